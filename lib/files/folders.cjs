@@ -1,0 +1,71 @@
+/** Folder rules that the launcher needs before any TypeScript is compiled. */
+const { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } = require('node:fs');
+const { basename, dirname, join, relative, resolve } = require('node:path');
+
+/**
+ * Creates a data folder for its owner only. Other tools share `state/` and `state/cache/`, so our data lives in a
+ * `hookline` folder in each, which ignores itself in git. A project that was deleted is not brought back.
+ * @param {string} folder
+ * @returns {void}
+ */
+function ensureFolder(folder) {
+  const parent = dirname(folder);
+  if (parent === folder) return;
+  const isConfigFolder = basename(folder) === '.claude';
+  if (!isConfigFolder) ensureFolder(parent);
+  try {
+    if (!existsSync(folder)) mkdirSync(folder, isConfigFolder ? 0o777 : 0o700);
+  } catch (error) {
+    if (!existsSync(folder)) throw error;
+  }
+  const ignoreFile = join(folder, '.gitignore');
+  if (/[\\/]state([\\/]cache)?[\\/]hookline$/.test(folder) && !statSync(ignoreFile, { throwIfNoEntry: false })?.size) {
+    writeFileSync(ignoreFile, '*\n', { mode: 0o600 });
+  }
+}
+
+/**
+ * The git checkout around `folder`, found without starting git.
+ * @param {string} folder
+ * @returns {{ top: string, gitDir: string, commonDir: string } | undefined}
+ */
+function findCheckout(folder) {
+  const dotGit = join(folder, '.git');
+  if (!existsSync(dotGit)) return dirname(folder) === folder ? undefined : findCheckout(dirname(folder));
+  if (existsSync(join(dotGit, 'HEAD'))) return { top: folder, gitDir: dotGit, commonDir: dotGit };
+  try {
+    const gitDir = resolve(folder, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
+    const pointer = join(gitDir, 'commondir');
+    const commonDir = existsSync(pointer) ? resolve(gitDir, readFileSync(pointer, 'utf8').trim()) : gitDir;
+    return { top: folder, gitDir, commonDir };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * For a folder in a linked worktree, the same folder in the main checkout. Any other folder is its own.
+ * @param {string} folder
+ * @returns {string}
+ */
+function inMainCheckout(folder) {
+  const checkout = findCheckout(folder);
+  if (!checkout || checkout.gitDir === checkout.commonDir || basename(checkout.commonDir) !== '.git') return folder;
+  const twin = join(dirname(checkout.commonDir), relative(checkout.top, folder));
+  return existsSync(twin) ? twin : folder;
+}
+
+/**
+ * `path` as a word that a person can paste into a shell in `cwd`.
+ * @param {string} path
+ * @param {string} cwd
+ * @returns {string}
+ */
+function pastable(path, cwd) {
+  const short = relative(cwd, path);
+  const word = short.startsWith('..') ? path : short || '.';
+  if (process.platform === 'win32') return `"${word.replaceAll('\\', '/')}"`;
+  return /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+module.exports = { ensureFolder, findCheckout, inMainCheckout, pastable };

@@ -1,0 +1,102 @@
+/**
+ * An exclusive lock that outlives no owner. `lockfile` creates the file; whoever writes its first line owns it.
+ * Age alone never frees a lock whose owner we can identify: under contention, that gives two holders.
+ */
+import { closeSync, constants, openSync, readFileSync, statSync, writeSync } from 'node:fs';
+import { dirname } from 'node:path';
+import lockfile from 'lockfile';
+import { isRunning, now, pause, quickStartOf } from '../processes.ts';
+import { randomHex, shortHash } from '../text.ts';
+import { errorCode } from '../values.ts';
+import { ensureFolder } from './folders.cjs';
+
+const WAIT_MS = 5000;
+/** How long the creator of a lock has to sign it before a waiter may. */
+const UNSIGNED_MS = 250;
+/** Where start times are unknown, a lock of this age is taken to belong to a reused pid. */
+const UNIDENTIFIED_MS = 60_000;
+
+/** Runs `action` while holding the lock of `file`. Do not nest it on one file. */
+export function withLock<Result>(file: string, action: () => Result, waitMs = WAIT_MS): Result {
+  return hold(`${file}.lock`, action, now() + waitMs);
+}
+
+/** Removes a lock file unless a running process owns it. */
+export function clearDeadLock(lock: string): void {
+  const owner = ownerOf(lock);
+  if (owner === undefined || (owner && !isAbandoned(lock, owner))) return;
+  hold(lock, () => {}, now() + 2 * UNSIGNED_MS);
+}
+
+function hold<Result>(lock: string, action: () => Result, deadline: number): Result {
+  const signature = `${process.pid}:${quickStartOf(process.pid)}:${randomHex()}`;
+  acquire(lock, signature, deadline);
+  try {
+    return action();
+  } finally {
+    if (ownerOf(lock) === signature) lockfile.unlockSync(lock);
+  }
+}
+
+function acquire(lock: string, signature: string, deadline: number): void {
+  let unsignedSince: number | undefined;
+  for (let attempt = 0; ; attempt++) {
+    if (create(lock) || now() - (unsignedSince ?? now()) > UNSIGNED_MS) sign(lock, signature);
+    const owner = ownerOf(lock);
+    if (owner === signature) return;
+    if (now() > deadline) throw new Error(`Gave up waiting for ${lock}, held by process ${owner?.split(':')[0]}`);
+    unsignedSince = owner === '' ? (unsignedSince ?? now()) : undefined;
+    if (owner && isAbandoned(lock, owner)) evict(lock, owner, deadline);
+    else pause(1 + Math.random() * Math.min(2 * attempt, 20));
+  }
+}
+
+/** Only the holder of a second lock, named for the dead owner, may remove that owner's lock. */
+function evict(lock: string, owner: string, deadline: number): void {
+  const remove = (): unknown => ownerOf(lock) === owner && lockfile.unlockSync(lock);
+  hold(`${lock}.${shortHash(owner)}.lock`, remove, deadline);
+}
+
+function create(lock: string, mayMakeFolder = true): boolean {
+  try {
+    lockfile.lockSync(lock);
+    return true;
+  } catch (error) {
+    const code = errorCode(error);
+    // Windows refuses to create a file whose deletion is still pending.
+    if (code === 'EEXIST' || (code === 'EPERM' && process.platform === 'win32')) return false;
+    if (code !== 'ENOENT' || !mayMakeFolder) throw error;
+    ensureFolder(dirname(lock));
+    return create(lock, false);
+  }
+}
+
+/** Appends without creating, so that a late signer lands on the second line, or nowhere. */
+function sign(lock: string, signature: string): void {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(lock, constants.O_WRONLY | constants.O_APPEND);
+    writeSync(descriptor, `${signature}\n`);
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT') throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+function ownerOf(lock: string): string | undefined {
+  try {
+    const text = readFileSync(lock, 'utf8');
+    return text && (text.split('\n')[0] || 'damaged');
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'EPERM') return undefined;
+    throw error;
+  }
+}
+
+function isAbandoned(lock: string, owner: string): boolean {
+  const [pid, start = ''] = owner.split(':');
+  // Our own pid means a script that was stopped at its time limit, with no chance to release.
+  if (Number(pid) === process.pid || !isRunning({ pid: Number(pid), start })) return true;
+  return !start && Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > UNIDENTIFIED_MS;
+}

@@ -1,0 +1,87 @@
+/** Streams the records of a JSONL file of any size, from any line boundary. */
+import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
+import { type Fields, parseFields } from '../values.ts';
+import { decode } from './text-file.ts';
+
+const CHUNK_BYTES = 1 << 18;
+/** A longer line is skipped as damaged. Real transcripts reach about 1 MB. */
+export const MAX_LINE_BYTES = 32 << 20;
+
+/** Where a read stands. `readRecords` moves it on, so the same cursor later yields only what is new. */
+export interface Cursor {
+  offset: number;
+  damaged: number;
+}
+
+export const newCursor = (): Cursor => ({ offset: 0, damaged: 0 });
+
+/** A missing file has no records. A last line that is still being written is left for the next read. */
+export function* readRecords(file: string, cursor: Cursor = newCursor()): Generator<Fields> {
+  if (!existsSync(file)) return;
+  for (const { text, end, terminated } of readLines(file, cursor.offset)) {
+    const whole = parseFields(text);
+    const records = whole ? [whole] : unglue(text.trim());
+    if (!terminated && !whole) return;
+    if (records.length === 0 && text.trim()) cursor.damaged++;
+    cursor.offset = end;
+    yield* records;
+  }
+}
+
+interface Line {
+  text: string;
+  end: number;
+  terminated: boolean;
+}
+
+function* readLines(file: string, offset: number): Generator<Line> {
+  const descriptor = openSync(file, 'r');
+  try {
+    let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    let filled = 0;
+    let overlong = false;
+    while (true) {
+      const count = readSync(descriptor, buffer, filled, buffer.length - filled, offset + filled);
+      if (count === 0) break;
+      if (offset === 0 && (buffer[0] === 0xff || buffer[0] === 0xfe)) return yield* readWideLines(file);
+      const data = buffer.subarray(0, filled + count);
+      let start = 0;
+      for (let end = data.indexOf(0x0a, filled); end >= 0; end = data.indexOf(0x0a, start)) {
+        yield { text: overlong ? '?' : data.toString('utf8', start, end), end: offset + end + 1, terminated: true };
+        overlong = false;
+        start = end + 1;
+      }
+      if (data.length - start >= MAX_LINE_BYTES) [overlong, start] = [true, data.length];
+      if (data.length - start === buffer.length) buffer = Buffer.allocUnsafe(buffer.length * 2);
+      filled = data.copy(buffer, 0, start);
+      offset += start;
+    }
+    if (filled && !overlong)
+      yield { text: buffer.toString('utf8', 0, filled), end: offset + filled, terminated: false };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** PowerShell's `>` saves UTF-16. No hook appends to such a file, so it is read in one piece. */
+function* readWideLines(file: string): Generator<Line> {
+  const bytes = readFileSync(file);
+  for (const text of decode(bytes).text.split('\n')) yield { text, end: bytes.length, terminated: true };
+}
+
+/** Recovers records that share a line with each other, or with the front half of a torn one. */
+function unglue(line: string): Fields[] {
+  const records: Fields[] = [];
+  let rest = line;
+  let tries = 0;
+  for (let joint = rest.indexOf('}{"'); joint >= 0 && tries < 50; tries++) {
+    const record = parseFields(rest.slice(0, joint + 1));
+    if (record) {
+      records.push(record);
+      rest = rest.slice(joint + 1);
+    }
+    joint = rest.indexOf('}{"', record ? 0 : joint + 1);
+  }
+  const last = parseFields(rest) ?? parseFields(rest.slice(Math.max(0, rest.lastIndexOf('{"parentUuid"'))));
+  return last ? [...records, last] : records;
+}
