@@ -1,0 +1,94 @@
+/**
+ * What the client starts for every event: `node launch.cjs SCRIPT...`. It runs the named scripts of hooks/ from a
+ * cached bundle, which it rebuilds when a source has changed. Plain JavaScript, because it runs before any compiler.
+ * Every module that it loads costs each event about half a millisecond, so the rare paths load theirs late.
+ */
+const { existsSync, readFileSync, statSync } = require('node:fs');
+const { dirname, join } = require('node:path');
+const { Script } = require('node:vm');
+
+const install = dirname(__dirname);
+
+/**
+ * A cache file is one line of JSON (this header), the code, then V8's compiled form of it.
+ * @typedef {object} Header
+ * @property {string} key The install and the scripts that it was built for.
+ * @property {[string, string][]} sources Each file that it depends on, with its stamp.
+ * @property {number} codeBytes
+ * @property {number} compiledBytes
+ * @property {boolean} warm Whether the compiled form covers the functions that a real event ran.
+ * @typedef {{ header: Header, code: string, compiled?: Buffer }} Bundle
+ */
+
+/** @type {(names: string[]) => string} */
+const keyOf = (names) => [1, install, ...names].join('\n');
+
+/** @type {(file: string) => string} */
+function stampOf(file) {
+  const stat = statSync(file, { throwIfNoEntry: false });
+  return stat ? `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : '';
+}
+
+/**
+ * The cache stays beside the install, never in the project of a user-wide one: a cloned project could plant code there.
+ * @type {(names: string[]) => string}
+ */
+function cacheFileOf(names) {
+  const folder = existsSync(join(install, 'installed.json')) ? '../state/cache' : 'node_modules/.cache';
+  let hash = 0;
+  for (const character of names.join(' ')) hash = (Math.imul(hash, 31) + character.charCodeAt(0)) >>> 0;
+  return join(install, folder, 'hookline', 'bundles', `${hash.toString(16)}.bin`);
+}
+
+/** @type {(names: string[], file: string) => Bundle | undefined} */
+function readFresh(names, file) {
+  try {
+    const bytes = readFileSync(file);
+    const start = bytes.indexOf(0x0a) + 1;
+    /** @type {Header} */
+    const header = JSON.parse(bytes.toString('utf8', 0, start));
+    const end = start + header.codeBytes;
+    if (header.key !== keyOf(names) || end + header.compiledBytes !== bytes.length) return undefined;
+    if (header.sources.some(([source, stamp]) => stampOf(source) !== stamp)) return undefined;
+    return { header, code: bytes.toString('latin1', start, end), compiled: bytes.subarray(end) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {(bundle: Bundle, file: string) => { script: Script, start: (launch: object) => void }} */
+function load({ code, compiled }, file) {
+  const script = new Script(code, { filename: file, cachedData: compiled });
+  const bundled = { exports: /** @type {any} */ ({}) };
+  script.runInThisContext()(bundled, require);
+  return { script, start: bundled.exports.start };
+}
+
+/** @type {(names: string[]) => Promise<void>} */
+async function launch(names) {
+  const file = cacheFileOf(names);
+  const bundler = () => require('./runtime/bundle.cjs');
+  let bundle = readFresh(names, file);
+  let loaded;
+  try {
+    loaded = bundle && load(bundle, file);
+  } catch {
+    // A damaged cache is rebuilt below.
+  }
+  if (!bundle || !loaded) {
+    bundle = await bundler().build(names, file);
+    loaded = load(bundle, file);
+  }
+  const { script, start } = loaded;
+  const { header, code } = bundle;
+  if (!header.warm || script.cachedDataRejected) {
+    process.on('exit', () => bundler().save(file, { header: { ...header, warm: true }, code }, script));
+  }
+  start({ unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
+}
+
+module.exports = { install, keyOf, stampOf, cacheFileOf, readFresh, load };
+
+if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') {
+  launch(process.argv.slice(2)).catch((error) => require('./runtime/cannot-start.cjs').report(error));
+}

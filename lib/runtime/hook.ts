@@ -1,0 +1,61 @@
+/** The shape of a hook script. */
+import { existsSync, realpathSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import type * as z from 'zod/mini';
+import type { Project } from '../project.ts';
+import type { Session } from '../session.ts';
+import type { Answer } from './answers.ts';
+import type { EventName, EventOf } from './events.ts';
+
+export type OptionShapes = Record<string, z.core.$ZodType>;
+export type OptionsOf<Shapes extends OptionShapes> = { [Name in keyof Shapes]: z.output<Shapes[Name]> };
+
+export interface HookContext<Options = Record<string, unknown>> {
+  options: Options;
+  session: Session;
+  project: Project;
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler with nothing to say needs no return statement
+export type Reply = Answer | (Answer | undefined)[] | undefined | void;
+
+export type Hook<Shapes extends OptionShapes = OptionShapes> = {
+  /** Options by name, each with a default. Users set them in `.claude/hookline.json`. */
+  options?: Shapes;
+  /** Options that make the script run a command. A user-wide install does not take these from a project. */
+  commandOptions?: string[];
+  /** `false` for a script that stays off until the user enables it. */
+  enabled?: boolean;
+  /** Scripts that this one relies on; `init --only` brings them along. */
+  needs?: string[];
+  /** How long one handler may take. The default is 10 seconds. */
+  timeoutSeconds?: number;
+  /** What the user should know about this script in this project. `init` and `doctor` print it. */
+  advise?(context: { options: OptionsOf<Shapes>; project: Project }): string[] | Promise<string[]>;
+  /** How the script takes input when it is run by itself. */
+  alone?: {
+    /** Arguments that stand for an event, for input without `hook_event_name`. */
+    arguments?: Record<string, EventName>;
+    /** The event to assume when nothing names one. */
+    event?: EventName;
+    /** The exit code for bad input. The default is 1. */
+    badInputCode?: 0 | 1;
+  };
+} & {
+  [Name in EventName]?: (event: EventOf<Name>, context: HookContext<OptionsOf<Shapes>>) => Reply | Promise<Reply>;
+};
+
+/** Declares a hook, and runs it on standard input if its file is the one that `tsx` was given. */
+export function defineHook<Shapes extends OptionShapes = Record<never, never>>(
+  meta: { url: string },
+  hook: Hook<Shapes>,
+): Hook<Shapes> {
+  const main = process.argv[1];
+  if (main && !main.endsWith('.cjs') && existsSync(main)) {
+    const file = fileURLToPath(meta.url);
+    if (realpathSync(main) === realpathSync(file)) {
+      void import('./alone.ts').then(({ runAlone }) => runAlone(file, hook as Hook, process.argv.slice(2)));
+    }
+  }
+  return hook;
+}

@@ -1,0 +1,29 @@
+/** Checks that an install has its packages, before anything tries to load them. */
+const { existsSync, readFileSync, symlinkSync } = require('node:fs');
+const { join } = require('node:path');
+const { inMainCheckout, pastable } = require('../files/folders.cjs');
+
+/**
+ * Throws an error that gives the command to run. A linked worktree is pointed at the main checkout's packages.
+ * @type {(install: string) => void}
+ */
+function requirePackages(install) {
+  if (!existsSync(join(install, 'installed.json'))) return;
+  const main = inMainCheckout(install);
+  const own = join(install, 'node_modules');
+  if (!existsSync(own) && existsSync(join(main, 'node_modules'))) {
+    try {
+      symlinkSync(join(main, 'node_modules'), own, 'junction');
+    } catch {
+      // Another event made the link first, or the check below fails.
+    }
+  }
+  const { dependencies } = JSON.parse(readFileSync(join(install, 'package.json'), 'utf8').replace(/^\ufeff/, ''));
+  // Grammars are optional: a hook that lacks one stays out of the way.
+  const needed = Object.keys(dependencies).filter((name) => !name.startsWith('@ast-grep/lang-'));
+  if (needed.every((name) => existsSync(join(own, name, 'package.json')))) return;
+  const prefix = pastable(main, process.env.CLAUDE_PROJECT_DIR || process.cwd());
+  throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${prefix}`);
+}
+
+module.exports = { requirePackages };
