@@ -1,0 +1,69 @@
+#!/usr/bin/env -S npx tsx
+/** Logs each session's start, tool calls and end. */
+import * as z from 'zod/mini';
+import { gitHead } from '../lib/git.ts';
+import { defineHook, type EventOf, type HookContext, redact } from '../lib/index.ts';
+import { projectPath } from '../lib/project.ts';
+import { oneLine } from '../lib/text.ts';
+import { isShellTool } from '../lib/tools.ts';
+import { asText, type Fields } from '../lib/values.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** The longest summary of a tool's input. */
+    summaryChars: z._default(z.number(), 200),
+  },
+  alone: { arguments: { start: 'SessionStart', end: 'SessionEnd' } },
+
+  async SessionStart({ source, cwd, transcript_path }, { session, project }) {
+    const head = await gitHead(project.root);
+    session.log('session_start', {
+      source,
+      cwd: cwd || project.root,
+      transcript_path: transcript_path || null,
+      git_metadata: head
+        ? { branch: head.branch, base_commit: head.commit, timestamp: new Date().toISOString() }
+        : null,
+    });
+  },
+
+  PostToolUse: logToolUse,
+  PostToolUseFailure: logToolUse,
+
+  SessionEnd({ reason }, { session }) {
+    session.log('session_end', { reason });
+  },
+});
+
+function logToolUse(
+  event: EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>,
+  { session, project, options }: HookContext<{ summaryChars: number }>,
+): void {
+  const { tool_name, tool_input, tool_use_id, duration_ms, agent_id, agent_type } = event;
+  session.log('tool_use', {
+    tool_name,
+    tool_use_id,
+    ok: event.hook_event_name === 'PostToolUse',
+    duration_ms: duration_ms ?? null,
+    agent_id,
+    agent_type,
+    summary: oneLine(redact(summarize(tool_name, tool_input, project.root)), options.summaryChars),
+  });
+}
+
+/** Inputs that say what a call was about. Any other may hold a file's contents, so only its name is logged. */
+const TELLING = ['subagent_type', 'description', 'subject', 'taskId', 'status', 'skill', 'pattern', 'query', 'url'];
+
+function summarize(tool: string, input: Fields, root: string): string {
+  if (isShellTool(tool)) return withoutContents(asText(input.command));
+  const path = asText(input.file_path ?? input.notebook_path ?? input.path);
+  const parts = [...TELLING.map((key) => asText(input[key])), path && projectPath(root, path)];
+  return parts.filter(Boolean).join(' ') || Object.keys(input).join(', ');
+}
+
+/** A here-document, or text echoed into a file, is a file's contents too. */
+function withoutContents(command: string): string {
+  return command
+    .replace(/(<<-?\s*['"]?\w+[^\n]*|@['"])\r?\n[\s\S]*/, '$1 …')
+    .replace(/\b(echo|printf) (?:"[^"]*"|'[^']*'|[^"'|;&>\n])+(?=>(?!&)|\| *tee\b)/g, '$1 … ');
+}

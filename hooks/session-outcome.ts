@@ -1,0 +1,51 @@
+#!/usr/bin/env -S npx tsx
+/** Logs how a session went, judged by evidence alone, and the tokens that it used. */
+import { isAbsolute } from 'node:path';
+import { defineHook, type Session } from '../lib/index.ts';
+import { otherSessions, sessionOf } from '../lib/registry.ts';
+import { oneLine } from '../lib/text.ts';
+import { type Command, type Facts, failingChecks, openTasks, sessionFacts } from '../lib/transcript/facts.ts';
+
+export default defineHook(import.meta, {
+  timeoutSeconds: 40,
+  alone: { event: 'SessionEnd' },
+
+  SessionEnd(_event, { session }) {
+    logOutcome(session);
+  },
+
+  // A killed session had no SessionEnd of its own.
+  async SessionStart(_event, { session }) {
+    for (const record of (await otherSessions(session)).died) logOutcome(sessionOf(record));
+  },
+});
+
+function logOutcome(session: Session): void {
+  const facts = sessionFacts(session);
+  const check = decidingCheck(facts);
+  session.log('session_outcome', {
+    outcome: judge(facts, check),
+    evidence: {
+      last_check: check ? { command: oneLine(check.command, 300), kind: check.check, ok: check.ok } : null,
+      open_tasks: openTasks(facts.tasks).map(({ subject }) => oneLine(subject, 200)),
+      commits: facts.commits,
+      files_changed: facts.files.map(({ path }) => path),
+    },
+    usage: facts.usage,
+  });
+}
+
+/** A passing build does not make up for failing tests, and a linter decides nothing. */
+function decidingCheck({ commands }: Facts): Command | undefined {
+  const checks = commands.filter(({ check }) => check === 'test' || check === 'build');
+  return failingChecks(checks).at(-1) ?? checks.at(-1);
+}
+
+function judge({ tasks, files, commits }: Facts, check: Command | undefined): string {
+  const open = openTasks(tasks).length;
+  if (check && !check.ok) return commits.length > 0 ? 'partial' : 'failed';
+  if (open > 0) return check || commits.length > 0 || files.length > 0 || open < tasks.length ? 'partial' : 'unknown';
+  if (!check) return commits.length > 0 ? 'succeeded' : 'unknown';
+  const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|mdx|rst|txt)$/i.test(path);
+  return files.some(({ path, at }) => at > check.at && isCode(path)) ? 'partial' : 'succeeded';
+}

@@ -1,0 +1,61 @@
+#!/usr/bin/env -S npx tsx
+/** Registers the session, tells the model of other live ones, and closes those that died without a SessionEnd. */
+import * as z from 'zod/mini';
+import { gitHead } from '../lib/git.ts';
+import { context, defineHook } from '../lib/index.ts';
+import { clientProcess } from '../lib/processes.ts';
+import { otherSessions, register, type SessionRecord, sessionOf, unregister } from '../lib/registry.ts';
+import { ago, oneLine, plural, someOf } from '../lib/text.ts';
+import { sessionFacts } from '../lib/transcript/facts.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** How many other sessions to describe. 0 keeps quiet about them. */
+    maxOthers: z._default(z.number(), 5),
+  },
+  needs: ['session-end-cleanup'],
+  timeoutSeconds: 30,
+
+  async SessionStart({ source }, { session, project, options }) {
+    const [client, head] = await Promise.all([clientProcess(), gitHead(project.root)]);
+    await register(project, {
+      id: session.id,
+      root: project.root,
+      lane: project.lane ?? null,
+      transcript_path: session.transcriptPath,
+      client,
+      branch: head?.branch ?? null,
+      commit: head?.commit ?? null,
+      started_at: new Date().toISOString(),
+      ended_at: null,
+      end_reason: null,
+    });
+
+    const { live, died } = await otherSessions(session);
+    for (const record of died) sessionOf(record).log('session_end', { reason: 'killed' });
+
+    // After /clear, an open session of this very client is the cleared one, whose SessionEnd did not finish.
+    const cleared = live.filter((record) => source === 'clear' && record.client.pid === client.pid);
+    for (const { id } of cleared) await unregister(project, id, 'clear');
+    const others = live.filter((record) => !cleared.includes(record));
+    if (others.length === 0 || options.maxOthers < 1) return;
+    const lines = others.slice(0, options.maxOthers).map((record) => describe(record, project.root));
+    return context(
+      `This project has ${plural(others.length, 'other live Claude Code session')}. Leave their work to them:\n${lines.join('\n')}`,
+    );
+  },
+});
+
+function describe(record: SessionRecord, root: string): string {
+  const { goal, requests, files } = sessionFacts(sessionOf(record));
+  const where = [record.branch && `on ${record.branch}`, record.root !== root && `in ${record.root}`];
+  const paths = files.map(({ path }) => path).reverse();
+  return [
+    `- ${[record.id.slice(0, 8), ...where].filter(Boolean).join(' ')}, started ${ago(record.started_at)}`,
+    goal ? `working on "${oneLine(goal, 160)}"` : 'no request yet',
+    requests.length > 0 && `latest request "${oneLine(requests.at(-1) ?? '', 120)}"`,
+    paths.length > 0 && `edited ${someOf(paths, 5)}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}

@@ -1,0 +1,218 @@
+#!/usr/bin/env -S npx tsx
+/** Gives work back after a compaction, a /clear or a restart: from saved handoffs, and from ledgers that people write. */
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { listFolder } from '../lib/files/state.ts';
+import { readText } from '../lib/files/text-file.ts';
+import { commitsSince, gitHead, uncommittedFiles } from '../lib/git.ts';
+import { describeHandoff } from '../lib/handoff/describe.ts';
+import { type Handoff, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
+import { type Answer, context, defineHook, git, notice, type Project, type Session } from '../lib/index.ts';
+import { commandLine } from '../lib/project.ts';
+import { otherSessions } from '../lib/registry.ts';
+import { abridge, ago, DAY_MS, oneLine, plural, someOf } from '../lib/text.ts';
+import { failingChecks, openTasks } from '../lib/transcript/facts.ts';
+import { errorMessage } from '../lib/values.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** Older work is not offered at startup. */
+    maxAgeDays: z._default(z.number(), 7),
+    /** Whether to load the ledgers and handoffs under thoughts/. */
+    ledgers: z._default(z.boolean(), true),
+  },
+  needs: ['pre-compact-continuity', 'session-end-cleanup', 'subagent-stop-continuity', 'session-register'],
+  timeoutSeconds: 30,
+
+  async SessionStart({ source, cwd }, { session, project, options }) {
+    // A resumed or forked session still has its conversation.
+    if (source === 'resume' || source === 'fork') return;
+    const oldest = source === 'startup' ? Date.now() - options.maxAgeDays * DAY_MS : 0;
+    const show = (id: string): string => commandLine(cwd || project.root, `handoff show ${id}`);
+
+    let handoff: Answer | undefined;
+    if (source === 'compact') handoff = ownHandoff(session, show);
+    else if (source === 'clear') handoff = pointerToCleared(project, show);
+    else handoff = await unfinishedWork(session, oldest, show);
+    return [handoff, ...(options.ledgers ? await ledgers(project.root, oldest) : [])];
+  },
+});
+
+type ShowCommand = (id: string) => string;
+
+function ownHandoff({ project, id }: Session, show: ShowCommand): Answer | undefined {
+  const handoff = readHandoff(project, id);
+  const lead = `# This session before the compaction\nRecorded from its transcript. In full: ${show(id)}\n\n`;
+  return handoff && context((room) => lead + describeHandoff(handoff, room - lead.length));
+}
+
+/** The user asked for a clean slate, so the work is named and not loaded. */
+function pointerToCleared(project: Project, show: ShowCommand): Answer | undefined {
+  const client = Number(process.env.CLAUDE_PID) || process.ppid;
+  const justCleared = latestHandoffs(project, 10).filter(
+    ({ trigger, active_at }) => trigger === 'clear' && Date.now() - Date.parse(active_at) < 120_000,
+  );
+  const handoff = justCleared.find(({ client_pid }) => client_pid === client) ?? justCleared[0];
+  return (
+    handoff && context(`The work from before /clear is saved. If the user asks for it: ${show(handoff.session_id)}`)
+  );
+}
+
+async function unfinishedWork(session: Session, oldest: number, show: ShowCommand): Promise<Answer | undefined> {
+  const { project } = session;
+  // This also saves the handoffs of killed sessions. session-register reports it if the registry fails.
+  const live = await otherSessions(session).then(
+    (others) => others.live.map(({ id }) => id),
+    (): string[] => [],
+  );
+  const branch = (await gitHead(project.root))?.branch ?? null;
+  const recent = latestHandoffs(project, 20).filter(
+    (handoff) => handoff.branch === branch && Date.parse(handoff.active_at) >= oldest,
+  );
+  const dirty = new Set(recent.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
+
+  for (const [index, handoff] of recent.entries()) {
+    if (handoff.dismissed || live.includes(handoff.session_id)) continue;
+    const evidence = signsOfUnfinishedWork(handoff, recent.slice(0, index), dirty);
+    if (evidence.length === 0) continue;
+    const request = handoff.requests.at(-1);
+    const lines = [
+      `Unfinished work from an earlier session (${ago(handoff.active_at)}${branch ? `, on ${branch}` : ''}). This is history: take it up only if the user asks.`,
+      `- Goal: ${abridge(oneLine(handoff.goal), 400)}`,
+      request && `- Last request: ${abridge(oneLine(request), 200)}`,
+      ...evidence,
+      branch && `- In git since: ${await changesSince(project.root, handoff.commit)}`,
+      `In full: ${show(handoff.session_id)}`,
+    ];
+    return context(lines.filter(Boolean).join('\n'));
+  }
+  return undefined;
+}
+
+/** A later session that edited the same files has taken the work over, and one that ran a check has the newer result. */
+function signsOfUnfinishedWork(handoff: Handoff, later: Handoff[], dirty: Set<string>): string[] {
+  const paths = handoff.files.map(({ path }) => path).reverse();
+  if (later.some(({ files }) => files.some(({ path }) => paths.includes(path)))) return [];
+  const passedSince = later.flatMap(({ commands }) => commands.filter(({ ok }) => ok).map(({ check }) => check));
+  const failing = failingChecks(handoff.commands).filter(({ check }) => !passedSince.includes(check));
+  const tasks = openTasks(handoff.tasks).map(({ subject }) => oneLine(subject, 100));
+  const uncommitted = paths.filter((path) => dirty.has(path));
+  return [
+    tasks.length > 0 && `- Open tasks: ${someOf(tasks, 5)}`,
+    ...failing.map(({ command }) => `- Failed when last run: \`${oneLine(command, 200)}\``),
+    uncommitted.length > 0 && `- Edits still uncommitted: ${someOf(uncommitted, 8)}`,
+  ].filter((line) => line !== false);
+}
+
+async function changesSince(root: string, commit: string | null): Promise<string> {
+  if (((await gitHead(root))?.commit ?? null) === commit) return 'no new commits';
+  const commits = (await commitsSince(root, commit))?.map((line) => oneLine(line, 80));
+  return commits?.length ? `${plural(commits.length, 'commit')} (${someOf(commits, 4)})` : 'the history was rewritten';
+}
+
+/** The newest unfinished ledger and the newest written handoff. They are only ever read. */
+async function ledgers(root: string, oldest: number): Promise<Answer[]> {
+  const within = (folder: string, pattern: RegExp): string[] =>
+    listFolder(join(root, folder)).flatMap((name) => (pattern.test(name) ? `${folder}/${name}` : []));
+  const topics = within('thoughts/shared/handoffs', /^[^.]/);
+  const answers = await Promise.all([
+    newestUnfinished(
+      root,
+      within('thoughts/ledgers', /^CONTINUITY_.*\.md$/i).map((path) => [path]),
+      oldest,
+    ),
+    newestUnfinished(
+      root,
+      topics.map((topic) => within(topic, /\.(md|ya?ml)$/i)),
+      oldest,
+    ),
+  ]);
+  return answers.flat();
+}
+
+/** Each group is one piece of work, and its newest file says how that work stands. */
+async function newestUnfinished(root: string, groups: string[][], oldest: number): Promise<Answer[]> {
+  const problems: Answer[] = [];
+  const read = (path: string): { path: string; time: number; text: string }[] => {
+    try {
+      const time = statSync(join(root, path)).mtimeMs;
+      return time < oldest
+        ? []
+        : [{ path, time, text: readText(join(root, path))?.replace(/\r\n?/g, '\n').trim() ?? '' }];
+    } catch (error) {
+      problems.push(notice(`Hookline could not load ${path}: ${errorMessage(error)}`));
+      return [];
+    }
+  };
+  // What a tool wrote by itself never displaces what a person wrote.
+  const isAutomatic = (text: string): number => Number(/^type:\s*["']?auto-handoff/im.test(text));
+  const byPreference = (a: { path: string; time: number; text: string }, b: typeof a): number =>
+    isAutomatic(a.text) - isAutomatic(b.text) || b.time - a.time || b.path.localeCompare(a.path);
+  const candidates = groups.flatMap((group) => group.flatMap(read).sort(byPreference).slice(0, 1)).sort(byPreference);
+
+  for (const { path, time, text } of candidates.filter(({ text }) => text && !isFinished(text)).slice(0, 5)) {
+    const written = Math.min(time, await committedAt(root, path));
+    if (written < oldest) continue;
+    const lead = `# Notes from ${path} (written ${ago(written)})\n`;
+    return [...problems, context((room) => lead + fitLedger(text, path, room - lead.length))];
+  }
+  return problems;
+}
+
+/** A clone or checkout makes old files look new, so an unmodified file is as old as its last commit. */
+async function committedAt(root: string, path: string): Promise<number> {
+  const ask = (...args: string[]) => git(root, ['--literal-pathspecs', ...args, '--', path]);
+  const isCommitted = (await ask('ls-files')) && !(await ask('status', '--porcelain'));
+  return (isCommitted && Number(await ask('log', '-1', '--format=%ct')) * 1000) || Number.POSITIVE_INFINITY;
+}
+
+/** Goes by the first status line, which is the file's own. */
+function isFinished(text: string): boolean {
+  const status = /^\**status\**\s*:(.*)/im.exec(text.slice(0, 2000))?.[1] ?? '';
+  return /^\W*(completed?|done|finished|resolved|closed|archived|abandoned)\b/i.test(status);
+}
+
+/** What a reader needs most comes first: a line is as urgent as its own label, else as its section's title. */
+const URGENCY = [
+  /\b(next|now|block(ers?|ed)|in.progress|current|resume)\b|→/i,
+  /\b(goals?|objective)\b/i,
+  /\b(state|decisions|constraints|questions|todo)\b/i,
+];
+
+/** Drops the least urgent lines until the rest fits. It reads lines, so YAML that no parser would take is fine. */
+function fitLedger(text: string, path: string, room: number): string {
+  if (text.length <= room) return text;
+  const urgencyOf = (label = ''): number => (URGENCY.findIndex((pattern) => pattern.test(label)) + 4) % 4;
+  const titlePattern = path.endsWith('.md') ? /^#{1,6} (.*)/ : /^([\w -]+):/;
+  let [section, sectionUrgency, depth] = [0, 3, 0];
+  const lines = text.split('\n').map((line, index) => {
+    const title = titlePattern.exec(line)?.[1];
+    if (title !== undefined) [section, sectionUrgency, depth] = [index, urgencyOf(title), 0];
+    const label = /^[\s>*+\d.-]*(?:\[[ x]\] )?\**(\[→\]|[\w -]{1,20}(?=\**:))/.exec(line)?.[1];
+    const own = urgencyOf(label);
+    // Sections of equal urgency take turns, so that a long one cannot crowd out the others.
+    const rank = own === 0 ? 0 : Math.min(own, sectionUrgency) * 8 + depth++;
+    return {
+      text: abridge(line, Math.ceil(room / 4)),
+      index,
+      section,
+      rank: sectionUrgency === 3 && own ? rank + 1e6 : rank,
+    };
+  });
+
+  const kept = new Set<number>();
+  let left = room - path.length - 80;
+  for (const line of lines.toSorted((a, b) => a.rank - b.rank || b.index - a.index)) {
+    const wanted = [...new Set([line.section, line.index])].filter((index) => !kept.has(index));
+    const cost = wanted.reduce((sum, index) => sum + (lines[index]?.text.length ?? 0) + 5, 0);
+    if (cost > left || !line.text.trim()) continue;
+    left -= cost;
+    for (const index of wanted) kept.add(index);
+  }
+  const written = lines.filter((line) => line.text.trim());
+  const shown = written.flatMap(({ text, index }, at) =>
+    kept.has(index) ? text : kept.has(written[at - 1]?.index ?? -1) ? '[…]' : [],
+  );
+  return `${shown.join('\n')}\n(Shortened to fit: ${plural(written.length - kept.size, 'line')} omitted. Read ${path} for the rest.)`;
+}

@@ -1,0 +1,28 @@
+#!/usr/bin/env -S npx tsx
+/** Saves each agent's task and report, so that they survive compaction. */
+import { readRecords } from '../lib/files/records.ts';
+import { saveAgentReport } from '../lib/handoff/store.ts';
+import { defineHook } from '../lib/index.ts';
+import { contentText } from '../lib/tools.ts';
+import { typedText } from '../lib/transcript/prompts.ts';
+import { asFields } from '../lib/values.ts';
+
+export default defineHook(import.meta, {
+  needs: ['session-start-continuity'],
+
+  // It returns nothing: any answer here goes to the agent, whose next reply would replace its report.
+  SubagentStop({ agent_id, agent_type, agent_transcript_path, last_assistant_message }, { session }) {
+    // The compaction itself ends like an agent, one without a type.
+    if (!agent_id || !agent_type) return;
+    const task = firstPrompt(agent_transcript_path);
+    saveAgentReport(session, { id: agent_id, type: agent_type, task, report: last_assistant_message });
+  },
+});
+
+function firstPrompt(transcript: string): string {
+  for (const { type, message } of readRecords(transcript)) {
+    const text = type === 'user' && typedText(contentText(asFields(message).content));
+    if (text) return text;
+  }
+  return '';
+}

@@ -1,0 +1,93 @@
+/** A handoff is the saved state of one session's work. Each session has one, which every save replaces. */
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { appendRecords } from '../files/append.ts';
+import { readRecords } from '../files/records.ts';
+import { FORMAT, listFolder, readState, updateState } from '../files/state.ts';
+import { gitHead } from '../git.ts';
+import type { Project } from '../project.ts';
+import { redactDeep } from '../redact.ts';
+import type { Session } from '../session.ts';
+import { type AgentRun, type Facts, sessionFacts } from '../transcript/facts.ts';
+
+export interface Handoff extends Omit<Facts, 'usage'> {
+  session_id: string;
+  /** When the session was last at work, which for a killed one is long before the save. */
+  active_at: string;
+  /** `compact`, or the reason that the session ended. */
+  trigger: string;
+  client_pid?: number;
+  branch: string | null;
+  commit: string | null;
+  /** Not to be offered to a new session. */
+  dismissed?: boolean;
+}
+
+const handoffDir = (project: Project): string => join(project.stateDir, 'handoffs');
+export const handoffFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.json`);
+const reportsFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.agents.jsonl`);
+
+/** Saves nothing for a session in which nothing happened. `known` overrides what would be read from git and the clock. */
+export async function saveHandoff(session: Session, trigger: string, known: Partial<Handoff> = {}): Promise<void> {
+  const { usage, ...facts } = sessionFacts(session);
+  const agents = withSavedReports(session.project, session.id, facts.agents);
+  if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
+
+  const head = await gitHead(session.project.root);
+  updateState<Handoff>(handoffFile(session.project, session.id), (before) => ({
+    session_id: session.id,
+    active_at: new Date().toISOString(),
+    trigger,
+    client_pid: Number(process.env.CLAUDE_PID) || process.ppid,
+    branch: head?.branch ?? null,
+    commit: head?.commit ?? null,
+    ...facts,
+    goal: facts.goal || (before?.goal ?? ''),
+    agents,
+    dismissed: false,
+    ...known,
+  }));
+}
+
+/** Includes the reports of agents that have ended since the save. */
+export function readHandoff(project: Project, id: string): Handoff | undefined {
+  const handoff = readState<Handoff>(handoffFile(project, id));
+  if (
+    !handoff ||
+    ![handoff.requests, handoff.tasks, handoff.files, handoff.commands, handoff.agents].every(Array.isArray)
+  ) {
+    return undefined;
+  }
+  return { ...handoff, agents: withSavedReports(project, id, handoff.agents) };
+}
+
+/** The handoffs saved last, the most recently active first. */
+export function latestHandoffs(project: Project, count: number): Handoff[] {
+  const savedAt = (id: string): number => statSync(handoffFile(project, id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return handoffIds(project)
+    .map((id) => ({ id, time: savedAt(id) }))
+    .sort((a, b) => b.time - a.time)
+    .slice(0, count)
+    .flatMap(({ id }) => readHandoff(project, id) ?? [])
+    .sort((a, b) => Date.parse(b.active_at) - Date.parse(a.active_at));
+}
+
+export function handoffIds(project: Project): string[] {
+  return listFolder(handoffDir(project)).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
+}
+
+export function saveAgentReport(session: Session, agent: AgentRun): void {
+  const record = { v: FORMAT, at: new Date().toISOString(), ...redactDeep(agent, 8000) };
+  appendRecords(reportsFile(session.project, session.id), [record]);
+}
+
+function withSavedReports(project: Project, sessionId: string, known: AgentRun[]): AgentRun[] {
+  const agents = new Map(known.map((agent) => [agent.id, agent]));
+  for (const record of readRecords(reportsFile(project, sessionId))) {
+    const { id, type, task, report } = record as unknown as AgentRun;
+    const launched = agents.get(id);
+    agents.delete(id);
+    agents.set(id, { id, type, task: launched?.task || task, report: report || launched?.report });
+  }
+  return [...agents.values()].slice(-20);
+}

@@ -1,0 +1,107 @@
+/** The sessions of a project and its worktrees: a file for each, and a SQLite index that finds the open ones. */
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Database, withIndex } from './database.ts';
+import { readState, readStates, updateState } from './files/state.ts';
+import { saveHandoff } from './handoff/store.ts';
+import type { Lane } from './lane.ts';
+import { isAlive, type ProcessId } from './processes.ts';
+import { openProject, type Project } from './project.ts';
+import { openSession, type Session } from './session.ts';
+
+export interface SessionRecord {
+  id: string;
+  root: string;
+  lane: Lane | null;
+  transcript_path: string;
+  client: ProcessId;
+  branch: string | null;
+  commit: string | null;
+  started_at: string;
+  /** `null` while the session is open. */
+  ended_at: string | null;
+  end_reason: string | null;
+}
+
+const recordDir = (project: Project): string => join(project.sharedStateDir, 'sessions');
+export const recordFile = (project: Project, id: string): string => join(recordDir(project), `${id}.json`);
+export const registryFile = (project: Project): string => join(project.sharedCacheDir, 'sessions.db');
+
+export const allRecords = (project: Project): SessionRecord[] =>
+  readStates<SessionRecord>(recordDir(project)).filter((record) => record.id && record.client);
+
+/** Opens a session's record, or opens it again after a resume. */
+export async function register(project: Project, record: SessionRecord): Promise<void> {
+  updateState<SessionRecord>(recordFile(project, record.id), (before) => ({
+    ...record,
+    started_at: before?.started_at ?? record.started_at,
+  }));
+  await useRegistry(project, (database) => putRow(database, record));
+}
+
+/** Closes a session's record. True for the one caller that did so. */
+export async function unregister(project: Project, id: string, reason: string, at = new Date()): Promise<boolean> {
+  if (!existsSync(recordFile(project, id))) return false;
+  const closed = updateState<SessionRecord>(recordFile(project, id), (record) =>
+    record && !record.ended_at ? { ...record, ended_at: at.toISOString(), end_reason: reason } : undefined,
+  );
+  if (closed) await useRegistry(project, (database) => putRow(database, closed));
+  return Boolean(closed);
+}
+
+export function sessionOf(record: SessionRecord): Session {
+  return openSession(openProject(record.root, record.lane), record.id, record.transcript_path);
+}
+
+export interface Others {
+  live: SessionRecord[];
+  /** Sessions whose client died without a SessionEnd, and which this event has just closed. */
+  died: SessionRecord[];
+}
+
+let survey: Promise<Others> | undefined;
+
+/** Looks at the project's other open sessions, once per event. A dead one gets its handoff saved and is closed. */
+export function otherSessions(session: Session): Promise<Others> {
+  survey ??= surveyOthers(session);
+  return survey;
+}
+
+async function surveyOthers({ project, id }: Session): Promise<Others> {
+  const others: Others = { live: [], died: [] };
+  if (!existsSync(recordDir(project))) return others;
+  const query = 'SELECT id FROM sessions WHERE ended_at IS NULL AND id != ? ORDER BY started_at DESC';
+  const rows = await useRegistry(project, (database) => database.prepare(query).all([id]) as { id: string }[]);
+  for (const row of rows) {
+    const record = readState<SessionRecord>(recordFile(project, row.id));
+    if (!record?.client || record.ended_at) continue;
+    if (await isAlive(record.client)) others.live.push(record);
+    else if (await closeDead(project, record)) others.died.push(record);
+  }
+  return others;
+}
+
+/** The handoff comes first: if we are killed in between, the next start does both again. */
+async function closeDead(project: Project, record: SessionRecord): Promise<boolean> {
+  const { root, transcript_path, branch, commit, client } = record;
+  const lastActive = existsSync(transcript_path) ? statSync(transcript_path).mtime : new Date(record.started_at);
+  if (existsSync(root)) {
+    const known = { active_at: lastActive.toISOString(), client_pid: client.pid, branch, commit };
+    await saveHandoff(sessionOf(record), 'killed', known);
+  }
+  return unregister(project, record.id, 'killed', lastActive);
+}
+
+function useRegistry<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {
+  const build = (database: Database): void => {
+    database.exec(`CREATE TABLE sessions (id TEXT PRIMARY KEY, pid INTEGER, branch TEXT, started_at TEXT, ended_at TEXT);
+      CREATE INDEX open_sessions ON sessions (ended_at)`);
+    for (const record of allRecords(project)) putRow(database, record);
+  };
+  return withIndex({ file: registryFile(project), version: 1, build }, action);
+}
+
+function putRow(database: Database, { id, client, branch, started_at, ended_at }: SessionRecord): void {
+  const row = [id, client.pid, branch, started_at, ended_at].map((value) => value ?? null);
+  database.prepare('INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)').run(row);
+}

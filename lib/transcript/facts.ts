@@ -1,0 +1,193 @@
+/** What a session did, as its transcripts show it. Nothing here rests on what the model says of its own work. */
+import { isAbsolute } from 'node:path';
+import { projectPath } from '../project.ts';
+import type { Session } from '../session.ts';
+import { contentText, editedFile, isAgentTool, isShellTool } from '../tools.ts';
+import { asFields, asList, asText } from '../values.ts';
+import { type CheckKind, checkKind, hidesFailure } from './checks.ts';
+import { type Fold, foldTranscript } from './fold.ts';
+import type { Step } from './steps.ts';
+import { subagentTranscripts } from './subagents.ts';
+import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
+
+export interface Task {
+  id: string;
+  subject: string;
+  status: string;
+}
+
+export interface Command {
+  command: string;
+  ok: boolean;
+  at: string;
+  /** The output of a failure. */
+  output?: string;
+  check?: CheckKind;
+}
+
+export interface AgentRun {
+  id: string;
+  type: string;
+  task: string;
+  /** Absent while the agent is at work. */
+  report?: string;
+}
+
+export interface Facts {
+  goal: string;
+  /** The latest requests after the goal, oldest first. */
+  requests: string[];
+  plan: string;
+  tasks: Task[];
+  /** Changed through the edit tools, oldest first. */
+  files: { path: string; at: string }[];
+  /** The latest run of each kind of check, and the last other command that failed and that passed. Oldest first. */
+  commands: Command[];
+  commits: string[];
+  agents: AgentRun[];
+  usage: Usage;
+}
+
+type State = Omit<Facts, 'usage'> & { tally: Tally };
+type Result = Extract<Step, { kind: 'result' }>;
+
+/** The client's own commands say nothing of the work. */
+const BUILT_IN =
+  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim)(?:\s|$)/;
+
+/** Includes what the session's subagents changed, ran and spent. */
+export function sessionFacts(session: Session): Facts {
+  const { tally, ...own } = foldTranscript(session, FACTS);
+  const agents = subagentTranscripts(session.transcriptPath).map((file) => foldTranscript(session, FACTS, file));
+  const inOrder = <Item extends { at: string }>(pick: (state: typeof own) => Item[]): Item[] =>
+    agents.length ? [own, ...agents].flatMap(pick).sort((a, b) => a.at.localeCompare(b.at)) : pick(own);
+
+  const files: Facts['files'] = [];
+  for (const { path, at } of inOrder((state) => state.files)) {
+    const shown = projectPath(session.project.root, path);
+    // The client keeps plans and its own memory in the user's .claude folder.
+    if (!(isAbsolute(shown) && /[\\/]\.claude[\\/]/.test(shown))) noteFile(files, shown, at);
+  }
+  const commands: Command[] = [];
+  for (const command of inOrder((state) => state.commands)) noteCommand(commands, command);
+  const commits = [own, ...agents].flatMap((state) => state.commits);
+  return { ...own, files, commands, commits, usage: sumUsage([tally, ...agents.map((state) => state.tally)]) };
+}
+
+export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
+export const failingChecks = (commands: Command[]): Command[] => commands.filter(({ ok, check }) => check && !ok);
+
+const FACTS: Fold<State> = {
+  name: 'facts1',
+  start: () => ({
+    goal: '',
+    requests: [],
+    plan: '',
+    tasks: [],
+    files: [],
+    commands: [],
+    commits: [],
+    agents: [],
+    tally: newTally(),
+  }),
+  step(state, step) {
+    if (step.kind === 'usage') addUsage(state.tally, step.messageId, step.usage);
+    else if (step.kind === 'prompt' && !step.inSubagent) notePrompt(state, step.text);
+    else if (step.kind === 'result' && (step.status === 'ok' || step.status === 'failed')) noteResult(state, step);
+    else if (step.kind === 'notification') {
+      const agent = state.agents.find(({ id }) => id === step.agentId);
+      if (agent) agent.report = step.report || `(${step.status})`;
+    }
+  },
+};
+
+function notePrompt(state: State, text: string): void {
+  if (BUILT_IN.test(text)) return;
+  if (text.startsWith('Implement the following plan')) state.plan = text.replace(/^[^:\n]*:?\s*/, '');
+  // A greeting or a bare slash command is the goal only until there is a real request.
+  if (/^(?:(?:hi|hello|hey|yo|test|ok|continue|good \w+)(?: there| claude)?\W*|\/\S+|)$/i.test(state.goal))
+    state.goal = text;
+  else if (text !== state.goal) keepLatest(state.requests, text, 5, (request) => request === text);
+}
+
+function noteResult(state: State, result: Result): void {
+  const { call, details, at } = result;
+  if (isShellTool(call.name)) noteShell(state, result);
+  if (result.status !== 'ok') return;
+  const file = editedFile(call.name, call.input);
+  if (file) noteFile(state.files, file, at);
+  if (result.inSubagent) return;
+
+  if (isAgentTool(call.name)) noteAgent(state, result);
+  else if (/^exit_?plan_?mode$/i.test(call.name)) state.plan = asText(details.plan ?? call.input.plan) || state.plan;
+  else state.tasks = tasksAfter(state.tasks, result);
+}
+
+function noteShell(state: State, { call, status, text, details, at }: Result): void {
+  const command = asText(call.input.command);
+  if (!command || call.input.run_in_background || details.backgroundTaskId) return;
+  const check = checkKind(command);
+  const ok = status === 'ok' && !(check && hidesFailure(command, text));
+  noteCommand(state.commands, { command, ok, at, check, output: ok ? undefined : text });
+
+  if (!/\bgit\b.*\bcommit\b/.test(command)) return;
+  const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text);
+  const commit = printed ? `${printed[1]} ${printed[2]}` : asText(asFields(asFields(details.gitOperation).commit).sha);
+  if (commit) keepLatest(state.commits, commit, 100, (other) => other === commit);
+}
+
+function noteCommand(commands: Command[], latest: Command): void {
+  const isOutdated = ({ check, ok, command }: Command): boolean =>
+    check === latest.check && (Boolean(check) || ok === latest.ok || command === latest.command);
+  commands.splice(0, commands.length, ...commands.filter((command) => !isOutdated(command)), latest);
+}
+
+function noteFile(files: Facts['files'], path: string, at: string): void {
+  keepLatest(files, { path, at }, 1000, (file) => file.path === path);
+}
+
+function noteAgent(state: State, { call, text, details }: Result): void {
+  const id = asText(details.agentId) || call.id;
+  const report = details.status === 'async_launched' ? undefined : contentText(details.content) || text;
+  const task = [call.input.description, call.input.prompt].map(asText).filter(Boolean).join(': ');
+  keepLatest(
+    state.agents,
+    { id, type: asText(call.input.subagent_type), task, report },
+    20,
+    (agent) => agent.id === id,
+  );
+}
+
+function tasksAfter(tasks: Task[], { call: { name, input }, text, details }: Result): Task[] {
+  if (name === 'TodoWrite') {
+    const todos = asList(input.todos).map(asFields);
+    return todos.map((todo, index) => ({
+      id: `${index + 1}`,
+      subject: asText(todo.content),
+      status: asText(todo.status),
+    }));
+  }
+  if (name === 'TaskCreate') {
+    const id = String(asFields(details.task).id ?? /#(\w+)/.exec(text)?.[1]);
+    return [
+      ...tasks.filter((task) => task.id !== id).slice(-499),
+      { id, subject: asText(input.subject), status: 'pending' },
+    ];
+  }
+  if (name !== 'TaskUpdate' || details.success === false) return tasks;
+  const change = (task: Task): Task => ({
+    id: task.id,
+    subject: asText(input.subject) || task.subject,
+    status: asText(input.status) || task.status,
+  });
+  return tasks
+    .map((task) => (task.id === String(input.taskId) ? change(task) : task))
+    .filter(({ status }) => status !== 'deleted');
+}
+
+/** Adds `item` at the end, in place of an earlier one like it, and drops the oldest beyond `max`. */
+function keepLatest<Item>(items: Item[], item: Item, max: number, isSame: (other: Item) => boolean): void {
+  const index = items.findLastIndex(isSame);
+  if (index >= 0) items.splice(index, 1);
+  if (items.push(item) > max) items.shift();
+}

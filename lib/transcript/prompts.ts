@@ -1,0 +1,40 @@
+/** Tells what a person typed from what the client wrote in their name. */
+
+const INJECTED =
+  /<(system-reminder|task-notification|ide_\w+|local-command-\w+|bash-(?:input|stdout|stderr)|user-prompt-submit-hook|teammate-message)\b[^>]*>[\s\S]*?(?:<\/\1>|$)/g;
+const GENERATED =
+  /^(?:\[Request interrupted|\[SYSTEM NOTIFICATION|\w+ hook (?:feedback|blocking error)|This session is being continued from|Caveat: The messages below|Warmup$)/;
+
+/** The person's own words, or an empty string. A slash command comes back as it was typed. */
+export function typedText(prompt: string): string {
+  const text = prompt.replace(INJECTED, '').trim();
+  if (GENERATED.test(text)) return '';
+  const command = text.startsWith('<command-') && tagText(text, 'command-name');
+  return command ? `/${command.replace(/^\//, '')} ${tagText(text, 'command-args')}`.trim() : text;
+}
+
+export interface TaskNotification {
+  agentId: string;
+  toolUseId: string;
+  status: string;
+  report: string;
+}
+
+/** The client's messages that background work has ended. One prompt can carry several. */
+export function taskNotifications(prompt: string): TaskNotification[] {
+  return prompt
+    .split('<task-notification>')
+    .slice(1)
+    .map((text) => ({
+      agentId: tagText(text, 'task-id'),
+      toolUseId: tagText(text, 'tool-use-id'),
+      status: tagText(text, 'status'),
+      report: tagText(text, 'result'),
+    }));
+}
+
+function tagText(text: string, tag: string): string {
+  const start = text.indexOf(`<${tag}>`);
+  const end = text.indexOf(`</${tag}>`, start);
+  return start < 0 || end < 0 ? '' : text.slice(start + tag.length + 2, end).trim();
+}
