@@ -1,0 +1,17 @@
+import { Command } from 'commander';
+import { print } from '../lib/cli/print.ts';
+import { pastable } from '../lib/files/folders.cjs';
+import { requireScript } from '../lib/install/scripts.ts';
+import { setEnabled } from '../lib/install/switch.ts';
+import { findRoot, requireInstall } from '../lib/install/target.ts';
+
+export default new Command('disable')
+  .description('switch a hook off')
+  .argument('<name>')
+  .option('--user', 'in every project that uses the user-wide install')
+  .action(async (name: string, { user }: { user?: boolean }) => {
+    const root = findRoot();
+    const target = requireInstall(root);
+    await requireScript(target.dir, name);
+    print(`Disabled ${name} in ${pastable(setEnabled(target, root, name, false, user), process.cwd())}`);
+  });

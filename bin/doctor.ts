@@ -1,0 +1,25 @@
+import { Command } from 'commander';
+import { print, printJson } from '../lib/cli/print.ts';
+import { checkData } from '../lib/doctor/data.ts';
+import { checkInstall } from '../lib/doctor/install.ts';
+import { checkPrograms } from '../lib/doctor/programs.ts';
+import { activeInstall, findRoot } from '../lib/install/target.ts';
+import { openProject } from '../lib/project.ts';
+import { plural } from '../lib/text.ts';
+
+export default new Command('doctor')
+  .description('check the install and the data, and name what is wrong')
+  .option('--json', 'print JSON')
+  .action(async ({ json }: { json?: boolean }) => {
+    const project = openProject(findRoot());
+    const findings = [
+      ...(await checkPrograms(project)),
+      ...(await checkInstall(project, activeInstall(project.root))),
+      ...(await checkData(project)),
+    ];
+    const errors = findings.filter(({ level }) => level === 'error').length;
+    if (errors) process.exitCode = 1;
+    if (json) return printJson(findings);
+    print(...findings.map(({ level, message }) => `${level.padEnd(8)}${message}`));
+    print('', errors ? `${plural(errors, 'problem')} to fix.` : 'Hookline is working.');
+  });

@@ -1,0 +1,25 @@
+import { Command } from 'commander';
+import { print } from '../lib/cli/print.ts';
+import { pastable } from '../lib/files/folders.cjs';
+import { requireScript } from '../lib/install/scripts.ts';
+import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
+import { setEnabled, wireScript } from '../lib/install/switch.ts';
+import { findRoot, requireInstall } from '../lib/install/target.ts';
+
+export default new Command('enable')
+  .description('switch a hook on, and wire it to the events that it handles')
+  .argument('<name>')
+  .option('--user', 'in every project that uses the user-wide install')
+  .action(async (name: string, { user }: { user?: boolean }) => {
+    const root = findRoot();
+    const target = requireInstall(root);
+    await requireScript(target.dir, name).catch((error) => {
+      if (!readEntries(TEMPLATE).some(({ names }) => names.includes(name))) throw error;
+      throw new Error(`${name} is not in this install. Run init from the package again, with --only ${name}`);
+    });
+    const file = setEnabled(target, root, name, true, user);
+    const events = await wireScript(target, name);
+    print(
+      `Enabled ${name} in ${pastable(file, process.cwd())}${events.length ? `, and wired it to ${events.join(', ')}` : ''}`,
+    );
+  });

@@ -1,0 +1,46 @@
+import { Command } from 'commander';
+import { pickId } from '../lib/cli/logs.ts';
+import { print, printJson } from '../lib/cli/print.ts';
+import { updateState } from '../lib/files/state.ts';
+import { describeHandoff } from '../lib/handoff/describe.ts';
+import { type Handoff, handoffFile, handoffIds, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { openProject, type Project } from '../lib/project.ts';
+import { ago, oneLine, plural } from '../lib/text.ts';
+
+const show = new Command('show')
+  .description('print a handoff in full')
+  .argument('[id]', 'the start of a session id; the latest by default')
+  .option('--json', 'print JSON')
+  .action((prefix: string | undefined, { json }: { json?: boolean }) => {
+    const handoff = find(openProject(findRoot()), prefix);
+    if (json) return printJson(handoff);
+    const notes = [ago(handoff.active_at), handoff.branch && `on ${handoff.branch}`, handoff.dismissed && 'dismissed'];
+    print(`# Session ${handoff.session_id} (${notes.filter(Boolean).join(', ')})`, '', describeHandoff(handoff));
+  });
+
+const dismiss = new Command('dismiss')
+  .description('stop offering earlier work to new sessions; the handoffs are kept')
+  .argument('[id]', 'the start of a session id; all of them by default')
+  .action((prefix: string | undefined) => {
+    const project = openProject(findRoot());
+    const chosen = prefix
+      ? [find(project, prefix)]
+      : latestHandoffs(project, Infinity).filter(({ dismissed }) => !dismissed);
+    for (const { session_id } of chosen) {
+      updateState<Handoff>(handoffFile(project, session_id), (handoff) => handoff && { ...handoff, dismissed: true });
+    }
+    print(
+      `Dismissed ${plural(chosen.length, 'handoff')}${chosen.length === 1 ? `: ${oneLine(chosen[0]?.goal ?? '', 80)}` : '.'}`,
+    );
+  });
+
+export default new Command('handoff').description('show or dismiss saved work').addCommand(show).addCommand(dismiss);
+
+function find(project: Project, prefix: string | undefined): Handoff {
+  const ids = prefix ? handoffIds(project) : latestHandoffs(project, 20).map(({ session_id }) => session_id);
+  const id = pickId(ids, prefix, 'handoff');
+  const handoff = readHandoff(project, id);
+  if (!handoff) throw new Error(`${handoffFile(project, id)} is damaged.`);
+  return handoff;
+}

@@ -1,0 +1,52 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { Command, Option } from 'commander';
+import { print } from '../lib/cli/print.ts';
+import { readEntries } from '../lib/install/settings.ts';
+import { syncInstall } from '../lib/install/sync.ts';
+import { projectInstall, readReceipt, type Target, targetIn } from '../lib/install/target.ts';
+import { commandLine, userConfigDir } from '../lib/project.ts';
+
+interface Flags {
+  only?: string;
+  local?: boolean;
+  user?: boolean;
+  dryRun?: boolean;
+}
+
+export default new Command('init')
+  .description('copy the hooks into a project, install their packages and wire them')
+  .argument('[dir]', 'the project', '.')
+  .option('--only <names>', 'just these hooks, comma-separated, and those that they need')
+  .addOption(new Option('--local', 'for you alone: leave nothing to commit').conflicts('user'))
+  .option('--user', 'for all your projects')
+  .option('--dry-run', 'say what would be done, and change nothing')
+  .action(async (dir: string, flags: Flags) => {
+    const target = chooseTarget(resolve(dir), flags);
+    const asked = flags.only?.split(',').flatMap((name) => name.trim() || []);
+    if (asked?.length === 0) throw new Error('--only needs the name of at least one hook.');
+    // `--only` adds to what is there, and never takes away.
+    const receipt = readReceipt(target);
+    const only = asked && (receipt ? receipt.only && [...receipt.only, ...asked] : asked);
+
+    const lines = await syncInstall(target, only, flags.dryRun);
+    print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
+    if (flags.dryRun) return;
+    const command = commandLine(process.cwd(), 'doctor', target.dir);
+    print('', `The hooks run from the next Claude Code session on. To check them: ${command}`);
+  });
+
+function chooseTarget(root: string, { local, user }: Flags): Target {
+  if (user) return targetIn(root, 'user');
+  if (!existsSync(root) || !statSync(root).isDirectory()) throw new Error(`${root} is not a folder.`);
+  if (join(root, '.claude') === userConfigDir())
+    throw new Error('This is your home folder. Use --user for a user-wide install.');
+  const existing = projectInstall(root);
+  if (local && existing?.scope === 'project' && readEntries(existing.settingsFile).length) {
+    const remove = commandLine(process.cwd(), 'remove', existing.dir);
+    throw new Error(
+      `Hookline is already wired in ${basename(existing.settingsFile)}. To make it local, first run: ${remove}`,
+    );
+  }
+  return local ? targetIn(root, 'local') : (existing ?? targetIn(root, 'project'));
+}

@@ -1,0 +1,42 @@
+import { Command } from 'commander';
+import { print, printJson, printTable } from '../lib/cli/print.ts';
+import { loadScript, purposeOf, scriptNames } from '../lib/install/scripts.ts';
+import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
+import { hashOnDisk } from '../lib/install/shipped.ts';
+import { activeInstall, findRoot, readReceipt } from '../lib/install/target.ts';
+import { commandLine, installDir, openProject } from '../lib/project.ts';
+import { loadConfig, switchOf } from '../lib/runtime/options.ts';
+
+export default new Command('list')
+  .description('show each hook, its state and its events')
+  .option('--json', 'print JSON')
+  .action(async ({ json }: { json?: boolean }) => {
+    const root = findRoot();
+    const target = activeInstall(root);
+    const dir = target?.dir ?? installDir;
+    const entries = readEntries(target?.settingsFile ?? TEMPLATE);
+    const config = loadConfig(openProject(root), target?.scope === 'user' ? target.configDir : undefined);
+    const shipped = target && readReceipt(target)?.files;
+
+    const hooks = [];
+    for (const name of scriptNames(dir)) {
+      const hook = await loadScript(dir, name).catch(() => undefined);
+      const events = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
+      const isOn = switchOf(config, name) ?? hook?.enabled ?? true;
+      const state = !target ? 'available' : !hook ? 'broken' : !events.length ? 'unwired' : isOn ? 'on' : 'off';
+      const hash = shipped?.[`hooks/${name}.ts`];
+      const origin = !target || hash === hashOnDisk(target, `hooks/${name}.ts`) ? 'shipped' : hash ? 'edited' : 'added';
+      hooks.push({ name, state, origin, events, purpose: purposeOf(dir, name) });
+    }
+
+    if (json) return printJson(hooks);
+    printTable([
+      ['HOOK', 'STATE', 'EVENTS'],
+      ...hooks.map(({ name, state, origin, events }) => [
+        name,
+        origin === 'shipped' ? state : `${state}, ${origin}`,
+        events.join(', '),
+      ]),
+    ]);
+    if (!target) print('', `None is installed here. Run: ${commandLine(process.cwd(), 'init')}`);
+  });

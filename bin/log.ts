@@ -1,0 +1,64 @@
+import { Command } from 'commander';
+import { findLog } from '../lib/cli/logs.ts';
+import { localTime, print, printTable } from '../lib/cli/print.ts';
+import { newCursor, readRecords } from '../lib/files/records.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { openProject } from '../lib/project.ts';
+import { oneLine, plural } from '../lib/text.ts';
+import { asFields, asList, asNumber, asText, type Fields } from '../lib/values.ts';
+
+export default new Command('log')
+  .description("show a session's timeline, with the hooks that fired and why")
+  .argument('[id]', 'the start of a session id; the latest by default')
+  .action((prefix: string | undefined) => {
+    const { id, file } = findLog(openProject(findRoot()), prefix);
+    const cursor = newCursor();
+    const entries = [...readRecords(file, cursor)];
+    const [first = {}] = entries;
+    const lane = words(first.model_lane && `lane ${first.model_lane}`, first.model_name, first.task_id);
+    print(`Session ${id}, started ${localTime(asText(first.timestamp))}${lane && ` (${lane})`}`, '');
+    printTable(entries.map((entry) => [localTime(asText(entry.timestamp)).slice(-8), ...describe(entry)]));
+    if (cursor.damaged) print('', `Skipped ${plural(cursor.damaged, 'damaged line')}.`);
+  });
+
+const words = (...parts: unknown[]): string => parts.filter(Boolean).join(', ');
+
+function describe(entry: Fields): [string, string] {
+  const summary = oneLine(asText(entry.summary), 160);
+  switch (entry.type) {
+    case 'session_start': {
+      const { branch, base_commit } = asFields(entry.git_metadata);
+      return ['start', words(entry.source, branch && `${branch} at ${asText(base_commit).slice(0, 7) || 'no commit'}`)];
+    }
+    case 'tool_use': {
+      const notes = words(
+        entry.ok === false && 'FAILED',
+        entry.duration_ms && `${entry.duration_ms} ms`,
+        entry.agent_id && `in ${entry.agent_type}`,
+      );
+      return [asText(entry.tool_name), `${summary}${notes && ` (${notes})`}`];
+    }
+    case 'hook':
+      return [`hook ${entry.action}`, `${entry.hook} at ${entry.event}: ${summary}`];
+    case 'session_outcome':
+      return ['outcome', `${entry.outcome} (${entry.corrected ? 'set by the user' : evidenceOf(entry)})`];
+    case 'session_end':
+      return ['end', asText(entry.reason)];
+    default:
+      return [asText(entry.type), summary || asText(entry.trigger)];
+  }
+}
+
+function evidenceOf({ evidence, usage }: Fields): string {
+  const { last_check, open_tasks, commits, files_changed } = asFields(evidence);
+  const { command, ok } = asFields(last_check);
+  const count = (list: unknown, noun: string): string => (asList(list).length ? plural(asList(list).length, noun) : '');
+  const tokens = Object.values(asFields(usage)).reduce((sum: number, value) => sum + asNumber(value), 0);
+  return words(
+    command && `\`${oneLine(asText(command), 60)}\` ${ok ? 'passed' : 'failed'}`,
+    count(open_tasks, 'open task'),
+    count(commits, 'commit'),
+    count(files_changed, 'changed file'),
+    `${tokens.toLocaleString('en')} tokens`,
+  );
+}

@@ -1,0 +1,50 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { Command, Option } from 'commander';
+import { print } from '../lib/cli/print.ts';
+import { pastable } from '../lib/files/folders.cjs';
+import { scriptFile } from '../lib/install/scripts.ts';
+import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
+import { wireScript } from '../lib/install/switch.ts';
+import { findRoot, requireInstall } from '../lib/install/target.ts';
+import { commandLine } from '../lib/project.ts';
+import { accepts } from '../lib/runtime/envelope.ts';
+import { EVENT_NAMES, type EventName } from '../lib/runtime/events.ts';
+
+export default new Command('new')
+  .description('write a working hook script and wire it in')
+  .argument('<name>', 'in lower case, with hyphens')
+  .addOption(new Option('--event <event>', 'the event that it handles').choices(EVENT_NAMES).default('SessionStart'))
+  .action(async (name: string, { event }: { event: EventName }) => {
+    if (!/^[a-z][a-z0-9-]*$/.test(name)) throw new Error(`"${name}" must be lower-case letters, digits and hyphens.`);
+    const target = requireInstall(findRoot());
+    const file = scriptFile(target.dir, name);
+    if (existsSync(file) || readEntries(TEMPLATE).some(({ names }) => names.includes(name))) {
+      throw new Error(`There is already a hook named ${name}.`);
+    }
+    writeFileSync(file, template(name, event), { mode: 0o755 });
+    await wireScript(target, name);
+    print(
+      `Created ${pastable(file, process.cwd())} and wired it to ${event}. An edit takes effect at the next event.`,
+      `Try it: echo '{"prompt":"hi","tool_name":"Read"}' | ${commandLine(process.cwd(), `run ${name}`, target.dir)}`,
+    );
+  });
+
+function template(name: string, event: EventName): string {
+  // Context at a stop would keep the model going.
+  const answer = accepts(event, 'inject') && !event.endsWith('Stop') ? 'context' : 'notice';
+  return `#!/usr/bin/env -S npx tsx
+/** Says hello at ${event}. */
+import * as z from 'zod/mini';
+import { ${[answer, 'defineHook'].sort().join(', ')} } from '../lib/index.ts';
+
+export default defineHook(import.meta, {
+  // Set these in .claude/hookline.json: { "${name}": { "message": "…" } }
+  options: { message: z._default(z.string(), 'Hello from ${name}.') },
+
+  // Return context(text) for the model, notice(text) for the user, deny(reason), block(reason), or nothing.
+  ${event}(_event, { options }) {
+    return ${answer}(options.message);
+  },
+});
+`;
+}

@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import { findLog, outcomeEntry } from '../lib/cli/logs.ts';
+import { print } from '../lib/cli/print.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { openProject } from '../lib/project.ts';
+import { openSession } from '../lib/session.ts';
+
+const OUTCOMES = ['succeeded', 'partial', 'failed', 'unknown'];
+
+export default new Command('outcome')
+  .description(`correct a session's outcome: ${OUTCOMES.join(', ')}`)
+  .usage('[id] <value>')
+  .argument('<id>', 'the start of a session id; leave it out for the latest')
+  .argument('[value]')
+  .action((first: string, second: string | undefined) => {
+    const outcome = (second ?? first).toLowerCase();
+    if (!OUTCOMES.includes(outcome))
+      throw new Error(`The outcome must be one of ${OUTCOMES.join(', ')}, not "${outcome}".`);
+    const { id, file, project } = findLog(openProject(findRoot()), second && first);
+    const before = outcomeEntry(file);
+    openSession(project, id).log('session_outcome', {
+      outcome,
+      corrected: true,
+      evidence: before?.evidence,
+      usage: before?.usage,
+    });
+    print(`Session ${id} is now marked ${outcome}${before ? ` (was ${before.outcome})` : ''}.`);
+  });

@@ -1,0 +1,28 @@
+/** The subcommands, in the order that the help lists them. */
+import { Command } from 'commander';
+import { VERSION } from '../lib/install/packages.ts';
+import disable from './disable.ts';
+import doctor from './doctor.ts';
+import enable from './enable.ts';
+import handoff from './handoff.ts';
+import init from './init.ts';
+import list from './list.ts';
+import log from './log.ts';
+import newScript from './new.ts';
+import outcome from './outcome.ts';
+import remove from './remove.ts';
+import replay from './replay.ts';
+import run from './run.ts';
+import sessions from './sessions.ts';
+import update from './update.ts';
+
+export const program: Command = new Command('hookline').description('Lifecycle hooks for Claude Code').version(VERSION);
+
+const groups = {
+  'Install:': [init, update, remove, doctor],
+  'Hooks:': [list, enable, disable, newScript, run, replay],
+  'Sessions:': [sessions, log, handoff, outcome],
+};
+for (const [heading, commands] of Object.entries(groups)) {
+  for (const command of commands) program.addCommand(command.helpGroup(heading));
+}

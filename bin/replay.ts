@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { Command } from 'commander';
+import { execa } from 'execa';
+import { print } from '../lib/cli/print.ts';
+import { newCursor, readRecords } from '../lib/files/records.ts';
+import { type Entry, readEntries } from '../lib/install/settings.ts';
+import { findRoot, requireInstall } from '../lib/install/target.ts';
+import { oneLine, plural } from '../lib/text.ts';
+import { asFields, asText, type Fields, parseFields } from '../lib/values.ts';
+
+export default new Command('replay')
+  .description("play recorded events through the project's hooks and show each answer")
+  .argument('<events>', 'a file with one event as JSON on each line')
+  .action(async (file: string) => {
+    if (!existsSync(file)) throw new Error(`There is no file ${file}`);
+    const root = findRoot();
+    const entries = readEntries(requireInstall(root).settingsFile);
+    const cursor = newCursor();
+    const events = [...readRecords(file, cursor)].filter((event) => event.hook_event_name || !++cursor.damaged);
+    if (events.length === 0)
+      throw new Error(`${file} holds no events. Each line must be JSON with a "hook_event_name".`);
+
+    for (const event of events) {
+      const subject = asText(
+        event.tool_name ?? event.source ?? event.trigger ?? event.reason ?? event.prompt ?? event.agent_type,
+      );
+      print(`● ${event.hook_event_name} ${oneLine(subject, 80)}`.trimEnd());
+      const wired = entries.filter((entry) => entry.event === event.hook_event_name && matches(entry.matcher, subject));
+      for (const entry of wired) print(...(await play(entry, event, root)).map((line) => `    ${line}`.trimEnd()));
+    }
+    if (cursor.damaged) print(`Skipped ${plural(cursor.damaged, 'line')} that held no event.`);
+  });
+
+const matches = (matcher: string, subject: string): boolean =>
+  !matcher || matcher === '*' || new RegExp(`^(?:${matcher})$`).test(subject);
+
+/** Starts the launcher as the client would. This process stands in for the client. */
+async function play({ launcher, names }: Entry, event: Fields, root: string): Promise<string[]> {
+  const { stdout, stderr } = await execa(
+    process.execPath,
+    [launcher.replace(/\$\{CLAUDE_PROJECT_DIR\}/, () => root), ...names],
+    {
+      cwd: root,
+      env: { CLAUDE_PROJECT_DIR: root, CLAUDE_PID: String(process.pid) },
+      input: JSON.stringify(event),
+      reject: false,
+    },
+  );
+  const output = parseFields(stdout);
+  const specific = asFields(output?.hookSpecificOutput);
+  const parts = {
+    'to the model': specific.additionalContext,
+    'to the summary request': !output && stdout,
+    denied: specific.permissionDecisionReason,
+    [output?.decision === 'block' ? 'blocked' : 'approved']: output?.reason,
+    'to the user': output?.systemMessage,
+    warning: stderr,
+  };
+  const lines = Object.entries(parts).flatMap(([label, text]) =>
+    text
+      ? [
+          `${label}:`,
+          ...asText(text)
+            .split('\n')
+            .map((line) => `│ ${line}`),
+        ]
+      : [],
+  );
+  return lines.length ? lines : ['no answer'];
+}

@@ -1,0 +1,69 @@
+import { Command } from 'commander';
+import { listLogs, outcomeEntry } from '../lib/cli/logs.ts';
+import { localTime, print, printJson, printTable } from '../lib/cli/print.ts';
+import { readRecords } from '../lib/files/records.ts';
+import { readHandoff } from '../lib/handoff/store.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { isAlive } from '../lib/processes.ts';
+import { openProject, type Project } from '../lib/project.ts';
+import { allRecords, type SessionRecord, sessionOf } from '../lib/registry.ts';
+import { logFile } from '../lib/session.ts';
+import { oneLine } from '../lib/text.ts';
+import { sessionFacts } from '../lib/transcript/facts.ts';
+import { asFields, asText } from '../lib/values.ts';
+
+export default new Command('sessions')
+  .description("list the project's sessions, newest first")
+  .option('--all', 'not just the latest 20')
+  .option('--json', 'print JSON')
+  .action(async ({ all, json }: { all?: boolean; json?: boolean }) => {
+    const project = openProject(findRoot());
+    const records = new Map(allRecords(project).map((record) => [record.id, record]));
+    const ids = [...new Set([...listLogs(project).map(({ id }) => id), ...records.keys()])].slice(
+      0,
+      all ? undefined : 20,
+    );
+    const sessions = await Promise.all(ids.map((id) => describe(project, id, records.get(id))));
+    sessions.sort((a, b) => b.started_at.localeCompare(a.started_at));
+
+    if (json) return printJson(sessions);
+    if (sessions.length === 0) return print('No sessions yet.');
+    printTable([
+      ['SESSION', 'STARTED', 'STATE', 'BRANCH', 'OUTCOME', 'GOAL'],
+      ...sessions.map(({ id, started_at, state, branch, outcome, goal }) => [
+        id.length === 36 ? id.slice(0, 8) : id,
+        localTime(started_at),
+        state,
+        branch ?? '-',
+        outcome ?? '-',
+        oneLine(goal, 60),
+      ]),
+    ]);
+  });
+
+interface Row {
+  id: string;
+  started_at: string;
+  ended_at: string | null;
+  state: string;
+  branch: string | null;
+  outcome: string | null;
+  goal: string;
+}
+
+/** A session has no record if session-register was off, or if another tool wrote its log. */
+async function describe(project: Project, id: string, record: SessionRecord | undefined): Promise<Row> {
+  const home = record ? sessionOf(record).project : project;
+  const [first] = readRecords(logFile(home, id));
+  const isLive = record && !record.ended_at && (await isAlive(record.client));
+  const wasKilled = record && (!record.ended_at || record.end_reason === 'killed');
+  return {
+    id,
+    started_at: record?.started_at ?? asText(first?.timestamp),
+    ended_at: record?.ended_at ?? null,
+    state: isLive ? 'live' : wasKilled ? 'killed' : record ? 'ended' : 'logged',
+    branch: record?.branch ?? (asText(asFields(first?.git_metadata).branch) || null),
+    outcome: asText(outcomeEntry(logFile(home, id))?.outcome) || null,
+    goal: readHandoff(home, id)?.goal ?? (record && !record.ended_at ? sessionFacts(sessionOf(record)).goal : ''),
+  };
+}

@@ -1,0 +1,89 @@
+/** Checks the settings, the scripts and their options. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pastable } from '../files/folders.cjs';
+import { readJsonc } from '../files/jsonc.ts';
+import { readText } from '../files/text-file.ts';
+import { buildBundles } from '../install/packages.ts';
+import { loadScript, scriptNames, wiringFor } from '../install/scripts.ts';
+import { type Entry, readEntries } from '../install/settings.ts';
+import { readReceipt, type Target } from '../install/target.ts';
+import { didYouMean } from '../nearest.ts';
+import { commandLine, type Project } from '../project.ts';
+import { type Config, loadConfig, resolveOptions, switchOf, unknownHooks } from '../runtime/options.ts';
+import { requirePackages } from '../runtime/packages.cjs';
+import { oneLine, plural } from '../text.ts';
+import { errorMessage, parseFields } from '../values.ts';
+import { type Finding, ok, problem, warning } from './finding.ts';
+
+export async function checkInstall(project: Project, target: Target | undefined): Promise<Finding[]> {
+  if (!target)
+    return [problem(`Hookline is not installed in ${project.root}. Run: ${commandLine(process.cwd(), 'init')}`)];
+  try {
+    requirePackages(target.dir);
+    const entries = readEntries(target.settingsFile);
+    const names = scriptNames(target.dir);
+    const config = loadConfig(project, target.scope === 'user' ? target.configDir : undefined);
+    const findings = [
+      ...(await checkSettings(project, target, entries, names)),
+      ...[...config.problems, ...(await unknownHooks(config, names))].map(problem),
+    ];
+    const unbuilt = await buildBundles(target);
+    if (unbuilt) return [...findings, problem(`No hook can run: ${unbuilt}`)];
+    for (const name of names) findings.push(...(await checkScript(project, target, name, entries, config)));
+
+    if (findings.some(({ level }) => level === 'error')) return findings;
+    const where = `${pastable(target.dir, process.cwd())} (${target.scope}, ${readReceipt(target)?.version})`;
+    return [ok(`${plural(names.length, 'script')} on ${plural(entries.length, 'event')} in ${where}`), ...findings];
+  } catch (error) {
+    return [problem(`Hookline cannot run: ${errorMessage(error)}`)];
+  }
+}
+
+async function checkSettings(project: Project, target: Target, entries: Entry[], known: string[]): Promise<Finding[]> {
+  const file = target.settingsFile;
+  const init = commandLine(process.cwd(), target.scope === 'user' ? 'init --user' : 'init', target.dir);
+  const findings = entries.length ? [] : [problem(`No hook is wired in ${file}. Run: ${init}`)];
+  if (entries.length && !parseFields(readText(file) ?? '')) {
+    findings.push(problem(`${file} has comments or trailing commas, so Claude Code ignores all of it.`));
+  }
+  for (const other of new Set([
+    file,
+    ...['settings.json', 'settings.local.json'].map((name) => join(project.root, '.claude', name)),
+  ])) {
+    if (readJsonc(other)?.disableAllHooks) findings.push(problem(`${other} sets disableAllHooks.`));
+  }
+  if (entries.some(({ launcher }) => !launcher.startsWith('$') && !existsSync(launcher))) {
+    findings.push(problem(`${file} names a launcher that has moved. Run: ${init}`));
+  }
+  for (const name of new Set(entries.flatMap(({ names }) => names))) {
+    if (!known.includes(name))
+      findings.push(problem(`${file} wires "${name}", which is no script.${await didYouMean(name, known)}`));
+  }
+  return findings;
+}
+
+async function checkScript(
+  project: Project,
+  target: Target,
+  name: string,
+  entries: Entry[],
+  config: Config,
+): Promise<Finding[]> {
+  if (switchOf(config, name) === false) return [];
+  try {
+    const hook = await loadScript(target.dir, name);
+    const { options, problems } = await resolveOptions(config, name, hook);
+    const findings = problems.map(problem);
+    const wired = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
+    const unwired = Object.keys(wiringFor(name, hook)).filter((event) => !wired.includes(event));
+    if (entries.length && unwired.length) {
+      const enable = commandLine(process.cwd(), `enable ${name}`, target.dir);
+      findings.push(warning(`${name} handles ${unwired.join(', ')} but is not wired to it. To wire it: ${enable}`));
+    }
+    const advice = wired.length ? ((await hook.advise?.({ options, project })) ?? []) : [];
+    return [...findings, ...advice.map(warning)];
+  } catch (error) {
+    return [problem(`${name} does not load: ${oneLine(errorMessage(error), 400)}`)];
+  }
+}
