@@ -27,14 +27,14 @@ const ANY_TOKEN = new RegExp(TOKENS.map((token) => token.source).join('|'), 'g')
 
 const SECRET_NAME =
   '(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd)|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|master|license)[_-]?key(?:_base)?)';
-const VALUE = String.raw`(?:\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|["']?[^\s"'&;]+)`;
+const VALUE = String.raw`(?!\[REDACTED\]|[ \t])(?:\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|["']?[^\s"'&;]+)`;
 const IS_SECRET_NAME = new RegExp(`(?:${SECRET_NAME}|^authorization|^cookie)$`, 'i');
 
 /** Values that their surroundings give away. The first group is kept. */
 const LABELLED = [
   new RegExp(String.raw`(${SECRET_NAME}\\?["']?[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8})${VALUE}`, 'gi'),
   new RegExp(String.raw`(--[\w-]{0,30}${SECRET_NAME} +)(?!-)${VALUE}`, 'gi'),
-  /(\bauthorization\\?["']?\s{0,4}[:=]\s{0,4}\\?["']?(?:[a-z]{3,12} )?|\bbearer (?=\S{12}))[\w.~+/=-]{6,}/gi,
+  /(\bauthorization\\?["']?\s{0,4}[:=]\s{0,4}\\?["']?(?:[a-z]{3,12} )?|\bbearer (?=\S{12}))(?!\w+ \[REDACTED)[\w.~+/=-]{6,}/gi,
   /(\bcookie: ?)[^\n"']+/gi,
   /(:\/\/[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)/g,
   /(\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:]{1,100}:)[^\s"']+/g,

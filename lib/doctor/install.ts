@@ -3,17 +3,16 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pastable } from '../files/folders.cjs';
 import { readJsonc } from '../files/jsonc.ts';
-import { readText } from '../files/text-file.ts';
 import { buildBundles } from '../install/packages.ts';
 import { loadScript, scriptNames, wiringFor } from '../install/scripts.ts';
-import { type Entry, readEntries } from '../install/settings.ts';
+import { type Entry, readEntries, strictnessProblem } from '../install/settings.ts';
 import { readReceipt, type Target } from '../install/target.ts';
 import { didYouMean } from '../nearest.ts';
 import { commandLine, type Project } from '../project.ts';
 import { type Config, loadConfig, resolveOptions, switchOf, unknownHooks } from '../runtime/options.ts';
 import { requirePackages } from '../runtime/packages.cjs';
 import { oneLine, plural } from '../text.ts';
-import { errorMessage, parseFields } from '../values.ts';
+import { errorMessage } from '../values.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 export async function checkInstall(project: Project, target: Target | undefined): Promise<Finding[]> {
@@ -44,9 +43,8 @@ async function checkSettings(project: Project, target: Target, entries: Entry[],
   const file = target.settingsFile;
   const init = commandLine(process.cwd(), target.scope === 'user' ? 'init --user' : 'init', target.dir);
   const findings = entries.length ? [] : [problem(`No hook is wired in ${file}. Run: ${init}`)];
-  if (entries.length && !parseFields(readText(file) ?? '')) {
-    findings.push(problem(`${file} has comments or trailing commas, so Claude Code ignores all of it.`));
-  }
+  const ignored = strictnessProblem(file);
+  if (ignored) findings.push(problem(ignored));
   for (const other of new Set([
     file,
     ...['settings.json', 'settings.local.json'].map((name) => join(project.root, '.claude', name)),

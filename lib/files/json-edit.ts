@@ -25,8 +25,8 @@ export function putJson(source: string, path: JSONPath, value: unknown): string 
   const indent = neighbour ? indentAt(text, neighbour.offset) : indentAt(text, parent.offset) + unit;
   const isInline = neighbour && !text.slice(parent.offset, neighbour.offset).includes('\n');
   const json = isInline ? JSON.stringify(value) : JSON.stringify(value, null, unit).replaceAll('\n', eol + indent);
-  const item = typeof key === 'string' ? `${JSON.stringify(key)}: ${json}` : json;
-  const gap = isInline ? ' ' : eol + indent;
+  const gap = isInline ? (/":\s/.test(text) ? ' ' : '') : eol + indent;
+  const item = typeof key === 'string' ? `${JSON.stringify(key)}:${gap && ' '}${json}` : json;
 
   if (!neighbour) {
     const inside = text.slice(parent.offset + 1, end(parent) - 1);

@@ -22,7 +22,7 @@ function describe({ goal, requests, plan, tasks, files, commands, commits, agent
     return lines.length ? `## ${title}\n${shown.join('\n')}` : '';
   };
   const ran = ({ command, ok, output = '' }: Command): string =>
-    `- ${ok ? 'passed' : 'failed'}: \`${short(command, 250)}\`${output && `\n  ended with: ${tail(oneLine(output), size(500))}`}`;
+    `- ${ok ? 'passed' : 'failed'}: \`${short(command, 250)}\`${output && `\n  ended with: ${tail(oneLine(output.replace(/([-=_*~^])\1{3,}/g, '')), size(500))}`}`;
   const paths = files.map(({ path }) => oneLine(path)).reverse();
 
   return [

@@ -4,7 +4,7 @@ import { putJson, removeJson } from '../files/json-edit.ts';
 import { parseJsonc } from '../files/jsonc.ts';
 import { readText } from '../files/text-file.ts';
 import { installDir } from '../project.ts';
-import { asFields, asList, asText, errorMessage, type Fields } from '../values.ts';
+import { asFields, asList, asText, errorMessage, type Fields, parseFields } from '../values.ts';
 
 /** Script names by event, in the order that they run. */
 export type Wiring = Record<string, string[]>;
@@ -40,6 +40,13 @@ export function ourEntries(text: string, file: string): Entry[] {
 const pathOf = ({ event, group, index }: Entry): (string | number)[] => ['hooks', event, group, 'hooks', index];
 
 export const readEntries = (file: string): Entry[] => ourEntries(readText(file) ?? '', file);
+
+/** We keep a settings file's comments, but the client takes strict JSON only, and says nothing when it skips one. */
+export function strictnessProblem(file: string): string | undefined {
+  const text = readText(file)?.trim();
+  if (!text || parseFields(text)) return undefined;
+  return `${file} has comments or trailing commas. Claude Code ignores the whole file until you remove them.`;
+}
 
 export function wiringOf(entries: Entry[]): Wiring {
   const wiring: Wiring = {};

@@ -10,7 +10,16 @@ import { plural, someOf } from '../text.ts';
 import { excludeFromGit } from './exclude.ts';
 import { buildBundles, installPackages, runtimePackages, VERSION } from './packages.ts';
 import { scriptNames, withNeeds } from './scripts.ts';
-import { emptyLists, ourEntries, readEntries, TEMPLATE, type Wiring, wire, wiringOf } from './settings.ts';
+import {
+  emptyLists,
+  ourEntries,
+  readEntries,
+  strictnessProblem,
+  TEMPLATE,
+  type Wiring,
+  wire,
+  wiringOf,
+} from './settings.ts';
 import { deleteAndTidy, hashOf, hashOnDisk, shippedFiles } from './shipped.ts';
 import { isRunningFrom, type Receipt, readReceipt, receiptFile, type Target } from './target.ts';
 
@@ -55,6 +64,8 @@ export async function syncInstall(target: Target, only: string[] | undefined, dr
     lines.push(
       `${did('Wired', 'wire')} ${plural(Object.keys(additions).length, 'event')} in ${show(target.settingsFile)}`,
     );
+  const ignored = strictnessProblem(target.settingsFile);
+  if (ignored) lines.push(`Warning: ${ignored}`);
   return lines.filter((line) => line !== false);
 }
 

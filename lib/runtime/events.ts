@@ -23,8 +23,9 @@ const tool = () => ({
   tool_name: z.string(),
   tool_input: z.catch(z.custom<Fields>(isFields), {}),
   tool_use_id: text(),
-  duration_ms: z.catch(z.optional(z.number()), undefined),
 });
+
+const endedTool = () => ({ ...tool(), duration_ms: z.catch(z.optional(z.number()), undefined) });
 
 const stop = () => ({
   stop_hook_active: z.catch(z.boolean(), false),
@@ -40,8 +41,8 @@ const SHAPES = {
   SessionStart: () => ({ source: text('startup') }),
   UserPromptSubmit: () => ({ prompt: z.string(), source: optionalText() }),
   PreToolUse: tool,
-  PostToolUse: () => ({ ...tool(), tool_response: z.optional(z.unknown()) }),
-  PostToolUseFailure: () => ({ ...tool(), error: text(), is_interrupt: z.catch(z.boolean(), false) }),
+  PostToolUse: () => ({ ...endedTool(), tool_response: z.optional(z.unknown()) }),
+  PostToolUseFailure: () => ({ ...endedTool(), error: text(), is_interrupt: z.catch(z.boolean(), false) }),
   PreCompact: () => ({ trigger: text('auto') }),
   PostCompact: () => ({ trigger: text('auto'), compact_summary: text() }),
   SubagentStart: () => ({}),
