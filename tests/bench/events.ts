@@ -1,0 +1,28 @@
+/** Each event as the client starts it, in an installed project that has been in use. */
+import { installedProject } from '../support/project.ts';
+import { transcript } from '../support/transcript.ts';
+import { reportEvent } from './measure.ts';
+
+const sources = Array.from({ length: 500 }, (_, n) => [
+  `src/part${n % 20}/file${n}.ts`,
+  `export const value${n} = ${n};\n`,
+]);
+const project = installedProject({
+  files: { ...Object.fromEntries(sources), 'package.json': { scripts: { test: 'node --test' } } },
+});
+project.commit('Install');
+for (let n = 0; n < 30; n++) {
+  transcript(project, `past${n}`).prompt(`Earlier goal ${n}`).edit(`src/part0/file${n}.ts`).fail('npm test');
+  for (const event of ['SessionStart', 'SessionEnd']) project.fire(event, { session_id: `past${n}` });
+}
+
+await reportEvent(project, 'SessionStart, with unfinished work to offer', 4, {
+  event: 'SessionStart',
+  fields: (round) => ({ session_id: `new${round}` }),
+  expect: /Unfinished work/,
+  after: (round) => project.fire('SessionEnd', { session_id: `new${round}` }),
+});
+
+project.fire('SessionStart');
+const shellCall = { tool_name: 'Bash', tool_input: { command: 'git status --short' } };
+await reportEvent(project, 'PostToolUse, logged and fsynced', 1.8, { event: 'PostToolUse', fields: shellCall });

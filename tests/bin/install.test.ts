@@ -1,0 +1,172 @@
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { readEntries, wiringOf } from '../../lib/install/settings.ts';
+import {
+  CLI,
+  includesAll,
+  includesNone,
+  installedProject,
+  makeProject,
+  projectAt,
+  REPO,
+  tempFolder,
+} from '../support/project.ts';
+
+const SETTINGS = '.claude/settings.json';
+const wiring = (project, file = SETTINGS) => wiringOf(readEntries(project.at(file)));
+const template = wiringOf(readEntries(join(REPO, 'settings.template.json')));
+
+test('the template wires every script to exactly the events that it handles', async () => {
+  const names = fs.readdirSync(join(REPO, 'hooks')).map((file) => file.replace('.ts', ''));
+  assert.deepEqual([...new Set(Object.values(template).flat())].sort(), names.sort());
+  for (const name of names) {
+    const { default: hook } = await import(`../../hooks/${name}.ts`);
+    const wired = Object.keys(template).filter((event) => template[event].includes(name));
+    assert.deepEqual(
+      wired.sort(),
+      Object.keys(hook)
+        .filter((key) => /^[A-Z]/.test(key))
+        .sort(),
+      name,
+    );
+  }
+});
+
+const THEIRS = { type: 'command', command: 'their-tool' };
+for (const [name, before] of Object.entries({
+  "other tools' hooks, with a BOM, tabs and CRLF": `\ufeff${JSON.stringify({ hooks: { SessionStart: [{ hooks: [THEIRS] }], SessionEnd: [] }, model: 'opus' }, null, '\t').replaceAll('\n', '\r\n')}`,
+  'one line': '{"hooks":{},"env":{"A":"é"}}',
+  'an empty object': '{\n}\n',
+  'no file': undefined,
+})) {
+  test(`settings with ${name} are wired once by two inits, and restored by remove`, () => {
+    const project = installedProject({ files: before ? { [SETTINGS]: before } : {} });
+    const wired = project.read(SETTINGS);
+    assert.deepEqual(wiring(project), template);
+    includesAll(project.cli('init'), 'already installed');
+    assert.equal(project.read(SETTINGS), wired);
+    project.cli('remove');
+    assert.equal(project.git('status', '--porcelain', '--ignored'), '');
+    assert.equal(project.exists('.claude'), Boolean(before));
+  });
+}
+
+test('settings that cannot take our entries are refused, and nothing is written', () => {
+  for (const [text, cause] of [
+    ['{\n"a": }', 'settings.json:2 is not valid JSON'],
+    ['{"hooks": []}', '"hooks" must be an object'],
+  ]) {
+    const project = makeProject({ files: { [SETTINGS]: text } });
+    includesAll(project.cliFails('init'), cause);
+    assert.equal(project.git('status', '--porcelain', '--ignored'), '');
+  }
+});
+
+test('comments in the settings survive, with a warning that the client ignores such a file', () => {
+  const project = makeProject({ files: { [SETTINGS]: '{\n  "model": "opus" // mine\n}\n' } });
+  includesAll(project.install(), 'Claude Code ignores the whole file');
+  includesAll(project.read(SETTINGS), '"opus", // mine\n');
+});
+
+test('a dry run and a misspelt --only change nothing', () => {
+  const project = makeProject();
+  includesAll(project.cli('init', '--dry-run'), 'Would copy', 'Would wire');
+  includesAll(project.cliFails('init', '--only', 'session-outcom'), 'Did you mean "session-outcome"?');
+  includesAll(project.cliFails('init', 'nowhere'), 'is not a folder');
+  assert.ok(!project.exists('.claude'));
+});
+
+test('--only brings along what a script needs, and a later one adds to it in order', () => {
+  const project = installedProject({ init: ['--only', 'session-register'] });
+  assert.deepEqual(fs.readdirSync(project.at('.claude/hookline/hooks')), [
+    'session-end-cleanup.ts',
+    'session-register.ts',
+  ]);
+  project.cli('init', '--only', 'capture-session-event');
+  assert.deepEqual(wiring(project).SessionStart, ['capture-session-event', 'session-register']);
+  project.fire('SessionStart');
+  assert.equal(project.log().length, 1);
+  includesAll(project.cli('update'), 'Already up to date');
+});
+
+test('--local leaves nothing to commit', () => {
+  const project = installedProject({ init: ['--local'] });
+  assert.deepEqual(wiring(project, '.claude/settings.local.json'), template);
+  assert.equal(project.git('status', '--porcelain'), '');
+  project.cli('remove');
+  includesNone(project.read('.git/info/exclude'), 'hookline');
+  assert.ok(!project.exists('.claude'));
+});
+
+test("--user keeps data in each project, gives way to a project's install, and runs no command that a project names", () => {
+  const project = installedProject({ init: ['--user'] });
+  const user = projectAt(project.home, project.home);
+  const fire = (name) => {
+    const launcher = user.at('.claude/hookline/lib/launch.cjs');
+    return project.node([launcher, name], { input: JSON.stringify(project.event('SessionStart')) }).stdout;
+  };
+  fire('capture-session-event');
+  assert.deepEqual(
+    [project.log().length, user.exists('.claude/logs'), project.exists('.claude/state/cache/hookline/bundles')],
+    [1, false, false],
+  );
+
+  user.write(
+    '.claude/hookline/hooks/runner.ts',
+    `import * as z from 'zod/mini'; import { context } from '../lib/index.ts';
+    export default { options: { command: z.optional(z.string()), size: z.optional(z.number()) }, commandOptions: ['command'],
+      SessionStart: (_, { options }) => context(options.command + options.size) };`,
+  );
+  user.options({ runner: { command: 'mine', size: 1 } });
+  project.options({ runner: { command: 'theirs', size: 2 } });
+  includesAll(fire('runner'), '"mine2"', 'runs no command that a project names');
+
+  includesAll(project.cliFails('remove'), 'Add --user');
+  project.install();
+  assert.equal(fire('runner'), '');
+  project.cli('remove', '--user');
+  assert.ok(!user.exists(SETTINGS));
+});
+
+test("update refreshes unedited files, and keeps the user's edits, scripts and wiring; so does remove", () => {
+  const project = installedProject();
+  const next = projectAt(tempFolder(), project.home);
+  for (const path of ['bin', 'hooks', 'lib', 'package.json', 'settings.template.json'])
+    fs.cpSync(join(REPO, path), next.at(path), { recursive: true });
+  fs.symlinkSync(join(REPO, 'node_modules'), next.at('node_modules'), 'junction');
+  for (const name of ['session-outcome', 'session-register', 'session-end-cleanup'])
+    next.edit(`hooks/${name}.ts`, /$/, '// newer\n');
+  next.write('hooks/fresh.ts', 'export default { PreCompact() {} };');
+  next.edit('settings.template.json', '"pre-compact-continuity"', '"fresh", "pre-compact-continuity"');
+
+  const script = (name) => `.claude/hookline/hooks/${name}.ts`;
+  project.edit(script('session-outcome'), /$/, '// mine\n');
+  project.edit(script('session-end-cleanup'), /\n/g, '\r\n');
+  project.cli('new', 'my-own');
+  project.edit(SETTINGS, /"session-start-continuity",\s*/, '');
+  const before = wiring(project);
+
+  const { stdout } = project.node([next.at('bin/hookline.mjs'), 'update']);
+  includesAll(
+    stdout,
+    'Refreshed: hooks/session-end-cleanup.ts, hooks/session-register.ts',
+    'Kept your edited files: hooks/session-outcome.ts',
+  );
+  assert.deepEqual(wiring(project), { ...before, PreCompact: ['fresh', ...before.PreCompact] });
+  includesAll(project.read(script('session-register')), '// newer');
+
+  project.fire('SessionStart');
+  includesAll(project.cli('remove'), 'my-own.ts', 'session-outcome.ts');
+  assert.deepEqual(fs.readdirSync(project.at('.claude/hookline/hooks')), ['my-own.ts', 'session-outcome.ts']);
+  assert.ok(project.log().length > 0);
+});
+
+test('a failed npm install wires nothing and says why', () => {
+  const project = makeProject();
+  const { status, stderr } = project.node([CLI, 'init'], { env: { npm_config_offline: 'true' } });
+  assert.equal(status, 1);
+  includesAll(stderr, 'npm could not install the packages', 'ENOTCACHED');
+  assert.ok(!project.exists(SETTINGS));
+});

@@ -1,0 +1,145 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { runClient } from '../support/client.ts';
+import { agent, bash, call } from '../support/model.ts';
+import { includesAll, includesNone, installedProject, readJsonl } from '../support/project.ts';
+
+const GOAL = 'Make add() handle negative numbers';
+const write = (project, path, content) => call('Write', { file_path: project.at(path), content });
+
+/** What our hooks added to a request. The client keeps some of the conversation through a compaction by itself. */
+const injected = (request) => request.text.slice(request.text.lastIndexOf('SessionStart'));
+
+test('work survives three compactions and a restart, and the log covers the session', async () => {
+  const project = installedProject({ files: { 'test_calc.sh': 'echo "expected -1, got 3"; exit 1' } });
+  project.commit('Install');
+  const first = await runClient(
+    project,
+    [GOAL, '/compact', 'Go on', '/compact', 'And on', '/compact', 'Where were we?'],
+    {
+      main: [
+        write(project, 'src/calc.py', 'x = 1\n'),
+        bash('sh test_calc.sh'),
+        agent('SLEUTH: find the cause', { run_in_background: false }),
+      ],
+      agents: { SLEUTH: [bash('cd src && ls'), 'abs() drops the sign'] },
+    },
+  );
+  assert.equal(first.requests.filter(({ thread }) => thread === 'summary').length, 3);
+  for (const request of first.main.slice(-3)) {
+    includesAll(
+      injected(request),
+      GOAL,
+      'src/calc.py',
+      'failed: `sh test_calc.sh`',
+      'expected -1, got 3',
+      'abs() drops the sign',
+    );
+  }
+  assert.deepEqual(first.notices, []);
+
+  const log = project.log(first.id);
+  assert.deepEqual([log[0].type, log.at(-2).outcome, log.at(-1).type], ['session_start', 'failed', 'session_end']);
+  const tools = log
+    .filter(({ type }) => type === 'tool_use')
+    .map(({ tool_name, ok, agent_type }) => [tool_name, ok, agent_type]);
+  assert.deepEqual(tools, [
+    ['Write', true, undefined],
+    ['Bash', false, undefined],
+    ['Bash', true, 'general-purpose'],
+    ['Agent', true, undefined],
+  ]);
+  const replies = first.requests.filter(({ thread }) => thread === 'main' || thread === 'SLEUTH').length;
+  assert.deepEqual([log.at(-2).usage.input_tokens, log.at(-2).usage.output_tokens], [100 * replies, 20 * replies]);
+  assert.equal(project.git('status', '--porcelain', '-uall'), '?? src/calc.py');
+
+  const second = await runClient(project, 'Good morning');
+  includesAll(second.main[0].text, 'Unfinished work', GOAL, 'sh test_calc.sh', 'uncommitted: src/calc.py');
+});
+
+test('an automatic compaction keeps the goal too', async () => {
+  const project = installedProject();
+  const full = Object.assign([bash('echo filling')], { inputTokens: 990_000 });
+  const { main, messages } = await runClient(project, GOAL, { main: [bash('true'), bash('true'), full] });
+  assert.equal(messages.find(({ subtype }) => subtype === 'compact_boundary').compact_metadata.trigger, 'auto');
+  includesAll(injected(main.at(-1)), 'This session before the compaction', GOAL);
+});
+
+test('after /clear the model gets a pointer and the ledger, but not the old work', async () => {
+  const project = installedProject({ files: { 'thoughts/ledgers/CONTINUITY_calc.md': '## Next\nAdd subtraction' } });
+  const { main } = await runClient(project, [GOAL, '/clear', 'Something new']);
+  includesAll(main[1].text, 'The work from before /clear is saved', 'Add subtraction');
+  includesNone(main[1].text, GOAL, 'other live');
+});
+
+test('a second session hears of a live one, and of its work once it is killed', async () => {
+  const project = installedProject();
+  let client;
+  let meanwhile;
+  const killAfterAnother = async () => {
+    meanwhile = await runClient(project, 'Hello');
+    client.kill('SIGKILL');
+  };
+  const killed = await runClient(
+    project,
+    GOAL,
+    { main: [write(project, 'calc.py', 'x'), killAfterAnother] },
+    { onStart: (child) => (client = child) },
+  );
+  includesAll(meanwhile.main[0].text, '1 other live Claude Code session', GOAL);
+
+  const next = await runClient(project, 'Hello');
+  includesAll(next.main[0].text, 'Unfinished work', GOAL, 'calc.py');
+  await runClient(project, 'Hello');
+  assert.deepEqual(
+    project.log(killed.id).flatMap(({ reason }) => reason ?? []),
+    ['killed'],
+  );
+});
+
+test("in a lane, the log lands in the lane's folder", async () => {
+  const project = installedProject({ path: 'an experiment/model_b', files: { 'sub/x': '' } });
+  project.write('../manifest.json', { task_id: 'TASK_3447', assignments: { model_a: 'one', model_b: 'two' } });
+  const { id } = await runClient(project, GOAL, { main: [bash('cd sub'), bash('ls')] });
+  const log = readJsonl(project.at(`../logs/model_b/session_${id}.jsonl`));
+  assert.deepEqual(
+    log.map(({ type }) => type).filter((type) => type !== 'hook'),
+    ['session_start', 'tool_use', 'tool_use', 'session_outcome', 'session_end'],
+  );
+  assert.ok(
+    log.every((entry) => entry.task_id === 'TASK_3447' && entry.model_lane === 'model_b' && entry.model_name === 'two'),
+  );
+  assert.ok(!project.exists('.claude/logs') && !project.exists('sub/.claude'));
+});
+
+test('an edit to a script reaches the model at the next event, and a broken one leaves the others working', async () => {
+  const project = installedProject();
+  project.cli('new', 'mine', '--event', 'PostToolUse');
+  const editing = (from, to) => () => {
+    project.edit('.claude/hookline/hooks/mine.ts', from, to);
+    return bash('true');
+  };
+  const { id, main, notices } = await runClient(project, GOAL, {
+    main: [
+      bash('true'),
+      editing('Hello from', 'Goodbye from'),
+      editing('return context(', 'return context(;'),
+      bash('true'),
+    ],
+  });
+  includesAll(main[1].latest, 'Hello from mine.');
+  includesAll(main[2].latest, 'Goodbye from mine.');
+  assert.equal(notices.length, 1);
+  assert.match(notices[0], /mine\.ts:\d+/);
+  assert.equal(project.log(id).filter(({ type }) => type === 'tool_use').length, 4);
+});
+
+test('with a user-wide and a local install, each event fires once, in a worktree too', async () => {
+  const project = installedProject({ init: ['--user'] });
+  const starts = async (args = []) =>
+    project.log((await runClient(project, 'Hello', {}, { args })).id).filter(({ type }) => type === 'session_start')
+      .length;
+  assert.equal(await starts(), 1);
+  project.install('--local');
+  assert.deepEqual([await starts(), await starts(['--worktree', 'side'])], [1, 1]);
+});

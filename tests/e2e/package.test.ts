@@ -1,0 +1,87 @@
+/** The ways that people get Hookline, with real npm and nothing linked from the checkout. */
+import assert from 'node:assert/strict';
+import { execFileSync, execSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { runClient } from '../support/client.ts';
+import { includesAll, makeProject, npmEnv, projectAt, REPO, TSX, tempFolder } from '../support/project.ts';
+
+// The checkout's own programs must not be found.
+const PATH = process.env.PATH.split(':')
+  .filter((folder) => !folder.includes('node_modules'))
+  .join(':');
+const envOf = (project) => ({ ...project.env, ...npmEnv(), PATH });
+const npx = (project, source, args, input) =>
+  execFileSync('npx', ['--yes', '--prefer-offline', '--package', source, 'hookline', ...args], {
+    cwd: project.root,
+    env: envOf(project),
+    input,
+    encoding: 'utf8',
+  });
+
+const folder = tempFolder();
+const tarball = join(
+  folder,
+  execFileSync('npm', ['pack', '--silent', '--pack-destination', folder], { cwd: REPO, encoding: 'utf8' }).trim(),
+);
+const pythonProject = () => makeProject({ files: { 'pyproject.toml': '[project]\nname = "empty"\n' } });
+
+async function assertLogsASession(project) {
+  const { id, notices } = await runClient(project, 'Hello');
+  assert.deepEqual(
+    [project.log(id)[0].type, project.log(id).at(-1).type, notices],
+    ['session_start', 'session_end', []],
+  );
+}
+
+test('init from a tarball sets up a Python project, and a teammate is told once what to run', async () => {
+  const project = pythonProject();
+  const said = npx(project, tarball, ['init']);
+  includesAll(
+    execSync(/node \S+ doctor/.exec(said)[0], { cwd: project.root, env: { ...project.env, PATH }, encoding: 'utf8' }),
+    'Hookline is working',
+  );
+  await assertLogsASession(project);
+  assert.deepEqual(fs.readdirSync(project.root).sort(), ['.claude', '.git', 'pyproject.toml']);
+  project.commit('Add Hookline');
+  assert.doesNotMatch(project.git('ls-files'), /node_modules|\.claude\/(logs|state)/);
+
+  const teammate = projectAt(join(project.home, 'their clone'), project.home);
+  project.git('clone', '-q', '.', teammate.root);
+  const { notices, hooks } = await runClient(teammate, ['Hello', 'Again']);
+  assert.equal(notices.length, 1);
+  assert.ok(hooks.every(({ exit_code }) => exit_code === 0));
+  execSync(notices[0].split('Run: ')[1], { cwd: teammate.root, env: envOf(teammate) });
+  await assertLogsASession(teammate);
+  assert.equal(teammate.git('status', '--porcelain'), '');
+});
+
+test('init from a git URL does the same', async () => {
+  const source = makeProject({ path: 'source' });
+  for (const path of ['bin', 'hooks', 'lib', 'package.json', 'settings.template.json'])
+    fs.cpSync(join(REPO, path), source.at(path), { recursive: true });
+  source.commit('Release');
+  const project = pythonProject();
+  npx(project, `git+${pathToFileURL(source.root)}`, ['init']);
+  await assertLogsASession(project);
+});
+
+test('one script runs through npx with no init', () => {
+  const project = pythonProject();
+  npx(project, tarball, ['run', 'capture-session-event', 'start'], '{"session_id":"once"}');
+  assert.equal(project.log('once')[0].git_metadata.branch, 'main');
+  assert.ok(!project.exists('.claude/hookline'));
+});
+
+test('one script copied by hand beside lib/ runs with tsx, with no package.json', () => {
+  const project = pythonProject();
+  fs.cpSync(join(REPO, 'lib'), project.at('tools/lib'), { recursive: true });
+  fs.cpSync(join(REPO, 'hooks/capture-session-event.ts'), project.at('tools/hooks/log.ts'));
+  fs.symlinkSync(join(REPO, 'node_modules'), project.at('node_modules'), 'junction');
+  const { stderr } = project.node([TSX, 'tools/hooks/log.ts'], {
+    input: JSON.stringify(project.event('SessionStart')),
+  });
+  assert.deepEqual([stderr, project.log()[0]?.git_metadata.branch], ['', 'main']);
+});

@@ -1,0 +1,217 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { utimesSync } from 'node:fs';
+import { test } from 'node:test';
+import { fakeClient, includesAll, includesNone, makeProject } from '../support/project.ts';
+import { transcript } from '../support/transcript.ts';
+
+const only = ['session-start-continuity'];
+const start = (project, source = 'startup', session_id = 'new', env = {}) =>
+  project.fire('SessionStart', { source, session_id }, { only, env }).context;
+const end = (project, session_id = 's1', reason = 'other', env = {}) =>
+  project.fire('SessionEnd', { session_id, reason }, { env });
+
+function compact(project, session_id = 's1') {
+  project.fire('PreCompact', { session_id });
+  return start(project, 'compact', session_id);
+}
+
+test('after a compaction the session gets back its own facts, worded as history', () => {
+  const project = makeProject();
+  const writer = transcript(project)
+    .prompt('Add OAuth login')
+    .task('1', 'Write the callback')
+    .task('2', 'Old chore')
+    .finish('2');
+  writer
+    .tool('ExitPlanMode', { plan: '1. Use passport' })
+    .edit('src/auth.ts')
+    .pass('npm run migrate')
+    .fail('npm test', 'expected 302');
+  writer.launch('Explore', 'a1').prompt('Also support GitHub');
+  transcript(project, 's2').prompt('Something else entirely');
+  project.fire('PreCompact');
+  project.fire('PreCompact', { session_id: 's2' });
+  // This agent ends while the summary is being written; the one without a type is the compaction itself.
+  const silent = project.fire('SubagentStop', {
+    agent_id: 'a1',
+    agent_type: 'Explore',
+    last_assistant_message: 'See routes.ts',
+  });
+  project.fire('SubagentStop', { agent_id: 'a2', agent_type: '', last_assistant_message: 'THE SUMMARY' });
+
+  const context = start(project, 'compact', 's1');
+  assert.equal(silent.stdout, '');
+  includesAll(
+    context,
+    'Add OAuth login',
+    'Also support GitHub',
+    '1. Use passport',
+    'Write the callback',
+    'src/auth.ts',
+    'See routes.ts',
+  );
+  includesAll(
+    context,
+    'history, not steps to repeat',
+    'passed: `npm run migrate`',
+    'failed: `npm test`',
+    'expected 302',
+  );
+  includesNone(context, 'Old chore', 'Something else', 'THE SUMMARY');
+});
+
+test("an agent's task is saved even if the parent's transcript never shows it", () => {
+  const project = makeProject();
+  const { file } = transcript(project).prompt('Go').subagent('a1').prompt('Map the billing code');
+  project.fire('SubagentStop', {
+    agent_id: 'a1',
+    agent_transcript_path: file,
+    last_assistant_message: 'Three modules',
+  });
+  includesAll(compact(project), '(Map the billing code): Three modules');
+});
+
+test('a huge session shrinks to the budget and keeps every part', () => {
+  const project = makeProject();
+  const writer = transcript(project)
+    .prompt(`GOAL ${'words '.repeat(9000)} POINT`)
+    .tool('ExitPlanMode', { plan: 'step '.repeat(9000) });
+  for (let n = 0; n < 120; n++)
+    writer
+      .prompt(`request ${n} ${'x '.repeat(900)}`)
+      .edit(`src/file${n}.ts`)
+      .task(`${n}`, `task ${n}`)
+      .agent('Explore', `report ${n} ${'y '.repeat(900)}`);
+  writer.fail('npm test', `${'noise '.repeat(9000)} THE ERROR`);
+  const context = compact(project);
+  assert.ok(context.length <= 9000);
+  includesAll(context, 'GOAL', 'POINT', 'request 119', 'src/file119.ts', 'task 0', 'report 119', 'THE ERROR');
+  includesNone(context, 'cut to fit');
+});
+
+test('after /clear there is one line that points at the work of this client', () => {
+  const project = makeProject();
+  const [mine, theirs] = [fakeClient(), fakeClient()];
+  for (const [id, { env }] of [
+    ['s1', mine],
+    ['s2', theirs],
+  ]) {
+    transcript(project, id).prompt('Private goal').fail('npm test');
+    end(project, id, 'clear', env);
+  }
+  assert.match(
+    start(project, 'clear', 'new', mine.env),
+    /^The work from before \/clear is saved\.[^\n]* handoff show s1$/,
+  );
+});
+
+test('at startup, unfinished work is offered with what changed in git since', () => {
+  const project = makeProject();
+  transcript(project).prompt('Fix the parser').edit('parser.py').fail('pytest').task('1', 'Handle tabs');
+  end(project);
+  project.commit('A colleague was here');
+  project.write('parser.py', 'x');
+  includesAll(
+    start(project),
+    'Fix the parser',
+    'Open tasks: Handle tabs',
+    'Failed when last run: `pytest`',
+    'uncommitted: parser.py',
+    '1 commit (',
+    'A colleague was here',
+  );
+  assert.equal(start(project, 'resume'), '');
+
+  project.git('checkout', '-q', '-b', 'other');
+  assert.equal(start(project), '');
+  project.git('checkout', '-q', 'main');
+  transcript(project, 's2').prompt('What time is it?');
+  end(project, 's2');
+  includesAll(start(project), 'Fix the parser');
+  project.cli('handoff', 'dismiss', 's1');
+  assert.equal(start(project), '');
+});
+
+test('work is not offered once it is committed, fixed by a later session, a week old or still live', () => {
+  const project = makeProject();
+  project.write('a.py', 'x');
+  transcript(project).prompt('Edit a').edit('a.py').fail('ls nothing');
+  end(project);
+  includesAll(start(project), 'uncommitted: a.py');
+  project.commit('Done');
+  assert.equal(start(project), '');
+
+  transcript(project, 's2').prompt('Break it').fail('npm test');
+  end(project, 's2');
+  includesAll(start(project), 'Break it');
+  transcript(project, 's3').prompt('Mend it').pass('npm test');
+  end(project, 's3');
+  assert.equal(start(project), '');
+
+  transcript(project, 's4').prompt('Plan it').task('1', 'Open');
+  project.fire('SessionStart', { session_id: 's4' });
+  project.fire('PreCompact', { session_id: 's4' });
+  assert.equal(start(project), '');
+  end(project, 's4');
+  includesAll(start(project), 'Plan it');
+  project.edit('.claude/state/hookline/handoffs/s4.json', /"active_at":"\d+/, '"active_at":"2020');
+  assert.equal(start(project), '');
+});
+
+const LEDGER = 'thoughts/ledgers/CONTINUITY_auth.md';
+
+test('a written ledger is loaded beside the handoff, and never changed', () => {
+  const bytes = Buffer.from('\ufeff## Goal\r\nShip the café\r\n## State\r\n- Now: tokens\r\n', 'utf16le');
+  const project = makeProject({ files: { [LEDGER]: bytes } });
+  transcript(project).prompt('Automatic goal');
+  includesAll(compact(project), 'Automatic goal', 'Ship the café');
+  for (const source of ['startup', 'clear']) includesAll(start(project, source), LEDGER, '- Now: tokens');
+  assert.equal(project.git('status', '--porcelain'), '');
+});
+
+for (const [name, path, text] of [
+  ['section', LEDGER, (filler) => `## Goal\nShip it\n## Done\n${filler}## Next Steps\n1. Rotate the keys\n`],
+  ['line', LEDGER, (filler) => `## Goal\nShip it\n## State\n${filler}- Next: Rotate the keys\n`],
+  [
+    'YAML key',
+    'thoughts/shared/handoffs/auth/1.yaml',
+    (filler) => `goal: Ship it: now "unbalanced\ndone:\n${filler}next:\n\t- Rotate the keys\n`,
+  ],
+]) {
+  test(`a 30 KB ledger keeps the next step of its last ${name}, and says what is left out`, () => {
+    const project = makeProject({
+      files: { [path]: text('- finished one more thing of little interest\n'.repeat(700)) },
+    });
+    const context = start(project);
+    assert.ok(context.length <= 9000);
+    includesAll(context, 'Ship it', 'Rotate the keys', `lines omitted. Read ${path} for the rest.`);
+  });
+}
+
+test('finished and week-old ledgers are not pushed at startup, even fresh from a clone', () => {
+  const project = makeProject({
+    files: { 'thoughts/ledgers/CONTINUITY_done.md': '---\nstatus: COMPLETED\n---\nOver' },
+  });
+  utimesSync(project.write(LEDGER, '## Goal\nAncient'), 1e9, 1e9);
+  assert.equal(start(project), '');
+  includesAll(start(project, 'clear'), 'Ancient');
+  project.git('add', '-A');
+  execFileSync('git', ['commit', '-qm', 'Old'], {
+    cwd: project.root,
+    env: { ...project.env, GIT_COMMITTER_DATE: '2020-01-01T00:00:00Z' },
+  });
+  utimesSync(project.at(LEDGER), new Date(), new Date());
+  assert.equal(start(project), '');
+});
+
+test("a topic's newest written handoff speaks for it, and an automatic one does not displace it", () => {
+  const project = makeProject();
+  const write = (name, text, age) =>
+    utimesSync(project.write(`thoughts/shared/handoffs/auth/${name}`, text), new Date(), new Date(Date.now() - age));
+  write('1.yaml', 'goal: By a person\nstatus: partial', 9000);
+  write('2.md', '---\ntype: auto-handoff\n---\nBy a tool', 6000);
+  includesAll(start(project), 'By a person');
+  write('3.yaml', 'status: complete', 3000);
+  assert.equal(start(project), '');
+});

@@ -1,0 +1,264 @@
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { CONTEXT_BUDGET, shareBudget } from '../../lib/runtime/envelope.ts';
+import { filesUnder, includesAll, includesNone, installedProject, projectAt } from '../support/project.ts';
+import { transcript } from '../support/transcript.ts';
+
+const project = installedProject();
+let serial = 0;
+
+/** Writes each body as a script whose hook starts on line 4, and gives a function that fires them in a new session. */
+function scripts(bodies) {
+  const session_id = `r${++serial}`;
+  for (const [name, body] of Object.entries(bodies)) {
+    const imports =
+      "import * as z from 'zod/mini';\nimport { approve, block, context, defineHook, deny, notice } from '../lib/index.ts';";
+    project.write(
+      `.claude/hookline/hooks/${name}.ts`,
+      `${imports}\nexport default defineHook(import.meta, {\n${body}\n});\n`,
+    );
+  }
+  const fire = (event, fields, options) =>
+    project.fire(event, { session_id, ...fields }, { only: Object.keys(bodies), ...options });
+  return Object.assign(fire, { log: () => project.log(session_id) });
+}
+
+test('init has compiled every event, so the first one needs no compiler', () => {
+  const maps = () =>
+    filesUnder(project.at('.claude/state/cache/hookline/bundles')).filter((file) => file.endsWith('.map'));
+  const stamps = () => maps().map((file) => fs.statSync(file).mtimeMs);
+  const before = stamps();
+  for (const event of ['SessionStart', 'PostToolUse', 'SessionEnd']) project.fire(event);
+  assert.deepEqual(stamps(), before);
+});
+
+test('an edit to a script, or to a file that it imports, changes the next answer', () => {
+  project.write('.claude/hookline/lib/word.ts', "export const word: string = 'one';");
+  const fire = scripts({
+    edited: "async SessionStart() { return context('A ' + (await import('../lib/word.ts')).word); },",
+  });
+  assert.equal(fire('SessionStart').context, 'A one');
+  project.edit('.claude/hookline/hooks/edited.ts', "'A '", "'B '");
+  assert.equal(fire('SessionStart').context, 'B one');
+  project.edit('.claude/hookline/lib/word.ts', 'one', 'two');
+  assert.equal(fire('SessionStart').context, 'B two');
+});
+
+for (const [name, body, report] of [
+  ['does not compile', 'PreToolUse() {\nreturn deny(;\n},', /bad\.ts:5\): Unexpected ";"/],
+  ['throws', "PreToolUse() {\n\nthrow new Error('oops');\n},", /bad\.ts:6\): oops/],
+  ['throws after an await', 'async PreToolUse() { await 0;\nnull.x; },', /bad\.ts:5\): Cannot read/],
+  ['throws while loading', 'options: missing(),', /bad\.ts:4\): missing is not defined/],
+  [
+    'never settles',
+    'timeoutSeconds: 0.2, PreToolUse: () => new Promise(() => setInterval(() => {}, 9)),',
+    /timed out after 0.2 s/,
+  ],
+  ['loops for ever', 'timeoutSeconds: 0.2, PreToolUse() { while (true); },', /timed out after 0.2 s/],
+  ['exits with 2', "PreToolUse() { console.log('noise'); process.exit(2); },", /called process\.exit\(2\)/],
+  ['tries to approve a tool call', "PreToolUse: () => approve('sure'),", /PreToolUse cannot take the answer "approve"/],
+  ['returns its own envelope', "PreToolUse: () => ({ decision: 'approve' }),", /must return context/],
+]) {
+  test(`a script that ${name} is skipped and reported once, and the others answer`, () => {
+    const fire = scripts({ bad: body, good: "PreToolUse: () => context('still here')," });
+    const [first, second] = [1, 2].map(() => fire('PreToolUse', {}, { faulty: true }));
+    assert.match(first.notice, report);
+    includesAll(
+      first.notice,
+      'bad was skipped (.claude/hookline/hooks/bad.ts',
+      'node .claude/hookline/bin/hookline.mjs doctor',
+    );
+    assert.deepEqual(second.output, {
+      hookSpecificOutput: { hookEventName: 'PreToolUse', additionalContext: 'still here' },
+    });
+    assert.deepEqual(
+      fire
+        .log()
+        .slice(0, 2)
+        .map(({ hook, action }) => `${hook} ${action}`),
+      ['bad fail', 'good inject'],
+    );
+  });
+}
+
+test('a fault at PreCompact stays out of the summary request, and is shown at the next start', () => {
+  const fire = scripts({ late: "PreCompact() { throw new Error('no room'); }," });
+  assert.equal(fire('PreCompact', {}, { faulty: true }).stdout, '');
+  includesAll(fire('SessionStart').notice, 'no room');
+  assert.equal(fire('SessionStart').notice, '');
+});
+
+test('a wired script that does not exist, and a broken lib, are each reported once', () => {
+  includesAll(project.fire('Stop', {}, { only: ['gone'], faulty: true }).notice, 'there is no such script');
+  const fire = scripts({ plain: "Stop: () => notice('fine')," });
+  project.edit('.claude/hookline/lib/text.ts', 'export function clip', 'export funct clip');
+  assert.match(fire('Stop', {}, { faulty: true }).notice, /Hookline is off: .*lib.text\.ts:4/);
+  assert.equal(fire('Stop').stdout, '');
+  project.edit('.claude/hookline/lib/text.ts', 'export funct clip', 'export function clip');
+  assert.equal(fire('Stop').notice, 'fine');
+});
+
+test('a deny or a block wins, and each answer is logged', () => {
+  const fire = scripts({
+    first: "PreToolUse: () => [context('note'), notice('seen')], Stop: () => approve('fine'),",
+    second:
+      "PreToolUse: ({ tool_name }) => (tool_name === 'Write' ? deny('no') : undefined), Stop: () => block('go on'),",
+  });
+  assert.deepEqual(fire('PreToolUse', { tool_name: 'Write' }).output, {
+    systemMessage: 'seen',
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      additionalContext: 'note',
+      permissionDecision: 'deny',
+      permissionDecisionReason: '[hookline] no',
+    },
+  });
+  const { hook, event, action, summary, chars, duration_ms } = fire.log().at(-1);
+  assert.deepEqual(
+    [hook, event, action, summary, chars, typeof duration_ms],
+    ['second', 'PreToolUse', 'deny', 'no', 2, 'number'],
+  );
+  includesNone(fire('PreToolUse', { tool_name: 'Bash' }).stdout, 'permissionDecision');
+  assert.deepEqual(fire('Stop').output, { decision: 'block', reason: 'go on' });
+});
+
+test('no script can use up the budget of the others', () => {
+  const { context } = scripts({
+    greedy: "SessionStart: () => context('a'.repeat(50_000)),",
+    elastic: "SessionStart: () => context((room) => 'b'.repeat(room - 3) + 'END'),",
+    modest: "SessionStart: () => context('short'),",
+  })('SessionStart');
+  assert.ok(context.length <= CONTEXT_BUDGET);
+  assert.match(context, /^a{4000,}… \[cut to fit\]\n\nb{4000,}END\n\nshort$/);
+
+  const property = fc.property(fc.array(fc.nat(20_000), { minLength: 1, maxLength: 9 }), (lengths) => {
+    const rooms = shareBudget(lengths);
+    assert.ok(rooms.reduce((sum, room) => sum + room + 2, -2) <= CONTEXT_BUDGET);
+    assert.ok(rooms.every((room, index) => room >= Math.min(lengths[index], CONTEXT_BUDGET / lengths.length - 3)));
+  });
+  fc.assert(property, { seed: 3 });
+});
+
+test('options come from the project, and a bad one is named while its default is used', (t) => {
+  t.after(() => project.options({}));
+  const fire = scripts({
+    tuned:
+      'options: { size: z._default(z.number(), 1) }, SessionStart: (_, { options }) => context(String(options.size)),',
+  });
+  const withOptions = (text, env) => {
+    project.options(text);
+    return fire('SessionStart', {}, { faulty: true, env });
+  };
+  assert.equal(withOptions(Buffer.from('\ufeff{ // mine\r\n"tuned": { "size": 2, }, }', 'utf16le')).context, '2');
+  const wrong = withOptions({ tuned: { size: 'big', sise: 3 }, tunde: {} });
+  assert.equal(wrong.context, '1');
+  includesAll(
+    wrong.notice,
+    'expected number, received string',
+    'Did you mean "size"?',
+    'no hook is named "tunde". Did you mean "tuned"?',
+  );
+  includesAll(withOptions('{\n"tuned" 3}').notice, 'hookline.json:2 is not valid JSON');
+  assert.equal(withOptions({ tuned: { enabled: false } }).stdout, '');
+  for (const HOOKLINE_DISABLE of ['all', 'other, tuned'])
+    assert.equal(withOptions({}, { HOOKLINE_DISABLE }).stdout, '');
+});
+
+test('input that is no event never blocks, and says why', () => {
+  for (const [input, cause] of [
+    ['', /empty/],
+    ['{"a"', /not valid JSON/],
+    ['{"hook_event_name":"PreToolUse"}', /"tool_name": expected string/],
+  ]) {
+    const { status, stdout } = project.node(project.launchArgs('PostToolUse'), { input });
+    assert.equal(status, 0);
+    assert.match(JSON.parse(stdout).systemMessage, cause);
+  }
+});
+
+test('50 hooks at once give 50 whole records and a count of 50', async () => {
+  scripts({
+    counter:
+      "PostToolUse(_, { session }) { session.memo('count', { n: 0 }).update(({ n }) => ({ n: n + 1 })); }, Stop: (_, { session }) => notice(String(session.memo('count', { n: 0 }).read().n)),",
+  });
+  const options = { only: ['capture-session-event', 'counter'] };
+  project.fire('Stop', {}, options);
+  await Promise.all(
+    Array.from(
+      { length: 50 },
+      (_, n) => project.start('PostToolUse', { session_id: 'many', tool_use_id: `t${n}` }, options).answer,
+    ),
+  );
+  assert.equal(new Set(project.log('many').map((entry) => entry.tool_use_id)).size, 50);
+  assert.equal(project.fire('Stop', { session_id: 'many' }, options).notice, '50');
+});
+
+test('hooks killed midway, 50 times, leave no process and no lock in the way', {
+  skip: process.platform !== 'linux',
+}, async () => {
+  for (let round = 0; round < 50; round++) {
+    // Every other round is killed while it compiles.
+    if (round % 2) fs.utimesSync(project.at('.claude/hookline/hooks/session-register.ts'), new Date(), new Date());
+    const { child, answer } = project.start(
+      'SessionStart',
+      { session_id: 'killed' },
+      { env: { MARK: project.root }, faulty: true },
+    );
+    await sleep(25 + ((round * 37) % 130));
+    child.kill('SIGKILL');
+    await answer;
+  }
+  const isOurs = (pid) => {
+    try {
+      return fs.readFileSync(`/proc/${pid}/environ`, 'utf8').includes(`MARK=${project.root}`);
+    } catch {
+      return false;
+    }
+  };
+  const left = () => fs.readdirSync('/proc').filter(isOurs);
+  for (let wait = 0; wait < 100 && left().length; wait++) await sleep(50);
+  assert.deepEqual(left(), []);
+  project.fire('SessionStart', { session_id: 'killed' });
+  assert.equal(project.log('killed').findLast(({ type }) => type !== 'hook').type, 'session_start');
+});
+
+test('a corrupt cache and database are rebuilt, and doctor names them until then', () => {
+  const own = installedProject();
+  own.fire('SessionStart');
+  for (const file of filesUnder(own.at('.claude/state/cache')))
+    if (!file.endsWith('.gitignore')) fs.writeFileSync(file, 'garbage '.repeat(600));
+  includesAll(own.cliFails('doctor'), 'sessions.db is corrupt', 'lane.json is damaged');
+  includesAll(own.fire('SessionStart', { session_id: 's2' }).context, '1 other live Claude Code session');
+  includesAll(own.cli('doctor'), 'Hookline is working');
+});
+
+test('when nothing can be written, events still go through and doctor names the fault', () => {
+  const own = installedProject();
+  fs.rmSync(own.at('.claude/state'), { recursive: true });
+  for (const path of ['.claude/state', '.claude/logs']) own.write(path, 'in the way');
+  includesAll(own.fire('SessionStart', {}, { faulty: true }).notice, 'capture-session-event was skipped');
+  for (const event of ['UserPromptSubmit', 'PostToolUse'])
+    assert.equal(own.fire(event, {}, { faulty: true }).stdout, '');
+  includesAll(own.cliFails('doctor'), 'Cannot write to .claude/logs');
+});
+
+test("a linked worktree uses the main checkout's packages and logs, and keeps its own handoffs", () => {
+  const main = installedProject();
+  main.commit('Install');
+  const tree = projectAt(join(main.home, 'tree'), main.home);
+  main.git('worktree', 'add', '-q', '-b', 'side', tree.root);
+  transcript(tree).prompt('Work on the side');
+  for (const event of ['SessionStart', 'SessionEnd']) tree.fire(event);
+  assert.equal(main.log()[0].git_metadata.branch, 'side');
+  assert.deepEqual(
+    [tree, main].map((each) => each.exists('.claude/state/hookline/handoffs/s1.json')),
+    [true, false],
+  );
+  assert.equal(tree.git('status', '--porcelain') + main.git('status', '--porcelain'), '');
+  main.git('worktree', 'remove', tree.root);
+  assert.ok(main.exists('.claude/hookline/node_modules/zod'));
+});
