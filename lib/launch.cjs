@@ -8,12 +8,15 @@ const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
 const install = dirname(__dirname);
+/** In place of a script's name, this prefix names a package. */
+const PACKAGE = 'package:';
 
 /**
  * A cache file is one line of JSON (this header), the code, then V8's compiled form of it.
  * @typedef {object} Header
  * @property {string} key The install and the scripts that it was built for.
  * @property {[string, string][]} sources Each file that it depends on, with its stamp.
+ * @property {string[]} packages The packages that it imports on demand.
  * @property {number} codeBytes
  * @property {number} compiledBytes
  * @property {boolean} warm Whether the compiled form covers the functions that a real event ran.
@@ -56,15 +59,29 @@ function readFresh(names, file) {
   }
 }
 
-/** @type {(bundle: Bundle, file: string) => { script: Script, start: (launch: object) => void }} */
+/** @type {(bundle: Bundle, file: string) => { script: Script, start: (launch?: object) => unknown }} */
 function load({ code, compiled }, file) {
   const script = new Script(code, { filename: file, cachedData: compiled });
   const bundled = { exports: /** @type {any} */ ({}) };
-  script.runInThisContext()(bundled, require);
+  script.runInThisContext()(bundled, require, importPackage);
   return { script, start: bundled.exports.start };
 }
 
-/** @type {(names: string[]) => Promise<void>} */
+/** @type {Map<string, Promise<unknown>>} */
+const imported = new Map();
+
+/**
+ * A package behind `await import(…)` is a bundle of its own, so events that do not use it never read it.
+ * One that cannot be bundled, such as a native one, is loaded by Node.
+ * @type {(name: string) => Promise<unknown>}
+ */
+function importPackage(name) {
+  const loading = imported.get(name) ?? launch([PACKAGE + name]).catch(() => import(name));
+  imported.set(name, loading);
+  return loading;
+}
+
+/** @type {(names: string[]) => Promise<unknown>} */
 async function launch(names) {
   const file = cacheFileOf(names);
   const bundler = () => require('./runtime/bundle.cjs');
@@ -84,10 +101,10 @@ async function launch(names) {
   if (!header.warm || script.cachedDataRejected) {
     process.on('exit', () => bundler().save(file, { header: { ...header, warm: true }, code }, script));
   }
-  start({ unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
+  return start({ unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
 }
 
-module.exports = { install, keyOf, stampOf, cacheFileOf, readFresh, load };
+module.exports = { PACKAGE, install, keyOf, stampOf, cacheFileOf, readFresh, load };
 
 if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') {
   launch(process.argv.slice(2)).catch((error) => require('./runtime/cannot-start.cjs').report(error));

@@ -1,61 +1,80 @@
 /** Builds and stores the launcher's bundles. `node bundle.cjs NAME,NAME NAME...` builds them ahead of their events. */
 const fs = require('node:fs');
-const { SourceMap } = require('node:module');
+const { isBuiltin, SourceMap } = require('node:module');
 const { dirname, extname, join, resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { ensureFolder } = require('../files/folders.cjs');
-const { cacheFileOf, install, keyOf, load, readFresh, stampOf } = require('../launch.cjs');
+const { cacheFileOf, install, keyOf, load, PACKAGE, readFresh, stampOf } = require('../launch.cjs');
 const { requirePackages } = require('./packages.cjs');
 
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
  * @typedef {{ message: string, place: string }} Failure
+ * @typedef {{ sources: Map<string, string>, packages: Set<string> }} Inputs What a bundle turns out to depend on.
  */
 
 /** Native code and compilers load from node_modules, and only on the path that needs them. */
-const EXTERNAL = ['libsql', 'esbuild', '@ast-grep/*'];
+const NATIVE = /^(libsql|esbuild|@ast-grep\/.*)$/;
 
 /** @type {(name: string) => string} */
 const scriptFile = (name) => join(install, 'hooks', `${name}.ts`);
 
-/**
- * A script that does not compile becomes one that throws its compile error, so the others still run.
- * @type {(names: string[], file: string) => Promise<Bundle>}
- */
+/** @type {(names: string[], file: string) => Promise<Bundle>} */
 async function build(names, file) {
   requirePackages(install);
-  const watched = [__filename, join(install, 'node_modules', '.package-lock.json'), ...names.map(scriptFile)];
-  const sources = new Map(watched.map((source) => [source, stampOf(source)]));
-  /** @type {Map<string, Failure>} */
-  const broken = new Map();
-  for (const name of names.filter((name) => !/^[\w-][\w.-]*$/.test(name) || !fs.existsSync(scriptFile(name)))) {
-    broken.set(name, { message: 'it is wired in the settings, but there is no such script', place: scriptFile(name) });
-  }
-
-  const { code, map } = await compile(names, broken, sources).catch(async () => {
-    await compile([], broken, sources);
-    for (const name of names) await compile([name], broken, sources).catch((failure) => broken.set(name, failure));
-    // The cure may be a file that does not exist yet.
-    for (const source of [...sources.keys()]) sources.set(dirname(source), stampOf(dirname(source)));
-    return compile(names, broken, sources);
-  });
-  store(`${file}.map`, [map]);
+  const watched = [__filename, join(install, 'node_modules', '.package-lock.json')];
+  /** @type {Inputs} */
+  const inputs = { sources: new Map(watched.map((source) => [source, stampOf(source)])), packages: new Set() };
+  const { code, map } = names[0]?.startsWith(PACKAGE)
+    ? await compile(`export const start = () => import(${JSON.stringify(names[0].slice(PACKAGE.length))});`, inputs)
+    : await compileScripts(names, inputs);
+  if (!names[0]?.startsWith(PACKAGE)) store(`${file}.map`, [map]);
+  const [sources, packages] = [[...inputs.sources], [...inputs.packages]];
   return {
-    header: { key: keyOf(names), sources: [...sources], codeBytes: code.length, compiledBytes: 0, warm: false },
+    header: { key: keyOf(names), sources, packages, codeBytes: code.length, compiledBytes: 0, warm: false },
     code,
   };
 }
 
-/** @type {(names: string[], broken: Map<string, Failure>, sources: Map<string, string>) => Promise<{ code: string, map: string }>} */
-async function compile(names, broken, sources) {
+/**
+ * A script that does not compile becomes one that throws its compile error, so the others still run.
+ * @type {(names: string[], inputs: Inputs) => Promise<{ code: string, map: string }>}
+ */
+async function compileScripts(names, inputs) {
+  const { sources } = inputs;
+  /** @type {Map<string, Failure>} */
+  const broken = new Map();
+  for (const name of names) {
+    const place = scriptFile(name);
+    sources.set(place, stampOf(place));
+    if (!/^[\w-][\w.-]*$/.test(name) || !sources.get(place)) {
+      broken.set(name, { message: 'it is wired in the settings, but there is no such script', place });
+    }
+  }
+  const attempt = (/** @type {string[]} */ some) => compile(entryPoint(some, broken), inputs);
+  return attempt(names).catch(async () => {
+    await attempt([]);
+    for (const name of names) await attempt([name]).catch((failure) => broken.set(name, failure));
+    // The cure may be a file that does not exist yet.
+    for (const source of [...sources.keys()]) sources.set(dirname(source), stampOf(dirname(source)));
+    return attempt(names);
+  });
+}
+
+/** @type {(names: string[], broken: Map<string, Failure>) => string} */
+function entryPoint(names, broken) {
   const json = JSON.stringify;
   const scripts = names.map((name) => {
     const failure = broken.get(name);
     const loader = failure ? `Promise.reject(${json(failure)})` : `import(${json(scriptFile(name))})`;
     return `{ name: ${json(name)}, file: ${json(scriptFile(name))}, load: () => ${loader} }`;
   });
-  const contents = `import { main } from './lib/runtime/main.ts';
+  return `import { main } from './lib/runtime/main.ts';
     export const start = (launch) => main({ ...launch, scripts: [${scripts}] });`;
+}
+
+/** @type {(contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>} */
+async function compile(contents, inputs) {
   try {
     const { outputFiles } = await require('esbuild').build({
       stdin: { contents, resolveDir: install },
@@ -67,10 +86,9 @@ async function compile(names, broken, sources) {
       format: 'cjs',
       target: 'node20',
       mainFields: ['module', 'main'],
-      external: EXTERNAL,
       supported: { 'dynamic-import': false },
       define: { 'import.meta': '__hooklineMeta' },
-      banner: { js: '(function (module, require) { "use strict";' },
+      banner: { js: '(function (module, require, __hooklineImport) { "use strict";' },
       footer: { js: '})' },
       minifyWhitespace: true,
       legalComments: 'none',
@@ -78,7 +96,7 @@ async function compile(names, broken, sources) {
       sourcesContent: false,
       tsconfigRaw: '{}',
       logLevel: 'silent',
-      plugins: [plugin(sources)],
+      plugins: [plugin(inputs)],
     });
     const textOf = (/** @type {string} */ ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
     // esbuild escapes all but regex literals. Pure ASCII is the fastest to read back.
@@ -91,8 +109,8 @@ async function compile(names, broken, sources) {
   }
 }
 
-/** @type {(sources: Map<string, string>) => import('esbuild').Plugin} */
-const plugin = (sources) => ({
+/** @type {(inputs: Inputs) => import('esbuild').Plugin} */
+const plugin = ({ sources, packages }) => ({
   name: 'hookline',
   setup(builder) {
     // lockfile's exit handler takes longer to load than a log entry takes to write, and makes a busy process deaf
@@ -101,6 +119,17 @@ const plugin = (sources) => ({
       importer.endsWith('lockfile.js') ? { path: 'signal-exit', namespace: 'unused' } : undefined,
     );
     builder.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = () => {}' }));
+
+    // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
+    builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
+      const isOnDemand = kind === 'dynamic-import' && sources.has(importer) && !isBuiltin(path) && !NATIVE.test(path);
+      if (isOnDemand) packages.add(path);
+      return isOnDemand ? { path, namespace: 'on-demand' } : undefined;
+    });
+    builder.onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
+      contents: `export const then = (...handlers) => __hooklineImport(${JSON.stringify(path)}).then(...handlers);`,
+    }));
+    builder.onResolve({ filter: NATIVE }, ({ path }) => ({ path, external: true }));
 
     // Stamps each source before reading it, and gives it the `import.meta` that it would have unbundled.
     builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, ({ path }) => {
@@ -153,11 +182,15 @@ function unbundle(stack, file) {
 
 /** @type {(lists: string[]) => Promise<void>} */
 async function buildAhead(lists) {
-  for (const names of lists.map((list) => list.split(','))) {
+  const queue = new Set(lists);
+  for (const list of queue) {
+    const names = list.split(',');
     const file = cacheFileOf(names);
-    if (readFresh(names, file)) continue;
-    const bundle = await build(names, file);
-    save(file, bundle, load(bundle, file).script);
+    const fresh = readFresh(names, file);
+    const bundle =
+      fresh ?? (await build(names, file).catch((error) => (lists.includes(list) ? Promise.reject(error) : undefined)));
+    if (bundle && !fresh) save(file, bundle, load(bundle, file).script);
+    for (const name of bundle?.header.packages ?? []) queue.add(PACKAGE + name);
   }
 }
 
