@@ -2,10 +2,11 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { print } from '../lib/cli/print.ts';
+import { adviceFor } from '../lib/install/scripts.ts';
 import { readEntries } from '../lib/install/settings.ts';
 import { syncInstall } from '../lib/install/sync.ts';
 import { projectInstall, readReceipt, type Target, targetIn } from '../lib/install/target.ts';
-import { commandLine, userConfigDir } from '../lib/project.ts';
+import { commandLine, openProject, userConfigDir } from '../lib/project.ts';
 
 interface Flags {
   only?: string;
@@ -32,6 +33,7 @@ export default new Command('init')
     const lines = await syncInstall(target, only, flags.dryRun);
     print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
     if (flags.dryRun) return;
+    for (const line of await adviceFor(target, openProject(resolve(dir)))) print('', line);
     const command = commandLine(process.cwd(), 'doctor', target.dir);
     print('', `The hooks run from the next Claude Code session on. To check them: ${command}`);
   });

@@ -10,6 +10,7 @@ import list from './list.ts';
 import log from './log.ts';
 import newScript from './new.ts';
 import outcome from './outcome.ts';
+import ralph from './ralph.ts';
 import remove from './remove.ts';
 import replay from './replay.ts';
 import run from './run.ts';
@@ -21,7 +22,7 @@ export const program: Command = new Command('hookline').description('Lifecycle h
 const groups = {
   'Install:': [init, update, remove, doctor],
   'Hooks:': [list, enable, disable, newScript, run, replay],
-  'Sessions:': [sessions, log, handoff, outcome],
+  'Sessions:': [sessions, log, handoff, outcome, ralph],
 };
 for (const [heading, commands] of Object.entries(groups)) {
   for (const command of commands) program.addCommand(command.helpGroup(heading));

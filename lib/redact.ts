@@ -27,7 +27,7 @@ const ANY_TOKEN = new RegExp(TOKENS.map((token) => token.source).join('|'), 'g')
 
 const SECRET_NAME =
   '(?:pass(?:word|wd|phrase)|[_-](?:pass|pwd)|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|master|license)[_-]?key(?:_base)?)';
-const VALUE = String.raw`(?!\[REDACTED\]|[ \t])(?:\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|["']?[^\s"'&;]+)`;
+const VALUE = String.raw`(?!\[REDACTED\]|[ \t]|"?\$[({]?[A-Z_]+[)}]?(?![^\s"&;]))(?:\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|["']?[^\s"'&;]+)`;
 const IS_SECRET_NAME = new RegExp(`(?:${SECRET_NAME}|^authorization|^cookie)$`, 'i');
 
 /** Values that their surroundings give away. The first group is kept. */

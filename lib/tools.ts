@@ -1,5 +1,5 @@
 /** The client's tools by what they do. Their names differ between client versions and systems. */
-import { asFields, asList, asText, type Fields } from './values.ts';
+import { asFields, asList, asText, type Fields, isFields } from './values.ts';
 
 export const isShellTool = (name: string): boolean => name === 'Bash' || name === 'PowerShell';
 export const isAgentTool = (name: string): boolean => name === 'Agent' || name === 'Task';
@@ -12,7 +12,7 @@ export function editedFile(name: string, input: Fields): string {
 /** The text of a message or a tool result, which is either a string or a list of blocks. */
 export function contentText(content: unknown): string {
   if (typeof content === 'string') return content;
-  return asList(content)
+  return (isFields(content) ? [content] : asList(content))
     .flatMap((block) => asText(asFields(block).text) || [])
     .join('\n');
 }

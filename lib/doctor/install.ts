@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pastable } from '../files/folders.cjs';
 import { readJsonc } from '../files/jsonc.ts';
 import { buildBundles } from '../install/packages.ts';
-import { loadScript, scriptNames, wiringFor } from '../install/scripts.ts';
+import { adviceFor, loadScript, scriptNames, wiringFor } from '../install/scripts.ts';
 import { type Entry, readEntries, strictnessProblem } from '../install/settings.ts';
 import { readReceipt, type Target } from '../install/target.ts';
 import { didYouMean } from '../nearest.ts';
@@ -13,7 +13,7 @@ import { type Config, loadConfig, resolveOptions, switchOf, unknownHooks } from 
 import { requirePackages } from '../runtime/packages.cjs';
 import { oneLine, plural } from '../text.ts';
 import { errorMessage } from '../values.ts';
-import { type Finding, ok, problem, warning } from './finding.ts';
+import { type Finding, note, ok, problem, warning } from './finding.ts';
 
 export async function checkInstall(project: Project, target: Target | undefined): Promise<Finding[]> {
   if (!target)
@@ -29,7 +29,8 @@ export async function checkInstall(project: Project, target: Target | undefined)
     ];
     const unbuilt = await buildBundles(target);
     if (unbuilt) return [...findings, problem(`No hook can run: ${unbuilt}`)];
-    for (const name of names) findings.push(...(await checkScript(project, target, name, entries, config)));
+    for (const name of names) findings.push(...(await checkScript(target, name, entries, config)));
+    findings.push(...(await adviceFor(target, project)).map(note));
 
     if (findings.some(({ level }) => level === 'error')) return findings;
     const where = `${pastable(target.dir, process.cwd())} (${target.scope}, ${readReceipt(target)?.version})`;
@@ -61,17 +62,11 @@ async function checkSettings(project: Project, target: Target, entries: Entry[],
   return findings;
 }
 
-async function checkScript(
-  project: Project,
-  target: Target,
-  name: string,
-  entries: Entry[],
-  config: Config,
-): Promise<Finding[]> {
+async function checkScript(target: Target, name: string, entries: Entry[], config: Config): Promise<Finding[]> {
   if (switchOf(config, name) === false) return [];
   try {
     const hook = await loadScript(target.dir, name);
-    const { options, problems } = await resolveOptions(config, name, hook);
+    const { problems } = await resolveOptions(config, name, hook);
     const findings = problems.map(problem);
     const wired = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
     const unwired = Object.keys(wiringFor(name, hook)).filter((event) => !wired.includes(event));
@@ -79,8 +74,7 @@ async function checkScript(
       const enable = commandLine(process.cwd(), `enable ${name}`, target.dir);
       findings.push(warning(`${name} handles ${unwired.join(', ')} but is not wired to it. To wire it: ${enable}`));
     }
-    const advice = wired.length ? ((await hook.advise?.({ options, project })) ?? []) : [];
-    return [...findings, ...advice.map(warning)];
+    return findings;
   } catch (error) {
     return [problem(`${name} does not load: ${oneLine(errorMessage(error), 400)}`)];
   }

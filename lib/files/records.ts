@@ -16,9 +16,17 @@ export interface Cursor {
 export const newCursor = (): Cursor => ({ offset: 0, damaged: 0 });
 
 /** A missing file has no records. A last line that is still being written is left for the next read. */
-export function* readRecords(file: string, cursor: Cursor = newCursor()): Generator<Fields> {
+export function* readRecords(
+  file: string,
+  cursor: Cursor = newCursor(),
+  isWanted?: (line: string) => boolean,
+): Generator<Fields> {
   if (!existsSync(file)) return;
   for (const { text, end, terminated } of readLines(file, cursor.offset)) {
+    if (terminated && isWanted && !isWanted(text)) {
+      cursor.offset = end;
+      continue;
+    }
     const whole = parseFields(text);
     const records = whole ? [whole] : unglue(text.trim());
     if (!terminated && !whole) return;

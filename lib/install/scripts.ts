@@ -4,10 +4,13 @@ import { pathToFileURL } from 'node:url';
 import { listFolder } from '../files/state.ts';
 import { readText } from '../files/text-file.ts';
 import { didYouMean } from '../nearest.ts';
+import { commandLine, type Project } from '../project.ts';
 import { EVENT_NAMES } from '../runtime/events.ts';
 import type { Hook } from '../runtime/hook.ts';
+import { loadConfig, resolveOptions, switchOf } from '../runtime/options.ts';
 import { requirePackages } from '../runtime/packages.cjs';
 import type { Wiring } from './settings.ts';
+import type { Target } from './target.ts';
 
 export const scriptFile = (dir: string, name: string): string => join(dir, 'hooks', `${name}.ts`);
 
@@ -32,6 +35,26 @@ export async function loadScript(dir: string, name: string): Promise<Hook> {
 /** The first sentence of the comment at the top of a script. */
 export function purposeOf(dir: string, name: string): string {
   return /\/\*\*[\s*]*([^\n]*?)\s*(?:\*\/|\n)/.exec(readText(scriptFile(dir, name)) ?? '')?.[1] ?? '';
+}
+
+/** What the scripts have to tell the user about this project: hooks that wait to be enabled, and their own advice. */
+export async function adviceFor(target: Target, project: Project): Promise<string[]> {
+  const config = loadConfig(project, target.scope === 'user' ? target.configDir : undefined);
+  const lines: string[] = [];
+  for (const name of scriptNames(target.dir)) {
+    const hook = await loadScript(target.dir, name).catch(() => undefined);
+    const chosen = switchOf(config, name);
+    if (!hook || chosen === false) continue;
+    if (chosen ?? hook.enabled ?? true) {
+      const { options } = await resolveOptions(config, name, hook);
+      lines.push(...((await hook.advise?.({ options, project })) ?? []));
+    } else {
+      lines.push(
+        `${name} is off. ${purposeOf(target.dir, name)} To switch it on: ${commandLine(process.cwd(), `enable ${name}`, target.dir)}`,
+      );
+    }
+  }
+  return lines;
 }
 
 export function wiringFor(name: string, hook: Hook): Wiring {

@@ -3,10 +3,11 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { installDir, isInside } from '../project.ts';
+import { loadScript } from './scripts.ts';
 import type { Target } from './target.ts';
 
 /** Contents by path from the install, with forward slashes. */
-export function shippedFiles(scripts: string[], target: Target): Map<string, string> {
+export async function shippedFiles(scripts: string[], target: Target): Promise<Map<string, string>> {
   const paths = [
     ...scripts.map((name) => `hooks/${name}.ts`),
     ...filesUnder('lib'),
@@ -16,6 +17,10 @@ export function shippedFiles(scripts: string[], target: Target): Map<string, str
   const copied = paths.filter((path) => path !== 'bin/demo.ts');
   const files = new Map(copied.map((path) => [path, readFileSync(join(installDir, path), 'utf8')]));
   files.set('.gitignore', target.scope === 'local' ? '*\n' : 'node_modules\n');
+  for (const name of scripts) {
+    const { slashCommands = {} } = await loadScript(installDir, name);
+    for (const [command, text] of Object.entries(slashCommands)) files.set(`../commands/${command}.md`, text);
+  }
   return files;
 }
 

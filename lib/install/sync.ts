@@ -109,7 +109,7 @@ async function planSync(target: Target, only: string[] | undefined, settings: st
     dropped: [],
     additions: withNames(fresh),
   };
-  if (!isCopy) planFiles(target, plan, shippedFiles(scripts, target), previous?.files ?? {});
+  if (!isCopy) planFiles(target, plan, await shippedFiles(scripts, target), previous?.files ?? {});
   return plan;
 }
 

@@ -27,7 +27,8 @@ function readEvent(hook: Hook, args: string[]): HookEvent {
   const fields = parseInput(readInput());
   const handled = EVENT_NAMES.filter((name) => hook[name]);
   const assumed = hook.alone?.event ?? (handled.length === 1 ? handled[0] : undefined);
-  const hook_event_name = words[args[0] ?? ''] ?? fields.hook_event_name ?? assumed;
+  const named = words[args[0] ?? ''] ?? fields.hook_event_name ?? assumed;
+  const hook_event_name = hook.alone?.aliases?.[String(named)] ?? named;
   const event = parseEvent({ ...fields, hook_event_name });
   if (!event) throw new Error(`Unknown event "${hook_event_name}"; this script handles ${handled.join(', ')}`);
   return event;

@@ -28,6 +28,8 @@ export type Hook<Shapes extends OptionShapes = OptionShapes> = {
   enabled?: boolean;
   /** Scripts that this one relies on; `init --only` brings them along. */
   needs?: string[];
+  /** Slash commands that `init` installs for this script: the text of each Markdown file, by name. */
+  slashCommands?: Record<string, string>;
   /** How long one handler may take. The default is 10 seconds. */
   timeoutSeconds?: number;
   /** What the user should know about this script in this project. `init` and `doctor` print it. */
@@ -36,6 +38,8 @@ export type Hook<Shapes extends OptionShapes = OptionShapes> = {
   alone?: {
     /** Arguments that stand for an event, for input without `hook_event_name`. */
     arguments?: Record<string, EventName>;
+    /** Events that are answered as if they were another. */
+    aliases?: Partial<Record<string, EventName>>;
     /** The event to assume when nothing names one. */
     event?: EventName;
     /** The exit code for bad input. The default is 1. */

@@ -1,5 +1,6 @@
 /** What a session did, as its transcripts show it. Nothing here rests on what the model says of its own work. */
 import { isAbsolute } from 'node:path';
+import { planInPrompt } from '../plans.ts';
 import { projectPath } from '../project.ts';
 import type { Session } from '../session.ts';
 import { contentText, editedFile, isAgentTool, isShellTool } from '../tools.ts';
@@ -103,7 +104,7 @@ const FACTS: Fold<State> = {
 
 function notePrompt(state: State, text: string): void {
   if (BUILT_IN.test(text)) return;
-  if (text.startsWith('Implement the following plan')) state.plan = text.replace(/^[^:\n]*:?\s*/, '');
+  state.plan = planInPrompt(text) || state.plan;
   // A greeting or a bare slash command is the goal only until there is a real request.
   if (/^(?:(?:hi|hello|hey|yo|test|ok|continue|good \w+)(?: there| claude)?\W*|\/\S+|)$/i.test(state.goal))
     state.goal = text;

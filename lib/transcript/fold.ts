@@ -14,6 +14,8 @@ const MAX_CHARS = 8000;
 export interface Fold<State> {
   /** Names the saved state. Change it when the state's shape changes. */
   name: string;
+  /** While no call awaits its result, lines that do not match are skipped unparsed. */
+  only?: RegExp;
   start(): State;
   /** Changes `state` in place, and keeps it small however long the transcript is. */
   step(state: State, step: Step): void;
@@ -38,7 +40,8 @@ export function foldTranscript<State>(session: Session, fold: Fold<State>, file 
 
   const { cursor, waiting, state } = progress;
   const from = cursor.offset;
-  for (const record of readRecords(file, cursor)) {
+  const isWanted = (line: string): boolean => waiting.length > 0 || (fold.only?.test(line) ?? true);
+  for (const record of readRecords(file, cursor, isWanted)) {
     for (const step of stepsOf(record, waiting)) fold.step(state, step);
   }
   if (cursor.offset === from) return state;

@@ -42,9 +42,11 @@ export function stepsOf(record: Fields, waiting: Call[]): Step[] {
   };
   const addResult = (block: Fields): void => {
     const id = asText(block.tool_use_id);
-    const index = id ? waiting.findLastIndex((call) => call.id === id) : waiting.length - 1;
+    const index = waiting.findLastIndex((call) =>
+      id && call.id ? call.id === id : !block.tool || call.name === block.tool,
+    );
     const [call] = index < 0 ? [] : waiting.splice(index, 1);
-    const text = contentText(block.content);
+    const text = contentText(block.content ?? block.output ?? block.result);
     const details = asFields(record.toolUseResult);
     if (call) steps.push({ ...base, kind: 'result', call, text, details, status: statusOf(block, text, record) });
   };
@@ -76,6 +78,9 @@ export function stepsOf(record: Fields, waiting: Call[]): Step[] {
   } else if (type === 'attachment' && asFields(record.attachment).type === 'queued_command') {
     // What arrives while the model is at work, from the user or from a background agent.
     addText(contentText(asFields(record.attachment).prompt), !asFields(record.attachment).isMeta);
+  } else if (type === 'tool_use' || type === 'tool_result') {
+    // The flat form that people write for simulations.
+    (type === 'tool_use' ? addCall : addResult)(record);
   }
   return steps;
 }

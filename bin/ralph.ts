@@ -1,0 +1,36 @@
+import { dirname } from 'node:path';
+import { Command } from 'commander';
+import { print, printJson } from '../lib/cli/print.ts';
+import { listFolder } from '../lib/files/state.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { openProject } from '../lib/project.ts';
+import { summary } from '../lib/ralph/describe.ts';
+import { dropPlan } from '../lib/ralph/plan.ts';
+import { end } from '../lib/ralph/run.ts';
+import { changeRun, endedRuns, hasLiveOwner, openRuns } from '../lib/ralph/store.ts';
+import { memoDir, openSession } from '../lib/session.ts';
+
+const status = new Command('status')
+  .description('show the open runs, or else the last one')
+  .option('--json', 'print JSON')
+  .action(async ({ json }: { json?: boolean }) => {
+    const project = openProject(findRoot());
+    const open = openRuns(project);
+    const runs = open.length ? open : endedRuns(project).slice(0, 1);
+    if (json) return printJson(runs);
+    if (runs.length === 0) print('There has been no Ralph run in this project.');
+    for (const run of runs) print(summary(run, await hasLiveOwner(run)));
+  });
+
+const stop = new Command('stop').description('end the open runs and lift the plan gate').action(() => {
+  const project = openProject(findRoot());
+  const stopped = openRuns(project).flatMap(
+    ({ session }) => changeRun({ project, id: session }, (run) => end(run, 'stopped')) ?? [],
+  );
+  const sessions = listFolder(dirname(memoDir(project.root, 'any')));
+  const plans = sessions.filter((id) => dropPlan(openSession(project, id)));
+  print(...stopped.map((run) => summary(run)));
+  if (stopped.length === 0) print(plans.length ? 'The plan gate is lifted.' : 'There is no Ralph run to stop.');
+});
+
+export default new Command('ralph').description('show or stop Ralph runs').addCommand(status).addCommand(stop);

@@ -1,0 +1,140 @@
+#!/usr/bin/env -S npx tsx
+/** Keeps the model from stopping until a chain of agents that it began has run in order. */
+import * as z from 'zod/mini';
+import { type Answer, approve, block, defineHook, notice, type Session } from '../lib/index.ts';
+import { oneLine, shortHash } from '../lib/text.ts';
+import { contentText, isAgentTool } from '../lib/tools.ts';
+import { type Fold, foldTranscript } from '../lib/transcript/fold.ts';
+import { asText } from '../lib/values.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** Agent types in the order that they must run. Those between the first and the last are audits. */
+    chains: z._default(z.array(z.array(z.string()).check(z.minLength(2))), [
+      ['content-creator', 'content-auditor', 'content-reviewer'],
+    ]),
+    /** What marks a warning in an audit's report, in any letter case. */
+    warnings: z._default(z.array(z.string().check(z.minLength(1))), ['⚠️', '경고', 'WARNING:']),
+    /** How often a stage is asked for before it is given up. */
+    maxAsks: z._default(z.number(), 3),
+  },
+  // It is not wired to SubagentStop: a block there goes to the subagent and replaces its report.
+  alone: { event: 'Stop', aliases: { SubagentStop: 'Stop' }, badInputCode: 0 },
+  timeoutSeconds: 30,
+
+  Stop(_event, { session, options }) {
+    const fold = chainFold(options.chains, options.warnings);
+    const states = foldTranscript(session, fold);
+    const answers = options.chains.flatMap(
+      (stages, index) => verdict(stages, states[index] as Chain, session, options.maxAsks) ?? [],
+    );
+    return answers.length ? answers : approve('No agent of a workflow chain has run.');
+  },
+});
+
+interface Chain {
+  /** How many stages are done for the current piece of work. */
+  done: number;
+  /** Counts the pieces of work: each run of the first stage starts a new one. */
+  piece: number;
+  /** How often each stage has passed, which tells a new request for it from a repeated one. */
+  passes: number[];
+  warning?: string;
+  /** `valid` if the stages before it were done at its launch. `agent` once it is known to be in the background. */
+  launched: { call: string; agent?: string; stage: number; piece: number; valid: boolean }[];
+}
+
+function verdict(stages: string[], chain: Chain, session: Session, maxAsks: number): Answer | Answer[] | undefined {
+  const { done, piece, warning } = chain;
+  const busy = chain.launched.find(
+    (launch) => launch.agent && launch.valid && (launch.stage === 0 || launch.piece === piece),
+  );
+  if (busy) return approve(`Waiting for ${stages[busy.stage]}, which is still running.`);
+  if (done === 0) return undefined;
+  if (done === stages.length)
+    return approve(`All ${done === 3 ? 'three' : done} stages are complete: ${stages.join(' → ')}.`);
+
+  const next = stages[done];
+  const request = `${session.transcriptPath} ${done} ${chain.passes[done]}`;
+  const memo = session.memo(`workflow-${shortHash(stages.join())}`, { request: '', asks: 0, piece });
+  const before = memo.read();
+  const asks = before.request === request && (before.asks <= maxAsks || before.piece === piece) ? before.asks + 1 : 1;
+  if (asks <= maxAsks + 1) memo.update(() => ({ request, asks, piece }));
+  if (asks > maxAsks) {
+    const reason = `The workflow was given up: ${next} did not pass after ${maxAsks} requests.`;
+    return asks === maxAsks + 1 ? [approve(reason), notice(reason)] : approve(reason);
+  }
+  if (warning) return block(`${next} reported a warning: "${warning}". Fix it, then run the ${next} agent again.`);
+  return block(`${stages[done - 1]} has finished. Now run the ${next} agent on its work.`);
+}
+
+function chainFold(chains: string[][], markers: string[]): Fold<Chain[]> {
+  return {
+    name: `workflow1-${shortHash(JSON.stringify([chains, markers]))}`,
+    only: /subagent_type|<task-notification>/,
+    start: () => chains.map((stages) => ({ done: 0, piece: 0, passes: stages.map(() => 0), launched: [] })),
+    step(states, step) {
+      for (const [index, chain] of step.inSubagent ? [] : states.entries()) {
+        const stages = chains[index] ?? [];
+        if (step.kind === 'call' && isAgentTool(step.call.name)) {
+          // A plugin's agent is named `plugin:agent`.
+          const type = asText(step.call.input.subagent_type);
+          const stage = stages.findIndex((name) => type === name || type.endsWith(`:${name}`));
+          if (stage >= 0)
+            chain.launched = [
+              ...chain.launched.slice(-50),
+              { call: step.call.id, stage, piece: chain.piece, valid: stage <= chain.done },
+            ];
+        } else if (step.kind === 'result' && isAgentTool(step.call.name)) {
+          const launch = chain.launched.findLast(({ call, agent }) => call === step.call.id && !agent);
+          const isInBackground =
+            step.details.status === 'async_launched' || step.text.startsWith('Async agent launched');
+          if (launch && isInBackground)
+            launch.agent = asText(step.details.agentId) || /agentId: (\w+)/.exec(step.text)?.[1] || launch.call;
+          else if (launch)
+            finish(
+              chain,
+              launch,
+              step.status === 'ok' ? contentText(step.details.content) || step.text : undefined,
+              markers,
+            );
+        } else if (step.kind === 'notification') {
+          const launch = chain.launched.find(({ agent }) => agent === step.agentId);
+          if (launch) finish(chain, launch, step.status === 'completed' ? step.report : undefined, markers);
+        }
+      }
+    },
+  };
+}
+
+/** `report` is absent if the agent failed. */
+function finish(chain: Chain, launch: Chain['launched'][number], report: string | undefined, markers: string[]): void {
+  const { stage } = launch;
+  chain.launched = chain.launched.filter((other) => other !== launch);
+  if (report === undefined || !launch.valid || (stage > 0 && (launch.piece !== chain.piece || stage > chain.done)))
+    return;
+  if (stage === 0) return void Object.assign(chain, { done: 1, piece: chain.piece + 1, warning: undefined });
+
+  const isAudit = stage < chain.passes.length - 1 || stage === 1;
+  chain.warning = isAudit ? warningIn(report, markers) : undefined;
+  chain.done = chain.warning ? stage : Math.max(chain.done, stage + 1);
+  if (!chain.warning) chain.passes[stage] = (chain.passes[stage] ?? 0) + 1;
+}
+
+const NEGATIONS = [
+  /(?:⚠|warnings?:)?[\s*]*\b(?:no|zero|0|without(?: any)?) (?:\w+ )?(?:warnings?\b:?|⚠|경고)/gi,
+  /(?:⚠[\s*]*)?(?:⚠|warnings?|경고)[\s:*(]*(?:사항|항목)?[은는이가]?[\s:*-]*(?:없|(?:none(?: found)?|n\/a|0[건개]?)[\s.)*]*$)/gi,
+];
+
+/** The lines that warn. One that is only a heading is quoted with the line below it. */
+function warningIn(report: string, markers: string[]): string | undefined {
+  const bare = (text: string): string => text.replaceAll('\ufe0f', '').toLowerCase();
+  const lines = report.split('\n').filter((line) => line.trim());
+  const warnings = lines.flatMap((line, index) => {
+    const isHeading = /^[^\p{L}\p{N}]*(warnings?|경고)?[^\p{L}\p{N}]*$/iu.test(line);
+    const text = oneLine(isHeading ? `${line} ${lines[index + 1] ?? ''}` : line);
+    const asserted = NEGATIONS.reduce((rest, negation) => rest.replace(negation, ''), bare(text));
+    return markers.some((marker) => bare(line).includes(bare(marker)) && asserted.includes(bare(marker))) ? text : [];
+  });
+  return warnings.length ? warnings.slice(0, 5).join(' / ') : undefined;
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env -S npx tsx
+/** Denies the main thread's edits to code during a run. It is a guard rail, not a sandbox. */
+import * as z from 'zod/mini';
+import { codeWrittenBy, NOTES } from '../lib/edits.ts';
+import { defineHook, deny } from '../lib/index.ts';
+import { briefing } from '../lib/ralph/describe.ts';
+import { limitOf } from '../lib/ralph/run.ts';
+import { activeRun } from '../lib/ralph/store.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** The endings of files that the main thread may still write. */
+    notes: z._default(z.array(z.string()), NOTES),
+  },
+  needs: ['ralph-loop'],
+
+  async PreToolUse(event, { session, project, options }) {
+    const run = !event.agent_id && activeRun(session);
+    const file = run && (await codeWrittenBy(event, project.root, options.notes, run.file));
+    if (!file) return;
+    const next = run.iterations < limitOf(run) ? `\n${briefing(run)}` : '';
+    return deny(
+      `In a Ralph run only subagents change code, and this would change ${file === '.' ? 'the project' : file}.${next}`,
+    );
+  },
+});

@@ -1,0 +1,260 @@
+#!/usr/bin/env -S npx tsx
+/** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { type Answer, block, context, defineHook, notice, redact, type Session } from '../lib/index.ts';
+import { didYouMean } from '../lib/nearest.ts';
+import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
+import { clientProcess } from '../lib/processes.ts';
+import { projectPath } from '../lib/project.ts';
+import { fingerprintOf } from '../lib/ralph/checks.ts';
+import { briefing, checkList, progressLine, restartCommand, summary } from '../lib/ralph/describe.ts';
+import { dropPlan, notePlan, pendingPlan } from '../lib/ralph/plan.ts';
+import { asTask, atStop, end, limitOf, newRun, type Run, running } from '../lib/ralph/run.ts';
+import {
+  activeRun,
+  changeRun,
+  createRun,
+  endedRuns,
+  hasLiveOwner,
+  openRuns,
+  ownRun,
+  takeOver,
+} from '../lib/ralph/store.ts';
+import { readTaskList } from '../lib/ralph/task-list.ts';
+import { plural, someOf } from '../lib/text.ts';
+import { typedText } from '../lib/transcript/prompts.ts';
+import { errorMessage } from '../lib/values.ts';
+
+const USAGE = '/ralph [FILE] [--check "CMD"] [--max-iterations N], /ralph status or /ralph stop';
+
+export default defineHook(import.meta, {
+  needs: [
+    'ralph-monitor',
+    'ralph-task-monitor',
+    'ralph-watchdog',
+    'ralph-delegation-enforcer',
+    'ralph-progress-inject',
+    'ralph-retry-reminder',
+    'session-start-recovery',
+  ],
+  timeoutSeconds: 60,
+  slashCommands: {
+    ralph: `---
+description: Work through a task list with subagents, until each task's check passes
+argument-hint: '[FILE] [--check "CMD"] [--max-iterations N] | status | stop'
+disable-model-invocation: true
+---
+You manage a Ralph run: subagents do the work, and you delegate it. Follow the Ralph instructions that came with this
+prompt. If there are none, tell the user that the ralph-loop hook is not running, and do nothing else.
+`,
+  },
+
+  async UserPromptSubmit(event, { session }) {
+    // Task notifications and scheduled wake-ups are not the user.
+    const typed = /^(user|sdk)$/.test(event.source ?? 'user') ? typedText(event.prompt) : '';
+    const command = /^\/ralph(?:\s+([\s\S]*))?$/.exec(typed);
+    // Blocking the prompt shows the user our answer without a turn of the model.
+    if (command)
+      return obey(command[1] ?? '', session, event.cwd).catch((error) =>
+        block(`Ralph did not start. ${errorMessage(error)}`),
+      );
+    notePlan(session, approvedPlan(event));
+    if (!typed || !activeRun(session)) return;
+    changeRun(session, (run) => Object.assign(run, { status: 'paused', prompted: false, idle_stops: 0 }));
+    return [
+      notice('Ralph is paused. Type /ralph to go on.'),
+      context('The Ralph run is paused and its rules are lifted. Answer the user as usual.'),
+    ];
+  },
+
+  async PostToolUse(event, { session }) {
+    notePlan(session, approvedPlan(event));
+    return takeWrittenList(session);
+  },
+
+  async Stop(_event, { session }) {
+    if (!activeRun(session)) return;
+    const started = await takeWrittenList(session);
+    const { run, verdict } = changeRun(session, (run) => ({ run, verdict: atStop(run) })) ?? {};
+    if (!run || verdict === 'wait') return;
+    if (verdict === 'end') return notice(`${summary(run)}${await claims(session, run)}`);
+    return [started, block(`${progressLine(run)}.\n${briefing(run)}`)];
+  },
+});
+
+interface Request {
+  word?: string;
+  check?: string;
+  max_iterations?: number;
+}
+
+async function obey(text: string, session: Session, cwd: string): Promise<Answer[]> {
+  const { project } = session;
+  const request = await parseRequest(text);
+  const own = ownRun(session);
+  const others = openRuns(project).filter((run) => run.session !== session.id);
+  const live = await Promise.all(others.map(hasLiveOwner));
+  const abandoned = others.find((_, index) => !live[index]);
+
+  if (request.word === 'status') {
+    const run = own ?? others[0] ?? endedRuns(project)[0];
+    return [block(run ? summary(run, run === own || live[0]) : 'There has been no Ralph run in this project.')];
+  }
+  if (request.word === 'stop') {
+    const hadPlan = dropPlan(session);
+    const target = own ?? (hadPlan ? undefined : abandoned);
+    const stopped = target && stop(session, target);
+    return [
+      block(
+        stopped
+          ? summary(stopped)
+          : hadPlan
+            ? 'The plan will not be run by Ralph, and edits are free.'
+            : 'This session has no Ralph run.',
+      ),
+    ];
+  }
+
+  const plan = pendingPlan(session).read();
+  const earlier = own ?? abandoned;
+  if (!request.word && earlier && !(plan.text && (!own || plan.approved_at > own.updated_at)))
+    return resume(session, earlier, request);
+  if (!request.word && !plan.text) {
+    throw new Error(
+      `${live.includes(true) ? 'The run here belongs to another live session.' : 'There is no run to resume and no approved plan.'} Use ${USAGE}.`,
+    );
+  }
+  if (own && running(own).length)
+    throw new Error('A worker of the current run is still at work. Wait for it, or type /ralph stop.');
+
+  const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(project.root, plan.text);
+  if (others.some((run, index) => live[index] && run.file === file))
+    throw new Error(`Another live session is running ${file}.`);
+  const tasks = request.word || existsSync(join(project.root, file)) ? await readTaskList(project.root, file) : [];
+  if (tasks.length && tasks.every(({ ticked }) => ticked)) throw new Error(`Every task in ${file} is already ticked.`);
+  if ([request, ...tasks].some(({ check = '' }) => redact(check) !== check)) {
+    throw new Error('A check seems to hold a secret, and checks are stored. Take it from a $VARIABLE or a script.');
+  }
+
+  for (const replaced of [own ?? [], others.filter((run) => run.file === file)].flat()) stop(session, replaced);
+  const start = {
+    session: session.id,
+    client: await clientProcess(),
+    file,
+    check: request.check,
+    max_iterations: request.max_iterations,
+  };
+  const run = newRun(start, tasks, await fingerprintOf(project.root, file));
+  createRun(session, run);
+  dropPlan(session);
+  return announce('started', run);
+}
+
+async function resume(session: Session, earlier: Run, { check, max_iterations }: Request): Promise<Answer[]> {
+  if (check && check !== earlier.check)
+    throw new Error(`A run's checks are fixed. To change them, start afresh: ${restartCommand({ ...earlier, check })}`);
+  takeOver(session, earlier, await clientProcess());
+  const run = changeRun(
+    session,
+    (run) => Object.assign(run, { status: 'active' }, max_iterations && { max_iterations }) as Run,
+  );
+  if (!run) throw new Error('Another session has just taken the run.');
+  return announce('resumed', run, await claims(session, run));
+}
+
+function stop({ project }: Session, { session }: Run): Run | undefined {
+  return changeRun({ project, id: session }, (run) => end(run, 'stopped'));
+}
+
+function announce(verb: string, run: Run, more = ''): Answer[] {
+  const open = plural(run.tasks.filter(({ status }) => status === 'open').length, 'open task');
+  return [
+    notice(
+      `Ralph ${verb} on ${run.file}: ${run.tasks.length ? open : 'the model will write the list'}, at most ${plural(limitOf(run), 'iteration')}.\n${checkList(run)}${more}`,
+    ),
+    context(`A Ralph run has ${verb} on ${run.file}.\n${briefing(run)}`),
+  ];
+}
+
+/** Boxes that were ticked by anyone but us. */
+async function claims({ project }: Session, run: Run): Promise<string> {
+  const listed = await readTaskList(project.root, run.file).catch(() => []);
+  const claimed = run.tasks.filter(
+    ({ key, status }) => status !== 'done' && listed.some((task) => task.key === key && task.ticked),
+  );
+  return claimed.length
+    ? `\nTicked in the file but not checked: ${someOf(
+        claimed.map(({ id }) => id),
+        10,
+      )}. A fresh run takes ticked boxes as done.`
+    : '';
+}
+
+async function parseRequest(text: string): Promise<Request> {
+  // Quotes only group words. Nothing is expanded, and a backslash outside them is part of a Windows path.
+  const QUOTED = /"((?:\\[\s\S]|[^"\\])*)"|'([^']*)'|“([^”]*)”/g;
+  const raw = text.match(new RegExp(`(?:${QUOTED.source}|\\S)+`, 'g')) ?? [];
+  if (raw.some((word) => /["“]|^'/.test(word.replace(QUOTED, '')))) throw new Error('A quote is not closed.');
+  const args = raw.map((word) =>
+    word.replace(QUOTED, (_, double, single, curly) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? curly),
+  );
+
+  const options = { check: { type: 'string' }, 'max-iterations': { type: 'string' } } as const;
+  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
+  if (unknown)
+    throw new Error(
+      `There is no flag ${args[unknown.index]}.${await didYouMean(args[unknown.index] ?? '', ['--check', '--max-iterations'])}`,
+    );
+  if (positionals.length > 1)
+    throw new Error(
+      `Expected one file, but got ${positionals.length} words. Quote a path or command that has spaces. Use ${USAGE}.`,
+    );
+
+  const { check, 'max-iterations': limit } = values;
+  if (typeof check === 'boolean' || /^(\s*$|--)/.test(check ?? 'none')) throw new Error('--check needs a command.');
+  if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(String(limit)))
+    throw new Error('--max-iterations needs a whole number of at least 1.');
+  return { word: positionals[0], check, max_iterations: limit ? Number(limit) : undefined };
+}
+
+/** The client's file completion puts an @ in front, and the model may have changed directory. */
+function locate(word: string, root: string, cwd: string): string {
+  const names = [word, word.replace(/^@/, '').replaceAll('\\', '/')];
+  const places = names.flatMap((name) => [resolve(root, name), resolve(root, cwd, name)]);
+  return projectPath(root, places.find(existsSync) ?? word);
+}
+
+/** Gives a new file under tasks/. It is written only if the plan has steps. */
+async function savePlan(root: string, plan: string): Promise<string> {
+  const slug =
+    planTitle(plan)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.slice(0, 8)
+      .join('-')
+      .slice(0, 60) ?? 'plan';
+  let file = `tasks/${slug}.md`;
+  for (let copy = 2; existsSync(join(root, file)); copy++) file = `tasks/${slug}-${copy}.md`;
+  const steps = (await planSteps(plan)).map(({ title, details }) =>
+    [`- [ ] ${title}`, ...details.map((line) => line && `  ${line}`)].join('\n').trimEnd(),
+  );
+  if (steps.length) {
+    mkdirSync(join(root, 'tasks'), { recursive: true });
+    writeFileSync(join(root, file), `# ${planTitle(plan)}\n\n${steps.join('\n')}\n`, { flag: 'wx' });
+  }
+  return file;
+}
+
+/** Loads the list that the model was asked to write. The user never saw its checks, so they are left out. */
+async function takeWrittenList(session: Session): Promise<Answer | undefined> {
+  const waiting = activeRun(session);
+  if (waiting?.tasks.length !== 0) return undefined;
+  const listed = await readTaskList(session.project.root, waiting.file).catch(() => []);
+  if (listed.length === 0) return undefined;
+  const tasks = listed.map((task) => asTask({ ...task, check: undefined, ticked: false }));
+  changeRun(session, (run) => run.tasks.length || Object.assign(run, { tasks, prompted: false, idle_stops: 0 }));
+  return notice(`Ralph took ${plural(tasks.length, 'task')} from ${waiting.file}.`);
+}

@@ -1,0 +1,101 @@
+#!/usr/bin/env -S npx tsx
+/** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
+import { context, defineHook, type EventOf, type HookContext } from '../lib/index.ts';
+import { checksToEnd } from '../lib/ralph/checks.ts';
+import { delegationOf } from '../lib/ralph/delegation.ts';
+import { type Activity, endWorker, launch, type Run, running, type Worker } from '../lib/ralph/run.ts';
+import { activeRun, changeRun, ownRun } from '../lib/ralph/store.ts';
+import { editedFile, isShellTool } from '../lib/tools.ts';
+import { checkKind } from '../lib/transcript/checks.ts';
+import { taskNotifications } from '../lib/transcript/prompts.ts';
+import { asFields, asText } from '../lib/values.ts';
+
+type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
+
+export default defineHook(import.meta, {
+  needs: ['ralph-loop'],
+  timeoutSeconds: 3500,
+
+  async PreToolUse(event, { session }) {
+    const seen = activeRun(session);
+    if (!seen || !delegationOf(seen, event)) return;
+    const worker = changeRun(session, (run) => launch(run, event.tool_use_id, delegationOf(run, event) ?? {}));
+    // A worker must not start editing under a check.
+    await checksToEnd(session);
+    if (worker && !worker.task)
+      return context(
+        'This agent names no Ralph task, so it completes none. A prompt for a task starts with "Ralph task ID".',
+      );
+  },
+
+  PostToolUse: afterTool,
+  PostToolUseFailure: afterTool,
+
+  SubagentStop({ agent_id, agent_type }, { session }) {
+    if (!agent_id || agent_type === '' || !ownRun(session)) return;
+    changeRun(session, (run) => {
+      activityOf(run, agent_id).ended = true;
+      endWorker(workerOf(run, agent_id), 'ended');
+    });
+  },
+
+  // An agent that failed or was killed may send only a notification.
+  UserPromptSubmit({ prompt }, { session }) {
+    if (!ownRun(session)) return;
+    changeRun(session, (run) => {
+      for (const { agentId, toolUseId, status } of taskNotifications(prompt)) {
+        const worker = run.workers.find(({ call }) => call === toolUseId) ?? workerOf(run, agentId);
+        endWorker(worker, status === 'completed' ? 'ended' : 'failed');
+      }
+    });
+  },
+
+  // A worker that is not in the background now is gone: it was interrupted, or its launch was refused.
+  Stop({ background_tasks }, { session }) {
+    if (!ownRun(session)) return;
+    changeRun(session, (run) => {
+      for (const worker of running(run)) {
+        const isListed = background_tasks?.some(({ id }) => id === worker.agent) ?? Boolean(worker.agent);
+        if (!isListed) endWorker(worker, 'lost');
+      }
+    });
+  },
+});
+
+function afterTool(event: Ended, { session }: HookContext): void {
+  if (!ownRun(session)) return;
+  changeRun(session, (run) => {
+    if (event.agent_id) return void Object.assign(activityOf(run, event.agent_id), mayWrite(event) && { wrote: true });
+    const delegation = run.status === 'active' && delegationOf(run, event);
+    const worker = delegation
+      ? launch(run, event.tool_use_id, delegation, true)
+      : run.workers.find(({ call }) => call === event.tool_use_id);
+    if (!worker) return;
+    if (event.hook_event_name === 'PostToolUseFailure')
+      return endWorker(worker, event.is_interrupt ? 'lost' : 'failed');
+
+    const { agentId, status } = asFields(event.tool_response);
+    worker.agent ??= asText(agentId) || undefined;
+    // A quick background agent can end before its launch is reported.
+    const isInBackground = status === 'async_launched' || event.tool_name === 'SendMessage';
+    if (!isInBackground || run.agents[worker.agent ?? '']?.ended) endWorker(worker, 'ended');
+  });
+}
+
+function activityOf(run: Run, agent: string): Activity {
+  run.agents[agent] = { ...run.agents[agent], seen_at: Date.now() };
+  return run.agents[agent];
+}
+
+const workerOf = (run: Run, agent: string): Worker | undefined =>
+  run.workers.findLast((worker) => worker.agent === agent);
+
+const READS = /^\s*(?:$|(?:cd|ls|cat|head|tail|grep|rg|wc|pwd|echo|sleep|true|git (?:status|diff|log|show))\b[^>`$]*$)/;
+
+function mayWrite({ tool_name, tool_input }: Ended): boolean {
+  const parts = asText(tool_input.command)
+    .replaceAll('2>&1', '')
+    .split(/[;&|\n]/);
+  if (isShellTool(tool_name)) return parts.some((part) => !READS.test(part) && checkKind(part) !== 'test');
+  return Boolean(editedFile(tool_name, tool_input)) || /^(mcp__|Agent$|Task$)/.test(tool_name);
+}

@@ -1,0 +1,20 @@
+#!/usr/bin/env -S npx tsx
+/** Tells the main thread how the run stands, in one line, whenever a worker may have changed that. */
+import { type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
+import { progressLine } from '../lib/ralph/describe.ts';
+import { activeRun } from '../lib/ralph/store.ts';
+import { isAgentTool } from '../lib/tools.ts';
+
+export default defineHook(import.meta, {
+  needs: ['ralph-loop'],
+
+  // In an unattended run, a background worker's end arrives as a prompt, and a foreground one's as a tool result.
+  UserPromptSubmit: (_event, hook) => progress(hook),
+  PostToolUse: ({ tool_name, agent_id }, hook) => (isAgentTool(tool_name) && !agent_id ? progress(hook) : undefined),
+  SessionStart: (_event, hook) => progress(hook),
+});
+
+function progress({ session }: HookContext): Answer | undefined {
+  const run = activeRun(session);
+  return run?.tasks.length ? context(`${progressLine(run)}.`) : undefined;
+}

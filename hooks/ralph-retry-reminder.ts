@@ -1,0 +1,21 @@
+#!/usr/bin/env -S npx tsx
+/** Tells the main thread of each task that awaits a retry: the attempt number and the tail of the failure. */
+import { type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
+import { retryNote } from '../lib/ralph/describe.ts';
+import { readyTasks } from '../lib/ralph/run.ts';
+import { activeRun } from '../lib/ralph/store.ts';
+import { isAgentTool } from '../lib/tools.ts';
+
+export default defineHook(import.meta, {
+  needs: ['ralph-loop'],
+
+  UserPromptSubmit: (_event, hook) => retries(hook),
+  PostToolUse: ({ tool_name, agent_id }, hook) => (isAgentTool(tool_name) && !agent_id ? retries(hook) : undefined),
+  SessionStart: (_event, hook) => retries(hook),
+});
+
+function retries({ session }: HookContext): Answer | undefined {
+  const run = activeRun(session);
+  const failed = run ? readyTasks(run).filter(({ failure }) => failure) : [];
+  return context(failed.slice(0, 3).map(retryNote).join('\n\n'));
+}

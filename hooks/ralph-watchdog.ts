@@ -1,0 +1,61 @@
+#!/usr/bin/env -S npx tsx
+/** Holds a run to its iteration limit, and flags a worker that has gone silent. */
+import * as z from 'zod/mini';
+import { codeWrittenBy } from '../lib/edits.ts';
+import { type Answer, context, defineHook, deny, type HookContext, notice } from '../lib/index.ts';
+import { delegationOf } from '../lib/ralph/delegation.ts';
+import { restartCommand } from '../lib/ralph/describe.ts';
+import { launch, limitOf, type Run, running, type Worker } from '../lib/ralph/run.ts';
+import { activeRun, changeRun } from '../lib/ralph/store.ts';
+import { plural } from '../lib/text.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** How long a worker may go without finishing a tool call. */
+    silentMinutes: z._default(z.number().check(z.positive()), 15),
+  },
+  needs: ['ralph-loop'],
+
+  async PreToolUse(event, hook) {
+    const run = activeRun(hook.session);
+    // Workers in flight may finish.
+    if (!run || event.agent_id) return;
+    // Taking the iteration under the lock keeps parallel launches from passing the limit together.
+    const isRefused = delegationOf(run, event)
+      ? !changeRun(hook.session, (latest) => launch(latest, event.tool_use_id, delegationOf(latest, event) ?? {}))
+      : run.iterations >= limitOf(run) && (await codeWrittenBy(event, hook.project.root, ['.log']));
+    if (!isRefused) return flagSilent(hook, true);
+    return deny(
+      `The Ralph run has used its ${plural(limitOf(run), 'iteration')}, so it takes no more delegations or edits. End your turn. The user can go on with: ${restartCommand(run)} --max-iterations N`,
+    );
+  },
+
+  UserPromptSubmit: (_event, hook) => flagSilent(hook, true),
+  // Context at a Stop would set the model going while it should wait.
+  Stop: (_event, hook) => flagSilent(hook, false),
+});
+
+function flagSilent({ session, options }: HookContext<{ silentMinutes: number }>, tellModel: boolean): Answer[] {
+  const isSilent = (run: Run, worker: Worker): boolean =>
+    !worker.flagged && Date.now() - lastHeard(run, worker) > options.silentMinutes * 60_000;
+  const seen = activeRun(session);
+  if (!seen || !running(seen).some((worker) => isSilent(seen, worker))) return [];
+  const silent = changeRun(session, (run) =>
+    running(run)
+      .filter((worker) => isSilent(run, worker))
+      .map((worker) => Object.assign(worker, { flagged: true })),
+  );
+  return (silent ?? []).flatMap(({ task, agent }) => {
+    const text = `Ralph: the worker on ${task ?? 'no task'}${agent ? ` (agent ${agent})` : ''} has been silent for over ${plural(options.silentMinutes, 'minute')}.`;
+    return [
+      notice(text),
+      ...(tellModel ? [context(`${text} If it is stuck, stop it and delegate the task again.`)] : []),
+    ];
+  });
+}
+
+/** A foreground worker has no agent id yet, so any agent's activity counts for it. */
+function lastHeard({ agents }: Run, { agent, launched_at }: Worker): number {
+  const activities = agent ? [agents[agent]] : Object.values(agents);
+  return Math.max(launched_at, ...activities.map((activity) => activity?.seen_at ?? 0));
+}

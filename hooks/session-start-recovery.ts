@@ -1,0 +1,45 @@
+#!/usr/bin/env -S npx tsx
+/** Restores a Ralph run after a compaction or a resume, and offers an interrupted one to a new session. */
+import * as z from 'zod/mini';
+import { context, defineHook, notice } from '../lib/index.ts';
+import { clientProcess } from '../lib/processes.ts';
+import { briefing, progressLine } from '../lib/ralph/describe.ts';
+import { changeRun, hasLiveOwner, openRuns, ownRun, takeOver } from '../lib/ralph/store.ts';
+import { ago, DAY_MS } from '../lib/text.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** An older interrupted run is not offered, though /ralph still resumes it. */
+    maxAgeDays: z._default(z.number(), 7),
+  },
+  needs: ['ralph-loop'],
+
+  async SessionStart({ source }, { session, project, options }) {
+    const own = ownRun(session);
+    if (own) {
+      const client = await clientProcess();
+      if (!(await hasLiveOwner(own))) takeOver(session, own, client);
+      const run = ownRun(session) ?? own;
+      if (run.status === 'paused')
+        return context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`);
+      // The task's failure is left to ralph-retry-reminder.
+      const tasks = run.tasks.map((task) => ({ ...task, failure: undefined }));
+      return context(`You are managing a Ralph run on ${run.file}.\n${briefing({ ...run, tasks })}`);
+    }
+    if (source === 'compact') return;
+
+    for (const run of openRuns(project)) {
+      if (Date.now() - Date.parse(run.updated_at) > options.maxAgeDays * DAY_MS || (await hasLiveOwner(run))) continue;
+      const offer = `A Ralph run was interrupted ${ago(run.updated_at)}. ${progressLine(run)}.`;
+      return [
+        notice(`${offer} Type /ralph to resume it, or /ralph stop to drop it.`),
+        context(`${offer} Only the user resumes it, with /ralph.`),
+      ];
+    }
+  },
+
+  // After /clear the client lives on, so its pid alone would not show that the run has lost its owner.
+  SessionEnd(_event, { session }) {
+    changeRun(session, (run) => Object.assign(run, { orphaned: true }));
+  },
+});

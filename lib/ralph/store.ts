@@ -1,0 +1,86 @@
+/** Runs on disk: one file named for the session that owns it, which moves to `ended/` when the run is over. */
+import { existsSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ensureFolder } from '../files/folders.cjs';
+import { withLock } from '../files/lock.ts';
+import { replaceFile } from '../files/replace.ts';
+import { FORMAT, readState, readStates } from '../files/state.ts';
+import { isAlive, type ProcessId } from '../processes.ts';
+import type { Project } from '../project.ts';
+import { redactDeep } from '../redact.ts';
+import type { Session } from '../session.ts';
+import { adopt, type Run } from './run.ts';
+
+const runDir = (project: Project): string => join(project.stateDir, 'ralph');
+const runFile = (project: Project, id: string): string => join(runDir(project), `${id}.json`);
+const isRun = (run: Run | undefined): run is Run =>
+  Array.isArray(run?.tasks) && Array.isArray(run.workers) && Boolean(run.client && run.known);
+const newestFirst = (runs: Run[]): Run[] => runs.filter(isRun).sort((a, b) => b.updated_at.localeCompare(a.updated_at));
+
+/** Sessions found to have no run. It makes that one stat for all the Ralph scripts of an event. */
+const without = new WeakSet<Session>();
+
+/** The session's own run, active or paused. */
+export function ownRun(session: Session): Run | undefined {
+  const run = without.has(session) ? undefined : readState<Run>(runFile(session.project, session.id));
+  if (isRun(run)) return run;
+  without.add(session);
+  return undefined;
+}
+
+export function activeRun(session: Session): Run | undefined {
+  const run = ownRun(session);
+  return run?.status === 'active' ? run : undefined;
+}
+
+export const openRuns = (project: Project): Run[] => newestFirst(readStates<Run>(runDir(project)));
+export const endedRuns = (project: Project): Run[] => newestFirst(readStates<Run>(join(runDir(project), 'ended')));
+export const hasLiveOwner = async (run: Run): Promise<boolean> => !run.orphaned && (await isAlive(run.client));
+
+/** Changes a session's run in place, under the lock that all runs share. Nothing happens if it has none. */
+export function changeRun<Result>(
+  { project, id }: Pick<Session, 'project' | 'id'>,
+  change: (run: Run) => Result,
+): Result | undefined {
+  const file = runFile(project, id);
+  if (!existsSync(file)) return undefined;
+  return withRuns(project, () => {
+    const run = readState<Run>(file);
+    if (!isRun(run)) return undefined;
+    const before = JSON.stringify(run);
+    const result = change(run);
+    if (JSON.stringify(run) !== before) save(project, file, run);
+    return result;
+  });
+}
+
+export function createRun(session: Session, run: Run): void {
+  without.delete(session);
+  withRuns(session.project, () => save(session.project, runFile(session.project, session.id), run));
+}
+
+/** Moves a run whose owner is gone to this session. Of two sessions that try at once, one gets it. */
+export function takeOver(session: Session, abandoned: Run, client: ProcessId): void {
+  without.delete(session);
+  changeRun({ project: session.project, id: abandoned.session }, (run) => {
+    if (run.client.pid === abandoned.client.pid && run.orphaned === abandoned.orphaned) adopt(run, session.id, client);
+  });
+}
+
+const withRuns = <Result>(project: Project, action: () => Result): Result =>
+  withLock(join(runDir(project), 'runs'), action);
+
+/** It moves first and writes second, so that a crash in between never leaves two copies. */
+function save(project: Project, from: string, run: Run): void {
+  const ended = join(runDir(project), 'ended', `${run.started_at.replace(/\W/g, '')}-${run.session}.json`);
+  const file = run.status === 'ended' ? ended : runFile(project, run.session);
+  if (file !== from) {
+    ensureFolder(dirname(file));
+    renameSync(from, file);
+  }
+  const tasks = run.tasks.map((task) => ({
+    ...task,
+    ...redactDeep({ title: task.title, details: task.details, failure: task.failure }, 3000),
+  }));
+  replaceFile(file, `${JSON.stringify({ v: FORMAT, ...run, tasks, updated_at: new Date().toISOString() })}\n`);
+}

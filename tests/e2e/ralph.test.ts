@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { runClient } from '../support/client.ts';
+import { agent, bash, call } from '../support/model.ts';
+import { includesAll, includesNone, installedProject } from '../support/project.ts';
+
+const LIST = '- [ ] Write one\n- [ ] Write two\n- [ ] Write three (dependsOn: T2)\n';
+const CHECK = '--check "! grep -H bug src/*"';
+const write = (project, path, content) => call('Write', { file_path: project.at(path), content });
+const everything = (requests) => requests.map(({ latest }) => latest).join('\n');
+
+/** A manager that does just what Ralph's latest message says. */
+function manager(run_in_background) {
+  const tries = {};
+  const reply = ({ latest }) => {
+    const id = /Delegate task (T\d)/.exec(latest)?.[1];
+    if (id) tries[id] = (tries[id] ?? 0) + 1;
+    return id ? agent(`Ralph task ${id}. TRY-${id}-${tries[id]}`, { run_in_background }) : 'Waiting.';
+  };
+  return Array(30).fill(reply);
+}
+
+for (const background of [true, false]) {
+  test(`a three-task run goes to its summary unattended, with ${background ? 'background' : 'foreground'} workers`, async () => {
+    const project = installedProject({ files: { 'todo.md': LIST, 'src/0': '' } });
+    const worker = (path, content) => [bash('sleep 0.3'), write(project, path, content), 'Finished, and all is well.'];
+    const { main, notices } = await runClient(project, `/ralph todo.md ${CHECK}`, {
+      main: [write(project, 'src/mine', 'x'), bash('echo x > src/mine'), ...manager(background)],
+      agents: {
+        'TRY-T1-1': worker('src/1', 'ok'),
+        'TRY-T2-1': worker('src/2', 'a bug'),
+        'TRY-T2-2': [bash('echo ok > src/2')],
+        'TRY-T3-1': worker('src/3', 'ok'),
+      },
+    });
+    for (const request of main.slice(1, 3))
+      includesAll(request.latest, '[hookline] In a Ralph run only subagents change code');
+    assert.deepEqual([project.exists('src/mine'), project.read('src/2')], [false, 'ok\n']);
+    const reminded = main.find(({ latest }) => latest.includes('attempt 2 of 3'));
+    includesAll(reminded.latest, 'src/2:a bug', '1/3 done');
+    includesNone(reminded.latest, 'Delegate task');
+    assert.equal(project.read('todo.md'), LIST.replaceAll('[ ]', '[x]'));
+    includesAll(notices[0], 'Check after every task: ! grep -H bug src/*');
+    includesAll(notices.at(-1), 'all tasks are done', '3/3 done, iteration 4/30');
+  });
+}
+
+test('the limit stops a run', async () => {
+  const project = installedProject({ files: { 'todo.md': LIST } });
+  const launch = agent('Ralph task T1. WORKER', { run_in_background: false });
+  const { main, requests, notices } = await runClient(project, '/ralph todo.md --check false --max-iterations=2', {
+    main: [launch, launch, launch],
+    agents: { WORKER: [] },
+  });
+  includesAll(main[3].latest, 'has used its 2 iterations');
+  assert.equal(requests.filter(({ thread }) => thread === 'WORKER').length, 2);
+  includesAll(notices.at(-1), 'iteration limit');
+});
+
+test('a killed run resumes in a new session', async () => {
+  const project = installedProject({ files: { 'todo.md': LIST, 'src/0': '' } });
+  let client;
+  const agents = Object.fromEntries(['T1', 'T2', 'T3'].map((id) => [`TRY-${id}`, [bash(`echo ok > src/${id}`)]]));
+  const dying = { ...agents, 'TRY-T2': [() => void client.kill('SIGKILL')] };
+  await runClient(
+    project,
+    `/ralph todo.md ${CHECK}`,
+    { main: manager(false), agents: dying },
+    { onStart: (child) => (client = child) },
+  );
+  assert.equal(project.read('todo.md'), LIST.replace('[ ]', '[x]'));
+
+  const { main, notices } = await runClient(project, '/ralph', { main: manager(false), agents });
+  includesAll(main[0].text, 'A Ralph run was interrupted', 'Delegate task T2');
+  includesAll(notices.at(-1), '3/3 done');
+});
+
+const PLAN = '# Add a greeting\n\n1. Write hello.py\n';
+function planning(project) {
+  const savePlan = ({ text }) => call('Write', { file_path: /\/\S*\/plans\/[\w-]+\.md/.exec(text)[0], content: PLAN });
+  return [savePlan, call('ExitPlanMode', {}), write(project, 'hello.py', 'x'), 'Please start Ralph.'];
+}
+
+test('the plan gate is mentioned by init, denies once enabled, and is lifted by /ralph stop', async () => {
+  const project = installedProject();
+  includesAll(project.cli('init'), 'enable plan-to-ralph-enforcer');
+  project.cli('enable', 'plan-to-ralph-enforcer');
+  const script = { main: [...planning(project), write(project, 'hello.py', 'free')] };
+  const { main } = await runClient(project, ['Plan a greeting', '/ralph stop', 'Do it yourself'], script, {
+    mode: 'plan',
+  });
+  includesAll(main[3].latest, 'type /ralph to start', '/ralph stop to lift');
+  assert.equal(project.read('hello.py'), 'free');
+});
+
+test('/ralph takes the plan just approved', async () => {
+  const project = installedProject();
+  project.cli('enable', 'plan-to-ralph-enforcer');
+  const script = {
+    main: [...planning(project), ...manager(false)],
+    agents: { 'TRY-T1': [write(project, 'hello.py', 'by a worker')] },
+  };
+  await runClient(project, ['Plan a greeting', '/ralph --check "test -f hello.py"'], script, { mode: 'plan' });
+  assert.deepEqual(
+    [project.read('tasks/add-a-greeting.md'), project.read('hello.py')],
+    ['# Add a greeting\n\n- [x] Write hello.py\n', 'by a worker'],
+  );
+});
+
+for (const background of [true, false]) {
+  test(`the chain is driven through all three ${background ? 'background' : 'foreground'} agents, each report intact`, async () => {
+    const stages = ['content-creator', 'content-auditor', 'content-reviewer'];
+    const files = Object.fromEntries(
+      stages.map((name) => [`.claude/agents/${name}.md`, `---\nname: ${name}\ndescription: ${name}\n---\nWork.`]),
+    );
+    const project = installedProject({ files });
+    const run = (subagent_type) => agent(`AS-${subagent_type}`, { subagent_type, run_in_background: background });
+    const obey = ({ latest }) =>
+      /Now run the (\S+) agent/.test(latest) ? run(/Now run the (\S+) agent/.exec(latest)[1]) : 'Done.';
+    const { main, requests, hooks } = await runClient(project, 'Write a post', {
+      main: [run(stages[0]), ...Array(20).fill(obey)],
+      agents: Object.fromEntries(
+        stages.map((name) => [`AS-${name}`, [bash('sleep 0.3'), `The report of ${name}. No warnings.`]]),
+      ),
+    });
+    includesAll(everything(main), ...stages.map((name) => `The report of ${name}.`));
+    assert.deepEqual(
+      requests.filter(({ thread }) => thread.startsWith('AS-')).map(({ thread }) => thread),
+      stages.flatMap((name) => [`AS-${name}`, `AS-${name}`]),
+    );
+    includesAll(hooks.findLast(({ hook_event }) => hook_event === 'Stop').stdout, 'All three stages are complete');
+  });
+}
