@@ -6,6 +6,7 @@ import { describeHandoff } from '../lib/handoff/describe.ts';
 import { type Handoff, handoffFile, handoffIds, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
 import { findRoot } from '../lib/install/target.ts';
 import { openProject, type Project } from '../lib/project.ts';
+import { allRecords, sessionOf } from '../lib/registry.ts';
 import { ago, oneLine, plural } from '../lib/text.ts';
 
 const show = new Command('show')
@@ -13,7 +14,7 @@ const show = new Command('show')
   .argument('[id]', 'the start of a session id; the latest by default')
   .option('--json', 'print JSON')
   .action((prefix: string | undefined, { json }: { json?: boolean }) => {
-    const handoff = find(openProject(findRoot()), prefix);
+    const handoff = find(homeOf(prefix), prefix);
     if (json) return printJson(handoff);
     const notes = [ago(handoff.active_at), handoff.branch && `on ${handoff.branch}`, handoff.dismissed && 'dismissed'];
     print(`# Session ${handoff.session_id} (${notes.filter(Boolean).join(', ')})`, '', describeHandoff(handoff));
@@ -23,7 +24,7 @@ const dismiss = new Command('dismiss')
   .description('stop offering earlier work to new sessions; the handoffs are kept')
   .argument('[id]', 'the start of a session id; all of them by default')
   .action((prefix: string | undefined) => {
-    const project = openProject(findRoot());
+    const project = homeOf(prefix);
     const chosen = prefix
       ? [find(project, prefix)]
       : latestHandoffs(project, Infinity).filter(({ dismissed }) => !dismissed);
@@ -36,6 +37,14 @@ const dismiss = new Command('dismiss')
   });
 
 export default new Command('handoff').description('show or dismiss saved work').addCommand(show).addCommand(dismiss);
+
+/** A session in a linked worktree keeps its handoff there. */
+function homeOf(prefix: string | undefined): Project {
+  const project = openProject(findRoot());
+  const isHere = !prefix || handoffIds(project).some((id) => id.startsWith(prefix));
+  const record = isHere ? undefined : allRecords(project).find(({ id }) => id.startsWith(prefix));
+  return record ? sessionOf(record).project : project;
+}
 
 function find(project: Project, prefix: string | undefined): Handoff {
   const ids = prefix ? handoffIds(project) : latestHandoffs(project, 20).map(({ session_id }) => session_id);

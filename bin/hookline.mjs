@@ -3,19 +3,18 @@
 import { fileURLToPath } from 'node:url';
 import { requirePackages } from '../lib/runtime/packages.cjs';
 
-try {
-  requirePackages(fileURLToPath(new URL('..', import.meta.url)));
-} catch (error) {
-  console.error(`hookline: ${/** @type {Error} */ (error).message}`);
-  process.exit(1);
-}
-const { register } = await import('tsx/esm/api');
-register({ tsconfig: false });
-const { program } = await import('./program.ts');
-
 // Piping into `head` closes our output early.
 process.stdout.on('error', () => process.exit());
-await program.parseAsync().catch((/** @type {Error} */ error) => {
-  console.error(`hookline: ${error.message}`);
+
+try {
+  requirePackages(fileURLToPath(new URL('..', import.meta.url)));
+  const { register } = await import('tsx/esm/api');
+  register({ tsconfig: false });
+  const { program } = await import('./program.ts').catch((/** @type {Error} */ error) => {
+    throw new Error(`${error.message}\nMend that file, or delete it and run update from the package.`);
+  });
+  await program.parseAsync();
+} catch (error) {
+  console.error(`hookline: ${/** @type {Error} */ (error).message}`);
   process.exitCode = 1;
-});
+}

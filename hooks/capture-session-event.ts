@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { gitHead } from '../lib/git.ts';
 import { defineHook, type EventOf, type HookContext, redact } from '../lib/index.ts';
 import { projectPath } from '../lib/project.ts';
+import { withoutHereDocuments } from '../lib/shell.ts';
 import { oneLine } from '../lib/text.ts';
 import { isShellTool } from '../lib/tools.ts';
 import { asText, type Fields } from '../lib/values.ts';
@@ -63,7 +64,7 @@ function summarize(tool: string, input: Fields, root: string): string {
 
 /** A here-document, or text echoed into a file, is a file's contents too. */
 function withoutContents(command: string): string {
-  return command
-    .replace(/(<<-?\s*['"]?\w+[^\n]*|@['"])\r?\n[\s\S]*/, '$1 …')
+  return withoutHereDocuments(command)
+    .replace(/(<<< ?)(?:"[^"]*"|'[^']*')|@['"]\r?\n[\s\S]*?\n['"]@/g, '$1…')
     .replace(/\b(echo|printf) (?:"[^"]*"|'[^']*'|[^"'|;&>\n])+(?=>(?!&)|\| *tee\b)/g, '$1 … ');
 }

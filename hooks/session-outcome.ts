@@ -4,7 +4,7 @@ import { isAbsolute } from 'node:path';
 import { defineHook, type Session } from '../lib/index.ts';
 import { otherSessions, sessionOf } from '../lib/registry.ts';
 import { oneLine } from '../lib/text.ts';
-import { type Command, type Facts, failingChecks, openTasks, sessionFacts } from '../lib/transcript/facts.ts';
+import { type Command, type Facts, failingChecks, forkTime, openTasks, sessionFacts } from '../lib/transcript/facts.ts';
 
 export default defineHook(import.meta, {
   timeoutSeconds: 40,
@@ -14,8 +14,9 @@ export default defineHook(import.meta, {
     logOutcome(session);
   },
 
-  // A killed session had no SessionEnd of its own.
-  async SessionStart(_event, { session }) {
+  async SessionStart({ source }, { session }) {
+    if (source === 'fork') forkTime(session).update(() => ({ at: new Date().toISOString() }));
+    // A killed session had no SessionEnd of its own.
     for (const record of (await otherSessions(session)).died) logOutcome(sessionOf(record));
   },
 });
@@ -41,9 +42,12 @@ function decidingCheck({ commands }: Facts): Command | undefined {
   return failingChecks(checks).at(-1) ?? checks.at(-1);
 }
 
-function judge({ tasks, files, commits }: Facts, check: Command | undefined): string {
+function judge({ tasks, files, commits, commands }: Facts, check: Command | undefined): string {
   const open = openTasks(tasks).length;
-  if (check && !check.ok) return commits.length > 0 ? 'partial' : 'failed';
+  const otherPassedSince = commands.some(
+    (other) => other.ok && other.check === check?.check && other.at > (check?.at ?? ''),
+  );
+  if (check && !check.ok) return commits.length > 0 || otherPassedSince ? 'partial' : 'failed';
   if (open > 0) return check || commits.length > 0 || files.length > 0 || open < tasks.length ? 'partial' : 'unknown';
   if (!check) return commits.length > 0 ? 'succeeded' : 'unknown';
   const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|mdx|rst|txt)$/i.test(path);

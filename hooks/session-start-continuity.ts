@@ -12,6 +12,7 @@ import { type Answer, context, defineHook, git, notice, type Project, type Sessi
 import { commandLine } from '../lib/project.ts';
 import { otherSessions } from '../lib/registry.ts';
 import { abridge, ago, DAY_MS, oneLine, plural, someOf } from '../lib/text.ts';
+import { covers } from '../lib/transcript/checks.ts';
 import { failingChecks, openTasks } from '../lib/transcript/facts.ts';
 import { errorMessage } from '../lib/values.ts';
 
@@ -67,9 +68,7 @@ async function unfinishedWork(session: Session, oldest: number, show: ShowComman
     (): string[] => [],
   );
   const branch = (await gitHead(project.root))?.branch ?? null;
-  const recent = latestHandoffs(project, 20).filter(
-    (handoff) => handoff.branch === branch && Date.parse(handoff.active_at) >= oldest,
-  );
+  const recent = latestHandoffs(project, 20, oldest, (handoff) => handoff.branch === branch);
   const dirty = new Set(recent.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
 
   for (const [index, handoff] of recent.entries()) {
@@ -90,14 +89,17 @@ async function unfinishedWork(session: Session, oldest: number, show: ShowComman
   return undefined;
 }
 
-/** A later session that edited the same files has taken the work over, and one that ran a check has the newer result. */
+/** A later session that edited all the same files has taken the work over, and one that ran a check has the newer result. */
 function signsOfUnfinishedWork(handoff: Handoff, later: Handoff[], dirty: Set<string>): string[] {
   const paths = handoff.files.map(({ path }) => path).reverse();
-  if (later.some(({ files }) => files.some(({ path }) => paths.includes(path)))) return [];
-  const passedSince = later.flatMap(({ commands }) => commands.filter(({ ok }) => ok).map(({ check }) => check));
-  const failing = failingChecks(handoff.commands).filter(({ check }) => !passedSince.includes(check));
+  const editedSince = new Set(later.flatMap(({ files }) => files.map(({ path }) => path)));
+  if (paths.length > 0 && paths.every((path) => editedSince.has(path))) return [];
+  const passedSince = later.flatMap(({ commands }) => commands.filter(({ ok }) => ok));
+  const failing = failingChecks(handoff.commands).filter(
+    (check) => !passedSince.some(({ command }) => covers(command, check.command)),
+  );
   const tasks = openTasks(handoff.tasks).map(({ subject }) => oneLine(subject, 100));
-  const uncommitted = paths.filter((path) => dirty.has(path));
+  const uncommitted = paths.filter((path) => dirty.has(path) && !editedSince.has(path));
   return [
     tasks.length > 0 && `- Open tasks: ${someOf(tasks, 5)}`,
     ...failing.map(({ command }) => `- Failed when last run: \`${oneLine(command, 200)}\``),
@@ -167,10 +169,10 @@ async function committedAt(root: string, path: string): Promise<number> {
   return (isCommitted && Number(await ask('log', '-1', '--format=%ct')) * 1000) || Number.POSITIVE_INFINITY;
 }
 
-/** Goes by the first status line, which is the file's own. */
+/** Goes by the first status, which is the file's own. "Completed phase 1 of 3" is not finished. */
 function isFinished(text: string): boolean {
-  const status = /^\**status\**\s*:(.*)/im.exec(text.slice(0, 2000))?.[1] ?? '';
-  return /^\W*(completed?|done|finished|resolved|closed|archived|abandoned)\b/i.test(status);
+  const status = /^(?:#+ |- )?\**status\**[ \t]*(?::\**|\n)\s*(.*)/im.exec(text.slice(0, 2000))?.[1] ?? '';
+  return /^\P{L}*(completed?|done|finished|resolved|closed|archived|abandoned)\P{L}*$/iu.test(status);
 }
 
 /** What a reader needs most comes first: a line is as urgent as its own label, else as its section's title. */
@@ -184,11 +186,17 @@ const URGENCY = [
 function fitLedger(text: string, path: string, room: number): string {
   if (text.length <= room) return text;
   const urgencyOf = (label = ''): number => (URGENCY.findIndex((pattern) => pattern.test(label)) + 4) % 4;
-  const titlePattern = path.endsWith('.md') ? /^#{1,6} (.*)/ : /^([\w -]+):/;
+  const titlePattern = path.endsWith('.md') ? /^(#{1,6}) (.*)/ : /^()([\w -]+):/;
   let [section, sectionUrgency, depth] = [0, 3, 0];
+  const urgencyByLevel: number[] = [];
   const lines = text.split('\n').map((line, index) => {
-    const title = titlePattern.exec(line)?.[1];
-    if (title !== undefined) [section, sectionUrgency, depth] = [index, urgencyOf(title), 0];
+    const [, marks = '', title] = titlePattern.exec(line) ?? [];
+    if (title !== undefined) {
+      // A subheading is as urgent as the heading above it. The document's title passes nothing down.
+      urgencyByLevel.length = marks.length;
+      [section, sectionUrgency, depth] = [index, Math.min(urgencyOf(title), ...urgencyByLevel.slice(2).flat()), 0];
+      urgencyByLevel.push(sectionUrgency);
+    }
     const label = /^[\s>*+\d.-]*(?:\[[ x]\] )?\**(\[→\]|[\w -]{1,20}(?=\**:))/.exec(line)?.[1];
     const own = urgencyOf(label);
     // Sections of equal urgency take turns, so that a long one cannot crowd out the others.

@@ -52,6 +52,21 @@ async function readHead(root: string): Promise<Head | undefined> {
   return unborn ? { branch: branchOf(unborn), commit: null } : undefined;
 }
 
+/** Where HEAD was at `time`, by the reflog. */
+export async function headAt(root: string, time: Date): Promise<Head | undefined> {
+  const [head, reflog] = await Promise.all([
+    gitHead(root),
+    git(root, ['reflog', '-500', '--date=unix', '--format=%gd %H %gs']),
+  ]);
+  let branch = head?.branch;
+  for (const line of reflog?.split('\n') ?? []) {
+    const [, seconds, commit = null, left] = /^HEAD@\{(\d+)\} (\w+) (?:checkout: moving from (\S+))?/.exec(line) ?? [];
+    if (branch && Number(seconds) * 1000 <= time.getTime()) return { branch, commit };
+    branch = left ?? branch;
+  }
+  return undefined;
+}
+
 /** Modified, staged and untracked files under `root`, as paths from it. */
 export async function uncommittedFiles(root: string): Promise<string[] | undefined> {
   const status = await git(root, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', '.']);

@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Database, withIndex } from './database.ts';
 import { readState, readStates, updateState } from './files/state.ts';
+import { headAt } from './git.ts';
 import { saveHandoff } from './handoff/store.ts';
 import type { Lane } from './lane.ts';
 import { isAlive, type ProcessId } from './processes.ts';
@@ -86,7 +87,8 @@ async function closeDead(project: Project, record: SessionRecord): Promise<boole
   const { root, transcript_path, branch, commit, client } = record;
   const lastActive = existsSync(transcript_path) ? statSync(transcript_path).mtime : new Date(record.started_at);
   if (existsSync(root)) {
-    const known = { active_at: lastActive.toISOString(), client_pid: client.pid, branch, commit };
+    const head = (await headAt(root, lastActive)) ?? { branch, commit };
+    const known = { active_at: lastActive.toISOString(), client_pid: client.pid, ...head };
     await saveHandoff(sessionOf(record), 'killed', known);
   }
   return unregister(project, record.id, 'killed', lastActive);

@@ -36,3 +36,8 @@ export async function simpleCommands(script: string): Promise<SimpleCommand[]> {
 export function wordsOf({ name, suffix }: Command): Word[] {
   return [name, ...suffix].filter((part): part is Word => part?.type === 'Word');
 }
+
+/** Cuts out the bodies of here-documents, which are a file's contents and not commands. It needs no parser. */
+export function withoutHereDocuments(script: string): string {
+  return script.replace(/((?<!<)<<-?\s*[\\'"]?([\w-]+)[^\n]*)\n[\s\S]*?(?:^[ \t]*\2[ \t\r]*$|$(?![\s\S]))/gm, '$1 …');
+}

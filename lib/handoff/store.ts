@@ -27,26 +27,34 @@ const handoffDir = (project: Project): string => join(project.stateDir, 'handoff
 export const handoffFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.json`);
 const reportsFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.agents.jsonl`);
 
-/** Saves nothing for a session in which nothing happened. `known` overrides what would be read from git and the clock. */
+/** Saves nothing for a session in which nothing happened. For a killed one, `known` replaces what git and the clock say now. */
 export async function saveHandoff(session: Session, trigger: string, known: Partial<Handoff> = {}): Promise<void> {
   const { usage, ...facts } = sessionFacts(session);
   const agents = withSavedReports(session.project, session.id, facts.agents);
   if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
 
   const head = await gitHead(session.project.root);
-  updateState<Handoff>(handoffFile(session.project, session.id), (before) => ({
-    session_id: session.id,
-    active_at: new Date().toISOString(),
-    trigger,
-    client_pid: Number(process.env.CLAUDE_PID) || process.ppid,
-    branch: head?.branch ?? null,
-    commit: head?.commit ?? null,
-    ...facts,
-    goal: facts.goal || (before?.goal ?? ''),
-    agents,
-    dismissed: false,
-    ...known,
-  }));
+  updateState<Handoff>(handoffFile(session.project, session.id), (before) => {
+    const saved = { ...facts, goal: facts.goal || (before?.goal ?? ''), agents };
+    // Resuming a session only to leave it again is no new work.
+    const isSame =
+      before &&
+      Object.entries(saved).every(
+        ([key, value]) => JSON.stringify(value) === JSON.stringify(before[key as keyof Handoff]),
+      );
+    return {
+      session_id: session.id,
+      active_at: new Date().toISOString(),
+      trigger,
+      client_pid: Number(process.env.CLAUDE_PID) || process.ppid,
+      branch: head?.branch ?? null,
+      commit: head?.commit ?? null,
+      ...saved,
+      dismissed: false,
+      ...known,
+      ...(isSame && before.dismissed && { dismissed: true, active_at: before.active_at }),
+    };
+  });
 }
 
 /** Includes the reports of agents that have ended since the save. */
@@ -61,15 +69,22 @@ export function readHandoff(project: Project, id: string): Handoff | undefined {
   return { ...handoff, agents: withSavedReports(project, id, handoff.agents) };
 }
 
-/** The handoffs saved last, the most recently active first. */
-export function latestHandoffs(project: Project, count: number): Handoff[] {
+/** Up to `count` of the handoffs saved since `oldest`, the most recently active first. */
+export function latestHandoffs(
+  project: Project,
+  count: number,
+  oldest = 0,
+  isWanted = (_: Handoff): boolean => true,
+): Handoff[] {
   const savedAt = (id: string): number => statSync(handoffFile(project, id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return handoffIds(project)
-    .map((id) => ({ id, time: savedAt(id) }))
-    .sort((a, b) => b.time - a.time)
-    .slice(0, count)
-    .flatMap(({ id }) => readHandoff(project, id) ?? [])
-    .sort((a, b) => Date.parse(b.active_at) - Date.parse(a.active_at));
+  const saves = handoffIds(project).map((id) => ({ id, time: savedAt(id) }));
+  const found: Handoff[] = [];
+  for (const { id, time } of saves.sort((a, b) => b.time - a.time)) {
+    if (time < oldest || found.length >= count) break;
+    const handoff = readHandoff(project, id);
+    if (handoff && Date.parse(handoff.active_at) >= oldest && isWanted(handoff)) found.push(handoff);
+  }
+  return found.sort((a, b) => Date.parse(b.active_at) - Date.parse(a.active_at));
 }
 
 export function handoffIds(project: Project): string[] {

@@ -1,10 +1,11 @@
 /** Recognises commands that test, build or lint: their results are the evidence of how work stands. */
+import { withoutHereDocuments } from '../shell.ts';
 
 export type CheckKind = 'test' | 'build' | 'lint';
 
 /** What may stand before the program itself: variables, runners and a path. */
 const PREFIX =
-  /^(?:\w+=\S*\s+|(?:time|env|sudo|npx|bunx|uvx|bash|sh|timeout \S+|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|yarn) exec|\S*python[\d.]* -m)\s+(?:-\S+\s+)*|\S*\/)*/;
+  /^(?:\w+=\S*\s+|(?:time|env|sudo|npx|bunx|uvx|bash|sh|timeout \S+|(?:uv|poetry|pipenv|pdm|hatch) run(?: --(?:with|extra|group|python) \S+)*|docker[ -]compose (?:exec|run)(?: -\S+)* \S+|(?:bundle|pnpm|npm|yarn) exec|\S*python[\d.]* -m)\s+(?:-\S+\s+)*|\S*\/)*/;
 
 const TASK_RUNNER = String.raw`(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|mix|cargo|go|dotnet|swift|zig|bazel|sbt|mvnw?|gradlew?|composer|flutter|turbo|nx)(?: \S+){0,4}? (?:\S*:)?`;
 
@@ -28,18 +29,52 @@ const KINDS: [CheckKind, RegExp][] = [
   ],
 ];
 
-export function checkKind(command: string): CheckKind | undefined {
-  const unquoted = (command.slice(0, 2000).split('<<')[0] ?? '').replace(/"[^"]*"|'[^']*'/g, '""');
-  const programs = unquoted
-    .split(/[;|&\n()]+/)
-    .map((part) => part.replace(/\s+/g, ' ').trim().replace(PREFIX, ''))
-    .filter((part) => !/ (?:--version|--help|install|add|--collect-only)(?: |$)/.test(part));
-  return KINDS.find(([, pattern]) => programs.some((program) => pattern.test(program)))?.[0];
+export interface Check {
+  kind: CheckKind;
+  /** The files, folders or test names that it was limited to. None means everything. */
+  targets: string[];
 }
 
-/** In `npm test | tail` the exit code is that of `tail`, so only the output tells of a failure. */
-export function hidesFailure(command: string, output: string): boolean {
-  const failure =
-    /\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:#|ℹ) fail [1-9]|^(?:--- )?FAIL(?:ED)?\b|\berror(?: TS\d+|\[E\d+\]):/m;
-  return /[|;\n]/.test(command) && failure.test(output.slice(-4000));
+export function checkIn(command: string): Check | undefined {
+  const programs = withoutHereDocuments(command)
+    .slice(0, 4000)
+    .replace(/\\\r?\n/g, ' ')
+    .replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.slice(1, -1).replace(/[\s;|&()]/g, '_'))
+    .split(/[;|&\n()]+/)
+    .map((part) => part.replace(/\s+/g, ' ').trim().replace(PREFIX, ''))
+    .filter((part) => !/^\S+ (?:install|add|i) | (?:--version|--help|--collect-only)(?: |$)/.test(part));
+  for (const [kind, pattern] of KINDS) {
+    const words = programs.find((program) => pattern.test(program))?.split(' ');
+    const isTarget = (word: string, index: number): boolean =>
+      /^[^->]/.test(word) &&
+      !word.includes('>') &&
+      (/\w[./]|\/\w|::/.test(word) || /^(-[kmt]|--|-run|--grep|--filter)$/.test(words?.[index - 1] ?? ''));
+    if (words) return { kind, targets: words.filter(isTarget) };
+  }
+  return undefined;
+}
+
+export const checkKind = (command: string): CheckKind | undefined => checkIn(command)?.kind;
+
+/** Whether the command `later` ran all that the check `earlier` did, so that its result replaces that one. */
+export function covers(later: string, earlier: string): boolean {
+  const [wide, narrow] = [checkIn(later), checkIn(earlier)];
+  if (!wide || wide.kind !== narrow?.kind) return false;
+  const isCovered = (target: string): boolean =>
+    wide.targets.some((other) => target.includes(other) || other.endsWith(`/${target}`));
+  return wide.targets.length === 0 || (narrow.targets.length > 0 && narrow.targets.every(isCovered));
+}
+
+const FAILURE =
+  /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:#|ℹ) fail [1-9]|^(?:--- )?(?:FAIL(?:ED)?|ERROR)\b|\berror(?: TS\d+|\[E\d+\]):|command not found|Missing script|No module named/m;
+const SUCCESS = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|0 fail\w*)\b|[✓✔]/i;
+
+/** For a check that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
+export function reallyPassed(command: string, kind: CheckKind, output: string): boolean | undefined {
+  if (!/[|;\n]/.test(command)) return true;
+  const end = output.slice(-4000);
+  if (FAILURE.test(end)) return false;
+  return kind !== 'test' || !/\| *(?:tail|head|grep|tee|cat|sed)\b/.test(command) || SUCCESS.test(end)
+    ? true
+    : undefined;
 }

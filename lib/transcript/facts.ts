@@ -2,12 +2,12 @@
 import { isAbsolute } from 'node:path';
 import { planInPrompt } from '../plans.ts';
 import { projectPath } from '../project.ts';
-import type { Session } from '../session.ts';
+import type { Memo, Session } from '../session.ts';
 import { contentText, editedFile, isAgentTool, isShellTool } from '../tools.ts';
 import { asFields, asList, asText } from '../values.ts';
-import { type CheckKind, checkKind, hidesFailure } from './checks.ts';
+import { type CheckKind, checkKind, covers, reallyPassed } from './checks.ts';
 import { type Fold, foldTranscript } from './fold.ts';
-import type { Step } from './steps.ts';
+import { type Result, wordsOfUser } from './steps.ts';
 import { subagentTranscripts } from './subagents.ts';
 import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
 
@@ -42,7 +42,7 @@ export interface Facts {
   tasks: Task[];
   /** Changed through the edit tools, oldest first. */
   files: { path: string; at: string }[];
-  /** The latest run of each kind of check, and the last other command that failed and that passed. Oldest first. */
+  /** Checks that still fail, the last of each kind that passed, and the last other failure and pass. Oldest first. */
   commands: Command[];
   commits: string[];
   agents: AgentRun[];
@@ -50,7 +50,6 @@ export interface Facts {
 }
 
 type State = Omit<Facts, 'usage'> & { tally: Tally };
-type Result = Extract<Step, { kind: 'result' }>;
 
 /** The client's own commands say nothing of the work. */
 const BUILT_IN =
@@ -58,7 +57,11 @@ const BUILT_IN =
 
 /** Includes what the session's subagents changed, ran and spent. */
 export function sessionFacts(session: Session): Facts {
-  const { tally, ...own } = foldTranscript(session, FACTS);
+  // A fork's transcript starts with a copy of its parent's, whose tokens are not the fork's to count.
+  const forkedAt = forkTime(session).read().at;
+  const step: typeof FACTS.step = (state, next) =>
+    next.kind === 'usage' && next.at < forkedAt ? undefined : FACTS.step(state, next);
+  const { tally, ...own } = foldTranscript(session, forkedAt ? { ...FACTS, name: `${FACTS.name}-fork`, step } : FACTS);
   const agents = subagentTranscripts(session.transcriptPath).map((file) => foldTranscript(session, FACTS, file));
   const inOrder = <Item extends { at: string }>(pick: (state: typeof own) => Item[]): Item[] =>
     agents.length ? [own, ...agents].flatMap(pick).sort((a, b) => a.at.localeCompare(b.at)) : pick(own);
@@ -75,6 +78,7 @@ export function sessionFacts(session: Session): Facts {
   return { ...own, files, commands, commits, usage: sumUsage([tally, ...agents.map((state) => state.tally)]) };
 }
 
+export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' });
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 export const failingChecks = (commands: Command[]): Command[] => commands.filter(({ ok, check }) => check && !ok);
 
@@ -92,6 +96,9 @@ const FACTS: Fold<State> = {
     tally: newTally(),
   }),
   step(state, step) {
+    const words = step.kind === 'result' && !step.inSubagent ? wordsOfUser(step) : [];
+    for (const { said, about } of words) notePrompt(state, `${said} (${about})`);
+
     if (step.kind === 'usage') addUsage(state.tally, step.messageId, step.usage);
     else if (step.kind === 'prompt' && !step.inSubagent) notePrompt(state, step.text);
     else if (step.kind === 'result' && (step.status === 'ok' || step.status === 'failed')) noteResult(state, step);
@@ -128,19 +135,30 @@ function noteShell(state: State, { call, status, text, details, at }: Result): v
   const command = asText(call.input.command);
   if (!command || call.input.run_in_background || details.backgroundTaskId) return;
   const check = checkKind(command);
-  const ok = status === 'ok' && !(check && hidesFailure(command, text));
-  noteCommand(state.commands, { command, ok, at, check, output: ok ? undefined : text });
+  const ok = status === 'ok' && (!check || reallyPassed(command, check, text));
+  if (ok !== undefined) noteCommand(state.commands, { command, ok, at, check, output: ok ? undefined : text });
 
   if (!/\bgit\b.*\bcommit\b/.test(command)) return;
   const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text);
-  const commit = printed ? `${printed[1]} ${printed[2]}` : asText(asFields(asFields(details.gitOperation).commit).sha);
+  // `git commit -q` prints nothing, so its message has to stand for it.
+  const quiet =
+    ok &&
+    !/nothing (added )?to commit/.test(text) &&
+    /\bgit commit (?=[^\n;&|]*-\w*q)[^\n;&|]*?-\w*m ?["']?([^\n"']*)/.exec(command)?.[1];
+  const commit = printed
+    ? `${printed[1]} ${printed[2]}`
+    : asText(asFields(asFields(details.gitOperation).commit).sha) || quiet;
   if (commit) keepLatest(state.commits, commit, 100, (other) => other === commit);
 }
 
+/** A failing check stays until it, or a wider one, runs again. Otherwise only the latest of each sort is kept. */
 function noteCommand(commands: Command[], latest: Command): void {
-  const isOutdated = ({ check, ok, command }: Command): boolean =>
-    check === latest.check && (Boolean(check) || ok === latest.ok || command === latest.command);
-  commands.splice(0, commands.length, ...commands.filter((command) => !isOutdated(command)), latest);
+  const isOutdated = ({ check, ok, command }: Command): boolean => {
+    if (check !== latest.check) return false;
+    if (command === latest.command) return true;
+    return check ? (ok && latest.ok) || covers(latest.command, command) : ok === latest.ok;
+  };
+  commands.splice(0, commands.length, ...commands.filter((command) => !isOutdated(command)).slice(-9), latest);
 }
 
 function noteFile(files: Facts['files'], path: string, at: string): void {

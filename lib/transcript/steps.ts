@@ -1,5 +1,8 @@
 /** Turns transcript records, whose shape varies with the client's version, into the few steps that matter to us. */
+
+import { redact } from '../redact.ts';
 import { DENIAL_MARKER } from '../runtime/answers.ts';
+import { oneLine } from '../text.ts';
 import { contentText } from '../tools.ts';
 import { asFields, asList, asText, type Fields } from '../values.ts';
 import { type TaskNotification, taskNotifications, typedText } from './prompts.ts';
@@ -21,6 +24,8 @@ export type Step = { at: string; inSubagent: boolean } & (
   | ({ kind: 'notification' } & TaskNotification)
 );
 
+export type Result = Extract<Step, { kind: 'result' }>;
+
 /** Calls that never get a result are forgotten beyond this many. */
 const MAX_WAITING = 100;
 
@@ -32,7 +37,11 @@ const REFUSED =
 export function stepsOf(record: Fields, waiting: Call[]): Step[] {
   const { type } = record;
   const message = asFields(record.message);
-  const base = { at: asText(record.timestamp), inSubagent: record.isSidechain === true };
+  const base = {
+    at: asText(record.timestamp),
+
+    inSubagent: record.isSidechain === true,
+  };
   const steps: Step[] = [];
 
   const addCall = (block: Fields): void => {
@@ -83,6 +92,21 @@ export function stepsOf(record: Fields, waiting: Call[]): Step[] {
     (type === 'tool_use' ? addCall : addResult)(record);
   }
   return steps;
+}
+
+/** What the user said inside a tool result: their reason for rejecting the call, or their answers to its questions. */
+export function wordsOfUser({ call, status, text, details }: Result): { said: string; about: string }[] {
+  if (call.name === 'AskUserQuestion' && status === 'ok') {
+    return Object.entries(asFields(details.answers)).map(([question, answer]) => ({
+      said: String(answer),
+      about: `answering "${question}"`,
+    }));
+  }
+  const said =
+    status === 'rejected' &&
+    typedText(/(?:the user said|reason for the rejection):([\s\S]*?)(?:\n\nNote: |$)/.exec(text)?.[1] ?? '');
+  const subject = oneLine(redact(asText(call.input.command ?? call.input.file_path)), 120);
+  return said ? [{ said, about: `rejecting ${call.name}${subject && ` \`${subject}\``}` }] : [];
 }
 
 function statusOf(block: Fields, text: string, record: Fields): Status {

@@ -83,7 +83,7 @@ test('a second session hears of a live one, and of its work once it is killed', 
   const killed = await runClient(
     project,
     GOAL,
-    { main: [write(project, 'calc.py', 'x'), killAfterAnother] },
+    { main: [bash('git checkout -b feature'), write(project, 'calc.py', 'x'), bash('sleep 0.2'), killAfterAnother] },
     { onStart: (child) => (client = child) },
   );
   includesAll(meanwhile.main[0].text, '1 other live Claude Code session', GOAL);
@@ -142,4 +142,14 @@ test('with a user-wide and a local install, each event fires once, in a worktree
   assert.equal(await starts(), 1);
   project.install('--local');
   assert.deepEqual([await starts(), await starts(['--worktree', 'side'])], [1, 1]);
+});
+
+test("a fork does not count its parent's tokens", async () => {
+  const project = installedProject({ init: ['--only', 'session-outcome'] });
+  const parent = await runClient(project, GOAL, { main: [bash('true')] });
+  const fork = await runClient(project, 'Another way', {}, { args: ['--resume', parent.id, '--fork-session'] });
+  assert.deepEqual(
+    [parent, fork].map(({ id }) => project.log(id).at(-1).usage.input_tokens),
+    [200, 100],
+  );
 });

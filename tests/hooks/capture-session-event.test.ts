@@ -101,6 +101,7 @@ test('no secret and no file contents reach any of our files', () => {
     ['Bash', { command: `${'x'.repeat(185)} ${token}` }],
     ['Bash', { command: "cat > a <<'EOF'\nZq8x body\nEOF" }],
     ['Bash', { command: 'echo "Zq8x body" > a' }],
+    ['Bash', { command: "cat <<\\E > a\nZq8x\nE\ncat > b <<< 'Zq8x'" }],
     ['Edit', { file_path: 'a', old_string: 'Zq8x', new_string: 'Zq8x' }],
     ['mcp__x', { deep: { key: token }, text: 'Zq8x' }],
   ]) {

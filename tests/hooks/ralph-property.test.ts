@@ -46,7 +46,10 @@ async function play(actions) {
   const home = openProject(project.root);
   let [id, serial, workers] = ['s0', 0, []];
   const sent = [];
-  const setWorkers = (list) => project.write('editing', (workers = list).map(({ agentId }) => agentId).join(''));
+  function setWorkers(list) {
+    workers = list;
+    project.write('editing', list.map(({ agentId }) => agentId).join(''));
+  }
 
   async function send(name, fields) {
     const session = openSession(home, id);

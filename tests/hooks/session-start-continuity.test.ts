@@ -171,7 +171,11 @@ test('a written ledger is loaded beside the handoff, and never changed', () => {
 });
 
 for (const [name, path, text] of [
-  ['section', LEDGER, (filler) => `## Goal\nShip it\n## Done\n${filler}## Next Steps\n1. Rotate the keys\n`],
+  [
+    'section',
+    LEDGER,
+    (filler) => `## Goal\nShip it\n## Done\n${filler}## Next Steps\n### Backend\n1. Rotate the keys\n`,
+  ],
   ['line', LEDGER, (filler) => `## Goal\nShip it\n## State\n${filler}- Next: Rotate the keys\n`],
   [
     'YAML key',
@@ -214,4 +218,29 @@ test("a topic's newest written handoff speaks for it, and an automatic one does 
   includesAll(start(project), 'By a person');
   write('3.yaml', 'status: complete', 3000);
   assert.equal(start(project), '');
+});
+
+test('a later edit to one of its files does not hide unfinished work, and a resume does not undo a dismissal', () => {
+  const project = makeProject();
+  transcript(project).prompt('Migrate').task('1', 'Move the data').edit('a.py').edit('README.md');
+  end(project);
+  transcript(project, 's2').prompt('Fix a typo').edit('README.md');
+  end(project, 's2');
+  includesAll(start(project), 'Move the data');
+  project.cli('handoff', 'dismiss');
+  end(project);
+  assert.equal(start(project), '');
+});
+
+test("a ledger's status is read in its usual forms", () => {
+  const project = makeProject();
+  for (const status of [
+    '## Status: COMPLETE',
+    '- **Status**: ✅ Done (2026-01-02)',
+    '## Status\nComplete',
+    'Status: Completed phase 1 of 3',
+  ]) {
+    project.write(LEDGER, status);
+    assert.equal(start(project).includes(LEDGER), status.includes('phase'), status);
+  }
 });

@@ -159,3 +159,30 @@ for (const [kind, commands] of [
     );
   });
 }
+
+test('a failing check stays until it or a wider one passes, and a piped run needs evidence', () => {
+  const { writer, facts } = setUp();
+  const failing = () => facts().commands.flatMap(({ ok, command }) => (ok ? [] : command));
+  writer.fail('pytest tests/a.py::one -v').pass('pytest tests/b.py').pass('pytest 2>&1 | tail -1', 'no tests ran');
+  writer.pass('git add \\\n test_a.sh');
+  assert.deepEqual(failing(), ['pytest tests/a.py::one -v']);
+  writer.pass("cat > a.py <<'E'\nx\nE\nuv run --with x pytest tests/a.py").pass('git commit -qm "Mend a"', '');
+  assert.deepEqual([failing(), facts().commits], [[], ['Mend a']]);
+});
+
+test("the user's words inside tool results are requests, and a tag that they mention is kept", () => {
+  const { writer, facts } = setUp();
+  writer.prompt('Strip <system-reminder> tags from the export');
+  writer.tool(
+    'Bash',
+    { command: 'rm -r billing' },
+    "The user doesn't want to proceed. To tell you how, the user said:\nNever touch billing",
+    { error: true },
+  );
+  writer.tool('AskUserQuestion', {}, 'answered', { details: { answers: { 'Which format?': 'CSV' } } });
+  assert.equal(facts().goal, 'Strip <system-reminder> tags from the export');
+  assert.deepEqual(facts().requests, [
+    'Never touch billing (rejecting Bash `rm -r billing`)',
+    'CSV (answering "Which format?")',
+  ]);
+});

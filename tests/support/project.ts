@@ -213,7 +213,8 @@ export function fakeClient() {
 }
 
 export function includesAll(text, ...parts) {
-  for (const part of parts) assert.ok(text.includes(part), `Expected ${JSON.stringify(part)} in:\n${text}`);
+  for (const part of parts)
+    assert.ok(text.includes(part), `Expected ${JSON.stringify(part)} in:\n${text.slice(-2500)}`);
 }
 
 export function includesNone(text, ...parts) {
