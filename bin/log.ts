@@ -40,6 +40,8 @@ function describe(entry: Fields): [string, string] {
     }
     case 'hook':
       return [`hook ${entry.action}`, `${entry.hook} at ${entry.event}: ${summary}`];
+    case 'charge':
+      return ['read after', `${summary} (${entry.chars} characters, charged to ${entry.hook})`];
     case 'session_outcome':
       return ['outcome', `${entry.outcome} (${entry.corrected ? 'set by the user' : evidenceOf(entry)})`];
     case 'session_end':

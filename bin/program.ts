@@ -10,18 +10,23 @@ import list from './list.ts';
 import log from './log.ts';
 import newScript from './new.ts';
 import outcome from './outcome.ts';
+import outline from './outline.ts';
 import ralph from './ralph.ts';
 import remove from './remove.ts';
 import replay from './replay.ts';
 import run from './run.ts';
+import search from './search.ts';
 import sessions from './sessions.ts';
+import stats from './stats.ts';
+import tree from './tree.ts';
 import update from './update.ts';
 
 export const program: Command = new Command('hookline').description('Lifecycle hooks for Claude Code').version(VERSION);
 
 const groups = {
   'Install:': [init, update, remove, doctor],
-  'Hooks:': [list, enable, disable, newScript, run, replay],
+  'Hooks:': [list, enable, disable, newScript, run, replay, stats],
+  'Code:': [outline, search, tree],
   'Sessions:': [sessions, log, handoff, outcome, ralph],
 };
 for (const [heading, commands] of Object.entries(groups)) {

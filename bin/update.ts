@@ -1,8 +1,9 @@
+import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { print } from '../lib/cli/print.ts';
 import { VERSION } from '../lib/install/packages.ts';
 import { syncInstall } from '../lib/install/sync.ts';
-import { chosenInstall, isRunningFrom, readReceipt } from '../lib/install/target.ts';
+import { chosenInstall, findRoot, isRunningFrom, readReceipt } from '../lib/install/target.ts';
 
 export default new Command('update')
   .description('refresh the files that you have not edited, and keep the rest and your wiring')
@@ -14,6 +15,6 @@ export default new Command('update')
     if (isRunningFrom(target)) {
       throw new Error('This is the installed copy. Run update from the newer package, the way you ran init.');
     }
-    const lines = await syncInstall(target, readReceipt(target)?.only, dryRun);
+    const lines = await syncInstall(target, dir ? resolve(dir) : findRoot(), readReceipt(target)?.only, dryRun);
     print(...(lines.length ? lines : [`Already up to date with ${VERSION}.`]));
   });

@@ -8,11 +8,20 @@ import { readText } from './text-file.ts';
 /** Without git there may be no .gitignore either, and these are never the project's own. */
 const FOREIGN = /^(\.git|node_modules|__pycache__|\.venv|venv)$/;
 
-/** Paths from `root`, with forward slashes. A tracked file that was deleted is still listed. */
-export async function projectFiles(root: string): Promise<string[]> {
-  const listed = await git(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+/** A walk stops here: a larger folder is no project. */
+const MAX_WALKED = 300_000;
+
+/** Paths from `root`, with forward slashes. Tracked files that were deleted are listed too, unless `exactly` is worth its stats. */
+export async function projectFiles(root: string, exactly = false): Promise<string[]> {
+  const list = async (...flags: string[]) =>
+    (await git(root, ['ls-files', '-z', ...flags]))?.split('\0').filter(Boolean) ?? [];
+  const [listed, deleted] = await Promise.all([
+    list('--cached', '--others', '--exclude-standard'),
+    exactly ? list('--deleted') : [],
+  ]);
+  const gone = new Set(deleted);
   // No files at all can mean that an enclosing repository ignores this folder.
-  return listed ? listed.slice(0, -1).split('\0') : walk(root);
+  return listed.length ? listed.filter((path, index) => path !== listed[index - 1] && !gone.has(path)) : walk(root);
 }
 
 async function walk(root: string): Promise<string[]> {
@@ -31,7 +40,7 @@ async function walk(root: string): Promise<string[]> {
       const verdict = layers
         .map(({ base, rules }) => rules.test(path.slice(base.length)))
         .find((it) => it.ignored || it.unignored);
-      if (verdict?.ignored || FOREIGN.test(entry.name)) continue;
+      if (verdict?.ignored || files.length >= MAX_WALKED || FOREIGN.test(entry.name)) continue;
       if (entry.isDirectory()) visit(path, layers);
       else files.push(path);
     }

@@ -21,6 +21,13 @@ export function withLock<Result>(file: string, action: () => Result, waitMs = WA
   return hold(`${file}.lock`, action, now() + waitMs);
 }
 
+/** Like `withLock`, for work that takes long. It waits for as long as the holder lives. */
+export async function inTurn<Result>(file: string, action: () => Promise<Result>): Promise<Result> {
+  const [lock, signature] = [`${file}.lock`, newSignature()];
+  acquire(lock, signature, Number.POSITIVE_INFINITY);
+  return action().finally(() => release(lock, signature));
+}
+
 /** Removes a lock file unless a running process owns it. */
 export function clearDeadLock(lock: string): void {
   const owner = ownerOf(lock);
@@ -29,13 +36,19 @@ export function clearDeadLock(lock: string): void {
 }
 
 function hold<Result>(lock: string, action: () => Result, deadline: number): Result {
-  const signature = `${process.pid}:${quickStartOf(process.pid)}:${randomHex()}`;
+  const signature = newSignature();
   acquire(lock, signature, deadline);
   try {
     return action();
   } finally {
-    if (ownerOf(lock) === signature) lockfile.unlockSync(lock);
+    release(lock, signature);
   }
+}
+
+const newSignature = (): string => `${process.pid}:${quickStartOf(process.pid)}:${randomHex()}`;
+
+function release(lock: string, signature: string): void {
+  if (ownerOf(lock) === signature) lockfile.unlockSync(lock);
 }
 
 function acquire(lock: string, signature: string, deadline: number): void {

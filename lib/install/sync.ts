@@ -3,9 +3,11 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pastable } from '../files/folders.cjs';
 import { parseJsonc } from '../files/jsonc.ts';
+import { projectFiles } from '../files/listing.ts';
 import { FORMAT } from '../files/state.ts';
 import { editText, readText } from '../files/text-file.ts';
-import { installDir } from '../project.ts';
+import { installDir, userConfigDir } from '../project.ts';
+import { grammarPackage, grammarsFor } from '../syntax/languages.ts';
 import { plural, someOf } from '../text.ts';
 import { excludeFromGit } from './exclude.ts';
 import { buildBundles, installPackages, runtimePackages, VERSION } from './packages.ts';
@@ -23,6 +25,9 @@ import {
 import { deleteAndTidy, hashOf, hashOnDisk, shippedFiles } from './shipped.ts';
 import { isRunningFrom, type Receipt, readReceipt, receiptFile, type Target } from './target.ts';
 
+/** The scripts that use grammars. */
+const PARSING = ['tldr-read-enforcer', 'smart-search-router'];
+
 interface Plan {
   receipt: Receipt;
   added: Map<string, string>;
@@ -33,7 +38,12 @@ interface Plan {
 }
 
 /** Gives a line for each thing done. Nothing is written until the settings are known to take our entries. */
-export async function syncInstall(target: Target, only: string[] | undefined, dryRun = false): Promise<string[]> {
+export async function syncInstall(
+  target: Target,
+  root: string,
+  only: string[] | undefined,
+  dryRun = false,
+): Promise<string[]> {
   const show = (path: string): string => pastable(path, process.cwd());
   const settings = readText(target.settingsFile);
   const plan = await planSync(target, only, settings);
@@ -49,11 +59,18 @@ export async function syncInstall(target: Target, only: string[] | undefined, dr
     dropped.length > 0 && `${did('Removed', 'remove')}, as no longer shipped: ${dropped.join(', ')}`,
     kept.length > 0 && `${did('Kept', 'keep')} your edited files: ${kept.join(', ')}`,
   ];
+  const parses = (receipt.only ?? PARSING).some((name) => PARSING.includes(name)) && root !== dirname(userConfigDir());
+  const grammars = parses ? grammarsFor(await projectFiles(root, true)) : [];
+  const packages = {
+    ...runtimePackages(),
+    ...Object.fromEntries(grammars.map((each) => [grammarPackage(each), each.grammar as string])),
+  };
+  const withGrammars = grammars.length ? `, with grammars for ${grammars.map(({ name }) => name).join(', ')}` : '';
   if (dryRun) {
-    if (!existsSync(join(target.dir, 'node_modules'))) lines.push('Would install their packages with npm');
+    if (!existsSync(join(target.dir, 'node_modules'))) lines.push(`Would install their packages${withGrammars}`);
   } else {
     writeFiles(target, plan);
-    if (await installPackages(target, runtimePackages())) lines.push('Installed their packages');
+    if (await installPackages(target, packages)) lines.push(`Installed their packages${withGrammars}`);
     editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, additions));
     // Only now, so that a run that failed on the way adds the same entries when it is repeated.
     writeReceipt(target, receipt);

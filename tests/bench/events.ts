@@ -26,3 +26,10 @@ await reportEvent(project, 'SessionStart, with unfinished work to offer', 4, {
 project.fire('SessionStart');
 const shellCall = { tool_name: 'Bash', tool_input: { command: 'git status --short' } };
 await reportEvent(project, 'PostToolUse, logged and fsynced', 1.8, { event: 'PostToolUse', fields: shellCall });
+await reportEvent(project, 'PreToolUse, nothing acts', 1.5, { event: 'PreToolUse', fields: shellCall });
+transcript(project).prompt('The goal');
+await reportEvent(project, 'Stop, nothing to do', 1.8, {
+  event: 'Stop',
+  expect: /approve/,
+  after: () => transcript(project).pass('ls'),
+});

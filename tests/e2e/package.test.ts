@@ -44,6 +44,10 @@ test('init from a tarball sets up a Python project, and a teammate is told once 
     'Hookline is working',
   );
   await assertLogsASession(project);
+  assert.deepEqual(
+    fs.readdirSync(project.at('.claude/hookline/node_modules/@ast-grep')).filter((name) => name.startsWith('lang-')),
+    [],
+  );
   assert.deepEqual(fs.readdirSync(project.root).sort(), ['.claude', '.git', 'pyproject.toml']);
   project.commit('Add Hookline');
   assert.doesNotMatch(project.git('ls-files'), /node_modules|\.claude\/(logs|state)/);
@@ -64,8 +68,20 @@ test('init from a git URL does the same', async () => {
     fs.cpSync(join(REPO, path), source.at(path), { recursive: true });
   source.commit('Release');
   const project = pythonProject();
-  npx(project, `git+${pathToFileURL(source.root)}`, ['init']);
+  project.write('big.py', 'def work():\n'.concat('    print("a line of work")\n'.repeat(900)));
+  includesAll(npx(project, `git+${pathToFileURL(source.root)}`, ['init']), 'with grammars for python\n');
   await assertLogsASession(project);
+
+  const read = (path) =>
+    project.fire('PreToolUse', { tool_name: 'Read', tool_input: { file_path: project.at(path) } }, { faulty: true });
+  includesAll(read('big.py').denial, '1-901 def work()');
+  // Without its grammar, and without the parser itself, a Read goes through.
+  project.write('big.go', `package a\nfunc Work() {\n${'\tprintln("a line of work")\n'.repeat(900)}}`);
+  assert.equal(read('big.go').stdout, '');
+  includesAll(project.cli('doctor'), 'no grammar for go');
+  fs.rmSync(project.at('.claude/hookline/node_modules/@ast-grep/napi/index.js'));
+  fs.cpSync(project.at('big.py'), project.at('other.py'));
+  assert.equal(read('other.py').denial, '');
 });
 
 test('one script runs through npx with no init', () => {

@@ -1,0 +1,31 @@
+import { Command } from 'commander';
+import { print, printJson } from '../lib/cli/print.ts';
+import { readText } from '../lib/files/text-file.ts';
+import { commandLine } from '../lib/project.ts';
+import { languageOf } from '../lib/syntax/languages.ts';
+import { type Outline, outlineOf, renderOutline } from '../lib/syntax/outline.ts';
+import { parseSource } from '../lib/syntax/parse.ts';
+
+export default new Command('outline')
+  .description('show the imports and symbols of source files, with line ranges')
+  .argument('<files...>')
+  .option('--json', 'print JSON')
+  .action((files: string[], { json }: { json?: boolean }) => {
+    const outlines = files.map((file) => ({ file, ...outlineFile(file) }));
+    if (json) return printJson(outlines);
+    print(
+      outlines.map((outline) => `${outline.file} (${outline.lines} lines)\n${renderOutline(outline)}`).join('\n\n'),
+    );
+  });
+
+function outlineFile(file: string): Outline {
+  const source = readText(file);
+  if (source === undefined) throw new Error(`There is no file ${file}`);
+  const parsed = parseSource(file, source);
+  if (parsed) return outlineOf(parsed);
+  const language = languageOf(file, source);
+  if (!language) throw new Error(`${file} is in no language that Hookline parses.`);
+  throw new Error(
+    `The ${language.name} grammar is not installed. Run init in the project, then: ${commandLine(process.cwd(), 'outline', '.claude/hookline')} FILE`,
+  );
+}

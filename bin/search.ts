@@ -1,0 +1,65 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Command } from 'commander';
+import { print, printJson } from '../lib/cli/print.ts';
+import { projectFiles } from '../lib/files/listing.ts';
+import { decode } from '../lib/files/text-file.ts';
+import { languageOf } from '../lib/syntax/languages.ts';
+import { MAX_SOURCE_BYTES, parseSource } from '../lib/syntax/parse.ts';
+import { type Findings, readPlainFile, renderFindings, searchName } from '../lib/syntax/search.ts';
+import { type Usage, usageOf } from '../lib/syntax/usages.ts';
+import { clip } from '../lib/text.ts';
+import { errorMessage } from '../lib/values.ts';
+
+export default new Command('search')
+  .description("find a name's definitions, callers and imports, or the matches of an ast-grep pattern")
+  .usage('NAME|--pattern P [paths...]')
+  .argument('[words...]')
+  .option('--pattern <pattern>', 'code with wildcards, such as "fetch($URL, $$$)"')
+  .option('--json', 'print JSON')
+  .action(async (words: string[], { pattern, json }: { pattern?: string; json?: boolean }) => {
+    const [name, ...paths] = pattern ? [pattern, ...words] : words;
+    if (!name) throw new Error('Give a name to search for, or --pattern.');
+    const files = (await Promise.all((paths.length ? paths : ['.']).map(filesAt))).flat();
+
+    if (pattern) {
+      const matches = matchesOf(pattern, files);
+      if (json) return printJson(matches);
+      return print(
+        ...matches.map(({ file, start, text }) => `${file}:${start}: ${clip(text, 200)}`),
+        ...(matches.length ? [] : ['No matches.']),
+      );
+    }
+    const findings = searchName(process.cwd(), files, name, ['definition', 'callers', 'imports']) as Findings;
+    const mentions = Object.fromEntries([...findings.mentions].map(([file, lines]) => [file, lines.length]));
+    if (json) return printJson({ hits: findings.hits, mentions });
+    findings.hits.sort((a, b) => a.intent.localeCompare(b.intent));
+    print(renderFindings(name, findings, 40) || 'No matches.');
+  });
+
+async function filesAt(path: string): Promise<string[]> {
+  if (!existsSync(path)) throw new Error(`There is no file or folder ${path}`);
+  if (statSync(path).isFile()) return [path];
+  return (await projectFiles(resolve(path)))
+    .filter((file) => !file.startsWith('.claude/'))
+    .map((file) => join(path, file));
+}
+
+/** A pattern need not be valid in every language, but it must be in one. */
+function matchesOf(pattern: string, files: string[]): (Usage & { file: string })[] {
+  let [isValid, problem] = [false, ''];
+  const matches = files.flatMap((file) => {
+    const bytes = languageOf(file) && readPlainFile(file);
+    const parsed = bytes && bytes.length <= MAX_SOURCE_BYTES && parseSource(file, decode(bytes).text);
+    try {
+      const nodes = parsed ? parsed.root.findAll({ rule: { pattern } }) : [];
+      isValid ||= Boolean(parsed);
+      return nodes.map((node) => ({ file, ...usageOf(node) }));
+    } catch (error) {
+      problem = errorMessage(error);
+      return [];
+    }
+  });
+  if (problem && !isValid) throw new Error(`The pattern is not valid: ${problem}`);
+  return matches;
+}

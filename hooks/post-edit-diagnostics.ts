@@ -1,0 +1,305 @@
+#!/usr/bin/env -S npx tsx
+/** Runs the project's own checker after an edit, and reports only the errors that are new. */
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import {
+  type Diagnostic,
+  findProgram,
+  foldersUpTo,
+  type Job,
+  nearestWith,
+  type Report,
+} from '../lib/checkers/checker.ts';
+import { checkCargo, checkCommand, checkGo, checkMypy, checkPyright, checkRuff } from '../lib/checkers/others.ts';
+import { checkTypeScript } from '../lib/checkers/typescript.ts';
+import { ensureFolder, findCheckout } from '../lib/files/folders.cjs';
+import { inTurn } from '../lib/files/lock.ts';
+import { readText } from '../lib/files/text-file.ts';
+import {
+  block,
+  context,
+  defineHook,
+  type EventOf,
+  type HookContext,
+  type Memo,
+  notice,
+  type Session,
+} from '../lib/index.ts';
+import { once } from '../lib/once.ts';
+import { now } from '../lib/processes.ts';
+import { isInside, projectPath } from '../lib/project.ts';
+import { runBounded } from '../lib/subprocess.ts';
+import { oneLine, plural, shortHash } from '../lib/text.ts';
+import { editedFile } from '../lib/tools.ts';
+import { errorMessage } from '../lib/values.ts';
+
+const options = {
+  /** A checker that takes longer after an edit runs once at Stop instead. */
+  editSeconds: z._default(z.number().check(z.positive()), 5),
+  /** The limit for the run before the first edit, and for the run at Stop. */
+  timeoutSeconds: z._default(z.number().check(z.positive(), z.maximum(900)), 60),
+  /** Checkers that may execute the project's code: build scripts for cargo, plugins for mypy. */
+  trust: z._default(z.array(z.enum(['cargo', 'mypy'])), []),
+  /** A checker of your own, run by the shell in the project's root after an edit to a file with one of `commandFor`'s endings. */
+  command: z._default(z.string(), ''),
+  commandFor: z._default(z.array(z.string()), []),
+  maxErrors: z._default(z.number(), 10),
+};
+type Options = z.output<z.ZodMiniObject<typeof options>>;
+
+export default defineHook(import.meta, {
+  options,
+  commandOptions: ['trust', 'command'],
+  timeoutSeconds: 3500,
+
+  // The errors that are there before the first edit are not the model's.
+  async PreToolUse(event, hook) {
+    for (const job of jobsFor(event, hook).jobs) {
+      const memo = stateOf(hook.session, job);
+      const head = headOf(hook.project.root);
+      if (memo.read().head === head) continue;
+      await inTurn(cacheOf(job, hook), async () => {
+        if (memo.read().head === head) return;
+        const started = now();
+        const result = await check(job, hook.options.timeoutSeconds, hook);
+        // A first run is cold, so only one that is far too slow decides by itself.
+        const isSlow = now() - started > 3000 * hook.options.editSeconds;
+        const old = typeof result === 'string' ? [] : result.diagnostics.map(keysOf);
+        memo.update(() => ({ head, old, told: [], isSlow, problem: typeof result === 'string' ? result : '' }));
+      });
+    }
+  },
+
+  async PostToolUse(event, hook) {
+    const { file, jobs, missing } = jobsFor(event, hook);
+    const lines =
+      missing && once(hook.session, 'unchecked').claim(missing).length
+        ? [`Not checked, now or after later edits: ${missing}`]
+        : [];
+    for (const job of jobs) {
+      const memo = stateOf(hook.session, job);
+      const report = await inTurn(cacheOf(job, hook), async () => {
+        const { head, problem, isSlow } = memo.read();
+        if (problem || !head) return `Not checked: ${job.checker} ${problem || 'did not run before the edit'}`;
+        const result = isSlow ? TOO_SLOW : await check(job, hook.options.editSeconds, hook);
+        if (typeof result !== 'string') return describe(job, result, memo, hook, file);
+        if (!result.startsWith(TOO_SLOW)) return `Not checked: ${job.checker} ${result}`;
+        memo.update((state) => ({ ...state, isSlow: true }));
+        deferred(hook.session).update(({ jobs }) => ({
+          jobs: [...jobs.filter((other) => idOf(other) !== idOf(job)), job],
+        }));
+        return `Not checked yet: ${job.checker} is too slow for every edit, and runs when you stop.`;
+      });
+      if (report) lines.push(report);
+    }
+    return context(lines.join('\n'));
+  },
+
+  async Stop({ background_tasks }, hook) {
+    const { jobs } = deferred(hook.session).read();
+    // An agent that is still editing would be blamed for half-done work.
+    if (jobs.length === 0 || background_tasks?.some(({ type }) => type === 'subagent')) return;
+    deferred(hook.session).update(() => ({ jobs: [] }));
+    const answers = [];
+    for (const job of jobs) {
+      const result = await inTurn(cacheOf(job, hook), () => check(job, hook.options.timeoutSeconds, hook));
+      const report = typeof result !== 'string' && describe(job, result, stateOf(hook.session, job), hook);
+      if (report) answers.push(block(report));
+      else if (typeof result === 'string') answers.push(notice(`The edits were not checked: ${job.checker} ${result}`));
+    }
+    return answers;
+  },
+
+  advise({ project: { root }, options }) {
+    const samples = {
+      'Cargo.toml': 'x.rs',
+      'mypy.ini': 'x.py',
+      'pyproject.toml': 'x.py',
+      'setup.cfg': 'x.py',
+      'tsconfig.json': 'x.ts',
+      'go.mod': 'x.go',
+    };
+    const gaps = Object.entries(samples).flatMap(([manifest, file]) =>
+      existsSync(join(root, manifest)) ? (builtInJobs(root, join(root, file), options).missing ?? []) : [],
+    );
+    return [...new Set(gaps)].map((gap) => `post-edit-diagnostics does not check all edits: ${gap}`);
+  },
+});
+
+type Hook = HookContext<Options>;
+type Plan = { jobs: Job[]; missing?: string };
+
+function jobsFor(
+  { tool_name, tool_input }: EventOf<'PreToolUse' | 'PostToolUse'>,
+  { project: { root }, options }: Hook,
+): Plan & { file: string } {
+  const edited = editedFile(tool_name, tool_input);
+  const file = edited && resolve(root, edited);
+  if (!file || !isInside(root, file) || isInside(join(root, '.claude'), file)) return { file, jobs: [] };
+  const { jobs, missing } = builtInJobs(root, file, options);
+  const { command, commandFor } = options;
+  const isForCommand =
+    command && (commandFor.length ? commandFor.some((ending) => file.endsWith(ending)) : !/\.(md|txt)$/.test(file));
+  return isForCommand
+    ? { file, jobs: [...jobs, { checker: 'command', cwd: root, program: command }] }
+    : { file, jobs, missing };
+}
+
+/** The checkers for a file, or why there is none. */
+function builtInJobs(root: string, file: string, { trust }: Options): Plan {
+  const found = (checker: Job['checker'], cwd: string): Job[] => {
+    const program = findProgram(checker, cwd);
+    return program ? [{ checker, cwd, program }] : [];
+  };
+  const one = (checker: Job['checker'], cwd: string | undefined): Plan => {
+    const jobs = cwd ? found(checker, cwd) : [];
+    return { jobs, missing: cwd && jobs.length === 0 ? `${checker} is not installed.` : undefined };
+  };
+  const untrusted = (checker: string): string =>
+    `${checker} would run this project's code. To allow that, put { "post-edit-diagnostics": { "trust": ["${checker}"] } } in hookline.json.`;
+
+  const ending = extname(file);
+  if (/^\.[cm]?[jt]sx?$/.test(ending)) {
+    const cwd = nearestWith(root, file, 'tsconfig.json');
+    const isScript = ending.includes('j');
+    if (!cwd && !isScript) return { jobs: [], missing: 'there is no tsconfig.json.' };
+    return one(
+      'tsc',
+      isScript && !/"(check|allow)Js"\s*:\s*true/.test(readText(join(cwd ?? root, 'tsconfig.json')) ?? '')
+        ? undefined
+        : cwd,
+    );
+  }
+  if (ending === '.go') return one('go', nearestWith(root, file, 'go.mod'));
+  if (ending === '.rs') {
+    const workspace = foldersUpTo(root, dirname(file)).find((folder) =>
+      /^\[workspace/m.test(readText(join(folder, 'Cargo.toml')) ?? ''),
+    );
+    return trust.includes('cargo')
+      ? one('cargo', workspace ?? nearestWith(root, file, 'Cargo.toml'))
+      : { jobs: [], missing: untrusted('cargo') };
+  }
+  if (ending !== '.py' && ending !== '.pyi') return { jobs: [] };
+
+  const configs = ['pyproject.toml', 'mypy.ini', '.mypy.ini', 'setup.cfg'];
+  const cwd = nearestWith(root, file, 'pyrightconfig.json', ...configs) ?? root;
+  // mypy also reads the configuration of the folders above.
+  const settings = foldersUpTo(findCheckout(root)?.top ?? root, cwd)
+    .flatMap((folder) => configs.map((name) => readText(join(folder, name))))
+    .join('\n');
+  const mypy = found('mypy', cwd);
+  const isHeldBack =
+    mypy.length > 0 && !trust.includes('mypy') && /\b(plugins|python_executable)["']?\s*[=:]/.test(settings);
+  const typeCheckers = [found('pyright', cwd), isHeldBack ? [] : mypy];
+  const [types] = (/^\[(tool\.)?mypy/m.test(settings) ? typeCheckers.reverse() : typeCheckers).flat();
+  const jobs = [types ?? [], found('ruff', cwd)].flat();
+  return {
+    jobs,
+    missing:
+      isHeldBack && !types
+        ? untrusted('mypy')
+        : jobs.length
+          ? undefined
+          : 'none of pyright, mypy and ruff is installed.',
+  };
+}
+
+const CHECKERS = {
+  tsc: checkTypeScript,
+  pyright: checkPyright,
+  mypy: checkMypy,
+  ruff: checkRuff,
+  go: checkGo,
+  cargo: checkCargo,
+  command: checkCommand,
+};
+const TOO_SLOW = 'was ended';
+
+/** The checker's report, or the words for why there is none. */
+async function check(job: Job, seconds: number, hook: Hook): Promise<Report | string> {
+  const deadline = now() + seconds * 1000;
+  const cache = cacheOf(job, hook);
+  ensureFolder(cache);
+  const run = async (command: string | string[], env?: Record<string, string>) => {
+    const outcome = await runBounded(command, { cwd: job.cwd, env, seconds: (deadline - now()) / 1000 });
+    if (outcome.timedOut) throw new Error(`${TOO_SLOW} after ${seconds} s.`);
+    return outcome;
+  };
+  return CHECKERS[job.checker](job, { root: hook.project.root, cache, run }).catch((error) =>
+    oneLine(errorMessage(error), 400),
+  );
+}
+
+/** Hashes by which an error is recognised again, strictest first. None has the line's number, so a shift changes nothing. */
+type Keys = [both: string, message: string, codeLine: string];
+
+interface State {
+  /** The branch that the baseline was taken on; empty before that. */
+  head: string;
+  old: Keys[];
+  /** New errors that the model has been told of. */
+  told: Keys[];
+  isSlow: boolean;
+  problem: string;
+}
+
+const idOf = (job: Job): string => `${job.checker}-${shortHash(job.cwd + job.program)}`;
+const cacheOf = (job: Job, { project }: Hook): string => join(project.cacheDir, 'checkers', idOf(job));
+const stateOf = (session: Session, job: Job): Memo<State> =>
+  session.memo<State>(`errors-${idOf(job)}`, { head: '', old: [], told: [], isSlow: false, problem: '' });
+const deferred = (session: Session): Memo<{ jobs: Job[] }> => session.memo('deferred-checks', { jobs: [] as Job[] });
+const headOf = (root: string): string => shortHash(readText(join(findCheckout(root)?.gitDir ?? root, 'HEAD')) ?? '');
+
+function describe(
+  job: Job,
+  { diagnostics, covered }: Report,
+  memo: Memo<State>,
+  { project, options }: Hook,
+  edited?: string,
+): string {
+  const { old, told } = memo.read();
+  const current = diagnostics.map((diagnostic) => ({ ...diagnostic, keys: keysOf(diagnostic) }));
+  const added = without(current, old);
+  // A syntax error hides the old errors for a while, so the baseline shrinks only when nothing is new.
+  memo.update((state) => ({
+    ...state,
+    told: added.map(({ keys }) => keys),
+    old: added.length ? old : current.map(({ keys }) => keys),
+  }));
+
+  const fresh = without(added, told);
+  const rows = fresh
+    .slice(0, options.maxErrors)
+    .map(
+      ({ file, line, message }) => `${file && `${projectPath(project.root, file)}:${line}: `}${oneLine(message, 400)}`,
+    );
+  if (fresh.length > rows.length) rows.push(`and ${fresh.length - rows.length} more`);
+  if (rows.length)
+    return `${job.checker === 'command' ? `\`${job.program}\`` : job.checker} reports ${plural(fresh.length, 'new error')}:\n${rows.join('\n')}`;
+  const isLeftOut =
+    edited && covered && existsSync(edited) && !covered.has(edited) && !covered.has(realpathSync(edited));
+  return isLeftOut ? `Not checked: no tsconfig includes ${basename(edited)}.` : '';
+}
+
+/** Each known error accounts for one current error at most, so a second one just like it is new. */
+function without<Item extends { keys: Keys }>(current: Item[], known: Keys[]): Item[] {
+  const unmatched = new Set(known);
+  return [0, 1, 2].reduce((left, level) => {
+    const pool = new Map<unknown, Keys[]>();
+    for (const keys of unmatched) pool.set(keys[level], [...(pool.get(keys[level]) ?? []), keys]);
+    return left.filter(({ keys }) => !unmatched.delete(pool.get(keys[level])?.pop() as Keys));
+  }, current);
+}
+
+const sources = new Map<string, string[]>();
+
+function keysOf({ file, line, message }: Diagnostic): Keys {
+  const isReadable = !sources.has(file) && file && statSync(file, { throwIfNoEntry: false })?.isFile();
+  if (isReadable) sources.set(file, readText(file)?.split('\n') ?? []);
+  const text = sources.get(file)?.[line - 1]?.trim() ?? '';
+  const said = file ? message.replace(/\blines? \d+|:\d+:\d+/g, '') : message.replace(/\d+/g, '');
+  // An old error's wording changes with the types that it quotes, while its code and its line of source stay.
+  const code = /\bTS\d+|\bE\d{4}\b/.exec(message)?.[0] ?? said;
+  return [shortHash(file + said + text), shortHash(file + said), shortHash(file + code + text)];
+}

@@ -1,0 +1,128 @@
+#!/usr/bin/env -S npx tsx
+/** Answers a search for a name's definition, callers or imports from the syntax tree. Any other search passes. */
+import { resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { filesSearchedBy, type Grep, grepOfCommand, grepOfTool } from '../lib/grep.ts';
+import { defineHook, deny } from '../lib/index.ts';
+import { once } from '../lib/once.ts';
+import { liesInProject, mightBeRestricted } from '../lib/permissions.ts';
+import { now } from '../lib/processes.ts';
+import { type Findings, type Intent, renderFindings, searchName } from '../lib/syntax/search.ts';
+import { shortHash } from '../lib/text.ts';
+import { asText } from '../lib/values.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** A search that takes longer is left to grep. */
+    budgetMs: z._default(z.number(), 1500),
+    /** A definition up to this long is shown whole. */
+    bodyLines: z._default(z.number(), 40),
+    /** A longer answer is not given. */
+    maxChars: z._default(z.number(), 6000),
+  },
+
+  async PreToolUse({ tool_name, tool_input, agent_id = '', cwd }, { options, session, project }) {
+    const deadline = now() + options.budgetMs;
+    const command = tool_name === 'Bash' ? asText(tool_input.command) : '';
+    const grep =
+      tool_name === 'Grep'
+        ? grepOfTool(tool_input)
+        : /^\s*(?:e?grep|rg|git grep) /.test(command) && (await grepOfCommand(command));
+    const question = grep && questionIn(grep.pattern);
+    if (!grep || !question) return;
+    const { name, intent } = question;
+    // Lines around a match are given only as a definition's whole body.
+    if (grep.before > 0 || (grep.after > 0 && intent !== 'definition')) return;
+
+    const from = resolve(project.root, cwd);
+    const paths = grep.paths.map((path) => resolve(from, path));
+    if (!paths.every((path) => liesInProject(project, path))) return;
+    const [key, answered] = [
+      shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs])),
+      once(session, 'searches'),
+    ];
+    const files = await filesSearchedBy(grep, paths, project.root, from);
+    const findings =
+      files &&
+      searchName(project.root, files, name, intent === 'callers' ? ['definition', 'callers'] : [intent], deadline);
+    if (answered.has(key)) {
+      // A repeat is charged to our answer, so that `stats` shows the net saving.
+      session.log('charge', {
+        hook: 'smart-search-router',
+        summary: name,
+        chars: findings ? charsOfGrep(findings, grep) : 0,
+      });
+      return;
+    }
+    if (!findings?.hits.some((hit) => hit.intent === intent)) return;
+
+    const bodyLines = intent === 'definition' ? Math.max(options.bodyLines, grep.after + 1) : 0;
+    if (grep.after > 0 && (findings.hits.length > 3 || findings.hits.some(({ body = [] }) => body.length > bodyLines)))
+      return;
+    const reason = `Answered from the syntax tree.\n${renderFindings(name, findings, bodyLines)}\nFor the plain text matches, repeat the same search.`;
+    if (
+      reason.length > options.maxChars ||
+      (await mightBeRestricted(project, tool_name, [...findings.mentions.keys()], grep.programs))
+    )
+      return;
+    if (answered.claim(key).length) return deny(reason, { avoided_chars: charsOfGrep(findings, grep) });
+  },
+
+  SessionStart({ source }, { session }) {
+    if (source === 'compact') once(session, 'searches').forget();
+  },
+});
+
+const NAME = String.raw`([\p{L}_$][\p{L}\p{N}_$]+)`;
+const MODIFIERS = '(?:(?:export|default|async|pub|public|private|protected|static|abstract|final) )*';
+const KEYWORD = '(?:function|def|class|func|fn|interface|type|struct|enum|trait|module|record|const|let|var)';
+
+/** They match a pattern whose regex syntax has been boiled down: `…` stands for "anything". */
+const QUESTIONS: [Intent, string][] = [
+  [
+    'definition',
+    String.raw`${MODIFIERS}(?:${KEYWORD}|\(${KEYWORD}(?:\|${KEYWORD})+\))[ …]+(?:\([^)]*\)[ …]*|self\.)?${NAME} ?[(=:<{]?`,
+  ],
+  ['definition', `${NAME} ?=(?: ?(?:async|function|\\())+`],
+  [
+    'imports',
+    String.raw`(?:import|from|require\(?|use|using|#include)[ …]+(?:[{'"<] ?…?)?(?:[\w.]*[./])?${NAME}(?:[ …]*[}'">)]*[ …]*(?:import|from)?)`,
+  ],
+  ['imports', `from[ …]+(?:[\\w.]+ )?import[ …]+${NAME}`],
+  ['callers', String.raw`(?:new |await |\w*\.|->|::)?${NAME} ?\(\)?`],
+  ['callers', `new ${NAME}`],
+];
+
+/** The one name that every alternative of the pattern asks about. */
+function questionIn(pattern: string): { name: string; intent: Intent } | undefined {
+  const plain = pattern
+    .replace(/\\[b<>]|(?<![[\\])\^|\(\?:(?=.)/g, (token) => (token === '(?:' ? '(' : ''))
+    .replace(/(?:\\s|\[\[:space:\]\]| )(?:\\?\+|\*)?/g, ' ')
+    .replace(/\((?:export|default|async|pub|static) \)\?/g, '')
+    .replace(/\.[*+]\??/g, '…')
+    .replace(/\\([(){.$|])/g, '$1');
+  const questions = plain.split(/\|(?![\w|]*\w\)[ …])/).map((alternative) => {
+    const matches = QUESTIONS.map(([intent, source]) => ({
+      intent,
+      name: new RegExp(`^${source}$`, 'u').exec(alternative.trim())?.[1],
+    }));
+    return matches.find(({ name }) => name);
+  });
+  const [first] = questions;
+  const agree = questions.every((question) => question?.name === first?.name && question?.intent === first?.intent);
+  return first?.name && agree ? { name: first.name, intent: first.intent } : undefined;
+}
+
+/** An estimate of what the search itself prints: the lines that hold all the words of one of its alternatives. */
+function charsOfGrep({ mentions }: Findings, { pattern, after }: Grep): number {
+  const alternatives = pattern
+    .replace(/\\\w/g, ' ')
+    .split('|')
+    .map((each) => each.match(/\w+|\(/g) ?? []);
+  const sizes = [...mentions].flatMap(([file, lines]) =>
+    lines.flatMap(({ text }) =>
+      alternatives.some((words) => words.every((word) => text.includes(word))) ? file.length + text.length + 6 : [],
+    ),
+  );
+  return sizes.reduce((sum, size) => sum + size * (1 + after), 0);
+}

@@ -1,0 +1,32 @@
+import type { Session } from './session.ts';
+
+/** What a hook has already said or shown in a session, so that it does so once until the next compaction. */
+export interface Once {
+  has(key: string): boolean;
+  /** Notes the keys, and gives those that were new. Of two parallel events, one gets each. */
+  claim(...keys: string[]): string[];
+  /** A compaction takes it all out of the model's context. */
+  forget(): void;
+}
+
+/** The oldest are forgotten beyond this, which keeps every event's cost the same. */
+const MAX_KEYS = 1000;
+
+export function once(session: Session, name: string): Once {
+  const memo = session.memo(`once-${name}`, { keys: [] as string[] });
+  return {
+    has: (key) => memo.read().keys.includes(key),
+    claim(...wanted) {
+      let fresh: string[] = [];
+      if (wanted.length === 0) return fresh;
+      memo.update(({ keys }) => {
+        fresh = wanted.filter((key) => !keys.includes(key));
+        return fresh.length ? { keys: [...keys, ...fresh].slice(-MAX_KEYS) } : undefined;
+      });
+      return fresh;
+    },
+    forget() {
+      if (memo.read().keys.length) memo.update(() => ({ keys: [] }));
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { test } from 'node:test';
+import { includesAll, includesNone, makeProject } from '../support/project.ts';
+
+const files = {
+  'package.json': {
+    scripts: { build: 'vite build', test: 'vitest' },
+    devDependencies: { vitest: '1' },
+    main: './src/index.ts',
+  },
+  'pnpm-lock.yaml': '',
+  'src/index.ts': '',
+  'src/deep/er/a.ts': '',
+  'tests/a.test.ts': '',
+  'packages/api/pyproject.toml': '[project]\ndescription = "The HTTP API"\ndependencies = ["fastapi"]\n',
+  'packages/api/app.py': '',
+  'billing/README.md': '# Billing\n\nInvoices and refunds.\n',
+  'billing/.gitignore': '*.tmp\n!keep.tmp',
+  'billing/a.tmp': '',
+  'billing/keep.tmp': '',
+  'dist/out.js': '',
+  '.gitignore': 'dist/',
+};
+const start = (project) => project.fire('SessionStart', {}, { only: ['session-start-init-check'] }).context;
+
+for (const git of [true, false]) {
+  test(`the map is the same ${git ? 'with' : 'without'} git`, () => {
+    const map = start(makeProject({ files, git }));
+    includesAll(
+      map,
+      'Stack: TypeScript, Python, pnpm, vitest, fastapi',
+      '`pnpm run build`, `pnpm test`',
+      'Entry points: src/index.ts',
+    );
+    includesAll(map, 'packages/api/ (2): The HTTP API', 'billing/ (3): Invoices and refunds.', 'tests/ (1): tests');
+    includesNone(map, 'dist');
+  });
+}
+
+test('the tree goes stale when files come, go or move or a manifest changes, and not on an edit', () => {
+  const project = makeProject({ files });
+  const isStaleAfter = (tool_name, tool_input, tool_response = {}) => {
+    start(project);
+    project.fire('PostToolUse', { tool_name, tool_input, tool_response }, { only: ['tree-invalidate'] });
+    return project.exists('.claude/state/cache/hookline/tree.stale');
+  };
+  assert.ok(
+    isStaleAfter('Write', { file_path: 'src/b.ts' }, { type: 'create' }) &&
+      isStaleAfter('Edit', { file_path: project.at('package.json') }),
+  );
+  assert.ok(
+    !isStaleAfter('Write', { file_path: 'src/index.ts' }, { type: 'update' }) &&
+      !isStaleAfter('Edit', { file_path: 'src/index.ts' }),
+  );
+  for (const command of ['cd src && git mv a b', 'echo > new.ts', 'pnpm add zod', 'sed -i s/a/b/ package.json'])
+    assert.ok(isStaleAfter('Bash', { command }), command);
+  for (const command of ['npm test 2>&1', 'grep "rm > x" src', 'sed -i s/a/b/ src/index.ts'])
+    assert.ok(!isStaleAfter('Bash', { command }), command);
+
+  project.write('src/deep/er/b.ts', '');
+  includesAll(start(project), 'src/ (2)');
+  isStaleAfter('Bash', { command: 'touch src/deep/er/b.ts' });
+  includesAll(start(project), 'src/ (3)');
+  rmSync(project.at('tests'), { recursive: true });
+  includesNone(start(project), 'tests/');
+  assert.deepEqual(JSON.parse(project.cli('tree', '--json')).commands, ['pnpm run build', 'pnpm test']);
+});

@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { LANGUAGES } from '../../lib/syntax/languages.ts';
+import { outlineOf, renderOutline } from '../../lib/syntax/outline.ts';
+import { parseSource } from '../../lib/syntax/parse.ts';
+import { searchName } from '../../lib/syntax/search.ts';
+import { includesAll, REPO } from '../support/project.ts';
+
+const folder = join(REPO, 'fixtures', 'sources');
+const read = (file) => readFileSync(join(folder, file), 'utf8');
+const outline = (file, source = read(file)) => outlineOf(parseSource(file, source));
+
+const EXPECTED = {
+  'sample.ts': 'Shape 4-11, count 5, area 6, onResize 7-10, Named 13-15, name 14, Id 16, LIMIT 17, helper 20-22',
+  'sample.tsx': 'Button 1, default 3-5',
+  'sample.js': "x 3-5, Old 7, run 8, 'the sample' 10-12, 'works' 11",
+  'sample.py': 'LIMIT 3, Shape 5-11, area 8-11',
+  'sample.go': 'Shape 6-8, sides 7, Area 10-12',
+  'sample.rs': 'Shape 5, Shape 7-11, fmt 8-10',
+  'Sample.java': 'Sample 4-11, sides 5, toString 7-10',
+  'sample.c': 'shape 3-5, sides 4, name_of 8-12',
+  'sample.cpp': 'geo 1-10, Shape 2-4, area 3, side 6-9',
+  'Sample.cs': 'Sample 3-11, Sides 8, Area 10',
+  'sample.rb': 'Geo 3-14, Shape 4-13, self 5-10, build 7-9, == 12',
+  'sample.php': 'Shape 4-12, $sides 6, area 8-11',
+};
+
+for (const [file, expected] of Object.entries(EXPECTED)) {
+  test(`${file} is outlined with every symbol and its range, with either line ending`, () => {
+    const { symbols } = outline(file);
+    assert.equal(
+      symbols.map(({ name, start, end }) => `${name} ${start}${end > start ? `-${end}` : ''}`).join(', '),
+      expected,
+    );
+    assert.deepEqual(outline(file, read(file).replaceAll('\n', '\r\n')).symbols, symbols);
+  });
+}
+
+test('an outline gives imports, signatures and first doc lines', () => {
+  includesAll(
+    renderOutline(outline('sample.ts')),
+    'Imports: node:fs/promises',
+    '4-11 export abstract class Shape<Unit> // A shape.\n 5 static count = 0',
+    'export const helper = async (value: number): Promise<number> // Doubles a number.',
+  );
+  includesAll(
+    renderOutline(outline('sample.py')),
+    'Imports: os',
+    'class Shape // A shape.',
+    '@property async def area(self) -> int',
+  );
+  includesAll(renderOutline(outline('Sample.cs')), '// The number of sides.');
+});
+
+test('an outline that is too long drops detail, and says what', () => {
+  const source = (count) =>
+    `class Big {\n${Array.from({ length: count }, (_, n) => `  /** Does thing ${n}. */\n  method${n}(first: string, second: number) {}\n`).join('')}}`;
+  for (const [count, omitted] of [
+    [150, /: doc lines\.$/],
+    [400, /signatures/],
+    [3000, /and \d+ symbols in lines \d+-6002\.$/],
+  ]) {
+    const text = renderOutline(outline('big.ts', source(count)), 9000);
+    assert.ok(text.length <= 9000 && text.includes('method100'));
+    assert.match(text, omitted);
+  }
+});
+
+test('calls are found in every language, with the function that makes them', () => {
+  const { hits } = searchName(folder, readdirSync(folder), 'helper', ['callers']);
+  assert.deepEqual(hits.map(({ file }) => file).sort(), Object.keys(EXPECTED).sort());
+  assert.equal(hits.find(({ file }) => file === 'sample.py').within, 'Shape.area (8-11)');
+});
+
+test('init installs the versions of the grammars that are tested here', () => {
+  const { devDependencies } = JSON.parse(readFileSync(join(REPO, 'package.json'), 'utf8'));
+  for (const { name, grammar } of LANGUAGES) assert.equal(devDependencies[`@ast-grep/lang-${name}`], grammar);
+});
