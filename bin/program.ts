@@ -4,19 +4,25 @@ import { VERSION } from '../lib/install/packages.ts';
 import disable from './disable.ts';
 import doctor from './doctor.ts';
 import enable from './enable.ts';
+import forget from './forget.ts';
 import handoff from './handoff.ts';
+import importTranscripts from './import.ts';
 import init from './init.ts';
+import learnings from './learnings.ts';
 import list from './list.ts';
 import log from './log.ts';
 import newScript from './new.ts';
 import outcome from './outcome.ts';
 import outline from './outline.ts';
 import ralph from './ralph.ts';
+import recall from './recall.ts';
+import remember from './remember.ts';
 import remove from './remove.ts';
 import replay from './replay.ts';
 import run from './run.ts';
 import search from './search.ts';
 import sessions from './sessions.ts';
+import share from './share.ts';
 import stats from './stats.ts';
 import tree from './tree.ts';
 import update from './update.ts';
@@ -26,6 +32,7 @@ export const program: Command = new Command('hookline').description('Lifecycle h
 const groups = {
   'Install:': [init, update, remove, doctor],
   'Hooks:': [list, enable, disable, newScript, run, replay, stats],
+  'Memory:': [remember, recall, learnings, forget, share, importTranscripts],
   'Code:': [outline, search, tree],
   'Sessions:': [sessions, log, handoff, outcome, ralph],
 };

@@ -28,3 +28,13 @@ export function localTime(time: string | number): string {
   const date = new Date(time);
   return Number.isNaN(date.getTime()) ? '?' : date.toLocaleString('sv-SE');
 }
+
+/** Gives a function to call after each step. It draws on standard error, and only at the end if that is no terminal. */
+export function progressBar(total: number): () => void {
+  let done = 0;
+  return () => {
+    const bar = `[${'#'.repeat(Math.floor((20 * ++done) / total)).padEnd(20)}] ${done}/${total}`;
+    if (process.stderr.isTTY) process.stderr.write(`\r${bar}${done === total ? '\n' : ''}`);
+    else if (done === total) process.stderr.write(`${bar}\n`);
+  };
+}

@@ -10,7 +10,7 @@ import { redactDeep } from '../redact.ts';
 import type { Session } from '../session.ts';
 import { type AgentRun, type Facts, sessionFacts } from '../transcript/facts.ts';
 
-export interface Handoff extends Omit<Facts, 'usage'> {
+export interface Handoff extends Omit<Facts, 'usage' | 'lessons'> {
   session_id: string;
   /** When the session was last at work, which for a killed one is long before the save. */
   active_at: string;
@@ -29,7 +29,7 @@ const reportsFile = (project: Project, id: string): string => join(handoffDir(pr
 
 /** Saves nothing for a session in which nothing happened. For a killed one, `known` replaces what git and the clock say now. */
 export async function saveHandoff(session: Session, trigger: string, known: Partial<Handoff> = {}): Promise<void> {
-  const { usage, ...facts } = sessionFacts(session);
+  const { usage, lessons, ...facts } = sessionFacts(session);
   const agents = withSavedReports(session.project, session.id, facts.agents);
   if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
 

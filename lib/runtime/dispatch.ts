@@ -140,8 +140,8 @@ function record({ event, session, config }: Turn, script: Script, fields: Fields
     session.log('hook', {
       hook: script.name,
       event: event.hook_event_name,
-      ...fields,
       summary: oneLine(redact(text), 240),
+      ...fields,
       duration_ms: Math.round(took),
       agent_id: event.agent_id,
     });

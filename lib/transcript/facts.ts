@@ -1,5 +1,7 @@
 /** What a session did, as its transcripts show it. Nothing here rests on what the model says of its own work. */
 import { isAbsolute } from 'node:path';
+import type { Lesson } from '../memory/learning.ts';
+import { type LessonState, newLessonState, noteLessons } from '../memory/lessons.ts';
 import { planInPrompt } from '../plans.ts';
 import { projectPath } from '../project.ts';
 import type { Memo, Session } from '../session.ts';
@@ -47,13 +49,15 @@ export interface Facts {
   commits: string[];
   agents: AgentRun[];
   usage: Usage;
+  /** Found in the same pass, so that a long transcript is read once. */
+  lessons: Lesson[];
 }
 
-type State = Omit<Facts, 'usage'> & { tally: Tally };
+type State = Omit<Facts, 'usage' | 'lessons'> & { tally: Tally; learning: LessonState };
 
-/** The client's own commands say nothing of the work. */
+/** The client's own commands, and /remember, say nothing of the work. */
 const BUILT_IN =
-  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim)(?:\s|$)/;
+  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim|remember)(?:\s|$)/;
 
 /** Includes what the session's subagents changed, ran and spent. */
 export function sessionFacts(session: Session): Facts {
@@ -61,7 +65,10 @@ export function sessionFacts(session: Session): Facts {
   const forkedAt = forkTime(session).read().at;
   const step: typeof FACTS.step = (state, next) =>
     next.kind === 'usage' && next.at < forkedAt ? undefined : FACTS.step(state, next);
-  const { tally, ...own } = foldTranscript(session, forkedAt ? { ...FACTS, name: `${FACTS.name}-fork`, step } : FACTS);
+  const { tally, learning, ...own } = foldTranscript(
+    session,
+    forkedAt ? { ...FACTS, name: `${FACTS.name}-fork`, step } : FACTS,
+  );
   const agents = subagentTranscripts(session.transcriptPath).map((file) => foldTranscript(session, FACTS, file));
   const inOrder = <Item extends { at: string }>(pick: (state: typeof own) => Item[]): Item[] =>
     agents.length ? [own, ...agents].flatMap(pick).sort((a, b) => a.at.localeCompare(b.at)) : pick(own);
@@ -75,7 +82,8 @@ export function sessionFacts(session: Session): Facts {
   const commands: Command[] = [];
   for (const command of inOrder((state) => state.commands)) noteCommand(commands, command);
   const commits = [own, ...agents].flatMap((state) => state.commits);
-  return { ...own, files, commands, commits, usage: sumUsage([tally, ...agents.map((state) => state.tally)]) };
+  const lessons = [learning, ...agents.map((state) => state.learning)].flatMap(({ found }) => found);
+  return { ...own, lessons, files, commands, commits, usage: sumUsage([tally, ...agents.map((state) => state.tally)]) };
 }
 
 export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' });
@@ -94,8 +102,10 @@ const FACTS: Fold<State> = {
     commits: [],
     agents: [],
     tally: newTally(),
+    learning: newLessonState(),
   }),
   step(state, step) {
+    noteLessons(state.learning, step);
     const words = step.kind === 'result' && !step.inSubagent ? wordsOfUser(step) : [];
     for (const { said, about } of words) notePrompt(state, `${said} (${about})`);
 

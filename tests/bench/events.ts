@@ -1,6 +1,7 @@
 /** Each event as the client starts it, in an installed project that has been in use. */
 import { installedProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
+import { addLearnings } from './learnings.ts';
 import { reportEvent } from './measure.ts';
 
 const sources = Array.from({ length: 500 }, (_, n) => [
@@ -11,6 +12,7 @@ const project = installedProject({
   files: { ...Object.fromEntries(sources), 'package.json': { scripts: { test: 'node --test' } } },
 });
 project.commit('Install');
+addLearnings(project, 0, 10_000);
 for (let n = 0; n < 30; n++) {
   transcript(project, `past${n}`).prompt(`Earlier goal ${n}`).edit(`src/part0/file${n}.ts`).fail('npm test');
   for (const event of ['SessionStart', 'SessionEnd']) project.fire(event, { session_id: `past${n}` });

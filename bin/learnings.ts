@@ -1,0 +1,19 @@
+import { Command } from 'commander';
+import { print } from '../lib/cli/print.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { hasLearnings, withMemory } from '../lib/memory/database.ts';
+import { noteOf } from '../lib/memory/learning.ts';
+import { everyLearning } from '../lib/memory/recall.ts';
+import { openProject } from '../lib/project.ts';
+
+export default new Command('learnings')
+  .description('list all the learnings, oldest first')
+  .option('--jsonl', 'print an export that `remember --from` reads back')
+  .action(async ({ jsonl }: { jsonl?: boolean }) => {
+    const project = openProject(findRoot());
+    const learnings = hasLearnings(project) ? await withMemory(project, everyLearning) : [];
+    if (jsonl)
+      process.stdout.write(learnings.map(({ sketches, ...learning }) => `${JSON.stringify(learning)}\n`).join(''));
+    else
+      print(learnings.map((learning) => noteOf(project.root, learning)).join('\n') || 'Nothing has been learned yet.');
+  });

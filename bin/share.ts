@@ -1,0 +1,31 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { print } from '../lib/cli/print.ts';
+import { pastable } from '../lib/files/folders.cjs';
+import { FORMAT } from '../lib/files/state.ts';
+import { git } from '../lib/git.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { sharedDir, withMemory } from '../lib/memory/database.ts';
+import { learningById } from '../lib/memory/recall.ts';
+import { openProject } from '../lib/project.ts';
+import { randomHex } from '../lib/text.ts';
+
+export default new Command('share')
+  .description('put a learning in a file to commit, so that teammates recall it after a pull')
+  .argument('<id>', 'the start of its id')
+  .action(async (prefix: string) => {
+    const project = openProject(findRoot());
+    const { session, confirmations, shared, ...learning } = await withMemory(project, (memory) =>
+      learningById(memory, prefix),
+    );
+    if (shared) return print(`${learning.id} is already shared.`);
+    // A file each, with a random ending, merges without conflict even when two people share the same thing.
+    const file = join(sharedDir(project), `${learning.id}-${randomHex()}.json`);
+    mkdirSync(sharedDir(project), { recursive: true });
+    writeFileSync(file, `${JSON.stringify({ v: FORMAT, ...learning }, null, 2)}\n`);
+    const isIgnored = await git(project.root, ['check-ignore', file]);
+    print(
+      `Shared ${learning.id}. Commit ${pastable(file, process.cwd())}${isIgnored ? ' with `git add -f`, as git ignores it' : ''}.`,
+    );
+  });

@@ -1,0 +1,53 @@
+#!/usr/bin/env -S npx tsx
+/** Learns from the transcript at the end of a session and every so many turns, and at once when asked to remember. */
+import * as z from 'zod/mini';
+import { block, defineHook, notice } from '../lib/index.ts';
+import { MAX_LEARNING_CHARS } from '../lib/memory/learning.ts';
+import { rememberedIn } from '../lib/memory/lessons.ts';
+import { learn, learnFromSession } from '../lib/memory/store.ts';
+import { once } from '../lib/once.ts';
+import { commandLine } from '../lib/project.ts';
+import { typedText } from '../lib/transcript/prompts.ts';
+
+export default defineHook(import.meta, {
+  options: { everyTurns: z._default(z.number().check(z.minimum(1)), 10) },
+  timeoutSeconds: 40,
+  alone: { event: 'SessionEnd' },
+  slashCommands: {
+    remember: `---
+description: Keep a note for later sessions in this project
+argument-hint: TEXT
+disable-model-invocation: true
+---
+The user wants this remembered, and a hook has already saved it. Confirm in one line, and follow it from now on.
+`,
+  },
+
+  async UserPromptSubmit({ prompt }, { session, project, options }) {
+    const typed = typedText(prompt);
+    const text = rememberedIn(typed);
+    if (/^\/remember\b/.test(typed) && (!text || text.length > MAX_LEARNING_CHARS)) {
+      return block(`Nothing was saved. Type /remember and a note of up to ${MAX_LEARNING_CHARS} characters.`);
+    }
+    if (text) {
+      const [saved] = await learn(
+        project,
+        [{ text, kind: 'preference', origin: 'request', evidence: '', session: session.id }],
+        { insist: true },
+      );
+      once(session, 'learnings').claim(saved?.id ?? '');
+      return notice(`Remembered. To undo: ${commandLine(project.root, `forget ${saved?.id}`)}`);
+    }
+
+    let turn = 0;
+    session.memo('turns', { count: 0 }).update(({ count }) => {
+      turn = count + 1;
+      return { count: turn };
+    });
+    if (turn % options.everyTurns === 0) await learnFromSession(session);
+  },
+
+  async SessionEnd(_event, { session }) {
+    await learnFromSession(session);
+  },
+});

@@ -1,0 +1,147 @@
+#!/usr/bin/env -S npx tsx
+/** Suggests up to two skills or agents that fit the prompt, once each. */
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { readJsonc } from '../lib/files/jsonc.ts';
+import { readState, updateState } from '../lib/files/state.ts';
+import { context, defineHook, type Project } from '../lib/index.ts';
+import { once } from '../lib/once.ts';
+import { TimeoutError, withinSync } from '../lib/runtime/time-limit.ts';
+import { catalogOf } from '../lib/skills/catalog.ts';
+import { scoresOf } from '../lib/skills/rank.ts';
+import { typedText } from '../lib/transcript/prompts.ts';
+import { asFields, asList, asText, errorMessage } from '../lib/values.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    maxHints: z._default(z.number(), 2),
+    /** Raise it for fewer hints. One word that only this skill has is worth about 1. */
+    minScore: z._default(z.number(), 1.05),
+  },
+
+  async UserPromptSubmit({ prompt }, { session, project, options }) {
+    const typed = typedText(prompt).slice(0, 2000);
+    if (!typed) return;
+    const catalog = await catalogOf(project);
+    // The user has made their choice.
+    if (catalog.some(({ name }) => typed.split(/\s/)[0] === `/${name}`)) return;
+    const usable = catalog.filter(({ invocable }) => invocable);
+    const scores = scoresOf(usable, typed);
+    const floor = Math.max(options.minScore, Math.max(...scores) / 2);
+    const described = usable
+      .map((entry, index) => ({ ...entry, score: scores[index] ?? 0 }))
+      .filter(({ score }) => score >= floor);
+
+    const isBarred = ({ name }: Rule): boolean => catalog.some((entry) => entry.name === name && !entry.invocable);
+    const ruled = matchingRules(project, typed).filter((rule) => !isBarred(rule));
+    const hints = [...ruled, ...described.sort((a, b) => b.score - a.score)].map(
+      ({ name, type }) => `the ${name} ${type}`,
+    );
+    const fresh = once(session, 'skills').claim(...[...new Set(hints)].slice(0, options.maxHints));
+    if (fresh.length) return context(`This request may fit ${fresh.join(' or ')}. Use it only if it does.`);
+  },
+
+  advise({ project }) {
+    try {
+      const slow = slowPatterns(project);
+      const probes = ['a', 'a ', '1', 'x'].map((unit) => `${unit.repeat(2000 / unit.length)}!`);
+      const faultOf = (pattern: string): string | undefined => {
+        try {
+          const regex = new RegExp(pattern, 'i');
+          withinSync(PATTERN_MS * probes.length, () => probes.map((probe) => regex.test(probe)));
+          return slow.includes(pattern) ? 'is too slow' : undefined;
+        } catch (error) {
+          return error instanceof TimeoutError ? 'is too slow' : 'is not a valid regex';
+        }
+      };
+      return readRules(project).flatMap(({ name, patterns }) =>
+        patterns.flatMap((pattern) =>
+          [faultOf(pattern) ?? []]
+            .flat()
+            .map((fault) => `skill-rules.json: the pattern "${pattern}" of ${name} ${fault}, and is skipped.`),
+        ),
+      );
+    } catch (error) {
+      return [errorMessage(error)];
+    }
+  },
+});
+
+interface Rule {
+  name: string;
+  type: 'skill' | 'agent';
+  rank: number;
+  keywords: string[];
+  patterns: string[];
+}
+
+const PATTERN_MS = 100;
+const PRIORITIES = ['low', 'medium', 'high', 'critical'];
+const slowFile = (project: Project): string => join(project.cacheDir, 'slow-patterns.json');
+const slowPatterns = (project: Project): string[] =>
+  readState<{ patterns?: string[] }>(slowFile(project))?.patterns ?? [];
+
+function readRules({ root }: Project): Rule[] {
+  const file = readJsonc(join(root, '.claude', 'skills', 'skill-rules.json'));
+  return (['skill', 'agent'] as const).flatMap((type) =>
+    Object.entries(asFields(file?.[`${type}s`])).map(([name, rule]) => {
+      const { keywords, intentPatterns } = asFields(asFields(rule).promptTriggers);
+      const texts = (list: unknown): string[] => asList(list).map(asText).filter(Boolean);
+      return {
+        name,
+        type,
+        rank: PRIORITIES.indexOf(asText(asFields(rule).priority)),
+        keywords: texts(keywords),
+        patterns: texts(intentPatterns),
+      };
+    }),
+  );
+}
+
+/** The rules with the most triggers in the prompt come first, then those of higher priority. */
+function matchingRules(project: Project, prompt: string): Rule[] {
+  const rules = readRules(project);
+  const matching = matchingPatterns(
+    project,
+    rules.flatMap(({ patterns }) => patterns),
+    prompt,
+  );
+  const lower = prompt.toLowerCase();
+  const countOf = ({ keywords, patterns }: Rule): number =>
+    keywords.filter((keyword) => hasWord(lower, keyword.toLowerCase())).length +
+    patterns.filter((pattern) => matching.has(pattern)).length;
+  const counted = rules.map((rule) => ({ ...rule, count: countOf(rule) })).filter(({ count }) => count > 0);
+  return counted.sort((a, b) => b.count - a.count || b.rank - a.rank);
+}
+
+/** Only scripts that put spaces between words have word boundaries to respect. */
+function hasWord(text: string, word: string): boolean {
+  const joins = (pair: string): boolean => /^[\w\u00c0-\u052f]{2}$/.test(pair);
+  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+    const end = at + word.length;
+    if (!joins(text.slice(at - 1, at + 1)) && !joins(text.slice(end - 1, end + 1))) return true;
+  }
+  return false;
+}
+
+/** One watchdog covers them all. A pattern that trips it with no other before it is slow, and is skipped from then on. */
+function matchingPatterns(project: Project, all: string[], prompt: string): Set<string> {
+  const slow = all.length ? slowPatterns(project) : [];
+  const queue = all.filter((pattern) => !slow.includes(pattern));
+  const matching = new Set<string>();
+  while (queue.length > 0) {
+    const before = queue.length;
+    try {
+      withinSync(PATTERN_MS, () => {
+        for (; queue[0] !== undefined; queue.shift())
+          if (new RegExp(queue[0], 'i').test(prompt)) matching.add(queue[0]);
+      });
+    } catch (error) {
+      if (error instanceof TimeoutError && queue.length < before) continue;
+      const pattern = queue.shift() ?? '';
+      if (error instanceof TimeoutError)
+        updateState(slowFile(project), () => ({ patterns: [...slowPatterns(project), pattern] }), { durable: false });
+    }
+  }
+  return matching;
+}

@@ -1,0 +1,27 @@
+#!/usr/bin/env -S npx tsx
+/** Starts a session with what the user asked to have remembered, and what evidence has confirmed more than once. */
+import * as z from 'zod/mini';
+import { defineHook } from '../lib/index.ts';
+import { hasLearnings, withMemory } from '../lib/memory/database.ts';
+import { isStale } from '../lib/memory/learning.ts';
+import { standingLearnings } from '../lib/memory/recall.ts';
+import { tell } from '../lib/memory/tell.ts';
+import { once } from '../lib/once.ts';
+
+export default defineHook(import.meta, {
+  options: { maxLearnings: z._default(z.number(), 6) },
+  needs: ['periodic-extract', 'pre-compact-extract'],
+
+  async SessionStart({ source }, { session, project, options }) {
+    if (source === 'fork' || !hasLearnings(project)) return;
+    if (source === 'compact') once(session, 'learnings').forget();
+    const standing = await withMemory(project, (memory) => standingLearnings(memory, options.maxLearnings * 2), 3000);
+    // A lesson about files that have changed waits for a prompt that it fits. What the user asked for does not.
+    const current = standing.filter((learning) => learning.origin === 'request' || !isStale(project.root, learning));
+    return tell(
+      session,
+      'Standing notes from earlier sessions in this project:',
+      current.slice(0, options.maxLearnings),
+    );
+  },
+});

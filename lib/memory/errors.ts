@@ -1,0 +1,25 @@
+/** Keys by which an error is known again in another session. */
+import { oneLine, shortHash } from '../text.ts';
+
+const ERROR =
+  /error|exception|fatal|cannot|can't|could not|couldn't|not found|no such|missing|denied|refused|unknown|invalid|not set|required|failed to|unable/i;
+/** Lines that any failure might print. */
+const GENERIC =
+  /^\W*(Traceback|Found \d+|\d+ (errors?|failed)|error: (could not compile|aborting)|make.*Error \d|npm (ERR!|error) (code|A complete)|at |File "|raise |throw |Command failed)/i;
+
+/** The lines that say what went wrong, the most telling first. */
+export function errorLines(output: string): string[] {
+  const lines = (output.length > 8000 ? `${output.slice(0, 4000)}\n${output.slice(-4000)}` : output)
+    .split('\n')
+    .map((line) => oneLine(line));
+  const telling = lines.filter((line) => ERROR.test(line) && !GENERIC.test(line) && line.split(/\W+/).length > 3);
+  const named = telling.filter((line) => /\b\w*(Error|Exception|error|ERROR|fatal)\b[^:]{0,12}:/.test(line));
+  return [...new Set([...named, ...telling])].slice(0, 10);
+}
+
+/** The most telling key first. An error with no telling line is known by its command and its whole output. */
+export function errorKeys(command: string, output: string): string[] {
+  const general = (text: string): string =>
+    text.replace(/(?:[\w.~-]*[\\/])+|\b0x[\da-f]+|(?<![A-Za-z\d])\d+/g, '').toLowerCase();
+  return [...errorLines(output), `${command} ${oneLine(output.slice(-2000))}`].map((text) => shortHash(general(text)));
+}

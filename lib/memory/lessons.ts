@@ -1,0 +1,144 @@
+/** Finds lessons in a transcript, from evidence and never from cue words. It runs in the same pass as the facts. */
+import { basename } from 'node:path';
+import { redact } from '../redact.ts';
+import { abridge, oneLine } from '../text.ts';
+import { editedFile, isShellTool } from '../tools.ts';
+import { checkKind, reallyPassed } from '../transcript/checks.ts';
+import { type Result, type Step, wordsOfUser } from '../transcript/steps.ts';
+import { asText } from '../values.ts';
+import { errorKeys, errorLines } from './errors.ts';
+import type { Lesson } from './learning.ts';
+
+interface Failure {
+  command: string;
+  output: string;
+  /** Tool calls since, the commands among them that may have changed something, and the edits. */
+  steps: number;
+  ran: string[];
+  edits: { file: string; change: string; isOwn: boolean }[];
+}
+
+export interface LessonState {
+  failures: Failure[];
+  /** Files that the session has edited. Mending one of these is its ordinary work, and teaches nothing. */
+  edited: string[];
+  found: Lesson[];
+}
+
+export const newLessonState = (): LessonState => ({ failures: [], edited: [], found: [] });
+
+/** Past these, it is no longer clear what cured the failure. */
+const MAX_STEPS = 15;
+const MAX_CHANGES = 3;
+const MAX_FOUND = 300;
+
+const WRONG_COMMAND =
+  /command not found|: not found$|not recognized|unknown (option|command|flag|argument)|unrecognized (option|argument)|Missing script|No module named|No rule to make|externally.managed|Permission denied|invalid option/im;
+const LOOKS_ONLY =
+  /^(?:cd \S+ && )?(?:cd|ls|cat|head|tail|grep|rg|find|wc|pwd|which|type|echo|sleep|sed -n|git (?:status|diff|log|show)|\S+ (?:-[ce]|--version|--help))(?: [^>]*)?$/s;
+
+/** What a prompt asks us to remember, or an empty string. "Remember when…?" asks something else. */
+export function rememberedIn(prompt: string): string {
+  const [, slash, rest = ''] = /^(?:(\/)|please,? )?remember(?: this\b| that\b)?[\s:,]+([\s\S]+)/i.exec(prompt) ?? [];
+  const [paragraph = ''] = slash ? [rest] : rest.split(/\n\s*\n|```/);
+  return !slash && /\?\s*$|^(how|what|why|the time)\b/i.test(paragraph) ? '' : paragraph.replace(/^to /, '').trim();
+}
+
+export function noteLessons(state: LessonState, step: Step): void {
+  const add = (lesson: Lesson): unknown =>
+    state.found.push({ ...lesson, at: step.at || undefined }) > MAX_FOUND && state.found.shift();
+  if (step.kind === 'prompt' && !step.inSubagent) {
+    const text = rememberedIn(step.text);
+    if (text) add({ text, kind: 'preference', origin: 'request', evidence: '' });
+  }
+  if (step.kind !== 'result') return;
+
+  for (const { said, about } of step.inSubagent ? [] : wordsOfUser(step)) {
+    if (
+      /^\W*(no|nope|stop|wait|cancel|skip( it)?|not (now|yet)|hold on|never ?mind|continue|try again)\W*$/i.test(
+        said,
+      ) &&
+      step.status === 'rejected'
+    )
+      continue;
+    const kind = step.status === 'rejected' ? 'preference' : 'decision';
+    add({ text: `${abridge(redact(said), 600)} (${about})`, kind, origin: 'user', evidence: step.call.id });
+  }
+  if (step.status !== 'ok' && step.status !== 'failed') return;
+  state.failures = state.failures.filter((failure) => ++failure.steps <= MAX_STEPS);
+  const fix = isShellTool(step.call.name) ? noteCommand(state, step) : noteEdit(state, step);
+  if (fix) add({ ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
+}
+
+type Fix = Pick<Lesson, 'text' | 'files' | 'error'>;
+const quoted = (text: string, max = 140): string => `\`${oneLine(redact(text), max)}\``;
+
+function noteEdit(state: LessonState, { call: { name, input }, status }: Result): undefined {
+  const file = status === 'ok' && editedFile(name, input);
+  if (!file) return;
+  const [from, to] = [asText(input.old_string), asText(input.new_string)];
+  for (const failure of state.failures) {
+    const change = to && from.length + to.length < 200 ? ` (${quoted(from)} → ${quoted(to)})` : '';
+    const isOwn = failure.edits.find((edit) => edit.file === file)?.isOwn ?? state.edited.includes(file);
+    failure.edits.push({ file, change, isOwn });
+  }
+  if (!state.edited.includes(file)) state.edited = [...state.edited.slice(-200), file];
+}
+
+function noteCommand(state: LessonState, { call, status, text, details }: Result): Fix | undefined {
+  const command = asText(call.input.command).trim();
+  if (call.input.run_in_background || details.backgroundTaskId || command.length > 300 || LOOKS_ONLY.test(command))
+    return undefined;
+  if (status === 'ok' && state.failures.length === 0 && !command.includes('|')) return undefined;
+  const kind = checkKind(command);
+  const passed = status === 'ok' && (!kind || reallyPassed(command, kind, text));
+  const same = state.failures.find((failure) => failure.command === command);
+  if (passed === false) {
+    // While the error stays the same, what was tried so far did not cure it.
+    const failure = { command, output: text, steps: 0, ran: [], edits: [] };
+    state.failures = [...state.failures.filter((other) => other !== same).slice(-4), failure];
+  }
+  if (!passed) return undefined;
+
+  const wrong = same ? undefined : state.failures.findLast((failure) => isCorrectedBy(failure, command));
+  state.failures = state.failures.filter((failure) => failure !== same && failure !== wrong);
+  if (!kind) for (const failure of state.failures) failure.ran.push(command);
+  if (wrong) return { text: `${failedWith(wrong)}; ${quoted(command)} worked instead.`, error: keyOf(wrong) };
+  return same && cureOf(same);
+}
+
+function isCorrectedBy({ command, output, steps, edits }: Failure, other: string): boolean {
+  const [before, after] = [command.split(/\s+/), other.split(/\s+/)];
+  const shared = before.filter((word) => after.some((each) => basename(each) === basename(word))).length;
+  const isAlike =
+    shared >= Math.max(before.length, after.length) / 2 ||
+    (checkKind(other) && checkKind(other) === checkKind(command));
+  // Installing what was missing is a cure for the same command, not another way to say it.
+  const isCure = /\b(install|add|chmod)\b/.test(other) && !/\b(install|add)\b/.test(command);
+  return steps <= 4 && edits.length === 0 && WRONG_COMMAND.test(output) && Boolean(isAlike) && !isCure;
+}
+
+function cureOf(failure: Failure): Fix | undefined {
+  const { command, ran, edits } = failure;
+  const files = [...new Set(edits.map(({ file }) => file))];
+  const changes = files.length + ran.length;
+  // A linter or a type checker that is answered with an edit has explained itself.
+  const isRoutine =
+    edits.length > 0 &&
+    (edits.every(({ isOwn }) => isOwn) ||
+      edits.length > MAX_CHANGES ||
+      /\b(lint|ruff|eslint|tsc|mypy|pyright|ty check)\b/.test(command));
+  if (changes === 0 || changes > MAX_CHANGES || isRoutine) return undefined;
+  const steps = [
+    ...ran.map((each) => `running ${quoted(each)}`),
+    ...files.map((file) => `changing ${basename(file)}${edits.find((edit) => edit.file === file)?.change}`),
+  ];
+  return { text: `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`, files, error: keyOf(failure) };
+}
+
+function failedWith({ command, output }: Failure): string {
+  const line = errorLines(redact(output))[0] ?? redact(output).trim().split('\n').at(-1) ?? '';
+  return `${quoted(command)} failed with the output "${oneLine(line, 160)}"`;
+}
+
+const keyOf = ({ command, output }: Failure): string | undefined => errorKeys(command, redact(output))[0];

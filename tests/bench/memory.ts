@@ -1,0 +1,24 @@
+/** A prompt that recalls a learning and gets a skill hint, each time in a new session. */
+import { installedProject } from '../support/project.ts';
+import { addLearnings, sentence } from './learnings.ts';
+import { reportEvent } from './measure.ts';
+
+const skills = Array.from({ length: 100 }, (_, n) => {
+  const description = n ? sentence(40) : 'Copies production data to the staging replica';
+  return [`.claude/skills/skill-${n}/SKILL.md`, `---\nname: skill-${n}\ndescription: ${description}\n---\n`];
+});
+const project = installedProject({ files: Object.fromEntries(skills) });
+const prompt =
+  'The deploy fails with an error in the database migration on the staging replica, can you fix the config?';
+
+for (const [from, to, ceiling] of [
+  [0, 10_000, 2.5],
+  [10_000, 100_000, 3.5],
+]) {
+  addLearnings(project, from, to);
+  await reportEvent(project, `UserPromptSubmit, ${to.toLocaleString('en')} learnings and 100 skills`, ceiling, {
+    event: 'UserPromptSubmit',
+    fields: (round) => ({ prompt, session_id: `p${to}-${round}` }),
+    expect: /skill-0 skill.*against the staging replica/,
+  });
+}

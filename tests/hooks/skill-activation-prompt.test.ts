@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { includesAll, installedProject, makeProject } from '../support/project.ts';
+
+const page = (description, more = '') => `---\ndescription: ${description}\n${more}---\nThe body.\n`;
+let serial = 0;
+const hint = (project, prompt, session_id = `s${++serial}`) =>
+  project.fire('UserPromptSubmit', { prompt, session_id }, { only: ['skill-activation-prompt'] }).context;
+
+test('skills and agents of the project, the user and enabled plugins are suggested, if the model may invoke them', () => {
+  const project = makeProject({
+    files: {
+      '.claude/skills/pdf/SKILL.md': Buffer.from(
+        `\ufeff${page('Use when: merging "PDF" forms').replaceAll('\n', '\r\n')}`,
+        'utf16le',
+      ),
+      '.claude/skills/deploy/SKILL.md': page('Deploys the cluster', 'disable-model-invocation: true\n'),
+      '.claude/agents/a.md': page('>\n  Audits accessibility\n  contrast', 'name: auditor\n'),
+      '.claude/settings.json': { enabledPlugins: { 'data@shop': true, 'off@shop': false } },
+    },
+  });
+  const home = (path, contents) => project.write(join(project.home, '.claude', path), contents);
+  home('skills/translate/SKILL.md', page('Translates locale strings'));
+  home('data/skills/charts/SKILL.md', page('Draws histogram charts'));
+  home('off/skills/video/SKILL.md', page('Transcodes video clips'));
+  const at = (name) => [{ scope: 'user', installPath: join(project.home, '.claude', name) }];
+  home('plugins/installed_plugins.json', { version: 2, plugins: { 'data@shop': at('data'), 'off@shop': at('off') } });
+
+  for (const [prompt, expected] of [
+    ['Merge these PDF forms', 'the pdf skill'],
+    ['Audit the contrast of the page', 'the auditor agent'],
+    ['Translate the locale file', 'the translate skill'],
+    ['Draw a histogram of it', 'the data:charts skill'],
+  ]) {
+    includesAll(hint(project, prompt), expected);
+  }
+  for (const prompt of [
+    'Deploy the cluster',
+    'Transcode video clips',
+    'Fix the typo',
+    '/pdf merge PDF forms',
+    'Hi <system-reminder>merge PDF forms</system-reminder>',
+  ]) {
+    assert.equal(hint(project, prompt), '', prompt);
+  }
+  const everything = () => hint(project, 'Merge PDF forms, translate locale strings, draw histogram charts', 'same');
+  assert.deepEqual([everything().match(/the \S+ skill/g).length, everything()], [2, '']);
+  project.write('.claude/skills/pdf/SKILL.md', page('Signs legal contracts'));
+  includesAll(hint(project, 'Sign the legal contract'), 'the pdf skill');
+});
+
+test('skill-rules.json matches whole words, and a bad or slow regex is skipped and named by doctor', () => {
+  const rule = (keywords, intentPatterns) => ({ promptTriggers: { keywords, intentPatterns } });
+  const rules = {
+    skills: { review: rule(['pr', 'ast', 'c++'], ['(unclosed', '^(a+)+$', 'open.*?request']) },
+    agents: { scout: rule(['where is']) },
+  };
+  const project = installedProject({ files: { '.claude/skills/skill-rules.json': rules } });
+  assert.equal(hint(project, 'print the last line'), '');
+  for (const prompt of ['Look at my PR.', 'the C++ part', `${'a'.repeat(60)}! open a pull request`])
+    includesAll(hint(project, prompt), 'the review skill');
+  includesAll(hint(project, 'Where is it?'), 'the scout agent');
+  includesAll(project.cli('doctor'), '"(unclosed" of review is not a valid regex', '"^(a+)+$" of review is too slow');
+});
