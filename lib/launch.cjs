@@ -24,7 +24,7 @@ const PACKAGE = 'package:';
  */
 
 /** @type {(names: string[]) => string} */
-const keyOf = (names) => [1, install, ...names].join('\n');
+const keyOf = (names) => [process.platform, process.arch, install, ...names].join('\n');
 
 /** @type {(file: string) => string} */
 function stampOf(file) {

@@ -1,8 +1,9 @@
 /** The files that an install gets from the package, and which of them the user has edited since. */
-import { createHash } from 'node:crypto';
+
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { installDir, isInside } from '../project.ts';
+import { hashOf } from '../runtime/packages.cjs';
 import { loadScript } from './scripts.ts';
 import type { Target } from './target.ts';
 
@@ -29,10 +30,6 @@ function filesUnder(folder: string): string[] {
     entry.isDirectory() ? filesUnder(`${folder}/${entry.name}`) : `${folder}/${entry.name}`,
   );
 }
-
-/** Git may have turned the line endings, which is no edit. */
-export const hashOf = (text: string): string =>
-  createHash('sha256').update(text.replaceAll('\r\n', '\n')).digest('hex').slice(0, 16);
 
 /** Nothing for a missing file, or for a path that leads out of the `.claude` folder. */
 export function hashOnDisk(target: Target, path: string): string | undefined {

@@ -7,6 +7,7 @@ import { projectFiles } from '../files/listing.ts';
 import { FORMAT } from '../files/state.ts';
 import { editText, readText } from '../files/text-file.ts';
 import { installDir, userConfigDir } from '../project.ts';
+import { hashOf } from '../runtime/packages.cjs';
 import { grammarPackage, grammarsFor } from '../syntax/languages.ts';
 import { plural, someOf } from '../text.ts';
 import { excludeFromGit } from './exclude.ts';
@@ -22,7 +23,7 @@ import {
   wire,
   wiringOf,
 } from './settings.ts';
-import { deleteAndTidy, hashOf, hashOnDisk, shippedFiles } from './shipped.ts';
+import { deleteAndTidy, hashOnDisk, shippedFiles } from './shipped.ts';
 import { isRunningFrom, type Receipt, readReceipt, receiptFile, type Target } from './target.ts';
 
 /** The scripts that use grammars. */

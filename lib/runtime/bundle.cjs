@@ -1,11 +1,11 @@
 /** Builds and stores the launcher's bundles. `node bundle.cjs NAME,NAME NAME...` builds them ahead of their events. */
 const fs = require('node:fs');
-const { isBuiltin, SourceMap } = require('node:module');
+const { createRequire, isBuiltin, SourceMap } = require('node:module');
 const { dirname, extname, join, resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { ensureFolder } = require('../files/folders.cjs');
 const { cacheFileOf, install, keyOf, load, PACKAGE, readFresh, stampOf } = require('../launch.cjs');
-const { requirePackages } = require('./packages.cjs');
+const { isAsShipped, requirePackages } = require('./packages.cjs');
 
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
@@ -14,7 +14,7 @@ const { requirePackages } = require('./packages.cjs');
  */
 
 /** Native code and compilers load from node_modules, and only on the path that needs them. */
-const NATIVE = /^(libsql|esbuild|@ast-grep\/.*)$/;
+const NATIVE = /^(esbuild|@ast-grep\/.*)$/;
 
 /** @type {(name: string) => string} */
 const scriptFile = (name) => join(install, 'hooks', `${name}.ts`);
@@ -67,7 +67,7 @@ function entryPoint(names, broken) {
   const scripts = names.map((name) => {
     const failure = broken.get(name);
     const loader = failure ? `Promise.reject(${json(failure)})` : `import(${json(scriptFile(name))})`;
-    return `{ name: ${json(name)}, file: ${json(scriptFile(name))}, load: () => ${loader} }`;
+    return `{ name: ${json(name)}, file: ${json(scriptFile(name))}, isAsShipped: ${isAsShipped(install, `hooks/${name}.ts`)}, load: () => ${loader} }`;
   });
   return `import { main } from './lib/runtime/main.ts';
     export const start = (launch) => main({ ...launch, scripts: [${scripts}] });`;
@@ -91,6 +91,7 @@ async function compile(contents, inputs) {
       banner: { js: '(function (module, require, __hooklineImport) { "use strict";' },
       footer: { js: '})' },
       minifyWhitespace: true,
+      minifySyntax: true,
       legalComments: 'none',
       sourcemap: 'external',
       sourcesContent: false,
@@ -109,16 +110,30 @@ async function compile(contents, inputs) {
   }
 }
 
+/**
+ * Cheap versions of modules that cost more to load than a hook takes to run.
+ * @type {(name: string, real: NodeJS.Require) => string}
+ */
+function standIn(name, real) {
+  // lockfile's exit handler also makes a busy process deaf to SIGTERM. A dead owner's lock is taken over anyway.
+  if (name === 'signal-exit') return '() => {}';
+  // libsql asks these two which C library the system has, which takes 9 ms. The answer is settled now.
+  if (name === '@neon-rs/load') return `{ currentTarget: () => ${JSON.stringify(real(name).currentTarget())} }`;
+  return `{ GLIBC: 'glibc', MUSL: 'musl', familySync: () => ${JSON.stringify(real(name).familySync())} }`;
+}
+
 /** @type {(inputs: Inputs) => import('esbuild').Plugin} */
 const plugin = ({ sources, packages }) => ({
   name: 'hookline',
   setup(builder) {
-    // lockfile's exit handler takes longer to load than a log entry takes to write, and makes a busy process deaf
-    // to SIGTERM. Our locks do not need it: a dead owner's lock is taken over.
-    builder.onResolve({ filter: /^signal-exit$/ }, ({ importer }) =>
-      importer.endsWith('lockfile.js') ? { path: 'signal-exit', namespace: 'unused' } : undefined,
+    builder.onResolve({ filter: /^(signal-exit|@neon-rs\/load|detect-libc)$/ }, ({ path, importer }) =>
+      /[\\/](lockfile|libsql)[\\/]\w+\.js$/.test(importer)
+        ? { path, namespace: 'stand-in', pluginData: importer }
+        : undefined,
     );
-    builder.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = () => {}' }));
+    builder.onLoad({ filter: /./, namespace: 'stand-in' }, ({ path, pluginData }) => ({
+      contents: `module.exports = ${standIn(path, createRequire(pluginData))}`,
+    }));
 
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {

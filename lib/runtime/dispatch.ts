@@ -13,13 +13,15 @@ import type { HookEvent } from './events.ts';
 import { type Fault, faultsToShow } from './faults.ts';
 import type { Hook, HookContext, Reply } from './hook.ts';
 import { type Config, loadConfig, resolveOptions, switchOf, unknownHooks } from './options.ts';
-import { within } from './time-limit.ts';
+import { within, withinSync } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
 
 export interface Script {
   name: string;
   file: string;
+  /** Spares it the watchdog for endless loops, whose thread costs more than most handlers do. */
+  isAsShipped?: boolean;
   load(): Promise<{ default?: Hook }>;
 }
 
@@ -92,7 +94,8 @@ async function run(script: Script, turn: Turn): Promise<Given[]> {
     const { options, problems } = await resolveOptions(config, script.name, hook);
     turn.faults.push(...problems.map(asFault));
     const limit = (hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const reply = await within(limit, () => handler(event, { options, session, project: session.project }));
+    const call = (): Reply => handler(event, { options, session, project: session.project });
+    const reply = await within(limit, script.isAsShipped ? call() : withinSync(limit, call));
 
     return [reply].flat().flatMap((answer) => {
       if (!answer) return [];

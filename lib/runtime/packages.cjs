@@ -1,4 +1,4 @@
-/** Checks that an install has its packages, before anything tries to load them. */
+/** What the launcher must know of an install before it compiles anything: its packages, and which files are edited. */
 const { existsSync, readFileSync, symlinkSync } = require('node:fs');
 const { join } = require('node:path');
 const { inMainCheckout, pastable } = require('../files/folders.cjs');
@@ -26,4 +26,21 @@ function requirePackages(install) {
   throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${prefix}`);
 }
 
-module.exports = { requirePackages };
+/**
+ * Git may have turned the line endings, which is no edit.
+ * @type {(text: string) => string}
+ */
+const hashOf = (text) =>
+  require('node:crypto').createHash('sha256').update(text.replaceAll('\r\n', '\n')).digest('hex').slice(0, 16);
+
+/** @type {(install: string, path: string) => boolean} */
+function isAsShipped(install, path) {
+  try {
+    const read = (/** @type {string} */ file) => readFileSync(join(install, file), 'utf8');
+    return JSON.parse(read('installed.json')).files[path] === hashOf(read(path));
+  } catch {
+    return false;
+  }
+}
+
+module.exports = { hashOf, isAsShipped, requirePackages };

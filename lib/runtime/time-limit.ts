@@ -15,9 +15,8 @@ export function withinSync<Result>(milliseconds: number, action: () => Result): 
   }
 }
 
-/** Gives up on `action` after the limit. An endless loop that begins after an `await` is beyond its reach. */
-export async function within<Result>(milliseconds: number, action: () => Result | Promise<Result>): Promise<Result> {
-  const result = withinSync(milliseconds, action);
+/** Gives up waiting after the limit. An endless loop that begins after an `await` is beyond its reach. */
+export async function within<Result>(milliseconds: number, result: Result | Promise<Result>): Promise<Result> {
   if (!(result instanceof Promise)) return result;
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_, reject) => {
