@@ -44,6 +44,14 @@ function describe(entry: Fields): [string, string] {
       return ['read after', `${summary} (${entry.chars} characters, charged to ${entry.hook})`];
     case 'session_outcome':
       return ['outcome', `${entry.outcome} (${entry.corrected ? 'set by the user' : evidenceOf(entry)})`];
+    case 'experiment_run':
+      return [
+        'experiment',
+        words(
+          `repeat ${entry.repeat}`,
+          entry.check_passed !== null && `the check ${entry.check_passed ? 'passed' : 'failed'}`,
+        ),
+      ];
     case 'session_end':
       return ['end', asText(entry.reason)];
     default:

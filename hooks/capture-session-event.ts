@@ -6,8 +6,8 @@ import { defineHook, type EventOf, type HookContext, redact } from '../lib/index
 import { projectPath } from '../lib/project.ts';
 import { withoutHereDocuments } from '../lib/shell.ts';
 import { oneLine } from '../lib/text.ts';
-import { isShellTool } from '../lib/tools.ts';
-import { asText, type Fields } from '../lib/values.ts';
+import { editedFile, isShellTool } from '../lib/tools.ts';
+import { asFields, asList, asText, type Fields } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
   options: {
@@ -49,7 +49,16 @@ function logToolUse(
     agent_id,
     agent_type,
     summary: oneLine(redact(summarize(tool_name, tool_input, project.root)), options.summaryChars),
+    ...(editedFile(tool_name, tool_input) && event.tool_response ? linesChanged(asFields(event.tool_response)) : {}),
   });
+}
+
+/** A new file has no patch, only its content. */
+function linesChanged({ type, content, structuredPatch }: Fields): Fields {
+  const signs = asList(structuredPatch).flatMap((hunk) => asList(asFields(hunk).lines).map((line) => asText(line)[0]));
+  const created = type === 'create' && content ? asText(content).replace(/\n$/, '').split('\n').length : 0;
+  const countOf = (sign: string): number => signs.filter((each) => each === sign).length;
+  return { lines_added: created || countOf('+'), lines_removed: countOf('-') };
 }
 
 /** Inputs that say what a call was about. Any other may hold a file's contents, so only its name is logged. */

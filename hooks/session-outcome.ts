@@ -17,11 +17,12 @@ export default defineHook(import.meta, {
   async SessionStart({ source }, { session }) {
     if (source === 'fork') forkTime(session).update(() => ({ at: new Date().toISOString() }));
     // A killed session had no SessionEnd of its own.
-    for (const record of (await otherSessions(session)).died) logOutcome(sessionOf(record));
+    for (const record of (await otherSessions(session)).died) logOutcome(sessionOf(record), true);
   },
 });
 
-function logOutcome(session: Session): void {
+/** `late` says that the entry's time is not the session's. */
+function logOutcome(session: Session, late?: true): void {
   const facts = sessionFacts(session);
   const check = decidingCheck(facts);
   session.log('session_outcome', {
@@ -33,6 +34,7 @@ function logOutcome(session: Session): void {
       files_changed: facts.files.map(({ path }) => path),
     },
     usage: facts.usage,
+    late,
   });
 }
 

@@ -1,5 +1,7 @@
 /** The headings and list items of a Markdown file, with their lines. Code blocks and comments hold none. */
 
+import type { Token } from 'markdown-it';
+
 export interface Heading {
   level: number;
   text: string;
@@ -23,26 +25,38 @@ export interface Structure {
   lines: string[];
   headings: Heading[];
   items: Item[];
+  /** The lines of code blocks and comments. */
+  code: Set<number>;
 }
 
 const BOX = /^\[([ xX✓✔]?)\](?![(:[])\s*/;
 
-export async function parseMarkdown(text: string): Promise<Structure> {
+export type MarkdownParser = (text: string) => Structure;
+
+export async function markdownParser(): Promise<MarkdownParser> {
   const { default: MarkdownIt } = await import('markdown-it');
+  const markdown = new MarkdownIt({ html: true }).disable('inline');
+  return (text) => structureOf(text, (tidied) => markdown.parse(tidied, {}));
+}
+
+export const parseMarkdown = async (text: string): Promise<Structure> => (await markdownParser())(text);
+
+function structureOf(text: string, tokenize: (text: string) => Token[]): Structure {
   const lines = text.split(/\r\n|\r|\n/);
   // Forms that people type and Markdown does not take. None of these changes the line count.
   const tidied = lines.map((line) =>
     line.replaceAll('\u00a0', ' ').replace(/^(\s*)(?:[•–·]\s*|[-*+]?(?=\[[ xX]\]\s))/, '$1- '),
   );
   const frontMatter = lines[0] === '---' && /^\w[\w-]*:/.test(lines[1] ?? '') ? lines.indexOf('---', 1) + 1 : 0;
-  const tokens = new MarkdownIt({ html: true }).disable('inline').parse(tidied.fill('', 0, frontMatter).join('\n'), {});
+  const tokens = tokenize(tidied.fill('', 0, frontMatter).join('\n'));
 
-  const structure: Structure = { lines, headings: [], items: [] };
+  const structure: Structure = { lines, headings: [], items: [], code: new Set() };
   const open: Item[] = [];
   for (const [index, { type, map, tag, info }] of tokens.entries()) {
     const [line = 0, end = 0] = map ?? [];
     if (type === 'heading_open')
       structure.headings.push({ level: Number(tag[1]), text: tokens[index + 1]?.content ?? '', line });
+    if (/^(fence|code_block|html_block)$/.test(type)) for (let at = line; at < end; at++) structure.code.add(at);
     if (type === 'list_item_close') open.pop();
     if (type !== 'list_item_open') continue;
     const inline = tokens[index + 2];

@@ -9,6 +9,14 @@ export interface Outcome {
   output: string;
 }
 
+interface Limits {
+  cwd: string;
+  seconds: number;
+  env?: Record<string, string>;
+  input?: string;
+  signal?: AbortSignal;
+}
+
 const MAX_OUTPUT_CHARS = 16 << 20;
 
 /** Waits on a pipe from us, and kills its whole process group when that closes. It does so even if we get SIGKILL. */
@@ -17,21 +25,21 @@ const SUPERVISOR = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 /** A string is run by the shell, and a list as a program with its arguments. */
 export async function runBounded(
   command: string | string[],
-  { cwd, seconds, env }: { cwd: string; seconds: number; env?: Record<string, string> },
+  { cwd, seconds, env, input = '', signal }: Limits,
 ): Promise<Outcome> {
   const { execa } = await import('execa');
-  const common = { cwd, env, reject: false, buffer: false } as const;
+  const common = { cwd, env, input, reject: false, buffer: false } as const;
   const [program = '', ...args] = typeof command === 'string' ? [command] : command;
   const child =
     process.platform === 'win32'
-      ? execa(program, args, { ...common, stdin: 'ignore', shell: typeof command === 'string' })
+      ? execa(program, args, { ...common, shell: typeof command === 'string' })
       : execa(
           '/bin/sh',
           ['-c', SUPERVISOR, 'sh', ...(typeof command === 'string' ? ['/bin/sh', '-c', command] : command)],
           {
             ...common,
             detached: true,
-            stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+            stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
           },
         );
 
@@ -61,7 +69,9 @@ export async function runBounded(
     clearTimeout(timer);
     if (process.platform !== 'win32') killAll();
   });
+  signal?.addEventListener('abort', killAll);
   const { exitCode } = await child;
+  signal?.removeEventListener('abort', killAll);
   clearTimeout(timer);
   return { exitCode: timedOut ? undefined : exitCode, timedOut, output };
 }

@@ -19,8 +19,14 @@ const ownReceipt = readJsonc(join(installDir, 'installed.json'));
 
 export const VERSION: string = asText((ownReceipt ?? ownManifest).version);
 
+/** Only `report --html` needs these, so they are not installed in projects. */
+export const PLOTTING = ['@observablehq/plot@0.6.19', 'linkedom@0.18.15'];
+
 /** What the copied scripts and commands need. */
-export const runtimePackages = (): Packages => asFields(ownManifest.dependencies) as Packages;
+export function runtimePackages(): Packages {
+  const all = Object.entries(asFields(ownManifest.dependencies) as Packages);
+  return Object.fromEntries(all.filter(([name, version]) => !PLOTTING.includes(`${name}@${version}`)));
+}
 
 /** Leaves alone any package that the user has added. True if npm had to run. */
 export async function installPackages(target: Target, packages: Packages): Promise<boolean> {

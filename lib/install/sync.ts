@@ -92,11 +92,8 @@ async function planSync(target: Target, only: string[] | undefined, settings: st
   const previous = readReceipt(target);
   const isEmpty = Object.keys(parseJsonc(settings ?? '', settingsFile)).length === 0;
   const scripts = only ? await withNeeds(installDir, only) : scriptNames(installDir);
-  // An installed copy has no newer files to give, and may hold the user's edits: it can only wire and fetch packages.
-  const isCopy = existsSync(join(installDir, 'installed.json'));
-  if (isCopy && !(previous && isRunningFrom(target))) {
-    throw new Error('This is an installed copy of Hookline. Run init from the package, the way you first did.');
-  }
+  // An install cannot refresh its own files. It can still wire its scripts and fetch packages.
+  const isCopy = isRunningFrom(target);
 
   const shipped = Object.entries(wiringOf(readEntries(TEMPLATE))).map(
     ([event, names]) => [event, names.filter((name) => scripts.includes(name))] as const,

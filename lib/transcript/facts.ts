@@ -6,18 +6,13 @@ import { planInPrompt } from '../plans.ts';
 import { projectPath } from '../project.ts';
 import type { Memo, Session } from '../session.ts';
 import { contentText, editedFile, isAgentTool, isShellTool } from '../tools.ts';
-import { asFields, asList, asText } from '../values.ts';
+import { asFields, asText } from '../values.ts';
 import { type CheckKind, checkKind, covers, reallyPassed } from './checks.ts';
 import { type Fold, foldTranscript } from './fold.ts';
 import { type Result, wordsOfUser } from './steps.ts';
 import { subagentTranscripts } from './subagents.ts';
+import { type Task, tasksAfter } from './tasks.ts';
 import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
-
-export interface Task {
-  id: string;
-  subject: string;
-  status: string;
-}
 
 export interface Command {
   command: string;
@@ -138,7 +133,7 @@ function noteResult(state: State, result: Result): void {
 
   if (isAgentTool(call.name)) noteAgent(state, result);
   else if (/^exit_?plan_?mode$/i.test(call.name)) state.plan = asText(details.plan ?? call.input.plan) || state.plan;
-  else state.tasks = tasksAfter(state.tasks, result);
+  else state.tasks = tasksAfter(state.tasks, call.name, call.input, details, result.text);
 }
 
 function noteShell(state: State, { call, status, text, details, at }: Result): void {
@@ -185,33 +180,6 @@ function noteAgent(state: State, { call, text, details }: Result): void {
     20,
     (agent) => agent.id === id,
   );
-}
-
-function tasksAfter(tasks: Task[], { call: { name, input }, text, details }: Result): Task[] {
-  if (name === 'TodoWrite') {
-    const todos = asList(input.todos).map(asFields);
-    return todos.map((todo, index) => ({
-      id: `${index + 1}`,
-      subject: asText(todo.content),
-      status: asText(todo.status),
-    }));
-  }
-  if (name === 'TaskCreate') {
-    const id = String(asFields(details.task).id ?? /#(\w+)/.exec(text)?.[1]);
-    return [
-      ...tasks.filter((task) => task.id !== id).slice(-499),
-      { id, subject: asText(input.subject), status: 'pending' },
-    ];
-  }
-  if (name !== 'TaskUpdate' || details.success === false) return tasks;
-  const change = (task: Task): Task => ({
-    id: task.id,
-    subject: asText(input.subject) || task.subject,
-    status: asText(input.status) || task.status,
-  });
-  return tasks
-    .map((task) => (task.id === String(input.taskId) ? change(task) : task))
-    .filter(({ status }) => status !== 'deleted');
 }
 
 /** Adds `item` at the end, in place of an earlier one like it, and drops the oldest beyond `max`. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runClient } from '../support/client.ts';
-import { agent, bash, call } from '../support/model.ts';
+import { agent, approvePlan, bash, call } from '../support/model.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
 
 const LIST = '- [ ] Write one\n- [ ] Write two\n- [ ] Write three (dependsOn: T2)\n';
@@ -76,10 +76,7 @@ test('a killed run resumes in a new session', async () => {
 });
 
 const PLAN = '# Add a greeting\n\n1. Write hello.py\n';
-function planning(project) {
-  const savePlan = ({ text }) => call('Write', { file_path: /\/\S*\/plans\/[\w-]+\.md/.exec(text)[0], content: PLAN });
-  return [savePlan, call('ExitPlanMode', {}), write(project, 'hello.py', 'x'), 'Please start Ralph.'];
-}
+const planning = (project) => [...approvePlan(PLAN), write(project, 'hello.py', 'x'), 'Please start Ralph.'];
 
 test('the plan gate is mentioned by init, denies once enabled, and is lifted by /ralph stop', async () => {
   const project = installedProject();

@@ -8,6 +8,12 @@ export const bash = (command) => call('Bash', { command });
 export const agent = (prompt, extra = {}) =>
   call('Agent', { description: 'Delegated work', subagent_type: 'general-purpose', prompt, ...extra });
 
+/** The two replies that write a plan to the file that the client names, and ask for its approval. */
+export const approvePlan = (content) => [
+  ({ text }) => call('Write', { file_path: /\/\S*\/plans\/[\w-]+\.md/.exec(text)[0], content }),
+  call('ExitPlanMode', {}),
+];
+
 /** Every string in a value, joined: what the model read, without JSON escapes in the way. */
 export function textOf(value) {
   if (typeof value === 'string') return value;

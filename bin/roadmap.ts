@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { print, printJson } from '../lib/cli/print.ts';
+import { editText } from '../lib/files/text-file.ts';
+import { findRoot } from '../lib/install/target.ts';
+import { markdownParser, plainText } from '../lib/markdown.ts';
+import { commandLine } from '../lib/project.ts';
+import { Roadmap } from '../lib/roadmap/document.ts';
+import { findRoadmap, isMidMerge, readRoadmap } from '../lib/roadmap/file.ts';
+import { driftOf } from '../lib/roadmap/sync.ts';
+import { plural } from '../lib/text.ts';
+
+const init = new Command('init')
+  .description('create ROADMAP.md, or add the missing sections to yours')
+  .action(async () => {
+    const root = findRoot();
+    if (isMidMerge(root)) throw new Error('A rebase or merge is under way. Finish it first.');
+    const [found, parse] = [findRoadmap(root), await markdownParser()];
+    let added: string[] = [];
+    editText(join(root, found ?? 'ROADMAP.md'), (text) => {
+      const roadmap = new Roadmap(text || '# Roadmap\n', parse);
+      added = roadmap.addSections();
+      return roadmap.text;
+    });
+    print(
+      !found
+        ? 'Created ROADMAP.md.'
+        : added.length
+          ? `Added to ${found}: ${added.join(', ')}.`
+          : `${found} has all the sections.`,
+    );
+  });
+
+export default new Command('roadmap')
+  .description("show the roadmap's focus, open items and drift")
+  .option('--json', 'print JSON')
+  .addCommand(init)
+  .allowExcessArguments(false)
+  .action(async ({ json }: { json?: boolean }) => {
+    const root = findRoot();
+    const [file, start] = [findRoadmap(root), commandLine(process.cwd(), 'roadmap init')];
+    if (!file) throw new Error(`There is no ROADMAP.md at the root, in .claude/ or in docs/. To create one: ${start}`);
+    const roadmap = await readRoadmap(root, file);
+    const { focus, isManaged } = roadmap;
+    const [open, drift] = [roadmap.openItems.map(({ text }) => plainText(text)), await driftOf(root, roadmap)];
+    const progress = /\d+ ?\/ ?\d+/.exec(focus?.progress?.text ?? '')?.[0] ?? null;
+    if (json) return printJson({ file, managed: isManaged, focus: focus?.title ?? null, progress, open, drift });
+    print(
+      isManaged
+        ? `${file}: the focus is ${focus ? `"${focus.title}"${progress ? `, at ${progress}` : ''}` : 'not set'}`
+        : `${file} is only read, as it has no "## Current Focus". To add it: ${start}`,
+      `\n${plural(open.length, 'open item')}`,
+      ...open.map((text) => `  ${text}`),
+      drift.length ? `\nDrift\n  ${drift.join('\n  ')}` : '\nNo drift',
+    );
+  });

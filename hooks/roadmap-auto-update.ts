@@ -1,0 +1,129 @@
+#!/usr/bin/env -S npx tsx
+/** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
+import { type Answer, defineHook, type EventOf, type HookContext, notice, redact } from '../lib/index.ts';
+import { plainText } from '../lib/markdown.ts';
+import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
+import { activeRun } from '../lib/ralph/store.ts';
+import type { Roadmap } from '../lib/roadmap/document.ts';
+import { editRoadmap, findRoadmap, type Goal, type Tracking } from '../lib/roadmap/file.ts';
+import { isSameWork } from '../lib/roadmap/matching.ts';
+import { applyProgress, syncCommits, syncTaskFile, tickNamed } from '../lib/roadmap/sync.ts';
+import { isAgentTool, isShellTool } from '../lib/tools.ts';
+import { type Task, tasksAfter } from '../lib/transcript/tasks.ts';
+import { asFields, asText } from '../lib/values.ts';
+
+export default defineHook(import.meta, {
+  timeoutSeconds: 20,
+
+  UserPromptSubmit: (event, hook) => afterPlan(approvedPlan(event), hook),
+
+  PostToolUse(event, hook) {
+    const { tool_name, tool_input, agent_id } = event;
+    if (isShellTool(tool_name) && /\bgit\b.*\bcommit\b/.test(asText(tool_input.command))) {
+      return edit(hook, async (roadmap, tracking) => (await syncCommits(hook.project, roadmap, tracking, true)) ?? []);
+    }
+    if (agent_id) return;
+    if (/^(TaskCreate|TaskUpdate|TodoWrite)$/.test(tool_name)) return afterTasks(event, hook);
+    return isAgentTool(tool_name) ? afterRalph(hook) : afterPlan(approvedPlan(event), hook);
+  },
+
+  SubagentStop: (_event, hook) => afterRalph(hook),
+  Stop: (_event, hook) => afterRalph(hook),
+});
+
+type Reply = Promise<Answer[]> | undefined;
+
+/** The user is told of each change in one line. */
+function edit({ project }: HookContext, change: (roadmap: Roadmap, tracking: Tracking) => Promise<string[]>): Reply {
+  const path = findRoadmap(project.root);
+  return path ? editRoadmap(project, path, change).then((lines) => lines.map(notice)) : undefined;
+}
+
+function afterPlan(plan: string, hook: HookContext): Reply {
+  if (!plan) return undefined;
+  return edit(hook, async (roadmap, tracking) => {
+    const text = redact(plan);
+    const steps = (await planSteps(text)).map(({ title }) => plainText(title));
+    const displaced = roadmap.setFocus(planTitle(text).replaceAll('*', ''), steps.length);
+    const title = roadmap.focus?.title ?? '';
+    tracking.goal = { title, session: hook.session.id, approved_at: new Date().toISOString(), steps, tasks: [] };
+    return [`"${title}" is the focus${displaced ? `, and "${displaced}" is back in Planned` : ''}.`];
+  });
+}
+
+/** A focus that the user wrote gets a progress line, unless they keep one themselves. */
+function goalOf(roadmap: Roadmap, tracking: Tracking, session: string): Goal | null {
+  const { focus } = roadmap;
+  if (focus && !focus.progress) tracking.goal ??= { title: focus.title, session, steps: [], tasks: [] };
+  return tracking.goal;
+}
+
+function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolUse'>, hook: HookContext): Reply {
+  const { session, project } = hook;
+  if (!findRoadmap(project.root)) return undefined;
+  let [before, after]: [Task[], Task[]] = [[], []];
+  session.memo('tasks', { tasks: before }).update(({ tasks }) => {
+    before = tasks;
+    after = tasksAfter(tasks, tool_name, tool_input, asFields(tool_response)).map((task) => ({
+      ...task,
+      subject: redact(task.subject),
+    }));
+    return { tasks: after };
+  });
+  // TodoWrite numbers its list afresh each time, so there only the words identify a task.
+  const keyOf = ({ id, subject }: Task): string => `${session.id} ${tool_name === 'TodoWrite' ? subject : id}`;
+  const earlier = (task: Task): Task | undefined => before.find((other) => keyOf(other) === keyOf(task));
+  const changed = after.filter((task) => earlier(task)?.status !== task.status);
+  const removed = before
+    .filter((task) => task.status !== 'completed' && !after.some((other) => keyOf(other) === keyOf(task)))
+    .map(keyOf);
+
+  return edit(hook, async (roadmap, tracking) => {
+    const ticks = changed.flatMap(({ status, subject }) =>
+      status === 'completed' ? tickNamed(roadmap, subject, 'a completed task') : [],
+    );
+    const goal = goalOf(roadmap, tracking, session.id);
+    if (!goal || goal.file) return ticks;
+    goal.tasks = goal.tasks.filter(({ key }) => !removed.includes(key));
+    for (const task of changed) {
+      const [key, subject, done] = [keyOf(task), task.subject, task.status === 'completed'];
+      // Another session's task counts only if it is one of the goal's by name.
+      const known = goal.tasks.find(
+        (other) => other.key === key || (!other.key.startsWith(session.id) && isSameWork(other.subject, subject)),
+      );
+      if (known) known.done = done;
+      else if ((goal.session === session.id && !earlier(task)) || goal.steps.some((step) => isSameWork(step, subject)))
+        goal.tasks.push({ key, subject, done });
+    }
+    // A few tasks may be just the first of a long plan.
+    const coversPlan = goal.tasks.length >= Math.max(goal.steps.length / 2, goal.steps.length === 1 ? 1 : 2);
+    const total = coversPlan ? goal.tasks.length : Math.max(goal.tasks.length, goal.steps.length);
+    const done = goal.tasks.filter((task) => task.done).length;
+    return goal.tasks.length
+      ? [...ticks, ...applyProgress(roadmap, done, total, coversPlan && Boolean(goal.approved_at))]
+      : ticks;
+  });
+}
+
+function afterRalph(hook: HookContext): Reply {
+  const run = activeRun(hook.session);
+  if (!run) return undefined;
+  return edit(hook, async (roadmap, tracking) => {
+    const seen = hook.session.memo('roadmap-tasks', { done: [] as string[] });
+    const done = run.tasks
+      .filter(({ status, basis }) => status === 'done' && basis !== 'ticked')
+      .map(({ title }) => title);
+    const fresh = done.filter((title) => !seen.read().done.includes(title));
+    if (fresh.length) seen.update(() => ({ done }));
+    const ticks = fresh.flatMap((title) => tickNamed(roadmap, title, 'a completed task'));
+
+    const goal = goalOf(roadmap, tracking, run.session);
+    // A run is the goal's if it works on the plan's steps, or on the list that the model wrote for a plan without any.
+    const isForGoal = goal?.steps.length
+      ? goal.steps.filter((step) => run.tasks.some(({ title }) => isSameWork(step, title))).length >
+        goal.steps.length / 2
+      : goal?.session === run.session && run.started_at > (goal.approved_at ?? '');
+    if (goal && isForGoal) goal.file ??= run.file;
+    return [...ticks, ...(await syncTaskFile(hook.project, roadmap, tracking))];
+  });
+}

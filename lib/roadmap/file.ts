@@ -1,0 +1,85 @@
+/** Finds the roadmap, and opens it for one session at a time. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { findCheckout } from '../files/folders.cjs';
+import { inTurn } from '../files/lock.ts';
+import { listFolder, readState, updateState } from '../files/state.ts';
+import { editText, readText } from '../files/text-file.ts';
+import { markdownParser } from '../markdown.ts';
+import type { Project } from '../project.ts';
+import { Roadmap } from './document.ts';
+
+/** What we know of the current focus that the roadmap does not say. */
+export interface Goal {
+  title: string;
+  session: string;
+  /** When its plan was approved. A focus that the user wrote has none, and tasks alone never close it. */
+  approved_at?: string;
+  steps: string[];
+  tasks: { key: string; subject: string; done: boolean }[];
+  /** The task list that tracks it, from the project's root. */
+  file?: string;
+}
+
+export interface Tracking {
+  goal: Goal | null;
+  /** Where the commits have been read up to. */
+  branch: string | null;
+  commit: string | null;
+}
+
+/** Its path from the root. */
+export function findRoadmap(root: string): string | undefined {
+  for (const folder of ['', '.claude/', 'docs/']) {
+    const name = listFolder(join(root, folder)).find((each) => each.toLowerCase() === 'roadmap.md');
+    if (name) return folder + name;
+  }
+  return undefined;
+}
+
+const trackingFile = (project: Project): string => join(project.stateDir, 'roadmap.json');
+
+export const readTracking = (project: Project): Tracking => ({
+  goal: null,
+  branch: null,
+  commit: null,
+  ...readState<Tracking>(trackingFile(project)),
+});
+
+export async function readRoadmap(root: string, path: string): Promise<Roadmap> {
+  return new Roadmap(readText(join(root, path)) ?? '', await markdownParser());
+}
+
+export function isMidMerge(root: string): boolean {
+  const gitDir = findCheckout(root)?.gitDir;
+  return ['rebase-merge', 'rebase-apply', 'MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some(
+    (name) => gitDir && existsSync(join(gitDir, name)),
+  );
+}
+
+/**
+ * Runs `edit`, which changes both in place and gives a line for each change. The file is written only with the
+ * user's consent, and never in a rebase or merge. If the user saves it meanwhile, the edit starts again.
+ */
+export function editRoadmap(
+  project: Project,
+  path: string,
+  edit: (roadmap: Roadmap, tracking: Tracking) => Promise<string[]>,
+): Promise<string[]> {
+  const attempt = async (): Promise<string[]> => {
+    const [roadmap, tracking] = [await readRoadmap(project.root, path), readTracking(project)];
+    const [text, tracked] = [roadmap.text, JSON.stringify(tracking)];
+    if (!roadmap.isManaged || isMidMerge(project.root) || /^<{7} /m.test(text)) return [];
+    if (tracking.goal?.title !== roadmap.focus?.title) tracking.goal = null;
+
+    const changes = await edit(roadmap, tracking);
+    if (
+      roadmap.text !== text &&
+      !editText(join(project.root, path), (latest) => (latest === text ? roadmap.text : latest))
+    )
+      return attempt();
+    if (JSON.stringify(tracking) !== tracked) updateState(trackingFile(project), () => tracking);
+    return changes.map((change) => `${path}: ${change}`);
+  };
+  return inTurn(trackingFile(project).replace(/json$/, 'md'), attempt);
+}

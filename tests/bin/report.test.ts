@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { appendFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { findProgram } from '../../lib/checkers/checker.ts';
+import { PLOTTING, runtimePackages } from '../../lib/install/packages.ts';
+import { compareLanes } from '../../lib/report/lanes.ts';
+import { sessionLog, writeExperiment } from '../support/logs.ts';
+import { includesAll, includesNone, makeProject } from '../support/project.ts';
+
+test("a resumed session counts once, without its idle time; other tools' logs are read; damage is counted", () => {
+  const project = makeProject();
+  const at = (minutes) => new Date(Date.UTC(2026, 0, 1, 0, minutes)).toISOString();
+  const lines = (session_id, ...entries) =>
+    entries
+      .map(([type, timestamp, fields]) => `${JSON.stringify({ type, timestamp, session_id, ...fields })}\n`)
+      .join('');
+  project.write(
+    '.claude/logs/session_ours.jsonl',
+    `${lines(
+      'ours',
+      ['session_start', at(0)],
+      ['tool_use', at(1), { tool_name: 'Edit', ok: true, summary: 'a.py', lines_added: 3, lines_removed: 1 }],
+      ['tool_use', at(60), { tool_name: 'Bash', ok: false }],
+      ['session_outcome', at(61), { outcome: 'failed', usage: { input_tokens: 10 } }],
+      ['session_end', at(61)],
+      ['session_start', at(63), { source: 'resume' }],
+      ['session_start', at(64), { source: 'compact' }],
+      ['hook', at(64), { action: 'inject' }],
+      ['session_outcome', at(65), { outcome: 'succeeded', usage: { input_tokens: 30, output_tokens: 5 } }],
+    )}nonsense\n{"type":"tool_u`,
+  );
+  project.write(
+    '.claude/logs/session_theirs.jsonl',
+    lines(
+      'theirs',
+      ['session_start', '2026-01-02T00:00:00.123456+00:00'],
+      ['tool_use', '2026-01-02T00:00:10Z'],
+      ['session_end', '2026-01-02T00:00:30.123456+00:00'],
+    ),
+  );
+
+  const { sessions, damaged_lines } = JSON.parse(project.cli('report', '--json'));
+  assert.deepEqual(
+    sessions.map((row) => Object.values(row).slice(4, 14)),
+    [
+      ['succeeded', 240, 35, 2, 1, 1, 1, 3, 1, 1],
+      ['unknown', 30, null, 1, 0, 0, 0, 0, 0, 0],
+    ],
+  );
+  assert.equal(damaged_lines, 2);
+  assert.match(project.cli('report'), /ours +succeeded +4m 0s +35 +2 +1 +1 +1 +\+3 -1 +1 injected/);
+  includesAll(project.cli('report', '--csv'), ',succeeded,240,35,2,1,1,1,3,1,1,');
+});
+
+test('the intervals and the test agree with textbook values, and few runs name no winner', () => {
+  const lane = (name, wins, losses) =>
+    Array.from({ length: wins + losses }, (_, n) => ({
+      lane: name,
+      outcome: n < wins ? 'succeeded' : 'failed',
+      active_seconds: n + 1,
+      tokens: null,
+    }));
+  const { lanes, verdict, winner } = compareLanes([...lane('a', 8, 2), ...lane('b', 1, 5)]);
+  assert.deepEqual([lanes[0].success_rate, winner], [{ value: 0.8, low: 0.4902, high: 0.9433 }, 'a']);
+  assert.equal(lanes[0].active_seconds.high.toFixed(2), '7.67');
+  includesAll(verdict, 'p = 0.035');
+  assert.equal(compareLanes([...lane('a', 4, 1), ...lane('b', 2, 3)]).winner, null);
+  assert.match(compareLanes([...lane('a', 4, 0), ...lane('b', 0, 40)]).verdict, /^Too few runs/);
+});
+
+test('the plotting packages are those that we test with, and init leaves them out', async () => {
+  const { default: manifest } = await import('../../package.json', { with: { type: 'json' } });
+  const left = Object.entries(manifest.dependencies).filter(([name]) => !(name in runtimePackages()));
+  assert.deepEqual(
+    left.map((pair) => pair.join('@')),
+    PLOTTING,
+  );
+});
+
+const HOSTILE = '=1+1</title></svg><img src=x onerror=alert(1)>\x1b[2J';
+const experiment = makeProject({ path: 'experiment', git: false });
+writeExperiment(experiment);
+const log = experiment.write(
+  'logs/model_b/session_x.jsonl',
+  sessionLog(HOSTILE, { lane: 'model_b', model: HOSTILE, outcome: 'failed', start: 9e7 }),
+);
+appendFileSync(
+  log,
+  `${JSON.stringify({ type: 'hook', action: 'deny', timestamp: '2026-02-01T00:00:00Z', hook: HOSTILE })}\n`,
+);
+
+test('logged text stays text in the terminal and in CSV', () => {
+  const [text, csv] = [experiment.cli('report'), experiment.cli('report', '.', '--csv')];
+  includesNone(text + csv, '\x1b', ',=1');
+  includesAll(text, 'model_a succeeded more often');
+  includesAll(csv, "session,'=1+1", 'lane,,model_a,large');
+});
+
+const browserPath = findProgram('chromium', import.meta.dirname);
+
+test('the page works offline in a real browser, in light and dark', {
+  skip: !browserPath && !process.env.CI,
+}, async (t) => {
+  experiment.cli('report', '--html', 'report.html');
+  const browser = await chromium.launch({
+    executablePath: browserPath,
+    args: ['--disable-background-networking', '--disable-component-update'],
+  });
+  t.after(() => browser.close());
+  const colours = [];
+  for (const colorScheme of ['light', 'dark']) {
+    const page = await browser.newPage({ colorScheme, offline: true });
+    const [requests, errors] = [[], []];
+    page
+      .on('request', (request) => requests.push(request.url()))
+      .on('console', (message) => errors.push(message.text()));
+    await page.goto(pathToFileURL(experiment.at('report.html')).href);
+    const counts = await Promise.all(
+      ['#lanes svg circle', '#timelines svg', 'img'].map((selector) => page.locator(selector).count()),
+    );
+    assert.deepEqual([counts, requests.length, errors], [[6, 13, 0], 1, []]);
+    includesAll(await page.innerText('body'), '100% (61% to 100%)', '<img src=x');
+    colours.push(
+      await page.$$eval('#timelines article:last-child rect', (marks) => [
+        ...new Set(marks.map((mark) => getComputedStyle(mark).fill)),
+      ]),
+    );
+  }
+  assert.equal(new Set(colours.flat()).size, 10);
+});

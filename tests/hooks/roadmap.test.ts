@@ -1,0 +1,181 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { markdownParser } from '../../lib/markdown.ts';
+import { Roadmap } from '../../lib/roadmap/document.ts';
+import { includesAll, includesNone, makeProject } from '../support/project.ts';
+
+const TODAY = new Date().toLocaleDateString('sv-SE');
+const ROADMAP = `# Ours
+
+## Current Focus
+
+**Old goal**
+- Started: 2026-01-01
+- Progress: 1/4
+- Owner: the web team
+
+## Planned
+* [ ] Export to CSV
+* [ ] Dark mode toggle
+* [ ] Rework \`src/old.py\`
+
+\`\`\`
+- [ ] Not an item
+\`\`\`
+
+## Notes
+| a | b |
+|---|---|
+
+## Completed
+- [x] Login (2025-12-01)
+`;
+const PLAN = '# Plan: Export to CSV\n1. Write the rows\n2. Add the button\n3. Document it\n';
+
+function setUp(text = ROADMAP, path = 'docs/Roadmap.md') {
+  const project = makeProject({ files: { [path]: text, 'src/old.py': '' } });
+  const tool = (tool_name, tool_input, tool_response = {}, session_id = 's1') =>
+    project.fire('PostToolUse', { tool_name, tool_input, tool_response, session_id });
+  return {
+    project,
+    read: () => project.read(path),
+    approve: (plan = PLAN) => tool('ExitPlanMode', {}, { plan }),
+    create: (id, subject, session) => tool('TaskCreate', { subject }, { task: { id } }, session),
+    finish: (taskId, session) => tool('TaskUpdate', { taskId, status: 'completed' }, {}, session),
+    commit: (message) => project.commit(message) && tool('Bash', { command: 'git commit -m x' }),
+    say: () => project.fire('UserPromptSubmit', { prompt: 'Hello' }),
+  };
+}
+
+test('a plan becomes the focus, and is completed only with all its tasks; every other byte stays', () => {
+  const crlf = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
+  const { read, approve, create, finish } = setUp(crlf(ROADMAP));
+  assert.equal(approve().notice, 'docs/Roadmap.md: "Export to CSV" is the focus, and "Old goal" is back in Planned.');
+  const expected = (focus, completed = '') =>
+    crlf(
+      `${ROADMAP.replace(/\*\*Old.*team/s, focus)
+        .replace('* [ ] Export to CSV', '* [ ] Old goal\n  - Owner: the web team')
+        .replace('- [x]', `${completed}- [x]`)}\n## Recent Planning Sessions\n\n### ${TODAY}: Export to CSV\n`,
+    );
+  assert.equal(read(), expected(`**Export to CSV**\n- Started: ${TODAY}\n- Progress: 0/3`));
+
+  create('1', 'One small task');
+  includesAll(finish('1').notice, 'is at 1/3');
+  for (const id of ['2', '3']) create(id, `Task ${id}`);
+  create('1', 'Unrelated work', 'other');
+  assert.equal(finish('1', 'other').notice, '');
+  includesAll(finish('2').notice, 'is at 2/3');
+  includesAll(finish('3').notice, 'is completed');
+  assert.equal(read(), expected('_No current goal._', `- [x] Export to CSV (${TODAY})\n`));
+});
+
+test("a task or commit ticks an item only if it clearly names it, and never closes the user's own focus", () => {
+  const { read, create, finish, commit, say } = setUp();
+  for (const message of ['WIP: dark mode toggle', 'Add tests for the dark mode toggle', 'Not an item'])
+    assert.equal(commit(message).notice, '', message);
+  includesAll(say().context, 'The current focus is "Old goal"', '"Dark mode toggle" is open, but commit');
+  assert.equal(read(), ROADMAP);
+  includesAll(commit('feat(ui): add a dark mode toggle (#12)').notice, 'ticked "Dark mode toggle"');
+  create('1', 'Implement export to CSV');
+  finish('1');
+  assert.equal(read(), ROADMAP.replace('[ ] Export', '[x] Export').replace('[ ] Dark', '[x] Dark'));
+});
+
+test('a prompt takes in commits, task files and edits, and says each thing once', () => {
+  const { project, read, say } = setUp(ROADMAP.replace('- Owner: the web team', '- Tasks: todo.md'));
+  project.write('todo.md', '- [x] a\n- [ ] b\n');
+  includesAll(say().notice, 'is at 1/2');
+  assert.equal(say().stdout, '');
+  project.git('rm', '-q', 'src/old.py');
+  project.commit('Export to CSV');
+  const { notice, context } = say();
+  includesAll(notice + context, 'ticked "Export to CSV"', 'src/old.py does not exist');
+  includesNone(context, 'focus');
+  project.edit('docs/Roadmap.md', 'Old goal', 'My own words');
+  includesAll(say().context, '"My own words"');
+  project.edit('todo.md', '[ ]', '[x]');
+  say();
+  includesAll(read(), `- [x] My own words (${TODAY})\n  - Tasks: todo.md\n`);
+});
+
+test('nothing is written without consent, in a merge, or for a change of branch; no hook creates the file', () => {
+  const unmanaged = setUp(ROADMAP.replace('Current Focus', 'Now'), 'ROADMAP.md');
+  includesAll(unmanaged.say().context, '3 open items: Export to CSV');
+  assert.equal(
+    unmanaged.approve().notice +
+      unmanaged.commit('Export to CSV').notice +
+      unmanaged.project.git('status', '--porcelain'),
+    '',
+  );
+
+  const { project, read, approve, say } = setUp();
+  say();
+  project.git('checkout', '-qb', 'other');
+  project.commit('Export to CSV');
+  say();
+  project.write('.git/MERGE_HEAD', project.git('rev-parse', 'HEAD'));
+  approve();
+  assert.equal(read(), ROADMAP);
+
+  const none = setUp('', 'other.md');
+  none.approve();
+  includesAll(none.project.cliFails('roadmap'), 'roadmap init');
+  includesAll(
+    none.project.cli('roadmap', 'init') + none.project.cli('roadmap'),
+    'Created ROADMAP.md',
+    'the focus is not set',
+  );
+});
+
+test('sessions that update at once lose nothing', async () => {
+  const { project, read } = setUp();
+  const titles = Array.from({ length: 8 }, (_, n) => `Goal number ${n}`);
+  await Promise.all(
+    titles.map(
+      (title, n) =>
+        project.start('PostToolUse', {
+          session_id: `p${n}`,
+          tool_name: 'ExitPlanMode',
+          tool_response: { plan: `# ${title}` },
+        }).answer,
+    ),
+  );
+  for (const title of titles) assert.equal(read().split(title).length - 1, 2, title);
+});
+
+test("in any roadmap, a goal's whole life keeps every line of the user's, in order", async () => {
+  const parse = await markdownParser();
+  const line = fc.constantFrom(
+    '',
+    '## Planned',
+    '## ✅ Completed',
+    '## Current Focus',
+    '## Mine',
+    '### Sub',
+    '- [ ] Item',
+    '  - note',
+    '| a | b |',
+    'Prose é',
+    '```\n## Planned\n**x**\n```',
+    '<!-- c -->',
+  );
+  const property = fc.property(
+    fc.array(line, { maxLength: 25, size: 'max' }),
+    fc.constantFrom('\n', '\r\n'),
+    (lines, eol) => {
+      const text = `# Title\n${lines.join('\n')}`.replaceAll('\n', eol);
+      const roadmap = new Roadmap(text, parse);
+      roadmap.addSections();
+      roadmap.setFocus('First goal', 2);
+      roadmap.setFocus('Second goal', 2);
+      roadmap.setProgress(1, 2);
+      roadmap.completeFocus();
+      const written = (all) =>
+        all.split(eol).filter((each) => each && !/goal|^## (Current|Planned|Completed|Recent)/.test(each));
+      assert.deepEqual(written(roadmap.text), written(text));
+      includesAll(roadmap.text, '[ ] First goal', '[x] Second goal');
+    },
+  );
+  fc.assert(property, { seed: 6, numRuns: 300 });
+});
