@@ -65,7 +65,7 @@ function linesChanged({ type, content, structuredPatch }: Fields): Fields {
 const TELLING = ['subagent_type', 'description', 'subject', 'taskId', 'status', 'skill', 'pattern', 'query', 'url'];
 
 function summarize(tool: string, input: Fields, root: string): string {
-  if (isShellTool(tool)) return withoutContents(asText(input.command));
+  if (isShellTool(tool)) return withoutContents(asText(input.command).slice(0, 10_000));
   const path = asText(input.file_path ?? input.notebook_path ?? input.path);
   const parts = [...TELLING.map((key) => asText(input[key])), path && projectPath(root, path)];
   return parts.filter(Boolean).join(' ') || Object.keys(input).join(', ');

@@ -8,7 +8,7 @@ import type { Roadmap } from '../lib/roadmap/document.ts';
 import { editRoadmap, findRoadmap, type Goal, type Tracking } from '../lib/roadmap/file.ts';
 import { isSameWork } from '../lib/roadmap/matching.ts';
 import { applyProgress, syncCommits, syncTaskFile, tickNamed } from '../lib/roadmap/sync.ts';
-import { isAgentTool, isShellTool } from '../lib/tools.ts';
+import { isAgentTool, isShellTool, makesCommit } from '../lib/tools.ts';
 import { type Task, tasksAfter } from '../lib/transcript/tasks.ts';
 import { asFields, asText } from '../lib/values.ts';
 
@@ -19,7 +19,7 @@ export default defineHook(import.meta, {
 
   PostToolUse(event, hook) {
     const { tool_name, tool_input, agent_id } = event;
-    if (isShellTool(tool_name) && /\bgit\b.*\bcommit\b/.test(asText(tool_input.command))) {
+    if (isShellTool(tool_name) && makesCommit(asText(tool_input.command))) {
       return edit(hook, async (roadmap, tracking) => (await syncCommits(hook.project, roadmap, tracking, true)) ?? []);
     }
     if (agent_id) return;

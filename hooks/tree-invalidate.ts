@@ -1,6 +1,7 @@
 #!/usr/bin/env -S npx tsx
 /** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
 import { defineHook, type EventOf, type HookContext } from '../lib/index.ts';
+import { withoutHereDocuments } from '../lib/shell.ts';
 import { editedFile, isShellTool } from '../lib/tools.ts';
 import { MANIFEST } from '../lib/tree/manifests.ts';
 import { markTreeStale } from '../lib/tree/store.ts';
@@ -25,7 +26,11 @@ const RESHAPING = [
 function afterTool(event: EventOf<'PostToolUse' | 'PostToolUseFailure'>, { project }: HookContext): void {
   const { tool_name, tool_input } = event;
   const file = editedFile(tool_name, tool_input);
-  const command = isShellTool(tool_name) ? asText(tool_input.command).replace(/"[^"]*"|'[^']*'/g, '""') : '';
+  const command = isShellTool(tool_name)
+    ? withoutHereDocuments(asText(tool_input.command))
+        .slice(0, 10_000)
+        .replace(/"[^"]*"|'[^']*'/g, '""')
+    : '';
   const isDescribing = (path: string): boolean => MANIFEST.test(path) || path.endsWith('.gitignore');
   const isStale = file
     ? isDescribing(file) || asFields(event.tool_response).type === 'create'

@@ -39,5 +39,8 @@ export function wordsOf({ name, suffix }: Command): Word[] {
 
 /** Cuts out the bodies of here-documents, which are a file's contents and not commands. It needs no parser. */
 export function withoutHereDocuments(script: string): string {
-  return script.replace(/((?<!<)<<-?\s*[\\'"]?([\w-]+)[^\n]*)\n[\s\S]*?(?:^[ \t]*\2[ \t\r]*$|$(?![\s\S]))/gm, '$1 …');
+  return script.replace(
+    /((?<!<)<<-?\s*[\\'"]?([\w-]{1,50})[^\n]{0,1000})\n[\s\S]*?(?:^[ \t]*\2[ \t\r]*$|$(?![\s\S]))/gm,
+    '$1 …',
+  );
 }

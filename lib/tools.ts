@@ -4,6 +4,8 @@ import { asFields, asList, asText, type Fields, isFields } from './values.ts';
 export const isShellTool = (name: string): boolean => name === 'Bash' || name === 'PowerShell';
 export const isAgentTool = (name: string): boolean => name === 'Agent' || name === 'Task';
 
+export const makesCommit = (command: string): boolean => /\bgit (?:-\S+ \S+ ){0,5}commit\b/.test(command);
+
 /** The file that a call edits, or an empty string if it is not an edit. */
 export function editedFile(name: string, input: Fields): string {
   return /^(Edit|MultiEdit|Write|NotebookEdit)$/.test(name) ? asText(input.file_path ?? input.notebook_path) : '';

@@ -8,7 +8,7 @@ export const isFields = (value: unknown): value is Fields =>
 export const asFields = (value: unknown): Fields => (isFields(value) ? value : {});
 export const asText = (value: unknown): string => (typeof value === 'string' ? value : '');
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const asNumber = (value: unknown): number => (typeof value === 'number' && Number.isFinite(value) ? value : 0);
+export const asNumber = (value: unknown): number => (Number.isFinite(Number(value)) ? Number(value) : 0);
 
 export const errorCode = (error: unknown): string => asText(asFields(error).code);
 export const errorMessage = (error: unknown): string => asText(asFields(error).message) || String(error);

@@ -6,6 +6,7 @@ import { pastable } from '../files/folders.cjs';
 import { newCursor, readRecords } from '../files/records.ts';
 import { readState } from '../files/state.ts';
 import type { Project } from '../project.ts';
+import { allRecords } from '../registry.ts';
 import { recentFaults } from '../runtime/faults.ts';
 import { ago, DAY_MS, plural } from '../text.ts';
 import { errorCode, errorMessage } from '../values.ts';
@@ -25,6 +26,11 @@ export async function checkData(project: Project): Promise<Finding[]> {
         .map(({ file }) => file),
     ];
     for (const file of files) findings.push(...(await checkFile(file)));
+    const ahead = allRecords(project).find(({ started_at }) => Date.parse(started_at) > Date.now() + DAY_MS);
+    if (ahead)
+      findings.push(
+        warning(`Session ${ahead.id} is dated ${ahead.started_at}: the clock has jumped, so ages may be wrong.`),
+      );
     const faults = recentFaults(project).filter(({ at }) => Date.now() - Date.parse(at) < DAY_MS);
     findings.push(...faults.map(({ at, message }) => warning(`Seen ${ago(at)}: ${message}`)));
   } catch (error) {

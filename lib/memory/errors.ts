@@ -11,7 +11,7 @@ const GENERIC =
 export function errorLines(output: string): string[] {
   const lines = (output.length > 8000 ? `${output.slice(0, 4000)}\n${output.slice(-4000)}` : output)
     .split('\n')
-    .map((line) => oneLine(line));
+    .map((line) => oneLine(line, 400));
   const telling = lines.filter((line) => ERROR.test(line) && !GENERIC.test(line) && line.split(/\W+/).length > 3);
   const named = telling.filter((line) => /\b\w*(Error|Exception|error|ERROR|fatal)\b[^:]{0,12}:/.test(line));
   return [...new Set([...named, ...telling])].slice(0, 10);
@@ -21,5 +21,7 @@ export function errorLines(output: string): string[] {
 export function errorKeys(command: string, output: string): string[] {
   const general = (text: string): string =>
     text.replace(/(?:[\w.~-]*[\\/])+|\b0x[\da-f]+|(?<![A-Za-z\d])\d+/g, '').toLowerCase();
-  return [...errorLines(output), `${command} ${oneLine(output.slice(-2000))}`].map((text) => shortHash(general(text)));
+  return [...errorLines(output), `${oneLine(command, 400)} ${oneLine(output.slice(-1000))}`].map((text) =>
+    shortHash(general(text)),
+  );
 }

@@ -5,7 +5,7 @@ import { type LessonState, newLessonState, noteLessons } from '../memory/lessons
 import { planInPrompt } from '../plans.ts';
 import { projectPath } from '../project.ts';
 import type { Memo, Session } from '../session.ts';
-import { contentText, editedFile, isAgentTool, isShellTool } from '../tools.ts';
+import { contentText, editedFile, isAgentTool, isShellTool, makesCommit } from '../tools.ts';
 import { asFields, asText } from '../values.ts';
 import { type CheckKind, checkKind, covers, reallyPassed } from './checks.ts';
 import { type Fold, foldTranscript } from './fold.ts';
@@ -143,7 +143,7 @@ function noteShell(state: State, { call, status, text, details, at }: Result): v
   const ok = status === 'ok' && (!check || reallyPassed(command, check, text));
   if (ok !== undefined) noteCommand(state.commands, { command, ok, at, check, output: ok ? undefined : text });
 
-  if (!/\bgit\b.*\bcommit\b/.test(command)) return;
+  if (!makesCommit(command)) return;
   const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text);
   // `git commit -q` prints nothing, so its message has to stand for it.
   const quiet =

@@ -7,7 +7,8 @@ const GENERATED =
 
 /** The person's own words, or an empty string. A slash command comes back as it was typed. */
 export function typedText(prompt: string): string {
-  const text = prompt.replace(INJECTED, '').trim();
+  const isTagged = prompt.includes('</') || prompt.startsWith('<');
+  const text = (isTagged ? prompt.replace(INJECTED, '') : prompt).trim();
   if (GENERATED.test(text)) return '';
   const command = text.startsWith('<command-') && tagText(text, 'command-name');
   return command ? `/${command.replace(/^\//, '')} ${tagText(text, 'command-args')}`.trim() : text;

@@ -35,3 +35,19 @@ await reportEvent(project, 'Stop, nothing to do', 1.8, {
   expect: /approve/,
   after: () => transcript(project).pass('ls'),
 });
+
+// The same events, in a session that has made 10,000 calls.
+const [entry] = project.read('.claude/logs/session_s1.jsonl').split('\n').slice(-2);
+project.write('.claude/logs/session_long.jsonl', `${entry}\n`.repeat(10_000));
+const long = transcript(project, 'long').prompt('The goal');
+for (let call = 0; call < 10_000; call++) long.pass(`ls ${call}`, 'a file\n'.repeat(100));
+const late = { fields: { ...shellCall, session_id: 'long' }, withTsx: false };
+project.fire('Stop', late.fields);
+await reportEvent(project, 'PostToolUse, 10,000th call', 1.8, { event: 'PostToolUse', ...late });
+await reportEvent(project, 'PreToolUse, 10,000th call', 1.5, { event: 'PreToolUse', ...late });
+await reportEvent(project, 'Stop, after 10,000 calls', 1.8, {
+  event: 'Stop',
+  ...late,
+  expect: /approve/,
+  after: () => long.pass('ls'),
+});

@@ -115,7 +115,7 @@ export function projectAt(root, home) {
       spawnSync(process.execPath, args, {
         cwd: root,
         encoding: 'utf8',
-        timeout: 180_000,
+        timeout: 120_000,
         maxBuffer: 1 << 28,
         ...options,
         env: { ...env, ...options.env },
