@@ -31,10 +31,13 @@ export default new Command('forget')
     withLock(file, () => {
       const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
       const kept = lines.filter((line) => line && (parseFields(line)?.id ?? (line.includes(id) && id)) !== id);
-      replaceFile(
-        file,
-        `${[...kept, JSON.stringify({ v: FORMAT, op: 'forget', id, at: new Date().toISOString() })].join('\n')}\n`,
+      // Other wordings that reinforced it must not come back as learnings of their own.
+      const variants = lines.map(parseFields).flatMap((record) => (record?.id === id && record.variant) || []);
+      const at = new Date().toISOString();
+      const marks = [...new Set([id, ...variants])].map((each) =>
+        JSON.stringify({ v: FORMAT, op: 'forget', id: each, at }),
       );
+      replaceFile(file, `${[...kept, ...marks].join('\n')}\n`);
     });
     for (const each of shared) rmSync(each.file);
     const worktrees =

@@ -1,10 +1,11 @@
 #!/usr/bin/env -S npx tsx
 /** Keeps the model from stopping until a chain of agents that it began has run in order. */
 import * as z from 'zod/mini';
-import { type Answer, approve, block, defineHook, notice, type Session } from '../lib/index.ts';
+import { type Answer, approve, block, defineHook, type Memo, notice, type Session } from '../lib/index.ts';
 import { oneLine, shortHash } from '../lib/text.ts';
 import { contentText, isAgentTool } from '../lib/tools.ts';
 import { type Fold, foldTranscript } from '../lib/transcript/fold.ts';
+import { taskNotifications } from '../lib/transcript/prompts.ts';
 import { asText } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
@@ -22,15 +23,41 @@ export default defineHook(import.meta, {
   alone: { event: 'Stop', aliases: { SubagentStop: 'Stop' }, badInputCode: 0 },
   timeoutSeconds: 30,
 
-  Stop(_event, { session, options }) {
+  // The transcript can lag behind a Stop, so these two note what it has to show by then.
+  PostToolUse({ tool_name, tool_input, tool_use_id, agent_id }, { session, options }) {
+    const isStage =
+      isAgentTool(tool_name) && !agent_id && stageOf(options.chains.flat(), tool_input.subagent_type) >= 0;
+    if (isStage) awaited(session).update(({ ids }) => ({ inUse: true, ids: [...ids, tool_use_id] }));
+  },
+  UserPromptSubmit({ prompt }, { session }) {
+    const ended = taskNotifications(prompt).map(({ agentId }) => agentId);
+    if (ended.length && awaited(session).read().inUse)
+      awaited(session).update(({ ids }) => ({ inUse: true, ids: [...ids, ...ended] }));
+  },
+
+  async Stop(_event, { session, options }) {
     const fold = chainFold(options.chains, options.warnings);
-    const states = foldTranscript(session, fold);
+    const { ids } = awaited(session).read();
+    let state = foldTranscript(session, fold);
+    for (let tries = 0; tries < 20 && ids.slice(-10).some((id) => !state.seen.includes(id)); tries++) {
+      await new Promise((resolve) => setTimeout(resolve, 50));
+      state = foldTranscript(session, fold);
+    }
+    if (ids.length) awaited(session).update(() => ({ inUse: true, ids: [] }));
+    const states = state.chains;
     const answers = options.chains.flatMap(
       (stages, index) => verdict(stages, states[index] as Chain, session, options.maxAsks) ?? [],
     );
     return answers.length ? answers : approve('No agent of a workflow chain has run.');
   },
 });
+
+const awaited = (session: Session): Memo<{ inUse: boolean; ids: string[] }> =>
+  session.memo('workflow-awaited', { inUse: false, ids: [] as string[] });
+
+/** A plugin's agent is named `plugin:agent`. */
+const stageOf = (stages: string[], type: unknown): number =>
+  stages.findIndex((name) => type === name || asText(type).endsWith(`:${name}`));
 
 interface Chain {
   /** How many stages are done for the current piece of work. */
@@ -68,18 +95,24 @@ function verdict(stages: string[], chain: Chain, session: Session, maxAsks: numb
   return block(`${stages[done - 1]} has finished. Now run the ${next} agent on its work.`);
 }
 
-function chainFold(chains: string[][], markers: string[]): Fold<Chain[]> {
+function chainFold(chains: string[][], markers: string[]): Fold<{ chains: Chain[]; seen: string[] }> {
   return {
     name: `workflow1-${shortHash(JSON.stringify([chains, markers]))}`,
     only: /subagent_type|<task-notification>/,
-    start: () => chains.map((stages) => ({ done: 0, piece: 0, passes: stages.map(() => 0), launched: [] })),
-    step(states, step) {
+    start: () => ({
+      seen: [],
+      chains: chains.map((stages) => ({ done: 0, piece: 0, passes: stages.map(() => 0), launched: [] })),
+    }),
+    step({ chains: states, seen }, step) {
+      const id =
+        step.kind === 'notification'
+          ? step.agentId
+          : step.kind === 'result' && isAgentTool(step.call.name) && step.call.id;
+      if (id && seen.push(id) > 50) seen.shift();
       for (const [index, chain] of step.inSubagent ? [] : states.entries()) {
         const stages = chains[index] ?? [];
         if (step.kind === 'call' && isAgentTool(step.call.name)) {
-          // A plugin's agent is named `plugin:agent`.
-          const type = asText(step.call.input.subagent_type);
-          const stage = stages.findIndex((name) => type === name || type.endsWith(`:${name}`));
+          const stage = stageOf(stages, step.call.input.subagent_type);
           if (stage >= 0)
             chain.launched = [
               ...chain.launched.slice(-50),
@@ -122,7 +155,8 @@ function finish(chain: Chain, launch: Chain['launched'][number], report: string 
 }
 
 const NEGATIONS = [
-  /(?:⚠|warnings?:)?[\s*]*\b(?:no|zero|0|without(?: any)?) (?:\w+ )?(?:warnings?\b:?|⚠|경고)/gi,
+  /(?:⚠|warnings?:)[\s*]*(?:no|zero|0) (?:\w+ )?warnings?(?: (?:were )?(?:found|detected|to report))?\W*$/gi,
+  /\b(?:no|zero|0|without(?: any)?) (?:\w+ )?(?:warnings?\b:?|⚠|경고)/gi,
   /(?:⚠[\s*]*)?(?:⚠|warnings?|경고)[\s:*(]*(?:사항|항목)?[은는이가]?[\s:*-]*(?:없|(?:none(?: found)?|n\/a|0[건개]?)[\s.)*]*$)/gi,
 ];
 

@@ -58,15 +58,26 @@ export default defineHook(import.meta, {
     for (const job of jobsFor(event, hook).jobs) {
       const memo = stateOf(hook.session, job);
       const head = headOf(hook.project.root);
-      if (memo.read().head === head) continue;
+      // A checker that could not run may have been mended since. One that timed out would only do so again.
+      const isCurrent = ({ head: taken, problem }: State): boolean =>
+        taken === head && (!problem || problem.startsWith(TOO_SLOW));
+      // Errors that wait for the Stop must not become part of a new baseline.
+      if (
+        isCurrent(memo.read()) ||
+        deferred(hook.session)
+          .read()
+          .jobs.some((other) => idOf(other) === idOf(job))
+      )
+        continue;
       await inTurn(cacheOf(job, hook), async () => {
-        if (memo.read().head === head) return;
+        if (isCurrent(memo.read())) return;
         const started = now();
         const result = await check(job, hook.options.timeoutSeconds, hook);
         // A first run is cold, so only one that is far too slow decides by itself.
         const isSlow = now() - started > 3000 * hook.options.editSeconds;
         const old = typeof result === 'string' ? [] : result.diagnostics.map(keysOf);
-        memo.update(() => ({ head, old, told: [], isSlow, problem: typeof result === 'string' ? result : '' }));
+        const problem = typeof result === 'string' ? result : blockedBy(result, hook);
+        memo.update(() => ({ head, old, told: [], isSlow, problem }));
       });
     }
   },
@@ -81,7 +92,8 @@ export default defineHook(import.meta, {
       const memo = stateOf(hook.session, job);
       const report = await inTurn(cacheOf(job, hook), async () => {
         const { head, problem, isSlow } = memo.read();
-        if (problem || !head) return `Not checked: ${job.checker} ${problem || 'did not run before the edit'}`;
+        if (problem || !head)
+          return `Not checked: ${job.checker} ${problem ? `(before this edit) ${problem}` : 'did not run before the edit.'}`;
         const result = isSlow ? TOO_SLOW : await check(job, hook.options.editSeconds, hook);
         if (typeof result !== 'string') return describe(job, result, memo, hook, file);
         if (!result.startsWith(TOO_SLOW)) return `Not checked: ${job.checker} ${result}`;
@@ -251,13 +263,12 @@ const stateOf = (session: Session, job: Job): Memo<State> =>
 const deferred = (session: Session): Memo<{ jobs: Job[] }> => session.memo('deferred-checks', { jobs: [] as Job[] });
 const headOf = (root: string): string => shortHash(readText(join(findCheckout(root)?.gitDir ?? root, 'HEAD')) ?? '');
 
-function describe(
-  job: Job,
-  { diagnostics, covered }: Report,
-  memo: Memo<State>,
-  { project, options }: Hook,
-  edited?: string,
-): string {
+function blockedBy({ blocker }: Report, { project }: Hook): string {
+  return blocker ? `cannot see past the error at ${projectPath(project.root, blocker.file)}:${blocker.line}.` : '';
+}
+
+function describe(job: Job, report: Report, memo: Memo<State>, hook: Hook, edited?: string): string {
+  const [{ diagnostics, covered, blocker }, { project, options }] = [report, hook];
   const { old, told } = memo.read();
   const current = diagnostics.map((diagnostic) => ({ ...diagnostic, keys: keysOf(diagnostic) }));
   const added = without(current, old);
@@ -277,6 +288,7 @@ function describe(
   if (fresh.length > rows.length) rows.push(`and ${fresh.length - rows.length} more`);
   if (rows.length)
     return `${job.checker === 'command' ? `\`${job.program}\`` : job.checker} reports ${plural(fresh.length, 'new error')}:\n${rows.join('\n')}`;
+  if (blocker) return `Not checked: ${job.checker} ${blockedBy(report, hook)}`;
   const isLeftOut =
     edited && covered && existsSync(edited) && !covered.has(edited) && !covered.has(realpathSync(edited));
   return isLeftOut ? `Not checked: no tsconfig includes ${basename(edited)}.` : '';

@@ -75,11 +75,14 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
   },
 
   async Stop(_event, { session }) {
-    if (!activeRun(session)) return;
+    const seen = activeRun(session);
+    if (!seen) return;
     const started = await takeWrittenList(session);
-    const { run, verdict } = changeRun(session, (run) => ({ run, verdict: atStop(run) })) ?? {};
+    const claims = await claimsIn(session, seen);
+    const { run, verdict } =
+      changeRun(session, (run) => ({ run: Object.assign(run, { claims }), verdict: atStop(run) })) ?? {};
     if (!run || verdict === 'wait') return;
-    if (verdict === 'end') return notice(`${summary(run)}${await claims(session, run)}`);
+    if (verdict === 'end') return notice(`${summary(run)}${claimsNote(run, claims)}`);
     return [started, block(`${progressLine(run)}.\n${briefing(run)}`)];
   },
 });
@@ -161,7 +164,7 @@ async function resume(session: Session, earlier: Run, { check, max_iterations }:
     (run) => Object.assign(run, { status: 'active' }, max_iterations && { max_iterations }) as Run,
   );
   if (!run) throw new Error('Another session has just taken the run.');
-  return announce('resumed', run, await claims(session, run));
+  return announce('resumed', run, claimsNote(run, await claimsIn(session, run)));
 }
 
 function stop({ project }: Session, { session }: Run): Run | undefined {
@@ -179,11 +182,15 @@ function announce(verb: string, run: Run, more = ''): Answer[] {
 }
 
 /** Boxes that were ticked by anyone but us. */
-async function claims({ project }: Session, run: Run): Promise<string> {
+async function claimsIn({ project }: Session, run: Run): Promise<string[]> {
   const listed = await readTaskList(project.root, run.file).catch(() => []);
-  const claimed = run.tasks.filter(
-    ({ key, status }) => status !== 'done' && listed.some((task) => task.key === key && task.ticked),
+  return run.tasks.flatMap(({ key, status }) =>
+    status !== 'done' && listed.some((task) => task.key === key && task.ticked) ? key : [],
   );
+}
+
+function claimsNote(run: Run, keys: string[]): string {
+  const claimed = run.tasks.filter(({ key }) => keys.includes(key));
   return claimed.length
     ? `\nTicked in the file but not checked: ${someOf(
         claimed.map(({ id }) => id),

@@ -24,7 +24,7 @@ export default defineHook(import.meta, {
     await checksToEnd(session);
     if (worker && !worker.task)
       return context(
-        'This agent names no Ralph task, so it completes none. A prompt for a task starts with "Ralph task ID".',
+        'This agent is not working on a Ralph task that is ready, so it completes none. A prompt for a task starts with "Ralph task ID".',
       );
   },
 

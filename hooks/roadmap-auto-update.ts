@@ -6,7 +6,7 @@ import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
 import { activeRun } from '../lib/ralph/store.ts';
 import type { Roadmap } from '../lib/roadmap/document.ts';
 import { editRoadmap, findRoadmap, type Goal, type Tracking } from '../lib/roadmap/file.ts';
-import { isSameWork } from '../lib/roadmap/matching.ts';
+import { isSameWork, sharesWords } from '../lib/roadmap/matching.ts';
 import { applyProgress, syncCommits, syncTaskFile, tickNamed } from '../lib/roadmap/sync.ts';
 import { isAgentTool, isShellTool, makesCommit } from '../lib/tools.ts';
 import { type Task, tasksAfter } from '../lib/transcript/tasks.ts';
@@ -97,10 +97,11 @@ function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolU
     }
     // A few tasks may be just the first of a long plan.
     const coversPlan = goal.tasks.length >= Math.max(goal.steps.length / 2, goal.steps.length === 1 ? 1 : 2);
+    const isOnTopic = goal.tasks.some(({ subject }) => sharesWords(subject, [goal.title, ...goal.steps].join(' ')));
     const total = coversPlan ? goal.tasks.length : Math.max(goal.tasks.length, goal.steps.length);
     const done = goal.tasks.filter((task) => task.done).length;
     return goal.tasks.length
-      ? [...ticks, ...applyProgress(roadmap, done, total, coversPlan && Boolean(goal.approved_at))]
+      ? [...ticks, ...applyProgress(roadmap, done, total, coversPlan && isOnTopic && Boolean(goal.approved_at))]
       : ticks;
   });
 }

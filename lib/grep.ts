@@ -1,5 +1,5 @@
 /** Reads a search, from the Grep tool or a shell command, and finds the files that it would look at. */
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Command, Word } from 'unbash';
@@ -180,6 +180,9 @@ export async function filesSearchedBy(
     if (!grep.recursive || under.length === 0) return undefined;
     for (const file of under) {
       const isVisible = grep.hidden || !/(^|\/)\./.test(file.slice(prefix.length));
+      // Git lists a submodule or a nested repository as one entry, and its matches must not be hidden.
+      const isRepository = !/\.\w+$/.test(file) && existsSync(resolve(root, file, '.git'));
+      if (isRepository && grep.program !== 'git grep') return undefined;
       if (isVisible && isWanted(file.startsWith(base) ? file.slice(base.length) : file)) files.add(file);
     }
   }

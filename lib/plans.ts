@@ -23,7 +23,7 @@ export function planTitle(plan: string): string {
   const title = plainText(line ?? '')
     .replace(/^(#+|[-*]|\d+\.)\s+/, '')
     .replace(/^(implementation )?plan\s*[:–—-]\s*/i, '');
-  return title.slice(0, 120).trim() || 'Plan';
+  return title.slice(0, 120).replace(/[\s:]+$/, '') || 'Plan';
 }
 
 export interface PlanStep {
@@ -31,17 +31,15 @@ export interface PlanStep {
   details: string[];
 }
 
-/** Its checkboxes; else its numbered headings; else its numbered list; else the bullets under a heading like "Steps". */
+/** Its numbered headings; else its checkboxes; else its numbered list; else the bullets under a heading like "Steps". */
 export async function planSteps(plan: string): Promise<PlanStep[]> {
   const { lines, headings, items } = await parseMarkdown(plan);
   const stepOf = ({ text, line, end }: Item): PlanStep => ({ title: text, details: lines.slice(line + 1, end) });
   const top = items.filter(({ parent, text }) => !parent && text);
   const isUnder = (pattern: RegExp, { line }: Item): boolean =>
     pattern.test(headings.findLast((heading) => heading.line < line)?.text ?? '');
-  const ASIDE = /verif|context|risk|question|assum|background|out of scope/i;
-
-  const boxes = top.filter((item) => item.ticked === false && !isUnder(ASIDE, item));
-  if (boxes.length) return boxes.map(stepOf);
+  const ASIDE =
+    /^\W*(?:\d+\W+)?(?:verification|test plan|testing|acceptance(?: criteria)?|context|risks?|(?:open )?questions|assumptions|background|out of scope)\W*$/i;
 
   const NUMBER = /^(?:(?:step|phase|task)\s+\d+|\d+[.)])[\s:.–—-]*/i;
   const numbered = headings.filter(({ text }) => NUMBER.test(plainText(text)) && !ASIDE.test(text));
@@ -52,6 +50,9 @@ export async function planSteps(plan: string): Promise<PlanStep[]> {
       details: lines.slice(line + 1, headings.find((next) => next.line > line && next.level <= level)?.line),
     }));
   if (sections.length) return sections;
+
+  const boxes = top.filter((item) => item.ticked === false && !isUnder(ASIDE, item));
+  if (boxes.length) return boxes.map(stepOf);
 
   const listed = top.filter((item) => item.numbered && !isUnder(ASIDE, item));
   return (

@@ -31,6 +31,8 @@ export interface Report {
   diagnostics: Diagnostic[];
   /** The files that were looked at, where the checker tells. */
   covered?: Set<string>;
+  /** An error that kept the checker from looking for others. */
+  blocker?: Diagnostic;
 }
 
 /** The folders from `folder` up to `root`, nearest first. */

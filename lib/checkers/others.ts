@@ -1,5 +1,6 @@
 /** The checkers for Python, Go and Rust, and a configured command. None may download anything or write in the tree. */
 import { existsSync, rmSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { printable } from '../text.ts';
 import { asFields, asList, asNumber, asText, parseFields } from '../values.ts';
@@ -33,7 +34,8 @@ export async function checkMypy({ program, cwd }: Job, { run, cache }: Tools): P
     [program, '--cache-dir', cache, '--no-pretty', '--no-color-output', '--no-install-types', '.'],
     { PYTHONDONTWRITEBYTECODE: '1' },
   );
-  return orFailure(errorsOnly(parseLines(outcome.output, cwd)), outcome);
+  const errors = errorsOnly(parseLines(outcome.output, cwd));
+  return { ...orFailure(errors, outcome), blocker: outcome.exitCode === 2 ? errors[0] : undefined };
 }
 
 export async function checkRuff({ program, cwd }: Job, { run }: Tools): Promise<Report> {
@@ -45,10 +47,16 @@ export async function checkRuff({ program, cwd }: Job, { run }: Tools): Promise<
 }
 
 export async function checkGo({ program, cwd }: Job, { run }: Tools): Promise<Report> {
-  const outcome = await run([program, 'vet', './...'], { GOPROXY: 'off', GOTOOLCHAIN: 'local' });
+  const env = { GOPROXY: 'off', GOTOOLCHAIN: 'local' };
+  const outcome = await run([program, 'vet', './...'], env);
   const missing = /module lookup disabled.*|missing go\.sum entry.*/.exec(outcome.output);
   if (missing) throw new Error(`lacks a module: ${missing[0]}`);
-  return orFailure(parseLines(outcome.output, cwd), outcome);
+  // vet stops at a package's first type error, behind which the compiler can show the rest.
+  const compiled = /^vet: /m.test(outcome.output)
+    ? await run([program, 'build', '-o', devNull, '-gcflags=-e', './...'], env)
+    : undefined;
+  const found = parseLines(`${outcome.output}\n${compiled?.output ?? ''}`, cwd);
+  return orFailure([...new Map(found.map((each) => [JSON.stringify(each), each])).values()], outcome);
 }
 
 export async function checkCargo({ program, cwd }: Job, { run, cache }: Tools): Promise<Report> {

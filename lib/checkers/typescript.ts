@@ -36,7 +36,15 @@ export async function checkTypeScript({ program, cwd }: Job, { root, cache, run 
     for (const each of found) diagnostics.set(JSON.stringify(each), each);
     for (const line of outcome.output.split(/\r?\n/)) if (/^(\w:)?\//.test(line)) covered.add(resolve(line));
   }
-  return { diagnostics: [...diagnostics.values()], covered };
+  // While any file has a syntax error, tsc reports nothing else.
+  const all = [...diagnostics.values()];
+  const isSyntax = ({ message }: Diagnostic): boolean =>
+    /^error TS1(00[2359]|0[16]\d|1[0-6]\d|38[12]|43[45]):/.test(message);
+  return {
+    diagnostics: all,
+    covered,
+    blocker: all.every(({ message }) => /^error TS1\d{3}:/.test(message)) ? all.find(isSyntax) : undefined,
+  };
 }
 
 function referencesOf(config: string): string[] {

@@ -7,6 +7,10 @@ const ERROR =
 const GENERIC =
   /^\W*(Traceback|Found \d+|\d+ (errors?|failed)|error: (could not compile|aborting)|make.*Error \d|npm (ERR!|error) (code|A complete)|at |File "|raise |throw |Command failed)/i;
 
+/** What differs between two runs of one error: folders, positions, addresses, times and pids. Ports and codes stay. */
+const INCIDENTAL =
+  /(?<![\w@])(?:\w:)?(?:[\\/][^\s\\/]+)+[\\/]|(?<=\.[a-z]{1,4})(?::\d+)+|\(\d+,\d+\)|\b(?:line|pid|process) \d+|\b0x[\da-f]+|[\d.]+ ?m?s\b|\d{4}-\d\d-\d\d|\d\d:\d\d:[\d.]+|\d{6,}/g;
+
 /** The lines that say what went wrong, the most telling first. */
 export function errorLines(output: string): string[] {
   const lines = (output.length > 8000 ? `${output.slice(0, 4000)}\n${output.slice(-4000)}` : output)
@@ -19,8 +23,7 @@ export function errorLines(output: string): string[] {
 
 /** The most telling key first. An error with no telling line is known by its command and its whole output. */
 export function errorKeys(command: string, output: string): string[] {
-  const general = (text: string): string =>
-    text.replace(/(?:[\w.~-]*[\\/])+|\b0x[\da-f]+|(?<![A-Za-z\d])\d+/g, '').toLowerCase();
+  const general = (text: string): string => text.replace(INCIDENTAL, '').toLowerCase();
   return [...errorLines(output), `${oneLine(command, 400)} ${oneLine(output.slice(-1000))}`].map((text) =>
     shortHash(general(text)),
   );

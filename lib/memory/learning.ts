@@ -39,21 +39,29 @@ export interface Learning extends Omit<Lesson, 'evidence'> {
 }
 
 const FILLER = /^(a|an|the|please|always|just|that|is|are|be|to|we|you|i|our|should|must|do|of|for|in|this)$/;
-const DECISIVE = /^(no|not|never|don|t|without|avoid|instead|except|unless|only|onli|before|befor|after|if|when)$|\d/;
+const DECISIVE =
+  /^(no|not|never|don|t|without|avoid|stop|skip|drop|remov|disabl|longer|instead|except|unless|only|onli|before|befor|after|if|when)$|\d/;
 
-/** The words that carry a text's meaning, in order. Unlike search terms, they keep "not" and "before". */
+/** The words that carry a text's meaning, in order. Unlike search terms, they keep "not", "<" and the case of a flag. */
 export function gistOf(text: string): string[] {
-  const words = wordsIn(text.replaceAll('+', 'plus').replaceAll('#', 'sharp').toLowerCase());
+  const words = wordsIn(
+    text.replace(/[+#<>]|!=|(?<= -)[A-Z]\b/g, (sign) => ` sign${sign.charCodeAt(0)} `).toLowerCase(),
+  );
   const telling = words.filter((word) => !FILLER.test(word)).map(stemmer);
   return telling.length > 1 ? telling : [text.toLowerCase().trim()];
 }
 
-/** One gist adds a few harmless words to the other. A changed word may be the whole point, so it is never a duplicate. */
+/** One gist adds a few harmless words to the other. A changed word, or a new first one, may be the whole point. */
 export function isNearDuplicate(a: string[], b: string[]): boolean {
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   let matched = 0;
   const extra = long.filter((word) => word !== short[matched] || !++matched);
-  return matched === short.length && extra.length <= long.length / 4 && !extra.some((word) => DECISIVE.test(word));
+  return (
+    matched === short.length &&
+    long[0] === short[0] &&
+    extra.length <= long.length / 4 &&
+    !extra.some((word) => DECISIVE.test(word))
+  );
 }
 
 const SKETCH_SIZE = 12;

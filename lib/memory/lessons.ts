@@ -41,7 +41,9 @@ const LOOKS_ONLY =
 export function rememberedIn(prompt: string): string {
   const [, slash, rest = ''] = /^(?:(\/)|please,? )?remember(?: this\b| that\b)?[\s:,]+([\s\S]+)/i.exec(prompt) ?? [];
   const [paragraph = ''] = slash ? [rest] : rest.split(/\n\s*\n|```/);
-  return !slash && /\?\s*$|^(how|what|why|the time)\b/i.test(paragraph) ? '' : paragraph.replace(/^to /, '').trim();
+  return !slash && /\?(\s|$)|^(how|what|why|the time|when (we|i|you) \w+ed|i (told|said|asked))\b/i.test(paragraph)
+    ? ''
+    : paragraph.replace(/^to /, '').trim();
 }
 
 export function noteLessons(state: LessonState, step: Step): void {

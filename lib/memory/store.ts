@@ -44,20 +44,18 @@ export async function learn(
       const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
       const gist = gistOf(text);
       const own = createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
-      const id =
-        memory.row(own) || supersedes || lessons.length > MAX_COMPARED
-          ? own
-          : (nearDuplicate(memory, text, gist) ?? own);
+      const isExact = memory.row(own) || supersedes || lessons.length > MAX_COMPARED;
+      const id = isExact ? own : (nearDuplicate(memory, text, gist) ?? own);
       const state = memory.row(id)?.state;
       const { kind, origin, session, error, at = new Date().toISOString() } = lesson;
       const evidence = shortHash(lesson.evidence || (session ?? ''));
 
-      if (supersedes && supersedes !== id) add({ op: 'supersede', id: supersedes, by: id, at });
+      if (supersedes) add({ op: 'supersede', id: supersedes, by: id, at });
       if (state && state !== 'active' && !insist) return { id, text, status: 'refused' };
-      if (state === 'active') {
+      if (state === 'active' && supersedes !== id) {
         if (memory.all('SELECT 1 FROM evidence WHERE key = ?', `${id} ${evidence}`).length)
           return { id, text, status: 'known' };
-        add({ op: 'reinforce', id, at, origin, session, evidence });
+        add({ op: 'reinforce', id, at, origin, session, evidence, variant: own === id ? undefined : own });
         return { id, text, status: 'reinforced' };
       }
       const files = (lesson.files ?? pathsIn(project, text))

@@ -60,6 +60,8 @@ export interface Run {
   agents: Record<string, Activity>;
   /** The process that is running a check. */
   checking?: ProcessId | null;
+  /** The keys of tasks that were ticked in the file but not done, at the last Stop. */
+  claims?: string[];
   /** The latest fingerprint, and what each check gave for it. */
   known: { fingerprint: string; results: Record<string, boolean> };
   started_at: string;

@@ -81,7 +81,8 @@ const ID =
   /^\[?([A-Z][A-Z0-9]*(?:[-_][A-Z]*\d+)+(?:\.\d+)*|T\d+(?:\.\d+)*|\d+(?:\.\d+)+)\]?(?:[:.)]\s*|\s+(?:[-–—]\s+)?)/;
 const LABELLED_ID = /^([A-Za-z]+\d+|\d+)[:.)]\s+/;
 const DEPENDS = /\b(dependsOn\b|depends[ _-]on:|(?<=\()depends on\b|dependencies:)[:=\s]*([^)\n;]*)/i;
-const CHECK = /(?:^|[\s(])[Cc]heck\**:\**\s*`([^`\n]+)`|^\s*(?:[-*+] )?check:\s*([^`\n]+)$|\(check: ([^`\n]+)\)\s*$/m;
+const CHECK =
+  /(?:^\s*(?:[-*+] )?|[(,;—–|] ?| - )\**[Cc]heck\**:\**\s*`([^`\n]+)`|^\s*(?:[-*+] )?check:\s*([^`\n]+)$|\(check: ([^`\n]+)\)\s*$/m;
 
 /** The tasks are the boxes with no box below them. A box above passes its check and dependencies down. */
 async function checklist(text: string): Promise<{ tasks: ListedTask[]; leaves: Item[] }> {
@@ -114,7 +115,7 @@ async function checklist(text: string): Promise<{ tasks: ListedTask[]; leaves: I
     );
     // "Dependencies: react, zod" is prose, so there only what looks like an id has to exist.
     return names.flatMap((name) =>
-      named(name).length ? named(name) : /^dependencies/i.test(label) && !ID.test(`${name} `) ? [] : name,
+      named(name).length ? named(name) : /^(dependencies|depends on)/i.test(label) && !ID.test(`${name} `) ? [] : name,
     );
   };
 

@@ -99,7 +99,10 @@ export class Roadmap {
       const block = [`**${title}**`, `- Started: ${today()}`, ...(steps ? [`- Progress: 0/${steps}`] : []), ...notes];
       const { start = 0, end = 0 } = this.#section('Current Focus') ?? {};
       const placeholder = this.#structure.lines.findIndex(
-        (line, index) => index > start && index < end && /^[_*]?(no (current|active) |none\W*$)/i.test(line),
+        (line, index) =>
+          index > start &&
+          index < end &&
+          /^[_*]no current (goal|focus)\b.*[_*]\s*$|^\W*(none|no (current|active) (goal|focus))\W*$/i.test(line),
       );
       if (placeholder >= 0) this.#splice(placeholder, 1, block);
       else this.#insertAtTop('Current Focus', block);
@@ -135,7 +138,7 @@ export class Roadmap {
     const { title = '', line = 0, end = 0 } = this.focus ?? {};
     const [first = '', ...bullets] = this.#structure.lines.slice(line, end);
     const notes = bullets
-      .filter((text) => text.trim() && !/^[-*+] (started|progress):/i.test(plainText(text)))
+      .filter((text) => text.trim() && !/^[-*+] (started: [\d-]+|progress: \d+\/\d+)$/i.test(plainText(text)))
       .map((text) => `  ${text}`);
     this.#splice(line, end - line, [PLACEHOLDER]);
     const twin = to === 'Planned' && notes.length === 0 && this.#openItemIn('Planned', title);

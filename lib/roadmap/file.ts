@@ -23,6 +23,7 @@ export interface Goal {
 
 export interface Tracking {
   goal: Goal | null;
+  parked: Goal[];
   /** Where the commits have been read up to. */
   branch: string | null;
   commit: string | null;
@@ -41,6 +42,7 @@ const trackingFile = (project: Project): string => join(project.stateDir, 'roadm
 
 export const readTracking = (project: Project): Tracking => ({
   goal: null,
+  parked: [],
   branch: null,
   commit: null,
   ...readState<Tracking>(trackingFile(project)),
@@ -70,7 +72,10 @@ export function editRoadmap(
     const [roadmap, tracking] = [await readRoadmap(project.root, path), readTracking(project)];
     const [text, tracked] = [roadmap.text, JSON.stringify(tracking)];
     if (!roadmap.isManaged || isMidMerge(project.root) || /^<{7} /m.test(text)) return [];
-    if (tracking.goal?.title !== roadmap.focus?.title) tracking.goal = null;
+    // Another branch may have another focus, so the goals that are not the focus now are kept for their return.
+    const goals = [tracking.goal ?? [], tracking.parked].flat();
+    tracking.goal = goals.find(({ title }) => title === roadmap.focus?.title) ?? null;
+    tracking.parked = goals.filter(({ title }) => title !== roadmap.focus?.title).slice(0, 10);
 
     const changes = await edit(roadmap, tracking);
     if (

@@ -11,7 +11,12 @@ const TICKET = /\b[A-Z][A-Z0-9]+-\d+\b/g;
 function essenceOf(text: string): string[] {
   const verbs = termsOf(VERBS);
   const bare = plainText(text).replace(/^(feat|fix|chore|perf|refactor)(\(.*?\))?!?:|\(#\d+\)|\[[A-Z]+-\d+\]/g, '');
-  return termsOf(bare).filter((term) => !verbs.includes(term));
+  // Search terms leave these out, and they can be the whole difference between two items.
+  const exact = bare
+    .replace(/\b(to|from|on|off|before|after)\b/gi, '$1ward')
+    .replace(/(?<=\w)#/g, 'sharp')
+    .replaceAll('++', 'pp');
+  return termsOf(exact).filter((term) => !verbs.includes(term));
 }
 
 export const isSameWork = (a: string, b: string): boolean =>
@@ -19,7 +24,9 @@ export const isSameWork = (a: string, b: string): boolean =>
 
 /** The one open item that `subject` names word for word, or whose ticket it closes. */
 export function clearlyNamed(subject: string, items: Item[]): Item | undefined {
-  const closed: string[] = /\b(?:closes|fixes|resolves|completes):? (.*)/i.exec(subject)?.[1]?.match(TICKET) ?? [];
+  const closed: string[] =
+    /\b(?:closes|fixes|resolves|completes):? (?:[A-Z\d]+-\d+(?:,? (?:and )?)?)+/i.exec(subject)?.[0].match(TICKET) ??
+    [];
   const titleOf = (text: string): string => /^\*\*(.+?)\*\*/.exec(text)?.[1] ?? text.replace(/\s+\(.*\)$/, '');
   const isNamed = ({ text }: Item): boolean =>
     [text, titleOf(text)].some(
@@ -29,6 +36,8 @@ export function clearlyNamed(subject: string, items: Item[]): Item | undefined {
   const [match, another] = items.filter((item) => isNamed(item) && !items.some(({ parent }) => parent === item));
   return another || (HEDGED.test(subject) && !HEDGED.test(match?.text ?? '')) ? undefined : match;
 }
+
+export const sharesWords = (a: string, b: string): boolean => essenceOf(a).some((term) => essenceOf(b).includes(term));
 
 export function seemsToFinish(subject: string, { text }: Item): boolean {
   const [said, wanted] = [essenceOf(subject), [...new Set(essenceOf(text))]];

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { commitsSince, git, gitHead } from '../git.ts';
 import { plainText } from '../markdown.ts';
 import type { Project } from '../project.ts';
-import { openRuns } from '../ralph/store.ts';
+import { endedRuns, openRuns } from '../ralph/store.ts';
 import { readTaskList } from '../ralph/task-list.ts';
 import { oneLine } from '../text.ts';
 import type { Roadmap } from './document.ts';
@@ -40,9 +40,11 @@ export async function syncTaskFile(project: Project, roadmap: Roadmap, tracking:
   const file = taskFileOf(roadmap, tracking);
   if (!file) return [];
   const run = openRuns(project).find((each) => each.file === file);
+  const claims = endedRuns(project).find((each) => each.file === file)?.claims ?? [];
+  const listed = run ? [] : await readTaskList(project.root, file).catch(() => []);
   const states =
     run?.tasks.map(({ status }) => status === 'done') ??
-    (await readTaskList(project.root, file).catch(() => [])).map(({ ticked }) => ticked);
+    listed.map(({ ticked, key }) => ticked && !claims.includes(key));
   const closes = file !== tracking.goal?.file || Boolean(tracking.goal.approved_at);
   return applyProgress(roadmap, states.filter(Boolean).length, states.length, closes);
 }

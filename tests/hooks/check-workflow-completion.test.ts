@@ -34,13 +34,17 @@ for (const [index, [name, build, expected]] of [
     ASK_AUDIT,
   ],
   ['the tool named Task', (t) => t.tool('Task', { subagent_type: CREATOR }, 'Draft'), ASK_AUDIT],
-  ...['WARNING: no source given', '경고: 출처 없음', 'Warning: 0 links work', '## ⚠️ Warnings\n- Too long'].map(
-    (report) => [
-      JSON.stringify(report),
-      (t) => audited(t, `${'Fine.\n'.repeat(3000)}${report}\n${'Fine.\n'.repeat(3000)}`),
-      new RegExp(`^block: .*"${report.replace('\n', ' ')}". Fix it`),
-    ],
-  ),
+  ...[
+    'WARNING: no source given',
+    '경고: 출처 없음',
+    'Warning: 0 links work',
+    'WARNING: no warning label on the table',
+    '## ⚠️ Warnings\n- Too long',
+  ].map((report) => [
+    JSON.stringify(report),
+    (t) => audited(t, `${'Fine.\n'.repeat(3000)}${report}\n${'Fine.\n'.repeat(3000)}`),
+    new RegExp(`^block: .*"${report.replace('\n', ' ')}". Fix it`),
+  ]),
   ...['No warnings', '⚠️ No warnings found.', 'WARNING: none', '경고 없음', '경고 사항: 0건', '## ⚠️ Warnings\nNone'].map(
     (report) => [JSON.stringify(report), (t) => audited(t, report), ASK_REVIEW],
   ),
@@ -86,4 +90,17 @@ test('chains and warning marks can be configured', () => {
   project.options({ 'check-workflow-completion': { chains: [['coder', 'tester']], warnings: ['BUG'] } });
   transcript(project, 'own').agent('team:coder', 'x').agent('tester', 'BUG in line 3');
   includesAll(stop('own').block, 'BUG in line 3');
+});
+
+test('it waits for a transcript that lags behind the Stop', async () => {
+  const [own, only] = [makeProject(), ['check-workflow-completion']];
+  own.fire(
+    'PostToolUse',
+    { tool_name: 'Agent', tool_use_id: 'late', tool_input: { subagent_type: CREATOR } },
+    { only },
+  );
+  own.fire('Stop', { session_id: 'warm-up' }, { only });
+  const { answer } = own.start('Stop', {}, { only });
+  setTimeout(() => transcript(own).tool('Agent', { subagent_type: CREATOR }, 'Draft', { callId: 'late' }), 300);
+  assert.match(verdictOf(await answer), ASK_AUDIT);
 });

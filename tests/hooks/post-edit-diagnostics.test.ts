@@ -79,7 +79,13 @@ test('a broken configuration and a missing checker are never taken for clean', (
     files: { 'tsconfig.json': { compilerOptions: { target: 'nonsense' } }, 'a.ts': 'a', 'a.py': 'a' },
   });
   linkProgram(project, 'tsc', 'typescript/bin/tsc');
-  includesAll(edit(project, 'a.ts', 'a', 'b'), 'Not checked: tsc stopped at its configuration');
+  includesAll(edit(project, 'a.ts', 'a', 'b'), 'Not checked: tsc (before this edit) stopped at its configuration');
+  project.write('tsconfig.json', TSCONFIG);
+  project.write('old.ts', 'export const x = (;');
+  patient(project);
+  includesAll(edit(project, 'a.ts', 'b', 'export const a = 1;'), 'cannot see past the error at old.ts:1');
+  project.write('old.ts', "export const x: number = 'old';");
+  assert.match(edit(project, 'a.ts', ' =', ': string ='), /^tsc reports 1 new error:\na\.ts:1/);
   includesAll(
     edit(project, 'a.py', 'a', 'b', { PATH: tempFolder() }),
     'Not checked, now or after later edits: none of pyright',
@@ -166,6 +172,7 @@ withTool('go', () => {
     edit(project, 'lib/lib.go', 'func Add(a int)', '\nfunc Add(a, b int)'),
     /^go reports 1 new error:\nmain\.go:5: not enough arguments/,
   );
+  assert.match(edit(project, 'main.go', /$/, 'var B int = "text"\n'), /^go reports 1 new error:\nmain\.go:6: /);
   assert.deepEqual(strays(project), []);
 });
 

@@ -220,3 +220,14 @@ test('for a plan without steps the model writes the list, and cannot add checks 
   includesAll(delegate('Ralph task T1')('a.py').notice, 'unverified');
   assert.ok(!project.exists('sneaked'));
 });
+
+test('an agent that only explores, or whose task is not ready, completes nothing', () => {
+  const { project, say, delegate } = setUp();
+  say('/ralph todo.md');
+  project.fire('PostToolUse', {
+    tool_name: 'Agent',
+    tool_input: { subagent_type: 'Explore', prompt: 'What does T1 touch?' },
+  });
+  delegate('Ralph task T2')('a.py');
+  assert.equal(project.read('todo.md'), LIST);
+});

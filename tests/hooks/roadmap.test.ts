@@ -62,7 +62,7 @@ test('a plan becomes the focus, and is completed only with all its tasks; every 
 
   create('1', 'One small task');
   includesAll(finish('1').notice, 'is at 1/3');
-  for (const id of ['2', '3']) create(id, `Task ${id}`);
+  for (const id of ['2', '3']) create(id, `CSV part ${id}`);
   create('1', 'Unrelated work', 'other');
   assert.equal(finish('1', 'other').notice, '');
   includesAll(finish('2').notice, 'is at 2/3');
@@ -178,4 +178,33 @@ test("in any roadmap, a goal's whole life keeps every line of the user's, in ord
     },
   );
   fc.assert(property, { seed: 6, numRuns: 300 });
+});
+
+test("unrelated tasks and a run's unchecked claims close no goal, and a visit to another branch loses nothing", () => {
+  const { project, read, approve, create, finish, say } = setUp();
+  project.git('checkout', '-qb', 'work');
+  approve();
+  project.commit('Plan');
+  project.git('checkout', '-q', 'main');
+  say();
+  project.git('checkout', '-q', 'work');
+  for (const id of ['1', '2']) create(id, `Bump lodash ${id}`);
+  for (const id of ['1', '2']) finish(id);
+  includesAll(read(), '- Progress: 2/2');
+
+  project.fire('UserPromptSubmit', { prompt: '/ralph --check false' });
+  project.edit('tasks/export-to-csv.md', /\[ \]/g, '[x]');
+  while (project.fire('Stop').block);
+  project.fire('UserPromptSubmit', { prompt: 'Hello', session_id: 'next' });
+  includesAll(read(), '**Export to CSV**', '- Progress: 0/3');
+});
+
+test("the user's own words in the focus survive, and near misses are not ticked", () => {
+  const { read, approve, commit } = setUp(
+    '## Current Focus\nNo active work on v1: ask first.\n\n**Old**\n- Progress: waiting on legal\n## Planned\n- [ ] Import to CSV\n- [ ] Add C++ bindings\n- [ ] APP-2 Billing\n',
+  );
+  approve('Here is my plan:\n1. a');
+  for (const message of ['Import from CSV', 'Add C# bindings', 'fixes APP-1, see APP-2']) commit(message);
+  includesAll(read(), 'No active work on v1', '  - Progress: waiting on legal', '**Here is my plan**');
+  includesNone(read(), '[x]');
 });

@@ -142,3 +142,11 @@ test('the search and outline commands print text and JSON', () => {
   assert.equal(JSON.parse(project.cli('outline', 'tools/load.py', '--json'))[0].symbols[1].parent, 'Loader');
   includesAll(project.cliFails('outline', 'src/app.yaml'), 'in no language');
 });
+
+test('a search that reaches into a nested repository passes', () => {
+  project.options({});
+  project.git('init', '-q', 'src/nested');
+  project.write('src/nested/a.ts', DEFINITION);
+  assert.equal(search('rg "function parseConfig" src').stdout, '');
+  assert.ok(search('git grep "function parseConfig" src').denial);
+});

@@ -97,6 +97,10 @@ for (const [plan, steps] of [
   ['# P\n1. One\n   - detail\n2. Two\n## Verification\n1. Run it', ['One', 'Two']],
   ['# P\n## Step 1: One\n1. detail\n## Step 2: Two', ['One', 'Two']],
   ['# P\n## Context\n- why\n## Changes\n- One', ['One']],
+  [
+    '## Step 1: Create AuthContext\n## Step 2: Send verification\n## Test plan\n- [ ] By hand',
+    ['Create AuthContext', 'Send verification'],
+  ],
   ['Make it better.', []],
 ]) {
   test(`the plan ${JSON.stringify(plan)} has ${steps.length} steps`, async () => {
@@ -145,4 +149,9 @@ test('tests, notes, the task list and text that only looks like a write are free
   ]) {
     assert.equal(await written(command), undefined, command);
   }
+});
+
+test('prose is neither a check nor a dependency', async () => {
+  const [{ check, dependsOn }] = await read('- [ ] Add a health check: `/healthz`\n  - Depends on: the users table');
+  assert.deepEqual([check, dependsOn], [undefined, []]);
 });
