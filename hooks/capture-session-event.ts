@@ -73,6 +73,7 @@ function summarize(tool: string, input: Fields, root: string): string {
 
 /** A here-document, or text echoed into a file, is a file's contents too. */
 function withoutContents(command: string): string {
+  if (!/[<>@|]/.test(command)) return command;
   return withoutHereDocuments(command)
     .replace(/(<<< ?)(?:"[^"]*"|'[^']*')|@['"]\r?\n[\s\S]*?\n['"]@/g, '$1…')
     .replace(/\b(echo|printf) (?:"[^"]*"|'[^']*'|[^"'|;&>\n])+(?=>(?!&)|\| *tee\b)/g, '$1 … ');

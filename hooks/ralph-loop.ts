@@ -2,7 +2,6 @@
 /** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parseArgs } from 'node:util';
 import { type Answer, block, context, defineHook, notice, redact, type Session } from '../lib/index.ts';
 import { didYouMean } from '../lib/nearest.ts';
 import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
@@ -208,6 +207,7 @@ async function parseRequest(text: string): Promise<Request> {
     word.replace(QUOTED, (_, double, single, curly) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? curly),
   );
 
+  const { parseArgs } = await import('node:util');
   const options = { check: { type: 'string' }, 'max-iterations': { type: 'string' } } as const;
   const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));

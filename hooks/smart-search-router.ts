@@ -7,7 +7,7 @@ import { defineHook, deny } from '../lib/index.ts';
 import { once } from '../lib/once.ts';
 import { liesInProject, mightBeRestricted } from '../lib/permissions.ts';
 import { now } from '../lib/processes.ts';
-import { type Findings, type Intent, renderFindings, searchName } from '../lib/syntax/search.ts';
+import type { Findings, Intent } from '../lib/syntax/search.ts';
 import { shortHash } from '../lib/text.ts';
 import { asText } from '../lib/values.ts';
 
@@ -41,6 +41,7 @@ export default defineHook(import.meta, {
       shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs])),
       once(session, 'searches'),
     ];
+    const { renderFindings, searchName } = await import('../lib/syntax/search.ts');
     const files = await filesSearchedBy(grep, paths, project.root, from);
     const findings =
       files &&

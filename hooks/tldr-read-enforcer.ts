@@ -10,9 +10,7 @@ import { once } from '../lib/once.ts';
 import { liesInProject, mightBeRestricted } from '../lib/permissions.ts';
 import { commandLine, projectPath } from '../lib/project.ts';
 import { isUserWide } from '../lib/runtime/user-wide.ts';
-import { grammarsFor, languageOf } from '../lib/syntax/languages.ts';
-import { outlineOf, renderOutline } from '../lib/syntax/outline.ts';
-import { hasGrammar, MAX_SOURCE_BYTES, parseSource } from '../lib/syntax/parse.ts';
+import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from '../lib/syntax/languages.ts';
 import type { CodeSymbol } from '../lib/syntax/symbols.ts';
 import { editedFile } from '../lib/tools.ts';
 import { asText, type Fields } from '../lib/values.ts';
@@ -43,6 +41,8 @@ export default defineHook(import.meta, {
     if (tool_input.offset != null || tool_input.limit != null || once(session, 'written').has(key)) return;
     if (!liesInProject(project, file) || (await mightBeRestricted(project, 'Read', [file]))) return;
 
+    const { parseSource } = await import('../lib/syntax/parse.ts');
+    const { outlineOf, renderOutline } = await import('../lib/syntax/outline.ts');
     const source = readText(file) ?? '';
     const parsed = parseSource(file, source);
     const outline = parsed && outlineOf(parsed);
@@ -65,6 +65,7 @@ Read a range with offset and limit, which also lets you Edit. For the whole file
   },
 
   async advise({ project }) {
+    const { hasGrammar } = await import('../lib/syntax/parse.ts');
     const missing = grammarsFor(await projectFiles(project.root, true)).filter((language) => !hasGrammar(language));
     const init = commandLine(process.cwd(), isUserWide() ? 'init --user' : 'init');
     return missing.length

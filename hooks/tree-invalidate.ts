@@ -16,26 +16,30 @@ export default defineHook(import.meta, {
 });
 
 /** Marking too often costs one rebuild at the next start, so these need not be exact. */
-const RESHAPING = [
-  /(?:^|[;&|(\n]|\b(?:sudo|xargs|-exec|do|then))\s*(?:mkdir|rmdir|rm|mv|cp|touch|ln|tee|tar|unzip|rsync|patch|(?:New|Remove|Move|Copy|Rename)-Item)\b/,
-  /\bgit (?:-\S+ \S+ )*(?:mv|rm|checkout|switch|restore|merge|pull|rebase|reset|stash|clean|apply|revert|cherry-pick|clone)\b/,
-  /\b(?:npm|pnpm|yarn|bun|uv|poetry|cargo|go|dotnet|bundle|composer|rails) (?:i|install|add|remove|uninstall|init|new|create|get|mod|require|generate|pkg)\b/,
-  /(?<![-=<>])>(?!>|&|=|\s*\/(?:dev|tmp)\/)| -delete\b/,
-];
+const PROGRAMS =
+  'mkdir rmdir rm mv cp touch ln tee tar unzip rsync patch -delete New-Item Remove-Item Move-Item Copy-Item Rename-Item';
+const TOOLS = 'git npm pnpm yarn bun uv poetry cargo go dotnet bundle composer rails';
+const VERBS =
+  'checkout switch restore merge pull rebase reset stash clean apply revert cherry-pick clone i install remove uninstall init new create get mod require generate pkg';
+
+const isDescribing = (path: string): boolean => MANIFEST.test(path) || path.endsWith('.gitignore');
+
+function reshapes(command: string): boolean {
+  const unquoted = withoutHereDocuments(command)
+    .slice(0, 10_000)
+    .replace(/"[^"]*"|'[^']*'/g, '""');
+  const words = unquoted.split(/[\s;&|()]+/);
+  const has = (list: string): boolean => list.split(' ').some((word) => words.includes(word));
+  if (has(PROGRAMS) || (has(TOOLS) && (has(VERBS) || (has('add') && !has('git'))))) return true;
+  if (unquoted.includes('>') && /(?<![-=<>])>(?!>|&|=|\s*\/(?:dev|tmp)\/)/.test(unquoted)) return true;
+  return has('-i >>') && words.some(isDescribing);
+}
 
 function afterTool(event: EventOf<'PostToolUse' | 'PostToolUseFailure'>, { project }: HookContext): void {
   const { tool_name, tool_input } = event;
   const file = editedFile(tool_name, tool_input);
-  const command = isShellTool(tool_name)
-    ? withoutHereDocuments(asText(tool_input.command))
-        .slice(0, 10_000)
-        .replace(/"[^"]*"|'[^']*'/g, '""')
-    : '';
-  const isDescribing = (path: string): boolean => MANIFEST.test(path) || path.endsWith('.gitignore');
   const isStale = file
     ? isDescribing(file) || asFields(event.tool_response).type === 'create'
-    : command &&
-      (RESHAPING.some((pattern) => pattern.test(command)) ||
-        (/ -i\b|>>/.test(command) && command.split(/\s/).some(isDescribing)));
+    : isShellTool(tool_name) && reshapes(asText(tool_input.command));
   if (isStale) markTreeStale(project);
 }

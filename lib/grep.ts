@@ -1,7 +1,6 @@
 /** Reads a search, from the Grep tool or a shell command, and finds the files that it would look at. */
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
-import { parseArgs } from 'node:util';
 import type { Command, Word } from 'unbash';
 import { projectFiles } from './files/listing.ts';
 import { git } from './git.ts';
@@ -67,7 +66,7 @@ export async function grepOfCommand(line: string): Promise<Grep | undefined> {
 
   const words = wordsOf(search).map(({ value }) => value);
   const program = words[0] === 'git' ? 'git grep' : words[0] === 'rg' ? 'rg' : 'grep';
-  const described = describe(program, words.slice(program === 'git grep' ? 2 : 1));
+  const described = await describe(program, words.slice(program === 'git grep' ? 2 : 1));
   return (
     described && {
       ...described,
@@ -117,7 +116,11 @@ const FLAGS = {
 };
 
 /** A flag that is not listed above may change what is printed, so such a search is left alone. */
-function describe(program: keyof typeof FLAGS, args: string[]): Omit<Grep, 'program' | 'programs'> | undefined {
+async function describe(
+  program: keyof typeof FLAGS,
+  args: string[],
+): Promise<Omit<Grep, 'program' | 'programs'> | undefined> {
+  const { parseArgs } = await import('node:util');
   let parsed: { values: Fields; positionals: string[] };
   try {
     parsed = parseArgs({ args, options: FLAGS[program], allowPositionals: true });

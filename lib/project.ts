@@ -1,6 +1,5 @@
 /** Where a project's data lives. */
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { inMainCheckout, pastable } from './files/folders.cjs';
 import { findLane, type Lane } from './lane.ts';
 
@@ -20,7 +19,7 @@ export interface Project {
 }
 
 /** The folder with the running copy of hooks/, lib/ and bin/. */
-export const installDir: string = dirname(dirname(fileURLToPath(import.meta.url)));
+export const installDir: string = dirname(import.meta.dirname);
 
 export function projectRoot(eventCwd?: string): string {
   return resolve(process.env.CLAUDE_PROJECT_DIR || eventCwd || process.cwd());

@@ -57,12 +57,14 @@ const LABELLED = [
   /(\b(?:password|passphrase|api key|token) is )(?=\S{0,60}\d)\S{6,}/gi,
 ];
 
-/** One cheap test that spares most text the labelled patterns. */
+/** Two cheap tests spare most text the patterns above, which take longer to compile than a log entry takes to write. */
+const MAY_HOLD_TOKEN = /[\w./-]{15}|-----BEGIN/;
 const HAS_LABEL = /pass|pwd|secret|token|cred|key|author|bearer|cookie|:\/\/|curl|mysql|maria|login|identified/i;
 
 /** Colour codes go too: one that touches a secret would hide it from the patterns. */
 export function redact(text: string): string {
-  const masked = (text.includes('\x1b') ? printable(text) : text).replace(ANY_TOKEN, MASK);
+  const plain = text.includes('\x1b') ? printable(text) : text;
+  const masked = MAY_HOLD_TOKEN.test(plain) ? plain.replace(ANY_TOKEN, MASK) : plain;
   if (!HAS_LABEL.test(masked)) return masked;
   return LABELLED.reduce((result, pattern) => result.replace(pattern, `$1${MASK}`), masked);
 }

@@ -42,9 +42,11 @@ export function openSession(project: Project, id: string, transcriptPath = ''): 
       const { lane, logDir } = project;
       const file = logFile(project, id);
       if (!existsSync(file)) prepareLogFolder(logDir);
+      // The client's id is no secret, and is long enough to set off the costly patterns at every call.
+      const { tool_use_id, ...rest } = fields ?? {};
       const head = { type, timestamp: new Date().toISOString(), session_id: id };
       const laneFields = lane && { task_id: lane.taskId, model_lane: lane.name, model_name: lane.modelName };
-      appendRecords(file, [{ ...head, ...redactDeep(fields), ...head, ...laneFields, v: FORMAT }]);
+      appendRecords(file, [{ ...head, tool_use_id, ...redactDeep(rest), ...head, ...laneFields, v: FORMAT }]);
     },
     memo: (name, initial) => openMemo(join(memoDir(project.root, id), `${safeName(name)}.json`), initial),
   };

@@ -39,6 +39,7 @@ export function wordsOf({ name, suffix }: Command): Word[] {
 
 /** Cuts out the bodies of here-documents, which are a file's contents and not commands. It needs no parser. */
 export function withoutHereDocuments(script: string): string {
+  if (!script.includes('<<')) return script;
   return script.replace(
     /((?<!<)<<-?\s*[\\'"]?([\w-]{1,50})[^\n]{0,1000})\n[\s\S]*?(?:^[ \t]*\2[ \t\r]*$|$(?![\s\S]))/gm,
     '$1 …',

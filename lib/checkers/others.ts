@@ -1,11 +1,11 @@
 /** The checkers for Python, Go and Rust, and a configured command. None may download anything or write in the tree. */
 import { existsSync, rmSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { printable } from '../text.ts';
 import { asFields, asList, asNumber, asText, parseFields } from '../values.ts';
 import { type Diagnostic, type Job, orFailure, parseLines, type Report, type Tools } from './checker.ts';
 
+const NOWHERE = process.platform === 'win32' ? 'NUL' : '/dev/null';
 const errorsOnly = (diagnostics: Diagnostic[]): Diagnostic[] =>
   diagnostics.filter(({ message }) => message.startsWith('error'));
 
@@ -53,7 +53,7 @@ export async function checkGo({ program, cwd }: Job, { run }: Tools): Promise<Re
   if (missing) throw new Error(`lacks a module: ${missing[0]}`);
   // vet stops at a package's first type error, behind which the compiler can show the rest.
   const compiled = /^vet: /m.test(outcome.output)
-    ? await run([program, 'build', '-o', devNull, '-gcflags=-e', './...'], env)
+    ? await run([program, 'build', '-o', NOWHERE, '-gcflags=-e', './...'], env)
     : undefined;
   const found = parseLines(`${outcome.output}\n${compiled?.output ?? ''}`, cwd);
   return orFailure([...new Map(found.map((each) => [JSON.stringify(each), each])).values()], outcome);

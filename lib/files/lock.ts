@@ -2,7 +2,7 @@
  * An exclusive lock that outlives no owner. `lockfile` creates the file; whoever writes its first line owns it.
  * Age alone never frees a lock whose owner we can identify: under contention, that gives two holders.
  */
-import { closeSync, constants, openSync, readFileSync, statSync, writeSync } from 'node:fs';
+import { closeSync, constants, openSync, readFileSync, statSync, utimes, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import lockfile from 'lockfile';
 import { isRunning, now, pause, quickStartOf } from '../processes.ts';
@@ -25,7 +25,12 @@ export function withLock<Result>(file: string, action: () => Result, waitMs = WA
 export async function inTurn<Result>(file: string, action: () => Promise<Result>): Promise<Result> {
   const [lock, signature] = [`${file}.lock`, newSignature()];
   acquire(lock, signature, Number.POSITIVE_INFINITY);
-  return action().finally(() => release(lock, signature));
+  // Where start times are unknown, only a fresh time shows that the holder is not a reused pid.
+  const refresh = setInterval(() => utimes(lock, new Date(), new Date(), () => {}), UNIDENTIFIED_MS / 4);
+  return action().finally(() => {
+    clearInterval(refresh);
+    release(lock, signature);
+  });
 }
 
 /** Removes a lock file unless a running process owns it. */

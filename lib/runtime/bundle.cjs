@@ -117,6 +117,8 @@ async function compile(contents, inputs) {
 function standIn(name, real) {
   // lockfile's exit handler also makes a busy process deaf to SIGTERM. A dead owner's lock is taken over anyway.
   if (name === 'signal-exit') return '() => {}';
+  // lockfile loads these two only for the platform's name and a debug switch.
+  if (name === 'os' || name === 'util') return '{ platform: () => process.platform }';
   // libsql asks these two which C library the system has, which takes 9 ms. The answer is settled now.
   if (name === '@neon-rs/load') return `{ currentTarget: () => ${JSON.stringify(real(name).currentTarget())} }`;
   return `{ GLIBC: 'glibc', MUSL: 'musl', familySync: () => ${JSON.stringify(real(name).familySync())} }`;
@@ -126,13 +128,19 @@ function standIn(name, real) {
 const plugin = ({ sources, packages }) => ({
   name: 'hookline',
   setup(builder) {
-    builder.onResolve({ filter: /^(signal-exit|@neon-rs\/load|detect-libc)$/ }, ({ path, importer }) =>
+    builder.onResolve({ filter: /^(signal-exit|os|util|@neon-rs\/load|detect-libc)$/ }, ({ path, importer }) =>
       /[\\/](lockfile|libsql)[\\/]\w+\.js$/.test(importer)
         ? { path, namespace: 'stand-in', pluginData: importer }
         : undefined,
     );
     builder.onLoad({ filter: /./, namespace: 'stand-in' }, ({ path, pluginData }) => ({
       contents: `module.exports = ${standIn(path, createRequire(pluginData))}`,
+    }));
+
+    // jsonc-parser builds a thousand strings here for its formatter. Marked like this, they go when that is unused.
+    builder.onResolve({ filter: /^\.\/string-intern$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, `${path}.js`),
+      sideEffects: false,
     }));
 
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.

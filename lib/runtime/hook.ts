@@ -1,6 +1,5 @@
 /** The shape of a hook script. */
 import { existsSync, realpathSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import type * as z from 'zod/mini';
 import type { Project } from '../project.ts';
 import type { Session } from '../session.ts';
@@ -51,12 +50,12 @@ export type Hook<Shapes extends OptionShapes = OptionShapes> = {
 
 /** Declares a hook, and runs it on standard input if its file is the one that `tsx` was given. */
 export function defineHook<Shapes extends OptionShapes = Record<never, never>>(
-  meta: { url: string },
+  meta: { filename: string },
   hook: Hook<Shapes>,
 ): Hook<Shapes> {
   const main = process.argv[1];
   if (main && !main.endsWith('.cjs') && existsSync(main)) {
-    const file = fileURLToPath(meta.url);
+    const file = meta.filename;
     if (realpathSync(main) === realpathSync(file)) {
       void import('./alone.ts').then(({ runAlone }) => runAlone(file, hook as Hook, process.argv.slice(2)));
     }

@@ -19,6 +19,9 @@ export interface Language {
   calls: string;
 }
 
+/** A larger file is generated, and would take seconds to parse. */
+export const MAX_SOURCE_BYTES = 2 << 20;
+
 const JS = {
   functions: 'function_declaration generator_function_declaration method_definition',
   types: 'class_declaration',

@@ -13,9 +13,6 @@ export interface Parsed {
   root: SyntaxNode;
 }
 
-/** A larger file is generated, and would take seconds to parse. */
-export const MAX_SOURCE_BYTES = 2 << 20;
-
 let astGrep: typeof AstGrep | undefined;
 
 export function hasGrammar(language: Language): boolean {

@@ -4,7 +4,8 @@ import { resolve } from 'node:path';
 import { decode } from '../files/text-file.ts';
 import { now } from '../processes.ts';
 import { oneLine, plural } from '../text.ts';
-import { MAX_SOURCE_BYTES, type Parsed, parseSource } from './parse.ts';
+import { MAX_SOURCE_BYTES } from './languages.ts';
+import { type Parsed, parseSource } from './parse.ts';
 import { symbolsOf } from './symbols.ts';
 import { callLines, importsOf } from './usages.ts';
 
