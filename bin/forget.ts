@@ -11,6 +11,7 @@ import { git } from '../lib/git.ts';
 import { findRoot } from '../lib/install/target.ts';
 import { indexFile, learningsFile, sharedRecords } from '../lib/memory/database.ts';
 import { openProject, type Project } from '../lib/project.ts';
+import { memoRoot } from '../lib/session.ts';
 import { asText, parseFields } from '../lib/values.ts';
 
 export default new Command('forget')
@@ -59,7 +60,7 @@ export default new Command('forget')
 /** The user's words may also be in a handoff, a digest of the transcript or the log. The index is simply rebuilt. */
 function scrub(project: Project, texts: string[]): void {
   for (const file of [indexFile(project), `${indexFile(project)}-journal`]) rmSync(file, { force: true });
-  const folders = [join(project.stateDir, 'handoffs'), join(project.cacheDir, 'sessions')].filter(existsSync);
+  const folders = [join(project.stateDir, 'handoffs'), memoRoot(project.root)].filter(existsSync);
   const files = folders.flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path)),
   );

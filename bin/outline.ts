@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import { print, printJson } from '../lib/cli/print.ts';
 import { readText } from '../lib/files/text-file.ts';
-import { commandLine } from '../lib/project.ts';
 import { languageOf } from '../lib/syntax/languages.ts';
 import { type Outline, outlineOf, renderOutline } from '../lib/syntax/outline.ts';
 import { parseSource } from '../lib/syntax/parse.ts';
@@ -26,6 +25,6 @@ function outlineFile(file: string): Outline {
   const language = languageOf(file, source);
   if (!language) throw new Error(`${file} is in no language that Hookline parses.`);
   throw new Error(
-    `The ${language.name} grammar is not installed. Run init in the project, then: ${commandLine(process.cwd(), 'outline', '.claude/hookline')} FILE`,
+    `The ${language.name} grammar is not installed. Run init in the project, then: node .claude/hookline/bin/hookline.mjs outline FILE`,
   );
 }

@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import { Command } from 'commander';
 import { print, printJson } from '../lib/cli/print.ts';
 import { listFolder } from '../lib/files/state.ts';
@@ -8,7 +7,7 @@ import { summary } from '../lib/ralph/describe.ts';
 import { dropPlan } from '../lib/ralph/plan.ts';
 import { end } from '../lib/ralph/run.ts';
 import { changeRun, endedRuns, hasLiveOwner, openRuns } from '../lib/ralph/store.ts';
-import { memoDir, openSession } from '../lib/session.ts';
+import { memoRoot, openSession } from '../lib/session.ts';
 
 const status = new Command('status')
   .description('show the open runs, or else the last one')
@@ -27,7 +26,7 @@ const stop = new Command('stop').description('end the open runs and lift the pla
   const stopped = openRuns(project).flatMap(
     ({ session }) => changeRun({ project, id: session }, (run) => end(run, 'stopped')) ?? [],
   );
-  const sessions = listFolder(dirname(memoDir(project.root, 'any')));
+  const sessions = listFolder(memoRoot(project.root));
   const plans = sessions.filter((id) => dropPlan(openSession(project, id)));
   print(...stopped.map((run) => summary(run)));
   if (stopped.length === 0) print(plans.length ? 'The plan gate is lifted.' : 'There is no Ralph run to stop.');

@@ -1,15 +1,15 @@
 #!/usr/bin/env -S npx tsx
 /** Saves a last handoff, closes the session's registry row, and prunes old caches and dead locks. */
 import { rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { clearDeadLock } from '../lib/files/lock.ts';
 import { listFolder } from '../lib/files/state.ts';
-import { handoffFile, saveHandoff } from '../lib/handoff/store.ts';
+import { handoffFile, reportsFile, saveHandoff } from '../lib/handoff/store.ts';
 import { defineHook, type Project } from '../lib/index.ts';
 import { isRunning } from '../lib/processes.ts';
 import { allRecords, recordFile, unregister } from '../lib/registry.ts';
-import { logFile, memoDir } from '../lib/session.ts';
+import { logFile, memoRoot } from '../lib/session.ts';
 import { DAY_MS } from '../lib/text.ts';
 
 export default defineHook(import.meta, {
@@ -49,7 +49,7 @@ function pruneLeftovers({ logDir, stateDir, sharedStateDir, cacheDir, sharedCach
 }
 
 function pruneCaches(project: Project, days: number): void {
-  const memos = pathsIn(dirname(memoDir(project.root, 'any')));
+  const memos = pathsIn(memoRoot(project.root));
   const markers = pathsIn(join(project.cacheDir, 'bundles')).filter((path) => path.endsWith('.told'));
   for (const path of [...memos, ...markers]) if (isOlder(path, days)) rmSync(path, { recursive: true, force: true });
 }
@@ -59,11 +59,10 @@ function pruneSessions(project: Project, days: number): void {
   for (const { id, ended_at, root } of allRecords(project)) {
     if (!ended_at || root !== project.root || !isOlder(logFile(project, id), days)) continue;
     if (Date.now() - Date.parse(ended_at) < days * DAY_MS) continue;
-    const handoff = handoffFile(project, id);
     for (const file of [
       logFile(project, id),
-      handoff,
-      handoff.replace(/json$/, 'agents.jsonl'),
+      handoffFile(project, id),
+      reportsFile(project, id),
       recordFile(project, id),
     ]) {
       rmSync(file, { force: true });

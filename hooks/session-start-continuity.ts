@@ -9,6 +9,7 @@ import { commitsSince, gitHead, uncommittedFiles } from '../lib/git.ts';
 import { describeHandoff } from '../lib/handoff/describe.ts';
 import { type Handoff, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
 import { type Answer, context, defineHook, git, notice, type Project, type Session } from '../lib/index.ts';
+import { clientPid } from '../lib/processes.ts';
 import { commandLine } from '../lib/project.ts';
 import { otherSessions } from '../lib/registry.ts';
 import { abridge, ago, DAY_MS, oneLine, plural, someOf } from '../lib/text.ts';
@@ -50,11 +51,10 @@ function ownHandoff({ project, id }: Session, show: ShowCommand): Answer | undef
 
 /** The user asked for a clean slate, so the work is named and not loaded. */
 function pointerToCleared(project: Project, show: ShowCommand): Answer | undefined {
-  const client = Number(process.env.CLAUDE_PID) || process.ppid;
   const justCleared = latestHandoffs(project, 10).filter(
     ({ trigger, active_at }) => trigger === 'clear' && Date.now() - Date.parse(active_at) < 120_000,
   );
-  const handoff = justCleared.find(({ client_pid }) => client_pid === client) ?? justCleared[0];
+  const handoff = justCleared.find(({ client_pid }) => client_pid === clientPid()) ?? justCleared[0];
   return (
     handoff && context(`The work from before /clear is saved. If the user asks for it: ${show(handoff.session_id)}`)
   );

@@ -27,8 +27,10 @@ export function isRunning({ pid, start }: ProcessId): boolean {
 }
 
 /** The Claude Code process behind this event. Clients that do not name it are the parent of an exec-form hook. */
+export const clientPid = (): number => Number(process.env.CLAUDE_PID) || process.ppid;
+
 export async function clientProcess(): Promise<ProcessId> {
-  const pid = Number(process.env.CLAUDE_PID) || process.ppid;
+  const pid = clientPid();
   return { pid, start: await startOf(pid) };
 }
 

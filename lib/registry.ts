@@ -26,7 +26,7 @@ export interface SessionRecord {
 
 const recordDir = (project: Project): string => join(project.sharedStateDir, 'sessions');
 export const recordFile = (project: Project, id: string): string => join(recordDir(project), `${id}.json`);
-export const registryFile = (project: Project): string => join(project.sharedCacheDir, 'sessions.db');
+const registryFile = (project: Project): string => join(project.sharedCacheDir, 'sessions.db');
 
 export const allRecords = (project: Project): SessionRecord[] =>
   readStates<SessionRecord>(recordDir(project)).filter((record) => record.id && record.client);

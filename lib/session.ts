@@ -53,7 +53,8 @@ export function openSession(project: Project, id: string, transcriptPath = ''): 
 }
 
 export const logFile = (project: Project, id: string): string => join(project.logDir, `session_${id}.jsonl`);
-export const memoDir = (root: string, id: string): string => join(cacheDirOf(root), 'sessions', id);
+export const memoRoot = (root: string): string => join(cacheDirOf(root), 'sessions');
+export const memoDir = (root: string, id: string): string => join(memoRoot(root), id);
 
 /** The project of a session. Its lane is settled at the first start, so that no later `cd` can move the log. */
 export function projectOfSession(root: string, id: string, startingPath?: string): Project {

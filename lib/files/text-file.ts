@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync, statSync, writeFileSync } from 
 import { replaceFile } from './replace.ts';
 
 /** A larger settings file, task list or ledger is refused. */
-export const MAX_FILE_BYTES = 16 << 20;
+const MAX_FILE_BYTES = 16 << 20;
 
 export interface TextFile {
   text: string;

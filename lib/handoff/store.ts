@@ -5,6 +5,7 @@ import { appendRecords } from '../files/append.ts';
 import { readRecords } from '../files/records.ts';
 import { FORMAT, listFolder, readState, updateState } from '../files/state.ts';
 import { gitHead } from '../git.ts';
+import { clientPid } from '../processes.ts';
 import type { Project } from '../project.ts';
 import { redactDeep } from '../redact.ts';
 import type { Session } from '../session.ts';
@@ -25,7 +26,7 @@ export interface Handoff extends Omit<Facts, 'usage' | 'lessons'> {
 
 const handoffDir = (project: Project): string => join(project.stateDir, 'handoffs');
 export const handoffFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.json`);
-const reportsFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.agents.jsonl`);
+export const reportsFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.agents.jsonl`);
 
 /** Saves nothing for a session in which nothing happened. For a killed one, `known` replaces what git and the clock say now. */
 export async function saveHandoff(session: Session, trigger: string, known: Partial<Handoff> = {}): Promise<void> {
@@ -46,7 +47,7 @@ export async function saveHandoff(session: Session, trigger: string, known: Part
       session_id: session.id,
       active_at: new Date().toISOString(),
       trigger,
-      client_pid: Number(process.env.CLAUDE_PID) || process.ppid,
+      client_pid: clientPid(),
       branch: head?.branch ?? null,
       commit: head?.commit ?? null,
       ...saved,

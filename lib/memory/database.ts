@@ -44,7 +44,6 @@ interface Progress {
 }
 
 export interface Memory {
-  project: Project;
   all<Result>(sql: string, ...values: unknown[]): Result[];
   row(id: string): Row | undefined;
   /** Takes in one record of the file. */
@@ -165,7 +164,7 @@ function open(project: Project, database: Database, deadline: number): Memory {
 
   const { size, identity } = onDisk();
   if (size !== totals.offset || identity !== totals.identity) transaction(() => {}, false);
-  return { project, all, row, apply, transaction, totals };
+  return { all, row, apply, transaction, totals };
 }
 
 /** What the user asked for comes first, then what has been confirmed most. */

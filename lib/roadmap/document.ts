@@ -3,7 +3,7 @@ import { lineEnding } from '../files/text-file.ts';
 import { type Item, type MarkdownParser, plainText, type Structure, setBox } from '../markdown.ts';
 import { gistOf } from '../memory/learning.ts';
 
-export const SECTIONS = ['Current Focus', 'Planned', 'Completed', 'Recent Planning Sessions'] as const;
+const SECTIONS = ['Current Focus', 'Planned', 'Completed', 'Recent Planning Sessions'] as const;
 type SectionName = (typeof SECTIONS)[number];
 
 export interface Focus {

@@ -86,5 +86,5 @@ export function editRoadmap(
     if (JSON.stringify(tracking) !== tracked) updateState(trackingFile(project), () => tracking);
     return changes.map((change) => `${path}: ${change}`);
   };
-  return inTurn(trackingFile(project).replace(/json$/, 'md'), attempt);
+  return inTurn(join(project.stateDir, 'roadmap'), attempt);
 }

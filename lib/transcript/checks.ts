@@ -35,7 +35,7 @@ export interface Check {
   targets: string[];
 }
 
-export function checkIn(command: string): Check | undefined {
+function checkIn(command: string): Check | undefined {
   const programs = withoutHereDocuments(command)
     .slice(0, 4000)
     .replace(/\\\r?\n/g, ' ')
