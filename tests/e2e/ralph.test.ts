@@ -128,3 +128,20 @@ for (const background of [true, false]) {
     includesAll(hooks.findLast(({ hook_event }) => hook_event === 'Stop').stdout, 'All three stages are complete');
   });
 }
+
+test('after a compaction in mid-run, the model is told of the run, its progress and the retry', async () => {
+  const project = installedProject({ files: { 'todo.md': LIST } });
+  const fillsContext = Object.assign([bash('true')], { inputTokens: 990_000 });
+  const { main, messages } = await runClient(project, '/ralph todo.md --check "echo broken; false"', {
+    main: [agent('Ralph task T1. WORKER', { run_in_background: false }), bash('true'), fillsContext],
+    agents: { WORKER: [] },
+  });
+  assert.ok(messages.some(({ subtype }) => subtype === 'compact_boundary'));
+  includesAll(
+    main[3].text.slice(main[3].text.lastIndexOf('You are managing')),
+    'Delegate task T1',
+    '0/3 done',
+    'attempt 2 of 3',
+    'broken',
+  );
+});
