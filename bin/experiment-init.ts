@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { print } from '../lib/cli/print.ts';
 import { gitIn } from '../lib/experiment/checkout.ts';
 import { pastable } from '../lib/files/folders.cjs';
+import { ownFolder, removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { FORMAT, listFolder } from '../lib/files/state.ts';
 import { buildBundles, installPackages } from '../lib/install/packages.ts';
 import { syncInstall } from '../lib/install/sync.ts';
@@ -26,16 +27,17 @@ export default new Command('init')
     if (listFolder(dir).length > 0) throw new Error(`${folder} is not empty.`);
     const source = existsSync(from) ? resolve(from) : from;
     mkdirSync(dir, { recursive: true });
+    ownFolder(dir, '.');
 
     let base = '';
     try {
       for (const name of Object.keys(assignments)) base = await makeLane(dir, name, source, base);
     } catch (error) {
-      for (const name of Object.keys(assignments)) rmSync(join(dir, name), { recursive: true, force: true });
+      for (const name of Object.keys(assignments)) removeOwn(join(dir, name));
       throw error;
     }
     const manifest = { v: FORMAT, task_id: task, assignments, base_commit: base, source: redact(source) };
-    writeFileSync(join(dir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+    writeOwn(join(dir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`, { mode: 0o644 });
 
     const show = (path: string): string => pastable(path, process.cwd());
     print(

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { positiveNumber } from '../lib/cli/arguments.ts';
 import { print } from '../lib/cli/print.ts';
-import { requireClean, resultOf, runTrial, type Setup } from '../lib/experiment/trial.ts';
+import { requireClean, resultOf, runsRoot, runTrial, type Setup } from '../lib/experiment/trial.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { readJsonc } from '../lib/files/jsonc.ts';
 import { inTurn } from '../lib/files/lock.ts';
@@ -57,7 +57,7 @@ export default new Command('run')
       seconds: timeout,
       signal: interrupt.signal,
     };
-    await inTurn(join(setup.dir, 'runs', 'run'), () => runAll(setup, lanes, repeat));
+    await inTurn(join(runsRoot(setup), 'run'), () => runAll(setup, lanes, repeat));
     if (interrupt.signal.aborted) process.exitCode = 130;
     print(
       interrupt.signal.aborted
@@ -68,7 +68,7 @@ export default new Command('run')
 
 async function runAll(setup: Setup, lanes: (readonly [string, string])[], repeats: number): Promise<void> {
   for (const [lane] of lanes) await requireClean(setup, lane);
-  const record = join(setup.dir, 'runs', 'setup.json');
+  const record = join(runsRoot(setup), 'setup.json');
   const digest = createHash('sha256')
     .update(JSON.stringify([setup.prompt, setup.check, setup.args]))
     .digest('hex');

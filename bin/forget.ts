@@ -1,17 +1,17 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { listLogs } from '../lib/cli/logs.ts';
 import { print } from '../lib/cli/print.ts';
 import { withLock } from '../lib/files/lock.ts';
-import { readRecords } from '../lib/files/records.ts';
-import { replaceFile } from '../lib/files/replace.ts';
+import { listOwn, ownPath, removeOwn, writeOwn } from '../lib/files/own.cjs';
+import { readOwnRecords } from '../lib/files/records.ts';
 import { FORMAT } from '../lib/files/state.ts';
 import { git } from '../lib/git.ts';
 import { findRoot } from '../lib/install/target.ts';
 import { indexFile, learningsFile, sharedRecords } from '../lib/memory/database.ts';
 import { openProject, type Project } from '../lib/project.ts';
-import { memoRoot } from '../lib/session.ts';
+import { keptRoot, memoRoot } from '../lib/session.ts';
 import { asText, parseFields } from '../lib/values.ts';
 
 export default new Command('forget')
@@ -24,12 +24,12 @@ export default new Command('forget')
     const isIt = ({ id, text }: Record<string, unknown>): boolean =>
       Boolean(prefix && text) && asText(id).startsWith(prefix);
     const shared = sharedRecords(project).filter(({ record }) => isIt(record));
-    const records = [...[...readRecords(file)].filter(isIt), ...shared.map(({ record }) => record)];
+    const records = [...[...readOwnRecords(file)].filter(isIt), ...shared.map(({ record }) => record)];
     const [id, another] = new Set(records.map((record) => asText(record.id)));
     if (!id) throw new Error(`No learning has an id that starts with "${prefix}".`);
     if (another) throw new Error(`"${prefix}" matches more than one learning.`);
 
-    withLock(file, () => {
+    withLock(ownPath(file), () => {
       const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
       const kept = lines.filter((line) => line && (parseFields(line)?.id ?? (line.includes(id) && id)) !== id);
       // Other wordings that reinforced it must not come back as learnings of their own.
@@ -38,9 +38,9 @@ export default new Command('forget')
       const marks = [...new Set([id, ...variants])].map((each) =>
         JSON.stringify({ v: FORMAT, op: 'forget', id: each, at }),
       );
-      replaceFile(file, `${[...kept, ...marks].join('\n')}\n`);
+      writeOwn(file, `${[...kept, ...marks].join('\n')}\n`);
     });
-    for (const each of shared) rmSync(each.file);
+    for (const each of shared) removeOwn(each.file);
     const worktrees =
       (await git(project.root, ['worktree', 'list', '--porcelain']))?.match(/(?<=^worktree ).*/gm) ?? [];
     const checkouts = [
@@ -59,11 +59,8 @@ export default new Command('forget')
 
 /** The user's words may also be in a handoff, a digest of the transcript or the log. The index is simply rebuilt. */
 function scrub(project: Project, texts: string[]): void {
-  for (const file of [indexFile(project), `${indexFile(project)}-journal`]) rmSync(file, { force: true });
-  const folders = [join(project.stateDir, 'handoffs'), memoRoot(project.root)].filter(existsSync);
-  const files = folders.flatMap((folder) =>
-    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path)),
-  );
+  for (const file of [indexFile(project), `${indexFile(project)}-journal`]) removeOwn(file);
+  const files = [join(project.stateDir, 'handoffs'), keptRoot(project), memoRoot(project)].flatMap(pathsUnder);
   // A text as short as "name" could match a key, and break the JSON.
   const needles = texts
     .filter((text) => /\s/.test(text) || text.length > 25)
@@ -72,7 +69,11 @@ function scrub(project: Project, texts: string[]): void {
     withLock(file, () => {
       const before = existsSync(file) ? readFileSync(file, 'utf8') : '';
       const after = needles.reduce((text, needle) => text.replaceAll(needle, '[forgotten]'), before);
-      if (after !== before) replaceFile(file, after);
+      if (after !== before) writeOwn(file, after);
     });
   }
+}
+
+function pathsUnder(folder: string): string[] {
+  return listOwn(folder).flatMap((name) => [join(folder, name), ...pathsUnder(join(folder, name))]);
 }

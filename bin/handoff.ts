@@ -43,7 +43,7 @@ function homeOf(prefix: string | undefined): Project {
   const project = openProject(findRoot());
   const isHere = !prefix || handoffIds(project).some((id) => id.startsWith(prefix));
   const record = isHere ? undefined : allRecords(project).find(({ id }) => id.startsWith(prefix));
-  return record ? sessionOf(record).project : project;
+  return record ? sessionOf(project, record).project : project;
 }
 
 function find(project: Project, prefix: string | undefined): Handoff {

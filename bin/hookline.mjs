@@ -10,6 +10,8 @@ try {
   requirePackages(fileURLToPath(new URL('..', import.meta.url)));
   const { register } = await import('tsx/esm/api');
   register({ tsconfig: false });
+  // Before 20.19, Node cannot `require` a package of ES modules by itself.
+  if (!process.features.require_module) (await import('tsx/cjs/api')).register();
   const { program } = await import('./program.ts').catch((/** @type {Error} */ error) => {
     throw new Error(`${error.message}\nMend that file, or delete it and run update from the package.`);
   });

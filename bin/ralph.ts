@@ -1,13 +1,14 @@
 import { Command } from 'commander';
 import { print, printJson } from '../lib/cli/print.ts';
-import { listFolder } from '../lib/files/state.ts';
+import { listOwn } from '../lib/files/own.cjs';
+import { stateIds } from '../lib/files/state.ts';
 import { findRoot } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
 import { summary } from '../lib/ralph/describe.ts';
 import { dropPlan } from '../lib/ralph/plan.ts';
 import { end } from '../lib/ralph/run.ts';
 import { changeRun, endedRuns, hasLiveOwner, openRuns } from '../lib/ralph/store.ts';
-import { memoRoot, openSession } from '../lib/session.ts';
+import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
 
 const status = new Command('status')
   .description('show the open runs, or else the last one')
@@ -26,7 +27,7 @@ const stop = new Command('stop').description('end the open runs and lift the pla
   const stopped = openRuns(project).flatMap(
     ({ session }) => changeRun({ project, id: session }, (run) => end(run, 'stopped')) ?? [],
   );
-  const sessions = listFolder(memoRoot(project.root));
+  const sessions = [...stateIds(keptRoot(project)), ...listOwn(memoRoot(project))];
   const plans = sessions.filter((id) => dropPlan(openSession(project, id)));
   print(...stopped.map((run) => summary(run)));
   if (stopped.length === 0) print(plans.length ? 'The plan gate is lifted.' : 'There is no Ralph run to stop.');

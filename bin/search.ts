@@ -2,8 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { print, printJson } from '../lib/cli/print.ts';
+import { decode } from '../lib/files/encoding.cjs';
 import { projectFiles } from '../lib/files/listing.ts';
-import { decode } from '../lib/files/text-file.ts';
 import { languageOf, MAX_SOURCE_BYTES } from '../lib/syntax/languages.ts';
 import { parseSource } from '../lib/syntax/parse.ts';
 import { type Findings, readPlainFile, renderFindings, searchName } from '../lib/syntax/search.ts';
@@ -50,7 +50,7 @@ function matchesOf(pattern: string, files: string[]): (Usage & { file: string })
   let [isValid, problem] = [false, ''];
   const matches = files.flatMap((file) => {
     const bytes = languageOf(file) && readPlainFile(file);
-    const parsed = bytes && bytes.length <= MAX_SOURCE_BYTES && parseSource(file, decode(bytes).text);
+    const parsed = bytes && bytes.length <= MAX_SOURCE_BYTES && parseSource(file, decode(bytes));
     try {
       const nodes = parsed ? parsed.root.findAll({ rule: { pattern } }) : [];
       isValid ||= Boolean(parsed);

@@ -53,7 +53,7 @@ interface Row {
 
 /** A session has no record if session-register was off, or if another tool wrote its log. */
 async function describe(project: Project, id: string, record: SessionRecord | undefined): Promise<Row> {
-  const home = record ? sessionOf(record).project : project;
+  const home = record ? sessionOf(project, record).project : project;
   const [first] = readRecords(logFile(home, id));
   const isLive = record && !record.ended_at && (await isAlive(record.client));
   const wasKilled = record && (!record.ended_at || record.end_reason === 'killed');
@@ -64,6 +64,7 @@ async function describe(project: Project, id: string, record: SessionRecord | un
     state: isLive ? 'live' : wasKilled ? 'killed' : record ? 'ended' : 'logged',
     branch: record?.branch ?? (asText(asFields(first?.git_metadata).branch) || null),
     outcome: asText(outcomeEntry(logFile(home, id))?.outcome) || null,
-    goal: readHandoff(home, id)?.goal ?? (record && !record.ended_at ? sessionFacts(sessionOf(record)).goal : ''),
+    goal:
+      readHandoff(home, id)?.goal ?? (record && !record.ended_at ? sessionFacts(sessionOf(project, record)).goal : ''),
   };
 }

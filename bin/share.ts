@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
+import { writeOwn } from '../lib/files/own.cjs';
 import { FORMAT } from '../lib/files/state.ts';
 import { git } from '../lib/git.ts';
 import { findRoot } from '../lib/install/target.ts';
@@ -22,8 +22,7 @@ export default new Command('share')
     if (shared) return print(`${learning.id} is already shared.`);
     // A file each, with a random ending, merges without conflict even when two people share the same thing.
     const file = join(sharedDir(project), `${learning.id}-${randomHex()}.json`);
-    mkdirSync(sharedDir(project), { recursive: true });
-    writeFileSync(file, `${JSON.stringify({ v: FORMAT, ...learning }, null, 2)}\n`);
+    writeOwn(file, `${JSON.stringify({ v: FORMAT, ...learning }, null, 2)}\n`, { mode: 0o644 });
     const isIgnored = await git(project.root, ['check-ignore', file]);
     print(
       `Shared ${learning.id}. Commit ${pastable(file, process.cwd())}${isIgnored ? ' with `git add -f`, as git ignores it' : ''}.`,

@@ -13,8 +13,9 @@ import {
 } from '../lib/checkers/checker.ts';
 import { checkCargo, checkCommand, checkGo, checkMypy, checkPyright, checkRuff } from '../lib/checkers/others.ts';
 import { checkTypeScript } from '../lib/checkers/typescript.ts';
-import { ensureFolder, findCheckout } from '../lib/files/folders.cjs';
+import { findCheckout } from '../lib/files/folders.cjs';
 import { inTurn } from '../lib/files/lock.ts';
+import { lendFolder } from '../lib/files/own.cjs';
 import { readText } from '../lib/files/text-file.ts';
 import {
   block,
@@ -232,7 +233,7 @@ const TOO_SLOW = 'was ended';
 async function check(job: Job, seconds: number, hook: Hook): Promise<Report | string> {
   const deadline = now() + seconds * 1000;
   const cache = cacheOf(job, hook);
-  ensureFolder(cache);
+  lendFolder(cache);
   const run = async (command: string | string[], env?: Record<string, string>) => {
     const outcome = await runBounded(command, { cwd: job.cwd, env, seconds: (deadline - now()) / 1000 });
     if (outcome.timedOut) throw new Error(`${TOO_SLOW} after ${seconds} s.`);

@@ -1,15 +1,17 @@
 #!/usr/bin/env -S npx tsx
 /** Saves a last handoff, closes the session's registry row, and prunes old caches and dead locks. */
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { clearDeadLock } from '../lib/files/lock.ts';
-import { listFolder } from '../lib/files/state.ts';
+import { listOwn, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { handoffFile, reportsFile, saveHandoff } from '../lib/handoff/store.ts';
 import { defineHook, type Project } from '../lib/index.ts';
 import { isRunning } from '../lib/processes.ts';
-import { allRecords, recordFile, unregister } from '../lib/registry.ts';
-import { logFile, memoRoot } from '../lib/session.ts';
+import { installDir } from '../lib/project.ts';
+import { allRecords, recordFile, sessionOf, unregister } from '../lib/registry.ts';
+import { installCache } from '../lib/runtime/packages.cjs';
+import { keptFile, logFile, memoRoot } from '../lib/session.ts';
 import { DAY_MS } from '../lib/text.ts';
 
 export default defineHook(import.meta, {
@@ -33,45 +35,54 @@ export default defineHook(import.meta, {
   },
 });
 
+/** The names that we give to the files of each cache. Anything else there is left alone. */
+const MEMO = /\.json(\.\w+\.tmp|[\w.]*\.lock)?$/;
+const BUNDLE = /^[0-9a-f]+\.(bin|bin\.map|told)$/;
+const CHECKER = /^[a-z]+-[0-9a-f]{8}$/;
+
 /** What killed processes leave behind: locks, and files that were never renamed into place. */
 function pruneLeftovers({ logDir, stateDir, sharedStateDir, cacheDir, sharedCacheDir }: Project): void {
-  const tops = [...new Set([stateDir, sharedStateDir, cacheDir, sharedCacheDir])].flatMap(pathsIn);
-  const ours = [...tops, ...tops.filter((path) => !/\.\w+$/.test(path)).flatMap(pathsIn)];
-  // Other tools keep files in the log folder too.
-  for (const path of [
-    ...ours,
-    ...pathsIn(logDir).filter((path) => /[\\/]session_[^\\/]+\.jsonl\.[\w.]*lock$/.test(path)),
-  ]) {
-    const writer = /\.(\d+)\.tmp$/.exec(path)?.[1];
-    if (path.endsWith('.lock')) clearDeadLock(path);
-    else if (writer && !isRunning({ pid: Number(writer), start: '' })) rmSync(path, { force: true });
-  }
-}
-
-function pruneCaches(project: Project, days: number): void {
-  const memos = pathsIn(memoRoot(project.root));
-  const markers = pathsIn(join(project.cacheDir, 'bundles')).filter((path) => path.endsWith('.told'));
-  for (const path of [...memos, ...markers]) if (isOlder(path, days)) rmSync(path, { recursive: true, force: true });
-}
-
-/** It goes by our own records, so a log that another tool wrote is never touched. */
-function pruneSessions(project: Project, days: number): void {
-  for (const { id, ended_at, root } of allRecords(project)) {
-    if (!ended_at || root !== project.root || !isOlder(logFile(project, id), days)) continue;
-    if (Date.now() - Date.parse(ended_at) < days * DAY_MS) continue;
-    for (const file of [
-      logFile(project, id),
-      handoffFile(project, id),
-      reportsFile(project, id),
-      recordFile(project, id),
-    ]) {
-      rmSync(file, { force: true });
+  const tops = [...new Set([stateDir, sharedStateDir, cacheDir, sharedCacheDir])];
+  const below = tops.flatMap((top) => pathsIn(top, /^\w+$/));
+  for (const folder of [logDir, ...tops, ...below]) {
+    for (const path of pathsIn(folder, /\.(lock|tmp)$/)) {
+      const writer = /\.(\d+)\.tmp$/.exec(path)?.[1];
+      if (path.endsWith('.lock')) clearDeadLock(path);
+      else if (writer && !isRunning({ pid: Number(writer), start: '' })) removeOwn(path);
     }
   }
 }
 
-const pathsIn = (folder: string): string[] => listFolder(folder).map((name) => join(folder, name));
+function pruneCaches(project: Project, days: number): void {
+  const isOld = (path: string): boolean => isOlder(path, days);
+  for (const folder of pathsIn(memoRoot(project), /./).filter(isOld)) {
+    for (const file of pathsIn(folder, MEMO)) removeOwn(file);
+    removeIfEmpty(folder);
+  }
+  for (const folder of pathsIn(join(project.cacheDir, 'checkers'), CHECKER).filter(isOld)) removeOwn(folder);
 
-function isOlder(path: string, days: number): boolean {
-  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > days * DAY_MS;
+  // A bundle is written once and then only read, and its source map is read only after a fault.
+  const bundles = [join(project.cacheDir, 'bundles'), installCache(installDir)].flatMap((each) =>
+    pathsIn(each, BUNDLE),
+  );
+  for (const file of bundles) if (isOlder(file.replace(/\.map$/, ''), days, 'atimeMs') && isOld(file)) removeOwn(file);
+}
+
+/** It goes by our own records, so a log that another tool wrote is never touched. */
+function pruneSessions(project: Project, days: number): void {
+  for (const record of allRecords(project)) {
+    const { id, ended_at } = record;
+    const isExpired = ended_at && Date.now() - Date.parse(ended_at) >= days * DAY_MS;
+    if (!isExpired || sessionOf(project, record).project.root !== project.root) continue;
+    if (!isOlder(logFile(project, id), days)) continue;
+    for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, recordFile]) removeOwn(fileOf(project, id));
+  }
+}
+
+function pathsIn(folder: string, pattern: RegExp): string[] {
+  return listOwn(folder, pattern).map((name) => join(folder, name));
+}
+
+function isOlder(path: string, days: number, time: 'mtimeMs' | 'atimeMs' = 'mtimeMs'): boolean {
+  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.[time] ?? 0) > days * DAY_MS;
 }

@@ -14,10 +14,10 @@ export default defineHook(import.meta, {
     logOutcome(session);
   },
 
-  async SessionStart({ source }, { session }) {
+  async SessionStart({ source }, { session, project }) {
     if (source === 'fork') forkTime(session).update(() => ({ at: new Date().toISOString() }));
     // A killed session had no SessionEnd of its own.
-    for (const record of (await otherSessions(session)).died) logOutcome(sessionOf(record), true);
+    for (const record of (await otherSessions(session)).died) logOutcome(sessionOf(project, record), true);
   },
 });
 

@@ -2,7 +2,7 @@
 /** Registers the session, tells the model of other live ones, and closes those that died without a SessionEnd. */
 import * as z from 'zod/mini';
 import { gitHead } from '../lib/git.ts';
-import { context, defineHook } from '../lib/index.ts';
+import { context, defineHook, type Project } from '../lib/index.ts';
 import { clientProcess } from '../lib/processes.ts';
 import { otherSessions, register, type SessionRecord, sessionOf, unregister } from '../lib/registry.ts';
 import { ago, oneLine, plural, someOf } from '../lib/text.ts';
@@ -32,23 +32,23 @@ export default defineHook(import.meta, {
     });
 
     const { live, died } = await otherSessions(session);
-    for (const record of died) sessionOf(record).log('session_end', { reason: 'killed' });
+    for (const record of died) sessionOf(project, record).log('session_end', { reason: 'killed' });
 
     // After /clear, an open session of this very client is the cleared one, whose SessionEnd did not finish.
     const cleared = live.filter((record) => source === 'clear' && record.client.pid === client.pid);
     for (const { id } of cleared) await unregister(project, id, 'clear');
     const others = live.filter((record) => !cleared.includes(record));
     if (others.length === 0 || options.maxOthers < 1) return;
-    const lines = others.slice(0, options.maxOthers).map((record) => describe(record, project.root));
+    const lines = others.slice(0, options.maxOthers).map((record) => describe(record, project));
     return context(
       `This project has ${plural(others.length, 'other live Claude Code session')}. Leave their work to them:\n${lines.join('\n')}`,
     );
   },
 });
 
-function describe(record: SessionRecord, root: string): string {
-  const { goal, requests, files } = sessionFacts(sessionOf(record));
-  const where = [record.branch && `on ${record.branch}`, record.root !== root && `in ${record.root}`];
+function describe(record: SessionRecord, project: Project): string {
+  const { goal, requests, files } = sessionFacts(sessionOf(project, record));
+  const where = [record.branch && `on ${record.branch}`, record.root !== project.root && `in ${record.root}`];
   const paths = files.map(({ path }) => path).reverse();
   return [
     `- ${[record.id.slice(0, 8), ...where].filter(Boolean).join(' ')}, started ${ago(record.started_at)}`,

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readJsonc } from '../lib/files/jsonc.ts';
-import { readState, updateState } from '../lib/files/state.ts';
+import { readState, saveCache } from '../lib/files/state.ts';
 import { context, defineHook, type Project } from '../lib/index.ts';
 import { once } from '../lib/once.ts';
 import { TimeoutError, withinSync } from '../lib/runtime/time-limit.ts';
@@ -140,7 +140,7 @@ function matchingPatterns(project: Project, all: string[], prompt: string): Set<
       if (error instanceof TimeoutError && queue.length < before) continue;
       const pattern = queue.shift() ?? '';
       if (error instanceof TimeoutError)
-        updateState(slowFile(project), () => ({ patterns: [...slowPatterns(project), pattern] }), { durable: false });
+        saveCache(slowFile(project), { patterns: [...slowPatterns(project), pattern] });
     }
   }
   return matching;

@@ -1,9 +1,8 @@
 /** SQLite indexes. Files are the truth, so a database that is missing or damaged is simply made again. */
-import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { closeSync, existsSync } from 'node:fs';
 import type Libsql from 'libsql';
-import { ensureFolder } from './files/folders.cjs';
-import { withLock } from './files/lock.ts';
+import { WAIT_MS, withLock } from './files/lock.ts';
+import { isOwn, openOwn, removeOwn } from './files/own.cjs';
 import { errorCode, errorMessage } from './values.ts';
 
 export type Database = Libsql.Database;
@@ -19,34 +18,39 @@ export interface Index {
 /** Runs `action` on the index. It runs a second time if the database turns out to be damaged. */
 export async function withIndex<Result>(index: Index, action: (database: Database) => Result): Promise<Result> {
   const { default: Driver } = await import('libsql');
-  const attempt = (prepare: (database: Database) => boolean): { result: Result } | undefined => {
-    const database = new Driver(index.file);
+  const files = ['', '-journal', '-wal', '-shm'].map((ending) => index.file + ending);
+  const attempt = (file: string, prepare: (database: Database) => boolean): { result: Result } | undefined => {
+    const database = new Driver(file);
     try {
-      database.exec('PRAGMA busy_timeout = 5000; PRAGMA synchronous = OFF');
+      database.exec(`PRAGMA busy_timeout = ${WAIT_MS}; PRAGMA synchronous = OFF`);
       return prepare(database) ? { result: action(database) } : undefined;
     } finally {
       database.close();
     }
   };
+  const fill = (database: Database): boolean => {
+    database.exec('BEGIN IMMEDIATE');
+    index.build(database);
+    database.exec(`PRAGMA user_version = ${index.version}; COMMIT`);
+    return true;
+  };
   const useExisting = (): { result: Result } | undefined => {
+    if (!existsSync(index.file)) return undefined;
     try {
-      return existsSync(index.file) ? attempt((database) => versionOf(database) === index.version) : undefined;
+      return attempt(index.file, (database) => versionOf(database) === index.version);
     } catch (error) {
       if (isDamage(error)) return undefined;
       throw error;
     }
   };
   const rebuild = (): { result: Result } | undefined => {
-    ensureFolder(dirname(index.file));
-    for (const file of [index.file, `${index.file}-journal`]) rmSync(file, { force: true, recursive: true });
-    closeSync(openSync(index.file, 'w', 0o600));
-    return attempt((database) => {
-      database.exec('BEGIN IMMEDIATE');
-      index.build(database);
-      database.exec(`PRAGMA user_version = ${index.version}; COMMIT`);
-      return true;
-    });
+    files.forEach(removeOwn);
+    closeSync(openOwn(index.file, 'w'));
+    return attempt(index.file, fill);
   };
+
+  // A database that came with the repository is neither read nor replaced.
+  if (!files.every(isOwn)) return attempt(':memory:', fill)?.result as Result;
   // Under the lock, a process that waited finds the work done, where two at once would get SQLITE_BUSY.
   const done = useExisting() ?? withLock(index.file, () => useExisting() ?? rebuild());
   return done?.result as Result;

@@ -1,30 +1,91 @@
 /** Questions to git. Each has no answer when git is missing, fails or hangs, and the caller goes on without one. */
 import { relative, resolve, sep } from 'node:path';
 import { findCheckout } from './files/folders.cjs';
+import { childProcess } from './runtime/output.cjs';
+import { errorCode } from './values.ts';
 
 export const GIT_TIMEOUT_MS = 3000;
+/** How long git gets to remove its locks when it is told to stop, and to show that it works at all. */
+const GRACE_MS = 500;
+/** Without this, `git status` takes the index lock and can make the user's own commit fail. */
+const ENV = { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
 
-/** After one timeout, the rest of this event does not wait for git again. */
+export interface GitOptions {
+  /** 3 by default. Allow more for a command that runs the repository's own hooks, such as `commit`. */
+  timeoutSeconds?: number;
+  /** Throw an error that has git's message, in place of giving nothing. */
+  throws?: boolean;
+}
+
+interface Ending {
+  output?: string;
+  failure?: string;
+  timedOut?: boolean;
+}
+
+/** Once git itself is seen to hang, this process does not wait for it again. */
 let hangs = false;
 
 /** Runs git in `cwd` and gives its output. */
-export async function git(cwd: string, args: string[]): Promise<string | undefined> {
-  if (hangs || !findCheckout(cwd)) return undefined;
+export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string | undefined> {
+  const limit = options.timeoutSeconds ? options.timeoutSeconds * 1000 : GIT_TIMEOUT_MS;
+  const ending = await run(cwd, args, limit);
+  // One slow command must not cost the other scripts their git.
+  if (ending.timedOut) hangs ||= Boolean((await run(cwd, ['rev-parse'], GRACE_MS)).timedOut);
+  if (ending.failure && options.throws) throw new Error(`git ${args[0]} failed: ${ending.failure}`);
+  return ending.output;
+}
+
+async function run(cwd: string, args: string[], limitMs: number): Promise<Ending> {
+  if (hangs) return { failure: 'git hangs' };
+  if (!findCheckout(cwd)) return { failure: `${cwd} is not in a repository` };
   const { execa } = await import('execa');
-  const child = execa('git', args, {
+  const detached = process.platform !== 'win32';
+  const child = execa('git', args, { cwd, detached, reject: false, stdin: 'ignore', env: ENV });
+
+  /** Reaches the programs that git started too. At SIGTERM git removes its locks, and at SIGKILL it cannot. */
+  const signalAll = (signal: NodeJS.Signals): void => {
+    try {
+      if (child.pid) process.kill(detached ? -child.pid : child.pid, signal);
+    } catch {
+      // They have all gone already.
+    }
+  };
+  let timedOut = false;
+  const stop = (): void => {
+    timedOut = true;
+    signalAll('SIGTERM');
+  };
+  const force = (): void => {
+    signalAll('SIGKILL');
+    // A process that left the group may still hold the pipes open.
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  const timers = [setTimeout(stop, limitMs), setTimeout(force, limitMs + GRACE_MS)];
+  process.once('exit', stop);
+  const result = await child;
+  process.off('exit', stop);
+  for (const timer of timers) clearTimeout(timer);
+
+  if (child.exitCode === 0) return { output: result.stdout };
+  if (timedOut) return { failure: `it was ended after ${limitMs / 1000} s`, timedOut };
+  return { failure: result.stderr || result.stdout || String(result.shortMessage) };
+}
+
+/** For a quick question that only reads, from code that cannot await. */
+export function gitSync(cwd: string, args: string[]): string | undefined {
+  if (hangs || !findCheckout(cwd)) return undefined;
+  const { status, stdout, error } = childProcess().spawnSync('git', args, {
     cwd,
-    reject: false,
+    env: { ...process.env, ...ENV },
     stdio: ['ignore', 'pipe', 'ignore'],
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
     timeout: GIT_TIMEOUT_MS,
     killSignal: 'SIGKILL',
-    // Without this, `git status` takes the index lock and can make the user's own commit fail.
-    env: { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' },
   });
-  // A wrapper script's children would hold the pipe open after the kill.
-  child.once('exit', (_code, signal) => signal && child.stdout?.destroy());
-  const result = await child;
-  hangs ||= result.timedOut;
-  return result.failed ? undefined : result.stdout;
+  hangs = errorCode(error) === 'ETIMEDOUT';
+  return status === 0 ? stdout : undefined;
 }
 
 export interface Head {

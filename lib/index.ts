@@ -1,5 +1,5 @@
 /** The public API for hook scripts. Everything else in lib/ is internal and may change. */
-export { git } from './git.ts';
+export { type GitOptions, git } from './git.ts';
 export type { Project } from './project.ts';
 export { redact } from './redact.ts';
 export { type Answer, approve, block, context, deny, notice } from './runtime/answers.ts';

@@ -1,6 +1,7 @@
 /** A/B lanes: a session started under `<experiment>/<lane>/` belongs to that lane. */
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { readJsonc } from './files/jsonc.ts';
+import { isInside } from './files/paths.ts';
 import { asFields, asText, errorMessage, type Fields, isFields } from './values.ts';
 
 export interface Lane {
@@ -29,6 +30,14 @@ export function findLane(start: string): Lane | undefined {
     if (isStandard) withoutManifest ??= { name, folder, problem };
   }
   return withoutManifest;
+}
+
+/** A lane that was read from state, if it can be one of `root`'s: it says where the log is written. */
+export function checkedLane(stored: unknown, root: string): Lane | undefined {
+  const { name, folder, experiment } = asFields(stored);
+  if (typeof folder !== 'string' || folder !== resolve(folder) || name !== basename(folder)) return undefined;
+  if (!isInside(root, folder) && !isInside(folder, root)) return undefined;
+  return experiment === undefined || experiment === findLane(folder)?.experiment ? (stored as Lane) : undefined;
 }
 
 function readManifest(folder: string): { manifest?: Fields; problem?: string } {

@@ -23,8 +23,11 @@ const PACKAGE = 'package:';
  * @typedef {{ header: Header, code: string, compiled?: Buffer }} Bundle
  */
 
-/** @type {(names: string[]) => string} */
-const keyOf = (names) => [process.platform, process.arch, install, ...names].join('\n');
+/**
+ * No clone can know this file's times, so none can bring a bundle that we would run.
+ * @type {(names: string[]) => string}
+ */
+const keyOf = (names) => [process.platform, process.arch, install, stampOf(__filename), ...names].join('\n');
 
 /** @type {(file: string) => string} */
 function stampOf(file) {

@@ -1,7 +1,12 @@
 /** Where a project's data lives. */
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import { inMainCheckout, pastable } from './files/folders.cjs';
+import { ownFolder } from './files/own.cjs';
+import { isInside } from './files/paths.ts';
+import { trackedState } from './files/tracked.ts';
 import { findLane, type Lane } from './lane.ts';
+
+export { isInside, projectPath } from './files/paths.ts';
 
 export interface Project {
   root: string;
@@ -30,36 +35,39 @@ export function openProject(root: string, lane: Lane | null = findLane(root) ?? 
   const checkout = inMainCheckout(root);
   // Lanes may be worktrees of one repository, and must still share nothing.
   const main = lane && !isInside(lane.folder, checkout) ? root : checkout;
+  const own = stateFoldersOf(root);
+  const shared = main === root ? own : stateFoldersOf(main);
   return {
     root,
     main,
     lane: lane ?? undefined,
-    logDir: lane?.experiment ? join(lane.experiment, 'logs', lane.name) : join(main, '.claude', 'logs'),
-    stateDir: stateDirOf(root),
-    sharedStateDir: stateDirOf(main),
-    cacheDir: cacheDirOf(root),
-    sharedCacheDir: cacheDirOf(main),
+    logDir: logFolderOf(main, lane),
+    stateDir: own.state,
+    sharedStateDir: shared.state,
+    cacheDir: own.cache,
+    sharedCacheDir: shared.cache,
   };
 }
 
-const stateDirOf = (root: string): string => join(root, '.claude', 'state', 'hookline');
-export const cacheDirOf = (root: string): string => join(root, '.claude', 'state', 'cache', 'hookline');
+/** Other tools share `state/` and `state/cache/`, so our data lives in a `hookline` folder in each. */
+export function stateFoldersOf(root: string): { state: string; cache: string } {
+  const base = join(root, '.claude', 'state');
+  const rules = { tracked: trackedState(base), ignoresItself: true };
+  return { state: ownFolder(base, 'hookline', rules), cache: ownFolder(base, 'cache/hookline', rules) };
+}
+
+/** Other tools log to the same folder, so only these names are ours. */
+const LOG_NAMES = /^(session_[^\\/]+\.jsonl[\w.]*|\.gitignore)$/;
+
+function logFolderOf(main: string, lane: Lane | null): string {
+  if (lane?.experiment) return ownFolder(join(lane.experiment, 'logs'), lane.name, { names: LOG_NAMES });
+  return ownFolder(join(main, '.claude', 'logs'), '.', { names: LOG_NAMES });
+}
 
 /** The user's own Claude Code folder. */
 export function userConfigDir(): string {
   const { CLAUDE_CONFIG_DIR, HOME, USERPROFILE } = process.env;
   return resolve(CLAUDE_CONFIG_DIR || join((process.platform === 'win32' ? USERPROFILE : HOME) ?? sep, '.claude'));
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
-}
-
-/** A path as the model and git write it: from the root, with forward slashes. Paths outside stay absolute. */
-export function projectPath(root: string, path: string): string {
-  const absolute = resolve(root, path);
-  return isInside(root, absolute) ? relative(root, absolute).replaceAll(sep, '/') || '.' : path;
 }
 
 /** A `hookline` command line that works in `cwd` with nothing on PATH but Node. */

@@ -2,13 +2,15 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Database, withIndex } from './database.ts';
-import { readState, readStates, updateState } from './files/state.ts';
+import { inMainCheckout } from './files/folders.cjs';
+import { readState, stateIds, updateState } from './files/state.ts';
 import { headAt } from './git.ts';
 import { saveHandoff } from './handoff/store.ts';
-import type { Lane } from './lane.ts';
+import { checkedLane, type Lane } from './lane.ts';
 import { isAlive, type ProcessId } from './processes.ts';
 import { openProject, type Project } from './project.ts';
 import { openSession, type Session } from './session.ts';
+import { asText } from './values.ts';
 
 export interface SessionRecord {
   id: string;
@@ -29,7 +31,13 @@ export const recordFile = (project: Project, id: string): string => join(recordD
 const registryFile = (project: Project): string => join(project.sharedCacheDir, 'sessions.db');
 
 export const allRecords = (project: Project): SessionRecord[] =>
-  readStates<SessionRecord>(recordDir(project)).filter((record) => record.id && record.client);
+  stateIds(recordDir(project)).flatMap((id) => readRecord(project, id) ?? []);
+
+/** An id becomes part of other paths, so a record counts only under its own name. */
+function readRecord(project: Project, id: string): SessionRecord | undefined {
+  const record = readState<SessionRecord>(recordFile(project, id));
+  return record?.id === id && record.client && typeof record.root === 'string' ? record : undefined;
+}
 
 /** Opens a session's record, or opens it again after a resume. */
 export async function register(project: Project, record: SessionRecord): Promise<void> {
@@ -50,8 +58,16 @@ export async function unregister(project: Project, id: string, reason: string, a
   return Boolean(closed);
 }
 
-export function sessionOf(record: SessionRecord): Session {
-  return openSession(openProject(record.root, record.lane), record.id, record.transcript_path);
+/** Whether the record's root is still a checkout of this project. After a rename or a copy it is some other folder. */
+const isInPlace = ({ main }: Project, { root }: SessionRecord): boolean =>
+  root === main || (existsSync(root) && inMainCheckout(root) === main);
+
+/** The session of one of the project's records. Whatever the record says, its data stays in this project. */
+export function sessionOf(project: Project, record: SessionRecord): Session {
+  const root = isInPlace(project, record) ? record.root : project.main;
+  const lane = record.lane ? checkedLane(record.lane, root) : null;
+  const session = openSession(openProject(root, lane), record.id, asText(record.transcript_path));
+  return root === record.root ? session : { ...session, formerRoot: record.root };
 }
 
 export interface Others {
@@ -74,8 +90,8 @@ async function surveyOthers({ project, id }: Session): Promise<Others> {
   const query = 'SELECT id FROM sessions WHERE ended_at IS NULL AND id != ? ORDER BY started_at DESC';
   const rows = await useRegistry(project, (database) => database.prepare(query).all([id]) as { id: string }[]);
   for (const row of rows) {
-    const record = readState<SessionRecord>(recordFile(project, row.id));
-    if (!record?.client || record.ended_at) continue;
+    const record = readRecord(project, row.id);
+    if (!record || record.ended_at) continue;
     if (await isAlive(record.client)) others.live.push(record);
     else if (await closeDead(project, record)) others.died.push(record);
   }
@@ -84,13 +100,12 @@ async function surveyOthers({ project, id }: Session): Promise<Others> {
 
 /** The handoff comes first: if we are killed in between, the next start does both again. */
 async function closeDead(project: Project, record: SessionRecord): Promise<boolean> {
-  const { root, transcript_path, branch, commit, client } = record;
-  const lastActive = existsSync(transcript_path) ? statSync(transcript_path).mtime : new Date(record.started_at);
-  if (existsSync(root)) {
-    const head = (await headAt(root, lastActive)) ?? { branch, commit };
-    const known = { active_at: lastActive.toISOString(), client_pid: client.pid, ...head };
-    await saveHandoff(sessionOf(record), 'killed', known);
-  }
+  const { root, branch, commit, client } = record;
+  const session = sessionOf(project, record);
+  const { transcriptPath } = session;
+  const lastActive = existsSync(transcriptPath) ? statSync(transcriptPath).mtime : new Date(record.started_at);
+  const head = (!session.formerRoot && (await headAt(root, lastActive))) || { branch, commit };
+  await saveHandoff(session, 'killed', { active_at: lastActive.toISOString(), client_pid: client.pid, ...head });
   return unregister(project, record.id, 'killed', lastActive);
 }
 

@@ -1,15 +1,16 @@
 /** One Claude Code session: its log and its scratch memory. */
-import { appendFileSync, existsSync } from 'node:fs';
+import { closeSync, existsSync, lstatSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { appendRecords } from './files/append.ts';
-import { ensureFolder } from './files/folders.cjs';
+import { findCheckout } from './files/folders.cjs';
+import { ensureFolder, isOwn, openOwn } from './files/own.cjs';
 import { FORMAT, readState, updateState } from './files/state.ts';
 import { readText } from './files/text-file.ts';
-import { findLane, type Lane } from './lane.ts';
-import { cacheDirOf, openProject, type Project } from './project.ts';
+import { checkedLane, findLane, type Lane } from './lane.ts';
+import { openProject, type Project } from './project.ts';
 import { redactDeep } from './redact.ts';
 import { randomHex, safeName } from './text.ts';
-import type { Fields } from './values.ts';
+import { asFields, type Fields } from './values.ts';
 
 export interface Session {
   /** Safe to use in a file name. */
@@ -18,8 +19,10 @@ export interface Session {
   transcriptPath: string;
   /** Redacts an entry and adds it durably to the session's log. */
   log(type: string, fields?: Fields): void;
-  /** A small value that lasts from one event of this session to the next. It lives in the cache. */
-  memo<Value extends object>(name: string, initial: Value): Memo<Value>;
+  /** A small value that lasts from one event of this session to the next. It lives in the cache, unless it is `kept`. */
+  memo<Value extends object>(name: string, initial: Value, options?: { kept?: boolean }): Memo<Value>;
+  /** Where the project was during this session, if it has moved since. */
+  formerRoot?: string;
 }
 
 export interface Memo<Value> {
@@ -33,7 +36,10 @@ export function sessionId(given: string | undefined): string {
   return id && id !== 'unknown' ? safeName(id) : `fallback_${randomHex()}`;
 }
 
-export function openSession(project: Project, id: string, transcriptPath = ''): Session {
+/** Hears of each change to a memo, with a way to take it back. */
+type OnChange = (undo: () => void) => void;
+
+export function openSession(project: Project, id: string, transcriptPath = '', onChange?: OnChange): Session {
   return {
     id,
     project,
@@ -48,32 +54,40 @@ export function openSession(project: Project, id: string, transcriptPath = ''): 
       const laneFields = lane && { task_id: lane.taskId, model_lane: lane.name, model_name: lane.modelName };
       appendRecords(file, [{ ...head, tool_use_id, ...redactDeep(rest), ...head, ...laneFields, v: FORMAT }]);
     },
-    memo: (name, initial) => openMemo(join(memoDir(project.root, id), `${safeName(name)}.json`), initial),
+    memo(name, initial, { kept = false } = {}) {
+      const memo = kept ? keptMemo(project, id, name, initial) : cachedMemo(project, id, name, initial);
+      return onChange ? watched(memo, onChange) : memo;
+    },
   };
 }
 
 export const logFile = (project: Project, id: string): string => join(project.logDir, `session_${id}.jsonl`);
-export const memoRoot = (root: string): string => join(cacheDirOf(root), 'sessions');
-export const memoDir = (root: string, id: string): string => join(memoRoot(root), id);
+export const memoRoot = (project: Project): string => join(project.cacheDir, 'sessions');
+export const memoDir = (project: Project, id: string): string => join(memoRoot(project), id);
+export const keptRoot = (project: Project): string => join(project.stateDir, 'memos');
+export const keptFile = (project: Project, id: string): string => join(keptRoot(project), `${id}.json`);
 
 /** The project of a session. Its lane is settled at the first start, so that no later `cd` can move the log. */
 export function projectOfSession(root: string, id: string, startingPath?: string): Project {
-  const file = join(memoDir(root, id), 'lane.json');
-  let lane = findLane(root) ?? null;
+  const project = openProject(root);
+  let lane = project.lane ?? null;
   try {
-    const pinned = readState<{ lane: Lane | null }>(file);
-    if (pinned) return openProject(root, pinned.lane);
-    if (startingPath) {
+    const memo = keptMemo<{ lane?: Lane | null }>(project, id, 'lane', {});
+    const pinned = memo.read().lane;
+    if (pinned !== undefined) {
+      lane = pinned && (checkedLane(pinned, root) ?? lane);
+    } else if (startingPath) {
       lane = findLane(resolve(root, startingPath)) ?? lane;
-      updateState(file, () => ({ lane }), { durable: false });
+      memo.update(() => ({ lane }));
     }
   } catch {
-    // Without a usable cache the root still gives the lane, and the scripts report what they cannot write.
+    // Without usable state the root still gives the lane, and the scripts report what they cannot write.
   }
-  return openProject(root, lane);
+  return lane || project.lane ? openProject(root, lane) : project;
 }
 
-function openMemo<Value extends object>(file: string, initial: Value): Memo<Value> {
+function cachedMemo<Value extends object>(project: Project, id: string, name: string, initial: Value): Memo<Value> {
+  const file = join(memoDir(project, id), `${safeName(name)}.json`);
   return {
     read: () => ({ ...initial, ...readState<Value>(file) }),
     update(change) {
@@ -82,12 +96,55 @@ function openMemo<Value extends object>(file: string, initial: Value): Memo<Valu
   };
 }
 
+/** A session's kept memos share one file. One that is not there yet starts from the cached memo of its name. */
+function keptMemo<Value extends object>(project: Project, id: string, name: string, initial: Value): Memo<Value> {
+  const file = keptFile(project, id);
+  const valueIn = (state: { memos?: Fields } | undefined): Value => {
+    const saved = asFields(state?.memos)[name];
+    return saved ? { ...initial, ...saved } : cachedMemo(project, id, name, initial).read();
+  };
+  return {
+    read: () => valueIn(readState(file)),
+    update(change) {
+      updateState<{ memos?: Fields }>(file, (state) => {
+        const changed = change(valueIn(state));
+        return changed && { memos: { ...asFields(state?.memos), [name]: changed } };
+      });
+    },
+  };
+}
+
+function watched<Value>(memo: Memo<Value>, onChange: OnChange): Memo<Value> {
+  return {
+    read: memo.read,
+    update(change) {
+      memo.update((value) => {
+        const before = JSON.stringify(value);
+        const changed = change(value);
+        if (changed) onChange(() => memo.update(() => JSON.parse(before)));
+        return changed;
+      });
+    },
+  };
+}
+
 /** Other tools log to the same folder, so only our own files are ignored. */
 function prepareLogFolder(folder: string): void {
   ensureFolder(folder);
   const file = join(folder, '.gitignore');
+  if (!isOwn(file)) return;
   const rules = readText(file);
   if (rules && /^(\*|\/session_\*\.jsonl\*)\r?$/m.test(rules)) return;
-  const lead = rules ? (rules.endsWith('\n') ? '' : '\n') : '/.gitignore\n';
-  appendFileSync(file, `${lead}/session_*.jsonl*\n`, { mode: 0o600 });
+
+  // A folder that the logs were moved to is someone else's. It gets a new file if git looks there, and no edit.
+  const isMoved = lstatSync(folder).isSymbolicLink();
+  if (isMoved && (rules !== undefined || !findCheckout(realpathSync.native(folder)))) return;
+
+  const lineBreak = rules?.endsWith('\n') ? '' : '\n';
+  const descriptor = openOwn(file, 'a');
+  try {
+    writeFileSync(descriptor, `${rules ? lineBreak : '/.gitignore\n'}/session_*.jsonl*\n`);
+  } finally {
+    closeSync(descriptor);
+  }
 }

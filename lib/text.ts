@@ -59,10 +59,13 @@ export function shortHash(text: string): string {
   return hex(hash);
 }
 
+/** Whether a name or an id can stand as one path segment, and as one word of a command. */
+export const isSafeName = (name: unknown): name is string => typeof name === 'string' && /^\w[\w.-]{0,127}$/.test(name);
+
 /** `text` as one path segment. Names that had to change stay distinct. */
 export function safeName(text: string): string {
-  if (/^\w[\w.-]{0,127}$/.test(text)) return text;
-  return `_${text.replace(/[^\w-]+/g, '_').slice(0, 64)}_${shortHash(text)}`;
+  const rewritten = (): string => `_${text.replace(/[^\w-]+/g, '_').slice(0, 64)}_${shortHash(text)}`;
+  return isSafeName(text) ? text : rewritten();
 }
 
 const hex = (value: number): string => (value >>> 0).toString(16).padStart(8, '0');

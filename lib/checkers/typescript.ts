@@ -1,7 +1,8 @@
 /** Type-checks with the project's own tsc, writing only to our cache. */
-import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readJsonc } from '../files/jsonc.ts';
+import { writeOwn } from '../files/own.cjs';
 import { shortHash } from '../text.ts';
 import { asFields, asList, asText } from '../values.ts';
 import { type Diagnostic, foldersUpTo, type Job, orFailure, parseLines, type Report, type Tools } from './checker.ts';
@@ -89,7 +90,7 @@ function withoutReferences(config: string, derived: string): string {
   const modules = foldersUpTo(resolve(folder, '/'), folder).map((each) => join(each, 'node_modules'));
   const roots = typeRoots ? undefined : [...modules.map((each) => join(each, '@types')), ...(types ? modules : [])];
   const options = { composite: false, rootDir: resolve(folder, '/'), typeRoots: roots };
-  writeFileSync(
+  writeOwn(
     derived,
     JSON.stringify({ extends: config, compilerOptions: options, include: files || include ? undefined : [folder] }),
   );

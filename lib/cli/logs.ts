@@ -1,9 +1,9 @@
 /** Finds the session that a command is about. */
 import { statSync } from 'node:fs';
+import { listOwn } from '../files/own.cjs';
 import { readRecords } from '../files/records.ts';
-import { listFolder } from '../files/state.ts';
-import { openProject, type Project } from '../project.ts';
-import { allRecords } from '../registry.ts';
+import type { Project } from '../project.ts';
+import { allRecords, sessionOf } from '../registry.ts';
 import { logFile } from '../session.ts';
 import { someOf } from '../text.ts';
 import type { Fields } from '../values.ts';
@@ -18,8 +18,8 @@ export interface Log {
 /** Newest first. It includes sessions that were started in a lane below the project. */
 export function listLogs(project: Project): Log[] {
   const homes = new Map<string, Project>();
-  for (const { id, root, lane } of allRecords(project)) if (lane) homes.set(id, openProject(root, lane));
-  for (const name of listFolder(project.logDir)) {
+  for (const record of allRecords(project)) if (record.lane) homes.set(record.id, sessionOf(project, record).project);
+  for (const name of listOwn(project.logDir)) {
     const id = /^session_(.+)\.jsonl$/.exec(name)?.[1];
     if (id) homes.set(id, project);
   }

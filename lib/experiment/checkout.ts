@@ -1,8 +1,9 @@
 /** Git work in a lane. Unlike a hook's questions to git, a failure here is an error. */
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { ownFolder, removeOwn } from '../files/own.cjs';
 
 export async function gitIn(cwd: string, args: string[], env?: Record<string, string>): Promise<string> {
   const { failed, stdout, stderr, shortMessage } = await execa('git', args, { cwd, env, reject: false });
@@ -40,7 +41,7 @@ export async function saveDiff(
   base: string,
   file: string,
 ): Promise<{ files_changed: number; lines_added: number; lines_removed: number }> {
-  const scratch = mkdtempSync(join(tmpdir(), 'hookline-index-'));
+  const scratch = ownFolder(mkdtempSync(join(tmpdir(), 'hookline-index-')), '.');
   const git = (...args: string[]): Promise<string> => gitIn(lane, args, { GIT_INDEX_FILE: join(scratch, 'index') });
   try {
     await git('read-tree', base);
@@ -53,7 +54,7 @@ export async function saveDiff(
     const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
     return { files_changed: rows.length, lines_added: sum(0), lines_removed: sum(1) };
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    removeOwn(scratch);
   }
 }
 
@@ -69,8 +70,9 @@ export async function restore(lane: string, base: string, before: Snapshot): Pro
   const after = await snapshotOf(lane);
   const wasThere = (path: string): boolean =>
     before.ignored.some((old) => old.startsWith(path) || (old.endsWith('/') && path.startsWith(old)));
-  for (const path of after.ignored.filter((each) => !wasThere(each)))
-    rmSync(join(lane, path), { recursive: true, force: true });
+  // An experiment's lane is a clone that we made.
+  ownFolder(lane, '.');
+  for (const path of after.ignored.filter((each) => !wasThere(each))) removeOwn(join(lane, path));
   for (const ref of after.refs.filter((each) => !before.refs.includes(each)))
     await gitIn(lane, ['update-ref', '-d', ref]);
 }

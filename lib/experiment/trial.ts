@@ -1,10 +1,9 @@
 /** One run of the prompt in one lane. */
 import { randomUUID } from 'node:crypto';
-import { existsSync, lstatSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureFolder } from '../files/folders.cjs';
+import { ensureFolder, moveOwn, ownFolder, removeOwn, writeOwn } from '../files/own.cjs';
 import { readRecords } from '../files/records.ts';
-import { replaceFile } from '../files/replace.ts';
 import { readState, updateState } from '../files/state.ts';
 import { openProject } from '../project.ts';
 import { redact } from '../redact.ts';
@@ -40,7 +39,8 @@ interface Unfinished {
 }
 
 const HEARTBEAT_MS = 100;
-const runsDir = ({ dir }: Setup, lane: string): string => join(dir, 'runs', lane);
+export const runsRoot = ({ dir }: Setup): string => ownFolder(join(dir, 'runs'), '.');
+const runsDir = (setup: Setup, lane: string): string => join(runsRoot(setup), lane);
 const markerOf = (setup: Setup, lane: string): string => join(runsDir(setup, lane), 'unfinished.json');
 export const resultOf = (setup: Setup, lane: string, repeat: number): Result | undefined =>
   readState(join(runsDir(setup, lane), `${repeat}`, 'result.json'));
@@ -86,8 +86,8 @@ export async function runTrial(setup: Setup, lane: string, model: string, repeat
     const changes = await saveDiff(cwd, base, join(folder, 'changes.diff'));
     const checked = check && !signal.aborted ? await runBounded(check, { cwd, seconds, signal }) : undefined;
     if (signal.aborted) return undefined;
-    replaceFile(join(folder, 'output.txt'), redact(client.output));
-    if (checked) replaceFile(join(folder, 'check.txt'), redact(checked.output));
+    writeOwn(join(folder, 'output.txt'), redact(client.output));
+    if (checked) writeOwn(join(folder, 'check.txt'), redact(checked.output));
 
     const result = {
       session_id: session.id,
@@ -100,7 +100,7 @@ export async function runTrial(setup: Setup, lane: string, model: string, repeat
     moveMemory(cwd, folder);
     await restore(cwd, base, unfinished.before);
     updateState(join(folder, 'result.json'), () => result);
-    rmSync(marker);
+    removeOwn(marker);
     return result;
   } finally {
     if (existsSync(marker)) await setAside(setup, lane, unfinished).finally(() => clearInterval(heartbeat));
@@ -114,15 +114,14 @@ async function setAside(setup: Setup, lane: string, { session_id, before }: Unfi
   ensureFolder(folder);
   await saveDiff(cwd, setup.base, join(folder, 'changes.diff'));
   const log = logFile(openProject(cwd), session_id);
-  if (existsSync(log)) renameSync(log, join(folder, 'log.jsonl'));
+  if (existsSync(log)) moveOwn(log, join(folder, 'log.jsonl'));
   moveMemory(cwd, folder);
   await restore(cwd, setup.base, before);
-  rmSync(markerOf(setup, lane));
+  removeOwn(markerOf(setup, lane));
 }
 
 function moveMemory(lane: string, folder: string): void {
   const { stateDir } = openProject(lane);
   if (!existsSync(stateDir)) return;
-  ensureFolder(folder);
-  renameSync(stateDir, join(folder, `memory-${Date.now()}`));
+  moveOwn(stateDir, join(folder, `memory-${Date.now()}`));
 }

@@ -2,6 +2,7 @@ import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readSync, wri
 import { dirname } from 'node:path';
 import { parseFields } from '../values.ts';
 import { withLock } from './lock.ts';
+import { openOwn } from './own.cjs';
 
 const NEWLINE = 0x0a;
 
@@ -11,7 +12,7 @@ export function appendRecords(file: string, records: object[]): void {
 }
 
 export function appendWhileLocked(file: string, records: object[]): void {
-  const descriptor = openSync(file, 'a+', 0o600);
+  const descriptor = openOwn(file, 'a+');
   try {
     const { size } = fstatSync(descriptor);
     const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
@@ -35,7 +36,7 @@ function repairLastLine(file: string, descriptor: number, size: number): string 
     const line = end.toString('utf8', start);
     if (!line.startsWith('{') || parseFields(line)) return '\n';
     // Windows cannot truncate through a descriptor opened for appending.
-    const writable = openSync(file, 'r+');
+    const writable = openOwn(file, 'r+');
     ftruncateSync(writable, size - length + start);
     closeSync(writable);
     break;

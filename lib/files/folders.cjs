@@ -1,28 +1,6 @@
 /** Folder rules that the launcher needs before any TypeScript is compiled. */
-const { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } = require('node:fs');
+const { existsSync, readFileSync } = require('node:fs');
 const { basename, dirname, join, relative, resolve } = require('node:path');
-
-/**
- * Creates a data folder for its owner only. Other tools share `state/` and `state/cache/`, so our data lives in a
- * `hookline` folder in each, which ignores itself in git. A project that was deleted is not brought back.
- * @param {string} folder
- * @returns {void}
- */
-function ensureFolder(folder) {
-  const parent = dirname(folder);
-  if (parent === folder) return;
-  const isConfigFolder = basename(folder) === '.claude';
-  if (!isConfigFolder) ensureFolder(parent);
-  try {
-    if (!existsSync(folder)) mkdirSync(folder, isConfigFolder ? 0o777 : 0o700);
-  } catch (error) {
-    if (!existsSync(folder)) throw error;
-  }
-  const ignoreFile = join(folder, '.gitignore');
-  if (/[\\/]state([\\/]cache)?[\\/]hookline$/.test(folder) && !statSync(ignoreFile, { throwIfNoEntry: false })?.size) {
-    writeFileSync(ignoreFile, '*\n', { mode: 0o600 });
-  }
-}
 
 /**
  * The git checkout around `folder`, found without starting git.
@@ -68,4 +46,4 @@ function pastable(path, cwd) {
   return /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-module.exports = { ensureFolder, findCheckout, inMainCheckout, pastable };
+module.exports = { findCheckout, inMainCheckout, pastable };

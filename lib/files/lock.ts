@@ -2,29 +2,32 @@
  * An exclusive lock that outlives no owner. `lockfile` creates the file; whoever writes its first line owns it.
  * Age alone never frees a lock whose owner we can identify: under contention, that gives two holders.
  */
-import { closeSync, constants, openSync, readFileSync, statSync, utimes, writeSync } from 'node:fs';
+import { closeSync, constants, readFileSync, statSync, utimes, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import lockfile from 'lockfile';
 import { isRunning, now, pause, quickStartOf } from '../processes.ts';
 import { randomHex, shortHash } from '../text.ts';
 import { errorCode } from '../values.ts';
-import { ensureFolder } from './folders.cjs';
+import { ensureFolder, openOwn, ownPath } from './own.cjs';
 
-const WAIT_MS = 5000;
+export const WAIT_MS = 5000;
 /** How long the creator of a lock has to sign it before a waiter may. */
 const UNSIGNED_MS = 250;
 /** Where start times are unknown, a lock of this age is taken to belong to a reused pid. */
 const UNIDENTIFIED_MS = 60_000;
+
+export class LockTimeout extends Error {}
 
 /** Runs `action` while holding the lock of `file`. Do not nest it on one file. */
 export function withLock<Result>(file: string, action: () => Result, waitMs = WAIT_MS): Result {
   return hold(`${file}.lock`, action, now() + waitMs);
 }
 
-/** Like `withLock`, for work that takes long. It waits for as long as the holder lives. */
-export async function inTurn<Result>(file: string, action: () => Promise<Result>): Promise<Result> {
-  const [lock, signature] = [`${file}.lock`, newSignature()];
-  acquire(lock, signature, Number.POSITIVE_INFINITY);
+/** Like `withLock`, for work that awaits. */
+export async function inTurn<Result>(file: string, action: () => Promise<Result>, waitMs = WAIT_MS): Promise<Result> {
+  const lock = `${file}.lock`;
+  const signature = newSignature();
+  acquire(lock, signature, now() + waitMs);
   // Where start times are unknown, only a fresh time shows that the holder is not a reused pid.
   const refresh = setInterval(() => utimes(lock, new Date(), new Date(), () => {}), UNIDENTIFIED_MS / 4);
   return action().finally(() => {
@@ -57,12 +60,13 @@ function release(lock: string, signature: string): void {
 }
 
 function acquire(lock: string, signature: string, deadline: number): void {
+  ownPath(lock);
   let unsignedSince: number | undefined;
   for (let attempt = 0; ; attempt++) {
     if (create(lock) || now() - (unsignedSince ?? now()) > UNSIGNED_MS) sign(lock, signature);
     const owner = ownerOf(lock);
     if (owner === signature) return;
-    if (now() > deadline) throw new Error(`Gave up waiting for ${lock}, held by process ${owner?.split(':')[0]}`);
+    if (now() > deadline) throw new LockTimeout(`Gave up waiting for ${lock}, held by process ${owner?.split(':')[0]}`);
     unsignedSince = owner === '' ? (unsignedSince ?? now()) : undefined;
     if (owner && isAbandoned(lock, owner)) evict(lock, owner, deadline);
     else pause(1 + Math.random() * Math.min(2 * attempt, 20));
@@ -93,7 +97,7 @@ function create(lock: string, mayMakeFolder = true): boolean {
 function sign(lock: string, signature: string): void {
   let descriptor: number | undefined;
   try {
-    descriptor = openSync(lock, constants.O_WRONLY | constants.O_APPEND);
+    descriptor = openOwn(lock, constants.O_WRONLY | constants.O_APPEND);
     writeSync(descriptor, `${signature}\n`);
   } catch (error) {
     if (errorCode(error) !== 'ENOENT') throw error;

@@ -1,7 +1,8 @@
 /** Streams the records of a JSONL file of any size, from any line boundary. */
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
 import { type Fields, parseFields } from '../values.ts';
-import { decode } from './text-file.ts';
+import { decode } from './encoding.cjs';
+import { isOwn } from './own.cjs';
 
 const CHUNK_BYTES = 1 << 18;
 /** A longer line is skipped as damaged. Real transcripts reach about 1 MB. */
@@ -34,6 +35,11 @@ export function* readRecords(
     cursor.offset = end;
     yield* records;
   }
+}
+
+/** Like `readRecords`, for a file in one of our folders. One that is not ours has no records. */
+export function readOwnRecords(file: string, cursor?: Cursor): Iterable<Fields> {
+  return isOwn(file) ? readRecords(file, cursor) : [];
 }
 
 interface Line {
@@ -74,7 +80,7 @@ function* readLines(file: string, offset: number): Generator<Line> {
 /** PowerShell's `>` saves UTF-16. No hook appends to such a file, so it is read in one piece. */
 function* readWideLines(file: string): Generator<Line> {
   const bytes = readFileSync(file);
-  for (const text of decode(bytes).text.split('\n')) yield { text, end: bytes.length, terminated: true };
+  for (const text of decode(bytes).split('\n')) yield { text, end: bytes.length, terminated: true };
 }
 
 /** Recovers records that share a line with each other, or with the front half of a torn one. */

@@ -1,16 +1,16 @@
 /** Small versioned JSON files that are replaced whole. */
-import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { isSafeName } from '../text.ts';
 import { errorCode, parseFields } from '../values.ts';
 import { withLock } from './lock.ts';
-import { replaceFile } from './replace.ts';
+import { isOwn, listOwn, moveOwn, ownPath, writeOwn } from './own.cjs';
 
 /** The version of every stored format, written as `v`. */
 export const FORMAT = 1;
 
-/** Nothing if the file is missing or damaged. */
+/** Nothing if the file is missing, damaged or not ours. */
 export function readState<State>(file: string): State | undefined {
-  if (!existsSync(file)) return undefined;
+  if (!existsSync(file) || !isOwn(file)) return undefined;
   try {
     const state = parseFields(readFileSync(file, 'utf8').replace(/^\ufeff/, ''));
     return typeof state?.v === 'number' ? (state as State) : undefined;
@@ -20,9 +20,11 @@ export function readState<State>(file: string): State | undefined {
   }
 }
 
-export function readStates<State>(folder: string): State[] {
-  const names = listFolder(folder).filter((name) => name.endsWith('.json'));
-  return names.flatMap((name) => readState<State>(join(folder, name)) ?? []);
+/** The names, without `.json`, of our state files in a folder. Each is safe in a path and in a command. */
+export function stateIds(folder: string): string[] {
+  return listOwn(folder)
+    .map((name) => /^(.+)\.json$/.exec(name)?.[1])
+    .filter(isSafeName);
 }
 
 /**
@@ -34,15 +36,24 @@ export function updateState<State extends object>(
   change: (state: State | undefined) => State | undefined,
   { durable = true } = {},
 ): State | undefined {
-  return withLock(file, () => {
+  return withLock(ownPath(file), () => {
     const before = readState<State>(file);
     const changed = change(before);
     if (!changed) return undefined;
-    if (durable && !before && existsSync(file)) renameSync(file, `${file}.damaged`);
+    if (durable && !before && existsSync(file)) moveOwn(file, `${file}.damaged`);
     const after = { v: FORMAT, ...before, ...changed };
-    replaceFile(file, `${JSON.stringify(after)}\n`, { durable });
+    writeOwn(file, `${JSON.stringify(after)}\n`, { durable });
     return after;
   });
+}
+
+/** Stores what can be worked out again. If it cannot be stored, the next event does the work too. */
+export function saveCache(file: string, contents: object): void {
+  try {
+    writeOwn(file, `${JSON.stringify({ v: FORMAT, ...contents })}\n`, { durable: false });
+  } catch {
+    // `doctor` names a cache that cannot be written.
+  }
 }
 
 /** A missing folder is an empty one. */

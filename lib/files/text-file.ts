@@ -1,58 +1,85 @@
-/** Reads files as people save them, and writes them back the same way. */
-import { existsSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
-import { replaceFile } from './replace.ts';
+/** Reads the user's files as people save them, and writes them back the same way. */
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import { now, pause } from '../processes.ts';
+import { errorMessage } from '../values.ts';
+import { decode, encodeLike } from './encoding.cjs';
+import { WAIT_MS } from './lock.ts';
+import { swapIn } from './own.cjs';
 
 /** A larger settings file, task list or ledger is refused. */
 const MAX_FILE_BYTES = 16 << 20;
-
-export interface TextFile {
-  text: string;
-  /** Turns edited text into bytes of the file's own encoding, with its byte order mark. */
-  encode(text: string): Buffer;
-}
-
-export function decode(bytes: Buffer): TextFile {
-  const mark = (bytes[0] ?? 0) * 256 + (bytes[1] ?? 0);
-  if (mark === 0xfffe || mark === 0xfeff) {
-    const ordered = (units: Buffer): Buffer => (mark === 0xfeff ? units.swap16() : units);
-    return {
-      text: ordered(Buffer.from(bytes.subarray(2, bytes.length & ~1))).toString('utf16le'),
-      encode: (text) => ordered(Buffer.from(`\ufeff${text}`, 'utf16le')),
-    };
-  }
-  const utf8 = bytes.toString('utf8');
-  if (utf8.includes('\ufffd') && !Buffer.from(utf8).equals(bytes)) {
-    // Not UTF-8, so most likely Windows-1252. Latin-1 has its letters, and gives every byte back unchanged.
-    return {
-      text: bytes.toString('latin1'),
-      encode: (text) => Buffer.from(text.replace(/[^\0-\xff]/g, '?'), 'latin1'),
-    };
-  }
-  const bom = utf8.startsWith('\ufeff') ? '\ufeff' : '';
-  return { text: utf8.slice(bom.length), encode: (text) => Buffer.from(bom + text) };
-}
+/** How long a program that had the replaced file open gets to finish its append. */
+const STRAGGLER_MS = 10;
 
 /** Nothing if the file does not exist. */
 export function readText(file: string): string | undefined {
-  return open(file)?.text;
+  const bytes = readBytes(file);
+  return bytes && decode(bytes);
 }
 
-/** Applies `edit` and writes only on change. Encoding, symlink and mode survive. A missing file starts empty. */
+/**
+ * Applies `edit` and writes only on change. Encoding, symlink and mode survive, and a missing file starts empty. If the
+ * user saves the file meanwhile, `edit` is applied again to what they saved.
+ */
 export function editText(file: string, edit: (text: string) => string): boolean {
-  const before = open(file);
-  const text = edit(before?.text ?? '');
-  if (text === (before?.text ?? '')) return false;
-  if (before) replaceFile(realpathSync(file), before.encode(text), { mode: statSync(file).mode & 0o7777 });
-  else writeFileSync(file, text);
-  return true;
+  const deadline = now() + WAIT_MS;
+  while (now() < deadline) {
+    const bytes = readBytes(file);
+    const before = bytes ? decode(bytes) : '';
+    const after = edit(before);
+    if (after === before) return false;
+    try {
+      const isWritten = bytes ? replace(fs.realpathSync(file), bytes, encodeLike(after, bytes)) : create(file, after);
+      if (isWritten) return true;
+    } catch (error) {
+      throw new Error(`${file} was not changed: ${errorMessage(error)}`);
+    }
+  }
+  throw new Error(`${file} was not changed: another program keeps rewriting it`);
 }
 
 export const lineEnding = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
-function open(file: string): TextFile | undefined {
-  if (!existsSync(file)) return undefined;
-  const stat = statSync(file);
+function readBytes(file: string): Buffer | undefined {
+  if (!fs.existsSync(file)) return undefined;
+  const stat = fs.statSync(file);
   if (!stat.isFile()) throw new Error(`${file} is not a file`);
   if (stat.size > MAX_FILE_BYTES) throw new Error(`${file} is larger than the limit of ${MAX_FILE_BYTES >> 20} MB`);
-  return decode(readFileSync(file));
+  return fs.readFileSync(file);
+}
+
+function create(file: string, text: string): boolean {
+  if (fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error('it is a link to nothing');
+  fs.mkdirSync(dirname(file), { recursive: true });
+  return swapIn(file, text, { mode: 0o666 & ~process.umask(), isStillWanted: () => !fs.existsSync(file) });
+}
+
+/** False if the file no longer starts with `before`. What was appended to it since is carried over. */
+function replace(file: string, before: Buffer, after: Buffer): boolean {
+  const mode = fs.statSync(file).mode & 0o7777;
+  // Windows cannot replace a file that is open, so nothing can be appended to the old one there.
+  if (process.platform === 'win32') {
+    return swapIn(file, after, { mode, isStillWanted: () => fs.readFileSync(file).equals(before) });
+  }
+
+  const old = fs.openSync(file, 'r');
+  const isStillWanted = (): boolean =>
+    fs.readFileSync(file).subarray(0, before.length).equals(before) && fs.statSync(file).ino === fs.fstatSync(old).ino;
+  try {
+    fs.readSync(old, Buffer.alloc(before.length));
+    if (!swapIn(file, after, { mode, isStillWanted })) return false;
+    carryOver(old, file);
+    pause(STRAGGLER_MS);
+    carryOver(old, file);
+    return true;
+  } finally {
+    fs.closeSync(old);
+  }
+}
+
+/** Appends to `file` what has not yet been read of the descriptor. */
+function carryOver(descriptor: number, file: string): void {
+  const appended = fs.readFileSync(descriptor);
+  if (appended.length) fs.appendFileSync(file, appended);
 }

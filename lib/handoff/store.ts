@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { appendRecords } from '../files/append.ts';
-import { readRecords } from '../files/records.ts';
-import { FORMAT, listFolder, readState, updateState } from '../files/state.ts';
+import { readOwnRecords } from '../files/records.ts';
+import { FORMAT, readState, stateIds, updateState } from '../files/state.ts';
 import { gitHead } from '../git.ts';
 import { clientPid } from '../processes.ts';
 import type { Project } from '../project.ts';
@@ -67,7 +67,7 @@ export function readHandoff(project: Project, id: string): Handoff | undefined {
   ) {
     return undefined;
   }
-  return { ...handoff, agents: withSavedReports(project, id, handoff.agents) };
+  return { ...handoff, session_id: id, agents: withSavedReports(project, id, handoff.agents) };
 }
 
 /** Up to `count` of the handoffs saved since `oldest`, the most recently active first. */
@@ -88,9 +88,7 @@ export function latestHandoffs(
   return found.sort((a, b) => Date.parse(b.active_at) - Date.parse(a.active_at));
 }
 
-export function handoffIds(project: Project): string[] {
-  return listFolder(handoffDir(project)).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
-}
+export const handoffIds = (project: Project): string[] => stateIds(handoffDir(project));
 
 export function saveAgentReport(session: Session, agent: AgentRun): void {
   const record = { v: FORMAT, at: new Date().toISOString(), ...redactDeep(agent, 8000) };
@@ -99,7 +97,7 @@ export function saveAgentReport(session: Session, agent: AgentRun): void {
 
 function withSavedReports(project: Project, sessionId: string, known: AgentRun[]): AgentRun[] {
   const agents = new Map(known.map((agent) => [agent.id, agent]));
-  for (const record of readRecords(reportsFile(project, sessionId))) {
+  for (const record of readOwnRecords(reportsFile(project, sessionId))) {
     const { id, type, task, report } = record as unknown as AgentRun;
     const launched = agents.get(id);
     agents.delete(id);

@@ -1,29 +1,41 @@
 /** Runs on disk: one file named for the session that owns it, which moves to `ended/` when the run is over. */
-import { existsSync, renameSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { ensureFolder } from '../files/folders.cjs';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { withLock } from '../files/lock.ts';
-import { replaceFile } from '../files/replace.ts';
-import { FORMAT, readState, readStates } from '../files/state.ts';
+import { moveOwn, writeOwn } from '../files/own.cjs';
+import { FORMAT, readState, stateIds } from '../files/state.ts';
 import { isAlive, type ProcessId } from '../processes.ts';
 import type { Project } from '../project.ts';
 import { redactDeep } from '../redact.ts';
 import type { Session } from '../session.ts';
+import { isSafeName } from '../text.ts';
 import { adopt, type Run } from './run.ts';
 
 const runDir = (project: Project): string => join(project.stateDir, 'ralph');
 const runFile = (project: Project, id: string): string => join(runDir(project), `${id}.json`);
-const isRun = (run: Run | undefined): run is Run =>
-  Array.isArray(run?.tasks) && Array.isArray(run.workers) && Boolean(run.client && run.known);
-const newestFirst = (runs: Run[]): Run[] => runs.filter(isRun).sort((a, b) => b.updated_at.localeCompare(a.updated_at));
+const endedDir = (project: Project): string => join(runDir(project), 'ended');
+const endedName = (run: Run): string => `${run.started_at.replace(/\W/g, '')}-${run.session}`;
+
+/** A run's session becomes part of a path, so it has to be a plain name. */
+function readRun(file: string): Run | undefined {
+  const run = readState<Run>(file);
+  if (!run?.client || !run.known || !Array.isArray(run.tasks) || !Array.isArray(run.workers)) return undefined;
+  const hasTexts = [run.file, run.started_at, run.updated_at].every((value) => typeof value === 'string');
+  return hasTexts && isSafeName(run.session) ? run : undefined;
+}
+
+function runsIn(folder: string): Run[] {
+  const runs = stateIds(folder).flatMap((id) => readRun(join(folder, `${id}.json`)) ?? []);
+  return runs.sort((a, b) => b.updated_at.localeCompare(a.updated_at));
+}
 
 /** Sessions found to have no run. It makes that one stat for all the Ralph scripts of an event. */
 const without = new WeakSet<Session>();
 
 /** The session's own run, active or paused. */
 export function ownRun(session: Session): Run | undefined {
-  const run = without.has(session) ? undefined : readState<Run>(runFile(session.project, session.id));
-  if (isRun(run)) return run;
+  const run = without.has(session) ? undefined : readRun(runFile(session.project, session.id));
+  if (run) return run;
   without.add(session);
   return undefined;
 }
@@ -33,8 +45,8 @@ export function activeRun(session: Session): Run | undefined {
   return run?.status === 'active' ? run : undefined;
 }
 
-export const openRuns = (project: Project): Run[] => newestFirst(readStates<Run>(runDir(project)));
-export const endedRuns = (project: Project): Run[] => newestFirst(readStates<Run>(join(runDir(project), 'ended')));
+export const openRuns = (project: Project): Run[] => runsIn(runDir(project));
+export const endedRuns = (project: Project): Run[] => runsIn(endedDir(project));
 export const hasLiveOwner = async (run: Run): Promise<boolean> => !run.orphaned && (await isAlive(run.client));
 
 /** Changes a session's run in place, under the lock that all runs share. Nothing happens if it has none. */
@@ -45,8 +57,8 @@ export function changeRun<Result>(
   const file = runFile(project, id);
   if (!existsSync(file)) return undefined;
   return withRuns(project, () => {
-    const run = readState<Run>(file);
-    if (!isRun(run)) return undefined;
+    const run = readRun(file);
+    if (!run) return undefined;
     const before = JSON.stringify(run);
     const result = change(run);
     if (JSON.stringify(run) !== before) save(project, file, run);
@@ -72,15 +84,12 @@ const withRuns = <Result>(project: Project, action: () => Result): Result =>
 
 /** It moves first and writes second, so that a crash in between never leaves two copies. */
 function save(project: Project, from: string, run: Run): void {
-  const ended = join(runDir(project), 'ended', `${run.started_at.replace(/\W/g, '')}-${run.session}.json`);
+  const ended = join(endedDir(project), `${endedName(run)}.json`);
   const file = run.status === 'ended' ? ended : runFile(project, run.session);
-  if (file !== from) {
-    ensureFolder(dirname(file));
-    renameSync(from, file);
-  }
+  if (file !== from) moveOwn(from, file);
   const tasks = run.tasks.map((task) => ({
     ...task,
     ...redactDeep({ title: task.title, details: task.details, failure: task.failure }, 3000),
   }));
-  replaceFile(file, `${JSON.stringify({ v: FORMAT, ...run, tasks, updated_at: new Date().toISOString() })}\n`);
+  writeOwn(file, `${JSON.stringify({ v: FORMAT, ...run, tasks, updated_at: new Date().toISOString() })}\n`);
 }

@@ -4,7 +4,8 @@ import { errorMessage } from '../values.ts';
 import { dispatch } from './dispatch.ts';
 import { EVENT_NAMES, type HookEvent, parseEvent, parseInput } from './events.ts';
 import type { Hook } from './hook.ts';
-import { guardProcess, readInput } from './stdio.ts';
+import { readInput } from './input.cjs';
+import { guardProcess } from './stdio.ts';
 import { isUserWide } from './user-wide.ts';
 
 export async function runAlone(file: string, hook: Hook, args: string[]): Promise<never> {
@@ -12,19 +13,19 @@ export async function runAlone(file: string, hook: Hook, args: string[]): Promis
   const name = basename(file, '.ts');
   try {
     const scripts = [{ name, file, load: async () => ({ default: hook }) }];
-    return finish(await dispatch(readEvent(hook, args), { scripts, isUserWide: isUserWide() }));
+    return finish(await dispatch(await readEvent(hook, args), { scripts, isUserWide: isUserWide() }));
   } catch (error) {
     return finish({ warnings: [`${name}: ${errorMessage(error)}`] }, hook.alone?.badInputCode ?? 1);
   }
 }
 
-function readEvent(hook: Hook, args: string[]): HookEvent {
+async function readEvent(hook: Hook, args: string[]): Promise<HookEvent> {
   const words = hook.alone?.arguments ?? {};
   const unknown = args.find((word, index) => index > 0 || !Object.hasOwn(words, word));
   if (unknown !== undefined) {
     throw new Error(`Unknown argument "${unknown}"; expected ${Object.keys(words).join(' or ') || 'none'}`);
   }
-  const fields = parseInput(readInput());
+  const fields = parseInput(await readInput());
   const handled = EVENT_NAMES.filter((name) => hook[name]);
   const assumed = hook.alone?.event ?? (handled.length === 1 ? handled[0] : undefined);
   const named = words[args[0] ?? ''] ?? fields.hook_event_name ?? assumed;

@@ -1,11 +1,12 @@
 /** Builds and stores the launcher's bundles. `node bundle.cjs NAME,NAME NAME...` builds them ahead of their events. */
 const fs = require('node:fs');
 const { createRequire, isBuiltin, SourceMap } = require('node:module');
-const { dirname, extname, join, resolve } = require('node:path');
+const { tmpdir } = require('node:os');
+const { basename, dirname, extname, join, relative, resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { ensureFolder } = require('../files/folders.cjs');
+const { ensureFolder, linkOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
 const { cacheFileOf, install, keyOf, load, PACKAGE, readFresh, stampOf } = require('../launch.cjs');
-const { isAsShipped, requirePackages } = require('./packages.cjs');
+const { installCache, isAsShipped, requirePackages } = require('./packages.cjs');
 
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
@@ -66,7 +67,7 @@ function entryPoint(names, broken) {
   const json = JSON.stringify;
   const scripts = names.map((name) => {
     const failure = broken.get(name);
-    const loader = failure ? `Promise.reject(${json(failure)})` : `import(${json(scriptFile(name))})`;
+    const loader = failure ? `Promise.reject(${json(failure)})` : `import(${json(`./hooks/${name}.ts`)})`;
     return `{ name: ${json(name)}, file: ${json(scriptFile(name))}, isAsShipped: ${isAsShipped(install, `hooks/${name}.ts`)}, load: () => ${loader} }`;
   });
   return `import { main } from './lib/runtime/main.ts';
@@ -74,11 +75,38 @@ function entryPoint(names, broken) {
 }
 
 /** @type {(contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>} */
-async function compile(contents, inputs) {
+const compile = (contents, inputs) =>
+  compileFrom(install, contents, inputs).catch((failure) =>
+    failure.isFromOutside ? compileApart(contents, inputs) : Promise.reject(failure),
+  );
+
+/**
+ * esbuild reads the manifests in every folder above its sources, and stops at a package.json with conflict markers or
+ * obeys a Yarn Plug'n'Play map. Reached through a link in a folder of our own, the install has none above it.
+ * @type {(contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>}
+ */
+async function compileApart(contents, inputs) {
+  const scratch = ownFolder(fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'hookline-'))), '.');
+  try {
+    linkOwn(install, join(scratch, 'hookline'));
+    return await compileFrom(join(scratch, 'hookline'), contents, inputs);
+  } finally {
+    removeOwn(scratch);
+  }
+}
+
+/**
+ * `top` is the install, or a link to it.
+ * @type {(top: string, contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>}
+ */
+async function compileFrom(top, contents, inputs) {
+  /** @type {(path: string) => string} */
+  const realPath = (path) => resolve(install, relative(top, path));
   try {
     const { outputFiles } = await require('esbuild').build({
-      stdin: { contents, resolveDir: install },
-      absWorkingDir: install,
+      stdin: { contents, resolveDir: top },
+      absWorkingDir: top,
+      preserveSymlinks: top !== install,
       outfile: 'bundle.js',
       write: false,
       bundle: true,
@@ -97,7 +125,7 @@ async function compile(contents, inputs) {
       sourcesContent: false,
       tsconfigRaw: '{}',
       logLevel: 'silent',
-      plugins: [plugin(inputs)],
+      plugins: [plugin(inputs, realPath)],
     });
     const textOf = (/** @type {string} */ ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
     // esbuild escapes all but regex literals. Pure ASCII is the fastest to read back.
@@ -106,7 +134,12 @@ async function compile(contents, inputs) {
   } catch (error) {
     const [first] = /** @type {import('esbuild').BuildFailure} */ (error).errors ?? [];
     if (!first?.location) throw error;
-    throw { message: first.text, place: `${resolve(install, first.location.file)}:${first.location.line}` };
+    const places = [first, ...first.notes].map(({ location }) => location?.file ?? '');
+    const isFromOutside = places.some(
+      (file) => file.startsWith('..') && /^(package\.json|\.pnp\.)/.test(basename(file)),
+    );
+    const place = `${resolve(install, first.location.file)}:${first.location.line}`;
+    throw { message: first.text, place, isFromOutside };
   }
 }
 
@@ -124,8 +157,8 @@ function standIn(name, real) {
   return `{ GLIBC: 'glibc', MUSL: 'musl', familySync: () => ${JSON.stringify(real(name).familySync())} }`;
 }
 
-/** @type {(inputs: Inputs) => import('esbuild').Plugin} */
-const plugin = ({ sources, packages }) => ({
+/** @type {(inputs: Inputs, realPath: (path: string) => string) => import('esbuild').Plugin} */
+const plugin = ({ sources, packages }, realPath) => ({
   name: 'hookline',
   setup(builder) {
     builder.onResolve({ filter: /^(signal-exit|os|util|@neon-rs\/load|detect-libc)$/ }, ({ path, importer }) =>
@@ -145,7 +178,8 @@ const plugin = ({ sources, packages }) => ({
 
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
-      const isOnDemand = kind === 'dynamic-import' && sources.has(importer) && !isBuiltin(path) && !NATIVE.test(path);
+      const isOnDemand =
+        kind === 'dynamic-import' && sources.has(realPath(importer)) && !isBuiltin(path) && !NATIVE.test(path);
       if (isOnDemand) packages.add(path);
       return isOnDemand ? { path, namespace: 'on-demand' } : undefined;
     });
@@ -155,7 +189,8 @@ const plugin = ({ sources, packages }) => ({
     builder.onResolve({ filter: NATIVE }, ({ path }) => ({ path, external: true }));
 
     // Stamps each source before reading it, and gives it the `import.meta` that it would have unbundled.
-    builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, ({ path }) => {
+    builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, (loading) => {
+      const path = realPath(loading.path);
       if (!/node_modules/.test(path.replace(install, ''))) sources.set(path, stampOf(path));
       const text = fs.readFileSync(path, 'utf8');
       if (extname(path) === '.json' || !text.includes('import.meta')) return undefined;
@@ -172,18 +207,13 @@ function save(file, { header, code }, script) {
   store(file, [`${JSON.stringify({ ...header, compiledBytes: compiled.length })}\n`, code, compiled]);
 }
 
-/**
- * Without a writable cache every event builds its own bundle: slow, but it works, and `doctor` says why.
- * @type {(file: string, parts: (string | Buffer)[]) => void}
- */
+/** @type {(file: string, parts: (string | Buffer)[]) => void} */
 function store(file, parts) {
-  const temporary = `${file}.${process.pid}.tmp`;
   try {
-    ensureFolder(dirname(file));
-    fs.writeFileSync(temporary, Buffer.concat(parts.map((part) => Buffer.from(part))), { mode: 0o600, flush: true });
-    fs.renameSync(temporary, file);
+    ensureFolder(installCache(install));
+    writeOwn(file, Buffer.concat(parts.map((part) => Buffer.from(part))));
   } catch {
-    if (fs.existsSync(temporary)) fs.rmSync(temporary);
+    // Without a writable cache every event builds its own bundle: slow, but it works, and `doctor` says why.
   }
 }
 

@@ -3,9 +3,6 @@ import * as z from 'zod/mini';
 import { errorMessage, type Fields, isFields } from '../values.ts';
 import { explain } from './explain.ts';
 
-/** A larger event is refused. The client's own limits keep real ones to a few megabytes. */
-export const MAX_EVENT_BYTES = 64 << 20;
-
 const text = (fallback = '') => z.catch(z.string(), fallback);
 const optionalText = () => z.catch(z.optional(z.string()), undefined);
 
@@ -62,7 +59,6 @@ export type HookEvent = { [Name in EventName]: EventOf<Name> }[EventName];
 
 /** Throws an error that names what is wrong with the input. */
 export function parseInput(input: string): Fields {
-  if (input.length > MAX_EVENT_BYTES) throw new Error(`The event is over the limit of ${MAX_EVENT_BYTES >> 20} MB`);
   if (!input.trim()) throw new Error('Expected an event as JSON on standard input, but the input is empty');
   let value: unknown;
   try {

@@ -1,7 +1,19 @@
 /** What the launcher must know of an install before it compiles anything: its packages, and which files are edited. */
-const { existsSync, readFileSync, symlinkSync } = require('node:fs');
-const { join } = require('node:path');
+const { existsSync, readFileSync } = require('node:fs');
+const { dirname, join } = require('node:path');
 const { inMainCheckout, pastable } = require('../files/folders.cjs');
+const { linkOwn, ownFolder } = require('../files/own.cjs');
+
+/**
+ * The folder for what is compiled from an install. The launcher finds the same one without loading this file.
+ * @type {(install: string) => string}
+ */
+function installCache(install) {
+  const cache = existsSync(join(install, 'installed.json'))
+    ? ownFolder(join(dirname(install), 'state'), 'cache/hookline', { ignoresItself: true })
+    : ownFolder(join(install, 'node_modules'), '.cache/hookline');
+  return join(cache, 'bundles');
+}
 
 /**
  * Throws an error that gives the command to run. A linked worktree is pointed at the main checkout's packages.
@@ -13,7 +25,7 @@ function requirePackages(install) {
   const own = join(install, 'node_modules');
   if (!existsSync(own) && existsSync(join(main, 'node_modules'))) {
     try {
-      symlinkSync(join(main, 'node_modules'), own, 'junction');
+      linkOwn(join(main, 'node_modules'), ownFolder(install, 'node_modules'));
     } catch {
       // Another event made the link first, or the check below fails.
     }
@@ -43,4 +55,4 @@ function isAsShipped(install, path) {
   }
 }
 
-module.exports = { hashOf, isAsShipped, requirePackages };
+module.exports = { hashOf, installCache, isAsShipped, requirePackages };

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readJsonc } from '../files/jsonc.ts';
-import { listFolder, readState, updateState } from '../files/state.ts';
+import { listFolder, readState, saveCache } from '../files/state.ts';
 import { readText } from '../files/text-file.ts';
 import { type Project, userConfigDir } from '../project.ts';
 import { redact } from '../redact.ts';
@@ -43,7 +43,7 @@ export async function catalogOf(project: Project): Promise<Entry[]> {
   const saved = readState<{ stamp: string; entries: Entry[] }>(cache);
   const entries =
     saved?.stamp === stamp ? saved.entries : await readEntries(sources.filter((_, index) => stats[index]));
-  if (saved?.stamp !== stamp) leniently(() => updateState(cache, () => ({ stamp, entries }), { durable: false }));
+  if (saved?.stamp !== stamp) saveCache(cache, { stamp, entries });
 
   const overrides = merged('skillOverrides');
   const denied = settings.flatMap(({ permissions }) => asList(asFields(permissions).deny).map(asText));

@@ -1,7 +1,7 @@
 /** Finds a name's definitions, callers or imports in a set of files. */
 import { lstatSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { decode } from '../files/text-file.ts';
+import { decode } from '../files/encoding.cjs';
 import { now } from '../processes.ts';
 import { oneLine, plural } from '../text.ts';
 import { MAX_SOURCE_BYTES } from './languages.ts';
@@ -43,7 +43,7 @@ export function searchName(
     if (now() > deadline) return undefined;
     const bytes = readPlainFile(resolve(root, file));
     if (!bytes?.includes(name) || bytes.includes(0)) continue;
-    const source = decode(bytes).text;
+    const source = decode(bytes);
     const lines = source.split(/\r?\n/);
     findings.mentions.set(
       file,

@@ -70,7 +70,7 @@ export function sessionFacts(session: Session): Facts {
 
   const files: Facts['files'] = [];
   for (const { path, at } of inOrder((state) => state.files)) {
-    const shown = projectPath(session.project.root, path);
+    const shown = projectPath(session.project.root, projectPath(session.formerRoot ?? session.project.root, path));
     // The client keeps plans and its own memory in the user's .claude folder.
     if (!(isAbsolute(shown) && /[\\/]\.claude[\\/]/.test(shown))) noteFile(files, shown, at);
   }
@@ -81,7 +81,7 @@ export function sessionFacts(session: Session): Facts {
   return { ...own, lessons, files, commands, commits, usage: sumUsage([tally, ...agents.map((state) => state.tally)]) };
 }
 
-export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' });
+export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' }, { kept: true });
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 export const failingChecks = (commands: Command[]): Command[] => commands.filter(({ ok, check }) => check && !ok);
 

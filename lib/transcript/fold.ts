@@ -2,7 +2,7 @@
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Cursor, newCursor, readRecords } from '../files/records.ts';
-import { readState, updateState } from '../files/state.ts';
+import { readState, saveCache } from '../files/state.ts';
 import { redactDeep } from '../redact.ts';
 import { memoDir, type Session } from '../session.ts';
 import { shortHash } from '../text.ts';
@@ -32,7 +32,7 @@ interface Progress<State> {
 /** The state comes back redacted. A missing transcript is an empty one. */
 export function foldTranscript<State>(session: Session, fold: Fold<State>, file = session.transcriptPath): State {
   if (!existsSync(file) || !statSync(file).isFile()) return fold.start();
-  const saved = join(memoDir(session.project.root, session.id), `${fold.name}-${shortHash(file)}.json`);
+  const saved = join(memoDir(session.project, session.id), `${fold.name}-${shortHash(file)}.json`);
   let progress = readState<Progress<State>>(saved);
   if (!progress?.cursor || progress.seam !== seamOf(file, progress.cursor.offset)) {
     progress = { cursor: newCursor(), seam: '', waiting: [], state: fold.start() };
@@ -47,11 +47,7 @@ export function foldTranscript<State>(session: Session, fold: Fold<State>, file 
   if (cursor.offset === from) return state;
 
   const kept = redactDeep({ waiting: waiting.map(withoutContents), state }, MAX_CHARS);
-  try {
-    updateState(saved, () => ({ cursor, seam: seamOf(file, cursor.offset), ...kept }), { durable: false });
-  } catch {
-    // Only a cache: the next event reads these lines again.
-  }
+  saveCache(saved, { cursor, seam: seamOf(file, cursor.offset), ...kept });
   return kept.state;
 }
 

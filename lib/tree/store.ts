@@ -1,7 +1,8 @@
 /** The cached knowledge tree, and when it is stale. */
-import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readState, updateState } from '../files/state.ts';
+import { removeOwn } from '../files/own.cjs';
+import { listFolder, readState, saveCache } from '../files/state.ts';
 import type { Project } from '../project.ts';
 import { DAY_MS, shortHash } from '../text.ts';
 import { buildTree, type Tree } from './build.ts';
@@ -16,7 +17,7 @@ const treeFile = (project: Project): string => join(project.cacheDir, 'tree.json
 const staleMark = (project: Project): string => join(project.cacheDir, 'tree.stale');
 
 export function markTreeStale(project: Project): void {
-  if (existsSync(treeFile(project))) writeFileSync(staleMark(project), '', { mode: 0o600 });
+  if (existsSync(treeFile(project))) saveCache(staleMark(project), {});
 }
 
 /** The cached tree, rebuilt first if it is missing or stale. */
@@ -27,11 +28,9 @@ export async function currentTree(project: Project, rebuild = false): Promise<Tr
     return saved.tree;
 
   // The mark goes first, so that a change during the build marks the new tree.
-  if (existsSync(staleMark(project))) rmSync(staleMark(project), { force: true });
+  removeOwn(staleMark(project));
   const tree = await buildTree(project.root);
-  updateState<Saved>(treeFile(project), () => ({ tree, stamp: stampOf(project.root, tree), built_at: Date.now() }), {
-    durable: false,
-  });
+  saveCache(treeFile(project), { tree, stamp: stampOf(project.root, tree), built_at: Date.now() } satisfies Saved);
   return tree;
 }
 

@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { appendRecords } from '../../lib/files/append.ts';
 import { clearDeadLock, withLock } from '../../lib/files/lock.ts';
+import { ownFolder } from '../../lib/files/own.cjs';
 import { MAX_LINE_BYTES, newCursor, readRecords } from '../../lib/files/records.ts';
 import { readState, updateState } from '../../lib/files/state.ts';
 import { editText, readText } from '../../lib/files/text-file.ts';
@@ -14,7 +15,7 @@ import { appendStress } from '../support/append-stress.ts';
 import { tempFolder } from '../support/project.ts';
 
 function fileWith(contents) {
-  const file = join(tempFolder(), 'data.jsonl');
+  const file = join(ownFolder(tempFolder(), '.'), 'data.jsonl');
   if (contents !== undefined) fs.writeFileSync(file, contents);
   return file;
 }

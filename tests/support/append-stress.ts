@@ -3,10 +3,12 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { appendRecords, appendWhileLocked } from '../../lib/files/append.ts';
 import { withLock } from '../../lib/files/lock.ts';
+import { ownFolder } from '../../lib/files/own.cjs';
 import { newCursor, readRecords } from '../../lib/files/records.ts';
 
 const self = fileURLToPath(import.meta.url);
@@ -14,6 +16,7 @@ const isLarge = (index) => index % 20 === 7;
 const bodyOf = (writer, index) => `${writer}é部署🙂${index}`.repeat(isLarge(index) ? 65_000 : 20);
 
 export async function appendStress(file, { writers, entries, killed }) {
+  ownFolder(dirname(file), '.');
   const acknowledged = new Set();
   const run = async (writer) => {
     const child = spawn(process.execPath, ['--import', 'tsx', self, file, writer, entries], {
@@ -50,6 +53,7 @@ export async function appendStress(file, { writers, entries, killed }) {
 
 if (process.argv[1] === self) {
   const [file, writer, entries] = [process.argv[2], Number(process.argv[3]), Number(process.argv[4])];
+  ownFolder(dirname(file), '.');
   for (let index = 0; index < entries; index++) {
     const record = { writer, index, body: bodyOf(writer, index) };
     // This is `appendRecords`, with a word from inside the lock so that a kill lands on the write.
