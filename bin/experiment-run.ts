@@ -7,7 +7,7 @@ import { print } from '../lib/cli/print.ts';
 import { requireClean, resultOf, runsRoot, runTrial, type Setup } from '../lib/experiment/trial.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { readJsonc } from '../lib/files/jsonc.ts';
-import { inTurn } from '../lib/files/lock.ts';
+import { inTurn, LockTimeout } from '../lib/files/lock.ts';
 import { readState, updateState } from '../lib/files/state.ts';
 import { readText } from '../lib/files/text-file.ts';
 import { commandLine } from '../lib/project.ts';
@@ -57,7 +57,9 @@ export default new Command('run')
       seconds: timeout,
       signal: interrupt.signal,
     };
-    await inTurn(join(runsRoot(setup), 'run'), () => runAll(setup, lanes, repeat));
+    await inTurn(join(runsRoot(setup), 'run'), () => runAll(setup, lanes, repeat)).catch((error) => {
+      throw error instanceof LockTimeout ? new Error(`This experiment is already running. ${error.message}`) : error;
+    });
     if (interrupt.signal.aborted) process.exitCode = 130;
     print(
       interrupt.signal.aborted

@@ -25,6 +25,6 @@ function outlineFile(file: string): Outline {
   const language = languageOf(file, source);
   if (!language) throw new Error(`${file} is in no language that Hookline parses.`);
   throw new Error(
-    `The ${language.name} grammar is not installed. Run init in the project, then: node .claude/hookline/bin/hookline.mjs outline FILE`,
+    `The ${language.name} grammar is not installed, or does not load. Run init in the project, then: node .claude/hookline/bin/hookline.mjs outline FILE`,
   );
 }

@@ -8,6 +8,7 @@ import { KINDS, type Kind, type Lesson, MAX_LEARNING_CHARS, ORIGINS } from '../l
 import { learningById } from '../lib/memory/recall.ts';
 import { learn } from '../lib/memory/store.ts';
 import { openProject, type Project } from '../lib/project.ts';
+import { redact } from '../lib/redact.ts';
 import { plural, randomHex } from '../lib/text.ts';
 import { asList, asText } from '../lib/values.ts';
 
@@ -33,6 +34,7 @@ export default new Command('remember')
     print(
       `${saved?.status === 'new' ? 'Remembered' : 'Reinforced'} ${saved?.id}${replaced ? `, in place of ${replaced}` : ''}.`,
     );
+    if (redact(text) !== text) print(`What looks like a secret was masked: ${saved?.text}`);
   });
 
 async function rememberAll(project: Project, file: string, kind: Kind): Promise<void> {
@@ -60,5 +62,7 @@ async function rememberAll(project: Project, file: string, kind: Kind): Promise<
   });
   const added = (await learn(project, lessons)).filter(({ status }) => status === 'new').length;
   print(`Remembered ${plural(added, 'new learning')} of ${usable.length}.`);
+  const masked = usable.filter(({ text }) => redact(asText(text)) !== text).length;
+  if (masked) print(`What looks like a secret was masked in ${masked} of them.`);
   if (skipped) print(`Skipped ${plural(skipped, 'line')} with no "text" of up to ${MAX_LEARNING_CHARS} characters.`);
 }

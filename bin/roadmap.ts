@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { print, printJson } from '../lib/cli/print.ts';
 import { editText } from '../lib/files/text-file.ts';
+import { withinRepository } from '../lib/files/tracked.ts';
 import { findRoot } from '../lib/install/target.ts';
 import { markdownParser, plainText } from '../lib/markdown.ts';
 import { commandLine } from '../lib/project.ts';
@@ -17,7 +18,7 @@ const init = new Command('init')
     if (isMidMerge(root)) throw new Error('A rebase or merge is under way. Finish it first.');
     const [found, parse] = [findRoadmap(root), await markdownParser()];
     let added: string[] = [];
-    editText(join(root, found ?? 'ROADMAP.md'), (text) => {
+    editText(withinRepository(root, join(root, found ?? 'ROADMAP.md')), (text) => {
       const roadmap = new Roadmap(text || '# Roadmap\n', parse);
       added = roadmap.addSections();
       return roadmap.text;

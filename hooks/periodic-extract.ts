@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx
 /** Learns from the transcript at the end of a session and every so many turns, and at once when asked to remember. */
 import * as z from 'zod/mini';
-import { block, defineHook, notice } from '../lib/index.ts';
+import { block, context, defineHook, notice, redact } from '../lib/index.ts';
 import { MAX_LEARNING_CHARS } from '../lib/memory/learning.ts';
 import { rememberedIn } from '../lib/memory/lessons.ts';
 import { learn, learnFromSession } from '../lib/memory/store.ts';
@@ -19,7 +19,8 @@ description: Keep a note for later sessions in this project
 argument-hint: TEXT
 disable-model-invocation: true
 ---
-The user wants this remembered, and a hook has already saved it. Confirm in one line, and follow it from now on.
+The user wants this remembered. Follow it from now on. If a Hookline message with the note's id came with this prompt,
+confirm in one line. If none came, the hook is not running and the note was not saved: tell the user so.
 `,
   },
 
@@ -36,7 +37,11 @@ The user wants this remembered, and a hook has already saved it. Confirm in one 
         { insist: true },
       );
       once(session, 'learnings').claim(saved?.id ?? '');
-      return notice(`Remembered. To undo: ${commandLine(project.root, `forget ${saved?.id}`)}`);
+      const masked = redact(text) === text ? '' : `, with what looks like a secret masked: "${saved?.text}"`;
+      return [
+        notice(`Remembered${masked}. To undo: ${commandLine(project.root, `forget ${saved?.id}`)}`),
+        context(`Hookline saved this note as ${saved?.id}.`),
+      ];
     }
 
     let turn = 0;

@@ -3,21 +3,16 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import {
-  type Diagnostic,
-  findProgram,
-  foldersUpTo,
-  type Job,
-  nearestWith,
-  type Report,
-} from '../lib/checkers/checker.ts';
+import { type Diagnostic, foldersUpTo, type Job, nearestWith, type Report } from '../lib/checkers/checker.ts';
 import { checkCargo, checkCommand, checkGo, checkMypy, checkPyright, checkRuff } from '../lib/checkers/others.ts';
+import { cameWithClone, copiesOf } from '../lib/checkers/programs.ts';
 import { checkTypeScript } from '../lib/checkers/typescript.ts';
 import { findCheckout } from '../lib/files/folders.cjs';
-import { inTurn } from '../lib/files/lock.ts';
+import { inTurn, LockTimeout } from '../lib/files/lock.ts';
 import { lendFolder } from '../lib/files/own.cjs';
 import { readText } from '../lib/files/text-file.ts';
 import {
+  type Answer,
   block,
   context,
   defineHook,
@@ -30,6 +25,7 @@ import {
 import { once } from '../lib/once.ts';
 import { now } from '../lib/processes.ts';
 import { isInside, projectPath } from '../lib/project.ts';
+import { isUserWide } from '../lib/runtime/user-wide.ts';
 import { runBounded } from '../lib/subprocess.ts';
 import { oneLine, plural, shortHash } from '../lib/text.ts';
 import { editedFile } from '../lib/tools.ts';
@@ -56,7 +52,8 @@ export default defineHook(import.meta, {
 
   // The errors that are there before the first edit are not the model's.
   async PreToolUse(event, hook) {
-    for (const job of jobsFor(event, hook).jobs) {
+    const { jobs, refused } = jobsFor(event, hook);
+    for (const job of jobs) {
       const memo = stateOf(hook.session, job);
       const head = headOf(hook.project.root);
       // A checker that could not run may have been mended since. One that timed out would only do so again.
@@ -70,7 +67,7 @@ export default defineHook(import.meta, {
           .jobs.some((other) => idOf(other) === idOf(job))
       )
         continue;
-      await inTurn(cacheOf(job, hook), async () => {
+      await alone(job, hook, async () => {
         if (isCurrent(memo.read())) return;
         const started = now();
         const result = await check(job, hook.options.timeoutSeconds, hook);
@@ -81,17 +78,18 @@ export default defineHook(import.meta, {
         memo.update(() => ({ head, old, told: [], isSlow, problem }));
       });
     }
+    return sayRefused(refused, hook);
   },
 
   async PostToolUse(event, hook) {
-    const { file, jobs, missing } = jobsFor(event, hook);
+    const { file, jobs, missing, refused } = jobsFor(event, hook);
     const lines =
       missing && once(hook.session, 'unchecked').claim(missing).length
         ? [`Not checked, now or after later edits: ${missing}`]
         : [];
     for (const job of jobs) {
       const memo = stateOf(hook.session, job);
-      const report = await inTurn(cacheOf(job, hook), async () => {
+      const report = await alone(job, hook, async () => {
         const { head, problem, isSlow } = memo.read();
         if (problem || !head)
           return `Not checked: ${job.checker} ${problem ? `(before this edit) ${problem}` : 'did not run before the edit.'}`;
@@ -100,13 +98,13 @@ export default defineHook(import.meta, {
         if (!result.startsWith(TOO_SLOW)) return `Not checked: ${job.checker} ${result}`;
         memo.update((state) => ({ ...state, isSlow: true }));
         deferred(hook.session).update(({ jobs }) => ({
-          jobs: [...jobs.filter((other) => idOf(other) !== idOf(job)), job],
+          jobs: [...jobs.filter((other) => idOf(other) !== idOf(job)), { ...job, file }],
         }));
         return `Not checked yet: ${job.checker} is too slow for every edit, and runs when you stop.`;
       });
-      if (report) lines.push(report);
+      if (report !== '') lines.push(report ?? `Not checked: ${job.checker} ${BUSY}`);
     }
-    return context(lines.join('\n'));
+    return [context(lines.join('\n')), sayRefused(refused, hook)];
   },
 
   async Stop({ background_tasks }, hook) {
@@ -115,8 +113,12 @@ export default defineHook(import.meta, {
     if (jobs.length === 0 || background_tasks?.some(({ type }) => type === 'subagent')) return;
     deferred(hook.session).update(() => ({ jobs: [] }));
     const answers = [];
-    for (const job of jobs) {
-      const result = await inTurn(cacheOf(job, hook), () => check(job, hook.options.timeoutSeconds, hook));
+    // The program to run is found afresh, and never taken from a record.
+    const current = jobs.flatMap((job) =>
+      jobsForFile(job.file ?? '', hook).jobs.filter((each) => idOf(each) === idOf(job)),
+    );
+    for (const job of current) {
+      const result = (await alone(job, hook, () => check(job, hook.options.timeoutSeconds, hook))) ?? BUSY;
       const report = typeof result !== 'string' && describe(job, result, stateOf(hook.session, job), hook);
       if (report) answers.push(block(report));
       else if (typeof result === 'string') answers.push(notice(`The edits were not checked: ${job.checker} ${result}`));
@@ -141,30 +143,71 @@ export default defineHook(import.meta, {
 });
 
 type Hook = HookContext<Options>;
-type Plan = { jobs: Job[]; missing?: string };
+/** `refused` has the programs that were passed over because they came with the clone. */
+type Plan = { jobs: Job[]; missing?: string; refused?: string[] };
+
+function sayRefused(programs: string[] = [], { session, project }: Hook): Answer | undefined {
+  const fresh = once(session, 'refused').claim(...programs.map((program) => projectPath(project.root, program)));
+  if (fresh.length === 0) return undefined;
+  return notice(
+    `Hookline did not run ${fresh.join(', ')}: a user-wide install runs no program that came with a clone.`,
+  );
+}
+
+const BUSY = 'was kept waiting by another run of it.';
+
+/** One copy of a checker runs at a time. Nothing if the wait for another outlasts the limit for a run. */
+function alone<Result>(job: Job, hook: Hook, action: () => Promise<Result>): Promise<Result | undefined> {
+  return inTurn(cacheOf(job, hook), action, hook.options.timeoutSeconds * 1000).catch((error) => {
+    if (error instanceof LockTimeout) return undefined;
+    throw error;
+  });
+}
 
 function jobsFor(
   { tool_name, tool_input }: EventOf<'PreToolUse' | 'PostToolUse'>,
-  { project: { root }, options }: Hook,
+  hook: Hook,
 ): Plan & { file: string } {
   const edited = editedFile(tool_name, tool_input);
-  const file = edited && resolve(root, edited);
+  return jobsForFile(edited && resolve(hook.project.root, edited), hook);
+}
+
+function jobsForFile(file: string, { project: { root }, options }: Hook): Plan & { file: string } {
   if (!file || !isInside(root, file) || isInside(join(root, '.claude'), file)) return { file, jobs: [] };
-  const { jobs, missing } = builtInJobs(root, file, options);
+  const { jobs, missing, refused } = builtInJobs(root, file, options);
   const { command, commandFor } = options;
   const isForCommand =
     command && (commandFor.length ? commandFor.some((ending) => file.endsWith(ending)) : !/\.(md|txt)$/.test(file));
   return isForCommand
-    ? { file, jobs: [...jobs, { checker: 'command', cwd: root, program: command }] }
-    : { file, jobs, missing };
+    ? { file, jobs: [...jobs, { checker: 'command', cwd: root, program: command }], refused }
+    : { file, jobs, missing, refused };
 }
 
 /** The checkers for a file, or why there is none. */
-function builtInJobs(root: string, file: string, { trust }: Options): Plan {
+function builtInJobs(root: string, file: string, options: Options): Plan {
+  const refused: string[] = [];
   const found = (checker: Job['checker'], cwd: string): Job[] => {
-    const program = findProgram(checker, cwd);
-    return program ? [{ checker, cwd, program }] : [];
+    for (const program of copiesOf(checker, cwd)) {
+      if (!isUserWide() || !cameWithClone(root, program)) return [{ checker, cwd, program }];
+      refused.push(program);
+    }
+    return [];
   };
+  const plan = planFor(root, file, options, found);
+  const isLeftUnchecked = refused.length > 0 && plan.jobs.length === 0;
+  return {
+    ...plan,
+    refused,
+    missing: isLeftUnchecked ? 'the checker came with the clone, so it is not run.' : plan.missing,
+  };
+}
+
+function planFor(
+  root: string,
+  file: string,
+  { trust }: Options,
+  found: (checker: Job['checker'], cwd: string) => Job[],
+): Plan {
   const one = (checker: Job['checker'], cwd: string | undefined): Plan => {
     const jobs = cwd ? found(checker, cwd) : [];
     return { jobs, missing: cwd && jobs.length === 0 ? `${checker} is not installed.` : undefined };
@@ -261,7 +304,8 @@ const idOf = (job: Job): string => `${job.checker}-${shortHash(job.cwd + job.pro
 const cacheOf = (job: Job, { project }: Hook): string => join(project.cacheDir, 'checkers', idOf(job));
 const stateOf = (session: Session, job: Job): Memo<State> =>
   session.memo<State>(`errors-${idOf(job)}`, { head: '', old: [], told: [], isSlow: false, problem: '' });
-const deferred = (session: Session): Memo<{ jobs: Job[] }> => session.memo('deferred-checks', { jobs: [] as Job[] });
+const deferred = (session: Session): Memo<{ jobs: (Job & { file?: string })[] }> =>
+  session.memo<{ jobs: Job[] }>('deferred-checks', { jobs: [] });
 const headOf = (root: string): string => shortHash(readText(join(findCheckout(root)?.gitDir ?? root, 'HEAD')) ?? '');
 
 function blockedBy({ blocker }: Report, { project }: Hook): string {

@@ -18,7 +18,7 @@ export default defineHook(import.meta, {
     const run = !event.agent_id && activeRun(session);
     const file = run && (await codeWrittenBy(event, project.root, options.notes, run.file));
     if (!file) return;
-    const next = run.iterations < limitOf(run) ? `\n${briefing(run)}` : '';
+    const next = run.iterations < limitOf(run) ? `\n${await briefing(project.root, run)}` : '';
     return deny(
       `In a Ralph run only subagents change code, and this would change ${file === '.' ? 'the project' : file}.${next}`,
     );

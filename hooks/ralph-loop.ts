@@ -1,15 +1,19 @@
 #!/usr/bin/env -S npx tsx
 /** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { editText } from '../lib/files/text-file.ts';
+import { leadsOut, withinRepository } from '../lib/files/tracked.ts';
 import { type Answer, block, context, defineHook, notice, redact, type Session } from '../lib/index.ts';
-import { didYouMean } from '../lib/nearest.ts';
+import { isMasked } from '../lib/originals.ts';
 import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
 import { clientProcess } from '../lib/processes.ts';
-import { projectPath } from '../lib/project.ts';
+import { isInside, projectPath } from '../lib/project.ts';
 import { fingerprintOf } from '../lib/ralph/checks.ts';
 import { briefing, checkList, progressLine, restartCommand, summary } from '../lib/ralph/describe.ts';
-import { dropPlan, notePlan, pendingPlan } from '../lib/ralph/plan.ts';
+import { digestOf } from '../lib/ralph/originals.ts';
+import { dropPlan, notePlan, originalPlan, type PendingPlan, pendingPlan } from '../lib/ralph/plan.ts';
+import { argumentsIn, parseRequest, type Request, USAGE } from '../lib/ralph/request.ts';
 import { asTask, atStop, end, limitOf, newRun, type Run, running } from '../lib/ralph/run.ts';
 import {
   activeRun,
@@ -21,12 +25,10 @@ import {
   ownRun,
   takeOver,
 } from '../lib/ralph/store.ts';
-import { readTaskList } from '../lib/ralph/task-list.ts';
+import { hasKey, readTaskList } from '../lib/ralph/task-list.ts';
 import { plural, someOf } from '../lib/text.ts';
 import { typedText } from '../lib/transcript/prompts.ts';
 import { errorMessage } from '../lib/values.ts';
-
-const USAGE = '/ralph [FILE] [--check "CMD"] [--max-iterations N], /ralph status or /ralph stop';
 
 export default defineHook(import.meta, {
   needs: [
@@ -53,12 +55,10 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
   async UserPromptSubmit(event, { session }) {
     // Task notifications and scheduled wake-ups are not the user.
     const typed = /^(user|sdk)$/.test(event.source ?? 'user') ? typedText(event.prompt) : '';
-    const command = /^\/ralph(?:\s+([\s\S]*))?$/.exec(typed);
+    const command = argumentsIn(typed);
     // Blocking the prompt shows the user our answer without a turn of the model.
-    if (command)
-      return obey(command[1] ?? '', session, event.cwd).catch((error) =>
-        block(`Ralph did not start. ${errorMessage(error)}`),
-      );
+    if (command !== undefined)
+      return obey(command, session, event.cwd).catch((error) => block(`Ralph did not start. ${errorMessage(error)}`));
     notePlan(session, approvedPlan(event));
     if (!typed || !activeRun(session)) return;
     changeRun(session, (run) => Object.assign(run, { status: 'paused', prompted: false, idle_stops: 0 }));
@@ -82,15 +82,9 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
       changeRun(session, (run) => ({ run: Object.assign(run, { claims }), verdict: atStop(run) })) ?? {};
     if (!run || verdict === 'wait') return;
     if (verdict === 'end') return notice(`${summary(run)}${claimsNote(run, claims)}`);
-    return [started, block(`${progressLine(run)}.\n${briefing(run)}`)];
+    return [started, block(`${progressLine(run)}.\n${await briefing(session.project.root, run)}`)];
   },
 });
-
-interface Request {
-  word?: string;
-  check?: string;
-  max_iterations?: number;
-}
 
 async function obey(text: string, session: Session, cwd: string): Promise<Answer[]> {
   const { project } = session;
@@ -131,14 +125,12 @@ async function obey(text: string, session: Session, cwd: string): Promise<Answer
   if (own && running(own).length)
     throw new Error('A worker of the current run is still at work. Wait for it, or type /ralph stop.');
 
-  const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(project.root, plan.text);
+  const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, plan);
   if (others.some((run, index) => live[index] && run.file === file))
     throw new Error(`Another live session is running ${file}.`);
   const tasks = request.word || existsSync(join(project.root, file)) ? await readTaskList(project.root, file) : [];
   if (tasks.length && tasks.every(({ ticked }) => ticked)) throw new Error(`Every task in ${file} is already ticked.`);
-  if ([request, ...tasks].some(({ check = '' }) => redact(check) !== check)) {
-    throw new Error('A check seems to hold a secret, and checks are stored. Take it from a $VARIABLE or a script.');
-  }
+  if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');
 
   for (const replaced of [own ?? [], others.filter((run) => run.file === file)].flat()) stop(session, replaced);
   const start = {
@@ -146,16 +138,24 @@ async function obey(text: string, session: Session, cwd: string): Promise<Answer
     client: await clientProcess(),
     file,
     check: request.check,
+    check_digest: await digestOf(request.check),
+    transcript: session.transcriptPath,
     max_iterations: request.max_iterations,
   };
   const run = newRun(start, tasks, await fingerprintOf(project.root, file));
+  for (const task of run.tasks) task.check_digest = await digestOf(task.check);
   createRun(session, run);
   dropPlan(session);
-  return announce('started', run);
+  return announce(session, 'started', run);
 }
 
 async function resume(session: Session, earlier: Run, { check, max_iterations }: Request): Promise<Answer[]> {
-  if (check && check !== earlier.check)
+  // A record is no reason to write outside the project. The user's own naming of the file is.
+  const { root } = session.project;
+  const list = resolve(root, earlier.file);
+  if (earlier.session !== session.id && (!isInside(root, list) || leadsOut(root, list)))
+    throw new Error(`The interrupted run's list is outside the project. To go on with it: ${restartCommand(earlier)}`);
+  if (check && redact(check) !== earlier.check)
     throw new Error(`A run's checks are fixed. To change them, start afresh: ${restartCommand({ ...earlier, check })}`);
   takeOver(session, earlier, await clientProcess());
   const run = changeRun(
@@ -163,20 +163,20 @@ async function resume(session: Session, earlier: Run, { check, max_iterations }:
     (run) => Object.assign(run, { status: 'active' }, max_iterations && { max_iterations }) as Run,
   );
   if (!run) throw new Error('Another session has just taken the run.');
-  return announce('resumed', run, claimsNote(run, await claimsIn(session, run)));
+  return announce(session, 'resumed', run, claimsNote(run, await claimsIn(session, run)));
 }
 
 function stop({ project }: Session, { session }: Run): Run | undefined {
   return changeRun({ project, id: session }, (run) => end(run, 'stopped'));
 }
 
-function announce(verb: string, run: Run, more = ''): Answer[] {
+async function announce({ project }: Session, verb: string, run: Run, more = ''): Promise<Answer[]> {
   const open = plural(run.tasks.filter(({ status }) => status === 'open').length, 'open task');
   return [
     notice(
       `Ralph ${verb} on ${run.file}: ${run.tasks.length ? open : 'the model will write the list'}, at most ${plural(limitOf(run), 'iteration')}.\n${checkList(run)}${more}`,
     ),
-    context(`A Ralph run has ${verb} on ${run.file}.\n${briefing(run)}`),
+    context(`A Ralph run has ${verb} on ${run.file}.\n${await briefing(project.root, run)}`),
   ];
 }
 
@@ -184,7 +184,7 @@ function announce(verb: string, run: Run, more = ''): Answer[] {
 async function claimsIn({ project }: Session, run: Run): Promise<string[]> {
   const listed = await readTaskList(project.root, run.file).catch(() => []);
   return run.tasks.flatMap(({ key, status }) =>
-    status !== 'done' && listed.some((task) => task.key === key && task.ticked) ? key : [],
+    status !== 'done' && listed.some((task) => hasKey(task, key) && task.ticked) ? key : [],
   );
 }
 
@@ -198,35 +198,6 @@ function claimsNote(run: Run, keys: string[]): string {
     : '';
 }
 
-async function parseRequest(text: string): Promise<Request> {
-  // Quotes only group words. Nothing is expanded, and a backslash outside them is part of a Windows path.
-  const QUOTED = /"((?:\\[\s\S]|[^"\\])*)"|'([^']*)'|“([^”]*)”/g;
-  const raw = text.match(new RegExp(`(?:${QUOTED.source}|\\S)+`, 'g')) ?? [];
-  if (raw.some((word) => /["“]|^'/.test(word.replace(QUOTED, '')))) throw new Error('A quote is not closed.');
-  const args = raw.map((word) =>
-    word.replace(QUOTED, (_, double, single, curly) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? curly),
-  );
-
-  const { parseArgs } = await import('node:util');
-  const options = { check: { type: 'string' }, 'max-iterations': { type: 'string' } } as const;
-  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
-  const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
-  if (unknown)
-    throw new Error(
-      `There is no flag ${args[unknown.index]}.${await didYouMean(args[unknown.index] ?? '', ['--check', '--max-iterations'])}`,
-    );
-  if (positionals.length > 1)
-    throw new Error(
-      `Expected one file, but got ${positionals.length} words. Quote a path or command that has spaces. Use ${USAGE}.`,
-    );
-
-  const { check, 'max-iterations': limit } = values;
-  if (typeof check === 'boolean' || /^(\s*$|--)/.test(check ?? 'none')) throw new Error('--check needs a command.');
-  if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(String(limit)))
-    throw new Error('--max-iterations needs a whole number of at least 1.');
-  return { word: positionals[0], check, max_iterations: limit ? Number(limit) : undefined };
-}
-
 /** The client's file completion puts an @ in front, and the model may have changed directory. */
 function locate(word: string, root: string, cwd: string): string {
   const names = [word, word.replace(/^@/, '').replaceAll('\\', '/')];
@@ -234,10 +205,12 @@ function locate(word: string, root: string, cwd: string): string {
   return projectPath(root, places.find(existsSync) ?? word);
 }
 
-/** Gives a new file under tasks/. It is written only if the plan has steps. */
-async function savePlan(root: string, plan: string): Promise<string> {
+/** Gives a new file under tasks/. It is left to the model if the plan has no steps, or we have only a masked copy. */
+async function savePlan(session: Session, pending: PendingPlan): Promise<string> {
+  const { root } = session.project;
+  const plan = originalPlan(session, pending) ?? '';
   const slug =
-    planTitle(plan)
+    planTitle(pending.text.replaceAll('[REDACTED]', ''))
       .toLowerCase()
       .match(/[\p{L}\p{N}]+/gu)
       ?.slice(0, 8)
@@ -248,10 +221,8 @@ async function savePlan(root: string, plan: string): Promise<string> {
   const steps = (await planSteps(plan)).map(({ title, details }) =>
     [`- [ ] ${title}`, ...details.map((line) => line && `  ${line}`)].join('\n').trimEnd(),
   );
-  if (steps.length) {
-    mkdirSync(join(root, 'tasks'), { recursive: true });
-    writeFileSync(join(root, file), `# ${planTitle(plan)}\n\n${steps.join('\n')}\n`, { flag: 'wx' });
-  }
+  const path = withinRepository(root, join(root, file));
+  if (steps.length) editText(path, (text) => text || `# ${planTitle(plan)}\n\n${steps.join('\n')}\n`);
   return file;
 }
 

@@ -2,7 +2,9 @@
 /** Settles a task when its worker ends. Only a passing check completes it and ticks it in the user's file. */
 import * as z from 'zod/mini';
 import { type Answer, defineHook, type HookContext, notice, redact } from '../lib/index.ts';
+import { isMasked } from '../lib/originals.ts';
 import { fingerprintOf, whileQuiet } from '../lib/ralph/checks.ts';
+import { withOriginals } from '../lib/ralph/originals.ts';
 import { changedBy, checksOf, MAX_ATTEMPTS, type Run, settle, type Task, taskOf, unsettled } from '../lib/ralph/run.ts';
 import { activeRun, changeRun } from '../lib/ralph/store.ts';
 import { tick } from '../lib/ralph/task-list.ts';
@@ -24,20 +26,22 @@ export default defineHook(import.meta, {
   async PreToolUse({ tool_use_id }, context) {
     const { session, project } = context;
     if (!activeRun(session)?.workers.some(({ call }) => call === tool_use_id)) return;
-    const baseline = async (run: Run): Promise<Answer[]> => {
+    const baseline = async (stored: Run): Promise<Answer[]> => {
+      const run = await withOriginals(project.root, stored);
       const answers = await settleAll(run, context);
       const task = taskOf(run, run.workers.find(({ call }) => call === tool_use_id)?.task);
       const fingerprint = await fingerprintOf(project.root, run.file);
       const results = run.known.fingerprint === fingerprint ? { ...run.known.results } : {};
       const checks = task && !task.earned ? checksOf(run, task) : [];
-      const unknown = checks.filter((check) => !Object.hasOwn(results, check));
-      for (const check of unknown) results[check] = (await failureOf(check, context)) === undefined;
+      const unknown = checks.filter((check) => !Object.hasOwn(results, redact(check)));
+      for (const check of unknown) results[redact(check)] = (await failureOf(check, context)) === undefined;
       // A check may leave files behind, and those are not the worker's doing.
       const before = unknown.length ? await fingerprintOf(project.root, run.file) : fingerprint;
       changeRun(session, (latest) => {
         latest.known = { fingerprint: before, results };
         for (const worker of latest.workers) if (worker.state === 'running') worker.before = before;
-        if (checks.some((check) => !results[check])) Object.assign(taskOf(latest, task?.id) ?? {}, { earned: true });
+        if (checks.some((check) => !results[redact(check)]))
+          Object.assign(taskOf(latest, task?.id) ?? {}, { earned: true });
       });
       return answers;
     };
@@ -54,7 +58,9 @@ export default defineHook(import.meta, {
 function afterEvent(_event: unknown, context: Context): Promise<Answer[] | undefined> | undefined {
   const run = activeRun(context.session);
   if (!run || unsettled(run).every(({ state }) => state === 'running')) return undefined;
-  return whileQuiet(context.session, (quiet) => settleAll(quiet, context));
+  return whileQuiet(context.session, async (quiet) =>
+    settleAll(await withOriginals(context.session.project.root, quiet), context),
+  );
 }
 
 /** Workers that ended side by side are settled together, and share one run of each check. */
@@ -81,13 +87,14 @@ async function settleAll(run: Run, context: Context): Promise<Answer[]> {
       answers.push(notice(`Ralph: ${task.id} ${verdictOn(task)}.${await updateList(project.root, run.file, task)}`));
   }
 
-  const results = Object.fromEntries([...failures].map(([check, failure]) => [check, failure === undefined]));
+  const results = Object.fromEntries([...failures].map(([check, failure]) => [redact(check), failure === undefined]));
   run.known = { fingerprint: failures.size ? await fingerprintOf(project.root, run.file) : fingerprint, results };
   changeRun(session, (latest) => Object.assign(latest, { known: run.known }));
   return answers;
 }
 
 async function failureOf(check: string, { project, options }: Context): Promise<string | undefined> {
+  if (isMasked(check)) return `\`${check}\` did not run: its secret is not stored, and could not be read again.`;
   const seconds = options.checkTimeoutSeconds;
   const { exitCode, timedOut, output } = await runBounded(check, { cwd: project.root, seconds });
   if (exitCode === 0) return undefined;

@@ -42,9 +42,8 @@ function edit({ project }: HookContext, change: (roadmap: Roadmap, tracking: Tra
 function afterPlan(plan: string, hook: HookContext): Reply {
   if (!plan) return undefined;
   return edit(hook, async (roadmap, tracking) => {
-    const text = redact(plan);
-    const steps = (await planSteps(text)).map(({ title }) => plainText(title));
-    const displaced = roadmap.setFocus(planTitle(text).replaceAll('*', ''), steps.length);
+    const steps = (await planSteps(plan)).map(({ title }) => plainText(title));
+    const displaced = roadmap.setFocus(planTitle(plan).replaceAll('*', ''), steps.length);
     const title = roadmap.focus?.title ?? '';
     tracking.goal = { title, session: hook.session.id, approved_at: new Date().toISOString(), steps, tasks: [] };
     return [`"${title}" is the focus${displaced ? `, and "${displaced}" is back in Planned` : ''}.`];
@@ -62,7 +61,7 @@ function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolU
   const { session, project } = hook;
   if (!findRoadmap(project.root)) return undefined;
   let [before, after]: [Task[], Task[]] = [[], []];
-  session.memo('tasks', { tasks: before }).update(({ tasks }) => {
+  session.memo('tasks', { tasks: before }, { kept: true }).update(({ tasks }) => {
     before = tasks;
     after = tasksAfter(tasks, tool_name, tool_input, asFields(tool_response)).map((task) => ({
       ...task,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { listFolder } from '../lib/files/state.ts';
 import { readText } from '../lib/files/text-file.ts';
+import { withinRepository } from '../lib/files/tracked.ts';
 import { commitsSince, gitHead, uncommittedFiles } from '../lib/git.ts';
 import { describeHandoff } from '../lib/handoff/describe.ts';
 import { type Handoff, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
@@ -138,7 +139,7 @@ async function newestUnfinished(root: string, groups: string[][], oldest: number
   const problems: Answer[] = [];
   const read = (path: string): { path: string; time: number; text: string }[] => {
     try {
-      const time = statSync(join(root, path)).mtimeMs;
+      const time = statSync(withinRepository(root, join(root, path))).mtimeMs;
       return time < oldest
         ? []
         : [{ path, time, text: readText(join(root, path))?.replace(/\r\n?/g, '\n').trim() ?? '' }];

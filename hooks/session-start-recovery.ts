@@ -24,7 +24,9 @@ export default defineHook(import.meta, {
         return context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`);
       // The task's failure is left to ralph-retry-reminder.
       const tasks = run.tasks.map((task) => ({ ...task, failure: undefined }));
-      return context(`You are managing a Ralph run on ${run.file}.\n${briefing({ ...run, tasks })}`);
+      return context(
+        `You are managing a Ralph run on ${run.file}.\n${await briefing(project.root, { ...run, tasks })}`,
+      );
     }
     if (source === 'compact') return;
 

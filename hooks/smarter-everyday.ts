@@ -16,11 +16,13 @@ export default defineHook(import.meta, {
     if (source === 'fork' || !hasLearnings(project)) return;
     if (source === 'compact') once(session, 'learnings').forget();
     const standing = await withMemory(project, (memory) => standingLearnings(memory, options.maxLearnings * 2), 3000);
-    // A lesson about files that have changed waits for a prompt that it fits. What the user asked for does not.
-    const current = standing.filter((learning) => learning.origin === 'request' || !isStale(project.root, learning));
+    // A lesson about files that have changed waits for a prompt that it fits. What someone asked for does not.
+    const current = standing.filter(
+      (learning) => learning.origin === 'request' || learning.standing || !isStale(project.root, learning),
+    );
     return tell(
       session,
-      'Standing notes from earlier sessions in this project:',
+      'Standing notes for this project, each with its source:',
       current.slice(0, options.maxLearnings),
     );
   },

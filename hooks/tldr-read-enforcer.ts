@@ -66,13 +66,14 @@ Read a range with offset and limit, which also lets you Edit. For the whole file
 
   async advise({ project }) {
     const { hasGrammar } = await import('../lib/syntax/parse.ts');
+    const { isInstalled } = await import('../lib/syntax/grammars.ts');
     const missing = grammarsFor(await projectFiles(project.root, true)).filter((language) => !hasGrammar(language));
     const init = commandLine(process.cwd(), isUserWide() ? 'init --user' : 'init');
-    return missing.length
-      ? [
-          `There is no grammar for ${missing.map(({ name }) => name).join(', ')}, so those files get no outline or search. Run: ${init}`,
-        ]
-      : [];
+    return missing.map((language) => {
+      const lack = 'so those files get no outline or search';
+      if (!isInstalled(language)) return `There is no grammar for ${language.name}, ${lack}. Run: ${init}`;
+      return `The ${language.name} grammar is damaged or has no binary for this platform, ${lack}.`;
+    });
   },
 });
 

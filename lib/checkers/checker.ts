@@ -1,6 +1,6 @@
 /** What the checkers have in common. */
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isInside } from '../project.ts';
 import type { Outcome } from '../subprocess.ts';
 
@@ -42,17 +42,6 @@ export function foldersUpTo(root: string, folder: string): string[] {
 
 export function nearestWith(root: string, file: string, ...names: string[]): string | undefined {
   return foldersUpTo(root, dirname(file)).find((folder) => names.some((name) => existsSync(join(folder, name))));
-}
-
-/** The project's own copy of a program, else the one on PATH. */
-export function findProgram(name: string, from: string): string | undefined {
-  const parents = foldersUpTo(resolve(from, '/'), from);
-  const own = parents.flatMap((folder) =>
-    ['node_modules/.bin', '.venv/bin', 'venv/bin', '.venv/Scripts'].map((bin) => join(folder, bin)),
-  );
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  const folders = [...own, ...(process.env.PATH ?? '').split(delimiter).filter(Boolean)];
-  return folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))).find(existsSync);
 }
 
 /** Reads `file:line:column: message` and `file(line,column): message` lines. */

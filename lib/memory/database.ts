@@ -3,18 +3,19 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Database, withIndex } from '../database.ts';
 import { readJsonc } from '../files/jsonc.ts';
-import { readRecords } from '../files/records.ts';
-import { listFolder } from '../files/state.ts';
+import { listOwn, ownFolder } from '../files/own.cjs';
+import { readOwnRecords } from '../files/records.ts';
 import { now } from '../processes.ts';
 import type { Project } from '../project.ts';
 import { redact } from '../redact.ts';
 import { termsOf } from '../terms.ts';
-import { shortHash } from '../text.ts';
+import { isSafeName, shortHash } from '../text.ts';
 import { asList, asText, type Fields } from '../values.ts';
 import { KINDS, type Learning, ORIGINS } from './learning.ts';
 
 export const learningsFile = (project: Project): string => join(project.sharedStateDir, 'learnings.jsonl');
-export const sharedDir = (project: Project): string => join(project.root, '.claude', 'hookline-learnings');
+export const sharedDir = (project: Project): string =>
+  ownFolder(join(project.root, '.claude'), 'hookline-learnings', { isPrivate: false });
 export const indexFile = (project: Project): string => join(project.cacheDir, 'learnings.db');
 export const hasLearnings = (project: Project): boolean =>
   existsSync(learningsFile(project)) || existsSync(sharedDir(project));
@@ -60,7 +61,7 @@ export function withMemory<Result>(
   limitMs = Infinity,
 ): Promise<Result> {
   const build = (database: Database): void => void database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0, 0)`);
-  return withIndex({ file: indexFile(project), version: 1, build }, (database) =>
+  return withIndex({ file: indexFile(project), version: 2, build }, (database) =>
     action(open(project, database, now() + limitMs)),
   );
 }
@@ -92,21 +93,32 @@ function open(project: Project, database: Database, deadline: number): Memory {
     Object.assign(totals, { documents: totals.documents + 1, terms: totals.terms + terms.length });
   }
 
+  function dropFromSearch(known: Row | undefined): void {
+    if (known?.state !== 'active') return;
+    run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
+  }
+
   function apply(record: Fields): void {
     const { op, evidence, origin } = record;
     const id = asText(record.id);
     const known = row(id);
     const before: Learning | undefined = known?.doc ? JSON.parse(known.doc) : undefined;
     if (evidence) run('INSERT OR IGNORE INTO evidence VALUES (?)', `${id} ${evidence}`);
-    if (op === 'learn' && id && asText(record.text)) put(before ?? learningOf(record), known);
+    if (op === 'learn' && id && asText(record.text)) {
+      // The user's own copy replaces the repository's, which anyone may have edited.
+      const isOwnCopy = before?.origin === 'repository' && !record.shared;
+      if (isOwnCopy) dropFromSearch(known);
+      if (isOwnCopy) put({ ...learningOf(record), shared: true }, undefined);
+      else put(before ?? learningOf(record), known);
+    }
     if (op === 'reinforce' && before) {
       const strongest = ORIGINS.find((each) => each === origin || each === before.origin) ?? before.origin;
+      const source = before.origin === 'repository' ? before.origin : strongest;
       // The model repeating its own lesson confirms nothing.
-      put({ ...before, origin: strongest, confirmations: before.confirmations + (origin === 'model' ? 0 : 1) }, known);
+      put({ ...before, origin: source, confirmations: before.confirmations + (origin === 'model' ? 0 : 1) }, known);
     }
     if (op === 'supersede' || op === 'forget') {
-      if (known?.state === 'active')
-        run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
+      dropFromSearch(known);
       run(
         'INSERT OR REPLACE INTO learnings (id, state, standing) VALUES (?, ?, 0)',
         id,
@@ -119,7 +131,7 @@ function open(project: Project, database: Database, deadline: number): Memory {
   function onDisk(): { size: number; identity: string } {
     const stat = statSync(file, { throwIfNoEntry: false });
     const folder = sharedDir(project);
-    const shared = listFolder(folder).map(
+    const shared = listOwn(folder).map(
       (name) => `${name} ${statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs}`,
     );
     return { size: stat?.size ?? 0, identity: `${stat?.ino} ${shortHash(shared.join())}` };
@@ -131,10 +143,12 @@ function open(project: Project, database: Database, deadline: number): Memory {
     if (identity !== totals.identity || size < totals.offset) {
       database.exec("DELETE FROM learnings; DELETE FROM evidence; INSERT INTO search (search) VALUES ('delete-all')");
       Object.assign(totals, { identity, offset: 0, documents: 0, terms: 0 });
-      for (const { record } of sharedRecords(project)) apply({ ...record, op: 'learn', shared: true });
+      for (const { record } of sharedRecords(project)) {
+        apply({ ...record, op: 'learn', shared: true, origin: 'repository', standing: record.origin === 'request' });
+      }
     }
     const cursor = { offset: totals.offset, damaged: 0 };
-    for (const record of readRecords(file, cursor)) {
+    for (const record of readOwnRecords(file, cursor)) {
       apply(record);
       if (now() > deadline) break;
     }
@@ -167,9 +181,10 @@ function open(project: Project, database: Database, deadline: number): Memory {
   return { all, row, apply, transaction, totals };
 }
 
-/** What the user asked for comes first, then what has been confirmed most. */
-function standingOf({ origin, confirmations }: Learning): number {
+/** What the user asked for comes first, then the team's standing notes, then what has been confirmed most. */
+function standingOf({ origin, confirmations, standing }: Learning): number {
   if (origin === 'request') return 1000 + confirmations;
+  if (standing) return 1000;
   return origin !== 'model' && confirmations > 1 ? confirmations : 0;
 }
 
@@ -180,7 +195,7 @@ function learningOf({ v, op, evidence, ...record }: Fields): Learning {
     text: asText(record.text),
     kind: KINDS.find((kind) => kind === record.kind) ?? 'convention',
     origin: ORIGINS.find((origin) => origin === record.origin) ?? 'model',
-    at: asText(record.at),
+    at: Date.parse(asText(record.at)) ? new Date(asText(record.at)).toISOString() : '',
     files: asList(record.files).map(asText),
     confirmations: 1,
   };
@@ -188,11 +203,11 @@ function learningOf({ v, op, evidence, ...record }: Fields): Learning {
 
 /** People edit and merge these files, so one that is damaged is skipped. */
 export function sharedRecords(project: Project): { file: string; record: Fields }[] {
-  return listFolder(sharedDir(project)).flatMap((name) => {
+  return listOwn(sharedDir(project)).flatMap((name) => {
     const file = join(sharedDir(project), name);
     try {
       const record = name.endsWith('.json') && readJsonc(file);
-      return record ? { file, record: { ...record, text: redact(asText(record.text)) } } : [];
+      return record && isSafeName(record.id) ? { file, record: { ...record, text: redact(asText(record.text)) } } : [];
     } catch {
       return [];
     }

@@ -9,8 +9,11 @@ import { oneLine, shortHash } from '../text.ts';
 export const KINDS = ['fix', 'failed approach', 'decision', 'preference', 'convention'] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** `request` is the user asking us to remember. `user` is their words at a rejection or a question. */
-export const ORIGINS = ['request', 'user', 'evidence', 'model'] as const;
+/**
+ * Strongest first. `request` is the user asking us to remember, and `user` is their words at a rejection or a question.
+ * `repository` is any shared learning that the user has no copy of, whatever its file says.
+ */
+export const ORIGINS = ['request', 'user', 'evidence', 'model', 'repository'] as const;
 export type Origin = (typeof ORIGINS)[number];
 
 export const MAX_LEARNING_CHARS = 2000;
@@ -36,6 +39,8 @@ export interface Learning extends Omit<Lesson, 'evidence'> {
   sketches?: string[][];
   confirmations: number;
   shared?: boolean;
+  /** For one from the repository: whether it was shared as a note for every session. */
+  standing?: boolean;
 }
 
 const FILLER = /^(a|an|the|please|always|just|that|is|are|be|to|we|you|i|our|should|must|do|of|for|in|this)$/;
@@ -90,6 +95,7 @@ const SOURCES: Record<Origin, string> = {
   user: 'from the user',
   evidence: 'observed',
   model: 'model-written',
+  repository: 'from the repository',
 };
 
 /** A dated note with its id, so that the model weighs it and the user can forget it. */

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { appendWhileLocked } from '../files/append.ts';
 import { withLock } from '../files/lock.ts';
+import { ownPath } from '../files/own.cjs';
 import { FORMAT } from '../files/state.ts';
 import { type Project, projectPath } from '../project.ts';
 import { redact } from '../redact.ts';
@@ -46,7 +47,9 @@ export async function learn(
       const own = createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
       const isExact = memory.row(own) || supersedes || lessons.length > MAX_COMPARED;
       const id = isExact ? own : (nearDuplicate(memory, text, gist) ?? own);
-      const state = memory.row(id)?.state;
+      const row = memory.row(id);
+      // What the user has seen or said themselves is theirs, even if the repository says it too.
+      const state = row?.doc && JSON.parse(row.doc).origin === 'repository' ? undefined : row?.state;
       const { kind, origin, session, error, at = new Date().toISOString() } = lesson;
       const evidence = shortHash(lesson.evidence || (session ?? ''));
 
@@ -68,7 +71,7 @@ export async function learn(
     if (records.length) appendWhileLocked(file, records);
     return results;
   };
-  return withMemory(project, (memory) => withLock(file, () => memory.transaction(() => write(memory)), 20_000));
+  return withMemory(project, (memory) => withLock(ownPath(file), () => memory.transaction(() => write(memory))));
 }
 
 function nearDuplicate(memory: Memory, text: string, gist: string[]): string | undefined {
@@ -83,7 +86,7 @@ function nearDuplicate(memory: Memory, text: string, gist: string[]): string | u
   const candidates = memory
     .all<{ doc: string }>(query, halves.join(' OR '))
     .map(({ doc }): Learning => JSON.parse(doc));
-  return candidates.find((other) => isNearDuplicate(gist, gistOf(other.text)))?.id;
+  return candidates.find(({ origin, text }) => origin !== 'repository' && isNearDuplicate(gist, gistOf(text)))?.id;
 }
 
 function pathsIn({ root }: Project, text: string): string[] {

@@ -1,5 +1,6 @@
 /** What the model and the user are told about a run. */
 import { clip, oneLine, plural, printable, someOf, tail } from '../text.ts';
+import { withOriginals } from './originals.ts';
 import { checksOf, limitOf, MAX_ATTEMPTS, MAX_IDLE_STOPS, type Run, readyTasks, type Task, unsettled } from './run.ts';
 
 const nameOf = ({ id, title }: Task): string => `${id} "${oneLine(title, 100)}"`;
@@ -25,7 +26,8 @@ export function retryNote(task: Task): string {
 }
 
 /** The next step, for the main thread. */
-export function briefing(run: Run): string {
+export async function briefing(root: string, stored: Run): Promise<string> {
+  const run = await withOriginals(root, stored);
   if (run.tasks.length === 0) {
     return `Write the plan's steps to ${run.file} as a Markdown checklist, one "- [ ] step" per line. Then stop, and Ralph will give you the first task.`;
   }

@@ -14,6 +14,8 @@ export interface Task extends Omit<ListedTask, 'ticked'> {
   failure?: string;
   /** Whether a pass would mean something: a worker changed the project, or the check was seen failing. */
   earned?: boolean;
+  /** Present if the stored `check` is masked. */
+  check_digest?: string;
 }
 
 export interface Worker {
@@ -48,6 +50,9 @@ export interface Run {
   /** The task list, as a path from the project's root. */
   file: string;
   check?: string;
+  /** Present if the stored `check` is masked, with the transcript in which the user typed it. */
+  check_digest?: string;
+  transcript?: string;
   /** Empty while the model is still to write the list. */
   tasks: Task[];
   /** Absent for the default. */
@@ -69,7 +74,7 @@ export interface Run {
 }
 
 export function newRun(
-  start: Pick<Run, 'session' | 'client' | 'file' | 'check' | 'max_iterations'>,
+  start: Pick<Run, 'session' | 'client' | 'file' | 'check' | 'check_digest' | 'transcript' | 'max_iterations'>,
   listed: ListedTask[],
   fingerprint: string,
 ): Run {

@@ -6,7 +6,7 @@ import { moveOwn, writeOwn } from '../files/own.cjs';
 import { FORMAT, readState, stateIds } from '../files/state.ts';
 import { isAlive, type ProcessId } from '../processes.ts';
 import type { Project } from '../project.ts';
-import { redactDeep } from '../redact.ts';
+import { redact, redactDeep } from '../redact.ts';
 import type { Session } from '../session.ts';
 import { isSafeName } from '../text.ts';
 import { adopt, type Run } from './run.ts';
@@ -90,6 +90,8 @@ function save(project: Project, from: string, run: Run): void {
   const tasks = run.tasks.map((task) => ({
     ...task,
     ...redactDeep({ title: task.title, details: task.details, failure: task.failure }, 3000),
+    check: task.check && redact(task.check),
   }));
-  writeOwn(file, `${JSON.stringify({ v: FORMAT, ...run, tasks, updated_at: new Date().toISOString() })}\n`);
+  const check = run.check && redact(run.check);
+  writeOwn(file, `${JSON.stringify({ v: FORMAT, ...run, check, tasks, updated_at: new Date().toISOString() })}\n`);
 }

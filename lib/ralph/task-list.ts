@@ -4,6 +4,7 @@ import { putJson } from '../files/json-edit.ts';
 import { parseJsonc } from '../files/jsonc.ts';
 import { editText, readText } from '../files/text-file.ts';
 import { type Item, parseMarkdown, plainText, setBox } from '../markdown.ts';
+import { isCopyOf } from '../originals.ts';
 import { redact } from '../redact.ts';
 import { asFields, asList, asText } from '../values.ts';
 
@@ -34,7 +35,7 @@ export async function readTaskList(root: string, file: string): Promise<ListedTa
 }
 
 /** Sets one task's box, and the boxes above it that this completes. False if the task is no longer in the file. */
-export async function tick(root: string, file: string, key: string, ticked: boolean): Promise<boolean> {
+export async function tick(root: string, file: string, key: string, ticked: boolean, triesLeft = 20): Promise<boolean> {
   const path = resolve(root, file);
   const before = readText(path) ?? '';
   const after = isJson(file) ? withStory(before, file, key, ticked) : await withBox(before, key, ticked);
@@ -43,7 +44,14 @@ export async function tick(root: string, file: string, key: string, ticked: bool
     isUnchanged = text === before;
     return isUnchanged ? (after ?? text) : text;
   });
-  return isUnchanged ? after !== undefined : tick(root, file, key, ticked);
+  if (isUnchanged) return after !== undefined;
+  if (triesLeft === 0) throw new Error('another program keeps changing it');
+  return tick(root, file, key, ticked, triesLeft - 1);
+}
+
+/** A stored key is masked by the rules of the release that started the run. */
+export function hasKey(task: ListedTask, key: string): boolean {
+  return task.key === key || isCopyOf(key, task.title + /(?: #\d+)?$/.exec(task.key)?.[0]);
 }
 
 const isJson = (file: string): boolean => /\.jsonc?$/i.test(file);
@@ -157,7 +165,7 @@ function boxesAbove({ parent }: Item): Item[] {
 
 async function withBox(text: string, key: string, ticked: boolean): Promise<string | undefined> {
   const { tasks, leaves } = await checklist(text);
-  const box = leaves[tasks.findIndex((task) => task.key === key)];
+  const box = leaves[tasks.findIndex((task) => hasKey(task, key))];
   if (!box) return undefined;
   const isComplete = (above: Item): boolean =>
     leaves.every((leaf) => leaf === box || leaf.ticked || !boxesAbove(leaf).includes(above));

@@ -2,11 +2,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCheckout } from '../files/folders.cjs';
-import { inTurn } from '../files/lock.ts';
+import { inTurn, WAIT_MS } from '../files/lock.ts';
 import { listFolder, readState, updateState } from '../files/state.ts';
 import { editText, readText } from '../files/text-file.ts';
+import { leadsOut } from '../files/tracked.ts';
 import { markdownParser } from '../markdown.ts';
+import { isCopyOf } from '../originals.ts';
+import { now } from '../processes.ts';
 import type { Project } from '../project.ts';
+import { redactDeep } from '../redact.ts';
 import { Roadmap } from './document.ts';
 
 /** What we know of the current focus that the roadmap does not say. */
@@ -33,12 +37,16 @@ export interface Tracking {
 export function findRoadmap(root: string): string | undefined {
   for (const folder of ['', '.claude/', 'docs/']) {
     const name = listFolder(join(root, folder)).find((each) => each.toLowerCase() === 'roadmap.md');
-    if (name) return folder + name;
+    if (name && !leadsOut(root, join(root, folder, name))) return folder + name;
   }
   return undefined;
 }
 
 const trackingFile = (project: Project): string => join(project.stateDir, 'roadmap.json');
+
+/** A stored goal is redacted, and the roadmap is not. */
+export const isFocus = (goal: Goal | null, { focus }: Roadmap): goal is Goal =>
+  Boolean(goal && focus && isCopyOf(goal.title, focus.title));
 
 export const readTracking = (project: Project): Tracking => ({
   goal: null,
@@ -68,22 +76,23 @@ export function editRoadmap(
   path: string,
   edit: (roadmap: Roadmap, tracking: Tracking) => Promise<string[]>,
 ): Promise<string[]> {
+  const deadline = now() + WAIT_MS;
   const attempt = async (): Promise<string[]> => {
     const [roadmap, tracking] = [await readRoadmap(project.root, path), readTracking(project)];
     const [text, tracked] = [roadmap.text, JSON.stringify(tracking)];
     if (!roadmap.isManaged || isMidMerge(project.root) || /^<{7} /m.test(text)) return [];
     // Another branch may have another focus, so the goals that are not the focus now are kept for their return.
     const goals = [tracking.goal ?? [], tracking.parked].flat();
-    tracking.goal = goals.find(({ title }) => title === roadmap.focus?.title) ?? null;
-    tracking.parked = goals.filter(({ title }) => title !== roadmap.focus?.title).slice(0, 10);
+    tracking.goal = goals.find((goal) => isFocus(goal, roadmap)) ?? null;
+    tracking.parked = goals.filter((goal) => !isFocus(goal, roadmap)).slice(0, 10);
 
     const changes = await edit(roadmap, tracking);
-    if (
-      roadmap.text !== text &&
-      !editText(join(project.root, path), (latest) => (latest === text ? roadmap.text : latest))
-    )
-      return attempt();
-    if (JSON.stringify(tracking) !== tracked) updateState(trackingFile(project), () => tracking);
+    const keepingAppended = (latest: string): string =>
+      latest.startsWith(text) ? roadmap.text + latest.slice(text.length) : latest;
+    const isSaved = roadmap.text === text || editText(join(project.root, path), keepingAppended);
+    if (!isSaved && now() > deadline) throw new Error(`${path} was not changed: another program keeps rewriting it`);
+    if (!isSaved) return attempt();
+    if (JSON.stringify(tracking) !== tracked) updateState(trackingFile(project), () => redactDeep(tracking));
     return changes.map((change) => `${path}: ${change}`);
   };
   return inTurn(join(project.stateDir, 'roadmap'), attempt);

@@ -8,7 +8,7 @@ import { endedRuns, openRuns } from '../ralph/store.ts';
 import { readTaskList } from '../ralph/task-list.ts';
 import { oneLine } from '../text.ts';
 import type { Roadmap } from './document.ts';
-import type { Tracking } from './file.ts';
+import { isFocus, type Tracking } from './file.ts';
 import { clearlyNamed, seemsToFinish } from './matching.ts';
 
 const quote = (text: string): string => `"${oneLine(plainText(text), 100)}"`;
@@ -32,7 +32,7 @@ export function tickNamed(roadmap: Roadmap, subject: string, source: string): st
 /** The list that tracks the focus: the one that Ralph ran for it, or one in a `Tasks:` bullet. */
 export function taskFileOf(roadmap: Roadmap, { goal }: Tracking): string | undefined {
   const named = /^[-*+] \**tasks?\**:\**\s*(?:\[.*?\]\()?`?([^\s`)]+\.(?:md|json))/im.exec(roadmap.focusText)?.[1];
-  return named ?? (goal?.title === roadmap.focus?.title ? goal?.file : undefined);
+  return named ?? (isFocus(goal, roadmap) ? goal.file : undefined);
 }
 
 /** While a run is open, its own record counts, since a tick in the file may be only a claim. */

@@ -105,9 +105,10 @@ async function compileFrom(top, contents, inputs) {
   try {
     const { outputFiles } = await require('esbuild').build({
       stdin: { contents, resolveDir: top },
-      absWorkingDir: top,
+      // esbuild would follow a link that is its working folder.
+      absWorkingDir: dirname(top),
       preserveSymlinks: top !== install,
-      outfile: 'bundle.js',
+      outfile: join(top, 'bundle.js'),
       write: false,
       bundle: true,
       platform: 'node',
@@ -134,11 +135,11 @@ async function compileFrom(top, contents, inputs) {
   } catch (error) {
     const [first] = /** @type {import('esbuild').BuildFailure} */ (error).errors ?? [];
     if (!first?.location) throw error;
-    const places = [first, ...first.notes].map(({ location }) => location?.file ?? '');
-    const isFromOutside = places.some(
-      (file) => file.startsWith('..') && /^(package\.json|\.pnp\.)/.test(basename(file)),
-    );
-    const place = `${resolve(install, first.location.file)}:${first.location.line}`;
+    const fileAt = (/** @type {{ file: string } | null} */ location) => resolve(dirname(top), location?.file ?? top);
+    const isOuterManifest = (/** @type {string} */ file) =>
+      relative(top, file).startsWith('..') && /^(package\.json|\.pnp\.)/.test(basename(file));
+    const isFromOutside = [first, ...first.notes].some(({ location }) => isOuterManifest(fileAt(location)));
+    const place = `${realPath(fileAt(first.location))}:${first.location.line}`;
     throw { message: first.text, place, isFromOutside };
   }
 }

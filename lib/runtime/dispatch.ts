@@ -39,6 +39,14 @@ interface Given extends Said {
   milliseconds: number;
 }
 
+type Undo = () => void;
+
+/** What one script answered, and how to take back its changes to the session's memos. */
+interface Run {
+  given: Given[];
+  undos: Undo[];
+}
+
 interface Turn extends Launch {
   event: HookEvent;
   session: Session;
@@ -52,7 +60,8 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   const id = sessionId(event.session_id);
   const root = projectRoot(event.cwd);
   const project = projectOfSession(root, id, name === 'SessionStart' ? event.cwd || root : undefined);
-  const session = openSession(project, id, event.transcript_path);
+  const undos: Undo[] = [];
+  const session = openSession(project, id, event.transcript_path, (undo) => undos.push(undo));
   const config = loadConfig(project, launch.isUserWide ? dirname(installDir) : undefined);
   const turn: Turn = { ...launch, event, session, config, faults: config.problems.map(asFault) };
 
@@ -62,8 +71,10 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
     if (project.lane?.problem) turn.faults.push(asFault(`${project.lane.problem}. The log stays in the project.`));
   }
 
-  const given: Given[] = [];
-  for (const script of launch.scripts) given.push(...(await run(script, turn)));
+  const runs: Run[] = [];
+  for (const script of launch.scripts) runs.push({ given: await run(script, turn), undos: undos.splice(0) });
+  const isPromptBlocked = name === 'UserPromptSubmit' && runs.some((each) => gives(each, 'block'));
+  const given = runs.flatMap((each) => (isPromptBlocked ? withoutContext(each) : each.given));
   shareRoom(given.filter(({ action }) => action === 'inject'));
   for (const { script, action, text, answer, milliseconds } of given) {
     if (action !== 'approve')
@@ -113,6 +124,20 @@ async function run(script: Script, turn: Turn): Promise<Given[]> {
     record(turn, script, { action: 'fail', chars: 0 }, message, now() - started);
     return [];
   }
+}
+
+const gives = ({ given }: Run, action: Answer['action']): boolean => given.some((each) => each.action === action);
+
+/** The model never gets the context of a blocked prompt, so a script must not remember having given it. */
+function withoutContext(run: Run): Given[] {
+  if (gives(run, 'inject') && !gives(run, 'block')) {
+    try {
+      for (const undo of run.undos.toReversed()) undo();
+    } catch {
+      // The block matters more than a note that is now given once too seldom.
+    }
+  }
+  return run.given.filter(({ action }) => action !== 'inject');
 }
 
 function shareRoom(contexts: Given[]): void {

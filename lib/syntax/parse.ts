@@ -1,9 +1,8 @@
 /** Syntax trees from ast-grep. It is native code, loaded on first use. */
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import type * as AstGrep from '@ast-grep/napi';
-import { grammarPackage, LANGUAGES, type Language, languageOf } from './languages.ts';
+import { workingGrammars } from './grammars.ts';
+import { type Language, languageOf } from './languages.ts';
 
 export type SyntaxNode = AstGrep.SgNode;
 
@@ -13,31 +12,26 @@ export interface Parsed {
   root: SyntaxNode;
 }
 
-let astGrep: typeof AstGrep | undefined;
+const loadAstGrep = (): typeof AstGrep => createRequire(import.meta.url)('@ast-grep/napi');
+
+let registered: string[] | undefined;
 
 export function hasGrammar(language: Language): boolean {
-  const name = grammarPackage(language);
-  const folders = language.grammar && createRequire(import.meta.url).resolve.paths(name);
-  return !folders || folders.some((folder) => existsSync(join(folder, name)));
+  if (!language.grammar) return true;
+  // Grammars can be registered only once in a process, so all that work go in together.
+  if (!registered) {
+    const grammars = workingGrammars();
+    loadAstGrep().registerDynamicLanguage(grammars);
+    registered = Object.keys(grammars);
+  }
+  return registered.includes(language.name);
 }
 
 /** Nothing if the file is in no language that we have a grammar for. */
 export function parseSource(path: string, source: string): Parsed | undefined {
   const language = languageOf(path, source);
   if (!language || !hasGrammar(language)) return undefined;
-  astGrep ??= loadAstGrep();
-  return { language, source, root: astGrep.parse(language.name, source).root() };
-}
-
-/** Grammars can be registered only once in a process, so all that are installed go in together. */
-function loadAstGrep(): typeof AstGrep {
-  const require = createRequire(import.meta.url);
-  const loaded: typeof AstGrep = require('@ast-grep/napi');
-  const installed = LANGUAGES.filter((language) => language.grammar && hasGrammar(language));
-  loaded.registerDynamicLanguage(
-    Object.fromEntries(installed.map((language) => [language.name, require(grammarPackage(language))])),
-  );
-  return loaded;
+  return { language, source, root: loadAstGrep().parse(language.name, source).root() };
 }
 
 /** Every node of these kinds, in source order, found in one native pass. */

@@ -42,7 +42,7 @@ test('bad requests get a clear error and no run', () => {
     ['/ralph todo.md --max-iterations 0', 'at least 1'],
     ['/ralph todo.md --check npm test', 'Quote a path or command'],
     ['/ralph todo.md --check "npm test', 'not closed'],
-    ['/ralph todo.md --check "API_TOKEN=abc123 make"', 'seems to hold a secret'],
+    ['/ralph todo.md --check "API_TOKEN=[REDACTED] make"', 'Type it as it was'],
     ['/ralph done.md', 'already ticked'],
     ['/ralph', 'no run to resume'],
   ]) {
