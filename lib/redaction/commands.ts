@@ -1,0 +1,128 @@
+/** Passwords that only the program can tell: behind a short flag, in a fixed position, or piped in. */
+import { secretAt } from './read-value.ts';
+import { hasAny, matchAt, type Span } from './spans.ts';
+
+interface Client {
+  /** How the command begins. A longer name, such as `mysqldump` for `mysql`, counts too. */
+  programs: string[];
+  /** What stands right before the password, anywhere in that command. */
+  lead: RegExp;
+}
+
+const CLIENTS: Client[] = [
+  // With a space after -p, the word is a database and the password is asked for.
+  { programs: ['mysql', 'mariadb', '7z', 'unrar'], lead: / -p(?! |assword)/ },
+  { programs: ['mysqladmin'], lead: / password +/ },
+  { programs: ['redis-cli', 'valkey-cli', 'keydb-cli'], lead: / (?:-a|AUTH(?: \w+(?= [^\s&|-]))?|auth|requirepass) +/ },
+  {
+    programs: ['mongo', 'cqlsh', 'cypher-shell', 'couchbase-cli', 'rabbitmqadmin', 'beeline'],
+    lead: / -p +(?!\d+(?::|\s|$))/,
+  },
+  { programs: ['sqlcmd', 'bcp ', 'isql', 'osql', 'mosquitto_', 'ipmitool', 'unzip ', 'zip '], lead: / -P */ },
+  { programs: ['sqlplus', 'expdp', 'impdp', 'sqlldr', 'rman '], lead: / ["']?\w+\/(?=[^\s/]+(?:\s|$))/ },
+  // docker, podman, helm, az, oc, cf and most other clients of a registry or a cloud
+  { programs: [' login ', 'twine ', 'cf auth'], lead: / -p[ =]+(?!\d+(?::|\s|$))/ },
+  { programs: ['docker login', 'podman login'], lead: / -p(?![ =])/ },
+  { programs: ['sshpass'], lead: /(?<=sshpass) -p */ },
+  { programs: ['vault login'], lead: /(?<=login) (?![\w-]+=)/ },
+  { programs: ['nuget push'], lead: / -k +/ },
+  { programs: ['ldap'], lead: / -w +/ },
+  { programs: ['ssh-keygen'], lead: / -[NP] +/ },
+  { programs: ['openssl'], lead: / (?:-k +|-pass(?:in|out)? pass:)/ },
+  { programs: ['smbclient', 'rpcclient'], lead: / (?:-U ?|--user=)["']?[^\s%]{1,80}%/ },
+  { programs: ['curl', 'etcdctl'], lead: / (?:-[A-Za-z]{0,8}[uU] ?|--(?:proxy-)?user[ =])\\?["']?[^\s:]{0,100}:/ },
+  { programs: ['curl'], lead: / (?:-b|--cookie) (?=["']?[\w.-]{1,80}=)/ },
+  { programs: ['http ', 'https ', 'xh '], lead: / (?:-a|--auth)[ =]["']?[^\s:]{1,100}:/ },
+  { programs: ['htpasswd'], lead: / -(?:\w{0,3}(?:n\w?b|b\w?n)\w{0,3}|\w{0,3}b\w{0,3} \S{1,200}) \S{1,80} / },
+  { programs: ['rabbitmqctl'], lead: / (?:add_user|change_password) \S{1,80} / },
+  { programs: ['mc alias set', 'mc config host add'], lead: / http\S{1,200} \S{1,80} / },
+  { programs: ['secret set', 'secretsmanager'], lead: / (?:-b|--body|--value|--secret-string)[ =]/ },
+  { programs: ['put-parameter'], lead: / --value[ =](?=[^\n]{0,200}SecureString)/ },
+  { programs: ['ConvertTo-SecureString'], lead: /(?<=SecureString) (?:-String )?(?=["'])/ },
+];
+
+/** The arguments between the program and its lead: not past the end of the command, and not without bound. */
+const ARGUMENTS = String.raw`(?:\\\r?\n|(?!&&| \| |; )[^\n]){0,300}?`;
+
+/** Commands that read a secret from their input. */
+const READER_CLUES = [
+  'stdin',
+  'sudo',
+  'passw',
+  'token',
+  'secret',
+  'passphrase',
+  'cryptsetup',
+  'kinit',
+  'login',
+  ' env ',
+];
+const READER =
+  /-(?:password|passphrase|token|key)-stdin|--with-token|--passphrase-fd|\bsudo(?: -\w+)* -[a-zA-Z]*S|\bsudo --stdin|(?<![\w/])(?:ch|smb|vnc|ht)?passwd\b|\b(?:cryptsetup|kinit)\b|\bsecrets? (?:put|set|create|versions add)\b|\benv add\b|\b(?:docker|podman|vault|npm|registry) login\b/;
+const WRITER = /\b(?:echo(?: -[neE]+)?|yes|printf(?: ["']?(?:%s|\\n){1,4}["']?)?) +/g;
+const UP_TO_PIPE =
+  /(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s|;&"']{1,200})(?: [^\s|;&]{1,100})? ?\|(?!\|)[^\n|;&]{0,200}/y;
+const HERE = /<<< ?|<<-? ?["']?\w{1,20}["']?\r?\n/g;
+
+/** The rest of `"user:two words"`, or else of the word. */
+const AFTER_USER = /(?<=["'][^\s"']{0,100}[:%])[^"'\n]{1,200}(?<!\\)(?=\\?["'])|[^\s"'`]+/y;
+/** `user/password@service` */
+const BEFORE_SERVICE = /[^\s"'@]+/y;
+
+const PLACE = { setting: 'literal', kind: 'password' } as const;
+const patterns = new Map<Client, RegExp>();
+
+export function findInCommands(text: string): Span[] {
+  const spans = CLIENTS.flatMap((client) => (hasAny(text, client.programs) ? findArguments(text, client) : []));
+  if (!hasAny(text, ['|', '<<']) || !hasAny(text, READER_CLUES)) return spans;
+  return spans.concat(findPiped(text), findHereStrings(text));
+}
+
+function findArguments(text: string, client: Client): Span[] {
+  const spans: Span[] = [];
+  const pattern = patternOf(client);
+  for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
+    const span = secretAt(text, pattern.lastIndex, PLACE, shapeAfter(found[0]));
+    if (!span) continue;
+    spans.push(span);
+    pattern.lastIndex = span.end;
+  }
+  return spans;
+}
+
+function patternOf(client: Client): RegExp {
+  const programs = client.programs.map((name) => name.trim() + (name.endsWith(' ') ? '(?= )' : '')).join('|');
+  const pattern = patterns.get(client) ?? new RegExp(`\\b(?:${programs})${ARGUMENTS}(?:${client.lead.source})`, 'g');
+  patterns.set(client, pattern);
+  return pattern;
+}
+
+function shapeAfter(lead: string): RegExp | undefined {
+  if (lead.endsWith(':') || lead.endsWith('%')) return AFTER_USER;
+  return lead.endsWith('/') ? BEFORE_SERVICE : undefined;
+}
+
+/** `echo x | docker login --password-stdin` */
+function findPiped(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const writer of text.matchAll(WRITER)) {
+    const start = writer.index + writer[0].length;
+    const pipeline = matchAt(UP_TO_PIPE, text, start) ?? '';
+    if (!READER.test(pipeline.slice(pipeline.lastIndexOf('|') + 1))) continue;
+    const span = secretAt(text, start, PLACE, /[^\s|]+/y);
+    if (span) spans.push(span);
+  }
+  return spans;
+}
+
+/** `sudo -S id <<< x`, or the first line of a here-document. */
+function findHereStrings(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const here of text.matchAll(HERE)) {
+    const lines = text.slice(Math.max(0, here.index - 200), here.index);
+    if (!READER.test(lines.slice(lines.lastIndexOf('\n') + 1))) continue;
+    const span = secretAt(text, here.index + here[0].length, PLACE);
+    if (span) spans.push(span);
+  }
+  return spans;
+}
