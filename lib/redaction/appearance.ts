@@ -1,7 +1,7 @@
 /** What a piece of text looks like on its own. `verdict.ts` weighs these against where it stands. */
 import { wordsOf } from './names.ts';
 
-const TEMPLATE = /\$\{|\$\(|\{\{|#\{|<%|^\{[\w.[\]'"()]*\}?$/;
+const TEMPLATE = /\$\{|\$\(|\{\{|#\{|<%|\{[a-z_][a-z_.]{2,}[}[(]|^\{[\w.[\]'"()]*\}?$/;
 const FORMAT_SLOT = /^%(?:\w+%$|[sdvq]\b|\(\w+\))/;
 const SHELL_VARIABLE = /^\$(?:\d|[A-Z_][A-Z\d_]*)(?:$|[/:$\\])/;
 const SCRIPT_VARIABLE = /^\$[A-Za-z_]+(?:$|->|[[.:])/;
@@ -15,8 +15,8 @@ export function isReference(text: string, quote: string): boolean {
 
 const BLANK_TO_FILL = /^<[\w .:/-]*>?$|^\[[a-z _-]*\]?$|^your[\s_-]|[\s_-]here$/i;
 const ELIDED = /^[\s!-/:-@[-`{-~•—]+$|^xxx$|(?:\.\.\.|…|\*{3}|xxxx)$/i;
-const KEYWORD = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|include|omit|same-origin|bearer|basic) ?$/i;
-const DUMMY = /^(?:test|dummy|fake|placeholder|redacted|todo)$/i;
+const KEYWORD = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|include|omit|same-origin|bearer|basic|oauth) ?$/i;
+const DUMMY = /^(?:test|dummy|fake|placeholder|redacted|todo|abcdef|xyz)$/i;
 const CONSTANT = /^(?:[A-Z]+\d?_){0,5}(?:PASSWORD|TOKEN|SECRET|KEY|VALUE)$/;
 
 export function isPlaceholder(text: string): boolean {
@@ -48,11 +48,12 @@ const BASE64 = /^[\w+/-]{16,}=*$/;
 export function isExpression(text: string): boolean {
   if (OPENS_WITH_SYNTAX.test(text)) return !BASE64.test(text);
   if (CALL_OR_SUBSCRIPT.test(text)) return !isNoise(text);
-  return MEMBER.test(text) && !text.split('.').some(looksGenerated);
+  return MEMBER.test(text) && !/\d{3}$/.test(text) && !text.split('.').some(looksGenerated);
 }
 
-/** A generated password may hold a bracket, but not after anything that reads as a name. */
+/** A generated password may hold a bracket, but then it goes on after the closing one, or starts unlike any name. */
 function isNoise(text: string): boolean {
+  if (/^\w+\(\w*\)\w+$/.test(text)) return true;
   const head = /^\w*/.exec(text)?.[0] ?? '';
   return /\d[A-Za-z]/.test(head) && !/[a-z]{3}/.test(head) && looksGenerated(text);
 }
@@ -77,7 +78,7 @@ export function isTerm(text: string): boolean {
 
 /** Not a word of any language: it has a digit or a symbol, as password rules demand, or is generated. */
 export function looksChosen(text: string): boolean {
-  const withoutEmphasis = text.replace(/^\*{1,2}|\*{2}$/g, '');
+  const withoutEmphasis = text.replace(/^\*{1,2}([a-z]+)\*{0,2}$/i, '$1');
   return /[\d!@#$%^&*+~=]/.test(withoutEmphasis) || looksGenerated(text);
 }
 

@@ -1,6 +1,6 @@
 /** Passwords that only the program can tell: behind a short flag, in a fixed position, or piped in. */
-import { secretAt } from './read-value.ts';
-import { hasAny, matchAt, type Span } from './spans.ts';
+import { lineBefore, secretAt } from './read-value.ts';
+import { hasAny, type Span } from './spans.ts';
 
 interface Client {
   /** How the command begins. A longer name, such as `mysqldump` for `mysql`, counts too. */
@@ -11,18 +11,24 @@ interface Client {
 
 const CLIENTS: Client[] = [
   // With a space after -p, the word is a database and the password is asked for.
-  { programs: ['mysql', 'mariadb', '7z', 'unrar'], lead: / -p(?! |assword)/ },
+  { programs: ['mysql', 'mariadb', '7z', 'unrar'], lead: / -p(?! |assword|\d+:\d)/ },
   { programs: ['mysqladmin'], lead: / password +/ },
   { programs: ['redis-cli', 'valkey-cli', 'keydb-cli'], lead: / (?:-a|AUTH(?: \w+(?= [^\s&|-]))?|auth|requirepass) +/ },
   {
     programs: ['mongo', 'cqlsh', 'cypher-shell', 'couchbase-cli', 'rabbitmqadmin', 'beeline'],
-    lead: / -p +(?!\d+(?::|\s|$))/,
+    lead: / -p[ =]+(?!\d{1,5}(?::|\s|$))/,
   },
   { programs: ['sqlcmd', 'bcp ', 'isql', 'osql', 'mosquitto_', 'ipmitool', 'unzip ', 'zip '], lead: / -P */ },
   { programs: ['sqlplus', 'expdp', 'impdp', 'sqlldr', 'rman '], lead: / ["']?\w+\/(?=[^\s/]+(?:\s|$))/ },
   // docker, podman, helm, az, oc, cf and most other clients of a registry or a cloud
-  { programs: [' login ', 'twine ', 'cf auth'], lead: / -p[ =]+(?!\d+(?::|\s|$))/ },
+  { programs: [' login ', 'twine '], lead: / -p[ =]+(?!\d{1,5}(?::|\s|$))/ },
   { programs: ['docker login', 'podman login'], lead: / -p(?![ =])/ },
+  { programs: ['useradd', 'usermod'], lead: / -p +/ },
+  { programs: ['doctl ', 'flyctl ', 'fly '], lead: / -t +/ },
+  { programs: ['lftp'], lead: / -u [^\s,]{1,80},/ },
+  { programs: ['net use'], lead: / \/user:\S{1,80} (?!\/)/ },
+  { programs: ['nmcli'], lead: / (?:password|wifi-sec\.psk) / },
+  { programs: ['cf auth', 'net user'], lead: /(?<=auth|user) \S{1,80} (?!\/)/ },
   { programs: ['sshpass'], lead: /(?<=sshpass) -p */ },
   { programs: ['vault login'], lead: /(?<=login) (?![\w-]+=)/ },
   { programs: ['nuget push'], lead: / -k +/ },
@@ -48,6 +54,7 @@ const ARGUMENTS = String.raw`(?:\\\r?\n|(?!&&| \| |; )[^\n]){0,300}?`;
 const READER_CLUES = [
   'stdin',
   'sudo',
+  ' su ',
   'passw',
   'token',
   'secret',
@@ -57,12 +64,17 @@ const READER_CLUES = [
   'login',
   ' env ',
 ];
-const READER =
-  /-(?:password|passphrase|token|key)-stdin|--with-token|--passphrase-fd|\bsudo(?: -\w+)* -[a-zA-Z]*S|\bsudo --stdin|(?<![\w/])(?:ch|smb|vnc|ht)?passwd\b|\b(?:cryptsetup|kinit)\b|\bsecrets? (?:put|set|create|versions add)\b|\benv add\b|\b(?:docker|podman|vault|npm|registry) login\b/;
+const READERS = [
+  /-(?:password|passphrase|token|key)-stdin|--with-token|--passphrase-fd/,
+  /\bsudo(?: -\w+)* (?:-[a-zA-Z]*S|--stdin)|\| ?su /,
+  /(?<![\w/])(?:(?:ch|smb|vnc|ht)?passwd|cryptsetup|kinit)\b/,
+  /\bsecrets? (?:put|set|create|versions add)\b|\benv add\b/,
+  /\b(?:docker|podman|vault|npm|registry) login\b/,
+];
 const WRITER = /\b(?:echo(?: -[neE]+)?|yes|printf(?: ["']?(?:%s|\\n){1,4}["']?)?) +/g;
 const UP_TO_PIPE =
-  /(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s|;&"']{1,200})(?: [^\s|;&]{1,100})? ?\|(?!\|)[^\n|;&]{0,200}/y;
-const HERE = /<<< ?|<<-? ?["']?\w{1,20}["']?\r?\n/g;
+  /(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s|;"']{1,500})(?: [^\s|;&]{1,100})? ?(\|(?!\|)[^\n;&]{0,200})/y;
+const HERE = /<<< ?|<<-? ?["']?\w{1,20}["']?(?: ?\|[^\n]{1,200})?\r?\n/g;
 
 /** The rest of `"user:two words"`, or else of the word. */
 const AFTER_USER = /(?<=["'][^\s"']{0,100}[:%])[^"'\n]{1,200}(?<!\\)(?=\\?["'])|[^\s"'`]+/y;
@@ -107,8 +119,9 @@ function findPiped(text: string): Span[] {
   const spans: Span[] = [];
   for (const writer of text.matchAll(WRITER)) {
     const start = writer.index + writer[0].length;
-    const pipeline = matchAt(UP_TO_PIPE, text, start) ?? '';
-    if (!READER.test(pipeline.slice(pipeline.lastIndexOf('|') + 1))) continue;
+    UP_TO_PIPE.lastIndex = start;
+    const readers = UP_TO_PIPE.exec(text)?.[1];
+    if (!readers || !isReader(readers)) continue;
     const span = secretAt(text, start, PLACE, /[^\s|]+/y);
     if (span) spans.push(span);
   }
@@ -119,10 +132,13 @@ function findPiped(text: string): Span[] {
 function findHereStrings(text: string): Span[] {
   const spans: Span[] = [];
   for (const here of text.matchAll(HERE)) {
-    const lines = text.slice(Math.max(0, here.index - 200), here.index);
-    if (!READER.test(lines.slice(lines.lastIndexOf('\n') + 1))) continue;
+    if (!isReader(lineBefore(text, here.index) + here[0])) continue;
     const span = secretAt(text, here.index + here[0].length, PLACE);
     if (span) spans.push(span);
   }
   return spans;
+}
+
+function isReader(command: string): boolean {
+  return READERS.some((reader) => reader.test(command));
 }

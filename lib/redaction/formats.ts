@@ -18,7 +18,7 @@ interface Format {
 }
 
 /** A password may hold `@` and `/`, so it reaches to the last `@` before the host. */
-const BEFORE_HOST = /[^\s"'`]{1,300}?(?=@[\w[$<{/][^\s@/"'`]{0,200}(?:[\s/"'`]|$)|@\/)/y;
+const BEFORE_HOST = /[^\s"'`]{1,300}?(?=@[^\s@"'`?,]{1,200}(?:[\s"'`?,]|$)|@[\w-]{1,60}\.[\w.:-]{1,100}\/)/y;
 
 const ADDRESSES: Format[] = [
   // Digits and a slash after the colon are a port and a path.
@@ -33,7 +33,7 @@ const ADDRESSES: Format[] = [
 const HEADERS: Format[] = [
   {
     clues: ['authorization'],
-    lead: /authorization\\?["']?\]?[ \t]{0,4}(?:=>|[:=,]| (?=["']))[ \t]{0,4}\\?["'`]?(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws|splunk) +(?!\w{1,40}=["'])/gi,
+    lead: /authorization\\?["']?\]?[ \t]{0,4}(?:=>|[:=,]| (?=["']))[ \t]{0,4}\\?["'`]?(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws|splunk) +(?!["']|\w{1,40}=["'])/gi,
     kind: 'secret',
     shape: /[\w.~+/=:|-]{4,}/y,
   },
@@ -57,10 +57,18 @@ const SQL: Format[] = [
 ];
 
 const CALLS: Format[] = [
+  // PHP's third argument
+  {
+    clues: ['mysql', 'pdo('],
+    lead: /\b(?:mysqli?_connect|new mysqli|new PDO)\((?:[^\n,()]{1,100}, ?){2}/g,
+    setting: 'code',
+  },
+  // user, password = "me", "x"
+  { clues: ['password ='], lead: /\w, \w{0,20}password = ["'][^\n"']{1,80}["'], /gi, setting: 'code' },
   // The last of a user and a password:  login("me", "x"),  auth=("me", "x"),  getConnection(url, "me", "x")
   {
     clues: ['auth', 'login', 'credential', 'connect', 'signin'],
-    lead: /(?:auth(?:enticate)?|login|signin|credentials?|getconnection|mysqli?_connect) ?(?:= ?)?\((?:[^\n,()]{1,100}, ?){1,2}(?=["'][^\n"']{1,100}["']\))/gi,
+    lead: /(?:auth(?:enticate|entication)?|login|signin|credentials?|getconnection) ?(?:= ?)?\((?:[^\n,()]{1,100}, ?){1,2}(?=["'][^\n"']{1,100}["'](?:\)|\.toCharArray))/gi,
     setting: 'code',
   },
   {
@@ -77,12 +85,16 @@ const PROSE: Format[] = [
   {
     clues: ['password'],
     lead: /\b(?:use|using|with|enter|try|type) (?=\S{4,80} (?:as|for) (?:the |your |my |a )?(?:\w{1,20} )?password)/gi,
-    setting: 'mention',
+    setting: 'statement',
   },
   // credentials are admin / x
   { clues: ['cred'], lead: /\bcred(?:ential)?s(?::| are| is)? [\w@.-]{1,40}(?: \/ |[:/](?!\/))/gi, setting: 'mention' },
   // log in as admin / x
-  { clues: [' / '], lead: /\b(?:log ?in|sign ?in)(?: as| with| is|:) [\w@.-]{1,60} \/ /gi, setting: 'statement' },
+  {
+    clues: ['login', 'log in', 'sign in'],
+    lead: /\b(?:log ?in|sign in)(?: as| with| is|:) [\w@.-]{1,60} ?\/ ?/gi,
+    setting: 'mention',
+  },
 ];
 
 const FORMATS = [ADDRESSES, HEADERS, SQL, CALLS, PROSE].flat();

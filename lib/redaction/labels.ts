@@ -1,4 +1,4 @@
-/** Values that a name gives away. Each name in the text is found once, and then each way to link it to a value is tried. */
+/** Values that a name gives away. Each name is found once, and then each way to link it to a value is tried. */
 import { type Kind, kindOf, NAME_CLUES } from './names.ts';
 import { lineBefore, secretAt } from './read-value.ts';
 import { hasAny, matchAt, type Span } from './spans.ts';
@@ -8,7 +8,7 @@ interface Link {
   /** From the end of the name to the start of the value. */
   between: RegExp;
   setting: Setting;
-  /** What the line must hold just before the name. */
+  /** What the line must hold just before the name. It ends in `$`. */
   before?: RegExp;
   /** What the name itself must look like. */
   name?: RegExp;
@@ -16,6 +16,23 @@ interface Link {
   only?: Kind;
   /** How far a value without quotes reaches, where that is not to the next space. */
   shape?: RegExp;
+}
+
+const SETTING_COMMAND =
+  /\b(?:config|configure|secrets?|env|variables)[ :](?:set|add|put)|\b(?:git config|set(?= -)|setx|setenv)|^\s*(?:ENV|ARG)/;
+const DECLARED_TYPE =
+  /\??: ?[\w&'[\]<>|.?]{1,40}(?: \| \w{1,20}| str){0,2}| (?:[Ss]tring|text|\{ get;[\w ;]{0,20}\}|As String)|\[\w{0,20}\]/;
+const END_OF_SUBSCRIPT = /(?:\\?["'`])?\]?/;
+const OPERATOR = / {0,20}(?:[=!]==?|\|\|=?|\?\?=?|\?=|<-|\?:|:?=>?|:) {0,20}/;
+/** A string on the next line, unless it is the next key. */
+const WRAPPED_LINE = /(?:\r?\n\s{1,40}(?=["'][^"'\n]{1,200}["'](?! ?:)))?/;
+const CONVERSION =
+  /(?:(?:\[\]byte|(?:new )?\w{0,6}Str(?:ing)?(?:::\w+)?|Some|useState|Buffer\.from|new TextEncoder\(\)\.encode|crypt|md5|PASSWORD)\()?/;
+/** "for the staging database" */
+const OWNER = /(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}){1,4}?)?/;
+
+function sequence(flags: string, ...parts: RegExp[]): RegExp {
+  return new RegExp(parts.map((part) => `(?:${part.source})`).join(''), flags);
 }
 
 const CONFIGURATION: Link[] = [
@@ -29,6 +46,15 @@ const CONFIGURATION: Link[] = [
   { between: /=/y, before: /=[^;=]+;$/, setting: 'literal', shape: /[^;"'\n]{1,200}(?=;)/y },
   // ?token=x
   { between: /=(?!=)/y, before: /[^\s&][?&]$|^[?&]$/, setting: 'literal' },
+  // An app password, which mail providers show as four groups of four letters
+  {
+    between: /=/y,
+    name: /^[A-Z\d_]+$/,
+    before: /^$/,
+    only: 'password',
+    setting: 'literal',
+    shape: /[a-z]{4}(?: [a-z]{4}){3}(?=\r?\n|$)/y,
+  },
   // DB_PASSWORD=x  and  --password=x
   { between: /=(?!=)/y, name: /^(?:[A-Z\d_]+|-.*)$/, before: /(?<![(,] ?)$/, setting: 'literal' },
   // ${DB_PASSWORD:-x}  and Spring's  ${db.password:x}
@@ -83,8 +109,7 @@ const COMMANDS: Link[] = [
   // config set NAME x,  ENV NAME x
   {
     between: /["']? +(?:(?:--body|--value|-b) +)?/y,
-    before:
-      /(?:\b(?:config|configure|secrets?|env|variables)[ :](?:set|add|put)|\bgit config|\bset(?= -)|\bsetx|\bsetenv|^\s*(?:ENV|ARG))(?: --?[\w-]+)* ["']?(?:\S*[:/])?$/i,
+    before: sequence('i', SETTING_COMMAND, /(?: -[\w-]+){0,4} ["']?(?:\S*[:/])?$/),
     setting: 'literal',
   },
   { between: / +/y, name: /_/, before: /\bset $/, setting: 'literal' },
@@ -94,19 +119,18 @@ const COMMANDS: Link[] = [
 const CODE: Link[] = [
   // password: str = "x",  var password string = "x",  char secret[32] = "x",  Password { get; set; } = "x"
   {
-    between:
-      /(?:\??: ?[\w&'[\]<>|.?]{1,40}(?: [\w|]{1,20}){0,2}| (?:string|String|text|\{ get;[\w ;]{0,20}\}|As String)|\[\w{0,20}\]) ?:?= ?/y,
+    between: sequence('y', DECLARED_TYPE, / ?:?= ?/),
     setting: 'code',
   },
   // Any assignment or comparison, through a conversion or a fallback:  key = []byte("x"),  secret = env.S || "x"
   {
-    between:
-      /(?:\\?["'`])?\]? {0,20}(?:[=!]==?|\|\|=?|\?\?=?|\?=|<-|\?:|:?=>?|:) {0,20}(?:\r?\n\s{1,40}(?=["'][^"'\n]{1,200}["'](?! ?:)))?(?:(?:\[\]byte|(?:new )?(?:Secret)?Str(?:ing)?(?:::from|::new)?|Some|Buffer\.from|new TextEncoder\(\)\.encode|crypt|md5|PASSWORD)\()?/y,
+    between: sequence('y', END_OF_SUBSCRIPT, OPERATOR, WRAPPED_LINE, CONVERSION),
     before: /(?<!typeof [\w.]{0,40}|\btype |\? ["']?|case ["']?)$/,
     setting: 'code',
   },
   { between: /["']?[\])]? (?:\|\||\?\?|\?:|or) |["']\) \{ /y, setting: 'code' },
   { between: / ?[:=] ?[\w.]{1,60}(?:[([]["'\w.]{1,60}[)\]])? (?:\|\||\?\?|or) /y, setting: 'code' },
+  { between: /: [\w[\]]{1,40} = Field\((?:default=)?|, set\w{1,40}\] = useState\(|\{/y, setting: 'code' },
   // setPassword("x"),  .password("x"),  password.equals("x")
   {
     between: /\(/y,
@@ -123,7 +147,7 @@ const CODE: Link[] = [
   { between: /["'],[^\n]{0,80}?\bdefault=/y, name: /^--/, setting: 'code' },
   // getByLabel('Password').fill('x')
   { between: /["'\]]{1,3}\){1,2}\.(?:fill|type|send_?[kK]eys)\(/y, setting: 'code' },
-  { between: /[ \t]+/y, before: /#define +$/, setting: 'code' },
+  { between: /[ \t]+/y, before: /(?:#define|\(def\w{0,5}|\(setq) +$/, setting: 'code' },
 ];
 
 const PAIRS: Link[] = [
@@ -137,17 +161,27 @@ const PAIRS: Link[] = [
   },
   // name: x  and  name = x, also with Markdown's emphasis
   {
-    between: /(?:\\?["'`*]){0,2}[ \t]{0,20}(?::=|=>|=(?![=>~])|:(?![:=]))(?:\*\*)?[ \t]{0,20}/y,
+    between: /(?:\\?["'`*]){0,2}[ \t]{0,20}(?:[:?]=|=>|=(?![=>~])|:(?![:=]))(?:\*\*)?[ \t]{0,20}/y,
     before: /(?<!\w:|\/|\? |\btype )$|\d:$/,
     setting: 'pair',
   },
 ];
 
 const PROSE: Link[] = [
-  // the password is x,  Password for the VPN: x
+  { between: /['’]s /y, only: 'password', setting: 'statement' },
+  // my password is correct horse battery staple
   {
-    between:
-      /(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}){1,4}?:|(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}){1,4}?)? (?:is|was|will be|should be)(?: now| still| just| set to)?:?) /y,
+    between: / is /y,
+    before: /\bmy $/i,
+    only: 'password',
+    setting: 'statement',
+    shape: /[a-z]{4,12}(?: [a-z]{4,12}){3,7}(?=\.?(?:\n|$))/y,
+  },
+  // Password for the VPN: x
+  { between: sequence('y', /(?= )/, OWNER, /: /), setting: 'statement' },
+  // the password for staging is x
+  {
+    between: sequence('y', OWNER, / (?:is|was|will be|should be)(?: now| still| just| set to)?:? /),
     setting: 'statement',
   },
   {
@@ -157,15 +191,16 @@ const PROSE: Link[] = [
   },
   {
     between: / /y,
-    before: /(?:\b(?:with|using|use|try|enter|and)(?: the)?|,) $/i,
+    before: /(?:\b(?:with|using|use|try|enter|and)(?: the)? |, |\()$/i,
     only: 'password',
     setting: 'statement',
   },
-  { between: / (?:[-–—] )?/y, name: /^[A-Za-z_]+$/, setting: 'mention' },
+  { between: / (?:[-–—] )?/y, name: /^[A-Za-z_]+$/, before: /(?<!\/)$/, setting: 'mention' },
 ];
 
 const LINKS = [CONFIGURATION, COMMANDS, CODE, PAIRS, PROSE].flat();
 
+const LONGEST_LINK = 250;
 const NAME_END = /[\w.-]{0,60}/y;
 let clue: RegExp | undefined;
 
@@ -198,14 +233,31 @@ function secretAfter(text: string, { start, end }: Span): Span | undefined {
   const before = lineBefore(text, start);
   const kind = kindInLine(plainKind, name, before, text.charAt(end));
 
+  // Two cheap tests spare most mentions of a name most of the links.
+  const ahead = text.slice(end, end + LONGEST_LINK);
+  if (kind === 'vague' && !/\d|[a-z][A-Z]/.test(ahead)) return undefined;
+  const hasQuote = hasAny(ahead, ['"', "'", '`']);
+
   for (const link of LINKS) {
+    if (link.setting === 'code' && !hasQuote) continue;
     if (link.only && link.only !== kind) continue;
     const between = matchAt(link.between, text, end);
-    if (between === undefined || link.name?.test(name) === false || link.before?.test(before) === false) continue;
+    if (between === undefined) continue;
+    if (link.name && !link.name.test(name)) continue;
+    if (link.before && !endsWith(before, link.before)) continue;
     const span = secretAt(text, end + between.length, { setting: link.setting, kind, name }, link.shape);
     if (span) return span;
   }
   return undefined;
+}
+
+const backwards = new Map<RegExp, RegExp>();
+
+/** As a lookbehind, a pattern is tried once from the end, and not from every position of the line. */
+function endsWith(line: string, pattern: RegExp): boolean {
+  const lookbehind = backwards.get(pattern) ?? new RegExp(`(?<=${pattern.source})`, `${pattern.flags}y`);
+  backwards.set(pattern, lookbehind);
+  return matchAt(lookbehind, line, line.length) !== undefined;
 }
 
 /** Some names mean more, or less, for what stands around them. */
@@ -213,10 +265,11 @@ function kindInLine(kind: Kind, name: string, before: string, next: string): Kin
   if (kind === 'vague') {
     const isApiKey = /^key$/i.test(name) && /\b(?:api|secret|access|private|license|signing) $/i.test(before);
     const isVariable = next === '=' && /^[A-Z\d_]+_(?:KEY|AUTH|SALT)$|^_auth$/.test(name);
-    return isApiKey || isVariable || name === 'PIN' ? 'secret' : kind;
+    if (name === 'PIN') return 'password';
+    return isApiKey || isVariable ? 'secret' : kind;
   }
-  if (name.toLowerCase() !== 'pass' || (next !== ' ' && next !== ':')) return kind;
+  if (name.toLowerCase() !== 'pass' || before.endsWith('$') || (next !== ' ' && next !== ':')) return kind;
   // Tests pass, and compilers make a second pass.
-  const isField = name === 'pass' && /^\s*$|[{,] ?$/.test(before);
+  const isField = name === 'pass' && /^\s*$|[{,] ?$|\b(?:const|let|var|val|[Ss]tring) $/.test(before);
   return isField || /\b(?:user|username|login)\b/i.test(before) ? kind : 'vague';
 }

@@ -8,13 +8,14 @@ import { hasAny } from './spans.ts';
 export type Kind = 'password' | 'secret' | 'vague';
 
 /** Every name that has a kind holds one of these. */
-export const NAME_CLUES = 'pass pw psk secret token cred key auth cookie sig salt pin'.split(' ');
+export const NAME_CLUES = 'pass pw psk secret token cred key auth cookie sig salt pin _pat'.split(' ');
 
-const PASSWORD = /(?:pass(?:word|wd|phrase|code)|pwd|(?<!by|com|sur|tres|over|under|multi)pass|^(?:root|db)?pw|^psk)$/;
+const PASSWORD =
+  /(?:pass(?:word|wd|phrase|code)|pwd|(?<!by|com|sur|tres|over|under|multi)pass|^(?:root|db|bind|admin|user)?pw|^psk|masterauth)$/;
 const SECRET = /(?:secret|token|credentials?|^creds|^authorization)$/;
 const SECRET_KEY =
   /(?:api|access|(?:^|storage)account|private|secret|signing|encryption|master|license|subscription|auth|jwt|hmac|shared)key$/;
-const VAGUE = /^(?:\w*key|auth|cookie|sig|signature|salt|pin|secrets|passwords)$/;
+const VAGUE = /^(?:\w*key|auth|cookie|sig|signature|pat|salt|pin|secrets|passwords)$/;
 
 /** `DB_PASSWORD_PROD` is still a password. */
 const QUALIFIER = /^(?:\d+|v|prod|production|dev|staging|test|local|base|value|str|string|plain|hex|confirmation)$/;

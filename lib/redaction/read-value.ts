@@ -4,14 +4,15 @@ import { isValue, type Place } from './verdict.ts';
 
 /** How much of a value and of its line is weighed. The bound keeps the work linear. */
 const WINDOW = 160;
-/** How much of a bare value's end may be punctuation that closes the sentence or the brackets around it. */
+/** Closes the sentence or the brackets around a value without quotes. */
+const CLOSING_PUNCTUATION = /[.,:)\]}]{1,4}$/;
 const MAX_PUNCTUATION = 4;
 
 /** With the prefixes of Python, C#, SQL and the shell. A quote before a space, a comma or a `+ name` is a closing one. */
-const OPENING_QUOTE = /(?:[bruNE@$]|br|rb)?(?:"""|'''|\\{0,3}["'`]|[“‘])(?![\s,;)\]]|[+.][\w$.]{1,40}[+.)]["'\s;])/y;
+const OPENING_QUOTE = /(?:[bfruNE@$]|br|rb)?(?:"""|'''|\\{0,3}["'`]|[“‘])(?![\s,;)\]]|[+.][\w$.]{1,40}[+.)]["'\s;])/y;
 
-/** Up to a space, a quote, a written `\n`, the next command or the next `name=` of a list. */
-const BARE = /(?:(?!&&|[&,][\w.-]{1,40}=|;(?![^\s=;"']{1,40}(?:[\s"']|$))|\\{1,3}[n"']|<\/)[^\s"'`]){1,160}/y;
+/** Up to a space, a quote, a written `\n`, the next command, or the next `name=` of a list. */
+const BARE = /(?:(?!&&\s|[&,][\w.-]{1,40}=|;(?![^\s=;"']{1,40}(?:[\s"']|$))|\\{1,3}[n"']|<\/)[^\s"'`]){1,160}/y;
 const REST_OF_LONG_VALUE = /[^\s"'`\\]*/y;
 
 /** The span of the value at `start`, if it is a secret. `shape` overrides how far a value without quotes reaches. */
@@ -20,8 +21,11 @@ export function secretAt(text: string, start: number, place: Place, shape?: RegE
   const span = quoted ?? readBare(text, start, shape);
   if (!span) return undefined;
 
+  // Spreading `place` here would take V8 longer than the whole verdict does.
   const candidate = {
-    ...place,
+    setting: place.setting,
+    kind: place.kind,
+    name: place.name,
     text: text.slice(span.start, Math.min(span.end, span.start + WINDOW)),
     quote: quoted ? text.charAt(span.start - 1) : '',
     before: lineBefore(text, start),
@@ -66,6 +70,6 @@ function closingQuote(text: string, start: number, opening: string): number | un
 
 function readBare(text: string, start: number, shape?: RegExp): Span | undefined {
   const found = matchAt(shape ?? BARE, text, start) ?? '';
-  const value = shape ? found : found.replace(/[.,:)\]}]{1,4}$/, '');
+  const value = shape ? found : found.replace(CLOSING_PUNCTUATION, '');
   return value ? { start, end: start + value.length } : undefined;
 }

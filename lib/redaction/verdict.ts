@@ -41,14 +41,21 @@ export interface Candidate extends Place {
 
 export function isValue(candidate: Candidate): boolean {
   const { text, kind, setting, quote } = candidate;
-  // The mask's last bracket may have been taken for punctuation.
-  if (text === '' || text.startsWith(MASK.slice(0, -1))) return false;
+  if (text === '' || isMasked(text)) return false;
   if (setting === 'code' && !quote) return false;
+  // A mask must not shield what is joined to it.
+  if (text.startsWith(MASK)) return true;
   if (isReference(text, quote) || isPlaceholder(text) || isLocation(text) || repeatsName(candidate)) return false;
   if (kind === 'vague') return looksGenerated(text) && (quote !== '' || !isExpression(text));
   if (setting === 'statement' || setting === 'mention') return isValueInProse(candidate);
   if (quote) return isValueInQuotes(candidate);
   return setting === 'literal' ? isLiteralValue(candidate) : isValueInPair(candidate);
+}
+
+/** Nothing but a mask and punctuation. The mask's last bracket may have been taken for punctuation itself. */
+function isMasked(text: string): boolean {
+  const opening = MASK.slice(0, -1);
+  return text.startsWith(opening) && !/^\] ?\w/.test(text.slice(opening.length));
 }
 
 /** `token=token`, or `ACCESS_TOKEN = "access_token"`. `DB_PASSWORD=password` is a poor password, but it is one. */
@@ -67,26 +74,38 @@ function isValueInQuotes({ text, kind, after }: Candidate): boolean {
 }
 
 function isLiteralValue({ text, before, after }: Candidate): boolean {
-  const isFlagOrRedirection = /^--?[a-z]|^\d?[<>]/.test(text);
+  const isFlagOrRedirection = before.endsWith(' ') && /^--?[a-z]|^\d?[<>]/i.test(text);
   const isCall = /^[a-z_][\w.]*[([]$/i.test(text) || /^(?:process\.env|os\.environ)\b/.test(text);
   // "Add a --password flag" has the form of a command.
   const isInSentence = before.endsWith(' ') && !after.startsWith(' -') && isOrdinaryWord(text, { byEnding: false });
-  return !isFlagOrRedirection && !isCall && !isInSentence;
+  const isMount = /^(?:id|type|src)=/.test(text); // docker build --secret id=npm
+  return !isFlagOrRedirection && !isCall && !isInSentence && !isMount;
 }
 
 function isValueInPair(candidate: Candidate): boolean {
   const { text, before } = candidate;
   if (isExpression(text) || isTypeName(text) || isTerm(text)) return false;
   const isParserError = /\b(?:(?:un)?expected|invalid|unknown|illegal) token: $/i.test(before);
-  if (isParserError || isInCode(candidate)) return looksChosen(text) && !/^[a-z_]+\d?[!?]?$|^\d+$/i.test(text);
+  if (isParserError) return looksGenerated(text);
+  if (isInCode(candidate)) return looksChosen(text) && !isNumberOrVariable(text);
   if (isVariableName(text)) return isNameAsValue(candidate);
   return looksChosen(text) || isWordAsValue(candidate);
+}
+
+/** `3600`, `token2` and `secret!` are code, and `hunter2` is not. */
+function isNumberOrVariable(text: string): boolean {
+  if (/^(?:\d+|[a-z_]+[!?]|[a-z]{1,3}\d)$/i.test(text)) return true;
+  const stem = text.replace(/\d$/, '');
+  return isVariableName(stem) || isOrdinaryWord(stem);
 }
 
 /** `password: MySecretWord` is configuration, and `password = new_password` and `token: AccessToken` are code. */
 function isNameAsValue(candidate: Candidate): boolean {
   const { text, before, kind, name = '' } = candidate;
-  if (before.endsWith(' = ') || !hasLineToItself(candidate)) return false;
+  if (!hasLineToItself(candidate)) return false;
+  const isHomemade = /^(?:my|super|top)_?(?!password$|token$)[a-z]/i.test(text) && /secret|pass/i.test(text);
+  if (isHomemade) return true;
+  if (before.endsWith(' = ')) return false;
   if (name === name.toUpperCase()) return true;
   return kind === 'password' && kindOf(text) === undefined && !/^[A-Z_]+$|(?:Str|String|Field|Hash|Input)$/.test(text);
 }
@@ -110,8 +129,8 @@ function isWordAsValue(candidate: Candidate): boolean {
 function isInCode({ before, after }: Candidate): boolean {
   if (/;[\w ]+=$/.test(before)) return false; // A connection string
   const declares = /\b(?:const|let|var|val|return|if|while)\b.* = $|(?:\bself\.|\bthis\.|[@$])\w+ ?= ?$|:= ?$/;
-  const isInBrackets = /[({][^)}"'`]*$/.test(before);
-  const goesOn = /^(?:[,;]\s*(?:$|\/\/|#)|[)}]|\s+(?:[=?+{]|or |if |as ))/.test(after);
+  const isInBrackets = /(?:\w\(|\{)[^)}"'`]*$/.test(before);
+  const goesOn = /^(?:[,;]\s*(?:$|\/\/|#)|\}|\)[,;:]|\s+(?:[=?+{]|or |if |as ))/.test(after);
   const hasOperator = before.endsWith(' ') && /^ (?:\||&&)/.test(after) && !before.includes('|');
   return declares.test(before) || isInBrackets || goesOn || hasOperator;
 }
@@ -127,14 +146,19 @@ function isValueInProse({ text, quote, kind, setting, after }: Candidate): boole
   const isAnnounced = setting === 'statement';
   // Backticks mark code, and other quotes mark the very words.
   const isCited = quote !== '' && quote !== '`';
-  if (isCited && kind === 'password' && !isOrdinaryWord(text)) return true;
+  const mayBeWords = kind === 'password' || (isAnnounced && text.length >= 8 && !isVariableName(text));
+  if (isCited && mayBeWords && !isOrdinaryWord(text)) return true;
   if (isExpression(text)) return false;
   if (isVariableName(text)) return isAnnounced && kind === 'password' && !quote && kindOf(text) === undefined;
 
   if (isOrdinaryWord(text.replace(/!$/, ''))) return false;
-  if (kind !== 'password') return looksGenerated(text) || (isAnnounced && text.length >= 6 && looksChosen(text));
+  if (kind !== 'password') {
+    const mixesDigitsIn = /\d/.test(text) && /[a-z]/i.test(text) && !/[/:]/.test(text);
+    return looksGenerated(text) || (mixesDigitsIn && text.length >= (isAnnounced ? 6 : 10));
+  }
   if (looksChosen(text)) return text.length >= (isAnnounced ? 4 : 6);
-  if (!isAnnounced || !/^\p{L}[\p{L}-]{3,}$/u.test(text)) return false;
-  const endsClause = /^(?:[.,;!)"']|\s*$|\s+(?:and|but|for|on|to|if|so|then|until|now|please|[(—-])(?!\w))/;
+  if (!isAnnounced || !/^[A-Za-z\xc0-\u1fff-]{4,}$/.test(text)) return false;
+  const endsClause =
+    /^(?:[.,;!)"']|\s*$|\s+(?:and|but|for|on|to|if|so|by|as|in|at|when|then|until|now|please|[(—-])(?!\w))/;
   return quote !== '' || endsClause.test(after);
 }

@@ -15,7 +15,7 @@ file files path value values data text name type header body payload result resp
 variable column entry item user users account email login logout auth flow manager policy rules hash length strength
 check change recovery support grant mode store storage vault keychain keyring stdin bcrypt scrypt provider
 await async yield return function lambda typeof require import self super raw arg args val res req resp ctx tok pwd pw
-password passwords pass token tokens key keys credentials jwt id code command client server verified works fails needs uses
+password passwords pass token tokens key keys credentials jwt id code command client server cached candidate combo combos combination pair verified works fails needs uses
 `;
 
 const ORDINARY_ENDING = /^[a-z-]{3,}(?:ed|ing|[bdeltsu]ly|tion|sion|ment|able|ible|less|ness|ity|ive|ory)$/;

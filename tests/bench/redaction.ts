@@ -62,6 +62,7 @@ function measureChanges(title, texts) {
 }
 
 measureSecrets('labelled.txt');
+measureSecrets('rare.txt');
 measureChanges(
   'innocent.txt',
   readTable('innocent.txt').map((row) => row.text),
