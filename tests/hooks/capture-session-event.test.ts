@@ -83,7 +83,7 @@ test('no id can write outside the log folder, and a missing one gets a fallback'
   assert.equal(names.length, ids.length);
   assert.equal(names.filter((name) => /^session_fallback_[0-9a-f]{8}\.jsonl$/.test(name)).length, 3);
   assert.deepEqual(
-    filesUnder(project.at('../..')).filter((file) => !/\.claude.(logs|state.cache.hookline)./.test(file)),
+    filesUnder(project.at('../..')).filter((file) => !/\.claude.(logs|state.(cache.)?hookline)./.test(file)),
     [],
   );
 });
