@@ -1,10 +1,10 @@
 #!/usr/bin/env -S npx tsx
 /** Logs each session's start, tool calls and end. */
 import * as z from 'zod/mini';
-import { gitHead } from '../lib/git.ts';
 import { defineHook, type EventOf, type HookContext, redact } from '../lib/index.ts';
 import { projectPath } from '../lib/project.ts';
-import { withoutHereDocuments } from '../lib/shell.ts';
+import { headOf } from '../lib/session.ts';
+import { type SimpleCommand, type Span, simpleCommands } from '../lib/shell.ts';
 import { oneLine } from '../lib/text.ts';
 import { editedFile, isShellTool } from '../lib/tools.ts';
 import { asFields, asList, asText, type Fields } from '../lib/values.ts';
@@ -17,7 +17,7 @@ export default defineHook(import.meta, {
   alone: { arguments: { start: 'SessionStart', end: 'SessionEnd' } },
 
   async SessionStart({ source, cwd, transcript_path }, { session, project }) {
-    const head = await gitHead(project.root);
+    const head = await headOf(session);
     session.log('session_start', {
       source,
       cwd: cwd || project.root,
@@ -64,17 +64,30 @@ function linesChanged({ type, content, structuredPatch }: Fields): Fields {
 /** Inputs that say what a call was about. Any other may hold a file's contents, so only its name is logged. */
 const TELLING = ['subagent_type', 'description', 'subject', 'taskId', 'status', 'skill', 'pattern', 'query', 'url'];
 
+const POWERSHELL_TEXT = /@['"]\r?\n[\s\S]*?\n['"]@/g;
+
 function summarize(tool: string, input: Fields, root: string): string {
-  if (isShellTool(tool)) return withoutContents(asText(input.command).slice(0, 10_000));
+  if (isShellTool(tool)) return withoutContents(asText(input.command).slice(0, 10_000).replace(POWERSHELL_TEXT, '…'));
   const path = asText(input.file_path ?? input.notebook_path ?? input.path);
   const parts = [...TELLING.map((key) => asText(input[key])), path && projectPath(root, path)];
   return parts.filter(Boolean).join(' ') || Object.keys(input).join(', ');
 }
 
 /** A here-document, or text echoed into a file, is a file's contents too. */
-function withoutContents(command: string): string {
-  if (!/[<>@|]/.test(command)) return command;
-  return withoutHereDocuments(command)
-    .replace(/(<<< ?)(?:"[^"]*"|'[^']*')|@['"]\r?\n[\s\S]*?\n['"]@/g, '$1…')
-    .replace(/\b(echo|printf) (?:"[^"]*"|'[^']*'|[^"'|;&>\n])+(?=>(?!&)|\| *tee\b)/g, '$1 … ');
+function withoutContents(script: string): string {
+  if (!/[<>|]/.test(script)) return script;
+  const spans = simpleCommands(script).flatMap(contentsOf);
+  let shown = '';
+  let position = 0;
+  for (const { pos, end } of spans.sort((a, b) => a.pos - b.pos)) {
+    if (pos < position) continue;
+    shown += `${script.slice(position, pos)}… `;
+    position = end;
+  }
+  return shown + script.slice(position);
+}
+
+function contentsOf({ program, outputs, next, argumentSpan, inputSpans }: SimpleCommand): Span[] {
+  const printsToFile = (program === 'echo' || program === 'printf') && (outputs.length > 0 || next?.program === 'tee');
+  return printsToFile && argumentSpan ? [argumentSpan, ...inputSpans] : inputSpans;
 }

@@ -3,12 +3,13 @@
 import * as z from 'zod/mini';
 import { type Answer, approve, block, defineHook, type Memo, notice, type Session } from '../lib/index.ts';
 import { oneLine, shortHash } from '../lib/text.ts';
-import { contentText, isAgentTool } from '../lib/tools.ts';
+import { AGENT_TOOLS, contentText, isAgentTool } from '../lib/tools.ts';
 import { type Fold, foldTranscript } from '../lib/transcript/fold.ts';
 import { taskNotifications } from '../lib/transcript/prompts.ts';
 import { asText } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
+  tools: AGENT_TOOLS,
   options: {
     /** Agent types in the order that they must run. Those between the first and the last are audits. */
     chains: z._default(z.array(z.array(z.string()).check(z.minLength(2))), [

@@ -5,8 +5,10 @@ import { codeWrittenBy, NOTES } from '../lib/edits.ts';
 import { defineHook, deny } from '../lib/index.ts';
 import { pendingPlan } from '../lib/ralph/plan.ts';
 import { activeRun } from '../lib/ralph/store.ts';
+import { EDIT_TOOLS, SHELL_TOOLS } from '../lib/tools.ts';
 
 export default defineHook(import.meta, {
+  tools: [...EDIT_TOOLS, ...SHELL_TOOLS],
   // It changes an everyday flow, so the user has to ask for it.
   enabled: false,
   options: {
@@ -15,9 +17,9 @@ export default defineHook(import.meta, {
   },
   needs: ['ralph-loop'],
 
-  async PreToolUse(event, { session, project, options }) {
+  PreToolUse(event, { session, project, options }) {
     if (!pendingPlan(session).read().text || activeRun(session)) return;
-    if (!(await codeWrittenBy(event, project.root, options.notes))) return;
+    if (!codeWrittenBy(event, project.root, options.notes)) return;
     return deny(
       'In this project an approved plan is carried out by Ralph. End your turn, and ask the user to type /ralph to start (with --check "CMD" to verify each step), or /ralph stop to lift this gate.',
     );

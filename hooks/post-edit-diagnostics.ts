@@ -28,7 +28,7 @@ import { isInside, projectPath } from '../lib/project.ts';
 import { isUserWide } from '../lib/runtime/user-wide.ts';
 import { runBounded } from '../lib/subprocess.ts';
 import { oneLine, plural, shortHash } from '../lib/text.ts';
-import { editedFile } from '../lib/tools.ts';
+import { EDIT_TOOLS, editedFile } from '../lib/tools.ts';
 import { errorMessage } from '../lib/values.ts';
 
 const options = {
@@ -46,6 +46,7 @@ const options = {
 type Options = z.output<z.ZodMiniObject<typeof options>>;
 
 export default defineHook(import.meta, {
+  tools: EDIT_TOOLS,
   options,
   commandOptions: ['trust', 'command'],
   timeoutSeconds: 3500,

@@ -6,8 +6,10 @@ import { defineHook, deny } from '../lib/index.ts';
 import { briefing } from '../lib/ralph/describe.ts';
 import { limitOf } from '../lib/ralph/run.ts';
 import { activeRun } from '../lib/ralph/store.ts';
+import { EDIT_TOOLS, SHELL_TOOLS } from '../lib/tools.ts';
 
 export default defineHook(import.meta, {
+  tools: [...EDIT_TOOLS, ...SHELL_TOOLS],
   options: {
     /** The endings of files that the main thread may still write. */
     notes: z._default(z.array(z.string()), NOTES),
@@ -16,7 +18,7 @@ export default defineHook(import.meta, {
 
   async PreToolUse(event, { session, project, options }) {
     const run = !event.agent_id && activeRun(session);
-    const file = run && (await codeWrittenBy(event, project.root, options.notes, run.file));
+    const file = run && codeWrittenBy(event, project.root, options.notes, run.file);
     if (!file) return;
     const next = run.iterations < limitOf(run) ? `\n${await briefing(project.root, run)}` : '';
     return deny(

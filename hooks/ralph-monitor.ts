@@ -5,14 +5,16 @@ import { checksToEnd } from '../lib/ralph/checks.ts';
 import { delegationOf } from '../lib/ralph/delegation.ts';
 import { type Activity, endWorker, launch, type Run, running, type Worker } from '../lib/ralph/run.ts';
 import { activeRun, changeRun, ownRun } from '../lib/ralph/store.ts';
-import { editedFile, isShellTool } from '../lib/tools.ts';
-import { checkKind } from '../lib/transcript/checks.ts';
+import { onlyReads, simpleCommands } from '../lib/shell.ts';
+import { AGENT_TOOLS, editedFile, isShellTool } from '../lib/tools.ts';
+import { checkOf } from '../lib/transcript/checks.ts';
 import { taskNotifications } from '../lib/transcript/prompts.ts';
 import { asFields, asText } from '../lib/values.ts';
 
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
 
 export default defineHook(import.meta, {
+  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage'] },
   needs: ['ralph-loop'],
   timeoutSeconds: 3500,
 
@@ -90,12 +92,10 @@ function activityOf(run: Run, agent: string): Activity {
 const workerOf = (run: Run, agent: string): Worker | undefined =>
   run.workers.findLast((worker) => worker.agent === agent);
 
-const READS = /^\s*(?:$|(?:cd|ls|cat|head|tail|grep|rg|wc|pwd|echo|sleep|true|git (?:status|diff|log|show))\b[^>`$]*$)/;
-
 function mayWrite({ tool_name, tool_input }: Ended): boolean {
-  const parts = asText(tool_input.command)
-    .replaceAll('2>&1', '')
-    .split(/[;&|\n]/);
-  if (isShellTool(tool_name)) return parts.some((part) => !READS.test(part) && checkKind(part) !== 'test');
+  if (isShellTool(tool_name)) {
+    const commands = simpleCommands(asText(tool_input.command));
+    return commands.some((command) => !onlyReads(command) && checkOf(command)?.kind !== 'test');
+  }
   return Boolean(editedFile(tool_name, tool_input)) || /^(mcp__|Agent$|Task$)/.test(tool_name);
 }

@@ -3,14 +3,15 @@
 import { type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
 import { progressLine } from '../lib/ralph/describe.ts';
 import { activeRun } from '../lib/ralph/store.ts';
-import { isAgentTool } from '../lib/tools.ts';
+import { AGENT_TOOLS } from '../lib/tools.ts';
 
 export default defineHook(import.meta, {
+  tools: AGENT_TOOLS,
   needs: ['ralph-loop'],
 
   // In an unattended run, a background worker's end arrives as a prompt, and a foreground one's as a tool result.
   UserPromptSubmit: (_event, hook) => progress(hook),
-  PostToolUse: ({ tool_name, agent_id }, hook) => (isAgentTool(tool_name) && !agent_id ? progress(hook) : undefined),
+  PostToolUse: ({ agent_id }, hook) => (agent_id ? undefined : progress(hook)),
   SessionStart: (_event, hook) => progress(hook),
 });
 

@@ -4,13 +4,14 @@ import { type Answer, context, defineHook, type HookContext } from '../lib/index
 import { retryNote } from '../lib/ralph/describe.ts';
 import { readyTasks } from '../lib/ralph/run.ts';
 import { activeRun } from '../lib/ralph/store.ts';
-import { isAgentTool } from '../lib/tools.ts';
+import { AGENT_TOOLS } from '../lib/tools.ts';
 
 export default defineHook(import.meta, {
+  tools: AGENT_TOOLS,
   needs: ['ralph-loop'],
 
   UserPromptSubmit: (_event, hook) => retries(hook),
-  PostToolUse: ({ tool_name, agent_id }, hook) => (isAgentTool(tool_name) && !agent_id ? retries(hook) : undefined),
+  PostToolUse: ({ agent_id }, hook) => (agent_id ? undefined : retries(hook)),
   SessionStart: (_event, hook) => retries(hook),
 });
 

@@ -10,11 +10,13 @@ import { activeRun, changeRun } from '../lib/ralph/store.ts';
 import { tick } from '../lib/ralph/task-list.ts';
 import { runBounded } from '../lib/subprocess.ts';
 import { printable, tail } from '../lib/text.ts';
+import { AGENT_TOOLS } from '../lib/tools.ts';
 import { errorMessage } from '../lib/values.ts';
 
 type Context = HookContext<{ checkTimeoutSeconds: number }>;
 
 export default defineHook(import.meta, {
+  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage'] },
   options: {
     /** A check that takes longer is ended, and has failed. */
     checkTimeoutSeconds: z._default(z.number().check(z.positive(), z.maximum(1500)), 300),

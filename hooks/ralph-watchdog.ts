@@ -8,22 +8,24 @@ import { restartCommand } from '../lib/ralph/describe.ts';
 import { launch, limitOf, type Run, running, type Worker } from '../lib/ralph/run.ts';
 import { activeRun, changeRun } from '../lib/ralph/store.ts';
 import { plural } from '../lib/text.ts';
+import { AGENT_TOOLS, EDIT_TOOLS, SHELL_TOOLS } from '../lib/tools.ts';
 
 export default defineHook(import.meta, {
+  tools: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS],
   options: {
     /** How long a worker may go without finishing a tool call. */
     silentMinutes: z._default(z.number().check(z.positive()), 15),
   },
   needs: ['ralph-loop'],
 
-  async PreToolUse(event, hook) {
+  PreToolUse(event, hook) {
     const run = activeRun(hook.session);
     // Workers in flight may finish.
     if (!run || event.agent_id) return;
     // Taking the iteration under the lock keeps parallel launches from passing the limit together.
     const isRefused = delegationOf(run, event)
       ? !changeRun(hook.session, (latest) => launch(latest, event.tool_use_id, delegationOf(latest, event) ?? {}))
-      : run.iterations >= limitOf(run) && (await codeWrittenBy(event, hook.project.root, ['.log']));
+      : run.iterations >= limitOf(run) && codeWrittenBy(event, hook.project.root, ['.log']);
     if (!isRefused) return flagSilent(hook, true);
     return deny(
       `The Ralph run has used its ${plural(limitOf(run), 'iteration')}, so it takes no more delegations or edits. End your turn. The user can go on with: ${restartCommand(run)} --max-iterations N`,

@@ -8,18 +8,20 @@ import type { Roadmap } from '../lib/roadmap/document.ts';
 import { editRoadmap, findRoadmap, type Goal, type Tracking } from '../lib/roadmap/file.ts';
 import { isSameWork, sharesWords } from '../lib/roadmap/matching.ts';
 import { applyProgress, syncCommits, syncTaskFile, tickNamed } from '../lib/roadmap/sync.ts';
-import { isAgentTool, isShellTool, makesCommit } from '../lib/tools.ts';
+import { commitIn } from '../lib/shell.ts';
+import { AGENT_TOOLS, isAgentTool, isShellTool, SHELL_TOOLS } from '../lib/tools.ts';
 import { type Task, tasksAfter } from '../lib/transcript/tasks.ts';
 import { asFields, asText } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
+  tools: [...SHELL_TOOLS, ...AGENT_TOOLS, 'TaskCreate', 'TaskUpdate', 'TodoWrite', 'ExitPlanMode'],
   timeoutSeconds: 20,
 
   UserPromptSubmit: (event, hook) => afterPlan(approvedPlan(event), hook),
 
   PostToolUse(event, hook) {
     const { tool_name, tool_input, agent_id } = event;
-    if (isShellTool(tool_name) && makesCommit(asText(tool_input.command))) {
+    if (isShellTool(tool_name) && commitIn(asText(tool_input.command))) {
       return edit(hook, async (roadmap, tracking) => (await syncCommits(hook.project, roadmap, tracking, true)) ?? []);
     }
     if (agent_id) return;

@@ -7,6 +7,7 @@ import { findCheckout } from '../lib/files/folders.cjs';
 import { context, defineHook, notice } from '../lib/index.ts';
 import { plainText } from '../lib/markdown.ts';
 import { once } from '../lib/once.ts';
+import type { Roadmap } from '../lib/roadmap/document.ts';
 import { editRoadmap, findRoadmap, isMidMerge, readRoadmap, readTracking } from '../lib/roadmap/file.ts';
 import { driftOf, syncCommits, syncTaskFile, taskFileOf } from '../lib/roadmap/sync.ts';
 import { oneLine, plural, shortHash, someOf } from '../lib/text.ts';
@@ -22,9 +23,9 @@ export default defineHook(import.meta, {
     const { root } = project;
     const path = findRoadmap(root);
     if (!path) return;
-    const memo = session.memo('roadmap', { stamp: '', taskFile: '' });
-    const seen = memo.read();
-    if (seen.stamp === stampOf(root, path, seen.taskFile) || isMidMerge(root)) return;
+    const memo = session.memo('roadmap', { taskFile: '' });
+    const states = once(session, 'roadmap-states');
+    if (states.has(stampOf(root, path, memo.read().taskFile)) || isMidMerge(root)) return;
 
     const changes = await editRoadmap(project, path, async (roadmap, tracking) => {
       const ticks = await syncCommits(project, roadmap, tracking);
@@ -33,31 +34,26 @@ export default defineHook(import.meta, {
     });
     const roadmap = await readRoadmap(root, path);
     const taskFile = taskFileOf(roadmap, readTracking(project)) ?? '';
-    memo.update(() => ({ stamp: stampOf(root, path, taskFile), taskFile }));
+    memo.update(() => ({ taskFile }));
+    states.claim(stampOf(root, path, taskFile));
 
-    const { focus, openItems } = roadmap;
-    const open = openItems.map(({ text }) => oneLine(plainText(text), 80));
-    const state = focus
-      ? `The current focus is "${oneLine(focus.title, 200)}".`
-      : open.length > 0 && `It has ${plural(open.length, 'open item')}: ${someOf(open, 3)}.`;
-    const drift = (await driftOf(root, roadmap)).slice(0, options.maxDrift).map((line) => `Drift: ${line}`);
-    const keyed = new Map([
-      ...(state ? [[shortHash(focus?.title ?? ''), state] as const] : []),
-      ...drift.map((line) => [shortHash(line), line] as const),
-    ]);
-    const news = once(session, 'roadmap')
-      .claim(...keyed.keys())
-      .map((key) => keyed.get(key));
+    // The same focus is no news, however its open items have changed.
+    const lines = new Map<string, string>();
+    const state = stateOf(roadmap);
+    if (state) lines.set(shortHash(roadmap.focus?.title ?? ''), state);
+    const drift = (await driftOf(root, roadmap)).slice(0, options.maxDrift);
+    for (const line of drift) lines.set(shortHash(`Drift: ${line}`), `Drift: ${line}`);
+    const fresh = once(session, 'roadmap').claim(...lines.keys());
+    const news = fresh.map((key) => lines.get(key));
     return [...changes.map(notice), news.length ? context(`From ${path}: ${news.join('\n')}`) : undefined];
   },
-
-  SessionStart({ source }, { session }) {
-    const memo = session.memo('roadmap', { stamp: '' });
-    if (source !== 'compact' || !memo.read().stamp) return;
-    memo.update(() => ({ stamp: '' }));
-    once(session, 'roadmap').forget();
-  },
 });
+
+function stateOf({ focus, openItems }: Roadmap): string | undefined {
+  if (focus) return `The current focus is "${oneLine(focus.title, 200)}".`;
+  const open = openItems.map(({ text }) => oneLine(plainText(text), 80));
+  return open.length ? `It has ${plural(open.length, 'open item')}: ${someOf(open, 3)}.` : undefined;
+}
 
 /** Every move of HEAD adds to its reflog, so this needs no git. */
 function stampOf(root: string, roadmap: string, taskFile: string): string {
@@ -69,8 +65,6 @@ function stampOf(root: string, roadmap: string, taskFile: string): string {
     join(gitDir, 'logs', 'HEAD'),
     join(gitDir, 'reftable'),
   ];
-  return files
-    .map((file) => statSync(file, { throwIfNoEntry: false }))
-    .map((stat) => `${stat?.size} ${stat?.mtimeMs}`)
-    .join();
+  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
+  return shortHash(stats.map((stat) => `${stat?.size} ${stat?.mtimeMs}`).join());
 }

@@ -2,7 +2,7 @@
 /** Logs how a session went, judged by evidence alone, and the tokens that it used. */
 import { isAbsolute } from 'node:path';
 import { defineHook, type Session } from '../lib/index.ts';
-import { otherSessions, sessionOf } from '../lib/registry.ts';
+import { closeDeadSessions, sessionOf } from '../lib/registry.ts';
 import { oneLine } from '../lib/text.ts';
 import { type Command, type Facts, failingChecks, forkTime, openTasks, sessionFacts } from '../lib/transcript/facts.ts';
 
@@ -17,7 +17,7 @@ export default defineHook(import.meta, {
   async SessionStart({ source }, { session, project }) {
     if (source === 'fork') forkTime(session).update(() => ({ at: new Date().toISOString() }));
     // A killed session had no SessionEnd of its own.
-    for (const record of (await otherSessions(session)).died) logOutcome(sessionOf(project, record), true);
+    for (const record of (await closeDeadSessions(session)).died) logOutcome(sessionOf(project, record), true);
   },
 });
 

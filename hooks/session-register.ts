@@ -1,10 +1,10 @@
 #!/usr/bin/env -S npx tsx
 /** Registers the session, tells the model of other live ones, and closes those that died without a SessionEnd. */
 import * as z from 'zod/mini';
-import { gitHead } from '../lib/git.ts';
 import { context, defineHook, type Project } from '../lib/index.ts';
 import { clientProcess } from '../lib/processes.ts';
-import { otherSessions, register, type SessionRecord, sessionOf, unregister } from '../lib/registry.ts';
+import { closeDeadSessions, register, type SessionRecord, sessionOf, unregister } from '../lib/registry.ts';
+import { headOf } from '../lib/session.ts';
 import { ago, oneLine, plural, someOf } from '../lib/text.ts';
 import { sessionFacts } from '../lib/transcript/facts.ts';
 
@@ -17,7 +17,7 @@ export default defineHook(import.meta, {
   timeoutSeconds: 30,
 
   async SessionStart({ source }, { session, project, options }) {
-    const [client, head] = await Promise.all([clientProcess(), gitHead(project.root)]);
+    const [client, head] = await Promise.all([clientProcess(), headOf(session)]);
     await register(project, {
       id: session.id,
       root: project.root,
@@ -31,7 +31,7 @@ export default defineHook(import.meta, {
       end_reason: null,
     });
 
-    const { live, died } = await otherSessions(session);
+    const { live, died } = await closeDeadSessions(session);
     for (const record of died) sessionOf(project, record).log('session_end', { reason: 'killed' });
 
     // After /clear, an open session of this very client is the cleared one, whose SessionEnd did not finish.

@@ -6,13 +6,14 @@ import * as z from 'zod/mini';
 import { listFolder } from '../lib/files/state.ts';
 import { readText } from '../lib/files/text-file.ts';
 import { withinRepository } from '../lib/files/tracked.ts';
-import { commitsSince, gitHead, uncommittedFiles } from '../lib/git.ts';
+import { commitsSince, uncommittedFiles } from '../lib/git.ts';
 import { describeHandoff } from '../lib/handoff/describe.ts';
 import { type Handoff, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
 import { type Answer, context, defineHook, git, notice, type Project, type Session } from '../lib/index.ts';
 import { clientPid } from '../lib/processes.ts';
 import { commandLine } from '../lib/project.ts';
-import { otherSessions } from '../lib/registry.ts';
+import { closeDeadSessions } from '../lib/registry.ts';
+import { headOf } from '../lib/session.ts';
 import { abridge, ago, DAY_MS, oneLine, plural, someOf } from '../lib/text.ts';
 import { covers } from '../lib/transcript/checks.ts';
 import { failingChecks, openTasks } from '../lib/transcript/facts.ts';
@@ -63,12 +64,12 @@ function pointerToCleared(project: Project, show: ShowCommand): Answer | undefin
 
 async function unfinishedWork(session: Session, oldest: number, show: ShowCommand): Promise<Answer | undefined> {
   const { project } = session;
-  // This also saves the handoffs of killed sessions. session-register reports it if the registry fails.
-  const live = await otherSessions(session).then(
+  // A killed session has a handoff only once it is closed. session-register reports it if the registry fails.
+  const live = await closeDeadSessions(session).then(
     (others) => others.live.map(({ id }) => id),
     (): string[] => [],
   );
-  const branch = (await gitHead(project.root))?.branch ?? null;
+  const branch = (await headOf(session))?.branch ?? null;
   const recent = latestHandoffs(project, 20, oldest, (handoff) => handoff.branch === branch);
   const dirty = new Set(recent.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
 
@@ -82,7 +83,7 @@ async function unfinishedWork(session: Session, oldest: number, show: ShowComman
       `- Goal: ${abridge(oneLine(handoff.goal), 400)}`,
       request && `- Last request: ${abridge(oneLine(request), 200)}`,
       ...evidence,
-      branch && `- In git since: ${await changesSince(project.root, handoff.commit)}`,
+      branch && `- In git since: ${await changesSince(session, handoff.commit)}`,
       `In full: ${show(handoff.session_id)}`,
     ];
     return context(lines.filter(Boolean).join('\n'));
@@ -108,9 +109,9 @@ function signsOfUnfinishedWork(handoff: Handoff, later: Handoff[], dirty: Set<st
   ].filter((line) => line !== false);
 }
 
-async function changesSince(root: string, commit: string | null): Promise<string> {
-  if (((await gitHead(root))?.commit ?? null) === commit) return 'no new commits';
-  const commits = (await commitsSince(root, commit))?.map((line) => oneLine(line, 80));
+async function changesSince(session: Session, commit: string | null): Promise<string> {
+  if (((await headOf(session))?.commit ?? null) === commit) return 'no new commits';
+  const commits = (await commitsSince(session.project.root, commit))?.map((line) => oneLine(line, 80));
   return commits?.length ? `${plural(commits.length, 'commit')} (${someOf(commits, 4)})` : 'the history was rewritten';
 }
 

@@ -12,6 +12,7 @@ import { shortHash } from '../lib/text.ts';
 import { asText } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
+  tools: ['Grep', 'Bash'],
   options: {
     /** A search that takes longer is left to grep. */
     budgetMs: z._default(z.number(), 1500),
@@ -67,10 +68,6 @@ export default defineHook(import.meta, {
     )
       return;
     if (answered.claim(key).length) return deny(reason, { avoided_chars: charsOfGrep(findings, grep) });
-  },
-
-  SessionStart({ source }, { session }) {
-    if (source === 'compact') once(session, 'searches').forget();
   },
 });
 

@@ -6,7 +6,6 @@ import { hasLearnings, withMemory } from '../lib/memory/database.ts';
 import { isStale } from '../lib/memory/learning.ts';
 import { standingLearnings } from '../lib/memory/recall.ts';
 import { tell } from '../lib/memory/tell.ts';
-import { once } from '../lib/once.ts';
 
 export default defineHook(import.meta, {
   options: { maxLearnings: z._default(z.number(), 6) },
@@ -14,7 +13,6 @@ export default defineHook(import.meta, {
 
   async SessionStart({ source }, { session, project, options }) {
     if (source === 'fork' || !hasLearnings(project)) return;
-    if (source === 'compact') once(session, 'learnings').forget();
     const standing = await withMemory(project, (memory) => standingLearnings(memory, options.maxLearnings * 2), 3000);
     // A lesson about files that have changed waits for a prompt that it fits. What someone asked for does not.
     const current = standing.filter(

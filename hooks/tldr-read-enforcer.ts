@@ -12,10 +12,11 @@ import { commandLine, projectPath } from '../lib/project.ts';
 import { isUserWide } from '../lib/runtime/user-wide.ts';
 import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from '../lib/syntax/languages.ts';
 import type { CodeSymbol } from '../lib/syntax/symbols.ts';
-import { editedFile } from '../lib/tools.ts';
+import { EDIT_TOOLS, editedFile } from '../lib/tools.ts';
 import { asText, type Fields } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
+  tools: { PreToolUse: ['Read'], PostToolUse: EDIT_TOOLS },
   options: {
     /** Smaller files are read as they are. */
     minBytes: z._default(z.number(), 12_000),
@@ -23,9 +24,8 @@ export default defineHook(import.meta, {
     maxChars: z._default(z.number().check(z.minimum(1000)), 9000),
   },
 
-  async PreToolUse({ tool_name, tool_input, agent_id = '', cwd }, { options, session, project }) {
-    const file =
-      tool_name === 'Read' && largeSource(resolve(project.root, cwd, asText(tool_input.file_path)), options.minBytes);
+  async PreToolUse({ tool_input, agent_id = '', cwd }, { options, session, project }) {
+    const file = largeSource(resolve(project.root, cwd, asText(tool_input.file_path)), options.minBytes);
     if (!file) return;
     const path = projectPath(project.root, file);
     const [key, outlined] = [`${agent_id} ${path}`, once(session, 'outlines')];
@@ -58,10 +58,6 @@ Read a range with offset and limit, which also lets you Edit. For the whole file
   PostToolUse({ tool_name, tool_input, agent_id = '' }, { options, session, project }) {
     const file = largeSource(resolve(project.root, editedFile(tool_name, tool_input)), options.minBytes);
     if (file) once(session, 'written').claim(`${agent_id} ${projectPath(project.root, file)}`);
-  },
-
-  SessionStart({ source }, { session }) {
-    if (source === 'compact') for (const name of ['outlines', 'written']) once(session, name).forget();
   },
 
   async advise({ project }) {

@@ -1,13 +1,14 @@
 #!/usr/bin/env -S npx tsx
 /** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
 import { defineHook, type EventOf, type HookContext } from '../lib/index.ts';
-import { withoutHereDocuments } from '../lib/shell.ts';
-import { editedFile, isShellTool } from '../lib/tools.ts';
+import { gitArguments, type SimpleCommand, simpleCommands } from '../lib/shell.ts';
+import { EDIT_TOOLS, editedFile, SHELL_TOOLS } from '../lib/tools.ts';
 import { MANIFEST } from '../lib/tree/manifests.ts';
 import { markTreeStale } from '../lib/tree/store.ts';
 import { asFields, asText } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
+  tools: [...EDIT_TOOLS, ...SHELL_TOOLS],
   needs: ['session-start-init-check'],
 
   PostToolUse: afterTool,
@@ -17,22 +18,23 @@ export default defineHook(import.meta, {
 
 /** Marking too often costs one rebuild at the next start, so these need not be exact. */
 const PROGRAMS =
-  'mkdir rmdir rm mv cp touch ln tee tar unzip rsync patch -delete New-Item Remove-Item Move-Item Copy-Item Rename-Item';
-const TOOLS = 'git npm pnpm yarn bun uv poetry cargo go dotnet bundle composer rails';
-const VERBS =
-  'checkout switch restore merge pull rebase reset stash clean apply revert cherry-pick clone i install remove uninstall init new create get mod require generate pkg';
+  'mkdir rmdir rm mv cp touch ln tee tar unzip rsync patch New-Item Remove-Item Move-Item Copy-Item Rename-Item';
+const GIT_VERBS =
+  'checkout switch restore merge pull rebase reset stash clean apply revert cherry-pick clone init mv rm';
+const MANAGERS = 'npm pnpm yarn bun uv poetry cargo go dotnet bundle composer rails';
+const MANAGER_VERBS = 'i install add remove rm uninstall init new create get mod require generate pkg';
 
+const isAmong = (list: string, word = ''): boolean => list.split(' ').includes(word);
 const isDescribing = (path: string): boolean => MANIFEST.test(path) || path.endsWith('.gitignore');
 
-function reshapes(command: string): boolean {
-  const unquoted = withoutHereDocuments(command)
-    .slice(0, 10_000)
-    .replace(/"[^"]*"|'[^']*'/g, '""');
-  const words = unquoted.split(/[\s;&|()]+/);
-  const has = (list: string): boolean => list.split(' ').some((word) => words.includes(word));
-  if (has(PROGRAMS) || (has(TOOLS) && (has(VERBS) || (has('add') && !has('git'))))) return true;
-  if (unquoted.includes('>') && /(?<![-=<>])>(?!>|&|=|\s*\/(?:dev|tmp)\/)/.test(unquoted)) return true;
-  return has('-i >>') && words.some(isDescribing);
+function reshapes(command: SimpleCommand): boolean {
+  const { program, args, outputs, appends } = command;
+  if (isAmong(PROGRAMS, program) || isAmong(GIT_VERBS, gitArguments(command)[0])) return true;
+  if (isAmong(MANAGERS, program) && args.some((arg) => isAmong(MANAGER_VERBS, arg))) return true;
+  if (program === 'find' && args.some((arg) => arg === '-delete' || isAmong(PROGRAMS, arg))) return true;
+  const mayCreate = outputs.some((path) => !appends.includes(path) && !path.startsWith('/tmp/'));
+  const editedInPlace = args.includes('-i') ? args : [];
+  return mayCreate || [...appends, ...editedInPlace].some(isDescribing);
 }
 
 function afterTool(event: EventOf<'PostToolUse' | 'PostToolUseFailure'>, { project }: HookContext): void {
@@ -40,6 +42,6 @@ function afterTool(event: EventOf<'PostToolUse' | 'PostToolUseFailure'>, { proje
   const file = editedFile(tool_name, tool_input);
   const isStale = file
     ? isDescribing(file) || asFields(event.tool_response).type === 'create'
-    : isShellTool(tool_name) && reshapes(asText(tool_input.command));
+    : simpleCommands(asText(tool_input.command)).some(reshapes);
   if (isStale) markTreeStale(project);
 }

@@ -3,7 +3,7 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { isInside, projectPath } from './project.ts';
 import { type SimpleCommand, simpleCommands } from './shell.ts';
 import { editedFile } from './tools.ts';
-import { checkKind } from './transcript/checks.ts';
+import { checkOf } from './transcript/checks.ts';
 import { asText, type Fields } from './values.ts';
 
 export interface ToolCall {
@@ -16,58 +16,48 @@ export interface ToolCall {
 export const NOTES = ['.md', '.txt', '.rst', '.adoc', '.log'];
 
 /** The first file of code in the project that the call writes, as a path from the root. */
-export async function codeWrittenBy(
-  call: ToolCall,
-  root: string,
-  notes: string[],
-  except?: string,
-): Promise<string | undefined> {
+export function codeWrittenBy(call: ToolCall, root: string, notes: string[], except?: string): string | undefined {
   // These two end in .txt and are build files.
   const isNote = (path: string): boolean =>
     notes.some((ending) => path.toLowerCase().endsWith(ending)) &&
     !/^(CMakeLists|requirements.*)\.txt$/.test(basename(path));
-  const paths = (await writtenBy(call, call.cwd || root)).filter((path) => isInside(root, path) && !isNote(path));
+  const paths = writtenBy(call, call.cwd || root).filter((path) => isInside(root, path) && !isNote(path));
   return paths.map((path) => projectPath(root, path)).find((path) => path !== except);
 }
 
-async function writtenBy({ tool_name, tool_input }: ToolCall, cwd: string): Promise<string[]> {
+function writtenBy({ tool_name, tool_input }: ToolCall, cwd: string): string[] {
   const command = asText(tool_input.command);
   if (tool_name === 'Bash') return shellWrites(command, cwd);
   const paths = tool_name === 'PowerShell' ? powerShellWrites(command) : [editedFile(tool_name, tool_input)];
   return paths.flatMap((path) => (path ? resolve(cwd, path) : []));
 }
 
-async function shellWrites(script: string, start: string): Promise<string[]> {
+function shellWrites(script: string, start: string): string[] {
   const paths: string[] = [];
+  const commands = simpleCommands(script);
   let cwd: string | undefined = start;
-  // A path that starts with a variable or ~ could be anywhere, and is let through.
-  const locate = (path: string): string | undefined =>
-    /^[$~`]/.test(path) ? undefined : isAbsolute(path) ? path : cwd && join(cwd, path);
-  let isAfterCheck = false;
-  for (const command of await simpleCommands(script)) {
-    const words = unwrapped(command.words);
-    const [program = '', ...args] = words;
-    if (program === 'cd') cwd = locate(args[0] ?? '~');
-    if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '') && cwd)
-      paths.push(...(await shellWrites(args[1] ?? '', cwd)));
+  for (const command of commands) {
+    const { program, args } = command;
+    if (program === 'cd') cwd = locate(args[0] ?? '~', cwd);
+    const isNestedShell = /^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '');
+    if (isNestedShell && cwd) paths.push(...shellWrites(args[1] ?? '', cwd));
     // The saved output of a test run is no edit.
-    const isCheck = Boolean(checkKind(words.join(' ')));
-    if (!isCheck && !(isAfterCheck && program === 'tee'))
-      paths.push(...targetsOf({ ...command, words }).flatMap((path) => locate(path) ?? []));
-    isAfterCheck = isCheck;
+    const savesCheck = program === 'tee' && commands.some((other) => other.next === command && checkOf(other));
+    if (checkOf(command) || savesCheck) continue;
+    paths.push(...targetsOf(command).flatMap((path) => locate(path, cwd) ?? []));
   }
   return paths;
 }
 
-function unwrapped(words: string[]): string[] {
-  const start = words.findIndex((word) => !/^(sudo|env|command|time|xargs|\w+=.*|-.*)$/.test(word));
-  return start < 0 ? [] : words.slice(start);
+/** A path that starts with a variable or ~ could be anywhere, and is let through. */
+function locate(path: string, cwd: string | undefined): string | undefined {
+  if (/^[$~`]/.test(path)) return undefined;
+  return isAbsolute(path) ? path : cwd && join(cwd, path);
 }
 
-function targetsOf({ words, outputs }: SimpleCommand): string[] {
-  const [program = '', ...args] = words;
+function targetsOf({ program, args, outputs }: SimpleCommand): string[] {
   const operands = args.filter((arg) => arg && !arg.startsWith('-'));
-  switch (basename(program)) {
+  switch (program) {
     case 'tee':
     case 'mv':
     case 'rm':

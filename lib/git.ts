@@ -95,16 +95,8 @@ export interface Head {
   commit: string | null;
 }
 
-const heads = new Map<string, Promise<Head | undefined>>();
-
-/** Asked once per event, however many scripts want it. */
-export function gitHead(root: string): Promise<Head | undefined> {
-  const head = heads.get(root) ?? readHead(root);
-  heads.set(root, head);
-  return head;
-}
-
-async function readHead(root: string): Promise<Head | undefined> {
+/** Nothing outside a repository. */
+export async function gitHead(root: string): Promise<Head | undefined> {
   const branchOf = (ref: string): string => ref.replace(/^refs\/heads\//, '');
   const [commit, ref] =
     (await git(root, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']))?.split('\n') ?? [];

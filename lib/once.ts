@@ -1,12 +1,12 @@
-import type { Session } from './session.ts';
+import { join } from 'node:path';
+import { listOwn, removeOwn } from './files/own.cjs';
+import { memoDir, type Session } from './session.ts';
 
-/** What a hook has already said or shown in a session, so that it does so once until the next compaction. */
+/** What a hook has already told or shown the model, so that it does so once until the next compaction. */
 export interface Once {
   has(key: string): boolean;
   /** Notes the keys, and gives those that were new. Of two parallel events, one gets each. */
   claim(...keys: string[]): string[];
-  /** A compaction takes it all out of the model's context. */
-  forget(): void;
 }
 
 /** The oldest are forgotten beyond this, which keeps every event's cost the same. */
@@ -25,8 +25,15 @@ export function once(session: Session, name: string): Once {
       });
       return fresh;
     },
-    forget() {
-      if (memo.read().keys.length) memo.update(() => ({ keys: [] }));
-    },
   };
+}
+
+/** A compaction takes it all out of the model's context. The runtime calls this before any script runs. */
+export function forgetOnce({ project, id }: Session): void {
+  const folder = memoDir(project, id);
+  try {
+    for (const name of listOwn(folder, /^_?once-.*\.json$/)) removeOwn(join(folder, name));
+  } catch {
+    // The scripts report a cache that cannot be written.
+  }
 }

@@ -76,12 +76,9 @@ export interface Others {
   died: SessionRecord[];
 }
 
-let survey: Promise<Others> | undefined;
-
-/** Looks at the project's other open sessions, once per event. A dead one gets its handoff saved and is closed. */
-export function otherSessions(session: Session): Promise<Others> {
-  survey ??= surveyOthers(session);
-  return survey;
+/** Saves the handoff of each other session whose client has died, and closes it. All scripts of an event get one answer. */
+export function closeDeadSessions(session: Session): Promise<Others> {
+  return session.cached('other-sessions', () => surveyOthers(session));
 }
 
 async function surveyOthers({ project, id }: Session): Promise<Others> {

@@ -6,6 +6,7 @@ import { findCheckout } from './files/folders.cjs';
 import { ensureFolder, isOwn, openOwn } from './files/own.cjs';
 import { FORMAT, readState, updateState } from './files/state.ts';
 import { readText } from './files/text-file.ts';
+import { gitHead, type Head } from './git.ts';
 import { checkedLane, findLane, type Lane } from './lane.ts';
 import { openProject, type Project } from './project.ts';
 import { redactDeep } from './redact.ts';
@@ -21,6 +22,8 @@ export interface Session {
   log(type: string, fields?: Fields): void;
   /** A small value that lasts from one event of this session to the next. It lives in the cache, unless it is `kept`. */
   memo<Value extends object>(name: string, initial: Value, options?: { kept?: boolean }): Memo<Value>;
+  /** Works a value out once per event, however many scripts ask for it. */
+  cached<Value>(name: string, compute: () => Value): Value;
   /** Where the project was during this session, if it has moved since. */
   formerRoot?: string;
 }
@@ -40,6 +43,7 @@ export function sessionId(given: string | undefined): string {
 type OnChange = (undo: () => void) => void;
 
 export function openSession(project: Project, id: string, transcriptPath = '', onChange?: OnChange): Session {
+  const cache = new Map<string, unknown>();
   return {
     id,
     project,
@@ -54,12 +58,20 @@ export function openSession(project: Project, id: string, transcriptPath = '', o
       const laneFields = lane && { task_id: lane.taskId, model_lane: lane.name, model_name: lane.modelName };
       appendRecords(file, [{ ...head, tool_use_id, ...redactDeep(rest), ...head, ...laneFields, v: FORMAT }]);
     },
+    cached<Value>(name: string, compute: () => Value): Value {
+      if (!cache.has(name)) cache.set(name, compute());
+      return cache.get(name) as Value;
+    },
     memo(name, initial, { kept = false } = {}) {
       const memo = kept ? keptMemo(project, id, name, initial) : cachedMemo(project, id, name, initial);
       return onChange ? watched(memo, onChange) : memo;
     },
   };
 }
+
+/** The project's branch and commit, asked of git once per event. */
+export const headOf = (session: Session): Promise<Head | undefined> =>
+  session.cached('head', () => gitHead(session.project.root));
 
 export const logFile = (project: Project, id: string): string => join(project.logDir, `session_${id}.jsonl`);
 export const memoRoot = (project: Project): string => join(project.cacheDir, 'sessions');

@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { appendRecords } from '../files/append.ts';
 import { readOwnRecords } from '../files/records.ts';
 import { FORMAT, readState, stateIds, updateState } from '../files/state.ts';
-import { gitHead } from '../git.ts';
 import { clientPid } from '../processes.ts';
 import type { Project } from '../project.ts';
 import { redactDeep } from '../redact.ts';
-import type { Session } from '../session.ts';
+import { headOf, type Session } from '../session.ts';
 import { type AgentRun, type Facts, sessionFacts } from '../transcript/facts.ts';
 
 export interface Handoff extends Omit<Facts, 'usage' | 'lessons'> {
@@ -34,7 +33,7 @@ export async function saveHandoff(session: Session, trigger: string, known: Part
   const agents = withSavedReports(session.project, session.id, facts.agents);
   if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
 
-  const head = await gitHead(session.project.root);
+  const head = await headOf(session);
   updateState<Handoff>(handoffFile(session.project, session.id), (before) => {
     const saved = { ...facts, goal: facts.goal || (before?.goal ?? ''), agents };
     // Resuming a session only to leave it again is no new work.

@@ -1,6 +1,7 @@
 /** Finds lessons in a transcript, from evidence and never from cue words. It runs in the same pass as the facts. */
 import { basename } from 'node:path';
 import { redact } from '../redact.ts';
+import { onlyReads, type SimpleCommand, simpleCommands } from '../shell.ts';
 import { abridge, oneLine } from '../text.ts';
 import { editedFile, isShellTool } from '../tools.ts';
 import { checkKind, reallyPassed } from '../transcript/checks.ts';
@@ -34,8 +35,14 @@ const MAX_FOUND = 300;
 
 const WRONG_COMMAND =
   /command not found|: not found$|not recognized|unknown (option|command|flag|argument)|unrecognized (option|argument)|Missing script|No module named|No rule to make|externally.managed|Permission denied|invalid option/im;
-const LOOKS_ONLY =
-  /^(?:cd \S+ && )?(?:cd|ls|cat|head|tail|grep|rg|find|wc|pwd|which|type|echo|sleep|sed -n|git (?:status|diff|log|show)|\S+ (?:-[ce]|--version|--help))(?: [^>]*)?$/s;
+
+/** A snippet that is tried out, or a question for a version, is no step of the work either. */
+function looksOnly(script: string): boolean {
+  const isProbe = ({ args, outputs }: SimpleCommand): boolean =>
+    /^(-[ce]|--version|--help)$/.test(args[0] ?? '') && outputs.length === 0;
+  const sources = simpleCommands(script).filter((command, _, all) => !all.some(({ next }) => next === command));
+  return sources.every((command) => onlyReads(command) || isProbe(command));
+}
 
 /** What a prompt asks us to remember, or an empty string. "Remember when…?" asks something else. */
 export function rememberedIn(prompt: string): string {
@@ -89,7 +96,7 @@ function noteEdit(state: LessonState, { call: { name, input }, status }: Result)
 
 function noteCommand(state: LessonState, { call, status, text, details }: Result): Fix | undefined {
   const command = asText(call.input.command).trim();
-  if (call.input.run_in_background || details.backgroundTaskId || command.length > 300 || LOOKS_ONLY.test(command))
+  if (call.input.run_in_background || details.backgroundTaskId || command.length > 300 || looksOnly(command))
     return undefined;
   if (status === 'ok' && state.failures.length === 0 && !command.includes('|')) return undefined;
   const kind = checkKind(command);

@@ -29,16 +29,8 @@ function runsIn(folder: string): Run[] {
   return runs.sort((a, b) => b.updated_at.localeCompare(a.updated_at));
 }
 
-/** Sessions found to have no run. It makes that one stat for all the Ralph scripts of an event. */
-const without = new WeakSet<Session>();
-
 /** The session's own run, active or paused. */
-export function ownRun(session: Session): Run | undefined {
-  const run = without.has(session) ? undefined : readRun(runFile(session.project, session.id));
-  if (run) return run;
-  without.add(session);
-  return undefined;
-}
+export const ownRun = ({ project, id }: Session): Run | undefined => readRun(runFile(project, id));
 
 export function activeRun(session: Session): Run | undefined {
   const run = ownRun(session);
@@ -67,13 +59,11 @@ export function changeRun<Result>(
 }
 
 export function createRun(session: Session, run: Run): void {
-  without.delete(session);
   withRuns(session.project, () => save(session.project, runFile(session.project, session.id), run));
 }
 
 /** Moves a run whose owner is gone to this session. Of two sessions that try at once, one gets it. */
 export function takeOver(session: Session, abandoned: Run, client: ProcessId): void {
-  without.delete(session);
   changeRun({ project: session.project, id: abandoned.session }, (run) => {
     if (run.client.pid === abandoned.client.pid && run.orphaned === abandoned.orphaned) adopt(run, session.id, client);
   });

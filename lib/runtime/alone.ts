@@ -2,7 +2,8 @@
 import { basename } from 'node:path';
 import { errorMessage } from '../values.ts';
 import { dispatch } from './dispatch.ts';
-import { EVENT_NAMES, type HookEvent, parseEvent, parseInput } from './events.ts';
+import { type HookEvent, isKnownEvent, parseEvent, parseInput } from './events.ts';
+import { eventsOf } from './handlers.ts';
 import type { Hook } from './hook.ts';
 import { readInput } from './input.cjs';
 import { guardProcess } from './stdio.ts';
@@ -26,11 +27,13 @@ async function readEvent(hook: Hook, args: string[]): Promise<HookEvent> {
     throw new Error(`Unknown argument "${unknown}"; expected ${Object.keys(words).join(' or ') || 'none'}`);
   }
   const fields = parseInput(await readInput());
-  const handled = EVENT_NAMES.filter((name) => hook[name]);
+  const handled = eventsOf(hook);
   const assumed = hook.alone?.event ?? (handled.length === 1 ? handled[0] : undefined);
   const named = words[args[0] ?? ''] ?? fields.hook_event_name ?? assumed;
   const hook_event_name = hook.alone?.aliases?.[String(named)] ?? named;
   const event = parseEvent({ ...fields, hook_event_name });
-  if (!event) throw new Error(`Unknown event "${hook_event_name}"; this script handles ${handled.join(', ')}`);
+  if (!isKnownEvent(event.hook_event_name) && !handled.includes(event.hook_event_name)) {
+    throw new Error(`Unknown event "${hook_event_name}"; this script handles ${handled.join(', ')}`);
+  }
   return event;
 }

@@ -2,9 +2,13 @@
 import * as z from 'zod/mini';
 import { errorMessage, type Fields, isFields } from '../values.ts';
 import { explain } from './explain.ts';
+import type { ToolCall } from './tool-inputs.ts';
 
 const text = (fallback = '') => z.catch(z.string(), fallback);
 const optionalText = () => z.catch(z.optional(z.string()), undefined);
+const texts = <Name extends string>(...names: Name[]) =>
+  Object.fromEntries(names.map((name) => [name, text()])) as Record<Name, ReturnType<typeof text>>;
+const fields = () => z.catch(z.custom<Fields>(isFields), {});
 
 const base = () => ({
   session_id: text(),
@@ -16,11 +20,8 @@ const base = () => ({
   agent_type: optionalText(),
 });
 
-const tool = () => ({
-  tool_name: z.string(),
-  tool_input: z.catch(z.custom<Fields>(isFields), {}),
-  tool_use_id: text(),
-});
+const call = () => ({ tool_name: z.string(), tool_input: fields() });
+const tool = () => ({ ...call(), tool_use_id: text() });
 
 const endedTool = () => ({ ...tool(), duration_ms: z.catch(z.optional(z.number()), undefined) });
 
@@ -32,6 +33,9 @@ const stop = () => ({
     undefined,
   ),
 });
+
+const task = () => ({ ...texts('task_id', 'task_subject'), task_description: optionalText() });
+const modelSwitch = () => texts('from_model', 'to_model', 'source');
 
 /** Functions, so that an event pays for building its own schema only. */
 const SHAPES = {
@@ -47,15 +51,64 @@ const SHAPES = {
   Stop: stop,
   Notification: () => ({ message: text(), notification_type: text() }),
   SessionEnd: () => ({ reason: text('other') }),
+  Setup: () => texts('trigger'),
+  InstructionsLoaded: () => texts('file_path', 'memory_type', 'load_reason'),
+  UserPromptExpansion: () => texts('prompt', 'expansion_type', 'command_name', 'command_args'),
+  PreSkillShellCommand: () => ({ ...tool(), command_name: text() }),
+  PermissionRequest: call,
+  PermissionDenied: () => ({ ...tool(), reason: text() }),
+  PostToolBatch: () => ({
+    tool_calls: z.catch(z.array(z.looseObject({ tool_name: text(), tool_input: z.unknown() })), []),
+  }),
+  MessageDisplay: () => ({ ...texts('message_id', 'delta'), final: z.catch(z.boolean(), false) }),
+  StopFailure: () => texts('error', 'error_details', 'last_assistant_message'),
+  Interrupt: () => texts('source', 'reason'),
+  PreModelSwitch: modelSwitch,
+  PostModelSwitch: modelSwitch,
+  TaskCreated: task,
+  TaskCompleted: task,
+  TeammateIdle: () => texts('teammate_name', 'team_name'),
+  Elicitation: () => texts('mcp_server_name', 'message'),
+  ElicitationResult: () => texts('mcp_server_name', 'action'),
+  ConfigChange: () => texts('source', 'file_path'),
+  CwdChanged: () => texts('old_cwd', 'new_cwd'),
+  DirectoryAdded: () => texts('directory', 'source'),
+  FileChanged: () => texts('file_path', 'event'),
+  WorktreeCreate: () => texts('name'),
+  WorktreeRemove: () => texts('worktree_path'),
 };
 
 export type EventName = keyof typeof SHAPES;
 export const EVENT_NAMES = Object.keys(SHAPES) as EventName[];
 
-export type EventOf<Name extends EventName> = { hook_event_name: Name } & z.output<
-  z.ZodMiniObject<ReturnType<typeof base> & ReturnType<(typeof SHAPES)[Name]>, z.core.$loose>
+export const isKnownEvent = (name: string): name is EventName => Object.hasOwn(SHAPES, name);
+
+/** The events that are about one tool call, and can be limited to some tools. */
+export const TOOL_EVENTS = [
+  'PreToolUse',
+  'PermissionRequest',
+  'PermissionDenied',
+  'PostToolUse',
+  'PostToolUseFailure',
+] as const;
+export type ToolEventName = (typeof TOOL_EVENTS)[number];
+export const isToolEvent = (name: string): name is ToolEventName => TOOL_EVENTS.some((each) => each === name);
+
+type Parsed<Shape extends z.core.$ZodShape> = z.output<z.ZodMiniObject<Shape, z.core.$loose>>;
+
+/** The fields that we parse for an event. */
+export type FieldsOf<Name extends EventName> = { hook_event_name: Name } & Parsed<
+  ReturnType<typeof base> & ReturnType<(typeof SHAPES)[Name]>
 >;
-export type HookEvent = { [Name in EventName]: EventOf<Name> }[EventName];
+
+type WithoutCall<Event> = { [Key in keyof Event as Key extends keyof ToolCall ? never : Key]: Event[Key] };
+
+export type EventOf<Name extends EventName, Tool extends string = string> = Name extends ToolEventName
+  ? WithoutCall<FieldsOf<Name>> & ToolCall<Tool>
+  : FieldsOf<Name>;
+
+/** Any event, also one that is newer than this list. */
+export type HookEvent = { hook_event_name: string } & Parsed<ReturnType<typeof base>>;
 
 /** Throws an error that names what is wrong with the input. */
 export function parseInput(input: string): Fields {
@@ -71,13 +124,12 @@ export function parseInput(input: string): Fields {
   return value;
 }
 
-/** Nothing for an event that no script can handle. */
-export function parseEvent(fields: Fields): HookEvent | undefined {
-  if (typeof fields.hook_event_name !== 'string') throw new Error('The event has no "hook_event_name"');
-  const name = EVENT_NAMES.find((known) => known === fields.hook_event_name);
-  if (!name) return undefined;
-  const schema = z.looseObject({ ...base(), ...SHAPES[name]() });
-  const result = z.safeParse(schema, fields);
-  if (!result.success) throw new Error(`The ${name} event is not valid: ${explain(schema, fields)}`);
+/** An event that we do not know gets the base fields. */
+export function parseEvent(given: Fields): HookEvent {
+  const name = given.hook_event_name;
+  if (typeof name !== 'string') throw new Error('The event has no "hook_event_name"');
+  const schema = z.looseObject({ ...base(), ...(isKnownEvent(name) && SHAPES[name]()) });
+  const result = z.safeParse(schema, given);
+  if (!result.success) throw new Error(`The ${name} event is not valid: ${explain(schema, given)}`);
   return result.data as HookEvent;
 }

@@ -5,13 +5,14 @@ import type { Project } from '../project.ts';
 import { redact } from '../redact.ts';
 import type { Session } from '../session.ts';
 import { showsNotices } from './envelope.ts';
-import type { EventName } from './events.ts';
 
 export interface Fault {
   /** What makes two faults the same one: a script and a line, or the message. */
   key: string;
   message: string;
 }
+
+export const asFault = (message: string): Fault => ({ key: message, message });
 
 interface Recorded extends Fault {
   at: string;
@@ -25,7 +26,7 @@ export const recentFaults = (project: Project): Recorded[] =>
   readState<{ faults?: Recorded[] }>(faultsFile(project))?.faults ?? [];
 
 /** Records `faults` and gives the messages to show now. A start also shows those that nobody could be told of. */
-export function faultsToShow(session: Session, event: EventName, faults: Fault[]): string[] {
+export function faultsToShow(session: Session, event: string, faults: Fault[]): string[] {
   const show: string[] = [];
   try {
     const overdue = event === 'SessionStart' && recentFaults(session.project).some(({ told }) => !told.length);

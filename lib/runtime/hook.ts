@@ -4,7 +4,7 @@ import type * as z from 'zod/mini';
 import type { Project } from '../project.ts';
 import type { Session } from '../session.ts';
 import type { Answer } from './answers.ts';
-import type { EventName, EventOf } from './events.ts';
+import type { EventName, EventOf, ToolEventName } from './events.ts';
 
 export type OptionShapes = Record<string, z.core.$ZodType>;
 export type OptionsOf<Shapes extends OptionShapes> = { [Name in keyof Shapes]: z.output<Shapes[Name]> };
@@ -18,7 +18,12 @@ export interface HookContext<Options = Record<string, unknown>> {
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with nothing to say needs no return statement
 export type Reply = Answer | (Answer | undefined)[] | undefined | void;
 
-export type Hook<Shapes extends OptionShapes = OptionShapes> = {
+export type Hook<Shapes extends OptionShapes = OptionShapes, Tool extends string = string> = {
+  /**
+   * The tools whose calls it wants, for all its tool events or for each. A name may be a regex, such as `mcp__.*`.
+   * Without this it gets every tool.
+   */
+  tools?: readonly Tool[] | { [Name in ToolEventName]?: readonly string[] };
   /** Options by name, each with a default. Users set them in `.claude/hookline.json`. */
   options?: Shapes;
   /** Options that make the script run a command. A user-wide install does not take these from a project. */
@@ -45,19 +50,19 @@ export type Hook<Shapes extends OptionShapes = OptionShapes> = {
     badInputCode?: 0 | 1;
   };
 } & {
-  [Name in EventName]?: (event: EventOf<Name>, context: HookContext<OptionsOf<Shapes>>) => Reply | Promise<Reply>;
+  [Name in EventName]?: (event: EventOf<Name, Tool>, context: HookContext<OptionsOf<Shapes>>) => Reply | Promise<Reply>;
 };
 
 /** Declares a hook, and runs it on standard input if its file is the one that `tsx` was given. */
-export function defineHook<Shapes extends OptionShapes = Record<never, never>>(
+export function defineHook<Shapes extends OptionShapes = Record<never, never>, const Tool extends string = string>(
   meta: { filename: string },
-  hook: Hook<Shapes>,
-): Hook<Shapes> {
+  hook: Hook<Shapes, Tool>,
+): Hook<Shapes, Tool> {
   const main = process.argv[1];
   if (main && !main.endsWith('.cjs') && existsSync(main)) {
     const file = meta.filename;
     if (realpathSync(main) === realpathSync(file)) {
-      void import('./alone.ts').then(({ runAlone }) => runAlone(file, hook as Hook, process.argv.slice(2)));
+      void import('./alone.ts').then(({ runAlone }) => runAlone(file, hook as unknown as Hook, process.argv.slice(2)));
     }
   }
   return hook;

@@ -1,11 +1,11 @@
 /** Recognises commands that test, build or lint: their results are the evidence of how work stands. */
-import { withoutHereDocuments } from '../shell.ts';
+import { type SimpleCommand, simpleCommands } from '../shell.ts';
 
 export type CheckKind = 'test' | 'build' | 'lint';
 
-/** What may stand before the program itself: variables, runners and a path. */
+/** What may stand before the program itself: runners and a path. */
 const PREFIX =
-  /^(?:\w+=\S*\s+|(?:time|env|sudo|npx|bunx|uvx|bash|sh|timeout \S+|(?:uv|poetry|pipenv|pdm|hatch) run(?: --(?:with|extra|group|python) \S+)*|docker[ -]compose (?:exec|run)(?: -\S+)* \S+|(?:bundle|pnpm|npm|yarn) exec|\S*python[\d.]* -m)\s+(?:-\S+\s+)*|\S*\/)*/;
+  /^(?:\w+=\S*\s+|(?:npx|bunx|uvx|bash|sh|(?:uv|poetry|pipenv|pdm|hatch) run(?: --(?:with|extra|group|python) \S+)*|docker[ -]compose (?:exec|run)(?: -\S+)* \S+|(?:bundle|pnpm|npm|yarn) exec|\S*python[\d.]* -m)\s+(?:-\S+\s+)*|\S*\/)*/;
 
 const TASK_RUNNER = String.raw`(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|mix|cargo|go|dotnet|swift|zig|bazel|sbt|mvnw?|gradlew?|composer|flutter|turbo|nx)(?: \S+){0,4}? (?:\S*:)?`;
 
@@ -35,23 +35,25 @@ export interface Check {
   targets: string[];
 }
 
-function checkIn(command: string): Check | undefined {
-  const programs = withoutHereDocuments(command)
-    .slice(0, 4000)
-    .replace(/\\\r?\n/g, ' ')
-    .replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.slice(1, -1).replace(/[\s;|&()]/g, '_'))
-    .split(/[;|&\n()]+/)
-    .map((part) => part.replace(/\s+/g, ' ').trim().replace(PREFIX, ''))
-    .filter((part) => !/^\S+ (?:install|add|i) | (?:--version|--help|--collect-only)(?: |$)/.test(part));
-  for (const [kind, pattern] of KINDS) {
-    const words = programs.find((program) => pattern.test(program))?.split(' ');
-    const isTarget = (word: string, index: number): boolean =>
-      /^[^->]/.test(word) &&
-      !word.includes('>') &&
-      (/\w[./]|\/\w|::/.test(word) || /^(-[kmt]|--|-run|--grep|--filter)$/.test(words?.[index - 1] ?? ''));
-    if (words) return { kind, targets: words.filter(isTarget) };
-  }
-  return undefined;
+const RANK: CheckKind[] = ['test', 'build', 'lint'];
+
+export function checkOf({ program, args }: SimpleCommand): Check | undefined {
+  // The patterns go by spaces, so an argument must have none of its own.
+  const line = [program, ...args.slice(0, 200)].map((word) => word.slice(0, 200).replace(/\s/g, '_')).join(' ');
+  const bare = line.replace(PREFIX, '');
+  if (/^\S+ (?:install|add|i) | (?:--version|--help|--collect-only)(?: |$)/.test(bare)) return undefined;
+  const kind = KINDS.find(([, pattern]) => pattern.test(bare))?.[0];
+  const words = bare.split(' ');
+  const isTarget = (word: string, index: number): boolean =>
+    /^[^-]/.test(word) &&
+    (/\w[./]|\/\w|::/.test(word) || /^(-[kmt]|--|-run|--grep|--filter)$/.test(words[index - 1] ?? ''));
+  return kind && { kind, targets: words.filter(isTarget) };
+}
+
+/** Of several checks in one line, a test says more than a build, and a build more than a linter. */
+function checkIn(script: string): Check | undefined {
+  const checks = simpleCommands(script).flatMap((command) => checkOf(command) ?? []);
+  return checks.sort((a, b) => RANK.indexOf(a.kind) - RANK.indexOf(b.kind))[0];
 }
 
 export const checkKind = (command: string): CheckKind | undefined => checkIn(command)?.kind;
@@ -67,6 +69,7 @@ export function covers(later: string, earlier: string): boolean {
 
 const FAILURE =
   /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:#|ℹ) fail [1-9]|^(?:--- )?(?:FAIL(?:ED)?|ERROR)\b|\berror(?: TS\d+|\[E\d+\]):|command not found|Missing script|No module named/m;
+const FILTERS = ['tail', 'head', 'grep', 'tee', 'cat', 'sed'];
 const SUCCESS = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|0 fail\w*)\b|[✓✔]/i;
 
 /** For a check that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
@@ -74,7 +77,7 @@ export function reallyPassed(command: string, kind: CheckKind, output: string): 
   if (!/[|;\n]/.test(command)) return true;
   const end = output.slice(-4000);
   if (FAILURE.test(end)) return false;
-  return kind !== 'test' || !/\| *(?:tail|head|grep|tee|cat|sed)\b/.test(command) || SUCCESS.test(end)
-    ? true
-    : undefined;
+  const isFiltered = simpleCommands(command).some(({ next }) => FILTERS.includes(next?.program ?? ''));
+  if (kind === 'test' && isFiltered) return SUCCESS.test(end) || undefined;
+  return true;
 }

@@ -5,7 +5,8 @@ import { type LessonState, newLessonState, noteLessons } from '../memory/lessons
 import { planInPrompt } from '../plans.ts';
 import { projectPath } from '../project.ts';
 import type { Memo, Session } from '../session.ts';
-import { contentText, editedFile, isAgentTool, isShellTool, makesCommit } from '../tools.ts';
+import { commitIn, type SimpleCommand } from '../shell.ts';
+import { contentText, editedFile, isAgentTool, isShellTool } from '../tools.ts';
 import { asFields, asText } from '../values.ts';
 import { type CheckKind, checkKind, covers, reallyPassed } from './checks.ts';
 import { type Fold, foldTranscript } from './fold.ts';
@@ -143,17 +144,22 @@ function noteShell(state: State, { call, status, text, details, at }: Result): v
   const ok = status === 'ok' && (!check || reallyPassed(command, check, text));
   if (ok !== undefined) noteCommand(state.commands, { command, ok, at, check, output: ok ? undefined : text });
 
-  if (!makesCommit(command)) return;
-  const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text);
-  // `git commit -q` prints nothing, so its message has to stand for it.
-  const quiet =
-    ok &&
-    !/nothing (added )?to commit/.test(text) &&
-    /\bgit commit (?=[^\n;&|]*-\w*q)[^\n;&|]*?-\w*m ?["']?([^\n"']*)/.exec(command)?.[1];
-  const commit = printed
-    ? `${printed[1]} ${printed[2]}`
-    : asText(asFields(asFields(details.gitOperation).commit).sha) || quiet;
+  const committing = commitIn(command);
+  if (!committing) return;
+  const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text)?.slice(1).join(' ');
+  const reported = asText(asFields(asFields(details.gitOperation).commit).sha);
+  const isMade = ok && !/nothing (added )?to commit/.test(text);
+  const commit = printed || reported || (isMade && quietSubject(committing));
   if (commit) keepLatest(state.commits, commit, 100, (other) => other === commit);
+}
+
+/** `git commit -q` prints nothing, so its message has to stand for it. */
+function quietSubject({ args }: SimpleCommand): string | undefined {
+  if (!args.some((arg) => /^(-[a-z]*q[a-z]*|--quiet)$/.test(arg))) return undefined;
+  const flag = args.findIndex((arg) => /^(-[a-z]*m|--message)$/.test(arg));
+  const [first = '', second] = flag < 0 ? [] : (args[flag + 1] ?? '').split('\n');
+  // The client passes a long message as "$(cat <<EOF …)".
+  return first.startsWith('$(') ? second : first;
 }
 
 /** A failing check stays until it, or a wider one, runs again. Otherwise only the latest of each sort is kept. */

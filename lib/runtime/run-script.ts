@@ -1,0 +1,110 @@
+/** Runs one script on an event, within its time limit. Whatever goes wrong becomes a fault, and stops no other script. */
+import { basename } from 'node:path';
+import { now } from '../processes.ts';
+import { projectPath } from '../project.ts';
+import { redact } from '../redact.ts';
+import type { Session } from '../session.ts';
+import { oneLine } from '../text.ts';
+import { asFields, asText, errorMessage, isFields } from '../values.ts';
+import type { Answer } from './answers.ts';
+import { CONTEXT_BUDGET } from './budget.ts';
+import { accepts, type Said } from './envelope.ts';
+import type { HookEvent } from './events.ts';
+import { asFault, type Fault } from './faults.ts';
+import { handlerFor, unknownHandlers } from './handlers.ts';
+import type { Hook, Reply } from './hook.ts';
+import { type Config, resolveOptions, switchOf } from './options.ts';
+import { within, withinSync } from './time-limit.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 10;
+
+export interface Script {
+  name: string;
+  file: string;
+  /** Spares it the guards against endless loops and stray output, which cost more than most handlers do. */
+  isAsShipped?: boolean;
+  load(): Promise<{ default?: Hook }>;
+}
+
+export interface Turn {
+  event: HookEvent;
+  session: Session;
+  config: Config;
+  /** Rewrites a stack trace to name source files. */
+  unbundle?(stack: string): string;
+}
+
+export interface Given extends Said {
+  answer: Answer;
+}
+
+export interface Outcome {
+  script: Script;
+  hook?: Hook;
+  given: Given[];
+  faults: Fault[];
+  /** Why the script did not have its say: it was skipped, or one of its handlers can never be called. */
+  failure?: string;
+  milliseconds: number;
+}
+
+export async function runScript(script: Script, turn: Turn): Promise<Outcome> {
+  const started = now();
+  const outcome: Outcome = { script, given: [], faults: [], milliseconds: 0 };
+  try {
+    outcome.given = await answersOf(script, turn, outcome);
+  } catch (error) {
+    const place = projectPath(turn.session.project.root, placeOf(error, script, turn));
+    outcome.failure = `${script.name} was skipped (${place}): ${oneLine(redact(errorMessage(error)), 400)}`;
+    outcome.faults.push({ key: `${script.name} ${place}`, message: outcome.failure });
+  }
+  return { ...outcome, milliseconds: now() - started };
+}
+
+async function answersOf(script: Script, { event, session, config }: Turn, outcome: Outcome): Promise<Given[]> {
+  const chosen = switchOf(config, script.name);
+  if (chosen === false) return [];
+  const hook = (await script.load()).default;
+  if (!hook) throw new Error('it must `export default defineHook(import.meta, { … })`');
+  if (!(chosen ?? hook.enabled ?? true)) return [];
+  outcome.hook = hook;
+
+  for (const { name, isMisspelt, message } of script.isAsShipped ? [] : await unknownHandlers(hook)) {
+    if (!isMisspelt || name === event.hook_event_name) continue;
+    outcome.failure = `${script.name}: ${message}`;
+    outcome.faults.push(asFault(outcome.failure));
+  }
+  const handler = handlerFor(hook, event);
+  if (!handler) return [];
+
+  const { options, problems } = await resolveOptions(config, script.name, hook);
+  outcome.faults.push(...problems.map(asFault));
+  const limit = (hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+  const call = (): Reply | Promise<Reply> => handler(event, { options, session, project: session.project });
+  const reply = await within(limit, script.isAsShipped ? call() : withinSync(limit, call));
+  return [reply].flat().flatMap((answer) => (answer ? checked(answer, script, event.hook_event_name) : []));
+}
+
+/** An empty context is no answer. Any other answer needs some text, and the script's name will do. */
+function checked(answer: Answer, script: Script, event: string): Given[] {
+  if (typeof answer.render !== 'function') throw new Error('a handler must return context, deny or another answer');
+  const { action, replacement } = answer;
+  if (!accepts(event, action)) throw new Error(`${event} cannot take the answer "${action}"`);
+  if (action === 'replace-input' && !isFields(replacement)) throw new Error('replaceInput needs an object');
+  // What cannot be written must fail now, and not cost the other scripts their answers.
+  if (action === 'replace-output' && !JSON.stringify(replacement)) throw new Error('replaceOutput needs a value');
+  if (action === 'replace-input') JSON.stringify(replacement);
+
+  const text = String(answer.render(CONTEXT_BUDGET) || '');
+  if (action === 'inject' && !text) return [];
+  return [{ answer, action, replacement, text: text || `(${script.name})` }];
+}
+
+/** The script's own line in the stack, even when the error arose in lib/. */
+function placeOf(error: unknown, script: Script, { unbundle }: Turn): string {
+  const { stack, place } = asFields(error);
+  if (place) return asText(place);
+  const trace = unbundle?.(asText(stack)) ?? asText(stack);
+  const line = /^\d+/.exec(trace.split(`${basename(script.file)}:`)[1] ?? '');
+  return line ? `${script.file}:${line[0]}` : script.file;
+}
