@@ -5,7 +5,6 @@ import { join, resolve } from 'node:path';
 import { editText } from '../lib/files/text-file.ts';
 import { leadsOut, withinRepository } from '../lib/files/tracked.ts';
 import { type Answer, block, context, defineHook, notice, redact, type Session } from '../lib/index.ts';
-import { isMasked } from '../lib/originals.ts';
 import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
 import { clientProcess } from '../lib/processes.ts';
 import { isInside, projectPath } from '../lib/project.ts';
@@ -26,6 +25,7 @@ import {
   takeOver,
 } from '../lib/ralph/store.ts';
 import { hasKey, readTaskList } from '../lib/ralph/task-list.ts';
+import { isMasked } from '../lib/redact.ts';
 import { plural, someOf } from '../lib/text.ts';
 import { typedText } from '../lib/transcript/prompts.ts';
 import { errorMessage } from '../lib/values.ts';

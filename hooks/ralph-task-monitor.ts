@@ -2,12 +2,12 @@
 /** Settles a task when its worker ends. Only a passing check completes it and ticks it in the user's file. */
 import * as z from 'zod/mini';
 import { type Answer, defineHook, type HookContext, notice, redact } from '../lib/index.ts';
-import { isMasked } from '../lib/originals.ts';
 import { fingerprintOf, whileQuiet } from '../lib/ralph/checks.ts';
 import { withOriginals } from '../lib/ralph/originals.ts';
 import { changedBy, checksOf, MAX_ATTEMPTS, type Run, settle, type Task, taskOf, unsettled } from '../lib/ralph/run.ts';
 import { activeRun, changeRun } from '../lib/ralph/store.ts';
 import { tick } from '../lib/ralph/task-list.ts';
+import { isMasked } from '../lib/redact.ts';
 import { runBounded } from '../lib/subprocess.ts';
 import { printable, tail } from '../lib/text.ts';
 import { AGENT_TOOLS } from '../lib/tools.ts';

@@ -36,6 +36,23 @@ export function redactDeep<Value>(value: Value, maxChars = Number.POSITIVE_INFIN
   return Object.fromEntries(entries) as Value;
 }
 
+export const isMasked = (text: string | undefined): boolean => Boolean(text?.includes(MASK));
+
+/** Whether `stored` is `original`, or that with parts masked. It holds whichever release did the masking. */
+export function isCopyOf(stored: string, original: string): boolean {
+  const [first = '', ...rest] = stored.split(MASK);
+  const last = rest.pop();
+  if (last === undefined) return stored === original;
+  if (!original.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of rest) {
+    const found = original.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return original.slice(position).endsWith(last);
+}
+
 function maskOnce(text: string): string {
   const tokens = findTokens(text);
   if (!hasSeparator(text)) return maskSpans(text, tokens);

@@ -1,14 +1,25 @@
 import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import { redactDeep } from '../redact.ts';
 import { parseFields } from '../values.ts';
 import { withLock } from './lock.ts';
-import { openOwn } from './own.cjs';
+import { openOwn, ownFile } from './own.cjs';
 
 const NEWLINE = 0x0a;
 
 /** Adds records to a JSONL file. When this returns they are on disk, whole. */
 export function appendRecords(file: string, records: object[]): void {
   withLock(file, () => appendWhileLocked(file, records));
+}
+
+/**
+ * The same for a script's own log, wherever it is, with the records redacted. Hookline's folders keep their rules;
+ * elsewhere the file and its lock are claimed for this append, and the file must be no link.
+ */
+export function appendJsonl(file: string, ...records: object[]): void {
+  const path = resolve(file);
+  ownFile(path);
+  appendRecords(path, redactDeep(records));
 }
 
 export function appendWhileLocked(file: string, records: object[]): void {

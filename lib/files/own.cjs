@@ -28,8 +28,26 @@ function ownFolder(base, path, rules = {}) {
   return folder;
 }
 
+/** @type {Set<string>} */
+const claimedFiles = new Set();
+
+/**
+ * Declares a file that a script has named as its own, with the lock beside it, and creates its folder.
+ * @type {(file: string) => void}
+ */
+function ownFile(file) {
+  const home = homeOf(file);
+  if (home && !home.names) return;
+  if (!home) fs.mkdirSync(dirname(file), { recursive: true });
+  claimedFiles.add(file);
+}
+
 /** @type {(path: string) => Home | undefined} */
 function homeOf(path) {
+  for (const file of claimedFiles) {
+    const isItsLock = path.startsWith(`${file}.`) && path.endsWith('.lock');
+    if (path === file || isItsLock) return { base: dirname(file), folder: dirname(file) };
+  }
   for (let folder = path; dirname(folder) !== folder; folder = dirname(folder)) {
     const home = homes.get(folder);
     if (home) return home;
@@ -237,6 +255,7 @@ module.exports = {
   moveOwn,
   objectionTo,
   openOwn,
+  ownFile,
   ownFolder,
   ownPath,
   removeIfEmpty,

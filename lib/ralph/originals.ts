@@ -1,6 +1,6 @@
 /** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
-import { isCopyOf, isMasked, lastInTranscript } from '../originals.ts';
-import { redact } from '../redact.ts';
+import { isCopyOf, isMasked, redact } from '../redact.ts';
+import { lastInTranscript } from '../transcript/originals.ts';
 import { argumentsIn, wordsIn } from './request.ts';
 import type { Run, Task } from './run.ts';
 import { hasKey, type ListedTask, readTaskList } from './task-list.ts';

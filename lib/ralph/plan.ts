@@ -1,8 +1,9 @@
 /** The plan that the user approved last, until a run starts on it or `/ralph stop` drops it. */
-import { isCopyOf, isMasked, lastInTranscript } from '../originals.ts';
+
 import { planInPrompt } from '../plans.ts';
-import { redact } from '../redact.ts';
+import { isCopyOf, isMasked, redact } from '../redact.ts';
 import type { Memo, Session } from '../session.ts';
+import { lastInTranscript } from '../transcript/originals.ts';
 import type { Step } from '../transcript/steps.ts';
 import { asText } from '../values.ts';
 

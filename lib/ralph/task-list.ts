@@ -4,8 +4,7 @@ import { putJson } from '../files/json-edit.ts';
 import { parseJsonc } from '../files/jsonc.ts';
 import { editText, readText } from '../files/text-file.ts';
 import { type Item, parseMarkdown, plainText, setBox } from '../markdown.ts';
-import { isCopyOf } from '../originals.ts';
-import { redact } from '../redact.ts';
+import { isCopyOf, redact } from '../redact.ts';
 import { asFields, asList, asText } from '../values.ts';
 
 export interface ListedTask {

@@ -7,10 +7,9 @@ import { listFolder, readState, updateState } from '../files/state.ts';
 import { editText, readText } from '../files/text-file.ts';
 import { leadsOut } from '../files/tracked.ts';
 import { markdownParser } from '../markdown.ts';
-import { isCopyOf } from '../originals.ts';
 import { now } from '../processes.ts';
 import type { Project } from '../project.ts';
-import { redactDeep } from '../redact.ts';
+import { isCopyOf, redactDeep } from '../redact.ts';
 import { Roadmap } from './document.ts';
 
 /** What we know of the current focus that the roadmap does not say. */

@@ -66,8 +66,11 @@ export async function runClient(project, prompts, script = {}, settings = {}) {
     messages.push(message);
     if (message.type === 'result') next();
     if (message.type !== 'control_request') continue;
-    const response = permit?.(message.request) ?? { behavior: 'allow', updatedInput: message.request.input };
-    send({ type: 'control_response', response: { subtype: 'success', request_id: message.request_id, response } });
+    // A user who takes their time must not hold up the other messages.
+    Promise.resolve(permit?.(message.request)).then((choice) => {
+      const response = choice ?? { behavior: 'allow', updatedInput: message.request.input };
+      send({ type: 'control_response', response: { subtype: 'success', request_id: message.request_id, response } });
+    });
   }
   const [code] = await closed;
   model.close();
