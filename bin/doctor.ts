@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { print, printJson } from '../lib/cli/print.ts';
 import { checkData } from '../lib/doctor/data.ts';
+import { checkGuest } from '../lib/doctor/guest.ts';
 import { checkInstall } from '../lib/doctor/install.ts';
 import { checkPrograms } from '../lib/doctor/programs.ts';
 import { activeInstall, findRoot } from '../lib/install/target.ts';
@@ -12,9 +13,11 @@ export default new Command('doctor')
   .option('--json', 'print JSON')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
+    const target = activeInstall(project.root);
     const findings = [
       ...(await checkPrograms(project)),
-      ...(await checkInstall(project, activeInstall(project.root))),
+      ...(await checkInstall(project, target)),
+      ...(await checkGuest(target)),
       ...(await checkData(project)),
     ];
     const errors = findings.filter(({ level }) => level === 'error').length;

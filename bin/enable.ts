@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
+import { requireOwnInstall } from '../lib/install/files.ts';
 import { requireScript } from '../lib/install/scripts.ts';
 import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
 import { setEnabled, wireScript } from '../lib/install/switch.ts';
@@ -13,6 +14,7 @@ export default new Command('enable')
   .action(async (name: string, { user }: { user?: boolean }) => {
     const root = findRoot();
     const target = requireInstall(root);
+    requireOwnInstall(target);
     await requireScript(target.dir, name).catch((error) => {
       if (!readEntries(TEMPLATE).some(({ names }) => names.includes(name))) throw error;
       throw new Error(`${name} is not in this install. Run init from the package again, with --only ${name}`);

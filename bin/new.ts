@@ -1,7 +1,8 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
+import { requireOwnInstall, writeOwnFile } from '../lib/install/files.ts';
 import { scriptFile } from '../lib/install/scripts.ts';
 import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
 import { wireScript } from '../lib/install/switch.ts';
@@ -17,11 +18,12 @@ export default new Command('new')
   .action(async (name: string, { event }: { event: EventName }) => {
     if (!/^[a-z][a-z0-9-]*$/.test(name)) throw new Error(`"${name}" must be lower-case letters, digits and hyphens.`);
     const target = requireInstall(findRoot());
+    requireOwnInstall(target);
     const file = scriptFile(target.dir, name);
     if (existsSync(file) || readEntries(TEMPLATE).some(({ names }) => names.includes(name))) {
       throw new Error(`There is already a hook named ${name}.`);
     }
-    writeFileSync(file, template(name, event), { mode: 0o755 });
+    writeOwnFile(target, file, template(name, event));
     await wireScript(target, name);
     print(
       `Created ${pastable(file, process.cwd())} and wired it to ${event}. An edit takes effect at the next event.`,

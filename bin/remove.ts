@@ -1,14 +1,21 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { parseJsonc } from '../lib/files/jsonc.ts';
+import { isOwn, listOwn, ownFolder, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { editText, readText } from '../lib/files/text-file.ts';
+import { leadsOut } from '../lib/files/tracked.ts';
+import { takeExceptionsBack } from '../lib/install/committable.ts';
+import { unwireLocalTwin } from '../lib/install/double-wiring.ts';
 import { excludeFromGit } from '../lib/install/exclude.ts';
+import { deleteAndTidy, installFolder, readOwnFile, usersFile } from '../lib/install/files.ts';
+import { takeLinesBack } from '../lib/install/ignore-lists.ts';
 import { unwire } from '../lib/install/settings.ts';
-import { deleteAndTidy, hashOnDisk } from '../lib/install/shipped.ts';
+import { hashOnDisk, recordedFiles } from '../lib/install/shipped.ts';
 import { chosenInstall, type Receipt, readReceipt, type Target } from '../lib/install/target.ts';
+import { asFields, asList, asText } from '../lib/values.ts';
 
 export default new Command('remove')
   .description('undo init, keeping the data and any script that you edited or added')
@@ -17,38 +24,65 @@ export default new Command('remove')
   .action((dir: string | undefined, { user }: { user?: boolean }) => {
     const target = chosenInstall(dir, user);
     const receipt = readReceipt(target);
-    restoreSettings(target, receipt?.before ?? { emptyLists: [] });
-
-    for (const [path, hash] of Object.entries(receipt?.files ?? {})) {
-      if (hashOnDisk(target, path) === hash) deleteAndTidy(target, path);
-    }
-    if (readText(target.optionsFile)?.trim() === '{}') deleteAndTidy(target, target.optionsFile);
-    for (const path of ['node_modules', 'package-lock.json', 'installed.json']) deleteAndTidy(target, path);
-    // A kept script may use a package that the user added.
-    if (!existsSync(join(target.dir, 'hooks'))) deleteAndTidy(target, 'package.json');
-    removeBundles(target);
+    restoreSettings(target, receipt);
+    unwireLocalTwin(target);
+    takeLinesBack(target, receipt?.lines ?? {});
+    takeExceptionsBack(target);
+    removeFiles(target, receipt);
+    removeCache(target);
     if (target.scope === 'local') excludeFromGit(target, [target.settingsFile, target.optionsFile].filter(existsSync));
+    removeIfEmpty(ownFolder(target.configDir, '.'));
 
-    const kept = existsSync(target.dir) ? readdirSync(target.dir, { recursive: true, encoding: 'utf8' }) : [];
-    const files = kept.filter((path) => !lstatSync(join(target.dir, path)).isDirectory());
+    const kept = isOwn(installFolder(target)) && existsSync(target.dir) ? filesUnder(target.dir) : [];
     print(`Removed the hooks from ${pastable(target.settingsFile, process.cwd())}. Logs and state are kept.`);
-    if (files.length) print(`Kept your files in ${pastable(target.dir, process.cwd())}: ${files.join(', ')}`);
+    if (kept.length) print(`Kept your files in ${pastable(target.dir, process.cwd())}: ${kept.join(', ')}`);
   });
 
-function restoreSettings(target: Target, before: Receipt['before']): void {
-  const file = target.settingsFile;
-  let isOurs = false;
+function restoreSettings(target: Target, receipt: Receipt | undefined): void {
+  const file = usersFile(target, target.settingsFile);
+  const before = asFields(receipt?.before);
+  // A clone can write the receipt, so it may give the layout of empty settings and nothing more.
+  const emptyText = typeof before.text === 'string' && holdsNothing(before.text) ? before.text : undefined;
   editText(file, (text) => {
-    const unwired = unwire(text, file, before.emptyLists);
-    const isBare = Object.keys(parseJsonc(unwired, file)).length === 0 && !unwired.includes('/');
-    isOurs = isBare && before.text === null;
-    return isBare ? (before.text ?? unwired) : unwired;
+    const unwired = unwire(text, file, asList(before.emptyLists).map(asText));
+    return isBare(unwired, file) ? (emptyText ?? unwired) : unwired;
   });
-  if (isOurs) deleteAndTidy(target, file);
+  if (before.text === null && isBare(readText(file) ?? '', file)) deleteAndTidy(target, file);
 }
 
-function removeBundles(target: Target): void {
-  const cache = join(target.configDir, 'state', 'cache', 'hookline');
-  deleteAndTidy(target, join(cache, 'bundles'));
-  if (existsSync(cache) && readdirSync(cache).every((name) => name === '.gitignore')) deleteAndTidy(target, cache);
+const isBare = (text: string, file: string): boolean =>
+  Object.keys(parseJsonc(text, file)).length === 0 && !text.includes('/');
+
+const holdsNothing = (text: string): boolean => /^\s*(\{\s*\})?\s*$/.test(text);
+
+function removeFiles(target: Target, receipt: Receipt | undefined): void {
+  for (const [path, hash] of Object.entries(recordedFiles(target, receipt))) {
+    if (hashOnDisk(target, path) === hash) deleteAndTidy(target, path);
+  }
+  if (readOwnFile(target, target.optionsFile)?.toString().trim() === '{}') deleteAndTidy(target, target.optionsFile);
+  for (const path of ['node_modules', '.staging', 'package-lock.json', 'installed.json']) deleteAndTidy(target, path);
+  // A kept script may use a package that the user added.
+  if (!existsSync(join(target.dir, 'hooks'))) deleteAndTidy(target, 'package.json');
+}
+
+/** The bundles always go. The rest of the cache goes too when there is no data that it could serve. */
+function removeCache({ scope, configDir }: Target): void {
+  const state = join(configDir, 'state');
+  if (scope !== 'user' && leadsOut(dirname(configDir), state)) return;
+  const cache = ownFolder(state, 'cache/hookline');
+  removeOwn(join(cache, 'bundles'));
+
+  const data = ownFolder(state, 'hookline');
+  const hasState = listOwn(data).some((name) => name !== '.gitignore');
+  const hasLogs = listOwn(ownFolder(join(configDir, 'logs'), '.'), /^session_/).length > 0;
+  if (hasState || hasLogs) return;
+  for (const folder of [cache, data]) if (isOwn(folder)) removeOwn(folder);
+  for (const path of ['state/cache', 'state']) removeIfEmpty(ownFolder(configDir, path));
+}
+
+/** Paths from `folder`. A link is listed, and not followed. */
+function filesUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesUnder(join(folder, entry.name)).map((path) => join(entry.name, path)) : entry.name,
+  );
 }

@@ -1,31 +1,47 @@
 /** Checks that the logs, the state and the caches can be written and read. */
-import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { listLogs } from '../cli/logs.ts';
 import { pastable } from '../files/folders.cjs';
+import { isOwn, objectionTo, ownFolder, removeOwn, writeOwn } from '../files/own.cjs';
 import { newCursor, readRecords } from '../files/records.ts';
-import { readState } from '../files/state.ts';
+import { listFolder, readState } from '../files/state.ts';
+import { leadsOut, trackedPaths } from '../files/tracked.ts';
+import { git } from '../git.ts';
 import type { Project } from '../project.ts';
 import { allRecords } from '../registry.ts';
 import { recentFaults } from '../runtime/faults.ts';
-import { ago, DAY_MS, plural } from '../text.ts';
+import { ago, DAY_MS, plural, someOf } from '../text.ts';
 import { errorCode, errorMessage } from '../values.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
+
+const MAX_NAMED = 10;
 
 const show = (path: string): string => pastable(path, process.cwd());
 
 export async function checkData(project: Project): Promise<Finding[]> {
   const { logDir, stateDir, sharedStateDir, cacheDir, sharedCacheDir, lane } = project;
   const folders = [...new Set([stateDir, sharedStateDir, cacheDir, sharedCacheDir])];
-  const findings = [logDir, ...folders].flatMap(checkWritable);
+  const findings: Finding[] = [];
   try {
-    const files = [
-      ...folders.flatMap(filesUnder),
-      ...listLogs(project)
-        .slice(0, 20)
-        .map(({ file }) => file),
-    ];
-    for (const file of files) findings.push(...(await checkFile(file)));
+    const bases = new Set([logDir, dirname(stateDir), dirname(sharedStateDir)]);
+    const misled = [...bases].filter((base) => leadsOut(dirname(dirname(base)), base));
+    if (misled.length) {
+      return misled.map((base) =>
+        problem(
+          `${show(base)} is a link that git tracks, and it leads out of the repository. Take it out with git rm.`,
+        ),
+      );
+    }
+    findings.push(...[logDir, ...folders].flatMap(checkWritable));
+
+    const logs = listFolder(logDir).filter((name) => /^(session_.+\.jsonl|\.gitignore)$/.test(name));
+    const paths = [...folders.flatMap(pathsFrom), ...logs.map((name) => join(logDir, name))];
+    findings.push(...checkOwnership(paths), ...(await checkIgnored(logDir, folders)));
+
+    const recentLogs = listLogs(project).slice(0, 20);
+    const files = [...folders.flatMap(pathsFrom), ...recentLogs.map(({ file }) => file)];
+    for (const file of files.filter(isOwn)) findings.push(...(await checkFile(file)));
     const ahead = allRecords(project).find(({ started_at }) => Date.parse(started_at) > Date.now() + DAY_MS);
     if (ahead)
       findings.push(
@@ -46,9 +62,10 @@ export async function checkData(project: Project): Promise<Finding[]> {
 function checkWritable(folder: string): Finding[] {
   let existing = folder;
   while (!existsSync(existing)) existing = dirname(existing);
-  const probe = join(existing, `hookline.${process.pid}.tmp`);
+  const probe = ownFolder(existing, `hookline.${process.pid}.probe`);
   try {
-    writeFileSync(probe, Buffer.alloc(8192));
+    // `checkOwnership` names a link on the way.
+    if (isOwn(folder)) writeOwn(probe, Buffer.alloc(8192));
     return [];
   } catch (error) {
     const causes: Record<string, string> = {
@@ -59,13 +76,43 @@ function checkWritable(folder: string): Finding[] {
     };
     return [problem(`Cannot write to ${show(folder)}: ${causes[errorCode(error)] ?? errorMessage(error)}.`)];
   } finally {
-    if (existsSync(probe)) rmSync(probe);
+    if (existsSync(probe)) removeOwn(probe);
   }
 }
 
-function filesUnder(folder: string): string[] {
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path));
+/** `path` and all below it, without going into what is not ours. */
+function pathsFrom(path: string): string[] {
+  if (!isOwn(path)) return [path];
+  const stat = lstatSync(path, { throwIfNoEntry: false });
+  if (!stat?.isDirectory()) return stat ? [path] : [];
+  return [path, ...readdirSync(path).flatMap((name) => pathsFrom(join(path, name)))];
+}
+
+/** Links, and state that came with the repository. Each objection ends with its cure. */
+function checkOwnership(paths: string[]): Finding[] {
+  const objections = [...new Set(paths.flatMap((path) => objectionTo(path) ?? []))];
+  const findings = objections.slice(0, MAX_NAMED).map((objection) => problem(`${objection}.`));
+  const more = objections.length - MAX_NAMED;
+  return more > 0 ? [...findings, problem(`The same goes for ${plural(more, 'more file')}.`)] : findings;
+}
+
+/** Logs and state hold prompts and commands, so a commit must not take them along. */
+async function checkIgnored(logDir: string, folders: string[]): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const folder of [logDir, ...folders].filter((each) => existsSync(each) && isOwn(each))) {
+    const ours = folder === logDir ? 'session_*.jsonl*' : '*';
+    const listed = await git(folder, ['ls-files', '-z', '--others', '--exclude-standard', '--', ours]);
+    const exposed = (listed?.split('\0') ?? []).filter((path) => path && basename(path) !== '.gitignore');
+    if (exposed.length === 0) continue;
+    const cure = `Make ${ours} the last line of ${show(join(folder, '.gitignore'))}`;
+    findings.push(warning(`git does not ignore ${someOf(exposed, 3)} in ${show(folder)}. ${cure}`));
+  }
+  const tracked = existsSync(logDir) ? trackedPaths(logDir, ['.']) : [];
+  const logs = tracked?.filter((path) => /^session_.+\.jsonl/.test(path)) ?? [];
+  if (logs.length) {
+    findings.push(warning(`git tracks ${someOf(logs, 3)} in ${show(logDir)}. Take logs out with git rm --cached.`));
+  }
+  return findings;
 }
 
 async function checkFile(file: string): Promise<Finding[]> {

@@ -1,9 +1,11 @@
 /** Checks the settings, the scripts and their options. */
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { pastable } from '../files/folders.cjs';
 import { readJsonc } from '../files/jsonc.ts';
-import { buildBundles } from '../install/packages.ts';
+import { isWiredTwice, localTwin } from '../install/double-wiring.ts';
+import { objectionToInstall } from '../install/files.ts';
+import { buildBundles, unfinishedPackages } from '../install/packages.ts';
 import { adviceFor, loadScript, scriptNames, wiringFor } from '../install/scripts.ts';
 import { type Entry, readEntries, strictnessProblem } from '../install/settings.ts';
 import { readReceipt, type Target } from '../install/target.ts';
@@ -11,7 +13,7 @@ import { didYouMean } from '../nearest.ts';
 import { commandLine, type Project } from '../project.ts';
 import { type Config, loadConfig, resolveOptions, switchOf, unknownHooks } from '../runtime/options.ts';
 import { requirePackages } from '../runtime/packages.cjs';
-import { oneLine, plural } from '../text.ts';
+import { oneLine, plural, someOf } from '../text.ts';
 import { errorMessage } from '../values.ts';
 import { type Finding, note, ok, problem, warning } from './finding.ts';
 
@@ -19,7 +21,15 @@ export async function checkInstall(project: Project, target: Target | undefined)
   if (!target)
     return [problem(`Hookline is not installed in ${project.root}. Run: ${commandLine(process.cwd(), 'init')}`)];
   try {
+    const objection = objectionToInstall(target);
+    if (objection) return [problem(`${objection}.`)];
     requirePackages(target.dir);
+    // Grammars are optional, and the hook that misses one says so.
+    const unfinished = unfinishedPackages(target).filter((name) => !name.startsWith('@ast-grep/lang-'));
+    if (unfinished.length) {
+      const cure = `npm ci --ignore-scripts --prefix ${pastable(target.dir, process.cwd())}`;
+      return [problem(`npm did not finish installing ${someOf(unfinished, 3)}. Run: ${cure}`)];
+    }
     const entries = readEntries(target.settingsFile);
     const names = scriptNames(target.dir);
     const config = loadConfig(project, target.scope === 'user' ? target.configDir : undefined);
@@ -54,6 +64,13 @@ async function checkSettings(project: Project, target: Target, entries: Entry[],
   }
   if (entries.some(({ launcher }) => !launcher.startsWith('$') && !existsSync(launcher))) {
     findings.push(problem(`${file} names a launcher that has moved. Run: ${init}`));
+  }
+  if (entries.some(({ lacks }) => lacks.length)) {
+    findings.push(warning(`The entries in ${file} make Copilot CLI deny every tool call. Run: ${init}`));
+  }
+  if (isWiredTwice(target)) {
+    const both = `${basename(file)} and ${basename(localTwin(target).settingsFile)}`;
+    findings.push(warning(`Hookline is wired twice, in ${both}. To take the local entries out, run: ${init}`));
   }
   for (const name of new Set(entries.flatMap(({ names }) => names))) {
     if (!known.includes(name))

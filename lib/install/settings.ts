@@ -4,6 +4,7 @@ import { putJson, removeJson } from '../files/json-edit.ts';
 import { parseJsonc } from '../files/jsonc.ts';
 import { readText } from '../files/text-file.ts';
 import { installDir } from '../project.ts';
+import { isLauncher } from '../runtime/wired.ts';
 import { asFields, asList, asText, errorMessage, type Fields, parseFields } from '../values.ts';
 
 /** Script names by event, in the order that they run. */
@@ -17,7 +18,15 @@ export interface Entry {
   launcher: string;
   names: string[];
   timeout: unknown;
+  /** The keys of `OTHER_CLIENTS` that it lacks. */
+  lacks: string[];
 }
+
+/**
+ * Copilot CLI reads these settings too. It ignores `args`, so it would start a bare `node`, and it denies a tool call
+ * whose hook fails. It prefers these keys, which Claude Code ignores.
+ */
+const OTHER_CLIENTS = { bash: 'exit 0', powershell: 'exit 0' };
 
 export const TEMPLATE = join(installDir, 'settings.template.json');
 
@@ -28,10 +37,11 @@ export function ourEntries(text: string, file: string): Entry[] {
       .flatMap(({ hooks, matcher }, group) =>
         asList(hooks)
           .map(asFields)
-          .flatMap(({ args, timeout }, index) => {
-            const [launcher = '', ...names] = asList(args).map(asText);
-            if (!/hookline[\\/]lib[\\/]launch\.cjs$/.test(launcher)) return [];
-            return { event, group, index, matcher: asText(matcher), launcher, names, timeout };
+          .flatMap((hook, index) => {
+            const [launcher = '', ...names] = asList(hook.args).map(asText);
+            if (!isLauncher(launcher)) return [];
+            const lacks = Object.keys(OTHER_CLIENTS).filter((key) => !(key in hook));
+            return { event, group, index, matcher: asText(matcher), launcher, names, timeout: hook.timeout, lacks };
           }),
       ),
   );
@@ -57,13 +67,7 @@ export function wiringOf(entries: Entry[]): Wiring {
 /** Adds the scripts that are not wired yet, each before the first script that follows it in the template. */
 export function wire(source: string, file: string, launcher: string, additions: Wiring): string {
   const template = readEntries(TEMPLATE);
-  let text = source;
-  // An absolute path goes out of date when the folder moves.
-  for (const entry of ourEntries(source, file).filter(
-    (entry) => entry.launcher !== launcher && !entry.launcher.startsWith('$'),
-  )) {
-    text = putJson(removeJson(text, [...pathOf(entry), 'args', 0]), [...pathOf(entry), 'args', 0], launcher);
-  }
+  let text = refreshEntries(source, file, launcher);
   for (const [event, names] of Object.entries(additions)) {
     const model = template.find((entry) => entry.event === event);
     const order = model?.names ?? [];
@@ -74,7 +78,7 @@ export function wire(source: string, file: string, launcher: string, additions: 
       try {
         if (!entry) {
           const hook = { type: 'command', command: 'node', args: [launcher, name], timeout: model?.timeout ?? 30 };
-          text = putJson(text, ['hooks', event, -1], { hooks: [hook] });
+          text = putJson(text, ['hooks', event, -1], { hooks: [{ ...hook, ...OTHER_CLIENTS }] });
           continue;
         }
         const path = pathOf(entry);
@@ -94,10 +98,36 @@ export function wire(source: string, file: string, launcher: string, additions: 
   return text;
 }
 
-/** Removes our entries, and the lists that this empties, except those in `keep` (see `emptyLists`). */
-export function unwire(source: string, file: string, keep: string[]): string {
+function refreshEntries(source: string, file: string, launcher: string): string {
   let text = source;
-  for (const { event, group, index } of ourEntries(source, file).reverse()) {
+  for (const entry of ourEntries(source, file)) {
+    // An absolute path goes out of date when the folder moves.
+    if (entry.launcher !== launcher && !entry.launcher.startsWith('$')) {
+      text = putJson(removeJson(text, [...pathOf(entry), 'args', 0]), [...pathOf(entry), 'args', 0], launcher);
+    }
+    for (const [key, value] of Object.entries(OTHER_CLIENTS)) {
+      if (entry.lacks.includes(key)) text = putJson(text, [...pathOf(entry), key], value);
+    }
+  }
+  return text;
+}
+
+/** Takes the scripts of `wiring` out of our entries, and removes the entries that this empties. */
+export function unwireScripts(source: string, file: string, wiring: Wiring): string {
+  let text = source;
+  for (const entry of ourEntries(source, file)) {
+    for (const [index, name] of [...entry.names.entries()].reverse()) {
+      if (wiring[entry.event]?.includes(name)) text = removeJson(text, [...pathOf(entry), 'args', index + 1]);
+    }
+  }
+  const emptied = ourEntries(text, file).filter(({ names }) => names.length === 0);
+  return unwire(text, file, [], emptied);
+}
+
+/** Removes our entries, and the lists that this empties, except those in `keep` (see `emptyLists`). */
+export function unwire(source: string, file: string, keep: string[], entries = ourEntries(source, file)): string {
+  let text = source;
+  for (const { event, group, index } of entries.toReversed()) {
     const hooks = (): Fields => asFields(parseJsonc(text, file).hooks);
     text = removeJson(text, ['hooks', event, group, 'hooks', index]);
     if (asList(asFields(asList(hooks()[event])[group]).hooks).length) continue;

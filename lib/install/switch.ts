@@ -1,10 +1,11 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { putJson } from '../files/json-edit.ts';
 import { parseJsonc } from '../files/jsonc.ts';
 import { editText } from '../files/text-file.ts';
+import { withinRepository } from '../files/tracked.ts';
 import { OPTIONS_FILE } from '../runtime/options.ts';
 import { asFields } from '../values.ts';
+import { requireOwnInstall } from './files.ts';
 import { buildBundles } from './packages.ts';
 import { loadScript, wiringFor } from './scripts.ts';
 import { readEntries, wire } from './settings.ts';
@@ -14,8 +15,7 @@ import type { Target } from './target.ts';
 export function setEnabled(target: Target, root: string, name: string, enabled: boolean, user = false): string {
   if (user && target.scope !== 'user')
     throw new Error('This project has its own install, which reads no user-wide options.');
-  const file = user ? target.optionsFile : join(root, '.claude', OPTIONS_FILE);
-  mkdirSync(dirname(file), { recursive: true });
+  const file = user ? target.optionsFile : withinRepository(root, join(root, '.claude', OPTIONS_FILE));
   editText(file, (text) =>
     asFields(parseJsonc(text, file)[name]).enabled === enabled ? text : putJson(text, [name, 'enabled'], enabled),
   );
@@ -24,6 +24,7 @@ export function setEnabled(target: Target, root: string, name: string, enabled: 
 
 /** Wires a script to every event that it handles, and gives the events that were missing. */
 export async function wireScript(target: Target, name: string): Promise<string[]> {
+  requireOwnInstall(target);
   const wiring = wiringFor(name, await loadScript(target.dir, name));
   const wired = readEntries(target.settingsFile).filter(({ names }) => names.includes(name));
   if (editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring))) {

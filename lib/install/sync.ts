@@ -1,42 +1,31 @@
 /** Brings an install in step with the running package, keeping what the user has changed. `init` and `update` share it. */
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { pastable } from '../files/folders.cjs';
-import { parseJsonc } from '../files/jsonc.ts';
+import { existsSync, lstatSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { findCheckout, pastable } from '../files/folders.cjs';
 import { projectFiles } from '../files/listing.ts';
-import { FORMAT } from '../files/state.ts';
+import { isOwn, moveOwn, ownPath, removeOwn } from '../files/own.cjs';
 import { editText, readText } from '../files/text-file.ts';
-import { installDir, userConfigDir } from '../project.ts';
-import { hashOf } from '../runtime/packages.cjs';
+import { trackedPaths } from '../files/tracked.ts';
+import { userConfigDir } from '../project.ts';
+import { isUserWide } from '../runtime/user-wide.ts';
 import { grammarPackage, grammarsFor } from '../syntax/languages.ts';
 import { plural, someOf } from '../text.ts';
+import { errorMessage } from '../values.ts';
+import { unignore, whyUnshared } from './committable.ts';
+import { isWiredTwice, localTwin, unwireDoubles } from './double-wiring.ts';
 import { excludeFromGit } from './exclude.ts';
-import { buildBundles, installPackages, runtimePackages, VERSION } from './packages.ts';
-import { scriptNames, withNeeds } from './scripts.ts';
-import {
-  emptyLists,
-  ourEntries,
-  readEntries,
-  strictnessProblem,
-  TEMPLATE,
-  type Wiring,
-  wire,
-  wiringOf,
-} from './settings.ts';
-import { deleteAndTidy, hashOnDisk, shippedFiles } from './shipped.ts';
-import { isRunningFrom, type Receipt, readReceipt, receiptFile, type Target } from './target.ts';
+import { commandsFolder, deleteAndTidy, ownFile, requireOwnInstall, writeOwnFile } from './files.ts';
+import { addLine, describeMissing, missingLines } from './ignore-lists.ts';
+import { buildBundles, installPackages, runtimePackages } from './packages.ts';
+import { type Plan, planSync } from './plan.ts';
+import { strictnessProblem, wire } from './settings.ts';
+import { isStarted, type Receipt, readReceipt, type Target } from './target.ts';
 
 /** The scripts that use grammars. */
 const PARSING = ['tldr-read-enforcer', 'smart-search-router'];
+const STAGING = '.staging';
 
-interface Plan {
-  receipt: Receipt;
-  added: Map<string, string>;
-  refreshed: Map<string, string>;
-  kept: string[];
-  dropped: string[];
-  additions: Wiring;
-}
+const show = (path: string): string => pastable(path, process.cwd());
 
 /** Gives a line for each thing done. Nothing is written until the settings are known to take our entries. */
 export async function syncInstall(
@@ -45,21 +34,16 @@ export async function syncInstall(
   only: string[] | undefined,
   dryRun = false,
 ): Promise<string[]> {
-  const show = (path: string): string => pastable(path, process.cwd());
+  requireOwnInstall(target);
+  refuseUnwiredClone(target);
   const settings = readText(target.settingsFile);
   const plan = await planSync(target, only, settings);
-  const { receipt, added, refreshed, kept, dropped, additions } = plan;
-  const isRewired = wire(settings ?? '', target.settingsFile, target.launcher, additions) !== (settings ?? '');
+  const { receipt, additions } = plan;
+  const rewire = (text: string): string => wire(text, target.settingsFile, target.launcher, additions);
+  const isRewired = rewire(settings ?? '') !== (settings ?? '');
 
   const did = (past: string, future: string): string => (dryRun ? `Would ${future}` : past);
-  const scripts = [...added.keys()].filter((path) => path.startsWith('hooks/')).length;
-  const lines = [
-    added.size > 0 &&
-      `${did('Copied', 'copy')} ${plural(scripts, 'hook script')} and ${plural(added.size - scripts, 'other file')} to ${show(target.dir)}`,
-    refreshed.size > 0 && `${did('Refreshed', 'refresh')}: ${someOf([...refreshed.keys()], 20)}`,
-    dropped.length > 0 && `${did('Removed', 'remove')}, as no longer shipped: ${dropped.join(', ')}`,
-    kept.length > 0 && `${did('Kept', 'keep')} your edited files: ${kept.join(', ')}`,
-  ];
+  const lines = describeFiles(target, plan, did);
   const parses = (receipt.only ?? PARSING).some((name) => PARSING.includes(name)) && root !== dirname(userConfigDir());
   const grammars = parses ? grammarsFor(await projectFiles(root, true)) : [];
   const packages = {
@@ -72,89 +56,119 @@ export async function syncInstall(
   } else {
     writeFiles(target, plan);
     if (await installPackages(target, packages)) lines.push(`Installed their packages${withGrammars}`);
-    editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, additions));
+    editText(target.settingsFile, rewire);
     // Only now, so that a run that failed on the way adds the same entries when it is repeated.
     writeReceipt(target, receipt);
+  }
+
+  if (isRewired) {
+    const events = Object.keys(additions).length;
+    const what = events
+      ? `${did('Wired', 'wire')} ${plural(events, 'event')}`
+      : `${did('Updated', 'update')} our entries`;
+    lines.push(`${what} in ${show(target.settingsFile)}`);
+  }
+  if (isWiredTwice(target)) {
+    if (!dryRun) unwireDoubles(target);
+    lines.push(`${did('Took', 'take')} the hooks that were wired twice out of ${show(localTwin(target).settingsFile)}`);
+  }
+  lines.push(...(await settleIn(target, receipt, dryRun)));
+
+  if (!dryRun) {
+    if (lines.length) console.error('Compiling the hooks.');
     const problem = await buildBundles(target);
     if (problem) lines.push(`Warning: the hooks do not compile: ${problem}`);
   }
-  if (isRewired)
-    lines.push(
-      `${did('Wired', 'wire')} ${plural(Object.keys(additions).length, 'event')} in ${show(target.settingsFile)}`,
-    );
   const ignored = strictnessProblem(target.settingsFile);
   if (ignored) lines.push(`Warning: ${ignored}`);
+  return lines;
+}
+
+/** A sync keeps the scripts that it finds, loads them and runs npm there. The user-wide copy does not do that unasked. */
+function refuseUnwiredClone(target: Target): void {
+  if (target.scope === 'user' || !isUserWide() || !existsSync(target.dir) || isStarted(target)) return;
+  const isFromUs = findCheckout(target.dir) && trackedPaths(target.dir, ['.'])?.length === 0;
+  if (isFromUs) return;
+  throw new Error(
+    `${show(target.dir)} came with the project, and its settings do not wire it, so nothing in it is run. Delete it first. If you trust it, run init from the package.`,
+  );
+}
+
+function describeFiles(target: Target, plan: Plan, did: (past: string, future: string) => string): string[] {
+  const { added, refreshed, repaired, kept, dropped } = plan;
+  const scripts = [...added.keys()].filter((path) => path.startsWith('hooks/')).length;
+  const lines = [
+    added.size > 0 &&
+      `${did('Copied', 'copy')} ${plural(scripts, 'hook script')} and ${plural(added.size - scripts, 'other file')} to ${show(target.dir)}`,
+    refreshed.size > 0 && `${did('Refreshed', 'refresh')}: ${someOf([...refreshed.keys()], 20)}`,
+    repaired.size > 0 && `${did('Repaired', 'repair')}, as cut short: ${[...repaired.keys()].join(', ')}`,
+    dropped.length > 0 && `${did('Removed', 'remove')}, as no longer shipped: ${dropped.join(', ')}`,
+    kept.length > 0 && `${did('Kept', 'keep')} your edited files: ${kept.join(', ')}`,
+    added.has('../biome.json') && `${did('Told', 'tell')} Biome to skip .claude, in .claude/biome.json`,
+    added.has('../.prettierrc.json') && `${did('Told', 'tell')} Prettier to skip .claude, in .claude/.prettierrc.json`,
+    !isOwn(commandsFolder(target)) &&
+      `Warning: ${show(commandsFolder(target))} is a link, which Hookline does not follow, so its slash commands are left out.`,
+  ];
   return lines.filter((line) => line !== false);
 }
 
-async function planSync(target: Target, only: string[] | undefined, settings: string | undefined): Promise<Plan> {
-  const { settingsFile } = target;
-  const previous = readReceipt(target);
-  const isEmpty = Object.keys(parseJsonc(settings ?? '', settingsFile)).length === 0;
-  const scripts = only ? await withNeeds(installDir, only) : scriptNames(installDir);
-  // An install cannot refresh its own files. It can still wire its scripts and fetch packages.
-  const isCopy = isRunningFrom(target);
-
-  const shipped = Object.entries(wiringOf(readEntries(TEMPLATE))).map(
-    ([event, names]) => [event, names.filter((name) => scripts.includes(name))] as const,
-  );
-  // What we wired before and is gone now was removed by the user, unless all of it is gone.
-  const offered = ourEntries(settings ?? '', settingsFile).length ? (previous?.wiring ?? {}) : {};
-  const fresh = shipped.map(
-    ([event, names]) => [event, names.filter((name) => !offered[event]?.includes(name))] as const,
-  );
-  const withNames = (pairs: typeof shipped): Wiring => Object.fromEntries(pairs.filter(([, names]) => names.length));
-
-  const plan: Plan = {
-    receipt: (isCopy && previous) || {
-      ...previous,
-      v: FORMAT,
-      version: VERSION,
-      only: only && scripts,
-      files: {},
-      wiring: withNames(shipped),
-      before: previous?.before ?? {
-        text: isEmpty ? (settings ?? null) : undefined,
-        emptyLists: emptyLists(settings ?? '', settingsFile),
-      },
-    },
-    added: new Map(),
-    refreshed: new Map(),
-    kept: [],
-    dropped: [],
-    additions: withNames(fresh),
-  };
-  if (!isCopy) planFiles(target, plan, await shippedFiles(scripts, target), previous?.files ?? {});
-  return plan;
-}
-
-function planFiles(target: Target, plan: Plan, files: Map<string, string>, before: Receipt['files']): void {
-  for (const [path, contents] of files) {
-    const [onDisk, latest] = [hashOnDisk(target, path), hashOf(contents)];
-    const isEdited = onDisk !== undefined && onDisk !== latest && onDisk !== before[path];
-    plan.receipt.files[path] = isEdited ? (before[path] ?? latest) : latest;
-    if (isEdited) plan.kept.push(path);
-    else if (onDisk !== latest) plan[onDisk ? 'refreshed' : 'added'].set(path, contents);
+/** Every file is written before any takes its place, so a write that fails leaves the version before it whole. */
+function writeFiles(target: Target, { receipt, added, refreshed, repaired, dropped }: Plan): void {
+  const files = [...added, ...refreshed, ...repaired];
+  const inside = files.filter(([path]) => !path.startsWith('../'));
+  if (files.length) console.error(`Copying ${plural(files.length, 'file')}.`);
+  if (!lstatSync(target.optionsFile, { throwIfNoEntry: false })) editText(target.optionsFile, () => '{}\n');
+  if (target.scope === 'local') {
+    const outside = Object.keys(receipt.files).filter((path) => path.startsWith('../'));
+    excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside.map((path) => join(target.dir, path))]);
   }
-  for (const [path, hash] of Object.entries(before)) {
-    const onDisk = files.has(path) ? undefined : hashOnDisk(target, path);
-    if (onDisk) plan[onDisk === hash ? 'dropped' : 'kept'].push(path);
-  }
-}
 
-function writeFiles(target: Target, { receipt, added, refreshed, dropped }: Plan): void {
-  for (const [path, contents] of [...added, ...refreshed]) {
-    mkdirSync(dirname(join(target.dir, path)), { recursive: true });
-    writeFileSync(join(target.dir, path), contents, { mode: contents.startsWith('#!') ? 0o755 : 0o644 });
+  const staging = ownFile(target, STAGING);
+  const unwired = { ...receipt, wiring: readReceipt(target)?.wiring ?? {} };
+  if (files.length || dropped.length) inside.push(['installed.json', receiptText(unwired)]);
+  try {
+    removeOwn(staging);
+    for (const [path, contents] of inside) {
+      ownPath(ownFile(target, path));
+      writeOwnFile(target, join(STAGING, path), contents);
+    }
+    // These may be on another disk, which no rename reaches.
+    for (const [path, contents] of files) if (path.startsWith('../')) writeOwnFile(target, path, contents);
+    for (const [path] of inside) moveOwn(join(staging, path), ownFile(target, path));
+  } catch (error) {
+    throw new Error(`Could not write to ${show(target.dir)}. Mend this and run it again: ${errorMessage(error)}`);
+  } finally {
+    removeOwn(staging);
   }
   for (const path of dropped) deleteAndTidy(target, path);
-  if (!existsSync(target.optionsFile)) writeFileSync(target.optionsFile, '{}\n');
-  writeReceipt(target, { ...receipt, wiring: readReceipt(target)?.wiring ?? {} });
-  if (target.scope !== 'local') return;
-  const outside = Object.keys(receipt.files).filter((path) => path.startsWith('../'));
-  excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside.map((path) => join(target.dir, path))]);
 }
 
+/** Fits the install into the project's git and linters, and gives a line for each thing done or left to do. */
+async function settleIn(target: Target, receipt: Receipt, dryRun: boolean): Promise<string[]> {
+  const lines: string[] = [];
+  const unshared = target.scope === 'project' && (await whyUnshared(target));
+  if (unshared) lines.push(`Warning: ${unshared}`);
+  const isShared = target.scope === 'project' && !unshared;
+  if (isShared && !dryRun && (await unignore(target, Object.keys(receipt.files)))) {
+    lines.push(`Listed the files that git would have ignored in ${show(join(target.configDir, '.gitignore'))}`);
+  }
+
+  for (const missing of missingLines(target)) {
+    if (!missing.canBeAdded) {
+      lines.push(`Warning: ${describeMissing(missing)}`);
+      continue;
+    }
+    lines.push(`${dryRun ? 'Would tell' : 'Told'} ${missing.tool} to skip .claude, in ${show(missing.file)}`);
+    if (dryRun) continue;
+    receipt.lines = { ...receipt.lines, [basename(missing.file)]: addLine(missing) };
+    writeReceipt(target, receipt);
+  }
+  return lines;
+}
+
+const receiptText = (receipt: Receipt): string => `${JSON.stringify(receipt, null, 2)}\n`;
+
 function writeReceipt(target: Target, receipt: Receipt): void {
-  editText(receiptFile(target), () => `${JSON.stringify(receipt, null, 2)}\n`);
+  const isChanged = JSON.stringify(readReceipt(target)) !== JSON.stringify(receipt);
+  if (isChanged) writeOwnFile(target, 'installed.json', receiptText(receipt));
 }

@@ -5,7 +5,10 @@ import { readJsonc } from '../files/jsonc.ts';
 import { readText } from '../files/text-file.ts';
 import { commandLine, installDir, userConfigDir } from '../project.ts';
 import { OPTIONS_FILE } from '../runtime/options.ts';
-import type { Wiring } from './settings.ts';
+import { isUserWide } from '../runtime/user-wide.ts';
+import { startedFrom } from '../runtime/wired.ts';
+import type { AddedLines } from './ignore-lists.ts';
+import { readEntries, type Wiring } from './settings.ts';
 
 export type Scope = 'project' | 'local' | 'user';
 
@@ -31,6 +34,8 @@ export interface Receipt {
   wiring: Wiring;
   /** What the settings were like before: `text` is `null` for no file, and is kept for one without settings. */
   before: { text?: string | null; emptyLists: string[] };
+  /** The project's ignore lists that we added a line to. */
+  lines?: AddedLines;
 }
 
 export function targetIn(root: string, scope: Scope): Target {
@@ -53,13 +58,27 @@ export const readReceipt = (target: Target): Receipt | undefined =>
   readJsonc(receiptFile(target)) as Receipt | undefined;
 const isInstalled = (target: Target): boolean => existsSync(receiptFile(target));
 
+/** The user-wide copy runs in any clone, so it takes a project's install only if the client would run that too. */
 export function projectInstall(root: string): Target | undefined {
   if (join(root, '.claude') === userConfigDir()) return undefined;
   const targets = [targetIn(root, 'project'), targetIn(root, 'local')];
-  const wired = targets.find(({ settingsFile }) =>
-    /hookline.{1,2}lib.{1,2}launch\.cjs/.test(readText(settingsFile) ?? ''),
-  );
-  return wired ?? targets.find(isInstalled);
+  if (isUserWide()) return targets.find(isStarted);
+  return targets.find(isWired) ?? targets.find(isInstalled);
+}
+
+/** Whether the client starts this very install from its settings file. */
+export function isStarted({ configDir, dir, settingsFile }: Target): boolean {
+  if (!existsSync(dir)) return false;
+  return startedFrom(dirname(configDir), settingsFile).some(({ install }) => install === realpathSync.native(dir));
+}
+
+function isWired({ settingsFile }: Target): boolean {
+  try {
+    return readEntries(settingsFile).length > 0;
+  } catch {
+    // The command that goes on to read a broken file names the line.
+    return /hookline.{1,2}lib.{1,2}launch\.cjs/.test(readText(settingsFile) ?? '');
+  }
 }
 
 /** The install whose hooks run in `root`. */
