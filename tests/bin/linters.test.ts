@@ -1,0 +1,99 @@
+/** The project's own linters, run for real, stay clean. */
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { addToBiomeList, madeFor, takeFromBiomeList } from '../../lib/install/biome-list.ts';
+import { includesAll, includesNone, makeProject, REPO } from '../support/project.ts';
+
+const TOOLS = {
+  prettier: ['prettier/bin/prettier.cjs', '--check', '.'],
+  biome1: ['biome1/bin/biome', 'check', '--error-on-warnings', '.'],
+  biome2: ['@biomejs/biome/bin/biome', 'check', '--error-on-warnings', '.'],
+  eslint9: ['eslint9/bin/eslint.js', '--max-warnings=0', '.'],
+  eslint10: ['eslint/bin/eslint.js', '--max-warnings=0', '.'],
+  tsc: ['typescript5/bin/tsc', '--noEmit'],
+};
+
+function assertClean(project, ...tools) {
+  for (const tool of tools) {
+    const [program, ...args] = TOOLS[tool];
+    const { status, stdout, stderr } = project.node([join(REPO, 'node_modules', program), ...args]);
+    assert.equal(status, 0, `${tool}: ${stdout}${stderr}`);
+  }
+}
+
+/** Installs, and leaves what a session and a shared learning leave. */
+function installAndUse(project, ...flags) {
+  const said = project.install('--only', 'periodic-extract', ...flags);
+  project.write('.claude/state/hookline/.gitignore', '*\n');
+  project.write('.claude/state/hookline/handoffs/s1.json', { v: 1, list: [1, 2] });
+  return said;
+}
+
+const ESLINT = 'export default [{ rules: { "no-undef": "error" } }];\n';
+const manifest = (devDependencies) => `${JSON.stringify({ devDependencies }, null, '\t')}\n`;
+const common = { '.prettierrc': 'useTabs: true\nproseWrap: always\n', 'eslint.config.mjs': ESLINT };
+
+test('Prettier and Biome 1 get a line that remove takes back, and the line for ESLint 9 is printed and checked', () => {
+  const project = makeProject({
+    files: {
+      ...common,
+      'package.json': manifest({ '@biomejs/biome': '^1.9.4', eslint: '^9.0.0' }),
+      'biome.json': '{\n\t"files": { "ignore": ["dist"] }\n}\n',
+      'tsconfig.json': '{ "include": ["**/*"] }\n',
+      'index.ts': 'export const one = 1;\n',
+    },
+  });
+  const line = /exports: (.*)/.exec(installAndUse(project))[1];
+  project.write('.claude/hookline-learnings/a.json', { v: 1, text: 'Shared' });
+  assertClean(project, 'prettier', 'biome1', 'tsc');
+  assert.equal(project.read('.prettierignore'), '.claude/\n');
+  includesAll(project.git('check-attr', 'linguist-vendored', '.claude/hookline/lib/index.ts'), ': set');
+
+  includesAll(project.cli('doctor'), line);
+  project.write('eslint.config.mjs', ESLINT.replace('[', `[${line}`));
+  assertClean(project, 'eslint9');
+  includesNone(project.cli('doctor'), 'warning');
+
+  project.write('eslint.config.mjs', ESLINT);
+  project.cli('remove');
+  assert.equal(project.git('status', '--porcelain', '-uall'), '?? .claude/hookline-learnings/a.json');
+});
+
+test('a local install keeps Prettier, Biome 2 and ESLint 10 clean, with nothing to commit', () => {
+  const project = makeProject({
+    files: {
+      ...common,
+      '.prettierignore': 'dist\n',
+      'package.json': manifest({ '@biomejs/biome': '2.6.11', eslint: '^10.0.0' }),
+      'biome.json': '{}\n',
+    },
+  });
+  includesNone(installAndUse(project, '--local'), 'Warning');
+  assertClean(project, 'prettier', 'biome2', 'eslint10');
+  assert.equal(project.git('status', '--porcelain'), '');
+  project.cli('remove');
+  assert.equal(project.git('status', '--porcelain', '--ignored'), '!! .claude/');
+  assert.ok(!project.exists('.claude/biome.json') && !project.exists('.claude/.prettierrc.json'));
+});
+
+test('a Biome 1 config stays as Biome lays it out, wherever our item has to go', () => {
+  const long = JSON.stringify('x'.repeat(58));
+  const configs = {
+    empty: '{}\n',
+    noFiles: '{\n\t"linter": { "enabled": true }\n}\n',
+    noList: '{\n\t"files": {\n\t\t"maxSize": 9999\n\t}\n}\n',
+    emptyList: '{\n\t"files": {\n\t\t"ignore": []\n\t}\n}\n',
+    nearlyFull: `{\n\t"files": {\n\t\t"ignore": [${long}]\n\t}\n}\n`,
+    onLines: `{\n\t"files": {\n\t\t"ignore": [\n\t\t\t${long},\n\t\t\t${long}\n\t\t]\n\t}\n}\n`,
+  };
+  const project = makeProject({ git: false });
+  for (const [name, before] of Object.entries(configs)) {
+    const after = addToBiomeList(before, name);
+    assert.ok(JSON.parse(after).files.ignore.includes('.claude'));
+    assert.equal(takeFromBiomeList(after, name, madeFor(before, name)), before);
+    project.write(`${name}.json`, after);
+  }
+  project.write('inline.json', addToBiomeList(`{ "files": { "ignore": ["${'x'.repeat(48)}"] } }\n`, 'inline'));
+  assertClean(project, 'biome1');
+});
