@@ -106,10 +106,13 @@ test("npm asks the registries of the project's .npmrc, but not for a user-wide i
   const project = makeProject({
     files: { '.npmrc': `registry=${url}/project/\n@ast-grep:registry = "${url}/scope/"` },
   });
+  project.write('package.json', {});
   project.write(join(project.home, '.npmrc'), `registry=${url}/user/\nupdate-notifier=false\n`);
   const registriesAskedBy = async (...flags) => {
-    const options = { cwd: project.root, env: project.env };
-    await once(execFile(process.execPath, [CLI, 'init', ...ONLY, ...flags], options), 'close');
+    const options = { cwd: project.root, env: { ...project.env, CLI } };
+    // npx hands the settings of its folder down to the command.
+    const npx = ['--call', `node "$CLI" init ${[...ONLY, ...flags].join(' ')}`];
+    await once(execFile('npx', npx, options), 'close');
     return [...new Set(asked.splice(0).map((path) => path.split('/')[1]))].sort();
   };
   assert.deepEqual(await registriesAskedBy(), ['project', 'scope']);
