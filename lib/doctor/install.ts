@@ -8,7 +8,7 @@ import { objectionToInstall } from '../install/files.ts';
 import { buildBundles, unfinishedPackages } from '../install/packages.ts';
 import { adviceFor, loadScript, scriptNames, wiringFor } from '../install/scripts.ts';
 import { type Entry, readEntries, strictnessProblem } from '../install/settings.ts';
-import { readReceipt, type Target } from '../install/target.ts';
+import { isRunningFrom, readReceipt, type Target } from '../install/target.ts';
 import { didYouMean } from '../nearest.ts';
 import { commandLine, type Project } from '../project.ts';
 import { type Config, loadConfig, resolveOptions, switchOf, unknownHooks } from '../runtime/options.ts';
@@ -65,12 +65,15 @@ async function checkSettings(project: Project, target: Target, entries: Entry[],
   if (entries.some(({ launcher }) => !launcher.startsWith('$') && !existsSync(launcher))) {
     findings.push(problem(`${file} names a launcher that has moved. Run: ${init}`));
   }
+  // An older copy would not know how to mend these.
+  const update = commandLine(process.cwd(), target.scope === 'user' ? 'update --user' : 'update');
+  const mend = isRunningFrom(target) ? init : update;
   if (entries.some(({ lacks }) => lacks.length)) {
-    findings.push(warning(`The entries in ${file} make Copilot CLI deny every tool call. Run: ${init}`));
+    findings.push(warning(`The entries in ${file} make Copilot CLI deny every tool call. Run: ${mend}`));
   }
   if (isWiredTwice(target)) {
     const both = `${basename(file)} and ${basename(localTwin(target).settingsFile)}`;
-    findings.push(warning(`Hookline is wired twice, in ${both}. To take the local entries out, run: ${init}`));
+    findings.push(warning(`Hookline is wired twice, in ${both}. To take the local entries out, run: ${mend}`));
   }
   for (const name of new Set(entries.flatMap(({ names }) => names))) {
     if (!known.includes(name))

@@ -65,7 +65,9 @@ export async function planSync(
     dropped: [],
     additions: withNames(fresh),
   };
-  if (!isCopy) await planFiles(target, plan, await shippedFiles(scripts, target), recordedFiles(target, previous));
+  const recorded = recordedFiles(target, previous);
+  if (isCopy) plan.dropped = Object.keys(recorded).filter((path) => !previous?.files[path]);
+  else await planFiles(target, plan, await shippedFiles(scripts, target), recorded);
   return plan;
 }
 

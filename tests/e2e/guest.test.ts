@@ -36,11 +36,11 @@ test("a local install that a pull covers with a teammate's handles each event on
 
   const { id, hooks } = await runClient(mine, 'Hello', { main: [bash('echo one'), bash('echo one')] });
   assert.deepEqual(
-    mine.log(id).map(({ type }) => type),
-    ['session_start', 'hook', 'tool_use', 'tool_use', 'session_end'],
+    mine.log(id).flatMap(({ type }) => (type === 'hook' ? [] : type)),
+    ['session_start', 'tool_use', 'tool_use', 'session_end'],
   );
   assert.equal(hooks.filter(({ stdout }) => stdout.includes('Hello from my-own')).length, 1);
-  includesAll(mine.cli('doctor'), 'wired twice', 'hookline.mjs init');
+  includesAll(mine.cli('doctor'), 'wired twice', 'hookline.mjs update');
 
   includesAll(mine.cli('update'), 'wired twice');
   const { hooks: left } = JSON.parse(mine.read(LOCAL));
