@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 /** Starts the `hookline` command. The commands are TypeScript, so tsx is registered first. */
 import { fileURLToPath } from 'node:url';
-import { requirePackages } from '../lib/runtime/packages.cjs';
 
 // Piping into `head` closes our output early.
 process.stdout.on('error', () => process.exit());
 
 try {
+  const { requirePackages } = await import('../lib/runtime/packages.cjs').catch((/** @type {Error} */ error) => {
+    throw new Error(`This copy is incomplete. Run update from the package. ${error.message}`);
+  });
   requirePackages(fileURLToPath(new URL('..', import.meta.url)));
   const { register } = await import('tsx/esm/api');
   register({ tsconfig: false });

@@ -1,7 +1,7 @@
 /** What the launcher must know of an install before it compiles anything: its packages, and which files are edited. */
 const { existsSync, readFileSync } = require('node:fs');
 const { dirname, join } = require('node:path');
-const { inMainCheckout, pastable } = require('../files/folders.cjs');
+const { findCheckout, inMainCheckout, pastable } = require('../files/folders.cjs');
 const { linkOwn, ownFolder } = require('../files/own.cjs');
 
 /**
@@ -34,8 +34,11 @@ function requirePackages(install) {
   // Grammars are optional: a hook that lacks one stays out of the way.
   const needed = Object.keys(dependencies).filter((name) => !name.startsWith('@ast-grep/lang-'));
   if (needed.every((name) => existsSync(join(own, name, 'package.json')))) return;
-  const prefix = pastable(main, process.env.CLAUDE_PROJECT_DIR || process.cwd());
-  throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${prefix}`);
+  const cwd = process.env.CLAUDE_PROJECT_DIR || process.cwd();
+  // With --prefix, npm no longer looks for the project's own configuration, which may name the registry.
+  const npmrc = join(main, '..', '..', '.npmrc');
+  const config = existsSync(npmrc) && dirname(npmrc) === findCheckout(main)?.top ? ` --globalconfig ${pastable(npmrc, cwd)}` : '';
+  throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${pastable(main, cwd)}${config}`);
 }
 
 /**
