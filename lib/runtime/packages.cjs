@@ -37,8 +37,11 @@ function requirePackages(install) {
   const cwd = process.env.CLAUDE_PROJECT_DIR || process.cwd();
   // With --prefix, npm no longer looks for the project's own configuration, which may name the registry.
   const npmrc = join(main, '..', '..', '.npmrc');
-  const config = existsSync(npmrc) && dirname(npmrc) === findCheckout(main)?.top ? ` --globalconfig ${pastable(npmrc, cwd)}` : '';
-  throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${pastable(main, cwd)}${config}`);
+  const config =
+    existsSync(npmrc) && dirname(npmrc) === findCheckout(main)?.top ? ` --globalconfig ${pastable(npmrc, cwd)}` : '';
+  throw new Error(
+    `its packages are not installed. Run: npm install --ignore-scripts --prefix ${pastable(main, cwd)}${config}`,
+  );
 }
 
 /**
