@@ -3,9 +3,9 @@ import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { requireOwnInstall } from '../lib/install/files.ts';
 import { requireScript } from '../lib/install/scripts.ts';
-import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
 import { setEnabled, wireScript } from '../lib/install/switch.ts';
 import { findRoot, requireInstall } from '../lib/install/target.ts';
+import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
 
 export default new Command('enable')
   .description('switch a hook on, and wire it to the events that it handles')
@@ -19,8 +19,8 @@ export default new Command('enable')
       if (!readEntries(TEMPLATE).some(({ names }) => names.includes(name))) throw error;
       throw new Error(`${name} is not in this install. Run init from the package again, with --only ${name}`);
     });
-    const file = setEnabled(target, root, name, true, user);
     const events = await wireScript(target, name);
+    const file = setEnabled(target, root, name, true, user);
     print(
       `Enabled ${name} in ${pastable(file, process.cwd())}${events.length ? `, and wired it to ${events.join(', ')}` : ''}`,
     );

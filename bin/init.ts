@@ -3,10 +3,10 @@ import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { print } from '../lib/cli/print.ts';
 import { adviceFor } from '../lib/install/scripts.ts';
-import { readEntries } from '../lib/install/settings.ts';
 import { syncInstall } from '../lib/install/sync.ts';
 import { projectInstall, readReceipt, type Target, targetIn } from '../lib/install/target.ts';
 import { commandLine, openProject, userConfigDir } from '../lib/project.ts';
+import { readEntries } from '../lib/runtime/wiring.ts';
 
 interface Flags {
   only?: string;

@@ -1,11 +1,11 @@
 import { Command } from 'commander';
 import { print, printJson, printTable } from '../lib/cli/print.ts';
 import { loadScript, purposeOf, scriptNames } from '../lib/install/scripts.ts';
-import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
 import { hashOnDisk } from '../lib/install/shipped.ts';
 import { activeInstall, findRoot, readReceipt } from '../lib/install/target.ts';
 import { commandLine, installDir, openProject } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
+import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
 
 export default new Command('list')
   .description('show each hook, its state and its events')

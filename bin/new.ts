@@ -4,12 +4,12 @@ import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { requireOwnInstall, writeOwnFile } from '../lib/install/files.ts';
 import { scriptFile } from '../lib/install/scripts.ts';
-import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
 import { wireScript } from '../lib/install/switch.ts';
 import { findRoot, requireInstall } from '../lib/install/target.ts';
 import { commandLine } from '../lib/project.ts';
 import { accepts } from '../lib/runtime/envelope.ts';
 import { EVENT_NAMES, type EventName } from '../lib/runtime/events.ts';
+import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
 
 export default new Command('new')
   .description('write a working hook script and wire it in')
@@ -17,6 +17,8 @@ export default new Command('new')
   .addOption(new Option('--event <event>', 'the event that it handles').choices(EVENT_NAMES).default('SessionStart'))
   .action(async (name: string, { event }: { event: EventName }) => {
     if (!/^[a-z][a-z0-9-]*$/.test(name)) throw new Error(`"${name}" must be lower-case letters, digits and hyphens.`);
+    if (event === 'WorktreeCreate')
+      throw new Error('A script at WorktreeCreate must make the worktree itself. Write it by hand, and run enable.');
     const target = requireInstall(findRoot());
     requireOwnInstall(target);
     const file = scriptFile(target.dir, name);

@@ -3,8 +3,8 @@ import { Command } from 'commander';
 import { execa } from 'execa';
 import { print } from '../lib/cli/print.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
-import { type Entry, readEntries } from '../lib/install/settings.ts';
 import { findRoot, requireInstall } from '../lib/install/target.ts';
+import { type Entry, readEntries } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../lib/values.ts';
 

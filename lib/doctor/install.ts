@@ -6,13 +6,16 @@ import { readJsonc } from '../files/jsonc.ts';
 import { isWiredTwice, localTwin } from '../install/double-wiring.ts';
 import { objectionToInstall } from '../install/files.ts';
 import { buildBundles, unfinishedPackages } from '../install/packages.ts';
-import { adviceFor, loadScript, scriptNames, wiringFor } from '../install/scripts.ts';
-import { type Entry, readEntries, strictnessProblem } from '../install/settings.ts';
+import { adviceFor, configOf, loadScript, scriptNames, unmetNeeds } from '../install/scripts.ts';
+import { keysLacking, strictnessProblem } from '../install/settings.ts';
 import { isRunningFrom, readReceipt, type Target } from '../install/target.ts';
 import { didYouMean } from '../nearest.ts';
 import { commandLine, type Project } from '../project.ts';
-import { type Config, loadConfig, resolveOptions, switchOf, unknownHooks } from '../runtime/options.ts';
-import { requirePackages } from '../runtime/packages.cjs';
+import { eventsOf, unknownHandlers } from '../runtime/handlers.ts';
+import { starves } from '../runtime/matchers.ts';
+import { type Config, resolveOptions, switchOf, unknownHooks } from '../runtime/options.ts';
+import { isOptional, requirePackages } from '../runtime/packages.cjs';
+import { type Entry, readEntries } from '../runtime/wiring.ts';
 import { oneLine, plural, someOf } from '../text.ts';
 import { errorMessage } from '../values.ts';
 import { type Finding, note, ok, problem, warning } from './finding.ts';
@@ -24,15 +27,14 @@ export async function checkInstall(project: Project, target: Target | undefined)
     const objection = objectionToInstall(target);
     if (objection) return [problem(`${objection}.`)];
     requirePackages(target.dir);
-    // Grammars are optional, and the hook that misses one says so.
-    const unfinished = unfinishedPackages(target).filter((name) => !name.startsWith('@ast-grep/lang-'));
+    const unfinished = unfinishedPackages(target).filter((name) => !isOptional(name));
     if (unfinished.length) {
       const cure = `npm ci --ignore-scripts --prefix ${pastable(target.dir, process.cwd())}`;
       return [problem(`npm did not finish installing ${someOf(unfinished, 3)}. Run: ${cure}`)];
     }
     const entries = readEntries(target.settingsFile);
     const names = scriptNames(target.dir);
-    const config = loadConfig(project, target.scope === 'user' ? target.configDir : undefined);
+    const config = configOf(target, project);
     const findings = [
       ...(await checkSettings(project, target, entries, names)),
       ...[...config.problems, ...(await unknownHooks(config, names))].map(problem),
@@ -40,6 +42,7 @@ export async function checkInstall(project: Project, target: Target | undefined)
     const unbuilt = await buildBundles(target);
     if (unbuilt) return [...findings, problem(`No hook can run: ${unbuilt}`)];
     for (const name of names) findings.push(...(await checkScript(target, name, entries, config)));
+    findings.push(...(await unmetNeeds(target, project)).map(({ message }) => warning(message)));
     findings.push(...(await adviceFor(target, project)).map(note));
 
     if (findings.some(({ level }) => level === 'error')) return findings;
@@ -68,7 +71,7 @@ async function checkSettings(project: Project, target: Target, entries: Entry[],
   // An older copy would not know how to mend these.
   const update = commandLine(process.cwd(), target.scope === 'user' ? 'update --user' : 'update');
   const mend = isRunningFrom(target) ? init : update;
-  if (entries.some(({ lacks }) => lacks.length)) {
+  if (entries.some((entry) => keysLacking(entry).length)) {
     findings.push(warning(`The entries in ${file} make Copilot CLI deny every tool call. Run: ${mend}`));
   }
   if (isWiredTwice(target)) {
@@ -88,10 +91,17 @@ async function checkScript(target: Target, name: string, entries: Entry[], confi
     const hook = await loadScript(target.dir, name);
     const { problems } = await resolveOptions(config, name, hook);
     const findings = problems.map(problem);
-    const wired = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
-    const unwired = Object.keys(wiringFor(name, hook)).filter((event) => !wired.includes(event));
+    for (const { isMisspelt, message } of await unknownHandlers(hook)) {
+      findings.push((isMisspelt ? problem : warning)(`${name}: ${message}`));
+    }
+    const enable = commandLine(process.cwd(), `enable ${name}`, target.dir);
+    const wired = entries.filter(({ names }) => names.includes(name));
+    for (const { event, matcher } of wired) {
+      if (matcher !== readReceipt(target)?.matchers?.[event] || !starves(matcher, hook, event)) continue;
+      findings.push(problem(`${name} wants tools that the ${event} matcher keeps from it. Run: ${enable}`));
+    }
+    const unwired = eventsOf(hook).filter((event) => !wired.some((entry) => entry.event === event));
     if (entries.length && unwired.length) {
-      const enable = commandLine(process.cwd(), `enable ${name}`, target.dir);
       findings.push(warning(`${name} handles ${unwired.join(', ')} but is not wired to it. To wire it: ${enable}`));
     }
     return findings;

@@ -4,9 +4,10 @@ import { dirname } from 'node:path';
 import { parseJsonc } from '../files/jsonc.ts';
 import { editText, readText } from '../files/text-file.ts';
 import { leadsOut } from '../files/tracked.ts';
+import { type Entry, readEntries } from '../runtime/wiring.ts';
 import { excludeFromGit } from './exclude.ts';
 import { deleteAndTidy } from './files.ts';
-import { type Entry, readEntries, unwire, unwireScripts, wiringOf } from './settings.ts';
+import { unwire, unwireScripts, wiringOf } from './settings.ts';
 import { type Target, targetIn } from './target.ts';
 
 export const localTwin = ({ configDir }: Target): Target => targetIn(dirname(configDir), 'local');

@@ -9,11 +9,11 @@ import { listOwn, ownPath, removeOwn } from '../files/own.cjs';
 import { editText, readText } from '../files/text-file.ts';
 import { leadsOut, trackedPaths } from '../files/tracked.ts';
 import { installDir } from '../project.ts';
+import { readEntries } from '../runtime/wiring.ts';
 import { tail } from '../text.ts';
 import { asFields, asText, type Fields, parseFields } from '../values.ts';
 import { ownFile, requireOwnInstall } from './files.ts';
 import { npmInstall } from './npm.ts';
-import { readEntries } from './settings.ts';
 import type { Target } from './target.ts';
 
 export type Packages = Record<string, string>;
@@ -26,10 +26,13 @@ export const VERSION: string = asText((ownReceipt ?? ownManifest).version);
 /** Only `report --html` needs these, so they are not installed in projects. */
 export const PLOTTING = ['@observablehq/plot@0.6.19', 'linkedom@0.18.15'];
 
-/** What the copied scripts and commands need. */
+/** What the copied scripts and commands need, with the types that an editor needs for them. */
 export function runtimePackages(): Packages {
   const all = Object.entries(asFields(ownManifest.dependencies) as Packages);
-  return Object.fromEntries(all.filter(([name, version]) => !PLOTTING.includes(`${name}@${version}`)));
+  const types = Object.entries(asFields(ownManifest.devDependencies) as Packages).filter(([name]) =>
+    name.startsWith('@types/'),
+  );
+  return Object.fromEntries([...all, ...types].filter(([name, version]) => !PLOTTING.includes(`${name}@${version}`)));
 }
 
 /** Leaves alone any package that the user has added. True if npm had to run. */

@@ -5,10 +5,11 @@ import { isOwn } from '../files/own.cjs';
 import { FORMAT } from '../files/state.ts';
 import { installDir } from '../project.ts';
 import { hashOf } from '../runtime/packages.cjs';
+import { ourEntries, readEntries, TEMPLATE } from '../runtime/wiring.ts';
 import { commandsFolder, ownFile } from './files.ts';
 import { VERSION } from './packages.ts';
 import { scriptNames, withNeeds } from './scripts.ts';
-import { emptyLists, ourEntries, readEntries, TEMPLATE, type Wiring, wiringOf } from './settings.ts';
+import { emptyLists, type Wiring, wiringOf } from './settings.ts';
 import { hashOnDisk, isCutShort, recordedFiles, shippedFiles } from './shipped.ts';
 import { isRunningFrom, type Receipt, readReceipt, type Target } from './target.ts';
 

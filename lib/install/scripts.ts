@@ -5,9 +5,9 @@ import { listFolder } from '../files/state.ts';
 import { readText } from '../files/text-file.ts';
 import { didYouMean } from '../nearest.ts';
 import { commandLine, type Project } from '../project.ts';
-import { EVENT_NAMES } from '../runtime/events.ts';
+import { eventsOf } from '../runtime/handlers.ts';
 import type { Hook } from '../runtime/hook.ts';
-import { loadConfig, resolveOptions, switchOf } from '../runtime/options.ts';
+import { type Config, loadConfig, resolveOptions, switchOf } from '../runtime/options.ts';
 import { requirePackages } from '../runtime/packages.cjs';
 import type { Wiring } from './settings.ts';
 import type { Target } from './target.ts';
@@ -37,9 +37,26 @@ export function purposeOf(dir: string, name: string): string {
   return /\/\*\*[\s*]*([^\n]*?)\s*(?:\*\/|\n)/.exec(readText(scriptFile(dir, name)) ?? '')?.[1] ?? '';
 }
 
+/** The options that an install's hooks get in this project. */
+export const configOf = (target: Target | undefined, project: Project): Config =>
+  loadConfig(project, target?.scope === 'user' ? target.configDir : undefined);
+
+/** A line for each script that is switched off although one that is on needs it. */
+export async function unmetNeeds(target: Target, project: Project): Promise<{ name: string; message: string }[]> {
+  const config = configOf(target, project);
+  const needers = new Map<string, string[]>();
+  for (const name of scriptNames(target.dir)) {
+    const hook = await loadScript(target.dir, name).catch(() => undefined);
+    const isOn = switchOf(config, name) ?? hook?.enabled ?? true;
+    for (const need of isOn ? (hook?.needs ?? []) : []) needers.set(need, [...(needers.get(need) ?? []), name]);
+  }
+  const unmet = [...needers].filter(([name]) => switchOf(config, name) === false);
+  return unmet.map(([name, names]) => ({ name, message: `${name} is off, but is needed by ${names.join(', ')}.` }));
+}
+
 /** What the scripts have to tell the user about this project: hooks that wait to be enabled, and their own advice. */
 export async function adviceFor(target: Target, project: Project): Promise<string[]> {
-  const config = loadConfig(project, target.scope === 'user' ? target.configDir : undefined);
+  const config = configOf(target, project);
   const lines: string[] = [];
   for (const name of scriptNames(target.dir)) {
     const hook = await loadScript(target.dir, name).catch(() => undefined);
@@ -58,7 +75,7 @@ export async function adviceFor(target: Target, project: Project): Promise<strin
 }
 
 export function wiringFor(name: string, hook: Hook): Wiring {
-  return Object.fromEntries(EVENT_NAMES.filter((event) => hook[event]).map((event) => [event, [name]]));
+  return Object.fromEntries(eventsOf(hook).map((event) => [event, [name]]));
 }
 
 /** `names` and, in turn, every script that they need. */

@@ -1,26 +1,12 @@
-/** Our entries in a Claude Code settings file: for each event, one launcher followed by script names. */
-import { join } from 'node:path';
+/** Adds our entries to a Claude Code settings file, and takes them out. */
 import { putJson, removeJson } from '../files/json-edit.ts';
 import { parseJsonc } from '../files/jsonc.ts';
 import { readText } from '../files/text-file.ts';
-import { installDir } from '../project.ts';
-import { isLauncher } from '../runtime/wired.ts';
-import { asFields, asList, asText, errorMessage, type Fields, parseFields } from '../values.ts';
+import { type Entry, logKeeper, ourEntries, readEntries, TEMPLATE } from '../runtime/wiring.ts';
+import { asFields, asList, errorMessage, type Fields, parseFields } from '../values.ts';
 
 /** Script names by event, in the order that they run. */
 export type Wiring = Record<string, string[]>;
-
-export interface Entry {
-  event: string;
-  group: number;
-  index: number;
-  matcher: string;
-  launcher: string;
-  names: string[];
-  timeout: unknown;
-  /** The keys of `OTHER_CLIENTS` that it lacks. */
-  lacks: string[];
-}
 
 /**
  * Copilot CLI reads these settings too. It ignores `args`, so it would start a bare `node`, and it denies a tool call
@@ -28,28 +14,11 @@ export interface Entry {
  */
 const OTHER_CLIENTS = { bash: 'exit 0', powershell: 'exit 0' };
 
-export const TEMPLATE = join(installDir, 'settings.template.json');
-
-export function ourEntries(text: string, file: string): Entry[] {
-  return Object.entries(asFields(parseJsonc(text, file).hooks)).flatMap(([event, groups]) =>
-    asList(groups)
-      .map(asFields)
-      .flatMap(({ hooks, matcher }, group) =>
-        asList(hooks)
-          .map(asFields)
-          .flatMap((hook, index) => {
-            const [launcher = '', ...names] = asList(hook.args).map(asText);
-            if (!isLauncher(launcher)) return [];
-            const lacks = Object.keys(OTHER_CLIENTS).filter((key) => !(key in hook));
-            return { event, group, index, matcher: asText(matcher), launcher, names, timeout: hook.timeout, lacks };
-          }),
-      ),
-  );
-}
+/** The keys of `OTHER_CLIENTS` that an entry lacks. */
+export const keysLacking = ({ fields }: Entry): string[] =>
+  Object.keys(OTHER_CLIENTS).filter((key) => !(key in fields));
 
 const pathOf = ({ event, group, index }: Entry): (string | number)[] => ['hooks', event, group, 'hooks', index];
-
-export const readEntries = (file: string): Entry[] => ourEntries(readText(file) ?? '', file);
 
 /** We keep a settings file's comments, but the client takes strict JSON only, and says nothing when it skips one. */
 export function strictnessProblem(file: string): string | undefined {
@@ -66,36 +35,53 @@ export function wiringOf(entries: Entry[]): Wiring {
 
 /** Adds the scripts that are not wired yet, each before the first script that follows it in the template. */
 export function wire(source: string, file: string, launcher: string, additions: Wiring): string {
-  const template = readEntries(TEMPLATE);
   let text = refreshEntries(source, file, launcher);
-  for (const [event, names] of Object.entries(additions)) {
-    const model = template.find((entry) => entry.event === event);
-    const order = model?.names ?? [];
-    for (const name of names) {
-      const entries = ourEntries(text, file).filter((entry) => entry.event === event);
-      if (entries.some((entry) => entry.names.includes(name))) continue;
-      const [entry] = entries;
-      try {
-        if (!entry) {
-          const hook = { type: 'command', command: 'node', args: [launcher, name], timeout: model?.timeout ?? 30 };
-          text = putJson(text, ['hooks', event, -1], { hooks: [{ ...hook, ...OTHER_CLIENTS }] });
-          continue;
-        }
-        const path = pathOf(entry);
-        const next = entry.names.findIndex(
-          (other) => order.includes(name) && order.indexOf(other) > order.indexOf(name),
-        );
-        // A user's own script goes before the entry that closes the log.
-        const last = event === 'SessionEnd' ? entry.names.indexOf('capture-session-event') : -1;
-        const place = next >= 0 ? next : last;
-        text = putJson(text, [...path, 'args', place < 0 ? -1 : place + 1], name);
-        if (Number(entry.timeout) < Number(model?.timeout)) text = putJson(text, [...path, 'timeout'], model?.timeout);
-      } catch (error) {
-        throw new Error(`${file}: ${errorMessage(error)}`);
-      }
+  try {
+    for (const [event, names] of Object.entries(additions)) {
+      text = withEntry(text, file, event, launcher);
+      for (const name of names) text = withScript(text, file, event, name);
     }
+    // The runtime has to hear of a compaction, whichever scripts are wired.
+    return withEntry(text, file, 'SessionStart', launcher);
+  } catch (error) {
+    throw new Error(`${file}: ${errorMessage(error)}`);
   }
-  return text;
+}
+
+const entriesAt = (text: string, file: string, event: string): Entry[] =>
+  ourEntries(text, file).filter((entry) => entry.event === event);
+const modelFor = (event: string): Entry | undefined => readEntries(TEMPLATE).find((entry) => entry.event === event);
+
+function withEntry(text: string, file: string, event: string, launcher: string): string {
+  if (entriesAt(text, file, event).length > 0) return text;
+  const hook = { type: 'command', command: 'node', args: [launcher], timeout: modelFor(event)?.fields.timeout ?? 30 };
+  return putJson(text, ['hooks', event, -1], { hooks: [{ ...hook, ...OTHER_CLIENTS }] });
+}
+
+function withScript(text: string, file: string, event: string, name: string): string {
+  const entries = entriesAt(text, file, event);
+  const [entry] = entries;
+  if (!entry || entries.some(({ names }) => names.includes(name))) return text;
+
+  const model = modelFor(event);
+  const order = model?.names ?? [];
+  const follows = (other: string): boolean => {
+    if (order.includes(name)) return order.indexOf(other) > order.indexOf(name);
+    // A user's own script goes before the one that closes the log.
+    return event === 'SessionEnd' && other === logKeeper();
+  };
+  const next = entry.names.findIndex(follows);
+  const wired = putJson(text, [...pathOf(entry), 'args', next < 0 ? -1 : next + 1], name);
+  const timeout = model?.fields.timeout;
+  return Number(entry.fields.timeout) < Number(timeout)
+    ? putJson(wired, [...pathOf(entry), 'timeout'], timeout)
+    : wired;
+}
+
+/** Sets the matcher of an entry's group. An empty one is left out. */
+export function withMatcher(text: string, { event, group }: Entry, matcher: string): string {
+  const path = ['hooks', event, group, 'matcher'];
+  return matcher ? putJson(text, path, matcher) : removeJson(text, path);
 }
 
 function refreshEntries(source: string, file: string, launcher: string): string {
@@ -106,7 +92,7 @@ function refreshEntries(source: string, file: string, launcher: string): string 
       text = putJson(removeJson(text, [...pathOf(entry), 'args', 0]), [...pathOf(entry), 'args', 0], launcher);
     }
     for (const [key, value] of Object.entries(OTHER_CLIENTS)) {
-      if (entry.lacks.includes(key)) text = putJson(text, [...pathOf(entry), key], value);
+      if (!(key in entry.fields)) text = putJson(text, [...pathOf(entry), key], value);
     }
   }
   return text;

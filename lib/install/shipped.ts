@@ -29,6 +29,23 @@ const GITATTRIBUTES = `# A review collapses all but the hooks, which are yours t
 /package.json -linguist-generated
 `;
 
+/** Without one of its own, an editor would check the scripts by the project's rules. */
+const TSCONFIG = `{
+  "compilerOptions": {
+    "strict": true,
+    "noEmit": true,
+    "target": "es2022",
+    "lib": ["es2023"],
+    "module": "nodenext",
+    "types": ["node"],
+    "allowJs": true,
+    "allowImportingTsExtensions": true,
+    "skipLibCheck": true
+  },
+  "include": ["hooks", "lib"]
+}
+`;
+
 /** A full disk or a size limit ends a file at a multiple of this. */
 const BLOCK_BYTES = 512;
 
@@ -46,6 +63,7 @@ export async function shippedFiles(scripts: string[], target: Target): Promise<M
   const files = new Map(copied.map((path) => [path, readFileSync(join(installDir, path), 'utf8')]));
   files.set('.gitignore', target.scope === 'local' ? '*\n' : GITIGNORE);
   files.set('.gitattributes', GITATTRIBUTES);
+  files.set('tsconfig.json', TSCONFIG);
   for (const [path, text] of linterConfigs(target)) files.set(path, text);
   for (const name of scripts) {
     const { slashCommands = {} } = await loadScript(installDir, name);

@@ -3,12 +3,15 @@ import { putJson } from '../files/json-edit.ts';
 import { parseJsonc } from '../files/jsonc.ts';
 import { editText } from '../files/text-file.ts';
 import { withinRepository } from '../files/tracked.ts';
+import { unknownHandlers } from '../runtime/handlers.ts';
 import { OPTIONS_FILE } from '../runtime/options.ts';
+import { readEntries } from '../runtime/wiring.ts';
 import { asFields } from '../values.ts';
 import { requireOwnInstall } from './files.ts';
+import { adjustMatchers } from './matchers.ts';
 import { buildBundles } from './packages.ts';
 import { loadScript, wiringFor } from './scripts.ts';
-import { readEntries, wire } from './settings.ts';
+import { wire } from './settings.ts';
 import type { Target } from './target.ts';
 
 /** Sets a hook's `enabled` option, in the project or for the user, and gives the file. */
@@ -25,10 +28,13 @@ export function setEnabled(target: Target, root: string, name: string, enabled: 
 /** Wires a script to every event that it handles, and gives the events that were missing. */
 export async function wireScript(target: Target, name: string): Promise<string[]> {
   requireOwnInstall(target);
-  const wiring = wiringFor(name, await loadScript(target.dir, name));
+  const hook = await loadScript(target.dir, name);
+  const slip = (await unknownHandlers(hook)).find(({ isMisspelt }) => isMisspelt);
+  if (slip) throw new Error(`${name}: ${slip.message}`);
+  const wiring = wiringFor(name, hook);
   const wired = readEntries(target.settingsFile).filter(({ names }) => names.includes(name));
-  if (editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring))) {
-    await buildBundles(target);
-  }
+  const isRewired = editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring));
+  await adjustMatchers(target);
+  if (isRewired) await buildBundles(target);
   return Object.keys(wiring).filter((event) => !wired.some((entry) => entry.event === event));
 }

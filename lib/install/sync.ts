@@ -16,10 +16,11 @@ import { isWiredTwice, localTwin, unwireDoubles } from './double-wiring.ts';
 import { excludeFromGit } from './exclude.ts';
 import { commandsFolder, deleteAndTidy, ownFile, requireOwnInstall, writeOwnFile } from './files.ts';
 import { addLine, describeMissing, missingLines } from './ignore-lists.ts';
+import { adjustMatchers } from './matchers.ts';
 import { buildBundles, installPackages, runtimePackages } from './packages.ts';
 import { type Plan, planSync } from './plan.ts';
 import { strictnessProblem, wire } from './settings.ts';
-import { isStarted, type Receipt, readReceipt, type Target } from './target.ts';
+import { isStarted, type Receipt, readReceipt, receiptText, type Target, writeReceipt } from './target.ts';
 
 /** The scripts that use grammars. */
 const PARSING = ['tldr-read-enforcer', 'smart-search-router'];
@@ -75,6 +76,8 @@ export async function syncInstall(
   lines.push(...(await settleIn(target, receipt, dryRun)));
 
   if (!dryRun) {
+    if ((await adjustMatchers(target)) && !isRewired)
+      lines.push(`Updated our matchers in ${show(target.settingsFile)}`);
     if (lines.length) console.error('Compiling the hooks.');
     const problem = await buildBundles(target);
     if (problem) lines.push(`Warning: the hooks do not compile: ${problem}`);
@@ -164,11 +167,4 @@ async function settleIn(target: Target, receipt: Receipt, dryRun: boolean): Prom
     writeReceipt(target, receipt);
   }
   return lines;
-}
-
-const receiptText = (receipt: Receipt): string => `${JSON.stringify(receipt, null, 2)}\n`;
-
-function writeReceipt(target: Target, receipt: Receipt): void {
-  const isChanged = JSON.stringify(readReceipt(target)) !== JSON.stringify(receipt);
-  if (isChanged) writeOwnFile(target, 'installed.json', receiptText(receipt));
 }

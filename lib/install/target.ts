@@ -7,8 +7,10 @@ import { commandLine, installDir, userConfigDir } from '../project.ts';
 import { OPTIONS_FILE } from '../runtime/options.ts';
 import { isUserWide } from '../runtime/user-wide.ts';
 import { startedFrom } from '../runtime/wired.ts';
+import { readEntries } from '../runtime/wiring.ts';
+import { writeOwnFile } from './files.ts';
 import type { AddedLines } from './ignore-lists.ts';
-import { readEntries, type Wiring } from './settings.ts';
+import type { Wiring } from './settings.ts';
 
 export type Scope = 'project' | 'local' | 'user';
 
@@ -32,6 +34,8 @@ export interface Receipt {
   /** A hash of each file as shipped, by its path from the install. */
   files: Record<string, string>;
   wiring: Wiring;
+  /** By event, the matchers that we derived from the scripts. Any other is the user's. */
+  matchers?: Record<string, string>;
   /** What the settings were like before: `text` is `null` for no file, and is kept for one without settings. */
   before: { text?: string | null; emptyLists: string[] };
   /** The project's ignore lists that we added a line to. */
@@ -56,6 +60,13 @@ export function targetIn(root: string, scope: Scope): Target {
 export const receiptFile = (target: Target): string => join(target.dir, 'installed.json');
 export const readReceipt = (target: Target): Receipt | undefined =>
   readJsonc(receiptFile(target)) as Receipt | undefined;
+export const receiptText = (receipt: Receipt): string => `${JSON.stringify(receipt, null, 2)}\n`;
+
+export function writeReceipt(target: Target, receipt: Receipt): void {
+  const isChanged = JSON.stringify(readReceipt(target)) !== JSON.stringify(receipt);
+  if (isChanged) writeOwnFile(target, 'installed.json', receiptText(receipt));
+}
+
 const isInstalled = (target: Target): boolean => existsSync(receiptFile(target));
 
 /** The user-wide copy runs in any clone, so it takes a project's install only if the client would run that too. */

@@ -11,6 +11,7 @@ import { fit, shareBudget } from './budget.ts';
 import { envelope, type Said } from './envelope.ts';
 import type { HookEvent } from './events.ts';
 import { asFault, faultsToShow } from './faults.ts';
+import { starvedScripts } from './matchers.ts';
 import { loadConfig, unknownHooks } from './options.ts';
 import { type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
 
@@ -46,6 +47,7 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   shareRoom(given.filter(({ action }) => action === 'inject'));
   logAnswers(turn, runs);
 
+  problems.push(...starvedScripts(runs, name, turn.session.project.root));
   const faults = [...problems.map(asFault), ...runs.flatMap((run) => run.faults)];
   const reports = faultsToShow(turn.session, name, faults).map((message) => `Hookline: ${message}`);
   const said: Said[] = [...given];

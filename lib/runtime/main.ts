@@ -13,7 +13,6 @@ export async function main(launch: Launch): Promise<never> {
   try {
     const input = await readInput();
     const event = parseEvent(parseInput(input));
-    if (!event) return finish({});
     const root = projectRoot(event.cwd);
     const userWide = isUserWide();
     if (userWide && hasOwnInstall(root)) return finish({});

@@ -16,6 +16,12 @@ function installCache(install) {
 }
 
 /**
+ * A hook that lacks a grammar stays out of the way, and types are for the editor.
+ * @type {(name: string) => boolean}
+ */
+const isOptional = (name) => /^@(ast-grep\/lang-|types\/)/.test(name);
+
+/**
  * Throws an error that gives the command to run. A linked worktree is pointed at the main checkout's packages.
  * @type {(install: string) => void}
  */
@@ -31,8 +37,7 @@ function requirePackages(install) {
     }
   }
   const { dependencies } = JSON.parse(readFileSync(join(install, 'package.json'), 'utf8').replace(/^\ufeff/, ''));
-  // Grammars are optional: a hook that lacks one stays out of the way.
-  const needed = Object.keys(dependencies).filter((name) => !name.startsWith('@ast-grep/lang-'));
+  const needed = Object.keys(dependencies).filter((name) => !isOptional(name));
   if (needed.every((name) => existsSync(join(own, name, 'package.json')))) return;
   const cwd = process.env.CLAUDE_PROJECT_DIR || process.cwd();
   // With --prefix, npm no longer looks for the project's own configuration, which may name the registry.
@@ -61,4 +66,4 @@ function isAsShipped(install, path) {
   }
 }
 
-module.exports = { hashOf, installCache, isAsShipped, requirePackages };
+module.exports = { hashOf, installCache, isAsShipped, isOptional, requirePackages };

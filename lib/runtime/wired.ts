@@ -6,40 +6,31 @@ import { ensureFolder, listOwn, openOwn, removeOwn } from '../files/own.cjs';
 import { readText } from '../files/text-file.ts';
 import { stateFoldersOf } from '../project.ts';
 import { shortHash } from '../text.ts';
-import { asFields, asList, asText, errorCode, parseFields } from '../values.ts';
+import { errorCode, parseFields } from '../values.ts';
+import { type Entry, entriesIn } from './wiring.ts';
 
 /** The client starts all commands of an event together, so an older claim is from an earlier event. */
 const TOGETHER_MS = 10_000;
 const ABANDONED_MS = 600_000;
 
-export interface Started {
-  event: string;
+export interface Started extends Entry {
   /** The real path of the launcher's install. */
   install: string;
-  names: string[];
 }
 
 /** Our entries that the client really starts: it skips a file that is not strict JSON, and the launcher must exist. */
 export function startedFrom(root: string, settingsFile: string): Started[] {
   const text = existsSync(settingsFile) && statSync(settingsFile).isFile() ? readText(settingsFile) : '';
   if (!text?.includes('launch.cjs')) return [];
-  return Object.entries(asFields(parseFields(text)?.hooks)).flatMap(([event, groups]) =>
-    asList(groups)
-      .flatMap((group) => asList(asFields(group).hooks))
-      .map(asFields)
-      .flatMap(({ type, command, args }) => {
-        const [written = '', ...names] = asList(args).map(asText);
-        if (type !== 'command' || !command || !isLauncher(written)) return [];
-        const launcher = resolve(
-          root,
-          written.replace(/\$\{CLAUDE_PROJECT_DIR\}/, () => root),
-        );
-        return existsSync(launcher) ? { event, install: realpathSync.native(join(launcher, '..', '..')), names } : [];
-      }),
-  );
+  return entriesIn(parseFields(text) ?? {}).flatMap((entry) => {
+    const launcher = resolve(
+      root,
+      entry.launcher.replace(/\$\{CLAUDE_PROJECT_DIR\}/, () => root),
+    );
+    if (entry.fields.type !== 'command' || !entry.fields.command || !existsSync(launcher)) return [];
+    return { ...entry, install: realpathSync.native(join(launcher, '..', '..')) };
+  });
 }
-
-export const isLauncher = (path: string): boolean => /hookline[\\/]lib[\\/]launch\.cjs$/.test(path);
 
 export const startedShared = (root: string): Started[] => startedFrom(root, join(root, '.claude', 'settings.json'));
 

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { readEntries, wiringOf } from '../../lib/install/settings.ts';
+import { wiringOf } from '../../lib/install/settings.ts';
+import { readEntries } from '../../lib/runtime/wiring.ts';
 import {
   CLI,
   includesAll,
@@ -32,6 +33,11 @@ test('the template wires every script to exactly the events that it handles', as
       name,
     );
   }
+});
+
+test("the template's matchers are those that init derives from the scripts", () => {
+  const matchers = (file) => readEntries(file).map(({ event, matcher }) => [event, matcher]);
+  assert.deepEqual(matchers(installedProject().at(SETTINGS)), matchers(join(REPO, 'settings.template.json')));
 });
 
 const THEIRS = { type: 'command', command: 'their-tool' };
