@@ -184,45 +184,106 @@ const URGENCY = [
   /\b(state|decisions|constraints|questions|todo)\b/i,
 ];
 
+const MOST_URGENT = 0;
+const NOT_URGENT = URGENCY.length;
+
+function urgencyOf(label = ''): number {
+  const index = URGENCY.findIndex((pattern) => pattern.test(label));
+  return index < 0 ? NOT_URGENT : index;
+}
+
+/** Sections take turns, so that a long one cannot crowd out the others. Each step of urgency is this many turns ahead. */
+const HEAD_START = 8;
+/** Room for the closing note without its path, and for the line break and `[…]` that may follow a line. */
+const NOTE_CHARS = 80;
+const GAP_CHARS = 5;
+
+interface Section {
+  /** The index of its title's line. */
+  start: number;
+  level: number;
+  urgency: number;
+  turnsTaken: number;
+}
+
+interface LedgerLine {
+  text: string;
+  index: number;
+  sectionStart: number;
+  /** It gets only the room that all other lines leave. */
+  isFiller: boolean;
+  turn: number;
+}
+
 /** Drops the least urgent lines until the rest fits. It reads lines, so YAML that no parser would take is fine. */
 function fitLedger(text: string, path: string, room: number): string {
   if (text.length <= room) return text;
-  const urgencyOf = (label = ''): number => (URGENCY.findIndex((pattern) => pattern.test(label)) + 4) % 4;
-  const titlePattern = path.endsWith('.md') ? /^(#{1,6}) (.*)/ : /^()([\w -]+):/;
-  let [section, sectionUrgency, depth] = [0, 3, 0];
-  const urgencyByLevel: number[] = [];
-  const lines = text.split('\n').map((line, index) => {
-    const [, marks = '', title] = titlePattern.exec(line) ?? [];
-    if (title !== undefined) {
-      // A subheading is as urgent as the heading above it. The document's title passes nothing down.
-      urgencyByLevel.length = marks.length;
-      [section, sectionUrgency, depth] = [index, Math.min(urgencyOf(title), ...urgencyByLevel.slice(2).flat()), 0];
-      urgencyByLevel.push(sectionUrgency);
-    }
-    const label = /^[\s>*+\d.-]*(?:\[[ x]\] )?\**(\[→\]|[\w -]{1,20}(?=\**:))/.exec(line)?.[1];
-    const own = urgencyOf(label);
-    // Sections of equal urgency take turns, so that a long one cannot crowd out the others.
-    const rank = own === 0 ? 0 : Math.min(own, sectionUrgency) * 8 + depth++;
-    return {
-      text: abridge(line, Math.ceil(room / 4)),
-      index,
-      section,
-      rank: sectionUrgency === 3 && own ? rank + 1e6 : rank,
-    };
-  });
+  const longestLine = Math.ceil(room / 4);
+  const lines = ledgerLines(text, path).map((line) => ({ ...line, text: abridge(line.text, longestLine) }));
+  const kept = linesThatFit(lines, room - path.length - NOTE_CHARS);
+  const written = lines.filter((line) => line.text.trim());
+  const omitted = plural(written.length - kept.size, 'line');
+  return `${withGapsMarked(written, kept)}\n(Shortened to fit: ${omitted} omitted. Read ${path} for the rest.)`;
+}
 
+function ledgerLines(ledger: string, path: string): LedgerLine[] {
+  const titlePattern = path.endsWith('.md') ? /^(#{1,6}) (.*)/ : /^()([\w -]+):/;
+  const lines: LedgerLine[] = [];
+  let section: Section = { start: 0, level: 0, urgency: NOT_URGENT, turnsTaken: 0 };
+  let parents: Section[] = [];
+  for (const [index, text] of ledger.split('\n').entries()) {
+    const [, marks = '', title] = titlePattern.exec(text) ?? [];
+    if (title !== undefined) {
+      const level = marks.length;
+      // A subheading is as urgent as the heading above it. The document's title passes nothing down.
+      parents = [...parents, section].filter((above) => above.level > 1 && above.level < level);
+      const urgency = Math.min(urgencyOf(title), ...parents.map((parent) => parent.urgency));
+      section = { start: index, level, urgency, turnsTaken: 0 };
+    }
+    const line = { text, index, sectionStart: section.start };
+    const ownUrgency = urgencyOf(labelOf(text));
+    if (ownUrgency === MOST_URGENT) {
+      lines.push({ ...line, isFiller: false, turn: 0 });
+      continue;
+    }
+    const firstTurn = Math.min(ownUrgency, section.urgency) * HEAD_START;
+    lines.push({ ...line, isFiller: section.urgency === NOT_URGENT, turn: firstTurn + section.turnsTaken });
+    section.turnsTaken++;
+  }
+  return lines;
+}
+
+/** The `Next` of `- **Next**: …`, or the `[→]` that marks the step in hand. */
+const labelOf = (line: string): string | undefined =>
+  /^[\s>*+\d.-]*(?:\[[ x]\] )?\**(\[→\]|[\w -]{1,20}(?=\**:))/.exec(line)?.[1];
+
+function byPriority(a: LedgerLine, b: LedgerLine): number {
+  if (a.isFiller !== b.isFiller) return a.isFiller ? 1 : -1;
+  if (a.turn !== b.turn) return a.turn - b.turn;
+  return b.index - a.index;
+}
+
+/** Gives their indexes. A line is kept only together with its section's title. */
+function linesThatFit(lines: LedgerLine[], room: number): Set<number> {
   const kept = new Set<number>();
-  let left = room - path.length - 80;
-  for (const line of lines.toSorted((a, b) => a.rank - b.rank || b.index - a.index)) {
-    const wanted = [...new Set([line.section, line.index])].filter((index) => !kept.has(index));
-    const cost = wanted.reduce((sum, index) => sum + (lines[index]?.text.length ?? 0) + 5, 0);
+  let left = room;
+  for (const line of lines.toSorted(byPriority)) {
+    const wanted = [...new Set([line.sectionStart, line.index])].filter((index) => !kept.has(index));
+    const cost = wanted.reduce((sum, index) => sum + (lines[index]?.text.length ?? 0) + GAP_CHARS, 0);
     if (cost > left || !line.text.trim()) continue;
     left -= cost;
     for (const index of wanted) kept.add(index);
   }
-  const written = lines.filter((line) => line.text.trim());
-  const shown = written.flatMap(({ text, index }, at) =>
-    kept.has(index) ? text : kept.has(written[at - 1]?.index ?? -1) ? '[…]' : [],
-  );
-  return `${shown.join('\n')}\n(Shortened to fit: ${plural(written.length - kept.size, 'line')} omitted. Read ${path} for the rest.)`;
+  return kept;
+}
+
+function withGapsMarked(lines: LedgerLine[], kept: Set<number>): string {
+  const shown: string[] = [];
+  let followsKept = false;
+  for (const { text, index } of lines) {
+    if (kept.has(index)) shown.push(text);
+    else if (followsKept) shown.push('[…]');
+    followsKept = kept.has(index);
+  }
+  return shown.join('\n');
 }
