@@ -1,11 +1,12 @@
 #!/usr/bin/env -S npx tsx
 /** Runs the project's own checker after an edit, and reports only the errors that are new. */
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, extname, join, resolve } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { type Diagnostic, foldersUpTo, type Job, nearestWith, type Report } from '../lib/checkers/checker.ts';
+import type { Diagnostic, Job, Report } from '../lib/checkers/checker.ts';
+import { chooseCheckers, type Gap } from '../lib/checkers/choose.ts';
+import { baselineOf, type Known, newErrors } from '../lib/checkers/new-errors.ts';
 import { checkCargo, checkCommand, checkGo, checkMypy, checkPyright, checkRuff } from '../lib/checkers/others.ts';
-import { cameWithClone, copiesOf } from '../lib/checkers/programs.ts';
 import { checkTypeScript } from '../lib/checkers/typescript.ts';
 import { findCheckout } from '../lib/files/folders.cjs';
 import { inTurn, LockTimeout } from '../lib/files/lock.ts';
@@ -25,7 +26,6 @@ import {
 import { once } from '../lib/once.ts';
 import { now } from '../lib/processes.ts';
 import { isInside, projectPath } from '../lib/project.ts';
-import { isUserWide } from '../lib/runtime/user-wide.ts';
 import { runBounded } from '../lib/subprocess.ts';
 import { oneLine, plural, shortHash } from '../lib/text.ts';
 import { EDIT_TOOLS, editedFile } from '../lib/tools.ts';
@@ -61,20 +61,14 @@ export default defineHook(import.meta, {
       const isCurrent = ({ head: taken, problem }: State): boolean =>
         taken === head && (!problem || problem.startsWith(TOO_SLOW));
       // Errors that wait for the Stop must not become part of a new baseline.
-      if (
-        isCurrent(memo.read()) ||
-        deferred(hook.session)
-          .read()
-          .jobs.some((other) => idOf(other) === idOf(job))
-      )
-        continue;
+      if (isCurrent(memo.read()) || isDeferred(job, hook.session)) continue;
       await alone(job, hook, async () => {
         if (isCurrent(memo.read())) return;
         const started = now();
         const result = await check(job, hook.options.timeoutSeconds, hook);
         // A first run is cold, so only one that is far too slow decides by itself.
         const isSlow = now() - started > 3000 * hook.options.editSeconds;
-        const old = typeof result === 'string' ? [] : result.diagnostics.map(keysOf);
+        const old = typeof result === 'string' ? [] : baselineOf(result.diagnostics);
         const problem = typeof result === 'string' ? result : blockedBy(result, hook);
         memo.update(() => ({ head, old, told: [], isSlow, problem }));
       });
@@ -84,25 +78,10 @@ export default defineHook(import.meta, {
 
   async PostToolUse(event, hook) {
     const { file, jobs, missing, refused } = jobsFor(event, hook);
-    const lines =
-      missing && once(hook.session, 'unchecked').claim(missing).length
-        ? [`Not checked, now or after later edits: ${missing}`]
-        : [];
+    const untold = missing ? once(hook.session, 'unchecked').claim(missing) : [];
+    const lines = untold.map((reason) => `Not checked, now or after later edits: ${reason}`);
     for (const job of jobs) {
-      const memo = stateOf(hook.session, job);
-      const report = await alone(job, hook, async () => {
-        const { head, problem, isSlow } = memo.read();
-        if (problem || !head)
-          return `Not checked: ${job.checker} ${problem ? `(before this edit) ${problem}` : 'did not run before the edit.'}`;
-        const result = isSlow ? TOO_SLOW : await check(job, hook.options.editSeconds, hook);
-        if (typeof result !== 'string') return describe(job, result, memo, hook, file);
-        if (!result.startsWith(TOO_SLOW)) return `Not checked: ${job.checker} ${result}`;
-        memo.update((state) => ({ ...state, isSlow: true }));
-        deferred(hook.session).update(({ jobs }) => ({
-          jobs: [...jobs.filter((other) => idOf(other) !== idOf(job)), { ...job, file }],
-        }));
-        return `Not checked yet: ${job.checker} is too slow for every edit, and runs when you stop.`;
-      });
+      const report = await alone(job, hook, () => checkEdit(job, file, hook));
       if (report !== '') lines.push(report ?? `Not checked: ${job.checker} ${BUSY}`);
     }
     return [context(lines.join('\n')), sayRefused(refused, hook)];
@@ -147,6 +126,22 @@ type Hook = HookContext<Options>;
 /** `refused` has the programs that were passed over because they came with the clone. */
 type Plan = { jobs: Job[]; missing?: string; refused?: string[] };
 
+/** What to tell the model after its edit to `file`. Empty if all is well. */
+async function checkEdit(job: Job, file: string, hook: Hook): Promise<string> {
+  const memo = stateOf(hook.session, job);
+  const { head, problem, isSlow } = memo.read();
+  if (problem) return `Not checked: ${job.checker} (before this edit) ${problem}`;
+  if (!head) return `Not checked: ${job.checker} did not run before the edit.`;
+  const result = isSlow ? TOO_SLOW : await check(job, hook.options.editSeconds, hook);
+  if (typeof result !== 'string') return describe(job, result, memo, hook, file);
+  if (!result.startsWith(TOO_SLOW)) return `Not checked: ${job.checker} ${result}`;
+  memo.update((state) => ({ ...state, isSlow: true }));
+  deferred(hook.session).update(({ jobs }) => ({
+    jobs: [...jobs.filter((other) => idOf(other) !== idOf(job)), { ...job, file }],
+  }));
+  return `Not checked yet: ${job.checker} is too slow for every edit, and runs when you stop.`;
+}
+
 function sayRefused(programs: string[] = [], { session, project }: Hook): Answer | undefined {
   const fresh = once(session, 'refused').claim(...programs.map((program) => projectPath(project.root, program)));
   if (fresh.length === 0) return undefined;
@@ -186,80 +181,23 @@ function jobsForFile(file: string, { project: { root }, options }: Hook): Plan &
 
 /** The checkers for a file, or why there is none. */
 function builtInJobs(root: string, file: string, options: Options): Plan {
-  const refused: string[] = [];
-  const found = (checker: Job['checker'], cwd: string): Job[] => {
-    for (const program of copiesOf(checker, cwd)) {
-      if (!isUserWide() || !cameWithClone(root, program)) return [{ checker, cwd, program }];
-      refused.push(program);
-    }
-    return [];
-  };
-  const plan = planFor(root, file, options, found);
-  const isLeftUnchecked = refused.length > 0 && plan.jobs.length === 0;
-  return {
-    ...plan,
-    refused,
-    missing: isLeftUnchecked ? 'the checker came with the clone, so it is not run.' : plan.missing,
-  };
+  const { jobs, gap, refused } = chooseCheckers(root, file, options.trust);
+  return { jobs, refused, missing: gap && describeGap(gap) };
 }
 
-function planFor(
-  root: string,
-  file: string,
-  { trust }: Options,
-  found: (checker: Job['checker'], cwd: string) => Job[],
-): Plan {
-  const one = (checker: Job['checker'], cwd: string | undefined): Plan => {
-    const jobs = cwd ? found(checker, cwd) : [];
-    return { jobs, missing: cwd && jobs.length === 0 ? `${checker} is not installed.` : undefined };
-  };
-  const untrusted = (checker: string): string =>
-    `${checker} would run this project's code. To allow that, put { "post-edit-diagnostics": { "trust": ["${checker}"] } } in hookline.json.`;
-
-  const ending = extname(file);
-  if (/^\.[cm]?[jt]sx?$/.test(ending)) {
-    const cwd = nearestWith(root, file, 'tsconfig.json');
-    const isScript = ending.includes('j');
-    if (!cwd && !isScript) return { jobs: [], missing: 'there is no tsconfig.json.' };
-    return one(
-      'tsc',
-      isScript && !/"(check|allow)Js"\s*:\s*true/.test(readText(join(cwd ?? root, 'tsconfig.json')) ?? '')
-        ? undefined
-        : cwd,
-    );
+function describeGap(gap: Gap): string {
+  switch (gap.reason) {
+    case 'no-tsconfig':
+      return 'there is no tsconfig.json.';
+    case 'not-installed':
+      return `${gap.checker} is not installed.`;
+    case 'no-python-checker':
+      return 'none of pyright, mypy and ruff is installed.';
+    case 'came-with-clone':
+      return 'the checker came with the clone, so it is not run.';
+    case 'untrusted':
+      return `${gap.checker} would run this project's code. To allow that, put { "post-edit-diagnostics": { "trust": ["${gap.checker}"] } } in hookline.json.`;
   }
-  if (ending === '.go') return one('go', nearestWith(root, file, 'go.mod'));
-  if (ending === '.rs') {
-    const workspace = foldersUpTo(root, dirname(file)).find((folder) =>
-      /^\[workspace/m.test(readText(join(folder, 'Cargo.toml')) ?? ''),
-    );
-    return trust.includes('cargo')
-      ? one('cargo', workspace ?? nearestWith(root, file, 'Cargo.toml'))
-      : { jobs: [], missing: untrusted('cargo') };
-  }
-  if (ending !== '.py' && ending !== '.pyi') return { jobs: [] };
-
-  const configs = ['pyproject.toml', 'mypy.ini', '.mypy.ini', 'setup.cfg'];
-  const cwd = nearestWith(root, file, 'pyrightconfig.json', ...configs) ?? root;
-  // mypy also reads the configuration of the folders above.
-  const settings = foldersUpTo(findCheckout(root)?.top ?? root, cwd)
-    .flatMap((folder) => configs.map((name) => readText(join(folder, name))))
-    .join('\n');
-  const mypy = found('mypy', cwd);
-  const isHeldBack =
-    mypy.length > 0 && !trust.includes('mypy') && /\b(plugins|python_executable)["']?\s*[=:]/.test(settings);
-  const typeCheckers = [found('pyright', cwd), isHeldBack ? [] : mypy];
-  const [types] = (/^\[(tool\.)?mypy/m.test(settings) ? typeCheckers.reverse() : typeCheckers).flat();
-  const jobs = [types ?? [], found('ruff', cwd)].flat();
-  return {
-    jobs,
-    missing:
-      isHeldBack && !types
-        ? untrusted('mypy')
-        : jobs.length
-          ? undefined
-          : 'none of pyright, mypy and ruff is installed.',
-  };
 }
 
 const CHECKERS = {
@@ -288,15 +226,9 @@ async function check(job: Job, seconds: number, hook: Hook): Promise<Report | st
   );
 }
 
-/** Hashes by which an error is recognised again, strictest first. None has the line's number, so a shift changes nothing. */
-type Keys = [both: string, message: string, codeLine: string];
-
-interface State {
+interface State extends Known {
   /** The branch that the baseline was taken on; empty before that. */
   head: string;
-  old: Keys[];
-  /** New errors that the model has been told of. */
-  told: Keys[];
   isSlow: boolean;
   problem: string;
 }
@@ -309,55 +241,35 @@ const deferred = (session: Session): Memo<{ jobs: (Job & { file?: string })[] }>
   session.memo<{ jobs: Job[] }>('deferred-checks', { jobs: [] });
 const headOf = (root: string): string => shortHash(readText(join(findCheckout(root)?.gitDir ?? root, 'HEAD')) ?? '');
 
+function isDeferred(job: Job, session: Session): boolean {
+  const { jobs } = deferred(session).read();
+  return jobs.some((other) => idOf(other) === idOf(job));
+}
+
 function blockedBy({ blocker }: Report, { project }: Hook): string {
   return blocker ? `cannot see past the error at ${projectPath(project.root, blocker.file)}:${blocker.line}.` : '';
 }
 
 function describe(job: Job, report: Report, memo: Memo<State>, hook: Hook, edited?: string): string {
-  const [{ diagnostics, covered, blocker }, { project, options }] = [report, hook];
-  const { old, told } = memo.read();
-  const current = diagnostics.map((diagnostic) => ({ ...diagnostic, keys: keysOf(diagnostic) }));
-  const added = without(current, old);
-  // A syntax error hides the old errors for a while, so the baseline shrinks only when nothing is new.
-  memo.update((state) => ({
-    ...state,
-    told: added.map(({ keys }) => keys),
-    old: added.length ? old : current.map(({ keys }) => keys),
-  }));
-
-  const fresh = without(added, told);
-  const rows = fresh
-    .slice(0, options.maxErrors)
-    .map(
-      ({ file, line, message }) => `${file && `${projectPath(project.root, file)}:${line}: `}${oneLine(message, 400)}`,
-    );
-  if (fresh.length > rows.length) rows.push(`and ${fresh.length - rows.length} more`);
-  if (rows.length)
-    return `${job.checker === 'command' ? `\`${job.program}\`` : job.checker} reports ${plural(fresh.length, 'new error')}:\n${rows.join('\n')}`;
-  if (blocker) return `Not checked: ${job.checker} ${blockedBy(report, hook)}`;
-  const isLeftOut =
-    edited && covered && existsSync(edited) && !covered.has(edited) && !covered.has(realpathSync(edited));
-  return isLeftOut ? `Not checked: no tsconfig includes ${basename(edited)}.` : '';
+  const { fresh, known } = newErrors(report.diagnostics, memo.read());
+  memo.update((state) => ({ ...state, ...known }));
+  if (fresh.length) return listErrors(job, fresh, hook);
+  if (report.blocker) return `Not checked: ${job.checker} ${blockedBy(report, hook)}`;
+  if (edited && isLeftOut(edited, report)) return `Not checked: no tsconfig includes ${basename(edited)}.`;
+  return '';
 }
 
-/** Each known error accounts for one current error at most, so a second one just like it is new. */
-function without<Item extends { keys: Keys }>(current: Item[], known: Keys[]): Item[] {
-  const unmatched = new Set(known);
-  return [0, 1, 2].reduce((left, level) => {
-    const pool = new Map<unknown, Keys[]>();
-    for (const keys of unmatched) pool.set(keys[level], [...(pool.get(keys[level]) ?? []), keys]);
-    return left.filter(({ keys }) => !unmatched.delete(pool.get(keys[level])?.pop() as Keys));
-  }, current);
+function listErrors(job: Job, errors: Diagnostic[], { project, options }: Hook): string {
+  const rows = errors.slice(0, options.maxErrors).map(({ file, line, message }) => {
+    const place = file ? `${projectPath(project.root, file)}:${line}: ` : '';
+    return place + oneLine(message, 400);
+  });
+  if (errors.length > rows.length) rows.push(`and ${errors.length - rows.length} more`);
+  const name = job.checker === 'command' ? `\`${job.program}\`` : job.checker;
+  return `${name} reports ${plural(errors.length, 'new error')}:\n${rows.join('\n')}`;
 }
 
-const sources = new Map<string, string[]>();
-
-function keysOf({ file, line, message }: Diagnostic): Keys {
-  const isReadable = !sources.has(file) && file && statSync(file, { throwIfNoEntry: false })?.isFile();
-  if (isReadable) sources.set(file, readText(file)?.split('\n') ?? []);
-  const text = sources.get(file)?.[line - 1]?.trim() ?? '';
-  const said = file ? message.replace(/\blines? \d+|:\d+:\d+/g, '') : message.replace(/\d+/g, '');
-  // An old error's wording changes with the types that it quotes, while its code and its line of source stay.
-  const code = /\bTS\d+|\bE\d{4}\b/.exec(message)?.[0] ?? said;
-  return [shortHash(file + said + text), shortHash(file + said), shortHash(file + code + text)];
+function isLeftOut(file: string, { covered }: Report): boolean {
+  if (!covered || !existsSync(file)) return false;
+  return !covered.has(file) && !covered.has(realpathSync(file));
 }

@@ -92,5 +92,6 @@ export async function checkCommand({ program, cwd }: Job, { run }: Tools): Promi
   const located = parseLines(output, cwd);
   const lines = output.split('\n').flatMap((message) => (message.trim() ? { file: '', line: 0, message } : []));
   const couldNotStart = (outcome.exitCode ?? 126) >= 126;
-  return orFailure(couldNotStart ? [] : located.length ? located : lines, outcome);
+  if (couldNotStart) return orFailure([], outcome);
+  return orFailure(located.length ? located : lines, outcome);
 }
