@@ -5,7 +5,8 @@ import { type Answer, approve, block, defineHook, type Memo, notice, type Sessio
 import { oneLine, shortHash } from '../lib/text.ts';
 import { AGENT_TOOLS, contentText, isAgentTool } from '../lib/tools.ts';
 import { type Fold, foldTranscript } from '../lib/transcript/fold.ts';
-import { taskNotifications } from '../lib/transcript/prompts.ts';
+import { type TaskNotification, taskNotifications } from '../lib/transcript/prompts.ts';
+import type { Call, Result, Step } from '../lib/transcript/steps.ts';
 import { asText } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
@@ -83,17 +84,28 @@ function verdict(stages: string[], chain: Chain, session: Session, maxAsks: numb
     return approve(`All ${done === 3 ? 'three' : done} stages are complete: ${stages.join(' → ')}.`);
 
   const next = stages[done];
-  const request = `${session.transcriptPath} ${done} ${chain.passes[done]}`;
-  const memo = session.memo(`workflow-${shortHash(stages.join())}`, { request: '', asks: 0, piece });
-  const before = memo.read();
-  const asks = before.request === request && (before.asks <= maxAsks || before.piece === piece) ? before.asks + 1 : 1;
-  if (asks <= maxAsks + 1) memo.update(() => ({ request, asks, piece }));
+  const asks = countAsk(stages, chain, session, maxAsks);
   if (asks > maxAsks) {
     const reason = `The workflow was given up: ${next} did not pass after ${maxAsks} requests.`;
-    return asks === maxAsks + 1 ? [approve(reason), notice(reason)] : approve(reason);
+    const isJustGivenUp = asks === maxAsks + 1;
+    return isJustGivenUp ? [approve(reason), notice(reason)] : approve(reason);
   }
   if (warning) return block(`${next} reported a warning: "${warning}". Fix it, then run the ${next} agent again.`);
   return block(`${stages[done - 1]} has finished. Now run the ${next} agent on its work.`);
+}
+
+/** How often the chain's next stage has been asked for, this time included. */
+function countAsk(stages: string[], { done, piece, passes }: Chain, session: Session, maxAsks: number): number {
+  const request = `${session.transcriptPath} ${done} ${passes[done]}`;
+  const memo = session.memo(`workflow-${shortHash(stages.join())}`, { request: '', asks: 0, piece });
+  const before = memo.read();
+  const wasGivenUp = before.asks > maxAsks;
+  const isNewWork = before.piece !== piece;
+  const startsOver = before.request !== request || (wasGivenUp && isNewWork);
+  const asks = startsOver ? 1 : before.asks + 1;
+  // The stored count ends with the ask that gives up.
+  if (asks <= maxAsks + 1) memo.update(() => ({ request, asks, piece }));
+  return asks;
 }
 
 function chainFold(chains: string[][], markers: string[]): Fold<{ chains: Chain[]; seen: string[] }> {
@@ -105,49 +117,67 @@ function chainFold(chains: string[][], markers: string[]): Fold<{ chains: Chain[
       chains: chains.map((stages) => ({ done: 0, piece: 0, passes: stages.map(() => 0), launched: [] })),
     }),
     step({ chains: states, seen }, step) {
-      const id =
-        step.kind === 'notification'
-          ? step.agentId
-          : step.kind === 'result' && isAgentTool(step.call.name) && step.call.id;
-      if (id && seen.push(id) > 50) seen.shift();
-      for (const [index, chain] of step.inSubagent ? [] : states.entries()) {
-        const stages = chains[index] ?? [];
-        if (step.kind === 'call' && isAgentTool(step.call.name)) {
-          const stage = stageOf(stages, step.call.input.subagent_type);
-          if (stage >= 0)
-            chain.launched = [
-              ...chain.launched.slice(-50),
-              { call: step.call.id, stage, piece: chain.piece, valid: stage <= chain.done },
-            ];
-        } else if (step.kind === 'result' && isAgentTool(step.call.name)) {
-          const launch = chain.launched.findLast(({ call, agent }) => call === step.call.id && !agent);
-          const isInBackground =
-            step.details.status === 'async_launched' || step.text.startsWith('Async agent launched');
-          if (launch && isInBackground)
-            launch.agent = asText(step.details.agentId) || /agentId: (\w+)/.exec(step.text)?.[1] || launch.call;
-          else if (launch)
-            finish(
-              chain,
-              launch,
-              step.status === 'ok' ? contentText(step.details.content) || step.text : undefined,
-              markers,
-            );
-        } else if (step.kind === 'notification') {
-          const launch = chain.launched.find(({ agent }) => agent === step.agentId);
-          if (launch) finish(chain, launch, step.status === 'completed' ? step.report : undefined, markers);
-        }
+      noteSeen(seen, step);
+      if (step.inSubagent) return;
+      for (const [index, chain] of states.entries()) {
+        if (step.kind === 'call') noteLaunch(chain, step.call, chains[index] ?? []);
+        if (step.kind === 'result') noteResult(chain, step, markers);
+        if (step.kind === 'notification') noteNotification(chain, step, markers);
       }
     },
   };
+}
+
+/** Keeps the latest ids of agents and calls that have reported, which is what a Stop waits for. */
+function noteSeen(seen: string[], step: Step): void {
+  let id = '';
+  if (step.kind === 'notification') id = step.agentId;
+  if (step.kind === 'result' && isAgentTool(step.call.name)) id = step.call.id;
+  if (!id) return;
+  seen.push(id);
+  if (seen.length > 50) seen.shift();
+}
+
+function noteLaunch(chain: Chain, call: Call, stages: string[]): void {
+  if (!isAgentTool(call.name)) return;
+  const stage = stageOf(stages, call.input.subagent_type);
+  if (stage < 0) return;
+  const launch = { call: call.id, stage, piece: chain.piece, valid: stage <= chain.done };
+  chain.launched = [...chain.launched.slice(-50), launch];
+}
+
+/** A foreground agent's result is its report. A background agent's only gives its id, and a notification follows. */
+function noteResult(chain: Chain, { call, status, text, details }: Result, markers: string[]): void {
+  if (!isAgentTool(call.name)) return;
+  const launch = chain.launched.findLast((each) => each.call === call.id && !each.agent);
+  if (!launch) return;
+  const isInBackground = details.status === 'async_launched' || text.startsWith('Async agent launched');
+  if (isInBackground) {
+    launch.agent = asText(details.agentId) || /agentId: (\w+)/.exec(text)?.[1] || launch.call;
+    return;
+  }
+  const report = contentText(details.content) || text;
+  finish(chain, launch, status === 'ok' ? report : undefined, markers);
+}
+
+function noteNotification(chain: Chain, { agentId, status, report }: TaskNotification, markers: string[]): void {
+  const launch = chain.launched.find(({ agent }) => agent === agentId);
+  if (launch) finish(chain, launch, status === 'completed' ? report : undefined, markers);
 }
 
 /** `report` is absent if the agent failed. */
 function finish(chain: Chain, launch: Chain['launched'][number], report: string | undefined, markers: string[]): void {
   const { stage } = launch;
   chain.launched = chain.launched.filter((other) => other !== launch);
-  if (report === undefined || !launch.valid || (stage > 0 && (launch.piece !== chain.piece || stage > chain.done)))
+  if (report === undefined || !launch.valid) return;
+  if (stage === 0) {
+    chain.done = 1;
+    chain.piece++;
+    chain.warning = undefined;
     return;
-  if (stage === 0) return void Object.assign(chain, { done: 1, piece: chain.piece + 1, warning: undefined });
+  }
+  const isOutdated = launch.piece !== chain.piece || stage > chain.done;
+  if (isOutdated) return;
 
   const isAudit = stage < chain.passes.length - 1 || stage === 1;
   chain.warning = isAudit ? warningIn(report, markers) : undefined;
