@@ -60,125 +60,197 @@ export function withMemory<Result>(
   action: (memory: Memory) => Result,
   limitMs = Infinity,
 ): Promise<Result> {
-  const build = (database: Database): void => void database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0, 0)`);
+  const build = (database: Database): void => {
+    database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0, 0)`);
+  };
   return withIndex({ file: indexFile(project), version: 2, build }, (database) =>
     action(open(project, database, now() + limitMs)),
   );
 }
 
+interface Queries extends Pick<Memory, 'all' | 'row'> {
+  /** Gives the rowid of what it inserted. */
+  run(sql: string, ...values: unknown[]): number;
+}
+
+interface Index extends Queries {
+  project: Project;
+  database: Database;
+  /** When to stop catching up with the file. */
+  deadline: number;
+  totals: Progress;
+}
+
 function open(project: Project, database: Database, deadline: number): Memory {
+  const queries = queriesOn(database);
+  const totals = savedProgress(queries);
+  const index: Index = { ...queries, project, database, deadline, totals };
+
+  const { size, identity } = onDisk(project);
+  const isBehind = size !== totals.offset || identity !== totals.identity;
+  if (isBehind) inTransaction(index, () => catchUp(index));
+  return {
+    all: queries.all,
+    row: queries.row,
+    apply: (record) => apply(index, record),
+    transaction: (write) => inTransaction(index, () => writeAtEnd(index, write)),
+    totals,
+  };
+}
+
+/** Each statement is prepared once. */
+function queriesOn(database: Database): Queries {
   const statements = new Map<string, ReturnType<Database['prepare']>>();
-  const prepared = (sql: string) => statements.get(sql) ?? statements.set(sql, database.prepare(sql)).get(sql);
-  const all = <Result>(sql: string, ...values: unknown[]): Result[] => prepared(sql)?.all(values) as Result[];
-  const run = (sql: string, ...values: unknown[]): number => Number(prepared(sql)?.run(values).lastInsertRowid);
-  const row = (id: string): Row | undefined =>
-    prepared('SELECT rowid, doc, state, terms FROM learnings WHERE id = ?')?.get([id]) as Row | undefined;
-  const totals = all<Progress>('SELECT * FROM progress')[0] as Progress;
-  const file = learningsFile(project);
+  const prepared = (sql: string) => {
+    if (!statements.has(sql)) statements.set(sql, database.prepare(sql));
+    return statements.get(sql);
+  };
+  return {
+    all: <Result>(sql: string, ...values: unknown[]) => prepared(sql)?.all(values) as Result[],
+    run: (sql, ...values) => Number(prepared(sql)?.run(values).lastInsertRowid),
+    row: (id) => prepared('SELECT rowid, doc, state, terms FROM learnings WHERE id = ?')?.get([id]) as Row | undefined,
+  };
+}
 
-  function put(learning: Learning, known: Row | undefined): void {
-    const values = [JSON.stringify(learning), standingOf(learning), learning.error ?? null];
-    if (known?.state === 'active')
-      return void run('UPDATE learnings SET doc = ?, standing = ?, error = ? WHERE rowid = ?', ...values, known.rowid);
-    const terms = termsOf(
-      `${learning.text} ${learning.files.filter((path) => !learning.text.includes(path)).join(' ')}`,
+const savedProgress = ({ all }: Queries): Progress => all<Progress>('SELECT * FROM progress')[0] as Progress;
+
+/** The totals are read under the lock, as another process may have moved them, and are saved with the change. */
+function inTransaction<Result>(index: Index, change: () => Result): Result {
+  const { database, totals } = index;
+  database.exec('BEGIN IMMEDIATE');
+  try {
+    Object.assign(totals, savedProgress(index));
+    const result = change();
+    const { offset, identity, documents, terms } = totals;
+    index.run(
+      'UPDATE progress SET offset = ?, identity = ?, documents = ?, terms = ?',
+      offset,
+      identity,
+      documents,
+      terms,
     );
-    const rowid = run(
-      "INSERT OR REPLACE INTO learnings (doc, standing, error, id, terms, state) VALUES (?, ?, ?, ?, ?, 'active')",
-      ...values,
-      learning.id,
-      terms.join(' '),
-    );
-    run('INSERT INTO search (rowid, terms) VALUES (?, ?)', rowid, terms.join(' '));
-    Object.assign(totals, { documents: totals.documents + 1, terms: totals.terms + terms.length });
+    database.exec('COMMIT');
+    return result;
+  } catch (error) {
+    if (database.inTransaction) database.exec('ROLLBACK');
+    throw error;
   }
+}
 
-  function dropFromSearch(known: Row | undefined): void {
-    if (known?.state !== 'active') return;
-    run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
+/** `write` applies what it appends, so the index moves past that without reading it. */
+function writeAtEnd<Result>(index: Index, write: () => Result): Result {
+  catchUp(index);
+  const result = write();
+  const { size, identity } = onDisk(index.project);
+  index.totals.offset = size;
+  index.totals.identity = identity;
+  return result;
+}
+
+/** A rewritten file is a new inode, and a pull changes the shared folder. Either means starting again. */
+function onDisk(project: Project): { size: number; identity: string } {
+  const stat = statSync(learningsFile(project), { throwIfNoEntry: false });
+  const folder = sharedDir(project);
+  const shared = listOwn(folder).map(
+    (name) => `${name} ${statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs}`,
+  );
+  return { size: stat?.size ?? 0, identity: `${stat?.ino} ${shortHash(shared.join())}` };
+}
+
+function catchUp(index: Index): void {
+  const { project, totals, deadline } = index;
+  const { size, identity } = onDisk(project);
+  if (identity !== totals.identity || size < totals.offset) startAgain(index, identity);
+  const cursor = { offset: totals.offset, damaged: 0 };
+  for (const record of readOwnRecords(learningsFile(project), cursor)) {
+    apply(index, record);
+    if (now() > deadline) break;
   }
+  totals.offset = cursor.offset;
+}
 
-  function apply(record: Fields): void {
-    const { op, evidence, origin } = record;
-    const id = asText(record.id);
-    const known = row(id);
-    const before: Learning | undefined = known?.doc ? JSON.parse(known.doc) : undefined;
-    if (evidence) run('INSERT OR IGNORE INTO evidence VALUES (?)', `${id} ${evidence}`);
-    if (op === 'learn' && id && asText(record.text)) {
-      // The user's own copy replaces the repository's, which anyone may have edited.
-      const isOwnCopy = before?.origin === 'repository' && !record.shared;
-      if (isOwnCopy) dropFromSearch(known);
-      if (isOwnCopy) put({ ...learningOf(record), shared: true }, undefined);
-      else put(before ?? learningOf(record), known);
-    }
-    if (op === 'reinforce' && before) {
-      const strongest = ORIGINS.find((each) => each === origin || each === before.origin) ?? before.origin;
-      const source = before.origin === 'repository' ? before.origin : strongest;
-      // The model repeating its own lesson confirms nothing.
-      put({ ...before, origin: source, confirmations: before.confirmations + (origin === 'model' ? 0 : 1) }, known);
-    }
-    if (op === 'supersede' || op === 'forget') {
-      dropFromSearch(known);
-      run(
-        'INSERT OR REPLACE INTO learnings (id, state, standing) VALUES (?, ?, 0)',
-        id,
-        op === 'forget' ? 'forgotten' : 'superseded',
-      );
-    }
+/** Leaves the index with the shared learnings only. */
+function startAgain(index: Index, identity: string): void {
+  index.database.exec("DELETE FROM learnings; DELETE FROM evidence; INSERT INTO search (search) VALUES ('delete-all')");
+  Object.assign(index.totals, { identity, offset: 0, documents: 0, terms: 0 });
+  for (const { record } of sharedRecords(index.project)) {
+    apply(index, { ...record, op: 'learn', shared: true, origin: 'repository', standing: record.origin === 'request' });
   }
+}
 
-  /** A rewritten file is a new inode, and a pull changes the shared folder. Either means starting again. */
-  function onDisk(): { size: number; identity: string } {
-    const stat = statSync(file, { throwIfNoEntry: false });
-    const folder = sharedDir(project);
-    const shared = listOwn(folder).map(
-      (name) => `${name} ${statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs}`,
-    );
-    return { size: stat?.size ?? 0, identity: `${stat?.ino} ${shortHash(shared.join())}` };
+function apply(index: Index, record: Fields): void {
+  const { op, evidence } = record;
+  const id = asText(record.id);
+  const known = index.row(id);
+  if (evidence) index.run('INSERT OR IGNORE INTO evidence VALUES (?)', `${id} ${evidence}`);
+  if (op === 'learn' && id && asText(record.text)) add(index, record, known);
+  if (op === 'reinforce') reinforce(index, record.origin, known);
+  if (op === 'supersede') retire(index, id, 'superseded', known);
+  if (op === 'forget') retire(index, id, 'forgotten', known);
+}
+
+const learningIn = (row: Row | undefined): Learning | undefined => (row?.doc ? JSON.parse(row.doc) : undefined);
+
+function add(index: Index, record: Fields, known: Row | undefined): void {
+  const before = learningIn(known);
+  // The user's own copy replaces the repository's, which anyone may have edited.
+  const isOwnCopy = before?.origin === 'repository' && !record.shared;
+  if (isOwnCopy) {
+    dropFromSearch(index, known);
+    insert(index, { ...learningOf(record), shared: true });
+  } else {
+    put(index, before ?? learningOf(record), known);
   }
+}
 
-  function catchUp(): void {
-    const { size, identity } = onDisk();
-    Object.assign(totals, all<Progress>('SELECT * FROM progress')[0]);
-    if (identity !== totals.identity || size < totals.offset) {
-      database.exec("DELETE FROM learnings; DELETE FROM evidence; INSERT INTO search (search) VALUES ('delete-all')");
-      Object.assign(totals, { identity, offset: 0, documents: 0, terms: 0 });
-      for (const { record } of sharedRecords(project)) {
-        apply({ ...record, op: 'learn', shared: true, origin: 'repository', standing: record.origin === 'request' });
-      }
-    }
-    const cursor = { offset: totals.offset, damaged: 0 };
-    for (const record of readOwnRecords(file, cursor)) {
-      apply(record);
-      if (now() > deadline) break;
-    }
-    totals.offset = cursor.offset;
-  }
+function reinforce(index: Index, origin: unknown, known: Row | undefined): void {
+  const learning = learningIn(known);
+  if (!learning) return;
+  const strongest = ORIGINS.find((each) => each === origin || each === learning.origin) ?? learning.origin;
+  if (learning.origin !== 'repository') learning.origin = strongest;
+  // The model repeating its own lesson confirms nothing.
+  if (origin !== 'model') learning.confirmations++;
+  put(index, learning, known);
+}
 
-  function transaction<Result>(write: () => Result, appends = true): Result {
-    database.exec('BEGIN IMMEDIATE');
-    try {
-      catchUp();
-      const result = write();
-      if (appends) Object.assign(totals, { offset: onDisk().size, identity: onDisk().identity });
-      run(
-        'UPDATE progress SET offset = ?, identity = ?, documents = ?, terms = ?',
-        totals.offset,
-        totals.identity,
-        totals.documents,
-        totals.terms,
-      );
-      database.exec('COMMIT');
-      return result;
-    } catch (error) {
-      if (database.inTransaction) database.exec('ROLLBACK');
-      throw error;
-    }
-  }
+function retire(index: Index, id: string, state: Row['state'], known: Row | undefined): void {
+  dropFromSearch(index, known);
+  index.run('INSERT OR REPLACE INTO learnings (id, state, standing) VALUES (?, ?, 0)', id, state);
+}
 
-  const { size, identity } = onDisk();
-  if (size !== totals.offset || identity !== totals.identity) transaction(() => {}, false);
-  return { all, row, apply, transaction, totals };
+function put(index: Index, learning: Learning, known: Row | undefined): void {
+  if (known?.state === 'active') update(index, learning, known);
+  else insert(index, learning);
+}
+
+/** The values of `doc`, `standing` and `error`. */
+const columnsOf = (learning: Learning): unknown[] => [
+  JSON.stringify(learning),
+  standingOf(learning),
+  learning.error ?? null,
+];
+
+function update({ run }: Index, learning: Learning, { rowid }: Row): void {
+  run('UPDATE learnings SET doc = ?, standing = ?, error = ? WHERE rowid = ?', ...columnsOf(learning), rowid);
+}
+
+function insert({ run, totals }: Index, learning: Learning): void {
+  const unmentionedFiles = learning.files.filter((path) => !learning.text.includes(path));
+  const terms = termsOf(`${learning.text} ${unmentionedFiles.join(' ')}`);
+  const rowid = run(
+    "INSERT OR REPLACE INTO learnings (doc, standing, error, id, terms, state) VALUES (?, ?, ?, ?, ?, 'active')",
+    ...columnsOf(learning),
+    learning.id,
+    terms.join(' '),
+  );
+  run('INSERT INTO search (rowid, terms) VALUES (?, ?)', rowid, terms.join(' '));
+  totals.documents++;
+  totals.terms += terms.length;
+}
+
+function dropFromSearch({ run }: Index, known: Row | undefined): void {
+  if (known?.state !== 'active') return;
+  run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
 }
 
 /** What the user asked for comes first, then the team's standing notes, then what has been confirmed most. */

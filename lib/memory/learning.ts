@@ -60,7 +60,11 @@ export function gistOf(text: string): string[] {
 export function isNearDuplicate(a: string[], b: string[]): boolean {
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   let matched = 0;
-  const extra = long.filter((word) => word !== short[matched] || !++matched);
+  const extra: string[] = [];
+  for (const word of long) {
+    if (word === short[matched]) matched++;
+    else extra.push(word);
+  }
   return (
     matched === short.length &&
     long[0] === short[0] &&
@@ -85,7 +89,8 @@ export const sketchOf = (root: string, path: string): string[] =>
 /** Whether one of its files is gone, or has kept under half of the sampled lines. */
 export function isStale(root: string, { files, sketches }: Learning): boolean {
   return files.some((path, index) => {
-    const [now, before = []] = [lineHashes(root, path), sketches?.[index]];
+    const now = lineHashes(root, path);
+    const before = sketches?.[index] ?? [];
     return !now || before.filter((hash) => now.includes(hash)).length < before.length / 2;
   });
 }

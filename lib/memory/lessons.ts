@@ -54,29 +54,38 @@ export function rememberedIn(prompt: string): string {
 }
 
 export function noteLessons(state: LessonState, step: Step): void {
-  const add = (lesson: Lesson): unknown =>
-    state.found.push({ ...lesson, at: step.at || undefined }) > MAX_FOUND && state.found.shift();
   if (step.kind === 'prompt' && !step.inSubagent) {
     const text = rememberedIn(step.text);
-    if (text) add({ text, kind: 'preference', origin: 'request', evidence: '' });
+    if (text) addLesson(state, step, { text, kind: 'preference', origin: 'request', evidence: '' });
   }
   if (step.kind !== 'result') return;
+  if (!step.inSubagent) noteWordsOfUser(state, step);
+  if (step.status === 'ok' || step.status === 'failed') noteFix(state, step);
+}
 
-  for (const { said, about } of step.inSubagent ? [] : wordsOfUser(step)) {
-    if (
-      /^\W*(no|nope|stop|wait|cancel|skip( it)?|not (now|yet)|hold on|never ?mind|continue|try again)\W*$/i.test(
-        said,
-      ) &&
-      step.status === 'rejected'
-    )
-      continue;
-    const kind = step.status === 'rejected' ? 'preference' : 'decision';
-    add({ text: `${abridge(redact(said), 600)} (${about})`, kind, origin: 'user', evidence: step.call.id });
+function addLesson({ found }: LessonState, { at }: Step, lesson: Lesson): void {
+  found.push({ ...lesson, at: at || undefined });
+  if (found.length > MAX_FOUND) found.shift();
+}
+
+const givesNoReason = (said: string): boolean =>
+  /^\W*(no|nope|stop|wait|cancel|skip( it)?|not (now|yet)|hold on|never ?mind|continue|try again)\W*$/i.test(said);
+
+function noteWordsOfUser(state: LessonState, step: Result): void {
+  const isRejection = step.status === 'rejected';
+  const kind = isRejection ? 'preference' : 'decision';
+  for (const { said, about } of wordsOfUser(step)) {
+    if (isRejection && givesNoReason(said)) continue;
+    const text = `${abridge(redact(said), 600)} (${about})`;
+    addLesson(state, step, { text, kind, origin: 'user', evidence: step.call.id });
   }
-  if (step.status !== 'ok' && step.status !== 'failed') return;
-  state.failures = state.failures.filter((failure) => ++failure.steps <= MAX_STEPS);
+}
+
+function noteFix(state: LessonState, step: Result): void {
+  for (const failure of state.failures) failure.steps++;
+  state.failures = state.failures.filter(({ steps }) => steps <= MAX_STEPS);
   const fix = isShellTool(step.call.name) ? noteCommand(state, step) : noteEdit(state, step);
-  if (fix) add({ ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
+  if (fix) addLesson(state, step, { ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
 }
 
 type Fix = Pick<Lesson, 'text' | 'files' | 'error'>;
@@ -85,7 +94,8 @@ const quoted = (text: string, max = 140): string => `\`${oneLine(redact(text), m
 function noteEdit(state: LessonState, { call: { name, input }, status }: Result): undefined {
   const file = status === 'ok' && editedFile(name, input);
   if (!file) return;
-  const [from, to] = [asText(input.old_string), asText(input.new_string)];
+  const from = asText(input.old_string);
+  const to = asText(input.new_string);
   for (const failure of state.failures) {
     const change = to && from.length + to.length < 200 ? ` (${quoted(from)} → ${quoted(to)})` : '';
     const isOwn = failure.edits.find((edit) => edit.file === file)?.isOwn ?? state.edited.includes(file);
@@ -117,7 +127,8 @@ function noteCommand(state: LessonState, { call, status, text, details }: Result
 }
 
 function isCorrectedBy({ command, output, steps, edits }: Failure, other: string): boolean {
-  const [before, after] = [command.split(/\s+/), other.split(/\s+/)];
+  const before = command.split(/\s+/);
+  const after = other.split(/\s+/);
   const shared = before.filter((word) => after.some((each) => basename(each) === basename(word))).length;
   const isAlike =
     shared >= Math.max(before.length, after.length) / 2 ||

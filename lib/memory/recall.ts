@@ -14,7 +14,8 @@ export interface Match extends Learning {
 const MAX_TERMS = 32;
 /** SQLite ranks by the rarest terms that together are in this many learnings. The others still count in our ranking. */
 const MAX_POSTINGS = 4000;
-const [K1, B] = [1.2, 0.75];
+const K1 = 1.2;
+const B = 0.75;
 
 /** BM25, with some credit for a related word and for two words side by side. Best first. */
 export function recall(memory: Memory, query: string, limit: number): Match[] {
@@ -49,12 +50,17 @@ export function recall(memory: Memory, query: string, limit: number): Match[] {
     const own = joined.split(' ');
     const roots = own.map(rootOf);
     const damping = K1 * (1 - B + (B * own.length * documents) / allTerms);
-    let [score, weight, matched] = [0, 0, 0];
+    let score = 0;
+    let weight = 0;
+    let matched = 0;
     for (const { term, frequency } of terms) {
       const exact = own.filter((each) => each === term).length;
       const count = exact || 0.4 * roots.filter((root) => root === rootOf(term)).length;
       score += (weightOf(frequency || 1) * count * (K1 + 1)) / (count + damping);
-      if (exact) [weight, matched] = [weight + weightOf(frequency), matched + 1];
+      if (exact) {
+        weight += weightOf(frequency);
+        matched++;
+      }
     }
     score += 0.5 * new Set(phrasesOf(own).filter((phrase) => phrases.has(phrase))).size;
     return { doc, score, matched, coverage: Math.max(weight / queryWeight, matched / new Set(own).size) };

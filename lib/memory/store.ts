@@ -12,7 +12,7 @@ import { termsOf } from '../terms.ts';
 import { clip, printable, shortHash } from '../text.ts';
 import { sessionFacts } from '../transcript/facts.ts';
 import type { Fields } from '../values.ts';
-import { learningsFile, type Memory, withMemory } from './database.ts';
+import { learningsFile, type Memory, type Row, withMemory } from './database.ts';
 import { gistOf, isNearDuplicate, type Learning, type Lesson, MAX_LEARNING_CHARS, sketchOf } from './learning.ts';
 
 export interface Learned {
@@ -34,44 +34,77 @@ export async function learn(
   if (lessons.length === 0) return [];
   const { createHash } = await import('node:crypto');
   const file = learningsFile(project);
+  const idOf = (gist: string[]): string => createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
+  const mergesSimilar = !supersedes && lessons.length <= MAX_COMPARED;
 
   const write = (memory: Memory): Learned[] => {
-    const records: Fields[] = [];
-    const add = (record: Fields): void => {
-      records.push({ v: FORMAT, ...record });
-      memory.apply(record);
-    };
-    const results = lessons.map((lesson): Learned => {
-      const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
-      const gist = gistOf(text);
-      const own = createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
-      const isExact = memory.row(own) || supersedes || lessons.length > MAX_COMPARED;
-      const id = isExact ? own : (nearDuplicate(memory, text, gist) ?? own);
-      const row = memory.row(id);
-      // What the user has seen or said themselves is theirs, even if the repository says it too.
-      const state = row?.doc && JSON.parse(row.doc).origin === 'repository' ? undefined : row?.state;
-      const { kind, origin, session, error, at = new Date().toISOString() } = lesson;
-      const evidence = shortHash(lesson.evidence || (session ?? ''));
-
-      if (supersedes) add({ op: 'supersede', id: supersedes, by: id, at });
-      if (state && state !== 'active' && !insist) return { id, text, status: 'refused' };
-      if (state === 'active' && supersedes !== id) {
-        if (memory.all('SELECT 1 FROM evidence WHERE key = ?', `${id} ${evidence}`).length)
-          return { id, text, status: 'known' };
-        add({ op: 'reinforce', id, at, origin, session, evidence, variant: own === id ? undefined : own });
-        return { id, text, status: 'reinforced' };
-      }
-      const files = (lesson.files ?? pathsIn(project, text))
-        .map((path) => projectPath(project.root, path))
-        .filter((path) => !isAbsolute(path));
-      const sketches = files.length ? files.map((path) => sketchOf(project.root, path)) : undefined;
-      add({ op: 'learn', id, at, text, kind, origin, session, files, sketches, error, evidence });
-      return { id, text, status: 'new' };
-    });
-    if (records.length) appendWhileLocked(file, records);
+    const batch: Batch = { project, memory, insist, supersedes, mergesSimilar, idOf, records: [] };
+    const results: Learned[] = [];
+    for (const lesson of lessons) results.push(learnOne(batch, lesson));
+    if (batch.records.length) appendWhileLocked(file, batch.records);
     return results;
   };
   return withMemory(project, (memory) => withLock(ownPath(file), () => memory.transaction(() => write(memory))));
+}
+
+/** One call of `learn`. */
+interface Batch {
+  project: Project;
+  memory: Memory;
+  insist: boolean;
+  supersedes: string;
+  mergesSimilar: boolean;
+  idOf(gist: string[]): string;
+  /** What is in the index already, and still has to be appended to the file. */
+  records: Fields[];
+}
+
+function learnOne(batch: Batch, lesson: Lesson): Learned {
+  const { project, memory, insist, supersedes } = batch;
+  const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
+  const { id, variant } = identify(batch, text);
+  const state = ownState(memory.row(id));
+  const { kind, origin, session, error, at = new Date().toISOString() } = lesson;
+  const evidence = shortHash(lesson.evidence || (session ?? ''));
+
+  if (supersedes) add(batch, { op: 'supersede', id: supersedes, by: id, at });
+  const isRetired = state === 'forgotten' || state === 'superseded';
+  if (isRetired && !insist) return { id, text, status: 'refused' };
+  if (state === 'active' && supersedes !== id) {
+    if (hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
+    add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant });
+    return { id, text, status: 'reinforced' };
+  }
+  const files = (lesson.files ?? pathsIn(project, text))
+    .map((path) => projectPath(project.root, path))
+    .filter((path) => !isAbsolute(path));
+  const sketches = files.length ? files.map((path) => sketchOf(project.root, path)) : undefined;
+  add(batch, { op: 'learn', id, at, text, kind, origin, session, files, sketches, error, evidence });
+  return { id, text, status: 'new' };
+}
+
+function add({ memory, records }: Batch, record: Fields): void {
+  records.push({ v: FORMAT, ...record });
+  memory.apply(record);
+}
+
+/** The id that a text is filed under. If that is a near-duplicate's, `variant` is the text's own. */
+function identify({ memory, mergesSimilar, idOf }: Batch, text: string): { id: string; variant?: string } {
+  const gist = gistOf(text);
+  const own = idOf(gist);
+  if (!mergesSimilar || memory.row(own)) return { id: own };
+  const similar = nearDuplicate(memory, text, gist);
+  return similar === undefined ? { id: own } : { id: similar, variant: own };
+}
+
+/** What the user has seen or said themselves is theirs, even if the repository says it too. */
+function ownState(row: Row | undefined): Row['state'] | undefined {
+  const isFromRepository = row?.doc && JSON.parse(row.doc).origin === 'repository';
+  return isFromRepository ? undefined : row?.state;
+}
+
+function hasEvidence(memory: Memory, id: string, evidence: string): boolean {
+  return memory.all('SELECT 1 FROM evidence WHERE key = ?', `${id} ${evidence}`).length > 0;
 }
 
 function nearDuplicate(memory: Memory, text: string, gist: string[]): string | undefined {
