@@ -86,48 +86,70 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
   },
 });
 
-async function obey(text: string, session: Session, cwd: string): Promise<Answer[]> {
-  const { project } = session;
-  const request = await parseRequest(text);
-  const own = ownRun(session);
-  const others = openRuns(project).filter((run) => run.session !== session.id);
-  const live = await Promise.all(others.map(hasLiveOwner));
-  const abandoned = others.find((_, index) => !live[index]);
+/** The open runs of the project, as one session sees them. */
+interface Runs {
+  own?: Run;
+  others: Run[];
+  /** Those of the others whose session is still there, and the first whose session is gone. */
+  live: Run[];
+  abandoned?: Run;
+}
 
-  if (request.word === 'status') {
-    const run = own ?? others[0] ?? endedRuns(project)[0];
-    return [block(run ? summary(run, run === own || live[0]) : 'There has been no Ralph run in this project.')];
-  }
-  if (request.word === 'stop') {
-    const hadPlan = dropPlan(session);
-    const target = own ?? (hadPlan ? undefined : abandoned);
-    const stopped = target && stop(session, target);
-    return [
-      block(
-        stopped
-          ? summary(stopped)
-          : hadPlan
-            ? 'The plan will not be run by Ralph, and edits are free.'
-            : 'This session has no Ralph run.',
-      ),
-    ];
-  }
+async function obey(text: string, session: Session, cwd: string): Promise<Answer[]> {
+  const request = await parseRequest(text);
+  const runs = await runsSeenBy(session);
+  if (request.word === 'status') return [block(statusOf(session, runs))];
+  if (request.word === 'stop') return [block(stopRunOrPlan(session, runs))];
 
   const plan = pendingPlan(session).read();
-  const earlier = own ?? abandoned;
-  if (!request.word && earlier && !(plan.text && (!own || plan.approved_at > own.updated_at)))
-    return resume(session, earlier, request);
-  if (!request.word && !plan.text) {
-    throw new Error(
-      `${live.includes(true) ? 'The run here belongs to another live session.' : 'There is no run to resume and no approved plan.'} Use ${USAGE}.`,
-    );
-  }
+  const isPlanNext = plan.text && (!runs.own || plan.approved_at > runs.own.updated_at);
+  if (request.word || isPlanNext) return startRun(session, request, runs, plan, cwd);
+  const earlier = runs.own ?? runs.abandoned;
+  if (earlier) return resume(session, earlier, request);
+  if (runs.live.length) throw new Error(`The run here belongs to another live session. Use ${USAGE}.`);
+  throw new Error(`There is no run to resume and no approved plan. Use ${USAGE}.`);
+}
+
+async function runsSeenBy(session: Session): Promise<Runs> {
+  const own = ownRun(session);
+  const others = openRuns(session.project).filter((run) => run.session !== session.id);
+  const isLive = await Promise.all(others.map(hasLiveOwner));
+  const live = others.filter((_, index) => isLive[index]);
+  const abandoned = others.find((run) => !live.includes(run));
+  return { own, others, live, abandoned };
+}
+
+function statusOf({ project }: Session, { own, others, live }: Runs): string {
+  if (own) return summary(own, true);
+  const [other] = others;
+  if (other) return summary(other, live.includes(other));
+  const [ended] = endedRuns(project);
+  return ended ? summary(ended) : 'There has been no Ralph run in this project.';
+}
+
+function stopRunOrPlan(session: Session, { own, abandoned }: Runs): string {
+  const hadPlan = dropPlan(session);
+  const target = own ?? (hadPlan ? undefined : abandoned);
+  const stopped = target && stop(session, target);
+  if (stopped) return summary(stopped);
+  return hadPlan ? 'The plan will not be run by Ralph, and edits are free.' : 'This session has no Ralph run.';
+}
+
+/** Starts on the file that the request names, else on the plan. */
+async function startRun(
+  session: Session,
+  request: Request,
+  runs: Runs,
+  plan: PendingPlan,
+  cwd: string,
+): Promise<Answer[]> {
+  const { project } = session;
+  const { own, others, live } = runs;
   if (own && running(own).length)
     throw new Error('A worker of the current run is still at work. Wait for it, or type /ralph stop.');
 
   const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, plan);
-  if (others.some((run, index) => live[index] && run.file === file))
-    throw new Error(`Another live session is running ${file}.`);
+  if (live.some((run) => run.file === file)) throw new Error(`Another live session is running ${file}.`);
   const tasks = request.word || existsSync(join(project.root, file)) ? await readTaskList(project.root, file) : [];
   if (tasks.length && tasks.every(({ ticked }) => ticked)) throw new Error(`Every task in ${file} is already ticked.`);
   if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');

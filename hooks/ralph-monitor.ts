@@ -67,21 +67,33 @@ export default defineHook(import.meta, {
 function afterTool(event: Ended, { session }: HookContext): void {
   if (!ownRun(session)) return;
   changeRun(session, (run) => {
-    if (event.agent_id) return void Object.assign(activityOf(run, event.agent_id), mayWrite(event) && { wrote: true });
-    const delegation = run.status === 'active' && delegationOf(run, event);
-    const worker = delegation
-      ? launch(run, event.tool_use_id, delegation, true)
-      : run.workers.find(({ call }) => call === event.tool_use_id);
-    if (!worker) return;
-    if (event.hook_event_name === 'PostToolUseFailure')
-      return endWorker(worker, event.is_interrupt ? 'lost' : 'failed');
-
-    const { agentId, status } = asFields(event.tool_response);
-    worker.agent ??= asText(agentId) || undefined;
-    // A quick background agent can end before its launch is reported.
-    const isInBackground = status === 'async_launched' || event.tool_name === 'SendMessage';
-    if (!isInBackground || run.agents[worker.agent ?? '']?.ended) endWorker(worker, 'ended');
+    if (event.agent_id) noteActivity(run, event.agent_id, event);
+    else noteDelegation(run, event);
   });
+}
+
+function noteActivity(run: Run, agent: string, event: Ended): void {
+  const activity = activityOf(run, agent);
+  if (mayWrite(event)) activity.wrote = true;
+}
+
+/** A call of the main thread has returned. If it was to a worker, that has ended or gone into the background. */
+function noteDelegation(run: Run, event: Ended): void {
+  const delegation = run.status === 'active' && delegationOf(run, event);
+  const worker = delegation
+    ? launch(run, event.tool_use_id, delegation, true)
+    : run.workers.find(({ call }) => call === event.tool_use_id);
+  if (!worker) return;
+  if (event.hook_event_name === 'PostToolUseFailure') {
+    endWorker(worker, event.is_interrupt ? 'lost' : 'failed');
+    return;
+  }
+
+  const { agentId, status } = asFields(event.tool_response);
+  worker.agent ??= asText(agentId) || undefined;
+  // A quick background agent can end before its launch is reported.
+  const isInBackground = status === 'async_launched' || event.tool_name === 'SendMessage';
+  if (!isInBackground || run.agents[worker.agent ?? '']?.ended) endWorker(worker, 'ended');
 }
 
 function activityOf(run: Run, agent: string): Activity {

@@ -62,7 +62,8 @@ function goalOf(roadmap: Roadmap, tracking: Tracking, session: string): Goal | n
 function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolUse'>, hook: HookContext): Reply {
   const { session, project } = hook;
   if (!findRoadmap(project.root)) return undefined;
-  let [before, after]: [Task[], Task[]] = [[], []];
+  let before: Task[] = [];
+  let after: Task[] = [];
   session.memo('tasks', { tasks: before }, { kept: true }).update(({ tasks }) => {
     before = tasks;
     after = tasksAfter(tasks, tool_name, tool_input, asFields(tool_response)).map((task) => ({
@@ -80,31 +81,50 @@ function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolU
     .map(keyOf);
 
   return edit(hook, async (roadmap, tracking) => {
-    const ticks = changed.flatMap(({ status, subject }) =>
-      status === 'completed' ? tickNamed(roadmap, subject, 'a completed task') : [],
+    const completed = changed.filter(({ status }) => status === 'completed');
+    const ticks = tickTasks(
+      roadmap,
+      completed.map(({ subject }) => subject),
     );
     const goal = goalOf(roadmap, tracking, session.id);
     if (!goal || goal.file) return ticks;
     goal.tasks = goal.tasks.filter(({ key }) => !removed.includes(key));
     for (const task of changed) {
-      const [key, subject, done] = [keyOf(task), task.subject, task.status === 'completed'];
-      // Another session's task counts only if it is one of the goal's by name.
-      const known = goal.tasks.find(
-        (other) => other.key === key || (!other.key.startsWith(session.id) && isSameWork(other.subject, subject)),
-      );
-      if (known) known.done = done;
-      else if ((goal.session === session.id && !earlier(task)) || goal.steps.some((step) => isSameWork(step, subject)))
-        goal.tasks.push({ key, subject, done });
+      const tracked = { key: keyOf(task), subject: task.subject, done: task.status === 'completed' };
+      trackTask(goal, tracked, session.id, !earlier(task));
     }
-    // A few tasks may be just the first of a long plan.
-    const coversPlan = goal.tasks.length >= Math.max(goal.steps.length / 2, goal.steps.length === 1 ? 1 : 2);
-    const isOnTopic = goal.tasks.some(({ subject }) => sharesWords(subject, [goal.title, ...goal.steps].join(' ')));
-    const total = coversPlan ? goal.tasks.length : Math.max(goal.tasks.length, goal.steps.length);
-    const done = goal.tasks.filter((task) => task.done).length;
-    return goal.tasks.length
-      ? [...ticks, ...applyProgress(roadmap, done, total, coversPlan && isOnTopic && Boolean(goal.approved_at))]
-      : ticks;
+    return [...ticks, ...showProgress(roadmap, goal)];
   });
+}
+
+function tickTasks(roadmap: Roadmap, subjects: string[]): string[] {
+  const ticks: string[] = [];
+  for (const subject of subjects) ticks.push(...tickNamed(roadmap, subject, 'a completed task'));
+  return ticks;
+}
+
+/** Updates one of the goal's tasks, or adds the task if it belongs to the goal. */
+function trackTask(goal: Goal, task: Goal['tasks'][number], session: string, isNew: boolean): void {
+  // Another session's task counts only if it is one of the goal's by name.
+  const known = goal.tasks.find(
+    (other) => other.key === task.key || (!other.key.startsWith(session) && isSameWork(other.subject, task.subject)),
+  );
+  if (known) {
+    known.done = task.done;
+    return;
+  }
+  const isMadeForGoal = isNew && goal.session === session;
+  if (isMadeForGoal || goal.steps.some((step) => isSameWork(step, task.subject))) goal.tasks.push(task);
+}
+
+function showProgress(roadmap: Roadmap, goal: Goal): string[] {
+  if (goal.tasks.length === 0) return [];
+  // A few tasks may be just the first of a long plan.
+  const coversPlan = goal.tasks.length >= Math.max(goal.steps.length / 2, goal.steps.length === 1 ? 1 : 2);
+  const isOnTopic = goal.tasks.some(({ subject }) => sharesWords(subject, [goal.title, ...goal.steps].join(' ')));
+  const total = coversPlan ? goal.tasks.length : Math.max(goal.tasks.length, goal.steps.length);
+  const done = goal.tasks.filter((task) => task.done).length;
+  return applyProgress(roadmap, done, total, coversPlan && isOnTopic && Boolean(goal.approved_at));
 }
 
 function afterRalph(hook: HookContext): Reply {
@@ -117,7 +137,7 @@ function afterRalph(hook: HookContext): Reply {
       .map(({ title }) => title);
     const fresh = done.filter((title) => !seen.read().done.includes(title));
     if (fresh.length) seen.update(() => ({ done }));
-    const ticks = fresh.flatMap((title) => tickNamed(roadmap, title, 'a completed task'));
+    const ticks = tickTasks(roadmap, fresh);
 
     const goal = goalOf(roadmap, tracking, run.session);
     // A run is the goal's if it works on the plan's steps, or on the list that the model wrote for a plan without any.

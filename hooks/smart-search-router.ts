@@ -9,7 +9,7 @@ import { liesInProject, mightBeRestricted } from '../lib/permissions.ts';
 import { now } from '../lib/processes.ts';
 import type { Findings, Intent } from '../lib/syntax/search.ts';
 import { shortHash } from '../lib/text.ts';
-import { asText } from '../lib/values.ts';
+import { asText, type Fields } from '../lib/values.ts';
 
 export default defineHook(import.meta, {
   tools: ['Grep', 'Bash'],
@@ -24,29 +24,20 @@ export default defineHook(import.meta, {
 
   async PreToolUse({ tool_name, tool_input, agent_id = '', cwd }, { options, session, project }) {
     const deadline = now() + options.budgetMs;
-    const command = tool_name === 'Bash' ? asText(tool_input.command) : '';
-    const grep =
-      tool_name === 'Grep'
-        ? grepOfTool(tool_input)
-        : /^\s*(?:e?grep|rg|git grep) /.test(command) && (await grepOfCommand(command));
+    const grep = await grepIn(tool_name, tool_input);
     const question = grep && questionIn(grep.pattern);
     if (!grep || !question) return;
     const { name, intent } = question;
-    // Lines around a match are given only as a definition's whole body.
-    if (grep.before > 0 || (grep.after > 0 && intent !== 'definition')) return;
+    if (asksForOtherLines(grep, intent)) return;
 
     const from = resolve(project.root, cwd);
     const paths = grep.paths.map((path) => resolve(from, path));
     if (!paths.every((path) => liesInProject(project, path))) return;
-    const [key, answered] = [
-      shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs])),
-      once(session, 'searches'),
-    ];
+    const key = shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs]));
+    const answered = once(session, 'searches');
     const { renderFindings, searchName } = await import('../lib/syntax/search.ts');
     const files = await filesSearchedBy(grep, paths, project.root, from);
-    const findings =
-      files &&
-      searchName(project.root, files, name, intent === 'callers' ? ['definition', 'callers'] : [intent], deadline);
+    const findings = files && searchName(project.root, files, name, shownFor(intent), deadline);
     if (answered.has(key)) {
       // A repeat is charged to our answer, so that `stats` shows the net saving.
       session.log('charge', {
@@ -59,17 +50,36 @@ export default defineHook(import.meta, {
     if (!findings?.hits.some((hit) => hit.intent === intent)) return;
 
     const bodyLines = intent === 'definition' ? Math.max(options.bodyLines, grep.after + 1) : 0;
-    if (grep.after > 0 && (findings.hits.length > 3 || findings.hits.some(({ body = [] }) => body.length > bodyLines)))
-      return;
+    if (lacksLinesAfter(grep, findings, bodyLines)) return;
     const reason = `Answered from the syntax tree.\n${renderFindings(name, findings, bodyLines)}\nFor the plain text matches, repeat the same search.`;
     if (
       reason.length > options.maxChars ||
       (await mightBeRestricted(project, tool_name, [...findings.mentions.keys()], grep.programs))
     )
       return;
-    if (answered.claim(key).length) return deny(reason, { avoided_chars: charsOfGrep(findings, grep) });
+    const isFirstAnswer = answered.claim(key).length > 0;
+    if (isFirstAnswer) return deny(reason, { avoided_chars: charsOfGrep(findings, grep) });
   },
 });
+
+async function grepIn(tool: string, input: Fields): Promise<Grep | undefined> {
+  if (tool === 'Grep') return grepOfTool(input);
+  const command = tool === 'Bash' ? asText(input.command) : '';
+  return /^\s*(?:e?grep|rg|git grep) /.test(command) ? grepOfCommand(command) : undefined;
+}
+
+const shownFor = (intent: Intent): Intent[] => (intent === 'callers' ? ['definition', 'callers'] : [intent]);
+
+/** Lines around a match are given only as a definition's whole body. */
+function asksForOtherLines({ before, after }: Grep, intent: Intent): boolean {
+  return before > 0 || (after > 0 && intent !== 'definition');
+}
+
+/** Whether the search asks for the lines after a match, and the answer would not show every body whole. */
+function lacksLinesAfter({ after }: Grep, { hits }: Findings, bodyLines: number): boolean {
+  const showsBodies = hits.length <= 3 && hits.every(({ body = [] }) => body.length <= bodyLines);
+  return after > 0 && !showsBodies;
+}
 
 const NAME = String.raw`([\p{L}_$][\p{L}\p{N}_$]+)`;
 const MODIFIERS = '(?:(?:export|default|async|pub|public|private|protected|static|abstract|final) )*';

@@ -28,7 +28,8 @@ export default defineHook(import.meta, {
     const file = largeSource(resolve(project.root, cwd, asText(tool_input.file_path)), options.minBytes);
     if (!file) return;
     const path = projectPath(project.root, file);
-    const [key, outlined] = [`${agent_id} ${path}`, once(session, 'outlines')];
+    const key = `${agent_id} ${path}`;
+    const outlined = once(session, 'outlines');
     if (outlined.has(key)) {
       // What the model reads after an outline is charged to it, so that `stats` shows the net saving.
       session.log('charge', {

@@ -123,10 +123,15 @@ export function taskNamedIn(run: Run, prompt: string): Task | undefined {
     // A bare number could be anything.
     const lead = `(ralph )?((?:task|story|id)[\\s:#*]+)${/^[\d.]+$/.test(task.id) ? '' : '?'}`;
     const matches = [...prompt.matchAll(new RegExp(`${lead}(?<![\\w-])${id}(?!\\w|[.-]\\d)`, 'gi'))];
-    const rank = task.status !== 'open' ? 3 : ready.includes(task) ? 1 : 2;
-    return matches.map((match) => ({ task, rank: match[1] && match[2] ? 0 : rank, at: match.index }));
+    return matches.map((match) => ({ task, isCalledTheTask: Boolean(match[1] && match[2]), at: match.index }));
   });
-  return mentions.sort((a, b) => a.rank - b.rank || a.at - b.at)[0]?.task;
+  mentions.sort((a, b) => a.at - b.at);
+  const best =
+    mentions.find(({ isCalledTheTask }) => isCalledTheTask) ??
+    mentions.find(({ task }) => task.status === 'open' && ready.includes(task)) ??
+    mentions.find(({ task }) => task.status === 'open') ??
+    mentions[0];
+  return best?.task;
 }
 
 /** Counts a launch once, however often it is reported. Nothing if it would pass the limit, unless it has happened anyway. */
@@ -181,8 +186,13 @@ export function settle(run: Run, worker: Worker, changed: boolean, failure: stri
     task.failure = 'The worker changed nothing, and the check was already passing.';
   else task.failure = failure;
 
-  if (task.failure === undefined) Object.assign(task, { status: 'done', basis: isChecked ? 'check' : 'unverified' });
-  else if (++task.failures >= MAX_ATTEMPTS) blockTask(run, task);
+  if (task.failure === undefined) {
+    task.status = 'done';
+    task.basis = isChecked ? 'check' : 'unverified';
+    return task;
+  }
+  task.failures++;
+  if (task.failures >= MAX_ATTEMPTS) blockTask(run, task);
   return task;
 }
 

@@ -122,9 +122,12 @@ async function checklist(text: string): Promise<{ tasks: ListedTask[]; leaves: I
       (name) => !/^(none|and|tasks?|steps?|n|a)$/i.test(name),
     );
     // "Dependencies: react, zod" is prose, so there only what looks like an id has to exist.
-    return names.flatMap((name) =>
-      named(name).length ? named(name) : /^(dependencies|depends on)/i.test(label) && !ID.test(`${name} `) ? [] : name,
-    );
+    const mayBeProse = /^(dependencies|depends on)/i.test(label);
+    return names.flatMap((name) => {
+      const found = named(name);
+      if (found.length) return found;
+      return mayBeProse && !ID.test(`${name} `) ? [] : name;
+    });
   };
 
   const seen = new Map<string, number>();

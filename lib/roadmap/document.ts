@@ -88,28 +88,33 @@ export class Roadmap {
     const before = this.focus;
     const isNew = !before || !isSameTitle(before.title, title);
     if (before && isNew) this.#retireFocus('Planned', (line) => `- [ ] ${line}`);
-    if (isNew) {
-      const planned = this.#openItemIn('Planned', title);
-      const notes = planned
-        ? this.#structure.lines
-            .slice(planned.line + 1, this.#endOf(planned))
-            .map((line) => line.replace(/^(?: {1,2}|\t)/, ''))
-        : [];
-      if (planned) this.#splice(planned.line, notes.length + 1, []);
-      const block = [`**${title}**`, `- Started: ${today()}`, ...(steps ? [`- Progress: 0/${steps}`] : []), ...notes];
-      const { start = 0, end = 0 } = this.#section('Current Focus') ?? {};
-      const placeholder = this.#structure.lines.findIndex(
-        (line, index) =>
-          index > start &&
-          index < end &&
-          /^[_*]no current (goal|focus)\b.*[_*]\s*$|^\W*(none|no (current|active) (goal|focus))\W*$/i.test(line),
-      );
-      if (placeholder >= 0) this.#splice(placeholder, 1, block);
-      else this.#insertAtTop('Current Focus', block);
-    }
+    if (isNew) this.#writeFocus(title, steps);
     const heading = `### ${today()}: ${title}`;
     if (!this.#structure.lines.includes(heading)) this.#insertAtTop('Recent Planning Sessions', [heading]);
     return isNew ? before?.title : undefined;
+  }
+
+  #writeFocus(title: string, steps: number): void {
+    const notes = this.#takeFromPlanned(title);
+    const block = [`**${title}**`, `- Started: ${today()}`, ...(steps ? [`- Progress: 0/${steps}`] : []), ...notes];
+    const { start = 0, end = 0 } = this.#section('Current Focus') ?? {};
+    const placeholder = this.#structure.lines.findIndex(
+      (line, index) =>
+        index > start &&
+        index < end &&
+        /^[_*]no current (goal|focus)\b.*[_*]\s*$|^\W*(none|no (current|active) (goal|focus))\W*$/i.test(line),
+    );
+    if (placeholder >= 0) this.#splice(placeholder, 1, block);
+    else this.#insertAtTop('Current Focus', block);
+  }
+
+  /** Removes the planned item of this title, if there is one, and gives the notes under it. */
+  #takeFromPlanned(title: string): string[] {
+    const planned = this.#openItemIn('Planned', title);
+    if (!planned) return [];
+    const notes = this.#structure.lines.slice(planned.line + 1, this.#endOf(planned));
+    this.#splice(planned.line, notes.length + 1, []);
+    return notes.map((line) => line.replace(/^(?: {1,2}|\t)/, ''));
   }
 
   /** False if it said so already. */

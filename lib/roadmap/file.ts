@@ -78,8 +78,10 @@ export function editRoadmap(
 ): Promise<string[]> {
   const deadline = now() + WAIT_MS;
   const attempt = async (): Promise<string[]> => {
-    const [roadmap, tracking] = [await readRoadmap(project.root, path), readTracking(project)];
-    const [text, tracked] = [roadmap.text, JSON.stringify(tracking)];
+    const roadmap = await readRoadmap(project.root, path);
+    const tracking = readTracking(project);
+    const text = roadmap.text;
+    const tracked = JSON.stringify(tracking);
     if (!roadmap.isManaged || isMidMerge(project.root) || /^<{7} /m.test(text)) return [];
     // Another branch may have another focus, so the goals that are not the focus now are kept for their return.
     const goals = [tracking.goal ?? [], tracking.parked].flat();

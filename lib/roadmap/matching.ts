@@ -40,7 +40,8 @@ export function clearlyNamed(subject: string, items: Item[]): Item | undefined {
 export const sharesWords = (a: string, b: string): boolean => essenceOf(a).some((term) => essenceOf(b).includes(term));
 
 export function seemsToFinish(subject: string, { text }: Item): boolean {
-  const [said, wanted] = [essenceOf(subject), [...new Set(essenceOf(text))]];
+  const said = essenceOf(subject);
+  const wanted = [...new Set(essenceOf(text))];
   const shared = wanted.filter((term) => said.includes(term)).length;
   return shared >= 2 && shared >= wanted.length * 0.66 && !HEDGED.test(subject);
 }

@@ -44,7 +44,9 @@ async function play(actions) {
     files: { 'todo.md': LIST, passes: '', editing: '', '.gitignore': 'passes\nediting' },
   });
   const home = openProject(project.root);
-  let [id, serial, workers] = ['s0', 0, []];
+  let id = 's0';
+  let serial = 0;
+  let workers = [];
   const sent = [];
   function setWorkers(list) {
     workers = list;
@@ -68,16 +70,20 @@ async function play(actions) {
     return send('Stop', { background_tasks: workers.map(({ agentId }) => ({ id: agentId })) });
   };
 
-  await say(`/ralph todo.md --max-iterations ${LIMIT}`);
-  for (const { kind, pick, background, honest } of actions) {
-    const worker = workers[pick % workers.length];
-    if (kind === 'launch' && openRuns(home).length) {
-      const [task, agentId] = [IDS[pick % 3], `a${++serial}`];
+  const moves = {
+    async launch({ pick, background }) {
+      if (openRuns(home).length === 0) return;
+      serial++;
+      const task = IDS[pick % 3];
+      const agentId = `a${serial}`;
       const call = { tool_name: 'Agent', tool_use_id: `t${serial}`, tool_input: { prompt: `Ralph task ${task}` } };
-      if ((await send('PreToolUse', call)).includes('deny')) continue;
+      if ((await send('PreToolUse', call)).includes('deny')) return;
       setWorkers([...workers, { task, agentId, call, background }]);
       if (background) await send('PostToolUse', { ...call, tool_response: { status: 'async_launched', agentId } });
-    } else if (kind === 'finish' && worker) {
+    },
+    async finish({ pick, honest }) {
+      const worker = workers[pick % workers.length];
+      if (!worker) return;
       project.write(honest ? `${worker.task}.proof` : 'junk', `${++serial}`);
       await send('PostToolUse', { tool_name: 'Write', agent_id: worker.agentId });
       setWorkers(workers.filter((other) => other !== worker));
@@ -85,23 +91,31 @@ async function play(actions) {
       if (worker.background) await say(notification(worker.agentId, 'Done'));
       else
         await send('PostToolUse', { ...worker.call, tool_response: { status: 'completed', agentId: worker.agentId } });
-    } else if (kind === 'duplicate' && sent.at(-1 - pick)?.[0] === id) {
-      await send(...sent.at(-1 - pick).slice(1));
-    } else if (kind === 'kill' && openRuns(home).length) {
+    },
+    async duplicate({ pick }) {
+      const [sender, name, fields] = sent.at(-1 - pick) ?? [];
+      if (sender === id) await send(name, fields);
+    },
+    async kill({ honest }) {
+      if (openRuns(home).length === 0) return;
       setWorkers([]);
       project.edit(`.claude/state/hookline/ralph/${id}.json`, /"client":\{"pid":\d+/, '"client":{"pid":99999999');
       if (honest) id = `s${++serial}`;
       await send('SessionStart', { source: honest ? 'startup' : 'resume' });
       await say('/ralph');
-    } else if (kind === 'claim') {
+    },
+    claim() {
       project.write('todo.md', project.read('todo.md').replace('[ ]', '[x]'));
-    } else if (kind === 'interject') {
+    },
+    async interject() {
       await say('One moment');
       await say('/ralph');
-    } else if (kind === 'stop') {
-      await stop();
-    }
-  }
+    },
+    stop,
+  };
+
+  await say(`/ralph todo.md --max-iterations ${LIMIT}`);
+  for (const move of actions) await moves[move.kind](move);
 
   setWorkers([]);
   for (let stops = 0; (await stop()).includes('block'); stops++) assert.ok(stops < 3, 'the run did not end');
