@@ -239,16 +239,23 @@ function secretAfter(text: string, { start, end }: Span): Span | undefined {
   const hasQuote = hasAny(ahead, ['"', "'", '`']);
 
   for (const link of LINKS) {
-    if (link.setting === 'code' && !hasQuote) continue;
-    if (link.only && link.only !== kind) continue;
+    if (!isWorthTrying(link, kind, hasQuote)) continue;
     const between = matchAt(link.between, text, end);
-    if (between === undefined) continue;
-    if (link.name && !link.name.test(name)) continue;
-    if (link.before && !endsWith(before, link.before)) continue;
+    if (between === undefined || !fitsName(link, name, before)) continue;
     const span = secretAt(text, end + between.length, { setting: link.setting, kind, name }, link.shape);
     if (span) return span;
   }
   return undefined;
+}
+
+function isWorthTrying(link: Link, kind: Kind, hasQuote: boolean): boolean {
+  if (link.setting === 'code' && !hasQuote) return false;
+  return !link.only || link.only === kind;
+}
+
+function fitsName(link: Link, name: string, before: string): boolean {
+  if (link.name && !link.name.test(name)) return false;
+  return !link.before || endsWith(before, link.before);
 }
 
 const backwards = new Map<RegExp, RegExp>();

@@ -41,19 +41,25 @@ const SHORTEST_TOKEN = 14;
 export function findTokens(text: string): Span[] {
   const spans: Span[] = [];
   if (text.length < SHORTEST_TOKEN) return spans;
-  for (const { prefixes, rest, keepsPrefix } of TOKENS) {
-    for (const prefix of prefixes) {
+  for (const token of TOKENS) {
+    for (const prefix of token.prefixes) {
       let index = text.indexOf(prefix);
       while (index >= 0) {
-        const afterPrefix = index + prefix.length;
-        const found = isInsideWord(text, index) ? undefined : matchAt(rest, text, afterPrefix);
-        const end = afterPrefix + (found?.length ?? 0);
-        if (found) spans.push({ start: keepsPrefix ? afterPrefix : index, end });
-        index = text.indexOf(prefix, end);
+        const span = tokenAt(text, index, prefix, token);
+        if (span) spans.push(span);
+        index = text.indexOf(prefix, span?.end ?? index + prefix.length);
       }
     }
   }
   return spans;
+}
+
+function tokenAt(text: string, index: number, prefix: string, { rest, keepsPrefix }: Token): Span | undefined {
+  if (isInsideWord(text, index)) return undefined;
+  const afterPrefix = index + prefix.length;
+  const found = matchAt(rest, text, afterPrefix);
+  if (!found) return undefined;
+  return { start: keepsPrefix ? afterPrefix : index, end: afterPrefix + found.length };
 }
 
 /** As `sk-` is in `task-list`. The `n` of a written `\n`, as in the argument of printf, is no part of a word. */

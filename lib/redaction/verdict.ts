@@ -141,7 +141,8 @@ function hasLineToItself({ before, after }: Candidate): boolean {
   return startsLine && /^\s*(?:$|#|\\n)/.test(after);
 }
 
-function isValueInProse({ text, quote, kind, setting, after }: Candidate): boolean {
+function isValueInProse(candidate: Candidate): boolean {
+  const { text, quote, kind, setting } = candidate;
   if (isMessage(text) || isTypeName(text) || isTerm(text)) return false;
   const isAnnounced = setting === 'statement';
   // Backticks mark code, and other quotes mark the very words.
@@ -152,10 +153,15 @@ function isValueInProse({ text, quote, kind, setting, after }: Candidate): boole
   if (isVariableName(text)) return isAnnounced && kind === 'password' && !quote && kindOf(text) === undefined;
 
   if (isOrdinaryWord(text.replace(/!$/, ''))) return false;
-  if (kind !== 'password') {
-    const mixesDigitsIn = /\d/.test(text) && /[a-z]/i.test(text) && !/[/:]/.test(text);
-    return looksGenerated(text) || (mixesDigitsIn && text.length >= (isAnnounced ? 6 : 10));
-  }
+  return kind === 'password' ? isPasswordInProse(candidate, isAnnounced) : isKeyInProse(text, isAnnounced);
+}
+
+function isKeyInProse(text: string, isAnnounced: boolean): boolean {
+  const mixesDigitsIn = /\d/.test(text) && /[a-z]/i.test(text) && !/[/:]/.test(text);
+  return looksGenerated(text) || (mixesDigitsIn && text.length >= (isAnnounced ? 6 : 10));
+}
+
+function isPasswordInProse({ text, quote, after }: Candidate, isAnnounced: boolean): boolean {
   if (looksChosen(text)) return text.length >= (isAnnounced ? 4 : 6);
   if (!isAnnounced || !/^[A-Za-z\xc0-\u1fff-]{4,}$/.test(text)) return false;
   const endsClause =
