@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { positiveNumber } from '../lib/cli/arguments.ts';
 import { print } from '../lib/cli/print.ts';
-import { requireClean, resultOf, runsRoot, runTrial, type Setup } from '../lib/experiment/trial.ts';
+import { type Result, requireClean, resultOf, runsRoot, runTrial, type Setup } from '../lib/experiment/trial.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { readJsonc } from '../lib/files/jsonc.ts';
 import { inTurn, LockTimeout } from '../lib/files/lock.ts';
@@ -86,15 +86,22 @@ async function runAll(setup: Setup, lanes: (readonly [string, string])[], repeat
     // The lanes take turns at going first, so that none always meets a warm cache or a busy hour.
     for (const [lane, model] of repeat % 2 ? lanes : lanes.toReversed()) {
       if (setup.signal.aborted) return;
-      process.stdout.write(`[${++step}/${repeats * lanes.length}] ${lane} (${model}), repeat ${repeat}: `);
-      const earlier = resultOf(setup, lane, repeat);
-      const result = earlier ?? (await runTrial(setup, lane, model, repeat));
-      const verdict = result?.check_passed === null ? 'ran' : result?.check_passed ? 'passed' : 'failed';
-      print(
-        result
-          ? `${verdict}${earlier ? ' earlier' : ''}, ${plural(result.files_changed, 'file')} changed`
-          : 'interrupted',
-      );
+      step++;
+      process.stdout.write(`[${step}/${repeats * lanes.length}] ${lane} (${model}), repeat ${repeat}: `);
+      print(await runOrRecall(setup, lane, model, repeat));
     }
   }
+}
+
+/** Runs a trial unless it has a result already, and says how it went. */
+async function runOrRecall(setup: Setup, lane: string, model: string, repeat: number): Promise<string> {
+  const earlier = resultOf(setup, lane, repeat);
+  const result = earlier ?? (await runTrial(setup, lane, model, repeat));
+  if (!result) return 'interrupted';
+  return `${verdictOf(result)}${earlier ? ' earlier' : ''}, ${plural(result.files_changed, 'file')} changed`;
+}
+
+function verdictOf({ check_passed }: Result): string {
+  if (check_passed === null) return 'ran';
+  return check_passed ? 'passed' : 'failed';
 }

@@ -3,8 +3,9 @@ import { print, printJson, printTable } from '../lib/cli/print.ts';
 import { loadScript, purposeOf, scriptNames } from '../lib/install/scripts.ts';
 import { readEntries, TEMPLATE } from '../lib/install/settings.ts';
 import { hashOnDisk } from '../lib/install/shipped.ts';
-import { activeInstall, findRoot, readReceipt } from '../lib/install/target.ts';
+import { activeInstall, findRoot, readReceipt, type Target } from '../lib/install/target.ts';
 import { commandLine, installDir, openProject } from '../lib/project.ts';
+import type { Hook } from '../lib/runtime/hook.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
 
 export default new Command('list')
@@ -22,10 +23,8 @@ export default new Command('list')
     for (const name of scriptNames(dir)) {
       const hook = await loadScript(dir, name).catch(() => undefined);
       const events = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
-      const isOn = switchOf(config, name) ?? hook?.enabled ?? true;
-      const state = !target ? 'available' : !hook ? 'broken' : !events.length ? 'unwired' : isOn ? 'on' : 'off';
-      const hash = shipped?.[`hooks/${name}.ts`];
-      const origin = !target || hash === hashOnDisk(target, `hooks/${name}.ts`) ? 'shipped' : hash ? 'edited' : 'added';
+      const state = target ? stateOf(hook, events, switchOf(config, name)) : 'available';
+      const origin = target ? originOf(target, name, shipped) : 'shipped';
       hooks.push({ name, state, origin, events, purpose: purposeOf(dir, name) });
     }
 
@@ -40,3 +39,17 @@ export default new Command('list')
     ]);
     if (!target) print('', `None is installed here. Run: ${commandLine(process.cwd(), 'init')}`);
   });
+
+function stateOf(hook: Hook | undefined, events: string[], switched: boolean | undefined): string {
+  if (!hook) return 'broken';
+  if (events.length === 0) return 'unwired';
+  const isOn = switched ?? hook.enabled ?? true;
+  return isOn ? 'on' : 'off';
+}
+
+function originOf(target: Target, name: string, shipped: Record<string, string> | undefined): string {
+  const path = `hooks/${name}.ts`;
+  const hash = shipped?.[path];
+  if (hash === hashOnDisk(target, path)) return 'shipped';
+  return hash ? 'edited' : 'added';
+}

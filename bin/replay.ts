@@ -16,7 +16,9 @@ export default new Command('replay')
     const root = findRoot();
     const entries = readEntries(requireInstall(root).settingsFile);
     const cursor = newCursor();
-    const events = [...readRecords(file, cursor)].filter((event) => event.hook_event_name || !++cursor.damaged);
+    const records = [...readRecords(file, cursor)];
+    const events = records.filter((record) => record.hook_event_name);
+    cursor.damaged += records.length - events.length;
     if (events.length === 0)
       throw new Error(`${file} holds no events. Each line must be JSON with a "hook_event_name".`);
 

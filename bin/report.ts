@@ -22,7 +22,7 @@ export default new Command('report')
   .option('--csv', 'print a row for each session, then a row for each lane')
   .option('--html <file>', 'write a page with charts')
   .action(async (dir: string | undefined, { json, csv, html }: { json?: boolean; csv?: boolean; html?: string }) => {
-    const root = dir ? resolve(dir) : existsSync('manifest.json') && existsSync('logs') ? process.cwd() : findRoot();
+    const root = dir ? resolve(dir) : defaultRoot();
     if (!existsSync(root)) throw new Error(`There is no folder ${dir}`);
     const logs = logsOf(root).map((file) => ({ file, ...summarize(file) }));
     const found = logs
@@ -46,6 +46,11 @@ export default new Command('report')
     else if (html) print(`Wrote ${html}`);
     else printText(report);
   });
+
+function defaultRoot(): string {
+  const isInExperiment = existsSync('manifest.json') && existsSync('logs');
+  return isInExperiment ? process.cwd() : findRoot();
+}
 
 function logsOf(root: string): string[] {
   const logs = basename(root) === 'logs' ? root : join(root, 'logs');

@@ -16,20 +16,17 @@ const init = new Command('init')
   .action(async () => {
     const root = findRoot();
     if (isMidMerge(root)) throw new Error('A rebase or merge is under way. Finish it first.');
-    const [found, parse] = [findRoadmap(root), await markdownParser()];
+    const found = findRoadmap(root);
+    const parse = await markdownParser();
     let added: string[] = [];
     editText(withinRepository(root, join(root, found ?? 'ROADMAP.md')), (text) => {
       const roadmap = new Roadmap(text || '# Roadmap\n', parse);
       added = roadmap.addSections();
       return roadmap.text;
     });
-    print(
-      !found
-        ? 'Created ROADMAP.md.'
-        : added.length
-          ? `Added to ${found}: ${added.join(', ')}.`
-          : `${found} has all the sections.`,
-    );
+    if (!found) print('Created ROADMAP.md.');
+    else if (added.length) print(`Added to ${found}: ${added.join(', ')}.`);
+    else print(`${found} has all the sections.`);
   });
 
 export default new Command('roadmap')
@@ -39,11 +36,13 @@ export default new Command('roadmap')
   .allowExcessArguments(false)
   .action(async ({ json }: { json?: boolean }) => {
     const root = findRoot();
-    const [file, start] = [findRoadmap(root), commandLine(process.cwd(), 'roadmap init')];
+    const file = findRoadmap(root);
+    const start = commandLine(process.cwd(), 'roadmap init');
     if (!file) throw new Error(`There is no ROADMAP.md at the root, in .claude/ or in docs/. To create one: ${start}`);
     const roadmap = await readRoadmap(root, file);
     const { focus, isManaged } = roadmap;
-    const [open, drift] = [roadmap.openItems.map(({ text }) => plainText(text)), await driftOf(root, roadmap)];
+    const open = roadmap.openItems.map(({ text }) => plainText(text));
+    const drift = await driftOf(root, roadmap);
     const progress = /\d+ ?\/ ?\d+/.exec(focus?.progress?.text ?? '')?.[0] ?? null;
     if (json) return printJson({ file, managed: isManaged, focus: focus?.title ?? null, progress, open, drift });
     print(

@@ -47,19 +47,21 @@ async function filesAt(path: string): Promise<string[]> {
 
 /** A pattern need not be valid in every language, but it must be in one. */
 function matchesOf(pattern: string, files: string[]): (Usage & { file: string })[] {
-  let [isValid, problem] = [false, ''];
-  const matches = files.flatMap((file) => {
+  let isValid = false;
+  let problem = '';
+  const matches: (Usage & { file: string })[] = [];
+  for (const file of files) {
     const bytes = languageOf(file) && readPlainFile(file);
     const parsed = bytes && bytes.length <= MAX_SOURCE_BYTES && parseSource(file, decode(bytes));
+    if (!parsed) continue;
     try {
-      const nodes = parsed ? parsed.root.findAll({ rule: { pattern } }) : [];
-      isValid ||= Boolean(parsed);
-      return nodes.map((node) => ({ file, ...usageOf(node) }));
+      const nodes = parsed.root.findAll({ rule: { pattern } });
+      isValid = true;
+      for (const node of nodes) matches.push({ file, ...usageOf(node) });
     } catch (error) {
       problem = errorMessage(error);
-      return [];
     }
-  });
+  }
   if (problem && !isValid) throw new Error(`The pattern is not valid: ${problem}`);
   return matches;
 }

@@ -55,16 +55,21 @@ interface Row {
 async function describe(project: Project, id: string, record: SessionRecord | undefined): Promise<Row> {
   const home = record ? sessionOf(project, record).project : project;
   const [first] = readRecords(logFile(home, id));
-  const isLive = record && !record.ended_at && (await isAlive(record.client));
-  const wasKilled = record && (!record.ended_at || record.end_reason === 'killed');
+  const state = await stateOf(record);
   return {
     id,
     started_at: record?.started_at ?? asText(first?.timestamp),
     ended_at: record?.ended_at ?? null,
-    state: isLive ? 'live' : wasKilled ? 'killed' : record ? 'ended' : 'logged',
+    state,
     branch: record?.branch ?? (asText(asFields(first?.git_metadata).branch) || null),
     outcome: asText(outcomeEntry(logFile(home, id))?.outcome) || null,
     goal:
       readHandoff(home, id)?.goal ?? (record && !record.ended_at ? sessionFacts(sessionOf(project, record)).goal : ''),
   };
+}
+
+async function stateOf(record: SessionRecord | undefined): Promise<string> {
+  if (!record) return 'logged';
+  if (record.ended_at) return record.end_reason === 'killed' ? 'killed' : 'ended';
+  return (await isAlive(record.client)) ? 'live' : 'killed';
 }

@@ -4,7 +4,7 @@ import { print, printJson, printTable } from '../lib/cli/print.ts';
 import { readRecords } from '../lib/files/records.ts';
 import { findRoot } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
-import { asNumber, asText } from '../lib/values.ts';
+import { asNumber, asText, type Fields } from '../lib/values.ts';
 
 const CHARS_PER_TOKEN = 4;
 
@@ -46,25 +46,31 @@ interface Row {
 function tally(): Row[] {
   const rows = new Map<string, Row>();
   for (const { file } of listLogs(openProject(findRoot()))) {
-    for (const { type, action, chars, duration_ms, avoided_chars, ...entry } of readRecords(file)) {
-      if (type !== 'hook' && type !== 'charge') continue;
+    for (const entry of readRecords(file)) {
+      if (entry.type !== 'hook' && entry.type !== 'charge') continue;
       const hook = asText(entry.hook);
-      const row = rows.get(hook) ?? {
-        hook,
-        fired: 0,
-        failed: 0,
-        duration_ms: 0,
-        injected_chars: 0,
-        avoided_chars: 0,
-        charged_chars: 0,
-      };
+      const row = rows.get(hook) ?? emptyRow(hook);
       rows.set(hook, row);
-      if (type === 'hook') row[action === 'fail' ? 'failed' : 'fired']++;
-      // The model never sees a notice.
-      if (action !== 'notice') row[type === 'hook' ? 'injected_chars' : 'charged_chars'] += asNumber(chars);
-      row.duration_ms += asNumber(duration_ms);
-      row.avoided_chars += asNumber(avoided_chars);
+      count(row, entry);
     }
   }
   return [...rows.values()].sort((a, b) => a.hook.localeCompare(b.hook));
+}
+
+function emptyRow(hook: string): Row {
+  return { hook, fired: 0, failed: 0, duration_ms: 0, injected_chars: 0, avoided_chars: 0, charged_chars: 0 };
+}
+
+function count(row: Row, { type, action, chars, duration_ms, avoided_chars }: Fields): void {
+  // The model never sees a notice.
+  const seenChars = action === 'notice' ? 0 : asNumber(chars);
+  if (type === 'charge') {
+    row.charged_chars += seenChars;
+  } else {
+    row.injected_chars += seenChars;
+    if (action === 'fail') row.failed++;
+    else row.fired++;
+  }
+  row.duration_ms += asNumber(duration_ms);
+  row.avoided_chars += asNumber(avoided_chars);
 }

@@ -44,7 +44,8 @@ export function findLog(project: Project, prefix: string | undefined): Log {
 /** The one id that starts with `prefix`. Without a prefix: the session that runs this command, else the first. */
 export function pickId(ids: string[], prefix: string | undefined, noun: string): string {
   const exact = ids.find((id) => id === (prefix ?? process.env.CLAUDE_CODE_SESSION_ID));
-  const matches = exact ? [exact] : prefix ? ids.filter((id) => id.startsWith(prefix)) : ids.slice(0, 1);
+  if (exact) return exact;
+  const matches = prefix ? ids.filter((id) => id.startsWith(prefix)) : ids.slice(0, 1);
   if (matches.length > 1) throw new Error(`"${prefix}" matches more than one ${noun}: ${someOf(matches, 5)}`);
   if (!matches[0])
     throw new Error(prefix ? `No ${noun} has an id that starts with "${prefix}".` : `There is no ${noun} yet.`);

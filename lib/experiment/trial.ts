@@ -65,7 +65,9 @@ export async function requireClean(setup: Setup, lane: string): Promise<void> {
 /** Nothing if it was interrupted. Either way the lane is left at the base commit. */
 export async function runTrial(setup: Setup, lane: string, model: string, repeat: number): Promise<Result | undefined> {
   const { base, check, signal, seconds } = setup;
-  const [cwd, folder, marker] = [join(setup.dir, lane), join(runsDir(setup, lane), `${repeat}`), markerOf(setup, lane)];
+  const cwd = join(setup.dir, lane);
+  const folder = join(runsDir(setup, lane), `${repeat}`);
+  const marker = markerOf(setup, lane);
   await requireClean(setup, lane);
   moveMemory(cwd, join(runsDir(setup, lane), `earlier-${Date.now()}`));
   const unfinished = { session_id: randomUUID(), before: await snapshotOf(cwd) };
@@ -110,7 +112,8 @@ export async function runTrial(setup: Setup, lane: string, model: string, repeat
 
 /** Keeps all that an unfinished run left, out of the way of the next run and of the report. */
 async function setAside(setup: Setup, lane: string, { session_id, before }: Unfinished): Promise<void> {
-  const [cwd, folder] = [join(setup.dir, lane), join(runsDir(setup, lane), `interrupted-${Date.now()}`)];
+  const cwd = join(setup.dir, lane);
+  const folder = join(runsDir(setup, lane), `interrupted-${Date.now()}`);
   ensureFolder(folder);
   await saveDiff(cwd, setup.base, join(folder, 'changes.diff'));
   const log = logFile(openProject(cwd), session_id);
