@@ -31,7 +31,8 @@ export function grepOfTool(input: Fields): Grep | undefined {
     return undefined;
   const around = asNumber(input.context ?? input['-C']);
   const globs = [...(asText(glob).match(/(?:\{[^}]*\}|[^\s,])+/g) ?? []), ...types];
-  const [before, after] = [around || asNumber(input['-B']), around || asNumber(input['-A'])];
+  const before = around || asNumber(input['-B']);
+  const after = around || asNumber(input['-A']);
   return {
     program: 'tool',
     programs: [],
@@ -64,7 +65,7 @@ export async function grepOfCommand(line: string): Promise<Grep | undefined> {
     return undefined;
 
   const words = wordsOf(search).map(({ value }) => value);
-  const program = words[0] === 'git' ? 'git grep' : words[0] === 'rg' ? 'rg' : 'grep';
+  const program = programOf(words[0]);
   const described = await describe(program, words.slice(program === 'git grep' ? 2 : 1));
   return (
     described && {
@@ -73,6 +74,11 @@ export async function grepOfCommand(line: string): Promise<Grep | undefined> {
       programs: [program === 'grep' ? (words[0] as string) : program, ...filters.map(() => 'head')],
     }
   );
+}
+
+function programOf(name: string | undefined): keyof typeof FLAGS {
+  if (name === 'git') return 'git grep';
+  return name === 'rg' ? 'rg' : 'grep';
 }
 
 /** An unquoted glob is literal only in `--include=*.ts`, where the shell finds nothing to expand it to. */
@@ -138,7 +144,8 @@ async function describe(
 
   const skipped = [...all('exclude'), ...all('exclude-dir').map((folder) => `${folder}/`)].map((glob) => `!${glob}`);
   const globs = [...all('include'), ...all('glob'), ...(types.flat() as string[]), ...specs, ...skipped];
-  const [hidden, after] = [program !== 'rg' || values.hidden === true, Number(all('after-context').at(-1) ?? 0)];
+  const hidden = program !== 'rg' || values.hidden === true;
+  const after = Number(all('after-context').at(-1) ?? 0);
   return { pattern, paths: paths.length ? paths : ['.'], globs, hidden, recursive, before: 0, after };
 }
 
@@ -168,6 +175,7 @@ export async function filesSearchedBy(
   if (!known || hasOwnIgnoreRules) return undefined;
   const isWanted = await globFilter(grep.globs);
   const base = relative(root, cwd) ? `${relative(root, cwd).replaceAll(sep, '/')}/` : '';
+  const fromCwd = (file: string): string => (file.startsWith(base) ? file.slice(base.length) : file);
 
   const files = new Set<string>();
   for (const path of paths) {
@@ -176,19 +184,23 @@ export async function filesSearchedBy(
       files.add(name);
       continue;
     }
-    const prefix = name === '.' ? '' : `${name}/`;
-    const under = known.filter((file) => file.startsWith(prefix));
-    // A folder that is ignored and named all the same is searched, and we have no list of it.
-    if (!grep.recursive || under.length === 0) return undefined;
-    for (const file of under) {
-      const isVisible = grep.hidden || !/(^|\/)\./.test(file.slice(prefix.length));
-      // Git lists a submodule or a nested repository as one entry, and its matches must not be hidden.
-      const isRepository = !/\.\w+$/.test(file) && existsSync(resolve(root, file, '.git'));
-      if (isRepository && grep.program !== 'git grep') return undefined;
-      if (isVisible && isWanted(file.startsWith(base) ? file.slice(base.length) : file)) files.add(file);
-    }
+    const under = filesUnder(name, known, grep, root);
+    if (!under) return undefined;
+    for (const file of under.filter((each) => isWanted(fromCwd(each)))) files.add(file);
   }
   return [...files];
+}
+
+/** The known files in a folder that the search can see; nothing if it would see others too. */
+function filesUnder(folder: string, known: string[], grep: Grep, root: string): string[] | undefined {
+  const prefix = folder === '.' ? '' : `${folder}/`;
+  const under = known.filter((file) => file.startsWith(prefix));
+  // A folder that is ignored and named all the same is searched, and we have no list of it.
+  if (!grep.recursive || under.length === 0) return undefined;
+  // Git lists a submodule or a nested repository as one entry, and its matches must not be hidden.
+  const isRepository = (file: string): boolean => !/\.\w+$/.test(file) && existsSync(resolve(root, file, '.git'));
+  if (grep.program !== 'git grep' && under.some(isRepository)) return undefined;
+  return grep.hidden ? under : under.filter((file) => !/(^|\/)\./.test(file.slice(prefix.length)));
 }
 
 async function globFilter(globs: string[]): Promise<(path: string) => boolean> {
@@ -200,9 +212,8 @@ async function globFilter(globs: string[]): Promise<(path: string) => boolean> {
   };
   const matcher = (patterns: string[]) => ignore({ ignorecase: false }).add(patterns.flatMap(expand));
   const included = globs.filter((glob) => !glob.startsWith('!'));
-  const [wanted, skipped] = [
-    matcher(included),
-    matcher(globs.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1) : []))),
-  ];
+  const excluded = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  const wanted = matcher(included);
+  const skipped = matcher(excluded);
   return (path) => (included.length === 0 || wanted.ignores(path)) && !skipped.ignores(path);
 }

@@ -43,31 +43,55 @@ export const parseMarkdown = async (text: string): Promise<Structure> => (await 
 
 function structureOf(text: string, tokenize: (text: string) => Token[]): Structure {
   const lines = text.split(/\r\n|\r|\n/);
-  // Forms that people type and Markdown does not take. None of these changes the line count.
+  const tokens = tokenize(tidy(lines));
+  return { lines, headings: headingsIn(tokens), items: itemsIn(tokens), code: codeLinesIn(tokens) };
+}
+
+/** Blanks the front matter, and mends forms that people type and Markdown does not take. The line count stays. */
+function tidy(lines: string[]): string {
   const tidied = lines.map((line) =>
     line.replaceAll('\u00a0', ' ').replace(/^(\s*)(?:[•–·]\s*|[-*+]?(?=\[[ xX]\]\s))/, '$1- '),
   );
   const frontMatter = lines[0] === '---' && /^\w[\w-]*:/.test(lines[1] ?? '') ? lines.indexOf('---', 1) + 1 : 0;
-  const tokens = tokenize(tidied.fill('', 0, frontMatter).join('\n'));
+  return tidied.fill('', 0, frontMatter).join('\n');
+}
 
-  const structure: Structure = { lines, headings: [], items: [], code: new Set() };
+function headingsIn(tokens: Token[]): Heading[] {
+  return tokens.flatMap(({ type, tag, map }, index) => {
+    if (type !== 'heading_open') return [];
+    return { level: Number(tag[1]), text: tokens[index + 1]?.content ?? '', line: map?.[0] ?? 0 };
+  });
+}
+
+function codeLinesIn(tokens: Token[]): Set<number> {
+  const code = new Set<number>();
+  for (const { map } of tokens.filter(({ type }) => /^(fence|code_block|html_block)$/.test(type))) {
+    const [start = 0, end = 0] = map ?? [];
+    for (let line = start; line < end; line++) code.add(line);
+  }
+  return code;
+}
+
+function itemsIn(tokens: Token[]): Item[] {
+  const items: Item[] = [];
   const open: Item[] = [];
-  for (const [index, { type, map, tag, info }] of tokens.entries()) {
-    const [line = 0, end = 0] = map ?? [];
-    if (type === 'heading_open')
-      structure.headings.push({ level: Number(tag[1]), text: tokens[index + 1]?.content ?? '', line });
-    if (/^(fence|code_block|html_block)$/.test(type)) for (let at = line; at < end; at++) structure.code.add(at);
-    if (type === 'list_item_close') open.pop();
-    if (type !== 'list_item_open') continue;
-    const inline = tokens[index + 2];
-    const first = inline?.type === 'inline' && inline.map?.[0] === line ? (inline.content.split('\n')[0] ?? '') : '';
-    const box = BOX.exec(first);
-    const ticked = box ? Boolean(box[1]?.trim()) : undefined;
-    const item = { text: first.replace(BOX, '').trim(), line, end, ticked, numbered: info !== '', parent: open.at(-1) };
-    structure.items.push(item);
+  for (const [index, token] of tokens.entries()) {
+    if (token.type === 'list_item_close') open.pop();
+    if (token.type !== 'list_item_open') continue;
+    const item = itemOf(token, tokens[index + 2], open.at(-1));
+    items.push(item);
     open.push(item);
   }
-  return structure;
+  return items;
+}
+
+function itemOf({ map, info }: Token, inline: Token | undefined, parent: Item | undefined): Item {
+  const [line = 0, end = 0] = map ?? [];
+  const startsWithText = inline?.type === 'inline' && inline.map?.[0] === line;
+  const [first = ''] = startsWithText ? inline.content.split('\n') : [];
+  const box = BOX.exec(first);
+  const ticked = box ? Boolean(box[1]?.trim()) : undefined;
+  return { text: first.replace(BOX, '').trim(), line, end, ticked, numbered: info !== '', parent };
 }
 
 /** Sets the checkbox on one line, and changes nothing else. */

@@ -11,35 +11,66 @@ export function putJson(source: string, path: JSONPath, value: unknown): string 
   const key = path.at(-1) as string | number;
   const parent = nodeAt(text, path.slice(0, -1));
   if (!parent) return putJson(text, path.slice(0, -1), typeof key === 'number' ? [value] : { [key]: value });
-  if (parent.type !== (typeof key === 'number' ? 'array' : 'object')) {
-    throw new Error(`"${path.slice(0, -1).join('.')}" must be ${typeof key === 'number' ? 'a list' : 'an object'}`);
+  if (typeof key === 'number') {
+    if (parent.type !== 'array') throw new Error(`"${path.slice(0, -1).join('.')}" must be a list`);
+    return insert(text, parent, key, value);
   }
-  const existing = typeof key === 'string' && nodeAt(text, path);
+  if (parent.type !== 'object') throw new Error(`"${path.slice(0, -1).join('.')}" must be an object`);
+  const existing = nodeAt(text, path);
   if (existing) return splice(text, existing.offset, end(existing), JSON.stringify(value));
+  return insert(text, parent, key, value);
+}
 
+/** A new item as text, and the white space that goes between it and its neighbour. */
+interface Insertion {
+  item: string;
+  gap: string;
+  isInline: boolean;
+}
+
+function insert(text: string, parent: Node, key: string | number, value: unknown): string {
   const siblings = parent.children ?? [];
-  const index = typeof key === 'number' && key >= 0 ? Math.min(key, siblings.length) : siblings.length;
-  const neighbour = siblings[index] ?? siblings.at(-1);
-  const eol = lineEnding(text);
+  const next = typeof key === 'number' ? siblings[key] : undefined;
+  const last = siblings.at(-1);
+  const insertion = layOut(text, parent, next ?? last, key, value);
+  if (next) return splice(text, next.offset, next.offset, `${insertion.item},${insertion.gap}`);
+  if (last) return insertAfter(text, last, insertion);
+  return insertIntoEmpty(text, parent, insertion);
+}
+
+/** Follows the neighbour's layout: on one line with it, or on a line of its own at the same indentation. */
+function layOut(
+  text: string,
+  parent: Node,
+  neighbour: Node | undefined,
+  key: string | number,
+  value: unknown,
+): Insertion {
+  const label = (space: string): string => (typeof key === 'string' ? `${JSON.stringify(key)}:${space}` : '');
+  const isInline = neighbour !== undefined && !text.slice(parent.offset, neighbour.offset).includes('\n');
+  if (isInline) {
+    const gap = /":\s/.test(text) ? ' ' : '';
+    return { item: label(gap) + JSON.stringify(value), gap, isInline };
+  }
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const indent = neighbour ? indentAt(text, neighbour.offset) : indentAt(text, parent.offset) + unit;
-  const isInline = neighbour && !text.slice(parent.offset, neighbour.offset).includes('\n');
-  const json = isInline ? JSON.stringify(value) : JSON.stringify(value, null, unit).replaceAll('\n', eol + indent);
-  const gap = isInline ? (/":\s/.test(text) ? ' ' : '') : eol + indent;
-  const item = typeof key === 'string' ? `${JSON.stringify(key)}:${gap && ' '}${json}` : json;
+  const gap = lineEnding(text) + indent;
+  return { item: label(' ') + JSON.stringify(value, null, unit).replaceAll('\n', gap), gap, isInline };
+}
 
-  if (!neighbour) {
-    const inside = text.slice(parent.offset + 1, end(parent) - 1);
-    const closing = inside.includes('\n') ? '' : eol + indentAt(text, parent.offset);
-    const at = parent.offset + 1 + inside.trimEnd().length;
-    return splice(text, at, at, gap + item + closing);
-  }
-  if (index < siblings.length) return splice(text, neighbour.offset, neighbour.offset, `${item},${gap}`);
+function insertIntoEmpty(text: string, parent: Node, { item, gap }: Insertion): string {
+  const inside = text.slice(parent.offset + 1, end(parent) - 1);
+  const closing = inside.includes('\n') ? '' : lineEnding(text) + indentAt(text, parent.offset);
+  const at = parent.offset + 1 + inside.trimEnd().length;
+  return splice(text, at, at, gap + item + closing);
+}
 
+function insertAfter(text: string, last: Node, { item, gap, isInline }: Insertion): string {
+  const comma = commaAfter(text, last);
+  const after = comma === undefined ? end(last) : comma + 1;
   // A comment at the end of the last line stays on that line.
-  const comma = commaAfter(text, neighbour);
-  const after = comma === undefined ? end(neighbour) : comma + 1;
-  const at = after + (isInline ? 0 : (/^[ \t]*(?:\/\/[^\r\n]*|\/\*.*?\*\/)/.exec(text.slice(after))?.[0].length ?? 0));
+  const comment = /^[ \t]*(?:\/\/[^\r\n]*|\/\*.*?\*\/)/.exec(text.slice(after))?.[0] ?? '';
+  const at = isInline ? after : after + comment.length;
   if (comma !== undefined) return splice(text, at, at, `${gap}${item},`);
   return splice(text, after, at, `,${text.slice(after, at)}${gap}${item}`);
 }

@@ -24,29 +24,41 @@ export async function projectFiles(root: string, exactly = false): Promise<strin
   return listed.length ? listed.filter((path, index) => path !== listed[index - 1] && !gone.has(path)) : walk(root);
 }
 
+/** The rules of the .gitignore in the folder `base`. */
+interface Layer {
+  base: string;
+  rules: Ignore;
+}
+
 async function walk(root: string): Promise<string[]> {
   const { default: ignore } = await import('ignore');
   const files: string[] = [];
-  const visit = (folder: string, inherited: { base: string; rules: Ignore }[]): void => {
+  const visit = (folder: string, inherited: Layer[]): void => {
     const entries = entriesOf(join(root, folder));
-    const own =
-      entries.some((entry) => entry.name === '.gitignore' && entry.isFile()) &&
-      readText(join(root, folder, '.gitignore'));
+    const own = ignoreFileIn(join(root, folder), entries);
     const layers = own
       ? [{ base: folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(own) }, ...inherited]
       : inherited;
     for (const entry of entries) {
       const path = folder + entry.name + (entry.isDirectory() ? '/' : '');
-      const verdict = layers
-        .map(({ base, rules }) => rules.test(path.slice(base.length)))
-        .find((it) => it.ignored || it.unignored);
-      if (verdict?.ignored || files.length >= MAX_WALKED || FOREIGN.test(entry.name)) continue;
+      if (isIgnored(path, layers) || files.length >= MAX_WALKED || FOREIGN.test(entry.name)) continue;
       if (entry.isDirectory()) visit(path, layers);
       else files.push(path);
     }
   };
   visit('', []);
   return files;
+}
+
+function ignoreFileIn(folder: string, entries: Dirent[]): string | undefined {
+  const hasOne = entries.some((entry) => entry.name === '.gitignore' && entry.isFile());
+  return hasOne ? readText(join(folder, '.gitignore')) : undefined;
+}
+
+/** The nearest .gitignore with a rule for the path decides. */
+function isIgnored(path: string, layers: Layer[]): boolean {
+  const verdicts = layers.map(({ base, rules }) => rules.test(path.slice(base.length)));
+  return verdicts.find(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
 
 function entriesOf(folder: string): Dirent[] {

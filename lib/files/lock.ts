@@ -63,7 +63,8 @@ function acquire(lock: string, signature: string, deadline: number): void {
   ownPath(lock);
   let unsignedSince: number | undefined;
   for (let attempt = 0; ; attempt++) {
-    if (create(lock) || now() - (unsignedSince ?? now()) > UNSIGNED_MS) sign(lock, signature);
+    const isCreator = create(lock);
+    if (isCreator || isLeftUnsigned(unsignedSince)) sign(lock, signature);
     const owner = ownerOf(lock);
     if (owner === signature) return;
     if (now() > deadline) throw new LockTimeout(`Gave up waiting for ${lock}, held by process ${owner?.split(':')[0]}`);
@@ -72,6 +73,8 @@ function acquire(lock: string, signature: string, deadline: number): void {
     else pause(1 + Math.random() * Math.min(2 * attempt, 20));
   }
 }
+
+const isLeftUnsigned = (since: number | undefined): boolean => since !== undefined && now() - since > UNSIGNED_MS;
 
 /** Only the holder of a second lock, named for the dead owner, may remove that owner's lock. */
 function evict(lock: string, owner: string, deadline: number): void {

@@ -57,7 +57,7 @@ function* readLines(file: string, offset: number): Generator<Line> {
     while (true) {
       const count = readSync(descriptor, buffer, filled, buffer.length - filled, offset + filled);
       if (count === 0) break;
-      if (offset === 0 && (buffer[0] === 0xff || buffer[0] === 0xfe)) return yield* readWideLines(file);
+      if (isWideMark(buffer[0], offset)) return yield* readWideLines(file);
       const data = buffer.subarray(0, filled + count);
       let start = 0;
       for (let end = data.indexOf(0x0a, filled); end >= 0; end = data.indexOf(0x0a, start)) {
@@ -65,8 +65,11 @@ function* readLines(file: string, offset: number): Generator<Line> {
         overlong = false;
         start = end + 1;
       }
-      if (data.length - start >= MAX_LINE_BYTES) [overlong, start] = [true, data.length];
-      if (data.length - start === buffer.length) buffer = Buffer.allocUnsafe(buffer.length * 2);
+      if (data.length - start >= MAX_LINE_BYTES) {
+        overlong = true;
+        start = data.length;
+      }
+      buffer = withRoomAfter(data.length - start, buffer);
       filled = data.copy(buffer, 0, start);
       offset += start;
     }
@@ -75,6 +78,15 @@ function* readLines(file: string, offset: number): Generator<Line> {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** UTF-16 starts with a byte order mark, whose bytes never occur in UTF-8. */
+const isWideMark = (byte: number | undefined, offset: number): boolean =>
+  offset === 0 && (byte === 0xff || byte === 0xfe);
+
+/** A line that fills the whole buffer needs a larger one. Nothing is copied. */
+function withRoomAfter(pendingBytes: number, buffer: Buffer<ArrayBuffer>): Buffer<ArrayBuffer> {
+  return pendingBytes === buffer.length ? Buffer.allocUnsafe(buffer.length * 2) : buffer;
 }
 
 /** PowerShell's `>` saves UTF-16. No hook appends to such a file, so it is read in one piece. */

@@ -9,28 +9,28 @@ const SILENCE_MS = 5000;
 
 const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
 
+/** @typedef {{ depth: number, inString: boolean, isEscaped: boolean, isWide: boolean }} Scan */
+
 /**
- * Gives a function that takes the input piece by piece, and says when the outermost JSON object has closed.
- * @type {() => (piece: Buffer) => boolean}
+ * Moves `scan` on over the next piece of the input, and says whether the outermost JSON object has closed.
+ * @type {(scan: Scan, piece: Buffer) => boolean}
  */
-function watchForEnd() {
-  let depth = 0;
-  let inString = false;
-  let isEscaped = false;
-  let isWide = false;
-  return (piece) => {
-    // In UTF-16 a byte is no character, so such input is read to its end.
-    isWide ||= piece.includes(0);
-    for (let index = 0; index < piece.length && !isWide; index++) {
-      const byte = piece[index];
-      if (isEscaped) isEscaped = false;
-      else if (byte === QUOTE) inString = !inString;
-      else if (inString) isEscaped = byte === BACKSLASH;
-      else if (byte === OPEN) depth++;
-      else if (byte === CLOSE && --depth === 0) return true;
+function reachesEnd(scan, piece) {
+  // In UTF-16 a byte is no character, so such input is read to its end.
+  scan.isWide ||= piece.includes(0);
+  if (scan.isWide) return false;
+  for (let index = 0; index < piece.length; index++) {
+    const byte = piece[index];
+    if (scan.isEscaped) scan.isEscaped = false;
+    else if (byte === QUOTE) scan.inString = !scan.inString;
+    else if (scan.inString) scan.isEscaped = byte === BACKSLASH;
+    else if (byte === OPEN) scan.depth++;
+    else if (byte === CLOSE) {
+      scan.depth--;
+      if (scan.depth === 0) return true;
     }
-    return false;
-  };
+  }
+  return false;
 }
 
 /**
@@ -40,13 +40,13 @@ function watchForEnd() {
 async function readInput() {
   /** @type {Buffer[]} */
   const pieces = [];
-  const endsWith = watchForEnd();
+  const scan = { depth: 0, inString: false, isEscaped: false, isWide: false };
   let size = 0;
   /** @type {(piece: Buffer) => boolean} */
   const take = (piece) => {
     pieces.push(piece);
     size += piece.length;
-    return size > MAX_EVENT_BYTES || endsWith(piece);
+    return size > MAX_EVENT_BYTES || reachesEnd(scan, piece);
   };
 
   // Most events arrive in one piece, and a stream takes milliseconds to set up.

@@ -60,21 +60,29 @@ export async function resolveOptions(
       problems.push(`${file}: "${name}" must be an object, such as { "enabled": false }.`);
     }
     for (const [key, value] of Object.entries(asFields(values[name]))) {
-      const place = `${file}: option "${key}" of ${name}`;
-      const shape = key === 'enabled' ? z.boolean() : Object.hasOwn(shapes, key) && shapes[key];
-      const result = shape && z.safeParse(shape, value);
-      if (!shape || !result) {
-        problems.push(`${place} does not exist.${await didYouMean(key, ['enabled', ...Object.keys(shapes)])}`);
-      } else if (!result.success) {
-        problems.push(`${place} is ignored: ${explain(shape, value)}.`);
-      } else if (!mayNameCommands && hook.commandOptions?.includes(key)) {
-        problems.push(`${place} is ignored: a user-wide install runs no command that a project names.`);
-      } else if (key !== 'enabled') {
-        options[key] = result.data;
-      }
+      const { data, problem } = await checkOption(hook, key, value, mayNameCommands);
+      if (problem) problems.push(`${file}: option "${key}" of ${name} ${problem}`);
+      else if (key !== 'enabled') options[key] = data;
     }
   }
   return { options, problems };
+}
+
+/** The parsed value, or the end of a sentence that says what is wrong with the option. */
+async function checkOption(
+  hook: Hook,
+  key: string,
+  value: unknown,
+  mayNameCommands: boolean,
+): Promise<{ data?: unknown; problem?: string }> {
+  const shapes = hook.options ?? {};
+  const shape = key === 'enabled' ? z.boolean() : Object.hasOwn(shapes, key) && shapes[key];
+  if (!shape) return { problem: `does not exist.${await didYouMean(key, ['enabled', ...Object.keys(shapes)])}` };
+  const result = z.safeParse(shape, value);
+  if (!result.success) return { problem: `is ignored: ${explain(shape, value)}.` };
+  if (!mayNameCommands && hook.commandOptions?.includes(key))
+    return { problem: 'is ignored: a user-wide install runs no command that a project names.' };
+  return { data: result.data };
 }
 
 export async function unknownHooks(config: Config, known: string[]): Promise<string[]> {

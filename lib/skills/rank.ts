@@ -42,7 +42,8 @@ export function scoresOf(entries: Indexed[], prompt: string): number[] {
     }
   };
   for (const term of distinct) {
-    const [whole, start] = [` ${term} `, term.length >= 5 && ` ${rootOf(term)}`];
+    const whole = ` ${term} `;
+    const start = term.length >= 5 && ` ${rootOf(term)}`;
     const strengthIn = ({ terms }: Indexed): number => {
       const first = terms.indexOf(whole);
       if (first < 0) return start && terms.includes(start) ? WORTH.related : 0;

@@ -97,19 +97,17 @@ const TITLES: Record<Intent, string> = { definition: 'Definition', callers: 'Cal
 export function renderFindings(name: string, { hits, mentions }: Findings, bodyLines: number): string {
   const rows: string[] = [];
   const shown = new Set<string>();
-  let [title, group] = ['', ''];
   const definitions = hits.filter(({ intent }) => intent === 'definition');
+  let previous: Hit | undefined;
   for (const hit of [...definitions, ...hits.filter(({ intent }) => intent !== 'definition')]) {
-    const { intent, file, start, end, text, within, body } = hit;
-    if (title !== intent) rows.push(`${TITLES[intent]} of ${name}:`);
+    const { file, start, end, text, body } = hit;
+    rows.push(...headingsAbove(hit, previous, name));
+    previous = hit;
     const isWhole = body && body.length <= bodyLines && definitions.length <= 3;
-    const place = `${file}${body ? `:${start}-${end}` : ''}${within ? ` in ${within}` : ''}`;
-    if (group !== place || title !== intent) rows.push(place);
-    [title, group] = [intent, place];
-    rows.push(
-      ...(isWhole ? body.map((line, index) => `${start + index}\t${line}`) : [`${start}\t${oneLine(text, 200)}`]),
-    );
-    for (let line = start; line <= (body && !isWhole ? start : end); line++) shown.add(`${file}:${line}`);
+    if (isWhole) rows.push(...body.map((line, index) => `${start + index}\t${line}`));
+    else rows.push(`${start}\t${oneLine(text, 200)}`);
+    const lastShown = body && !isWhole ? start : end;
+    for (let line = start; line <= lastShown; line++) shown.add(`${file}:${line}`);
   }
   const others = [...mentions].flatMap(([file, lines]) => {
     const count = lines.filter(({ line }) => !shown.has(`${file}:${line}`)).length;
@@ -118,4 +116,16 @@ export function renderFindings(name: string, { hits, mentions }: Findings, bodyL
   if (others.length)
     rows.push(`Other lines that hold "${name}", in ${plural(others.length, 'file')}: ${others.join(', ')}`);
   return rows.join('\n');
+}
+
+/** A title and a place are given only where they change. */
+function headingsAbove(hit: Hit, previous: Hit | undefined, name: string): string[] {
+  const place = placeOf(hit);
+  if (previous?.intent !== hit.intent) return [`${TITLES[hit.intent]} of ${name}:`, place];
+  return placeOf(previous) === place ? [] : [place];
+}
+
+function placeOf({ file, start, end, within, body }: Hit): string {
+  const range = body ? `:${start}-${end}` : '';
+  return within ? `${file}${range} in ${within}` : `${file}${range}`;
 }

@@ -38,7 +38,7 @@ export function symbolsOf(parsed: Parsed): CodeSymbol[] {
     const range = node.range();
     while ((scopes.at(-1)?.end ?? Infinity) <= range.start.index) scopes.pop();
     const local = scopes.some(({ isFunction }) => isFunction);
-    const found = named.has(node.id()) || !node.isNamed() ? undefined : classify(node, parsed, local);
+    const found = named.has(node.id()) ? undefined : classify(node, parsed, local);
     if (found?.held) named.add(found.held.id());
 
     const around = scopes.flatMap(({ symbol }) => symbol ?? []);
@@ -49,11 +49,14 @@ export function symbolsOf(parsed: Parsed): CodeSymbol[] {
       local,
     };
     if (symbol) symbols.push(symbol);
-    const isFunction = symbol?.kind === 'function' || (has(closures, node.kind()) && node.kind() !== 'class');
+    const isFunction = symbol?.kind === 'function' || isFunctionExpression(node, closures);
     if (symbol || isFunction) scopes.push({ end: range.end.index, isFunction, symbol });
   }
   return symbols;
 }
+
+const isFunctionExpression = (node: SyntaxNode, closures: string): boolean =>
+  has(closures, node.kind()) && node.kind() !== 'class';
 
 interface Found {
   name: string;
@@ -63,23 +66,31 @@ interface Found {
 }
 
 function classify(node: SyntaxNode, { language }: Parsed, local: boolean): Found | undefined {
+  if (!node.isNamed()) return undefined;
   const kind = node.kind();
   if (has(language.functions, kind)) return { name: nameOf(node), kind: 'function' };
-  // `struct x` with no body only mentions the type, and one with no name is listed under its typedef.
-  if (has(language.types, kind))
-    return /_specifier$/.test(`${kind}`) && !(node.field('body') && node.field('name'))
-      ? undefined
-      : { name: nameOf(node), kind: 'type' };
+  if (has(language.types, kind)) return classifyType(node);
   if (has(language.closures, kind)) return classifyClosure(node);
 
   const held = language.bindings && closureIn(fieldOf(node, 'value', 'right'), language.closures, !local);
   if (held) return { name: nameOf(node), kind: held.kind() === 'class' ? 'type' : 'function', held };
-  if (local) return undefined;
-  if (!has(language.values, kind))
-    return /^(module\.)?exports\b/.test(node.field('left')?.text() ?? '')
-      ? { name: nameOf(node), kind: 'value' }
-      : undefined;
-  if (language.bindings && /^(await )?(require|import)\(/.test(node.field('value')?.text() ?? '')) return undefined;
+  return local ? undefined : classifyValue(node, language);
+}
+
+/** `struct x` with no body only mentions the type, and one with no name is listed under its typedef. */
+function classifyType(node: SyntaxNode): Found | undefined {
+  const isSpecifier = /_specifier$/.test(`${node.kind()}`);
+  if (isSpecifier && !(node.field('body') && node.field('name'))) return undefined;
+  return { name: nameOf(node), kind: 'type' };
+}
+
+function classifyValue(node: SyntaxNode, language: Parsed['language']): Found | undefined {
+  if (!has(language.values, node.kind())) {
+    const isExport = /^(module\.)?exports\b/.test(node.field('left')?.text() ?? '');
+    return isExport ? { name: nameOf(node), kind: 'value' } : undefined;
+  }
+  const isImport = language.bindings && /^(await )?(require|import)\(/.test(node.field('value')?.text() ?? '');
+  if (isImport) return undefined;
   return { name: nameOf(node), kind: isPrototype(node) ? 'function' : 'value' };
 }
 
@@ -148,11 +159,7 @@ function describe(
   { language, source }: Parsed,
   lines: string[],
 ): Omit<CodeSymbol, 'depth' | 'parent' | 'local'> {
-  let outer = node;
-  for (let parent = node.parent(); parent && has(language.wrappers, parent.kind()); parent = parent.parent()) {
-    if (parent.namedChildren().filter((child) => child.kind() === outer.kind()).length > 1) break;
-    outer = parent;
-  }
+  const outer = withWrappers(node, language.wrappers);
   const { start, end } = outer.range();
   const body = fieldOf(held ?? node, 'body', 'accessors');
   const isTest = has(language.closures, node.kind()) && !node.field('name') && outer === node;
@@ -168,6 +175,16 @@ function describe(
     // A preprocessor line takes its newline with it.
     end: end.column === 0 && end.line > start.line ? end.line : end.line + 1,
   };
+}
+
+/** The outermost wrapper, such as an `export` or a decorator, that holds no other definition like this one. */
+function withWrappers(node: SyntaxNode, wrappers: string | undefined): SyntaxNode {
+  let outer = node;
+  for (let parent = node.parent(); parent && has(wrappers, parent.kind()); parent = parent.parent()) {
+    if (parent.namedChildren().filter((child) => child.kind() === outer.kind()).length > 1) break;
+    outer = parent;
+  }
+  return outer;
 }
 
 /** A definition with no body field is cut at the end of its first line, unless its parameters go on. */

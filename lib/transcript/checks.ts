@@ -60,7 +60,8 @@ export const checkKind = (command: string): CheckKind | undefined => checkIn(com
 
 /** Whether the command `later` ran all that the check `earlier` did, so that its result replaces that one. */
 export function covers(later: string, earlier: string): boolean {
-  const [wide, narrow] = [checkIn(later), checkIn(earlier)];
+  const wide = checkIn(later);
+  const narrow = checkIn(earlier);
   if (!wide || wide.kind !== narrow?.kind) return false;
   const isCovered = (target: string): boolean =>
     wide.targets.some((other) => target.includes(other) || other.endsWith(`/${target}`));

@@ -192,5 +192,6 @@ function noteAgent(state: State, { call, text, details }: Result): void {
 function keepLatest<Item>(items: Item[], item: Item, max: number, isSame: (other: Item) => boolean): void {
   const index = items.findLastIndex(isSame);
   if (index >= 0) items.splice(index, 1);
-  if (items.push(item) > max) items.shift();
+  items.push(item);
+  if (items.length > max) items.shift();
 }

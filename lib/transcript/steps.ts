@@ -46,7 +46,8 @@ export function stepsOf(record: Fields, waiting: Call[]): Step[] {
 
   const addCall = (block: Fields): void => {
     const call = { id: asText(block.id), name: asText(block.name ?? block.tool), input: asFields(block.input) };
-    if (waiting.push(call) > MAX_WAITING) waiting.shift();
+    waiting.push(call);
+    if (waiting.length > MAX_WAITING) waiting.shift();
     steps.push({ ...base, kind: 'call', call });
   };
   const addResult = (block: Fields): void => {

@@ -24,7 +24,8 @@ export function addUsage(tally: Tally, messageId: string, usage: Fields): void {
     return;
   }
   tally.ids.push(messageId);
-  if (tally.counts.push(counts) <= WINDOW) return;
+  tally.counts.push(counts);
+  if (tally.counts.length <= WINDOW) return;
   tally.ids.shift();
   tally.counts.shift();
 }

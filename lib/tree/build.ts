@@ -48,7 +48,8 @@ const ENTRY =
 export async function buildTree(root: string): Promise<Tree> {
   const files = (await projectFiles(root, true)).filter((path) => !path.startsWith('.'));
   const present = new Set(files);
-  const [counts, endings] = [new Map<string, number>(), new Map<string, number>()];
+  const counts = new Map<string, number>();
+  const endings = new Map<string, number>();
   const add = (map: Map<string, number>, key: string, amount = 1): unknown =>
     map.set(key, (map.get(key) ?? 0) + amount);
   for (const path of files) {

@@ -68,6 +68,12 @@ for (const file of process.argv.slice(2).flatMap(filesUnder).sort()) {
   byLanguage.set(name, [...(byLanguage.get(name) ?? []), file]);
 }
 
+function definitionsIn(file, source, language) {
+  if (/Script|Tsx/.test(language)) return fromCompiler(file, source);
+  if (language === 'python') return JSON.parse(run('python3', '-c', PYTHON, file));
+  return fromCtags(file, language);
+}
+
 console.log('| Language | Files | Definitions | Found | Smaller by | Without the size limit |');
 for (const [language, all] of [...byLanguage].sort()) {
   const files = all.filter((_, index) => index % Math.ceil(all.length / PER_LANGUAGE) === 0);
@@ -76,11 +82,7 @@ for (const [language, all] of [...byLanguage].sort()) {
   for (const file of files) {
     const source = readFileSync(file, 'utf8');
     const outline = outlineOf(parseSource(file, source));
-    const expected = /Script|Tsx/.test(language)
-      ? fromCompiler(file, source)
-      : language === 'python'
-        ? JSON.parse(run('python3', '-c', PYTHON, file))
-        : fromCtags(file, language);
+    const expected = definitionsIn(file, source, language);
     const bare = (name) => name.replace(/\s/g, '');
     for (const [name, line] of expected) {
       const isFound = outline.symbols.some(
