@@ -3,7 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { findProgram } from '../../lib/checkers/checker.ts';
+import { copiesOf } from '../../lib/checkers/programs.ts';
 import { PLOTTING, runtimePackages } from '../../lib/install/packages.ts';
 import { compareLanes } from '../../lib/report/lanes.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
@@ -98,7 +98,7 @@ test('logged text stays text in the terminal and in CSV', () => {
   includesAll(csv, "session,'=1+1", 'lane,,model_a,large');
 });
 
-const browserPath = findProgram('chromium', import.meta.dirname);
+const [browserPath] = copiesOf('chromium', import.meta.dirname);
 
 test('the page works offline in a real browser, in light and dark', {
   skip: !browserPath && !process.env.CI,

@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { findProgram } from '../../lib/checkers/checker.ts';
+import { copiesOf } from '../../lib/checkers/programs.ts';
 import { isRunning } from '../../lib/processes.ts';
 import { includesAll, includesNone, makeProject, tempFolder } from '../support/project.ts';
 import { linkProgram, TSCONFIG } from '../support/sources.ts';
@@ -120,7 +120,7 @@ test('a slow checker runs one at a time, is ended, says "not checked", and runs 
 
 /** Outside CI, a test is skipped where its tool is not installed. */
 function withTool(name, body) {
-  const program = findProgram(name, import.meta.dirname);
+  const [program] = copiesOf(name, import.meta.dirname);
   test(`${name} reports only the new error, and leaves nothing in the tree`, {
     skip: !program && !process.env.CI,
   }, () => {
