@@ -1,10 +1,10 @@
 import { Command } from 'commander';
-import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
-import { requireScript, unmetNeeds } from '../lib/install/scripts.ts';
-import { setEnabled } from '../lib/install/switch.ts';
-import { findRoot, requireInstall } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
+import { print } from './support/cli/print.ts';
+import { requireScript, unmetNeeds } from './support/install/scripts.ts';
+import { setEnabled } from './support/install/switch.ts';
+import { findRoot, requireInstall } from './support/install/target.ts';
 
 export default new Command('disable')
   .description('switch a hook off')

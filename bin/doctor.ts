@@ -1,12 +1,12 @@
 import { Command } from 'commander';
-import { print, printJson } from '../lib/cli/print.ts';
-import { checkData } from '../lib/doctor/data.ts';
-import { checkGuest } from '../lib/doctor/guest.ts';
-import { checkInstall } from '../lib/doctor/install.ts';
-import { checkPrograms } from '../lib/doctor/programs.ts';
-import { activeInstall, findRoot } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
 import { plural } from '../lib/text.ts';
+import { print, printJson } from './support/cli/print.ts';
+import { checkData } from './support/doctor/data.ts';
+import { checkGuest } from './support/doctor/guest.ts';
+import { checkInstall } from './support/doctor/install.ts';
+import { checkPrograms } from './support/doctor/programs.ts';
+import { activeInstall, findRoot } from './support/install/target.ts';
 
 export default new Command('doctor')
   .description('check the install and the data, and name what is wrong')

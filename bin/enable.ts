@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
-import { requireOwnInstall } from '../lib/install/files.ts';
-import { requireScript } from '../lib/install/scripts.ts';
-import { setEnabled, wireScript } from '../lib/install/switch.ts';
-import { findRoot, requireInstall } from '../lib/install/target.ts';
 import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
+import { print } from './support/cli/print.ts';
+import { requireOwnInstall } from './support/install/files.ts';
+import { requireScript } from './support/install/scripts.ts';
+import { setEnabled, wireScript } from './support/install/switch.ts';
+import { findRoot, requireInstall } from './support/install/target.ts';
 
 export default new Command('enable')
   .description('switch a hook on, and wire it to the events that it handles')

@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { print } from '../lib/cli/print.ts';
-import { gitIn } from '../lib/experiment/checkout.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { ownFolder, removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { FORMAT, listFolder } from '../lib/files/state.ts';
-import { buildBundles, installPackages } from '../lib/install/packages.ts';
-import { syncInstall } from '../lib/install/sync.ts';
-import { projectInstall, targetIn } from '../lib/install/target.ts';
 import { commandLine } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
+import { print } from './support/cli/print.ts';
+import { gitIn } from './support/experiment/checkout.ts';
+import { buildBundles, installPackages } from './support/install/packages.ts';
+import { syncInstall } from './support/install/sync.ts';
+import { projectInstall, targetIn } from './support/install/target.ts';
 
 export default new Command('init')
   .description('make a clone for each lane at one commit, with the hooks installed')

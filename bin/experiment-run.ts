@@ -2,9 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { positiveNumber } from '../lib/cli/arguments.ts';
-import { print } from '../lib/cli/print.ts';
-import { type Result, requireClean, resultOf, runsRoot, runTrial, type Setup } from '../lib/experiment/trial.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { readJsonc } from '../lib/files/jsonc.ts';
 import { inTurn, LockTimeout } from '../lib/files/lock.ts';
@@ -13,6 +10,9 @@ import { readText } from '../lib/files/text-file.ts';
 import { commandLine } from '../lib/project.ts';
 import { plural } from '../lib/text.ts';
 import { asFields, asText } from '../lib/values.ts';
+import { positiveNumber } from './support/cli/arguments.ts';
+import { print } from './support/cli/print.ts';
+import { type Result, requireClean, resultOf, runsRoot, runTrial, type Setup } from './support/experiment/trial.ts';
 
 interface Flags {
   prompt: string;

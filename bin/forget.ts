@@ -1,18 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { listLogs } from '../lib/cli/logs.ts';
-import { print } from '../lib/cli/print.ts';
+import { indexFile, learningsFile, sharedRecords } from '../lib/features/memory/index.ts';
 import { withLock } from '../lib/files/lock.ts';
 import { listOwn, ownPath, removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { readOwnRecords } from '../lib/files/records.ts';
 import { FORMAT } from '../lib/files/state.ts';
 import { git } from '../lib/git.ts';
-import { findRoot } from '../lib/install/target.ts';
-import { indexFile, learningsFile, sharedRecords } from '../lib/memory/database.ts';
 import { openProject, type Project } from '../lib/project.ts';
 import { keptRoot, memoRoot } from '../lib/session.ts';
 import { asText, parseFields } from '../lib/values.ts';
+import { listLogs } from './support/cli/logs.ts';
+import { print } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('forget')
   .description("remove a learning's text from disk, and keep it from being learned again")

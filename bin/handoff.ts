@@ -1,13 +1,19 @@
 import { Command } from 'commander';
-import { pickId } from '../lib/cli/logs.ts';
-import { print, printJson } from '../lib/cli/print.ts';
+import {
+  describeHandoff,
+  type Handoff,
+  handoffFile,
+  handoffIds,
+  latestHandoffs,
+  readHandoff,
+} from '../lib/features/handoff/index.ts';
+import { allRecords, sessionOf } from '../lib/features/registry/index.ts';
 import { updateState } from '../lib/files/state.ts';
-import { describeHandoff } from '../lib/handoff/describe.ts';
-import { type Handoff, handoffFile, handoffIds, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
-import { findRoot } from '../lib/install/target.ts';
 import { openProject, type Project } from '../lib/project.ts';
-import { allRecords, sessionOf } from '../lib/registry.ts';
 import { ago, oneLine, plural } from '../lib/text.ts';
+import { pickId } from './support/cli/logs.ts';
+import { print, printJson } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 const show = new Command('show')
   .description('print a handoff in full')

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { print, progressBar } from '../lib/cli/print.ts';
-import { findRoot } from '../lib/install/target.ts';
-import { type Learned, learnFromSession } from '../lib/memory/store.ts';
+import { type Learned, learnFromSession } from '../lib/features/memory/index.ts';
 import { commandLine, openProject, userConfigDir } from '../lib/project.ts';
 import { openSession, sessionId } from '../lib/session.ts';
 import { oneLine, plural } from '../lib/text.ts';
+import { print, progressBar } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('import')
   .description("learn from the project's existing transcripts")

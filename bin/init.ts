@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { print } from '../lib/cli/print.ts';
-import { adviceFor } from '../lib/install/scripts.ts';
-import { syncInstall } from '../lib/install/sync.ts';
-import { projectInstall, readReceipt, type Target, targetIn } from '../lib/install/target.ts';
 import { commandLine, openProject, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
+import { print } from './support/cli/print.ts';
+import { adviceFor } from './support/install/scripts.ts';
+import { syncInstall } from './support/install/sync.ts';
+import { projectInstall, readReceipt, type Target, targetIn } from './support/install/target.ts';
 
 interface Flags {
   only?: string;

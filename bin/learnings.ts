@@ -1,10 +1,8 @@
 import { Command } from 'commander';
-import { print } from '../lib/cli/print.ts';
-import { findRoot } from '../lib/install/target.ts';
-import { hasLearnings, withMemory } from '../lib/memory/database.ts';
-import { noteOf } from '../lib/memory/learning.ts';
-import { everyLearning } from '../lib/memory/recall.ts';
+import { everyLearning, hasLearnings, noteOf, withMemory } from '../lib/features/memory/index.ts';
 import { openProject } from '../lib/project.ts';
+import { print } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('learnings')
   .description('list all the learnings, oldest first')

@@ -1,12 +1,12 @@
 import { Command } from 'commander';
-import { print, printJson, printTable } from '../lib/cli/print.ts';
-import { loadScript, purposeOf, scriptNames } from '../lib/install/scripts.ts';
-import { hashOnDisk } from '../lib/install/shipped.ts';
-import { activeInstall, findRoot, readReceipt, type Target } from '../lib/install/target.ts';
 import { commandLine, installDir, openProject } from '../lib/project.ts';
 import type { Hook } from '../lib/runtime/hook.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
 import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
+import { print, printJson, printTable } from './support/cli/print.ts';
+import { loadScript, purposeOf, scriptNames } from './support/install/scripts.ts';
+import { hashOnDisk } from './support/install/shipped.ts';
+import { activeInstall, findRoot, readReceipt, type Target } from './support/install/target.ts';
 
 export default new Command('list')
   .description('show each hook, its state and its events')

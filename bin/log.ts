@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import { findLog } from '../lib/cli/logs.ts';
-import { localTime, print, printTable } from '../lib/cli/print.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
-import { findRoot } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asList, asNumber, asText, type Fields } from '../lib/values.ts';
+import { findLog } from './support/cli/logs.ts';
+import { localTime, print, printTable } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('log')
   .description("show a session's timeline, with the hooks that fired and why")

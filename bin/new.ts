@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
-import { requireOwnInstall, writeOwnFile } from '../lib/install/files.ts';
-import { scriptFile } from '../lib/install/scripts.ts';
-import { wireScript } from '../lib/install/switch.ts';
-import { findRoot, requireInstall } from '../lib/install/target.ts';
 import { commandLine } from '../lib/project.ts';
 import { accepts } from '../lib/runtime/envelope.ts';
 import { EVENT_NAMES, type EventName } from '../lib/runtime/events.ts';
 import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
+import { print } from './support/cli/print.ts';
+import { requireOwnInstall, writeOwnFile } from './support/install/files.ts';
+import { scriptFile } from './support/install/scripts.ts';
+import { wireScript } from './support/install/switch.ts';
+import { findRoot, requireInstall } from './support/install/target.ts';
 
 export default new Command('new')
   .description('write a working hook script and wire it in')

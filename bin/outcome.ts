@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import { findLog, outcomeEntry } from '../lib/cli/logs.ts';
-import { print } from '../lib/cli/print.ts';
-import { findRoot } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
 import { openSession } from '../lib/session.ts';
+import { findLog, outcomeEntry } from './support/cli/logs.ts';
+import { print } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 const OUTCOMES = ['succeeded', 'partial', 'failed', 'unknown'];
 

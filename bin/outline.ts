@@ -1,9 +1,8 @@
 import { Command } from 'commander';
-import { print, printJson } from '../lib/cli/print.ts';
+import { languageOf } from '../lib/features/languages/index.ts';
+import { type Outline, outlineOf, parseSource, renderOutline } from '../lib/features/syntax/index.ts';
 import { readText } from '../lib/files/text-file.ts';
-import { languageOf } from '../lib/syntax/languages.ts';
-import { type Outline, outlineOf, renderOutline } from '../lib/syntax/outline.ts';
-import { parseSource } from '../lib/syntax/parse.ts';
+import { print, printJson } from './support/cli/print.ts';
 
 export default new Command('outline')
   .description('show the imports and symbols of source files, with line ranges')

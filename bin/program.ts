@@ -1,6 +1,5 @@
 /** The subcommands, in the order that the help lists them. */
 import { Command } from 'commander';
-import { VERSION } from '../lib/install/packages.ts';
 import disable from './disable.ts';
 import doctor from './doctor.ts';
 import enable from './enable.ts';
@@ -28,6 +27,7 @@ import search from './search.ts';
 import sessions from './sessions.ts';
 import share from './share.ts';
 import stats from './stats.ts';
+import { VERSION } from './support/install/packages.ts';
 import tree from './tree.ts';
 import update from './update.ts';
 

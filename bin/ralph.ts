@@ -1,14 +1,11 @@
 import { Command } from 'commander';
-import { print, printJson } from '../lib/cli/print.ts';
+import { changeRun, dropPlan, end, endedRuns, hasLiveOwner, openRuns, summary } from '../lib/features/ralph/index.ts';
 import { listOwn } from '../lib/files/own.cjs';
 import { stateIds } from '../lib/files/state.ts';
-import { findRoot } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
-import { summary } from '../lib/ralph/describe.ts';
-import { dropPlan } from '../lib/ralph/plan.ts';
-import { end } from '../lib/ralph/run.ts';
-import { changeRun, endedRuns, hasLiveOwner, openRuns } from '../lib/ralph/store.ts';
 import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
+import { print, printJson } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 const status = new Command('status')
   .description('show the open runs, or else the last one')

@@ -1,11 +1,9 @@
 import { Command } from 'commander';
-import { positiveNumber } from '../lib/cli/arguments.ts';
-import { print, printJson } from '../lib/cli/print.ts';
-import { findRoot } from '../lib/install/target.ts';
-import { hasLearnings, withMemory } from '../lib/memory/database.ts';
-import { isStale, noteOf } from '../lib/memory/learning.ts';
-import { recall } from '../lib/memory/recall.ts';
+import { hasLearnings, isStale, noteOf, recall, withMemory } from '../lib/features/memory/index.ts';
 import { openProject } from '../lib/project.ts';
+import { positiveNumber } from './support/cli/arguments.ts';
+import { print, printJson } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('recall')
   .description('search the learnings, best first')

@@ -1,16 +1,22 @@
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { print } from '../lib/cli/print.ts';
+import {
+  KINDS,
+  type Kind,
+  type Lesson,
+  learn,
+  learningById,
+  MAX_LEARNING_CHARS,
+  ORIGINS,
+  withMemory,
+} from '../lib/features/memory/index.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
-import { findRoot } from '../lib/install/target.ts';
-import { withMemory } from '../lib/memory/database.ts';
-import { KINDS, type Kind, type Lesson, MAX_LEARNING_CHARS, ORIGINS } from '../lib/memory/learning.ts';
-import { learningById } from '../lib/memory/recall.ts';
-import { learn } from '../lib/memory/store.ts';
 import { openProject, type Project } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
 import { plural, randomHex } from '../lib/text.ts';
 import { asList, asText } from '../lib/values.ts';
+import { print } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('remember')
   .description('keep a note for later sessions')

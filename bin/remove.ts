@@ -1,21 +1,21 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
-import { print } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { parseJsonc } from '../lib/files/jsonc.ts';
 import { isOwn, listOwn, ownFolder, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { editText, readText } from '../lib/files/text-file.ts';
 import { leadsOut } from '../lib/files/tracked.ts';
-import { takeExceptionsBack } from '../lib/install/committable.ts';
-import { unwireLocalTwin } from '../lib/install/double-wiring.ts';
-import { excludeFromGit } from '../lib/install/exclude.ts';
-import { deleteAndTidy, installFolder, readOwnFile, usersFile } from '../lib/install/files.ts';
-import { takeLinesBack } from '../lib/install/ignore-lists.ts';
-import { unwire } from '../lib/install/settings.ts';
-import { hashOnDisk, recordedFiles } from '../lib/install/shipped.ts';
-import { chosenInstall, type Receipt, readReceipt, type Target } from '../lib/install/target.ts';
 import { asFields, asList, asText } from '../lib/values.ts';
+import { print } from './support/cli/print.ts';
+import { takeExceptionsBack } from './support/install/committable.ts';
+import { unwireLocalTwin } from './support/install/double-wiring.ts';
+import { excludeFromGit } from './support/install/exclude.ts';
+import { deleteAndTidy, installFolder, readOwnFile, usersFile } from './support/install/files.ts';
+import { takeLinesBack } from './support/install/ignore-lists.ts';
+import { unwire } from './support/install/settings.ts';
+import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
+import { chosenInstall, type Receipt, readReceipt, type Target } from './support/install/target.ts';
 
 export default new Command('remove')
   .description('undo init, keeping the data and any script that you edited or added')

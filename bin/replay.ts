@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { execa } from 'execa';
-import { print } from '../lib/cli/print.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
-import { findRoot, requireInstall } from '../lib/install/target.ts';
 import { type Entry, readEntries } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../lib/values.ts';
+import { print } from './support/cli/print.ts';
+import { findRoot, requireInstall } from './support/install/target.ts';
 
 export default new Command('replay')
   .description("play recorded events through the project's hooks and show each answer")

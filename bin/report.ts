@@ -1,17 +1,17 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { print, printJson, printTable } from '../lib/cli/print.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { listFolder } from '../lib/files/state.ts';
-import { PLOTTING } from '../lib/install/packages.ts';
-import { findRoot } from '../lib/install/target.ts';
 import { installDir, openProject } from '../lib/project.ts';
-import { compareLanes } from '../lib/report/lanes.ts';
-import { type Mark, type SessionRow, summarize } from '../lib/report/sessions.ts';
-import { laneTable, type Report, sessionTable } from '../lib/report/tables.ts';
 import { plural, printable } from '../lib/text.ts';
 import { errorCode } from '../lib/values.ts';
+import { print, printJson, printTable } from './support/cli/print.ts';
+import { PLOTTING } from './support/install/packages.ts';
+import { findRoot } from './support/install/target.ts';
+import { compareLanes } from './support/report/lanes.ts';
+import { type Mark, type SessionRow, summarize } from './support/report/sessions.ts';
+import { laneTable, type Report, sessionTable } from './support/report/tables.ts';
 
 const MAX_TIMELINES = 100;
 
@@ -73,9 +73,9 @@ function marksOf(file: string, { active_seconds }: SessionRow): Mark[] {
   return [...marks.values()].sort((a, b) => Number(b.kind === 'tool') - Number(a.kind === 'tool'));
 }
 
-async function loadRenderer(): Promise<typeof import('../lib/report/html.ts').renderHtml> {
+async function loadRenderer(): Promise<typeof import('./support/report/html.ts').renderHtml> {
   try {
-    return (await import('../lib/report/html.ts')).renderHtml;
+    return (await import('./support/report/html.ts')).renderHtml;
   } catch (error) {
     if (errorCode(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
     const install = `npm install --no-save --ignore-scripts --prefix ${pastable(installDir, process.cwd())} ${PLOTTING.join(' ')}`;

@@ -1,15 +1,13 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { print, printJson } from '../lib/cli/print.ts';
+import { markdownParser, plainText } from '../lib/features/markdown/index.ts';
+import { driftOf, findRoadmap, isMidMerge, Roadmap, readRoadmap } from '../lib/features/roadmap/index.ts';
 import { editText } from '../lib/files/text-file.ts';
 import { withinRepository } from '../lib/files/tracked.ts';
-import { findRoot } from '../lib/install/target.ts';
-import { markdownParser, plainText } from '../lib/markdown.ts';
 import { commandLine } from '../lib/project.ts';
-import { Roadmap } from '../lib/roadmap/document.ts';
-import { findRoadmap, isMidMerge, readRoadmap } from '../lib/roadmap/file.ts';
-import { driftOf } from '../lib/roadmap/sync.ts';
 import { plural } from '../lib/text.ts';
+import { print, printJson } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 const init = new Command('init')
   .description('create ROADMAP.md, or add the missing sections to yours')

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { Command } from 'commander';
-import { loadScript, requireScript, scriptFile, scriptNames } from '../lib/install/scripts.ts';
-import { activeInstall, findRoot } from '../lib/install/target.ts';
 import { installDir } from '../lib/project.ts';
+import { loadScript, requireScript, scriptFile, scriptNames } from './support/install/scripts.ts';
+import { activeInstall, findRoot } from './support/install/target.ts';
 
 export default new Command('run')
   .description('run one hook on the event in standard input')

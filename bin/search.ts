@@ -1,15 +1,21 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { print, printJson } from '../lib/cli/print.ts';
+import { languageOf, MAX_SOURCE_BYTES } from '../lib/features/languages/index.ts';
+import {
+  type Findings,
+  parseSource,
+  readPlainFile,
+  renderFindings,
+  searchName,
+  type Usage,
+  usageOf,
+} from '../lib/features/syntax/index.ts';
 import { decode } from '../lib/files/encoding.cjs';
 import { projectFiles } from '../lib/files/listing.ts';
-import { languageOf, MAX_SOURCE_BYTES } from '../lib/syntax/languages.ts';
-import { parseSource } from '../lib/syntax/parse.ts';
-import { type Findings, readPlainFile, renderFindings, searchName } from '../lib/syntax/search.ts';
-import { type Usage, usageOf } from '../lib/syntax/usages.ts';
 import { clip } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
+import { print, printJson } from './support/cli/print.ts';
 
 export default new Command('search')
   .description("find a name's definitions, callers and imports, or the matches of an ast-grep pattern")

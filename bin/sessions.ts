@@ -1,16 +1,16 @@
 import { Command } from 'commander';
-import { listLogs, outcomeEntry } from '../lib/cli/logs.ts';
-import { localTime, print, printJson, printTable } from '../lib/cli/print.ts';
+import { readHandoff } from '../lib/features/handoff/index.ts';
+import { allRecords, type SessionRecord, sessionOf } from '../lib/features/registry/index.ts';
+import { sessionFacts } from '../lib/features/transcript/index.ts';
 import { readRecords } from '../lib/files/records.ts';
-import { readHandoff } from '../lib/handoff/store.ts';
-import { findRoot } from '../lib/install/target.ts';
 import { isAlive } from '../lib/processes.ts';
 import { openProject, type Project } from '../lib/project.ts';
-import { allRecords, type SessionRecord, sessionOf } from '../lib/registry.ts';
 import { logFile } from '../lib/session.ts';
 import { oneLine } from '../lib/text.ts';
-import { sessionFacts } from '../lib/transcript/facts.ts';
 import { asFields, asText } from '../lib/values.ts';
+import { listLogs, outcomeEntry } from './support/cli/logs.ts';
+import { localTime, print, printJson, printTable } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('sessions')
   .description("list the project's sessions, newest first")

@@ -1,15 +1,14 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { print } from '../lib/cli/print.ts';
+import { learningById, sharedDir, withMemory } from '../lib/features/memory/index.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { writeOwn } from '../lib/files/own.cjs';
 import { FORMAT } from '../lib/files/state.ts';
 import { git } from '../lib/git.ts';
-import { findRoot } from '../lib/install/target.ts';
-import { sharedDir, withMemory } from '../lib/memory/database.ts';
-import { learningById } from '../lib/memory/recall.ts';
 import { openProject } from '../lib/project.ts';
 import { randomHex } from '../lib/text.ts';
+import { print } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('share')
   .description('put a learning in a file to commit, so that teammates recall it after a pull')

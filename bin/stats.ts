@@ -1,10 +1,10 @@
 import { Command } from 'commander';
-import { listLogs } from '../lib/cli/logs.ts';
-import { print, printJson, printTable } from '../lib/cli/print.ts';
 import { readRecords } from '../lib/files/records.ts';
-import { findRoot } from '../lib/install/target.ts';
 import { openProject } from '../lib/project.ts';
 import { asNumber, asText, type Fields } from '../lib/values.ts';
+import { listLogs } from './support/cli/logs.ts';
+import { print, printJson, printTable } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 const CHARS_PER_TOKEN = 4;
 

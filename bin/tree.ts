@@ -1,9 +1,8 @@
 import { Command } from 'commander';
-import { print, printJson } from '../lib/cli/print.ts';
-import { findRoot } from '../lib/install/target.ts';
+import { currentTree, renderTree } from '../lib/features/tree/index.ts';
 import { openProject } from '../lib/project.ts';
-import { renderTree } from '../lib/tree/build.ts';
-import { currentTree } from '../lib/tree/store.ts';
+import { print, printJson } from './support/cli/print.ts';
+import { findRoot } from './support/install/target.ts';
 
 export default new Command('tree')
   .description('rebuild and show the map of the project that a session starts with')

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
-import { print } from '../lib/cli/print.ts';
-import { VERSION } from '../lib/install/packages.ts';
-import { syncInstall } from '../lib/install/sync.ts';
-import { chosenInstall, findRoot, isRunningFrom, readReceipt } from '../lib/install/target.ts';
+import { print } from './support/cli/print.ts';
+import { VERSION } from './support/install/packages.ts';
+import { syncInstall } from './support/install/sync.ts';
+import { chosenInstall, findRoot, isRunningFrom, readReceipt } from './support/install/target.ts';
 
 export default new Command('update')
   .description('refresh the files that you have not edited, and keep the rest and your wiring')

@@ -1,13 +1,24 @@
 #!/usr/bin/env -S npx tsx
 /** Logs each session's start, tool calls and end. */
 import * as z from 'zod/mini';
-import { defineHook, type EventOf, type HookContext, redact } from '../lib/index.ts';
-import { projectPath } from '../lib/project.ts';
-import { headOf } from '../lib/session.ts';
-import { type SimpleCommand, type Span, simpleCommands } from '../lib/shell.ts';
-import { oneLine } from '../lib/text.ts';
-import { editedFile, isShellTool } from '../lib/tools.ts';
-import { asFields, asList, asText, type Fields } from '../lib/values.ts';
+import {
+  asFields,
+  asList,
+  asText,
+  defineHook,
+  type EventOf,
+  editedFile,
+  type Fields,
+  type HookContext,
+  headOf,
+  isShellTool,
+  oneLine,
+  projectPath,
+  redact,
+  type SimpleCommand,
+  type Span,
+  simpleCommands,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

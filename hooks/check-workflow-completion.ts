@@ -1,13 +1,30 @@
 #!/usr/bin/env -S npx tsx
 /** Keeps the model from stopping until a chain of agents that it began has run in order. */
 import * as z from 'zod/mini';
-import { type Answer, approve, block, defineHook, type Memo, notice, type Session } from '../lib/index.ts';
-import { oneLine, shortHash } from '../lib/text.ts';
-import { AGENT_TOOLS, contentText, isAgentTool } from '../lib/tools.ts';
-import { type Fold, foldTranscript } from '../lib/transcript/fold.ts';
-import { type TaskNotification, taskNotifications } from '../lib/transcript/prompts.ts';
-import type { Call, Result, Step } from '../lib/transcript/steps.ts';
-import { asText } from '../lib/values.ts';
+import {
+  type Call,
+  type Fold,
+  foldTranscript,
+  type Result,
+  type Step,
+  type TaskNotification,
+  taskNotifications,
+} from '../lib/features/transcript/index.ts';
+import {
+  AGENT_TOOLS,
+  type Answer,
+  approve,
+  asText,
+  block,
+  contentText,
+  defineHook,
+  isAgentTool,
+  type Memo,
+  notice,
+  oneLine,
+  type Session,
+  shortHash,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,

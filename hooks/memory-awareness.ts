@@ -1,15 +1,10 @@
 #!/usr/bin/env -S npx tsx
 /** Recalls the learnings that fit a prompt, and the fix for an error that was cured before. */
 import * as z from 'zod/mini';
-import { defineHook, redact } from '../lib/index.ts';
-import { hasLearnings, withMemory } from '../lib/memory/database.ts';
-import { errorKeys } from '../lib/memory/errors.ts';
-import { fixesFor, recall } from '../lib/memory/recall.ts';
-import { tell } from '../lib/memory/tell.ts';
-import { termsOf } from '../lib/terms.ts';
-import { SHELL_TOOLS } from '../lib/tools.ts';
-import { typedText } from '../lib/transcript/prompts.ts';
-import { asText } from '../lib/values.ts';
+import { fixesFor, hasLearnings, recall, tell, withMemory } from '../lib/features/memory/index.ts';
+import { errorKeys, typedText } from '../lib/features/transcript/index.ts';
+import { termsOf } from '../lib/features/words/index.ts';
+import { asText, defineHook, redact, SHELL_TOOLS } from '../lib/index.ts';
 
 /** A prompt with no other words than these only steers the work in hand. */
 const STEERING = `yes yeah yep ok okay sure thanks thank great good fine nice perfect lgtm looks go ahead proceed continue carry

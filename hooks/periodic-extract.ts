@@ -1,13 +1,9 @@
 #!/usr/bin/env -S npx tsx
 /** Learns from the transcript at the end of a session and every so many turns, and at once when asked to remember. */
 import * as z from 'zod/mini';
-import { block, context, defineHook, notice, redact } from '../lib/index.ts';
-import { MAX_LEARNING_CHARS } from '../lib/memory/learning.ts';
-import { rememberedIn } from '../lib/memory/lessons.ts';
-import { learn, learnFromSession } from '../lib/memory/store.ts';
-import { once } from '../lib/once.ts';
-import { commandLine } from '../lib/project.ts';
-import { typedText } from '../lib/transcript/prompts.ts';
+import { learn, learnFromSession, MAX_LEARNING_CHARS } from '../lib/features/memory/index.ts';
+import { rememberedIn, typedText } from '../lib/features/transcript/index.ts';
+import { block, commandLine, context, defineHook, notice, once, redact } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: { everyTurns: z._default(z.number().check(z.minimum(1)), 10) },

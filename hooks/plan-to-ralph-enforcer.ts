@@ -1,11 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Denies code edits after a plan is approved, until Ralph is started on it. */
 import * as z from 'zod/mini';
-import { codeWrittenBy, NOTES } from '../lib/edits.ts';
-import { defineHook, deny } from '../lib/index.ts';
-import { pendingPlan } from '../lib/ralph/plan.ts';
-import { activeRun } from '../lib/ralph/store.ts';
-import { EDIT_TOOLS, SHELL_TOOLS } from '../lib/tools.ts';
+import { activeRun, codeWrittenBy, NOTES, pendingPlan } from '../lib/features/ralph/index.ts';
+import { defineHook, deny, EDIT_TOOLS, SHELL_TOOLS } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],

@@ -3,33 +3,42 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import type { Diagnostic, Job, Report } from '../lib/checkers/checker.ts';
-import { chooseCheckers, type Gap } from '../lib/checkers/choose.ts';
-import { baselineOf, type Known, newErrors } from '../lib/checkers/new-errors.ts';
-import { checkCargo, checkCommand, checkGo, checkMypy, checkPyright, checkRuff } from '../lib/checkers/others.ts';
-import { checkTypeScript } from '../lib/checkers/typescript.ts';
-import { findCheckout } from '../lib/files/folders.cjs';
-import { inTurn, LockTimeout } from '../lib/files/lock.ts';
-import { lendFolder } from '../lib/files/own.cjs';
-import { readText } from '../lib/files/text-file.ts';
+import {
+  baselineOf,
+  chooseCheckers,
+  type Diagnostic,
+  type Gap,
+  idOf,
+  type Job,
+  type Known,
+  newErrors,
+  type Report,
+  runChecker,
+  TOO_SLOW,
+  whenFree,
+} from '../lib/features/checkers/index.ts';
 import {
   type Answer,
   block,
   context,
   defineHook,
+  EDIT_TOOLS,
   type EventOf,
+  editedFile,
+  findCheckout,
   type HookContext,
+  isInside,
   type Memo,
   notice,
+  now,
+  once,
+  oneLine,
+  plural,
+  projectPath,
+  readText,
   type Session,
+  shortHash,
 } from '../lib/index.ts';
-import { once } from '../lib/once.ts';
-import { now } from '../lib/processes.ts';
-import { isInside, projectPath } from '../lib/project.ts';
-import { runBounded } from '../lib/subprocess.ts';
-import { oneLine, plural, shortHash } from '../lib/text.ts';
-import { EDIT_TOOLS, editedFile } from '../lib/tools.ts';
-import { errorMessage } from '../lib/values.ts';
 
 const options = {
   /** A checker that takes longer after an edit runs once at Stop instead. */
@@ -56,7 +65,7 @@ export default defineHook(import.meta, {
     const { jobs, refused } = jobsFor(event, hook);
     for (const job of jobs) {
       const memo = stateOf(hook.session, job);
-      const head = headOf(hook.project.root);
+      const head = branchOf(hook.project.root);
       // A checker that could not run may have been mended since. One that timed out would only do so again.
       const isCurrent = ({ head: taken, problem }: State): boolean =>
         taken === head && (!problem || problem.startsWith(TOO_SLOW));
@@ -65,7 +74,7 @@ export default defineHook(import.meta, {
       await alone(job, hook, async () => {
         if (isCurrent(memo.read())) return;
         const started = now();
-        const result = await check(job, hook.options.timeoutSeconds, hook);
+        const result = await runChecker(job, hook.options.timeoutSeconds, hook.project);
         // A first run is cold, so only one that is far too slow decides by itself.
         const isSlow = now() - started > 3000 * hook.options.editSeconds;
         const old = typeof result === 'string' ? [] : baselineOf(result.diagnostics);
@@ -98,7 +107,7 @@ export default defineHook(import.meta, {
       jobsForFile(job.file ?? '', hook).jobs.filter((each) => idOf(each) === idOf(job)),
     );
     for (const job of current) {
-      const result = (await alone(job, hook, () => check(job, hook.options.timeoutSeconds, hook))) ?? BUSY;
+      const result = (await alone(job, hook, () => runChecker(job, hook.options.timeoutSeconds, hook.project))) ?? BUSY;
       const report = typeof result !== 'string' && describe(job, result, stateOf(hook.session, job), hook);
       if (report) answers.push(block(report));
       else if (typeof result === 'string') answers.push(notice(`The edits were not checked: ${job.checker} ${result}`));
@@ -132,7 +141,7 @@ async function checkEdit(job: Job, file: string, hook: Hook): Promise<string> {
   const { head, problem, isSlow } = memo.read();
   if (problem) return `Not checked: ${job.checker} (before this edit) ${problem}`;
   if (!head) return `Not checked: ${job.checker} did not run before the edit.`;
-  const result = isSlow ? TOO_SLOW : await check(job, hook.options.editSeconds, hook);
+  const result = isSlow ? TOO_SLOW : await runChecker(job, hook.options.editSeconds, hook.project);
   if (typeof result !== 'string') return describe(job, result, memo, hook, file);
   if (!result.startsWith(TOO_SLOW)) return `Not checked: ${job.checker} ${result}`;
   memo.update((state) => ({ ...state, isSlow: true }));
@@ -154,10 +163,7 @@ const BUSY = 'was kept waiting by another run of it.';
 
 /** One copy of a checker runs at a time. Nothing if the wait for another outlasts the limit for a run. */
 function alone<Result>(job: Job, hook: Hook, action: () => Promise<Result>): Promise<Result | undefined> {
-  return inTurn(cacheOf(job, hook), action, hook.options.timeoutSeconds * 1000).catch((error) => {
-    if (error instanceof LockTimeout) return undefined;
-    throw error;
-  });
+  return whenFree(job, hook.options.timeoutSeconds, hook.project, action);
 }
 
 function jobsFor(
@@ -200,32 +206,6 @@ function describeGap(gap: Gap): string {
   }
 }
 
-const CHECKERS = {
-  tsc: checkTypeScript,
-  pyright: checkPyright,
-  mypy: checkMypy,
-  ruff: checkRuff,
-  go: checkGo,
-  cargo: checkCargo,
-  command: checkCommand,
-};
-const TOO_SLOW = 'was ended';
-
-/** The checker's report, or the words for why there is none. */
-async function check(job: Job, seconds: number, hook: Hook): Promise<Report | string> {
-  const deadline = now() + seconds * 1000;
-  const cache = cacheOf(job, hook);
-  lendFolder(cache);
-  const run = async (command: string | string[], env?: Record<string, string>) => {
-    const outcome = await runBounded(command, { cwd: job.cwd, env, seconds: (deadline - now()) / 1000 });
-    if (outcome.timedOut) throw new Error(`${TOO_SLOW} after ${seconds} s.`);
-    return outcome;
-  };
-  return CHECKERS[job.checker](job, { root: hook.project.root, cache, run }).catch((error) =>
-    oneLine(errorMessage(error), 400),
-  );
-}
-
 interface State extends Known {
   /** The branch that the baseline was taken on; empty before that. */
   head: string;
@@ -233,13 +213,11 @@ interface State extends Known {
   problem: string;
 }
 
-const idOf = (job: Job): string => `${job.checker}-${shortHash(job.cwd + job.program)}`;
-const cacheOf = (job: Job, { project }: Hook): string => join(project.cacheDir, 'checkers', idOf(job));
 const stateOf = (session: Session, job: Job): Memo<State> =>
   session.memo<State>(`errors-${idOf(job)}`, { head: '', old: [], told: [], isSlow: false, problem: '' });
 const deferred = (session: Session): Memo<{ jobs: (Job & { file?: string })[] }> =>
   session.memo<{ jobs: Job[] }>('deferred-checks', { jobs: [] });
-const headOf = (root: string): string => shortHash(readText(join(findCheckout(root)?.gitDir ?? root, 'HEAD')) ?? '');
+const branchOf = (root: string): string => shortHash(readText(join(findCheckout(root)?.gitDir ?? root, 'HEAD')) ?? '');
 
 function isDeferred(job: Job, session: Session): boolean {
   const { jobs } = deferred(session).read();

@@ -1,12 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Denies the main thread's edits to code during a run. It is a guard rail, not a sandbox. */
 import * as z from 'zod/mini';
-import { codeWrittenBy, NOTES } from '../lib/edits.ts';
-import { defineHook, deny } from '../lib/index.ts';
-import { briefing } from '../lib/ralph/describe.ts';
-import { limitOf } from '../lib/ralph/run.ts';
-import { activeRun } from '../lib/ralph/store.ts';
-import { EDIT_TOOLS, SHELL_TOOLS } from '../lib/tools.ts';
+import { activeRun, briefing, codeWrittenBy, limitOf, NOTES } from '../lib/features/ralph/index.ts';
+import { defineHook, deny, EDIT_TOOLS, SHELL_TOOLS } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],

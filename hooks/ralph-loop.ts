@@ -2,33 +2,62 @@
 /** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { editText } from '../lib/files/text-file.ts';
-import { leadsOut, withinRepository } from '../lib/files/tracked.ts';
-import { type Answer, block, context, defineHook, notice, redact, type Session } from '../lib/index.ts';
-import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
-import { clientProcess } from '../lib/processes.ts';
-import { isInside, projectPath } from '../lib/project.ts';
-import { fingerprintOf } from '../lib/ralph/checks.ts';
-import { briefing, checkList, progressLine, restartCommand, summary } from '../lib/ralph/describe.ts';
-import { digestOf } from '../lib/ralph/originals.ts';
-import { dropPlan, notePlan, originalPlan, type PendingPlan, pendingPlan } from '../lib/ralph/plan.ts';
-import { argumentsIn, parseRequest, type Request, USAGE } from '../lib/ralph/request.ts';
-import { asTask, atStop, end, limitOf, newRun, type Run, running } from '../lib/ralph/run.ts';
+import { approvedPlan, planSteps, planTitle } from '../lib/features/plans/index.ts';
 import {
   activeRun,
+  argumentsIn,
+  asTask,
+  atStop,
+  briefing,
   changeRun,
+  checkList,
   createRun,
+  digestOf,
+  dropPlan,
+  end,
   endedRuns,
+  fingerprintOf,
+  hasKey,
   hasLiveOwner,
+  limitOf,
+  newRun,
+  notePlan,
   openRuns,
+  originalPlan,
   ownRun,
+  type PendingPlan,
+  parseRequest,
+  pendingPlan,
+  progressLine,
+  type Request,
+  type Run,
+  readTaskList,
+  restartCommand,
+  running,
+  summary,
   takeOver,
-} from '../lib/ralph/store.ts';
-import { hasKey, readTaskList } from '../lib/ralph/task-list.ts';
-import { isMasked } from '../lib/redact.ts';
-import { plural, someOf } from '../lib/text.ts';
-import { typedText } from '../lib/transcript/prompts.ts';
-import { errorMessage } from '../lib/values.ts';
+  USAGE,
+} from '../lib/features/ralph/index.ts';
+import { typedText } from '../lib/features/transcript/index.ts';
+import {
+  type Answer,
+  block,
+  clientProcess,
+  context,
+  defineHook,
+  editText,
+  errorMessage,
+  isInside,
+  isMasked,
+  leadsOut,
+  notice,
+  plural,
+  projectPath,
+  redact,
+  type Session,
+  someOf,
+  withinRepository,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   needs: [

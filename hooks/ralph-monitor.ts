@@ -1,15 +1,32 @@
 #!/usr/bin/env -S npx tsx
+import {
+  type Activity,
+  activeRun,
+  changeRun,
+  checksToEnd,
+  delegationOf,
+  endWorker,
+  launch,
+  ownRun,
+  type Run,
+  running,
+  type Worker,
+} from '../lib/features/ralph/index.ts';
+import { checkOf, taskNotifications } from '../lib/features/transcript/index.ts';
 /** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
-import { context, defineHook, type EventOf, type HookContext } from '../lib/index.ts';
-import { checksToEnd } from '../lib/ralph/checks.ts';
-import { delegationOf } from '../lib/ralph/delegation.ts';
-import { type Activity, endWorker, launch, type Run, running, type Worker } from '../lib/ralph/run.ts';
-import { activeRun, changeRun, ownRun } from '../lib/ralph/store.ts';
-import { onlyReads, simpleCommands } from '../lib/shell.ts';
-import { AGENT_TOOLS, editedFile, isShellTool } from '../lib/tools.ts';
-import { checkOf } from '../lib/transcript/checks.ts';
-import { taskNotifications } from '../lib/transcript/prompts.ts';
-import { asFields, asText } from '../lib/values.ts';
+import {
+  AGENT_TOOLS,
+  asFields,
+  asText,
+  context,
+  defineHook,
+  type EventOf,
+  editedFile,
+  type HookContext,
+  isShellTool,
+  onlyReads,
+  simpleCommands,
+} from '../lib/index.ts';
 
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
 

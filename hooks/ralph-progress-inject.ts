@@ -1,9 +1,7 @@
 #!/usr/bin/env -S npx tsx
+import { activeRun, progressLine } from '../lib/features/ralph/index.ts';
 /** Tells the main thread how the run stands, in one line, whenever a worker may have changed that. */
-import { type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
-import { progressLine } from '../lib/ralph/describe.ts';
-import { activeRun } from '../lib/ralph/store.ts';
-import { AGENT_TOOLS } from '../lib/tools.ts';
+import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,

@@ -1,10 +1,7 @@
 #!/usr/bin/env -S npx tsx
+import { activeRun, readyTasks, retryNote } from '../lib/features/ralph/index.ts';
 /** Tells the main thread of each task that awaits a retry: the attempt number and the tail of the failure. */
-import { type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
-import { retryNote } from '../lib/ralph/describe.ts';
-import { readyTasks } from '../lib/ralph/run.ts';
-import { activeRun } from '../lib/ralph/store.ts';
-import { AGENT_TOOLS } from '../lib/tools.ts';
+import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,

@@ -1,17 +1,35 @@
 #!/usr/bin/env -S npx tsx
 /** Settles a task when its worker ends. Only a passing check completes it and ticks it in the user's file. */
 import * as z from 'zod/mini';
-import { type Answer, defineHook, type HookContext, notice, redact } from '../lib/index.ts';
-import { fingerprintOf, whileQuiet } from '../lib/ralph/checks.ts';
-import { withOriginals } from '../lib/ralph/originals.ts';
-import { changedBy, checksOf, MAX_ATTEMPTS, type Run, settle, type Task, taskOf, unsettled } from '../lib/ralph/run.ts';
-import { activeRun, changeRun } from '../lib/ralph/store.ts';
-import { tick } from '../lib/ralph/task-list.ts';
-import { isMasked } from '../lib/redact.ts';
-import { runBounded } from '../lib/subprocess.ts';
-import { printable, tail } from '../lib/text.ts';
-import { AGENT_TOOLS } from '../lib/tools.ts';
-import { errorMessage } from '../lib/values.ts';
+import {
+  activeRun,
+  changedBy,
+  changeRun,
+  checksOf,
+  fingerprintOf,
+  MAX_ATTEMPTS,
+  type Run,
+  settle,
+  type Task,
+  taskOf,
+  tick,
+  unsettled,
+  whileQuiet,
+  withOriginals,
+} from '../lib/features/ralph/index.ts';
+import {
+  AGENT_TOOLS,
+  type Answer,
+  defineHook,
+  errorMessage,
+  type HookContext,
+  isMasked,
+  notice,
+  printable,
+  redact,
+  runBounded,
+  tail,
+} from '../lib/index.ts';
 
 type Context = HookContext<{ checkTimeoutSeconds: number }>;
 

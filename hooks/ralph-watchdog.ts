@@ -1,14 +1,30 @@
 #!/usr/bin/env -S npx tsx
 /** Holds a run to its iteration limit, and flags a worker that has gone silent. */
 import * as z from 'zod/mini';
-import { codeWrittenBy } from '../lib/edits.ts';
-import { type Answer, context, defineHook, deny, type HookContext, notice } from '../lib/index.ts';
-import { delegationOf } from '../lib/ralph/delegation.ts';
-import { restartCommand } from '../lib/ralph/describe.ts';
-import { launch, limitOf, type Run, running, type Worker } from '../lib/ralph/run.ts';
-import { activeRun, changeRun } from '../lib/ralph/store.ts';
-import { plural } from '../lib/text.ts';
-import { AGENT_TOOLS, EDIT_TOOLS, SHELL_TOOLS } from '../lib/tools.ts';
+import {
+  activeRun,
+  changeRun,
+  codeWrittenBy,
+  delegationOf,
+  launch,
+  limitOf,
+  type Run,
+  restartCommand,
+  running,
+  type Worker,
+} from '../lib/features/ralph/index.ts';
+import {
+  AGENT_TOOLS,
+  type Answer,
+  context,
+  defineHook,
+  deny,
+  EDIT_TOOLS,
+  type HookContext,
+  notice,
+  plural,
+  SHELL_TOOLS,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS],

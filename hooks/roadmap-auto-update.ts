@@ -1,17 +1,37 @@
 #!/usr/bin/env -S npx tsx
+import { plainText } from '../lib/features/markdown/index.ts';
+import { approvedPlan, planSteps, planTitle } from '../lib/features/plans/index.ts';
+import { activeRun } from '../lib/features/ralph/index.ts';
+import {
+  applyProgress,
+  editRoadmap,
+  findRoadmap,
+  type Goal,
+  isSameWork,
+  type Roadmap,
+  sharesWords,
+  syncCommits,
+  syncTaskFile,
+  type Tracking,
+  tickNamed,
+} from '../lib/features/roadmap/index.ts';
+import { type Task, tasksAfter } from '../lib/features/transcript/index.ts';
 /** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
-import { type Answer, defineHook, type EventOf, type HookContext, notice, redact } from '../lib/index.ts';
-import { plainText } from '../lib/markdown.ts';
-import { approvedPlan, planSteps, planTitle } from '../lib/plans.ts';
-import { activeRun } from '../lib/ralph/store.ts';
-import type { Roadmap } from '../lib/roadmap/document.ts';
-import { editRoadmap, findRoadmap, type Goal, type Tracking } from '../lib/roadmap/file.ts';
-import { isSameWork, sharesWords } from '../lib/roadmap/matching.ts';
-import { applyProgress, syncCommits, syncTaskFile, tickNamed } from '../lib/roadmap/sync.ts';
-import { commitIn } from '../lib/shell.ts';
-import { AGENT_TOOLS, isAgentTool, isShellTool, SHELL_TOOLS } from '../lib/tools.ts';
-import { type Task, tasksAfter } from '../lib/transcript/tasks.ts';
-import { asFields, asText } from '../lib/values.ts';
+import {
+  AGENT_TOOLS,
+  type Answer,
+  asFields,
+  asText,
+  commitIn,
+  defineHook,
+  type EventOf,
+  type HookContext,
+  isAgentTool,
+  isShellTool,
+  notice,
+  redact,
+  SHELL_TOOLS,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: [...SHELL_TOOLS, ...AGENT_TOOLS, 'TaskCreate', 'TaskUpdate', 'TodoWrite', 'ExitPlanMode'],

@@ -3,14 +3,20 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { findCheckout } from '../lib/files/folders.cjs';
-import { context, defineHook, notice } from '../lib/index.ts';
-import { plainText } from '../lib/markdown.ts';
-import { once } from '../lib/once.ts';
-import type { Roadmap } from '../lib/roadmap/document.ts';
-import { editRoadmap, findRoadmap, isMidMerge, readRoadmap, readTracking } from '../lib/roadmap/file.ts';
-import { driftOf, syncCommits, syncTaskFile, taskFileOf } from '../lib/roadmap/sync.ts';
-import { oneLine, plural, shortHash, someOf } from '../lib/text.ts';
+import { plainText } from '../lib/features/markdown/index.ts';
+import {
+  driftOf,
+  editRoadmap,
+  findRoadmap,
+  isMidMerge,
+  type Roadmap,
+  readRoadmap,
+  readTracking,
+  syncCommits,
+  syncTaskFile,
+  taskFileOf,
+} from '../lib/features/roadmap/index.ts';
+import { context, defineHook, findCheckout, notice, once, oneLine, plural, shortHash, someOf } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

@@ -1,10 +1,16 @@
 #!/usr/bin/env -S npx tsx
 /** Logs how a session went, judged by evidence alone, and the tokens that it used. */
 import { isAbsolute } from 'node:path';
-import { defineHook, type Session } from '../lib/index.ts';
-import { closeDeadSessions, sessionOf } from '../lib/registry.ts';
-import { oneLine } from '../lib/text.ts';
-import { type Command, type Facts, failingChecks, forkTime, openTasks, sessionFacts } from '../lib/transcript/facts.ts';
+import { closeDeadSessions, sessionOf } from '../lib/features/registry/index.ts';
+import {
+  type Command,
+  type Facts,
+  failingChecks,
+  forkTime,
+  openTasks,
+  sessionFacts,
+} from '../lib/features/transcript/index.ts';
+import { defineHook, oneLine, type Session } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   timeoutSeconds: 40,

@@ -1,12 +1,25 @@
 #!/usr/bin/env -S npx tsx
 /** Registers the session, tells the model of other live ones, and closes those that died without a SessionEnd. */
 import * as z from 'zod/mini';
-import { context, defineHook, type Project } from '../lib/index.ts';
-import { clientProcess } from '../lib/processes.ts';
-import { closeDeadSessions, register, type SessionRecord, sessionOf, unregister } from '../lib/registry.ts';
-import { headOf } from '../lib/session.ts';
-import { ago, oneLine, plural, someOf } from '../lib/text.ts';
-import { sessionFacts } from '../lib/transcript/facts.ts';
+import {
+  closeDeadSessions,
+  register,
+  type SessionRecord,
+  sessionOf,
+  unregister,
+} from '../lib/features/registry/index.ts';
+import { sessionFacts } from '../lib/features/transcript/index.ts';
+import {
+  ago,
+  clientProcess,
+  context,
+  defineHook,
+  headOf,
+  oneLine,
+  type Project,
+  plural,
+  someOf,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

@@ -3,21 +3,33 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder } from '../lib/files/state.ts';
-import { readText } from '../lib/files/text-file.ts';
-import { withinRepository } from '../lib/files/tracked.ts';
-import { commitsSince, uncommittedFiles } from '../lib/git.ts';
-import { describeHandoff } from '../lib/handoff/describe.ts';
-import { type Handoff, latestHandoffs, readHandoff } from '../lib/handoff/store.ts';
-import { type Answer, context, defineHook, git, notice, type Project, type Session } from '../lib/index.ts';
-import { clientPid } from '../lib/processes.ts';
-import { commandLine } from '../lib/project.ts';
-import { closeDeadSessions } from '../lib/registry.ts';
-import { headOf } from '../lib/session.ts';
-import { abridge, ago, DAY_MS, oneLine, plural, someOf } from '../lib/text.ts';
-import { covers } from '../lib/transcript/checks.ts';
-import { failingChecks, openTasks } from '../lib/transcript/facts.ts';
-import { errorMessage } from '../lib/values.ts';
+import { describeHandoff, type Handoff, latestHandoffs, readHandoff } from '../lib/features/handoff/index.ts';
+import { closeDeadSessions } from '../lib/features/registry/index.ts';
+import { covers, failingChecks, openTasks } from '../lib/features/transcript/index.ts';
+import {
+  type Answer,
+  abridge,
+  ago,
+  clientPid,
+  commandLine,
+  commitsSince,
+  context,
+  DAY_MS,
+  defineHook,
+  errorMessage,
+  git,
+  headOf,
+  listFolder,
+  notice,
+  oneLine,
+  type Project,
+  plural,
+  readText,
+  type Session,
+  someOf,
+  uncommittedFiles,
+  withinRepository,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

@@ -2,10 +2,8 @@
 /** Gives the model a compact map of the project, from a knowledge tree that is rebuilt only when it is stale. */
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
-import { context, defineHook } from '../lib/index.ts';
-import { userConfigDir } from '../lib/project.ts';
-import { renderTree } from '../lib/tree/build.ts';
-import { currentTree } from '../lib/tree/store.ts';
+import { currentTree, renderTree } from '../lib/features/tree/index.ts';
+import { context, defineHook, userConfigDir } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

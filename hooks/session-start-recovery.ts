@@ -1,11 +1,16 @@
 #!/usr/bin/env -S npx tsx
 /** Restores a Ralph run after a compaction or a resume, and offers an interrupted one to a new session. */
 import * as z from 'zod/mini';
-import { context, defineHook, notice } from '../lib/index.ts';
-import { clientProcess } from '../lib/processes.ts';
-import { briefing, progressLine } from '../lib/ralph/describe.ts';
-import { changeRun, hasLiveOwner, openRuns, ownRun, takeOver } from '../lib/ralph/store.ts';
-import { ago, DAY_MS } from '../lib/text.ts';
+import {
+  briefing,
+  changeRun,
+  hasLiveOwner,
+  openRuns,
+  ownRun,
+  progressLine,
+  takeOver,
+} from '../lib/features/ralph/index.ts';
+import { ago, clientProcess, context, DAY_MS, defineHook, notice } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

@@ -2,15 +2,23 @@
 /** Suggests up to two skills or agents that fit the prompt, once each. */
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { readJsonc } from '../lib/files/jsonc.ts';
-import { readState, saveCache } from '../lib/files/state.ts';
-import { context, defineHook, type Project } from '../lib/index.ts';
-import { once } from '../lib/once.ts';
-import { TimeoutError, withinSync } from '../lib/runtime/time-limit.ts';
-import { catalogOf } from '../lib/skills/catalog.ts';
-import { scoresOf } from '../lib/skills/rank.ts';
-import { typedText } from '../lib/transcript/prompts.ts';
-import { asFields, asList, asText, errorMessage } from '../lib/values.ts';
+import { catalogOf, scoresOf } from '../lib/features/skills/index.ts';
+import { typedText } from '../lib/features/transcript/index.ts';
+import {
+  asFields,
+  asList,
+  asText,
+  context,
+  defineHook,
+  errorMessage,
+  once,
+  type Project,
+  readJsonc,
+  readState,
+  saveCache,
+  TimeoutError,
+  withinSync,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

@@ -2,14 +2,10 @@
 /** Answers a search for a name's definition, callers or imports from the syntax tree. Any other search passes. */
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { filesSearchedBy, type Grep, grepOfCommand, grepOfTool } from '../lib/grep.ts';
-import { defineHook, deny } from '../lib/index.ts';
-import { once } from '../lib/once.ts';
-import { liesInProject, mightBeRestricted } from '../lib/permissions.ts';
-import { now } from '../lib/processes.ts';
-import type { Findings, Intent } from '../lib/syntax/search.ts';
-import { shortHash } from '../lib/text.ts';
-import { asText, type Fields } from '../lib/values.ts';
+import { filesSearchedBy, type Grep, grepOfCommand, grepOfTool } from '../lib/features/grep/index.ts';
+import { liesInProject, mightBeRestricted } from '../lib/features/permissions/index.ts';
+import type { Findings, Intent } from '../lib/features/syntax/index.ts';
+import { asText, defineHook, deny, type Fields, now, once, shortHash } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: ['Grep', 'Bash'],
@@ -35,7 +31,7 @@ export default defineHook(import.meta, {
     if (!paths.every((path) => liesInProject(project, path))) return;
     const key = shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs]));
     const answered = once(session, 'searches');
-    const { renderFindings, searchName } = await import('../lib/syntax/search.ts');
+    const { renderFindings, searchName } = await import('../lib/features/syntax/index.ts');
     const files = await filesSearchedBy(grep, paths, project.root, from);
     const findings = files && searchName(project.root, files, name, shownFor(intent), deadline);
     if (answered.has(key)) {

@@ -1,11 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Starts a session with what the user asked to have remembered, and what evidence has confirmed more than once. */
 import * as z from 'zod/mini';
+import { hasLearnings, isStale, standingLearnings, tell, withMemory } from '../lib/features/memory/index.ts';
 import { defineHook } from '../lib/index.ts';
-import { hasLearnings, withMemory } from '../lib/memory/database.ts';
-import { isStale } from '../lib/memory/learning.ts';
-import { standingLearnings } from '../lib/memory/recall.ts';
-import { tell } from '../lib/memory/tell.ts';
 
 export default defineHook(import.meta, {
   options: { maxLearnings: z._default(z.number(), 6) },

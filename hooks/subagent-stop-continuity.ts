@@ -1,11 +1,8 @@
 #!/usr/bin/env -S npx tsx
+import { saveAgentReport } from '../lib/features/handoff/index.ts';
+import { typedText } from '../lib/features/transcript/index.ts';
 /** Saves each agent's task and report, so that they survive compaction. */
-import { readRecords } from '../lib/files/records.ts';
-import { saveAgentReport } from '../lib/handoff/store.ts';
-import { defineHook } from '../lib/index.ts';
-import { contentText } from '../lib/tools.ts';
-import { typedText } from '../lib/transcript/prompts.ts';
-import { asFields } from '../lib/values.ts';
+import { asFields, contentText, defineHook, readRecords } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   needs: ['session-start-continuity'],

@@ -3,17 +3,23 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { projectFiles } from '../lib/files/listing.ts';
-import { readText } from '../lib/files/text-file.ts';
-import { defineHook, deny } from '../lib/index.ts';
-import { once } from '../lib/once.ts';
-import { liesInProject, mightBeRestricted } from '../lib/permissions.ts';
-import { commandLine, projectPath } from '../lib/project.ts';
-import { isUserWide } from '../lib/runtime/user-wide.ts';
-import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from '../lib/syntax/languages.ts';
-import type { CodeSymbol } from '../lib/syntax/symbols.ts';
-import { EDIT_TOOLS, editedFile } from '../lib/tools.ts';
-import { asText, type Fields } from '../lib/values.ts';
+import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from '../lib/features/languages/index.ts';
+import { liesInProject, mightBeRestricted } from '../lib/features/permissions/index.ts';
+import type { CodeSymbol } from '../lib/features/syntax/index.ts';
+import {
+  asText,
+  commandLine,
+  defineHook,
+  deny,
+  EDIT_TOOLS,
+  editedFile,
+  type Fields,
+  isUserWide,
+  once,
+  projectFiles,
+  projectPath,
+  readText,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: { PreToolUse: ['Read'], PostToolUse: EDIT_TOOLS },
@@ -42,8 +48,7 @@ export default defineHook(import.meta, {
     if (tool_input.offset != null || tool_input.limit != null || once(session, 'written').has(key)) return;
     if (!liesInProject(project, file) || (await mightBeRestricted(project, 'Read', [file]))) return;
 
-    const { parseSource } = await import('../lib/syntax/parse.ts');
-    const { outlineOf, renderOutline } = await import('../lib/syntax/outline.ts');
+    const { parseSource, outlineOf, renderOutline } = await import('../lib/features/syntax/index.ts');
     const source = readText(file) ?? '';
     const parsed = parseSource(file, source);
     const outline = parsed && outlineOf(parsed);
@@ -62,8 +67,7 @@ Read a range with offset and limit, which also lets you Edit. For the whole file
   },
 
   async advise({ project }) {
-    const { hasGrammar } = await import('../lib/syntax/parse.ts');
-    const { isInstalled } = await import('../lib/syntax/grammars.ts');
+    const { hasGrammar, isInstalled } = await import('../lib/features/syntax/index.ts');
     const missing = grammarsFor(await projectFiles(project.root, true)).filter((language) => !hasGrammar(language));
     const init = commandLine(process.cwd(), isUserWide() ? 'init --user' : 'init');
     return missing.map((language) => {

@@ -1,11 +1,19 @@
 #!/usr/bin/env -S npx tsx
+import { MANIFEST, markTreeStale } from '../lib/features/tree/index.ts';
 /** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
-import { defineHook, type EventOf, type HookContext } from '../lib/index.ts';
-import { gitArguments, type SimpleCommand, simpleCommands } from '../lib/shell.ts';
-import { EDIT_TOOLS, editedFile, SHELL_TOOLS } from '../lib/tools.ts';
-import { MANIFEST } from '../lib/tree/manifests.ts';
-import { markTreeStale } from '../lib/tree/store.ts';
-import { asFields, asText } from '../lib/values.ts';
+import {
+  asFields,
+  asText,
+  defineHook,
+  EDIT_TOOLS,
+  type EventOf,
+  editedFile,
+  gitArguments,
+  type HookContext,
+  SHELL_TOOLS,
+  type SimpleCommand,
+  simpleCommands,
+} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],

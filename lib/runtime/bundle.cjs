@@ -177,6 +177,13 @@ const plugin = ({ sources, packages }, realPath) => ({
       sideEffects: false,
     }));
 
+    // An entry file names all that its folder offers. A script must pay only for the parts that it uses.
+    builder.onResolve({ filter: /^\.\/.*\.(ts|cjs)$/ }, ({ path, importer, resolveDir }) => {
+      const isFromEntry = /^lib[\\/](features[\\/][\w-]+[\\/])?index\.ts$/.test(relative(install, realPath(importer)));
+      const file = join(resolveDir, path);
+      return isFromEntry && fs.existsSync(file) ? { path: file, sideEffects: false } : undefined;
+    });
+
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
       const isOnDemand =

@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readJsonc } from '../files/jsonc.ts';
-import { didYouMean } from '../nearest.ts';
 import type { Project } from '../project.ts';
 import { asFields, errorMessage, type Fields, isFields } from '../values.ts';
 import { explain } from './explain.ts';
 import type { Hook } from './hook.ts';
+import { didYouMean } from './nearest.ts';
 
 export const OPTIONS_FILE = 'hookline.json';
 

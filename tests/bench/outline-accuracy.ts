@@ -5,9 +5,9 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import ts from 'typescript5';
-import { languageOf } from '../../lib/syntax/languages.ts';
-import { outlineOf, renderOutline } from '../../lib/syntax/outline.ts';
-import { parseSource } from '../../lib/syntax/parse.ts';
+import { languageOf } from '../../lib/features/languages/index.ts';
+import { outlineOf, renderOutline } from '../../lib/features/syntax/outline.ts';
+import { parseSource } from '../../lib/features/syntax/parse.ts';
 import { filesUnder } from '../support/project.ts';
 import { median } from './measure.ts';
 

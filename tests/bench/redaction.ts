@@ -7,8 +7,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { leaks, readTable } from '../../fixtures/secrets/tables.ts';
+import { stepsOf } from '../../lib/features/transcript/steps.ts';
 import { redact } from '../../lib/redact.ts';
-import { stepsOf } from '../../lib/transcript/steps.ts';
 import { filesUnder, readJsonl } from '../support/project.ts';
 
 const SOURCE = /\.(?:[cm]?[jt]sx?|py|go|rb|rs|java|kt|cs|php|c|cpp|h|jsonl)$/;

@@ -6,9 +6,9 @@ import * as fs from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { npmInstall } from '../../lib/install/npm.ts';
-import { SLASH_COMMANDS } from '../../lib/install/shipped.ts';
-import { targetIn } from '../../lib/install/target.ts';
+import { npmInstall } from '../../bin/support/install/npm.ts';
+import { SLASH_COMMANDS } from '../../bin/support/install/shipped.ts';
+import { targetIn } from '../../bin/support/install/target.ts';
 import { hashOf } from '../../lib/runtime/packages.cjs';
 import {
   CLI,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { wiringOf } from '../../lib/install/settings.ts';
+import { wiringOf } from '../../bin/support/install/settings.ts';
 import { readEntries } from '../../lib/runtime/wiring.ts';
 import {
   CLI,

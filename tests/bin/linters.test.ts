@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { addToBiomeList, madeFor, takeFromBiomeList } from '../../lib/install/biome-list.ts';
+import { addToBiomeList, madeFor, takeFromBiomeList } from '../../bin/support/install/biome-list.ts';
 import { includesAll, includesNone, makeProject, REPO } from '../support/project.ts';
 
 const TOOLS = {

@@ -3,9 +3,9 @@ import { appendFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { copiesOf } from '../../lib/checkers/programs.ts';
-import { PLOTTING, runtimePackages } from '../../lib/install/packages.ts';
-import { compareLanes } from '../../lib/report/lanes.ts';
+import { PLOTTING, runtimePackages } from '../../bin/support/install/packages.ts';
+import { compareLanes } from '../../bin/support/report/lanes.ts';
+import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
 

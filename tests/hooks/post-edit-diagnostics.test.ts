@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { copiesOf } from '../../lib/checkers/programs.ts';
+import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { isRunning } from '../../lib/processes.ts';
 import { includesAll, includesNone, makeProject, tempFolder } from '../support/project.ts';
 import { linkProgram, TSCONFIG } from '../support/sources.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { markdownParser } from '../../lib/markdown.ts';
-import { Roadmap } from '../../lib/roadmap/document.ts';
+import { markdownParser } from '../../lib/features/markdown/index.ts';
+import { Roadmap } from '../../lib/features/roadmap/document.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
 
 const TODAY = new Date().toLocaleDateString('sv-SE');

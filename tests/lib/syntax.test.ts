@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { LANGUAGES } from '../../lib/syntax/languages.ts';
-import { outlineOf, renderOutline } from '../../lib/syntax/outline.ts';
-import { parseSource } from '../../lib/syntax/parse.ts';
-import { searchName } from '../../lib/syntax/search.ts';
+import { LANGUAGES } from '../../lib/features/languages/index.ts';
+import { outlineOf, renderOutline } from '../../lib/features/syntax/outline.ts';
+import { parseSource } from '../../lib/features/syntax/parse.ts';
+import { searchName } from '../../lib/features/syntax/search.ts';
 import { includesAll, REPO } from '../support/project.ts';
 
 const folder = join(REPO, 'fixtures', 'sources');

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { codeWrittenBy, NOTES } from '../../lib/edits.ts';
-import { planSteps } from '../../lib/plans.ts';
-import { readTaskList, tick } from '../../lib/ralph/task-list.ts';
+import { planSteps } from '../../lib/features/plans/index.ts';
+import { codeWrittenBy, NOTES } from '../../lib/features/ralph/edits.ts';
+import { readTaskList, tick } from '../../lib/features/ralph/task-list.ts';
 import { makeProject } from '../support/project.ts';
 
 const project = makeProject({ git: false });

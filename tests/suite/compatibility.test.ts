@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
-import { resultOf } from '../../lib/experiment/trial.ts';
+import { resultOf } from '../../bin/support/experiment/trial.ts';
 import { filesUnder, includesAll, includesNone, makeProject, REPO, readJsonl } from '../support/project.ts';
 import { writeEveryFormat } from '../support/stored.ts';
 import { SNAPSHOT, surface } from '../support/surface.ts';

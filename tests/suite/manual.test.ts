@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { readTaskList } from '../../lib/ralph/task-list.ts';
+import { readTaskList } from '../../lib/features/ralph/task-list.ts';
 import { includesAll, installedProject, REPO, readJsonl } from '../support/project.ts';
 import { commands, hooks } from '../support/surface.ts';
 

@@ -1,0 +1,62 @@
+/** Finds the session that a command is about. */
+import { statSync } from 'node:fs';
+import { allRecords, sessionOf } from '../../../lib/features/registry/index.ts';
+import { listOwn } from '../../../lib/files/own.cjs';
+import { readRecords } from '../../../lib/files/records.ts';
+import type { Project } from '../../../lib/project.ts';
+import { logFile } from '../../../lib/session.ts';
+import { someOf } from '../../../lib/text.ts';
+import type { Fields } from '../../../lib/values.ts';
+
+export interface Log {
+  id: string;
+  file: string;
+  project: Project;
+  modified: number;
+}
+
+/** Newest first. It includes sessions that were started in a lane below the project. */
+export function listLogs(project: Project): Log[] {
+  const homes = new Map<string, Project>();
+  for (const record of allRecords(project)) if (record.lane) homes.set(record.id, sessionOf(project, record).project);
+  for (const name of listOwn(project.logDir)) {
+    const id = /^session_(.+)\.jsonl$/.exec(name)?.[1];
+    if (id) homes.set(id, project);
+  }
+  return [...homes]
+    .map(([id, home]) => ({ id, project: home, file: logFile(home, id) }))
+    .map((log) => ({ ...log, modified: statSync(log.file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .filter(({ modified }) => modified > 0)
+    .sort((a, b) => b.modified - a.modified);
+}
+
+export function findLog(project: Project, prefix: string | undefined): Log {
+  const logs = listLogs(project);
+  if (logs.length === 0) throw new Error(`There are no session logs in ${project.logDir} yet.`);
+  const id = pickId(
+    logs.map((log) => log.id),
+    prefix,
+    'session',
+  );
+  return logs.find((log) => log.id === id) as Log;
+}
+
+/** The one id that starts with `prefix`. Without a prefix: the session that runs this command, else the first. */
+export function pickId(ids: string[], prefix: string | undefined, noun: string): string {
+  const exact = ids.find((id) => id === (prefix ?? process.env.CLAUDE_CODE_SESSION_ID));
+  if (exact) return exact;
+  const matches = prefix ? ids.filter((id) => id.startsWith(prefix)) : ids.slice(0, 1);
+  if (matches.length > 1) throw new Error(`"${prefix}" matches more than one ${noun}: ${someOf(matches, 5)}`);
+  if (!matches[0])
+    throw new Error(prefix ? `No ${noun} has an id that starts with "${prefix}".` : `There is no ${noun} yet.`);
+  return matches[0];
+}
+
+/** The outcome that counts: the user's last correction, else the last one judged. */
+export function outcomeEntry(file: string): Fields | undefined {
+  let found: Fields | undefined;
+  for (const entry of readRecords(file)) {
+    if (entry.type === 'session_outcome' && (entry.corrected || !found?.corrected)) found = entry;
+  }
+  return found;
+}

@@ -1,0 +1,40 @@
+/** Terminal output. Logged text passes through here, and must stay text. */
+import { oneLine, printable } from '../../../lib/text.ts';
+
+export function print(...lines: string[]): void {
+  for (const line of lines) console.log(printable(line));
+}
+
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2));
+}
+
+export function printTable(rows: (string | number)[][]): void {
+  const cells = rows.map((row) => row.map((cell) => oneLine(String(cell))));
+  const widths: number[] = [];
+  for (const row of cells)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  for (const row of cells)
+    print(
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+}
+
+/** `2026-01-31 09:05:07`, in the local time zone. */
+export function localTime(time: string | number): string {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? '?' : date.toLocaleString('sv-SE');
+}
+
+/** Gives a function to call after each step. It draws on standard error, and only at the end if that is no terminal. */
+export function progressBar(total: number): () => void {
+  let done = 0;
+  return () => {
+    const bar = `[${'#'.repeat(Math.floor((20 * ++done) / total)).padEnd(20)}] ${done}/${total}`;
+    if (process.stderr.isTTY) process.stderr.write(`\r${bar}${done === total ? '\n' : ''}`);
+    else if (done === total) process.stderr.write(`${bar}\n`);
+  };
+}

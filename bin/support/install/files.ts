@@ -1,0 +1,64 @@
+/** Which paths belong to an install. A clone can bring links and a receipt of its own, so each path is checked here. */
+import { lstatSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { isOwn, objectionTo, ownFolder, removeIfEmpty, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
+import { isInside } from '../../../lib/files/paths.ts';
+import { withinRepository } from '../../../lib/files/tracked.ts';
+import type { Target } from './target.ts';
+
+const TO_COMMIT = { isPrivate: false };
+
+/** Declares the install's folder as ours, and gives it. */
+export const installFolder = (target: Target): string => claim(target, 'hookline');
+
+/** The folder of slash commands is shared with the user, so only the files that we name in it are ours. */
+export const commandsFolder = (target: Target): string => claim(target, 'commands');
+
+/** No clone reaches the user's own `.claude`, so a link there is their choice. */
+function claim({ scope, configDir }: Target, name: string): string {
+  return scope === 'user' ? ownFolder(join(configDir, name), '.', TO_COMMIT) : ownFolder(configDir, name, TO_COMMIT);
+}
+
+/** The file at `path` from the install, declared as ours. Outside the install, `path` must be a name of our own. */
+export function ownFile(target: Target, path: string): string {
+  const file = resolve(installFolder(target), path);
+  if (dirname(file) === commandsFolder(target) || isInside(target.dir, file)) return file;
+  return ownFolder(target.configDir, file, TO_COMMIT);
+}
+
+/** Gives back a file of the user's that we edit, unless a link that came with the repository leads it out. */
+export function usersFile({ scope, configDir }: Target, file: string): string {
+  return scope === 'user' ? file : withinRepository(dirname(configDir), file);
+}
+
+/** Why the install's folder cannot be used, or nothing if it can. */
+export function objectionToInstall(target: Target): string | undefined {
+  const folders = ['.', 'lib', 'bin', 'hooks'].map((path) => ownFile(target, path));
+  return folders.map((folder) => objectionTo(folder)).find(Boolean);
+}
+
+export function requireOwnInstall(target: Target): void {
+  usersFile(target, target.settingsFile);
+  const objection = objectionToInstall(target);
+  if (objection) throw new Error(`${objection}.`);
+}
+
+/** Nothing unless it is a plain file that no link leads to. */
+export function readOwnFile(target: Target, path: string): Buffer | undefined {
+  const file = ownFile(target, path);
+  return isOwn(file) && lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
+}
+
+export function writeOwnFile(target: Target, path: string, contents: string): void {
+  const mode = contents.startsWith('#!') ? 0o777 : 0o666;
+  writeOwn(ownFile(target, path), contents, { mode: mode & ~process.umask() });
+}
+
+/** Deletes `path`, and then the folders that this leaves empty, below the `.claude` folder. */
+export function deleteAndTidy(target: Target, path: string): void {
+  const file = ownFile(target, path);
+  if (isInside(target.dir, file) && !isOwn(target.dir)) return;
+  removeOwn(file);
+  let folder = dirname(file);
+  while (folder !== target.configDir && removeIfEmpty(folder)) folder = dirname(folder);
+}

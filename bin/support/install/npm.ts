@@ -1,0 +1,71 @@
+/** Runs npm in an install: with the project's registry, saying how it goes, and never waiting without end. */
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { plural, tail } from '../../../lib/text.ts';
+import { npmEnvironment } from './npm-config.ts';
+import type { Target } from './target.ts';
+
+/** npm itself would wait five minutes for an answer, three times over, for each package. */
+const SILENCE_SECONDS = 90;
+const PROGRESS_MS = 10_000;
+
+const FLAGS = [
+  '--global=false',
+  '--ignore-scripts',
+  '--no-audit',
+  '--no-fund',
+  '--prefer-offline',
+  '--omit-lockfile-registry-resolved',
+  // The native programs are optional dependencies.
+  '--include=optional',
+  '--loglevel=http',
+];
+
+/** Gives the cause if it fails. */
+export async function npmInstall(target: Target, silenceSeconds = SILENCE_SECONDS): Promise<string | undefined> {
+  console.error(`Installing packages with npm. This ends if no registry answers for ${silenceSeconds} s.`);
+  const [program, ...lead] = npmCommand();
+  const npm = execa(program, [...lead, 'install', '--prefix', target.dir, ...FLAGS], {
+    cwd: target.dir,
+    env: npmEnvironment(target),
+    extendEnv: false,
+    reject: false,
+    stdin: 'ignore',
+  });
+
+  let answers = 0;
+  let isSilent = false;
+  const silence = setTimeout(() => {
+    isSilent = true;
+    npm.kill();
+  }, silenceSeconds * 1000);
+  npm.stderr?.on('data', (chunk: Buffer) => {
+    const count = chunk.toString().match(/^npm http (cache|fetch GET [23]\d\d) /gm)?.length ?? 0;
+    answers += count;
+    if (count) silence.refresh();
+  });
+  const progress = setInterval(
+    () => console.error(`Waiting for npm: ${plural(answers, 'download')} so far.`),
+    PROGRESS_MS,
+  );
+  const { failed, stderr = '', shortMessage = '' } = await npm;
+  clearTimeout(silence);
+  clearInterval(progress);
+
+  if (isSilent) {
+    return `No registry answered for ${silenceSeconds} s. Check the network, and the registry and proxy that \`npm config list\` shows. Then run this again.`;
+  }
+  return failed ? tail(stderr.replace(/^npm http .*\n?/gm, '') || shortMessage, 1200) : undefined;
+}
+
+/** npm ships with Node, even where it is not on PATH. */
+function npmCommand(): [string, ...string[]] {
+  const beside = ['node_modules', '../lib/node_modules'].map((path) =>
+    join(dirname(process.execPath), path, 'npm/bin/npm-cli.js'),
+  );
+  const cli = [process.env.npm_execpath ?? '', ...beside].find(
+    (path) => path.endsWith('npm-cli.js') && existsSync(path),
+  );
+  return cli ? [process.execPath, cli] : ['npm'];
+}

@@ -1,0 +1,117 @@
+/** The install's own package.json and node_modules, and the bundles that are built from them. */
+import { existsSync, lstatSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { pastable } from '../../../lib/files/folders.cjs';
+import { putJson } from '../../../lib/files/json-edit.ts';
+import { parseJsonc, readJsonc } from '../../../lib/files/jsonc.ts';
+import { listOwn, ownPath, removeOwn } from '../../../lib/files/own.cjs';
+import { editText, readText } from '../../../lib/files/text-file.ts';
+import { leadsOut, trackedPaths } from '../../../lib/files/tracked.ts';
+import { installDir } from '../../../lib/project.ts';
+import { readEntries } from '../../../lib/runtime/wiring.ts';
+import { tail } from '../../../lib/text.ts';
+import { asFields, asText, type Fields, parseFields } from '../../../lib/values.ts';
+import { ownFile, requireOwnInstall } from './files.ts';
+import { npmInstall } from './npm.ts';
+import type { Target } from './target.ts';
+
+export type Packages = Record<string, string>;
+
+const ownManifest = readJsonc(join(installDir, 'package.json')) ?? {};
+const ownReceipt = readJsonc(join(installDir, 'installed.json'));
+
+export const VERSION: string = asText((ownReceipt ?? ownManifest).version);
+
+/** Only `report --html` needs these, so they are not installed in projects. */
+export const PLOTTING = ['@observablehq/plot@0.6.19', 'linkedom@0.18.15'];
+
+/** What the copied scripts and commands need, with the types that an editor needs for them. */
+export function runtimePackages(): Packages {
+  const all = Object.entries(asFields(ownManifest.dependencies) as Packages);
+  const types = Object.entries(asFields(ownManifest.devDependencies) as Packages).filter(([name]) =>
+    name.startsWith('@types/'),
+  );
+  return Object.fromEntries([...all, ...types].filter(([name, version]) => !PLOTTING.includes(`${name}@${version}`)));
+}
+
+/** Leaves alone any package that the user has added. True if npm had to run. */
+export async function installPackages(target: Target, packages: Packages): Promise<boolean> {
+  requireOwnInstall(target);
+  const file = ownPath(ownFile(target, 'package.json'));
+  editText(file, (before) => {
+    let text = before || `${JSON.stringify({ name: 'hookline-hooks', private: true, type: 'module' }, null, 2)}\n`;
+    const listed = asFields(parseJsonc(text, file).dependencies);
+    for (const [name, version] of Object.entries(packages)) {
+      if (listed[name] !== version) text = putJson(text, ['dependencies', name], version);
+    }
+    return text;
+  });
+  if (unfinishedPackages(target, packages).length === 0) return false;
+
+  requireOwnPackages(target);
+  dropUnfinished(target);
+  const cause = await npmInstall(target);
+  if (!cause) return true;
+  dropUnfinished(target);
+  throw new Error(
+    `npm could not install the packages in ${pastable(target.dir, process.cwd())}, so no hook was wired.\n${cause}`,
+  );
+}
+
+/** The dependencies that are missing, of another version than `wanted`, or left by an npm that was interrupted. */
+export function unfinishedPackages(target: Target, wanted: Packages = {}): string[] {
+  const finished = finishedVersions(target);
+  const names = Object.keys(asFields(readJsonc(join(target.dir, 'package.json'))?.dependencies));
+  return names.filter((name) => {
+    const version = finished(name);
+    return !version || version !== (wanted[name] ?? version);
+  });
+}
+
+/** A package's folder can be half unpacked. npm writes its record of the whole tree last, so that is what vouches. */
+function finishedVersions({ dir }: Target): (name: string) => string | undefined {
+  const read = (...path: string[]): Fields => parseFields(readText(join(dir, 'node_modules', ...path)) ?? '') ?? {};
+  const record = asFields(read('.package-lock.json').packages);
+  const isFromOtherManager = ['.modules.yaml', '.yarn-integrity', '.yarn-state.yml'].some((mark) =>
+    existsSync(join(dir, 'node_modules', mark)),
+  );
+  return (name) => {
+    const version = asText(read(name, 'package.json').version);
+    const recorded = asFields(record[`node_modules/${name}`]);
+    return isFromOtherManager || recorded.link || recorded.version === version ? version : undefined;
+  };
+}
+
+/** npm would take any folder that has a package.json for a whole package. */
+function dropUnfinished(target: Target): void {
+  const folder = ownFile(target, 'node_modules');
+  const finished = finishedVersions(target);
+  const names = listOwn(folder, /^[^.]/).flatMap((name) =>
+    name.startsWith('@') ? listOwn(join(folder, name)).map((inner) => `${name}/${inner}`) : name,
+  );
+  for (const name of names) if (!finished(name)) removeOwn(join(folder, name));
+}
+
+/** We cannot check npm's writes, so nothing that it writes to may be a link or have come with the repository. */
+function requireOwnPackages(target: Target): void {
+  for (const name of ['package-lock.json', 'npm-shrinkwrap.json']) ownPath(ownFile(target, name));
+  const folder = ownFile(target, 'node_modules');
+  if (trackedPaths(target.dir, ['node_modules'])?.length) {
+    throw new Error(`git tracks ${folder}, so npm is not run there. Take it out with git rm -r.`);
+  }
+  // A worktree borrows the main checkout's packages, which must stay as that checkout needs them.
+  if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) removeOwn(folder);
+}
+
+/** Compiles every event's bundle now, so that no event has to. Gives the cause if that fails. */
+export async function buildBundles(target: Target): Promise<string | undefined> {
+  const state = join(target.configDir, 'state');
+  if (target.scope !== 'user' && leadsOut(dirname(target.configDir), state)) {
+    return `${state} leads out of the repository, through a link that git tracks.`;
+  }
+  const lists = readEntries(target.settingsFile).flatMap(({ names }) => names.join(',') || []);
+  const builder = join(target.dir, 'lib', 'runtime', 'bundle.cjs');
+  const { failed, stderr } = await execa(process.execPath, [builder, ...lists], { reject: false });
+  return failed ? tail(stderr, 1200) : undefined;
+}

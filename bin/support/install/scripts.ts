@@ -1,0 +1,89 @@
+/** The scripts of an install or of the package, as the commands see them. */
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { listFolder } from '../../../lib/files/state.ts';
+import { readText } from '../../../lib/files/text-file.ts';
+import { commandLine, type Project } from '../../../lib/project.ts';
+import { eventsOf } from '../../../lib/runtime/handlers.ts';
+import type { Hook } from '../../../lib/runtime/hook.ts';
+import { didYouMean } from '../../../lib/runtime/nearest.ts';
+import { type Config, loadConfig, resolveOptions, switchOf } from '../../../lib/runtime/options.ts';
+import { requirePackages } from '../../../lib/runtime/packages.cjs';
+import type { Wiring } from './settings.ts';
+import type { Target } from './target.ts';
+
+export const scriptFile = (dir: string, name: string): string => join(dir, 'hooks', `${name}.ts`);
+
+export function scriptNames(dir: string): string[] {
+  return listFolder(join(dir, 'hooks'))
+    .flatMap((file) => /^([\w-][\w.-]*)\.ts$/.exec(file)?.[1] ?? [])
+    .sort();
+}
+
+export async function requireScript(dir: string, name: string): Promise<void> {
+  const known = scriptNames(dir);
+  if (!known.includes(name)) throw new Error(`No hook is named "${name}".${await didYouMean(name, known)}`);
+}
+
+export async function loadScript(dir: string, name: string): Promise<Hook> {
+  requirePackages(dir);
+  const { default: hook } = await import(pathToFileURL(scriptFile(dir, name)).href);
+  if (!hook) throw new Error('it must `export default defineHook(import.meta, { … })`');
+  return hook;
+}
+
+/** The first sentence of the comment at the top of a script. */
+export function purposeOf(dir: string, name: string): string {
+  return /\/\*\*[\s*]*([^\n]*?)\s*(?:\*\/|\n)/.exec(readText(scriptFile(dir, name)) ?? '')?.[1] ?? '';
+}
+
+/** The options that an install's hooks get in this project. */
+export const configOf = (target: Target | undefined, project: Project): Config =>
+  loadConfig(project, target?.scope === 'user' ? target.configDir : undefined);
+
+/** A line for each script that is switched off although one that is on needs it. */
+export async function unmetNeeds(target: Target, project: Project): Promise<{ name: string; message: string }[]> {
+  const config = configOf(target, project);
+  const needers = new Map<string, string[]>();
+  for (const name of scriptNames(target.dir)) {
+    const hook = await loadScript(target.dir, name).catch(() => undefined);
+    const isOn = switchOf(config, name) ?? hook?.enabled ?? true;
+    for (const need of isOn ? (hook?.needs ?? []) : []) needers.set(need, [...(needers.get(need) ?? []), name]);
+  }
+  const unmet = [...needers].filter(([name]) => switchOf(config, name) === false);
+  return unmet.map(([name, names]) => ({ name, message: `${name} is off, but is needed by ${names.join(', ')}.` }));
+}
+
+/** What the scripts have to tell the user about this project: hooks that wait to be enabled, and their own advice. */
+export async function adviceFor(target: Target, project: Project): Promise<string[]> {
+  const config = configOf(target, project);
+  const lines: string[] = [];
+  for (const name of scriptNames(target.dir)) {
+    const hook = await loadScript(target.dir, name).catch(() => undefined);
+    const chosen = switchOf(config, name);
+    if (!hook || chosen === false) continue;
+    if (chosen ?? hook.enabled ?? true) {
+      const { options } = await resolveOptions(config, name, hook);
+      lines.push(...((await hook.advise?.({ options, project })) ?? []));
+    } else {
+      lines.push(
+        `${name} is off. ${purposeOf(target.dir, name)} To switch it on: ${commandLine(process.cwd(), `enable ${name}`, target.dir)}`,
+      );
+    }
+  }
+  return lines;
+}
+
+export function wiringFor(name: string, hook: Hook): Wiring {
+  return Object.fromEntries(eventsOf(hook).map((event) => [event, [name]]));
+}
+
+/** `names` and, in turn, every script that they need. */
+export async function withNeeds(dir: string, names: string[]): Promise<string[]> {
+  const all = new Set(names);
+  for (const name of all) {
+    await requireScript(dir, name);
+    for (const need of (await loadScript(dir, name)).needs ?? []) all.add(need);
+  }
+  return [...all].sort();
+}

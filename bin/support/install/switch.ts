@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { putJson } from '../../../lib/files/json-edit.ts';
+import { parseJsonc } from '../../../lib/files/jsonc.ts';
+import { editText } from '../../../lib/files/text-file.ts';
+import { withinRepository } from '../../../lib/files/tracked.ts';
+import { unknownHandlers } from '../../../lib/runtime/handlers.ts';
+import { OPTIONS_FILE } from '../../../lib/runtime/options.ts';
+import { readEntries } from '../../../lib/runtime/wiring.ts';
+import { asFields } from '../../../lib/values.ts';
+import { requireOwnInstall } from './files.ts';
+import { adjustMatchers } from './matchers.ts';
+import { buildBundles } from './packages.ts';
+import { loadScript, wiringFor } from './scripts.ts';
+import { wire } from './settings.ts';
+import type { Target } from './target.ts';
+
+/** Sets a hook's `enabled` option, in the project or for the user, and gives the file. */
+export function setEnabled(target: Target, root: string, name: string, enabled: boolean, user = false): string {
+  if (user && target.scope !== 'user')
+    throw new Error('This project has its own install, which reads no user-wide options.');
+  const file = user ? target.optionsFile : withinRepository(root, join(root, '.claude', OPTIONS_FILE));
+  editText(file, (text) =>
+    asFields(parseJsonc(text, file)[name]).enabled === enabled ? text : putJson(text, [name, 'enabled'], enabled),
+  );
+  return file;
+}
+
+/** Wires a script to every event that it handles, and gives the events that were missing. */
+export async function wireScript(target: Target, name: string): Promise<string[]> {
+  requireOwnInstall(target);
+  const hook = await loadScript(target.dir, name);
+  const slip = (await unknownHandlers(hook)).find(({ isMisspelt }) => isMisspelt);
+  if (slip) throw new Error(`${name}: ${slip.message}`);
+  const wiring = wiringFor(name, hook);
+  const wired = readEntries(target.settingsFile).filter(({ names }) => names.includes(name));
+  const isRewired = editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring));
+  await adjustMatchers(target);
+  if (isRewired) await buildBundles(target);
+  return Object.keys(wiring).filter((event) => !wired.some((entry) => entry.event === event));
+}

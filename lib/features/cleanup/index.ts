@@ -1,0 +1,64 @@
+/** Removes what Hookline no longer needs from its own folders. */
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { clearDeadLock } from '../../files/lock.ts';
+import { listOwn, removeIfEmpty, removeOwn } from '../../files/own.cjs';
+import { isRunning } from '../../processes.ts';
+import { installDir, type Project } from '../../project.ts';
+import { installCache } from '../../runtime/packages.cjs';
+import { keptFile, logFile, memoRoot } from '../../session.ts';
+import { DAY_MS } from '../../text.ts';
+import { handoffFile, reportsFile } from '../handoff/index.ts';
+import { allRecords, recordFile, sessionOf } from '../registry/index.ts';
+
+/** The names that we give to the files of each cache. Anything else there is left alone. */
+const MEMO = /\.json(\.\w+\.tmp|[\w.]*\.lock)?$/;
+const BUNDLE = /^[0-9a-f]+\.(bin|bin\.map|told)$/;
+const CHECKER = /^[a-z]+-[0-9a-f]{8}$/;
+
+/** What killed processes leave behind: locks, and files that were never renamed into place. */
+export function pruneLeftovers({ logDir, stateDir, sharedStateDir, cacheDir, sharedCacheDir }: Project): void {
+  const tops = [...new Set([stateDir, sharedStateDir, cacheDir, sharedCacheDir])];
+  const below = tops.flatMap((top) => pathsIn(top, /^\w+$/));
+  for (const folder of [logDir, ...tops, ...below]) {
+    for (const path of pathsIn(folder, /\.(lock|tmp)$/)) {
+      const writer = /\.(\d+)\.tmp$/.exec(path)?.[1];
+      if (path.endsWith('.lock')) clearDeadLock(path);
+      else if (writer && !isRunning({ pid: Number(writer), start: '' })) removeOwn(path);
+    }
+  }
+}
+
+export function pruneCaches(project: Project, days: number): void {
+  const isOld = (path: string): boolean => isOlder(path, days);
+  for (const folder of pathsIn(memoRoot(project), /./).filter(isOld)) {
+    for (const file of pathsIn(folder, MEMO)) removeOwn(file);
+    removeIfEmpty(folder);
+  }
+  for (const folder of pathsIn(join(project.cacheDir, 'checkers'), CHECKER).filter(isOld)) removeOwn(folder);
+
+  // A bundle is written once and then only read, and its source map is read only after a fault.
+  const bundles = [join(project.cacheDir, 'bundles'), installCache(installDir)].flatMap((each) =>
+    pathsIn(each, BUNDLE),
+  );
+  for (const file of bundles) if (isOlder(file.replace(/\.map$/, ''), days, 'atimeMs') && isOld(file)) removeOwn(file);
+}
+
+/** It goes by our own records, so a log that another tool wrote is never touched. */
+export function pruneSessions(project: Project, days: number): void {
+  for (const record of allRecords(project)) {
+    const { id, ended_at } = record;
+    const isExpired = ended_at && Date.now() - Date.parse(ended_at) >= days * DAY_MS;
+    if (!isExpired || sessionOf(project, record).project.root !== project.root) continue;
+    if (!isOlder(logFile(project, id), days)) continue;
+    for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, recordFile]) removeOwn(fileOf(project, id));
+  }
+}
+
+function pathsIn(folder: string, pattern: RegExp): string[] {
+  return listOwn(folder, pattern).map((name) => join(folder, name));
+}
+
+function isOlder(path: string, days: number, time: 'mtimeMs' | 'atimeMs' = 'mtimeMs'): boolean {
+  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.[time] ?? 0) > days * DAY_MS;
+}

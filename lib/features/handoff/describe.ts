@@ -1,0 +1,53 @@
+import { abridge, oneLine, printable, someOf, tail } from '../../text.ts';
+import { type Command, openTasks } from '../transcript/index.ts';
+import type { Handoff } from './store.ts';
+
+/** A handoff as Markdown of at most about `room` characters. Every part shrinks, so that none is lost whole. */
+export function describeHandoff(handoff: Handoff, room = Number.POSITIVE_INFINITY): string {
+  let scale = Number.isFinite(room) ? 1.5 : 100;
+  let text = describe(handoff, scale);
+  while (text.length > room && scale > 0.03) {
+    scale *= 0.8;
+    text = describe(handoff, scale);
+  }
+  return text;
+}
+
+function describe({ goal, requests, plan, tasks, files, commands, commits, agents }: Handoff, scale: number): string {
+  const size = (full: number): number => Math.ceil(full * scale);
+  const short = (text: string, full: number): string => abridge(oneLine(text), Math.max(40, size(full)));
+  const section = (title: string, lines: string[], full = lines.length): string => {
+    const omitted = lines.length - Math.max(3, size(full));
+    const shown = omitted > 0 ? [...lines.slice(0, -omitted), `- and ${omitted} more`] : lines;
+    return lines.length ? `## ${title}\n${shown.join('\n')}` : '';
+  };
+  const ran = ({ command, ok, output = '' }: Command): string =>
+    `- ${ok ? 'passed' : 'failed'}: \`${short(command, 250)}\`${output && `\n  ended with: ${tail(oneLine(output.replace(/([-=_*~^])\1{3,}/g, '')), size(500))}`}`;
+  const paths = files.map(({ path }) => oneLine(path)).reverse();
+
+  return [
+    section("Goal, in the user's words", goal ? [abridge(printable(goal), Math.max(200, size(1500)))] : []),
+    section('Later requests, newest first', requests.map((request) => `- ${short(request, 500)}`).reverse()),
+    section('Approved plan', plan ? [abridge(printable(plan), size(2500))] : []),
+    section(
+      'Open tasks',
+      openTasks(tasks).map((task) => `- [${task.status}] ${short(task.subject, 200)}`),
+      20,
+    ),
+    section('Files changed, newest first', paths.length ? [someOf(paths, Math.max(3, size(30)))] : []),
+    section('Commands already run, oldest first (history, not steps to repeat)', commands.map(ran), 100),
+    section('Commits already made', commits.map((commit) => `- ${short(commit, 120)}`).reverse(), 6),
+    section(
+      "Agents' reports, newest first",
+      agents
+        .map(
+          ({ type, task, report }) =>
+            `- ${type || 'agent'} (${short(task, 160)}): ${short(report ?? 'no report yet', 800)}`,
+        )
+        .reverse(),
+      8,
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

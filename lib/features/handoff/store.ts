@@ -1,0 +1,106 @@
+/** A handoff is the saved state of one session's work. Each session has one, which every save replaces. */
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { appendRecords } from '../../files/append.ts';
+import { readOwnRecords } from '../../files/records.ts';
+import { FORMAT, readState, stateIds, updateState } from '../../files/state.ts';
+import { clientPid } from '../../processes.ts';
+import type { Project } from '../../project.ts';
+import { redactDeep } from '../../redact.ts';
+import { headOf, type Session } from '../../session.ts';
+import { type AgentRun, type Facts, sessionFacts } from '../transcript/index.ts';
+
+export interface Handoff extends Omit<Facts, 'usage' | 'lessons'> {
+  session_id: string;
+  /** When the session was last at work, which for a killed one is long before the save. */
+  active_at: string;
+  /** `compact`, or the reason that the session ended. */
+  trigger: string;
+  client_pid?: number;
+  branch: string | null;
+  commit: string | null;
+  /** Not to be offered to a new session. */
+  dismissed?: boolean;
+}
+
+const handoffDir = (project: Project): string => join(project.stateDir, 'handoffs');
+export const handoffFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.json`);
+export const reportsFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.agents.jsonl`);
+
+/** Saves nothing for a session in which nothing happened. For a killed one, `known` replaces what git and the clock say now. */
+export async function saveHandoff(session: Session, trigger: string, known: Partial<Handoff> = {}): Promise<void> {
+  const { usage, lessons, ...facts } = sessionFacts(session);
+  const agents = withSavedReports(session.project, session.id, facts.agents);
+  if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
+
+  const head = await headOf(session);
+  updateState<Handoff>(handoffFile(session.project, session.id), (before) => {
+    const saved = { ...facts, goal: facts.goal || (before?.goal ?? ''), agents };
+    // Resuming a session only to leave it again is no new work.
+    const isSame =
+      before &&
+      Object.entries(saved).every(
+        ([key, value]) => JSON.stringify(value) === JSON.stringify(before[key as keyof Handoff]),
+      );
+    return {
+      session_id: session.id,
+      active_at: new Date().toISOString(),
+      trigger,
+      client_pid: clientPid(),
+      branch: head?.branch ?? null,
+      commit: head?.commit ?? null,
+      ...saved,
+      dismissed: false,
+      ...known,
+      ...(isSame && before.dismissed && { dismissed: true, active_at: before.active_at }),
+    };
+  });
+}
+
+/** Includes the reports of agents that have ended since the save. */
+export function readHandoff(project: Project, id: string): Handoff | undefined {
+  const handoff = readState<Handoff>(handoffFile(project, id));
+  if (
+    !handoff ||
+    ![handoff.requests, handoff.tasks, handoff.files, handoff.commands, handoff.agents].every(Array.isArray)
+  ) {
+    return undefined;
+  }
+  return { ...handoff, session_id: id, agents: withSavedReports(project, id, handoff.agents) };
+}
+
+/** Up to `count` of the handoffs saved since `oldest`, the most recently active first. */
+export function latestHandoffs(
+  project: Project,
+  count: number,
+  oldest = 0,
+  isWanted = (_: Handoff): boolean => true,
+): Handoff[] {
+  const savedAt = (id: string): number => statSync(handoffFile(project, id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const saves = handoffIds(project).map((id) => ({ id, time: savedAt(id) }));
+  const found: Handoff[] = [];
+  for (const { id, time } of saves.sort((a, b) => b.time - a.time)) {
+    if (time < oldest || found.length >= count) break;
+    const handoff = readHandoff(project, id);
+    if (handoff && Date.parse(handoff.active_at) >= oldest && isWanted(handoff)) found.push(handoff);
+  }
+  return found.sort((a, b) => Date.parse(b.active_at) - Date.parse(a.active_at));
+}
+
+export const handoffIds = (project: Project): string[] => stateIds(handoffDir(project));
+
+export function saveAgentReport(session: Session, agent: AgentRun): void {
+  const record = { v: FORMAT, at: new Date().toISOString(), ...redactDeep(agent, 8000) };
+  appendRecords(reportsFile(session.project, session.id), [record]);
+}
+
+function withSavedReports(project: Project, sessionId: string, known: AgentRun[]): AgentRun[] {
+  const agents = new Map(known.map((agent) => [agent.id, agent]));
+  for (const record of readOwnRecords(reportsFile(project, sessionId))) {
+    const { id, type, task, report } = record as unknown as AgentRun;
+    const launched = agents.get(id);
+    agents.delete(id);
+    agents.set(id, { id, type, task: launched?.task || task, report: report || launched?.report });
+  }
+  return [...agents.values()].slice(-20);
+}

@@ -1,0 +1,287 @@
+/** The SQLite index of a project's learnings. It follows the append-only file, and the folder of shared ones. */
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Database, withIndex } from '../../files/database.ts';
+import { readJsonc } from '../../files/jsonc.ts';
+import { listOwn, ownFolder } from '../../files/own.cjs';
+import { readOwnRecords } from '../../files/records.ts';
+import { now } from '../../processes.ts';
+import type { Project } from '../../project.ts';
+import { redact } from '../../redact.ts';
+import { isSafeName, shortHash } from '../../text.ts';
+import { asList, asText, type Fields } from '../../values.ts';
+import { termsOf } from '../words/index.ts';
+import { KINDS, type Learning, ORIGINS } from './learning.ts';
+
+export const learningsFile = (project: Project): string => join(project.sharedStateDir, 'learnings.jsonl');
+export const sharedDir = (project: Project): string =>
+  ownFolder(join(project.root, '.claude'), 'hookline-learnings', { isPrivate: false });
+export const indexFile = (project: Project): string => join(project.cacheDir, 'learnings.db');
+export const hasLearnings = (project: Project): boolean =>
+  existsSync(learningsFile(project)) || existsSync(sharedDir(project));
+
+/** `standing` ranks the learnings that a session starts with, and is 0 for the rest. `doc` is null once one is gone. */
+const SCHEMA = `
+  CREATE TABLE learnings (id TEXT UNIQUE, doc TEXT, state TEXT, standing INTEGER, error TEXT, terms TEXT);
+  CREATE INDEX by_standing ON learnings (standing) WHERE standing > 0;
+  CREATE INDEX by_error ON learnings (error) WHERE error IS NOT NULL;
+  CREATE TABLE evidence (key TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE progress (offset INTEGER, identity TEXT, documents INTEGER, terms INTEGER);
+  CREATE VIRTUAL TABLE search USING fts5(terms, content='', tokenize='ascii');
+  CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
+
+export interface Row {
+  rowid: number;
+  doc: string | null;
+  state: 'active' | 'superseded' | 'forgotten';
+  terms: string;
+}
+
+interface Progress {
+  offset: number;
+  identity: string;
+  documents: number;
+  terms: number;
+}
+
+export interface Memory {
+  all<Result>(sql: string, ...values: unknown[]): Result[];
+  row(id: string): Row | undefined;
+  /** Takes in one record of the file. */
+  apply(record: Fields): void;
+  /** Runs `write` with the index locked and up to date. Whatever `write` appends to the file, it must also apply. */
+  transaction<Result>(write: () => Result): Result;
+  totals: Progress;
+}
+
+/** A hook passes a time limit, and gets as much of a large unindexed file as fits in it. The next event goes on. */
+export function withMemory<Result>(
+  project: Project,
+  action: (memory: Memory) => Result,
+  limitMs = Infinity,
+): Promise<Result> {
+  const build = (database: Database): void => {
+    database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0, 0)`);
+  };
+  return withIndex({ file: indexFile(project), version: 2, build }, (database) =>
+    action(open(project, database, now() + limitMs)),
+  );
+}
+
+interface Queries extends Pick<Memory, 'all' | 'row'> {
+  /** Gives the rowid of what it inserted. */
+  run(sql: string, ...values: unknown[]): number;
+}
+
+interface Index extends Queries {
+  project: Project;
+  database: Database;
+  /** When to stop catching up with the file. */
+  deadline: number;
+  totals: Progress;
+}
+
+function open(project: Project, database: Database, deadline: number): Memory {
+  const queries = queriesOn(database);
+  const totals = savedProgress(queries);
+  const index: Index = { ...queries, project, database, deadline, totals };
+
+  const { size, identity } = onDisk(project);
+  const isBehind = size !== totals.offset || identity !== totals.identity;
+  if (isBehind) inTransaction(index, () => catchUp(index));
+  return {
+    all: queries.all,
+    row: queries.row,
+    apply: (record) => apply(index, record),
+    transaction: (write) => inTransaction(index, () => writeAtEnd(index, write)),
+    totals,
+  };
+}
+
+/** Each statement is prepared once. */
+function queriesOn(database: Database): Queries {
+  const statements = new Map<string, ReturnType<Database['prepare']>>();
+  const prepared = (sql: string) => {
+    if (!statements.has(sql)) statements.set(sql, database.prepare(sql));
+    return statements.get(sql);
+  };
+  return {
+    all: <Result>(sql: string, ...values: unknown[]) => prepared(sql)?.all(values) as Result[],
+    run: (sql, ...values) => Number(prepared(sql)?.run(values).lastInsertRowid),
+    row: (id) => prepared('SELECT rowid, doc, state, terms FROM learnings WHERE id = ?')?.get([id]) as Row | undefined,
+  };
+}
+
+const savedProgress = ({ all }: Queries): Progress => all<Progress>('SELECT * FROM progress')[0] as Progress;
+
+/** The totals are read under the lock, as another process may have moved them, and are saved with the change. */
+function inTransaction<Result>(index: Index, change: () => Result): Result {
+  const { database, totals } = index;
+  database.exec('BEGIN IMMEDIATE');
+  try {
+    Object.assign(totals, savedProgress(index));
+    const result = change();
+    const { offset, identity, documents, terms } = totals;
+    index.run(
+      'UPDATE progress SET offset = ?, identity = ?, documents = ?, terms = ?',
+      offset,
+      identity,
+      documents,
+      terms,
+    );
+    database.exec('COMMIT');
+    return result;
+  } catch (error) {
+    if (database.inTransaction) database.exec('ROLLBACK');
+    throw error;
+  }
+}
+
+/** `write` applies what it appends, so the index moves past that without reading it. */
+function writeAtEnd<Result>(index: Index, write: () => Result): Result {
+  catchUp(index);
+  const result = write();
+  const { size, identity } = onDisk(index.project);
+  index.totals.offset = size;
+  index.totals.identity = identity;
+  return result;
+}
+
+/** A rewritten file is a new inode, and a pull changes the shared folder. Either means starting again. */
+function onDisk(project: Project): { size: number; identity: string } {
+  const stat = statSync(learningsFile(project), { throwIfNoEntry: false });
+  const folder = sharedDir(project);
+  const shared = listOwn(folder).map(
+    (name) => `${name} ${statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs}`,
+  );
+  return { size: stat?.size ?? 0, identity: `${stat?.ino} ${shortHash(shared.join())}` };
+}
+
+function catchUp(index: Index): void {
+  const { project, totals, deadline } = index;
+  const { size, identity } = onDisk(project);
+  if (identity !== totals.identity || size < totals.offset) startAgain(index, identity);
+  const cursor = { offset: totals.offset, damaged: 0 };
+  for (const record of readOwnRecords(learningsFile(project), cursor)) {
+    apply(index, record);
+    if (now() > deadline) break;
+  }
+  totals.offset = cursor.offset;
+}
+
+/** Leaves the index with the shared learnings only. */
+function startAgain(index: Index, identity: string): void {
+  index.database.exec("DELETE FROM learnings; DELETE FROM evidence; INSERT INTO search (search) VALUES ('delete-all')");
+  Object.assign(index.totals, { identity, offset: 0, documents: 0, terms: 0 });
+  for (const { record } of sharedRecords(index.project)) {
+    apply(index, { ...record, op: 'learn', shared: true, origin: 'repository', standing: record.origin === 'request' });
+  }
+}
+
+function apply(index: Index, record: Fields): void {
+  const { op, evidence } = record;
+  const id = asText(record.id);
+  const known = index.row(id);
+  if (evidence) index.run('INSERT OR IGNORE INTO evidence VALUES (?)', `${id} ${evidence}`);
+  if (op === 'learn' && id && asText(record.text)) add(index, record, known);
+  if (op === 'reinforce') reinforce(index, record.origin, known);
+  if (op === 'supersede') retire(index, id, 'superseded', known);
+  if (op === 'forget') retire(index, id, 'forgotten', known);
+}
+
+const learningIn = (row: Row | undefined): Learning | undefined => (row?.doc ? JSON.parse(row.doc) : undefined);
+
+function add(index: Index, record: Fields, known: Row | undefined): void {
+  const before = learningIn(known);
+  // The user's own copy replaces the repository's, which anyone may have edited.
+  const isOwnCopy = before?.origin === 'repository' && !record.shared;
+  if (isOwnCopy) {
+    dropFromSearch(index, known);
+    insert(index, { ...learningOf(record), shared: true });
+  } else {
+    put(index, before ?? learningOf(record), known);
+  }
+}
+
+function reinforce(index: Index, origin: unknown, known: Row | undefined): void {
+  const learning = learningIn(known);
+  if (!learning) return;
+  const strongest = ORIGINS.find((each) => each === origin || each === learning.origin) ?? learning.origin;
+  if (learning.origin !== 'repository') learning.origin = strongest;
+  // The model repeating its own lesson confirms nothing.
+  if (origin !== 'model') learning.confirmations++;
+  put(index, learning, known);
+}
+
+function retire(index: Index, id: string, state: Row['state'], known: Row | undefined): void {
+  dropFromSearch(index, known);
+  index.run('INSERT OR REPLACE INTO learnings (id, state, standing) VALUES (?, ?, 0)', id, state);
+}
+
+function put(index: Index, learning: Learning, known: Row | undefined): void {
+  if (known?.state === 'active') update(index, learning, known);
+  else insert(index, learning);
+}
+
+/** The values of `doc`, `standing` and `error`. */
+const columnsOf = (learning: Learning): unknown[] => [
+  JSON.stringify(learning),
+  standingOf(learning),
+  learning.error ?? null,
+];
+
+function update({ run }: Index, learning: Learning, { rowid }: Row): void {
+  run('UPDATE learnings SET doc = ?, standing = ?, error = ? WHERE rowid = ?', ...columnsOf(learning), rowid);
+}
+
+function insert({ run, totals }: Index, learning: Learning): void {
+  const unmentionedFiles = learning.files.filter((path) => !learning.text.includes(path));
+  const terms = termsOf(`${learning.text} ${unmentionedFiles.join(' ')}`);
+  const rowid = run(
+    "INSERT OR REPLACE INTO learnings (doc, standing, error, id, terms, state) VALUES (?, ?, ?, ?, ?, 'active')",
+    ...columnsOf(learning),
+    learning.id,
+    terms.join(' '),
+  );
+  run('INSERT INTO search (rowid, terms) VALUES (?, ?)', rowid, terms.join(' '));
+  totals.documents++;
+  totals.terms += terms.length;
+}
+
+function dropFromSearch({ run }: Index, known: Row | undefined): void {
+  if (known?.state !== 'active') return;
+  run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
+}
+
+/** What the user asked for comes first, then the team's standing notes, then what has been confirmed most. */
+function standingOf({ origin, confirmations, standing }: Learning): number {
+  if (origin === 'request') return 1000 + confirmations;
+  if (standing) return 1000;
+  return origin !== 'model' && confirmations > 1 ? confirmations : 0;
+}
+
+function learningOf({ v, op, evidence, ...record }: Fields): Learning {
+  return {
+    ...record,
+    id: asText(record.id),
+    text: asText(record.text),
+    kind: KINDS.find((kind) => kind === record.kind) ?? 'convention',
+    origin: ORIGINS.find((origin) => origin === record.origin) ?? 'model',
+    at: Date.parse(asText(record.at)) ? new Date(asText(record.at)).toISOString() : '',
+    files: asList(record.files).map(asText),
+    confirmations: 1,
+  };
+}
+
+/** People edit and merge these files, so one that is damaged is skipped. */
+export function sharedRecords(project: Project): { file: string; record: Fields }[] {
+  return listOwn(sharedDir(project)).flatMap((name) => {
+    const file = join(sharedDir(project), name);
+    try {
+      const record = name.endsWith('.json') && readJsonc(file);
+      return record && isSafeName(record.id) ? { file, record: { ...record, text: redact(asText(record.text)) } } : [];
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,0 +1,143 @@
+/** Adds learnings to the append-only file. */
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { appendWhileLocked } from '../../files/append.ts';
+import { withLock } from '../../files/lock.ts';
+import { ownPath } from '../../files/own.cjs';
+import { FORMAT } from '../../files/state.ts';
+import { type Project, projectPath } from '../../project.ts';
+import { redact } from '../../redact.ts';
+import type { Session } from '../../session.ts';
+import { clip, printable, shortHash } from '../../text.ts';
+import type { Fields } from '../../values.ts';
+import { sessionFacts } from '../transcript/index.ts';
+import { gistOf, isNearDuplicate, termsOf } from '../words/index.ts';
+import { learningsFile, type Memory, type Row, withMemory } from './database.ts';
+import { type Learning, type Lesson, MAX_LEARNING_CHARS, sketchOf } from './learning.ts';
+
+export interface Learned {
+  id: string;
+  text: string;
+  /** `known` is the same evidence again, and `refused` is something that was forgotten or superseded. */
+  status: 'new' | 'reinforced' | 'known' | 'refused';
+}
+
+/** In a larger batch, only texts with the very same gist are merged. Looking further costs a query each. */
+const MAX_COMPARED = 2000;
+
+/** `insist` is for the user asking here and now, which brings back even a forgotten text. */
+export async function learn(
+  project: Project,
+  lessons: Lesson[],
+  { insist = false, supersedes = '' } = {},
+): Promise<Learned[]> {
+  if (lessons.length === 0) return [];
+  const { createHash } = await import('node:crypto');
+  const file = learningsFile(project);
+  const idOf = (gist: string[]): string => createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
+  const mergesSimilar = !supersedes && lessons.length <= MAX_COMPARED;
+
+  const write = (memory: Memory): Learned[] => {
+    const batch: Batch = { project, memory, insist, supersedes, mergesSimilar, idOf, records: [] };
+    const results: Learned[] = [];
+    for (const lesson of lessons) results.push(learnOne(batch, lesson));
+    if (batch.records.length) appendWhileLocked(file, batch.records);
+    return results;
+  };
+  return withMemory(project, (memory) => withLock(ownPath(file), () => memory.transaction(() => write(memory))));
+}
+
+/** One call of `learn`. */
+interface Batch {
+  project: Project;
+  memory: Memory;
+  insist: boolean;
+  supersedes: string;
+  mergesSimilar: boolean;
+  idOf(gist: string[]): string;
+  /** What is in the index already, and still has to be appended to the file. */
+  records: Fields[];
+}
+
+function learnOne(batch: Batch, lesson: Lesson): Learned {
+  const { project, memory, insist, supersedes } = batch;
+  const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
+  const { id, variant } = identify(batch, text);
+  const state = ownState(memory.row(id));
+  const { kind, origin, session, error, at = new Date().toISOString() } = lesson;
+  const evidence = shortHash(lesson.evidence || (session ?? ''));
+
+  if (supersedes) add(batch, { op: 'supersede', id: supersedes, by: id, at });
+  const isRetired = state === 'forgotten' || state === 'superseded';
+  if (isRetired && !insist) return { id, text, status: 'refused' };
+  if (state === 'active' && supersedes !== id) {
+    if (hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
+    add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant });
+    return { id, text, status: 'reinforced' };
+  }
+  const files = (lesson.files ?? pathsIn(project, text))
+    .map((path) => projectPath(project.root, path))
+    .filter((path) => !isAbsolute(path));
+  const sketches = files.length ? files.map((path) => sketchOf(project.root, path)) : undefined;
+  add(batch, { op: 'learn', id, at, text, kind, origin, session, files, sketches, error, evidence });
+  return { id, text, status: 'new' };
+}
+
+function add({ memory, records }: Batch, record: Fields): void {
+  records.push({ v: FORMAT, ...record });
+  memory.apply(record);
+}
+
+/** The id that a text is filed under. If that is a near-duplicate's, `variant` is the text's own. */
+function identify({ memory, mergesSimilar, idOf }: Batch, text: string): { id: string; variant?: string } {
+  const gist = gistOf(text);
+  const own = idOf(gist);
+  if (!mergesSimilar || memory.row(own)) return { id: own };
+  const similar = nearDuplicate(memory, text, gist);
+  return similar === undefined ? { id: own } : { id: similar, variant: own };
+}
+
+/** What the user has seen or said themselves is theirs, even if the repository says it too. */
+function ownState(row: Row | undefined): Row['state'] | undefined {
+  const isFromRepository = row?.doc && JSON.parse(row.doc).origin === 'repository';
+  return isFromRepository ? undefined : row?.state;
+}
+
+function hasEvidence(memory: Memory, id: string, evidence: string): boolean {
+  return memory.all('SELECT 1 FROM evidence WHERE key = ?', `${id} ${evidence}`).length > 0;
+}
+
+function nearDuplicate(memory: Memory, text: string, gist: string[]): string | undefined {
+  const terms = [...new Set(termsOf(text))].map((term) => `"${term}"`);
+  if (terms.length < 3) return undefined;
+  // A near-duplicate lacks a quarter of the words at most, so it usually has one half of them whole.
+  const halves = [terms.slice(0, terms.length >> 1), terms.slice(terms.length >> 1)].map(
+    (half) => `(${half.join(' ')})`,
+  );
+  const query =
+    'SELECT doc FROM learnings WHERE rowid IN (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rank LIMIT 10)';
+  const candidates = memory
+    .all<{ doc: string }>(query, halves.join(' OR '))
+    .map(({ doc }): Learning => JSON.parse(doc));
+  return candidates.find(({ origin, text }) => origin !== 'repository' && isNearDuplicate(gist, gistOf(text)))?.id;
+}
+
+function pathsIn({ root }: Project, text: string): string[] {
+  return [...new Set(text.match(/[\w.-]+(?:\/[\w.-]+)*\.\w+/g))]
+    .filter((path) => !path.includes('..') && existsSync(join(root, path)))
+    .slice(0, 5);
+}
+
+/** Stores the lessons in what is new of a session's transcripts. */
+export async function learnFromSession(session: Session): Promise<Learned[]> {
+  const { lessons } = sessionFacts(session);
+  const stored = session.memo('lessons', { digest: shortHash('[]') });
+  const digest = shortHash(JSON.stringify(lessons));
+  if (stored.read().digest === digest) return [];
+  const results = await learn(
+    session.project,
+    lessons.map((lesson) => ({ ...lesson, session: session.id })),
+  );
+  stored.update(() => ({ digest }));
+  return results;
+}

@@ -1,0 +1,53 @@
+/** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
+import { isCopyOf, isMasked, redact } from '../../redact.ts';
+import { lastInTranscript } from '../transcript/index.ts';
+import { argumentsIn, wordsIn } from './request.ts';
+import type { Run, Task } from './run.ts';
+import { hasKey, type ListedTask, readTaskList } from './task-list.ts';
+
+/** For a check that will be stored masked. Checks are fixed at the start, and this shows that one is still the same. */
+export async function digestOf(check: string | undefined): Promise<string | undefined> {
+  if (!check || redact(check) === check) return undefined;
+  const { createHash } = await import('node:crypto');
+  return createHash('sha256').update(check).digest('hex').slice(0, 16);
+}
+
+/** A copy of the run, for reading only. What cannot be found again stays masked. */
+export async function withOriginals(root: string, run: Run): Promise<Run> {
+  const isAffected = ({ title, details, check }: Task): boolean => [title, details, check].some(isMasked);
+  const listed = run.tasks.some(isAffected) ? await readTaskList(root, run.file).catch(() => []) : [];
+  const tasks: Task[] = [];
+  for (const task of run.tasks) {
+    const source = isAffected(task) && listed.find((each) => hasKey(each, task.key));
+    tasks.push(source ? await restored(task, source) : task);
+  }
+  return { ...run, tasks, check: await typedCheck(run) };
+}
+
+async function restored(task: Task, source: ListedTask): Promise<Task> {
+  const isSameCheck = task.check_digest && task.check_digest === (await digestOf(source.check));
+  return {
+    ...task,
+    title: isMasked(task.title) ? source.title : task.title,
+    details: isMasked(task.details) ? source.details : task.details,
+    check: isSameCheck ? source.check : task.check,
+  };
+}
+
+async function typedCheck({ check, check_digest, transcript }: Run): Promise<string | undefined> {
+  if (!check || !check_digest || !transcript) return check;
+  const typed = lastInTranscript(transcript, /ralph/, (step) => {
+    const words = step.kind === 'prompt' ? wordsAfterCommand(step.text) : [];
+    return words.map((word) => word.replace(/^--check=/, '')).find((word) => isCopyOf(check, word));
+  });
+  return (await digestOf(typed)) === check_digest ? typed : check;
+}
+
+function wordsAfterCommand(prompt: string): string[] {
+  try {
+    return wordsIn(argumentsIn(prompt) ?? '');
+  } catch {
+    // A quote was not closed, so that request started no run.
+    return [];
+  }
+}

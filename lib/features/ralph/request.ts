@@ -1,0 +1,48 @@
+/** Reads what the user typed after `/ralph`. */
+import { didYouMean } from '../../runtime/nearest.ts';
+
+export const USAGE = '/ralph [FILE] [--check "CMD"] [--max-iterations N], /ralph status or /ralph stop';
+
+export interface Request {
+  word?: string;
+  check?: string;
+  max_iterations?: number;
+}
+
+/** The arguments, if the typed text is the command. */
+export function argumentsIn(typed: string): string | undefined {
+  const command = /^\/ralph(?:\s+([\s\S]*))?$/.exec(typed);
+  return command ? (command[1] ?? '') : undefined;
+}
+
+export function wordsIn(text: string): string[] {
+  // Quotes only group words. Nothing is expanded, and a backslash outside them is part of a Windows path.
+  const QUOTED = /"((?:\\[\s\S]|[^"\\])*)"|'([^']*)'|“([^”]*)”/g;
+  const raw = text.match(new RegExp(`(?:${QUOTED.source}|\\S)+`, 'g')) ?? [];
+  if (raw.some((word) => /["“]|^'/.test(word.replace(QUOTED, '')))) throw new Error('A quote is not closed.');
+  return raw.map((word) =>
+    word.replace(QUOTED, (_, double, single, curly) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? curly),
+  );
+}
+
+export async function parseRequest(text: string): Promise<Request> {
+  const args = wordsIn(text);
+  const { parseArgs } = await import('node:util');
+  const options = { check: { type: 'string' }, 'max-iterations': { type: 'string' } } as const;
+  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
+  if (unknown)
+    throw new Error(
+      `There is no flag ${args[unknown.index]}.${await didYouMean(args[unknown.index] ?? '', ['--check', '--max-iterations'])}`,
+    );
+  if (positionals.length > 1)
+    throw new Error(
+      `Expected one file, but got ${positionals.length} words. Quote a path or command that has spaces. Use ${USAGE}.`,
+    );
+
+  const { check, 'max-iterations': limit } = values;
+  if (typeof check === 'boolean' || /^(\s*$|--)/.test(check ?? 'none')) throw new Error('--check needs a command.');
+  if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(String(limit)))
+    throw new Error('--max-iterations needs a whole number of at least 1.');
+  return { word: positionals[0], check, max_iterations: limit ? Number(limit) : undefined };
+}

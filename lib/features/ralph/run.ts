@@ -1,0 +1,229 @@
+/** A Ralph run and its rules. These functions change the run in place and touch nothing else. */
+import type { ProcessId } from '../../processes.ts';
+import type { ListedTask } from './task-list.ts';
+
+export const MAX_ATTEMPTS = 3;
+export const MAX_IDLE_STOPS = 3;
+
+export interface Task extends Omit<ListedTask, 'ticked'> {
+  status: 'open' | 'done' | 'blocked';
+  /** How a done task came to be done. */
+  basis?: 'check' | 'unverified' | 'ticked';
+  /** Attempts that have failed, and why the last one did. */
+  failures: number;
+  failure?: string;
+  /** Whether a pass would mean something: a worker changed the project, or the check was seen failing. */
+  earned?: boolean;
+  /** Present if the stored `check` is masked. */
+  check_digest?: string;
+}
+
+export interface Worker {
+  /** The id of the tool call that launched it. */
+  call: string;
+  agent?: string;
+  task?: string;
+  launched_at: number;
+  /** `failed` ended without a report. `lost` went with its client, which is not the task's fault. */
+  state: 'running' | 'ended' | 'failed' | 'lost' | 'settled';
+  /** The project's fingerprint at the launch. */
+  before?: string;
+  /** Whether another worker was at work at the same time. */
+  overlapped?: boolean;
+  flagged?: boolean;
+}
+
+/** What the events of a subagent show. A foreground one is matched to its launch only when it ends. */
+export interface Activity {
+  seen_at: number;
+  wrote?: boolean;
+  ended?: boolean;
+}
+
+export interface Run {
+  session: string;
+  client: ProcessId;
+  /** Set when the owner's session has ended. */
+  orphaned?: boolean;
+  status: 'active' | 'paused' | 'ended';
+  ending?: 'done' | 'blocked' | 'limit' | 'stalled' | 'stopped';
+  /** The task list, as a path from the project's root. */
+  file: string;
+  check?: string;
+  /** Present if the stored `check` is masked, with the transcript in which the user typed it. */
+  check_digest?: string;
+  transcript?: string;
+  /** Empty while the model is still to write the list. */
+  tasks: Task[];
+  /** Absent for the default. */
+  max_iterations?: number;
+  iterations: number;
+  /** Whether the last Stop was blocked with no launch since, and how many such Stops came before it in a row. */
+  prompted: boolean;
+  idle_stops: number;
+  workers: Worker[];
+  agents: Record<string, Activity>;
+  /** The process that is running a check. */
+  checking?: ProcessId | null;
+  /** The keys of tasks that were ticked in the file but not done, at the last Stop. */
+  claims?: string[];
+  /** The latest fingerprint, and what each check gave for it. */
+  known: { fingerprint: string; results: Record<string, boolean> };
+  started_at: string;
+  updated_at: string;
+}
+
+export function newRun(
+  start: Pick<Run, 'session' | 'client' | 'file' | 'check' | 'check_digest' | 'transcript' | 'max_iterations'>,
+  listed: ListedTask[],
+  fingerprint: string,
+): Run {
+  const now = new Date().toISOString();
+  const counts = { iterations: 0, prompted: false, idle_stops: 0 };
+  const known = { fingerprint, results: {} };
+  return {
+    ...start,
+    status: 'active',
+    tasks: listed.map(asTask),
+    ...counts,
+    workers: [],
+    agents: {},
+    known,
+    started_at: now,
+    updated_at: now,
+  };
+}
+
+export function asTask({ ticked, ...task }: ListedTask): Task {
+  return { ...task, status: ticked ? 'done' : 'open', basis: ticked ? 'ticked' : undefined, failures: 0 };
+}
+
+export const limitOf = (run: Run): number =>
+  run.max_iterations ?? Math.max(30, MAX_ATTEMPTS * run.tasks.filter(({ basis }) => basis !== 'ticked').length);
+export const taskOf = (run: Run, id: string | undefined): Task | undefined => run.tasks.find((task) => task.id === id);
+export const checksOf = (run: Run, task: Task): string[] => [...new Set([task.check ?? [], run.check ?? []].flat())];
+export const running = (run: Run): Worker[] => run.workers.filter(({ state }) => state === 'running');
+export const unsettled = (run: Run): Worker[] => run.workers.filter(({ state }) => state !== 'settled');
+
+/** Open tasks that nobody is on, whose dependencies are done. */
+export function readyTasks(run: Run): Task[] {
+  const taken = unsettled(run).map(({ task, state }) => state !== 'lost' && task);
+  const done = new Set(run.tasks.flatMap(({ id, status }) => (status === 'done' ? id : [])));
+  return run.tasks.filter(
+    ({ id, status, dependsOn }) =>
+      status === 'open' && !taken.includes(id) && dependsOn.every((other) => done.has(other)),
+  );
+}
+
+/** The task that a prompt names. Of several, the one that is called the task, else the first that is ready. */
+export function taskNamedIn(run: Run, prompt: string): Task | undefined {
+  const ready = readyTasks(run);
+  const mentions = run.tasks.flatMap((task) => {
+    const id = task.id.replace(/[^\w]/g, '\\$&');
+    // A bare number could be anything.
+    const lead = `(ralph )?((?:task|story|id)[\\s:#*]+)${/^[\d.]+$/.test(task.id) ? '' : '?'}`;
+    const matches = [...prompt.matchAll(new RegExp(`${lead}(?<![\\w-])${id}(?!\\w|[.-]\\d)`, 'gi'))];
+    return matches.map((match) => ({ task, isCalledTheTask: Boolean(match[1] && match[2]), at: match.index }));
+  });
+  mentions.sort((a, b) => a.at - b.at);
+  const best =
+    mentions.find(({ isCalledTheTask }) => isCalledTheTask) ??
+    mentions.find(({ task }) => task.status === 'open' && ready.includes(task)) ??
+    mentions.find(({ task }) => task.status === 'open') ??
+    mentions[0];
+  return best?.task;
+}
+
+/** Counts a launch once, however often it is reported. Nothing if it would pass the limit, unless it has happened anyway. */
+export function launch(
+  run: Run,
+  call: string,
+  about: Pick<Worker, 'task' | 'agent'>,
+  hasHappened = false,
+): Worker | undefined {
+  const known = run.workers.find((worker) => worker.call === call);
+  if (known || (run.iterations >= limitOf(run) && !hasHappened)) return known;
+  const others = running(run);
+  for (const other of others) other.overlapped = true;
+  const worker: Worker = {
+    call,
+    ...about,
+    launched_at: Date.now(),
+    state: 'running',
+    before: run.known.fingerprint,
+    overlapped: others.length > 0,
+  };
+  if (about.agent) run.agents[about.agent] = { seen_at: Date.now() };
+  run.workers.push(worker);
+  Object.assign(run, { iterations: run.iterations + 1, prompted: false, idle_stops: 0 });
+  return worker;
+}
+
+export function endWorker(worker: Worker | undefined, state: 'ended' | 'failed' | 'lost'): void {
+  if (worker?.state === 'running') worker.state = state;
+}
+
+/** Whether a worker changed the project. Beside other workers, only its own tool calls can tell. */
+export function changedBy(run: Run, worker: Worker, fingerprint: string): boolean {
+  if (fingerprint === worker.before) return false;
+  const activity = run.agents[worker.agent ?? ''];
+  return !worker.overlapped || !activity || activity.wrote === true;
+}
+
+/** Settles a worker's task. `failure` says why the checks did not pass, if they did not. */
+export function settle(run: Run, worker: Worker, changed: boolean, failure: string | undefined): Task | undefined {
+  const { state } = worker;
+  const task = taskOf(run, worker.task);
+  if (state === 'running' || state === 'settled') return undefined;
+  worker.state = 'settled';
+  if (task?.status !== 'open') return undefined;
+  task.earned ||= changed;
+  if (state === 'lost') return undefined;
+
+  const isChecked = checksOf(run, task).length > 0;
+  if (state === 'failed') task.failure = 'The worker ended without finishing.';
+  else if (failure === undefined && isChecked && !task.earned)
+    task.failure = 'The worker changed nothing, and the check was already passing.';
+  else task.failure = failure;
+
+  if (task.failure === undefined) {
+    task.status = 'done';
+    task.basis = isChecked ? 'check' : 'unverified';
+    return task;
+  }
+  task.failures++;
+  if (task.failures >= MAX_ATTEMPTS) blockTask(run, task);
+  return task;
+}
+
+function blockTask(run: Run, task: Task): void {
+  task.status = 'blocked';
+  for (const other of run.tasks) {
+    if (other.status !== 'open' || !other.dependsOn.includes(task.id)) continue;
+    other.failure = `It depends on ${task.id}.`;
+    blockTask(run, other);
+  }
+}
+
+/** What to do at a Stop: keep quiet, ask for more work, or end the run. */
+export function atStop(run: Run): 'wait' | 'ask' | 'end' {
+  if (running(run).length > 0) return 'wait';
+  if (run.prompted) Object.assign(run, { iterations: run.iterations + 1, idle_stops: run.idle_stops + 1 });
+  const isOver = run.tasks.length > 0 && run.tasks.every(({ status }) => status !== 'open');
+  if (isOver) end(run, run.tasks.every(({ status }) => status === 'done') ? 'done' : 'blocked');
+  else if (run.iterations >= limitOf(run)) end(run, 'limit');
+  else if (run.idle_stops >= MAX_IDLE_STOPS) end(run, 'stalled');
+  run.prompted = run.status !== 'ended';
+  return run.prompted ? 'ask' : 'end';
+}
+
+export function end(run: Run, ending: Run['ending']): Run {
+  return Object.assign(run, { status: 'ended', ending });
+}
+
+/** Gives a run to a client. Workers do not outlive the client that launched them. */
+export function adopt(run: Run, session: string, client: ProcessId): void {
+  if (run.client.pid !== client.pid || run.session !== session)
+    for (const worker of run.workers) endWorker(worker, 'lost');
+  Object.assign(run, { session, client, orphaned: false, prompted: false, idle_stops: 0 });
+}

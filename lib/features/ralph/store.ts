@@ -1,0 +1,87 @@
+/** Runs on disk: one file named for the session that owns it, which moves to `ended/` when the run is over. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { withLock } from '../../files/lock.ts';
+import { moveOwn, writeOwn } from '../../files/own.cjs';
+import { FORMAT, readState, stateIds } from '../../files/state.ts';
+import { isAlive, type ProcessId } from '../../processes.ts';
+import type { Project } from '../../project.ts';
+import { redact, redactDeep } from '../../redact.ts';
+import type { Session } from '../../session.ts';
+import { isSafeName } from '../../text.ts';
+import { adopt, type Run } from './run.ts';
+
+const runDir = (project: Project): string => join(project.stateDir, 'ralph');
+const runFile = (project: Project, id: string): string => join(runDir(project), `${id}.json`);
+const endedDir = (project: Project): string => join(runDir(project), 'ended');
+const endedName = (run: Run): string => `${run.started_at.replace(/\W/g, '')}-${run.session}`;
+
+/** A run's session becomes part of a path, so it has to be a plain name. */
+function readRun(file: string): Run | undefined {
+  const run = readState<Run>(file);
+  if (!run?.client || !run.known || !Array.isArray(run.tasks) || !Array.isArray(run.workers)) return undefined;
+  const hasTexts = [run.file, run.started_at, run.updated_at].every((value) => typeof value === 'string');
+  return hasTexts && isSafeName(run.session) ? run : undefined;
+}
+
+function runsIn(folder: string): Run[] {
+  const runs = stateIds(folder).flatMap((id) => readRun(join(folder, `${id}.json`)) ?? []);
+  return runs.sort((a, b) => b.updated_at.localeCompare(a.updated_at));
+}
+
+/** The session's own run, active or paused. */
+export const ownRun = ({ project, id }: Session): Run | undefined => readRun(runFile(project, id));
+
+export function activeRun(session: Session): Run | undefined {
+  const run = ownRun(session);
+  return run?.status === 'active' ? run : undefined;
+}
+
+export const openRuns = (project: Project): Run[] => runsIn(runDir(project));
+export const endedRuns = (project: Project): Run[] => runsIn(endedDir(project));
+export const hasLiveOwner = async (run: Run): Promise<boolean> => !run.orphaned && (await isAlive(run.client));
+
+/** Changes a session's run in place, under the lock that all runs share. Nothing happens if it has none. */
+export function changeRun<Result>(
+  { project, id }: Pick<Session, 'project' | 'id'>,
+  change: (run: Run) => Result,
+): Result | undefined {
+  const file = runFile(project, id);
+  if (!existsSync(file)) return undefined;
+  return withRuns(project, () => {
+    const run = readRun(file);
+    if (!run) return undefined;
+    const before = JSON.stringify(run);
+    const result = change(run);
+    if (JSON.stringify(run) !== before) save(project, file, run);
+    return result;
+  });
+}
+
+export function createRun(session: Session, run: Run): void {
+  withRuns(session.project, () => save(session.project, runFile(session.project, session.id), run));
+}
+
+/** Moves a run whose owner is gone to this session. Of two sessions that try at once, one gets it. */
+export function takeOver(session: Session, abandoned: Run, client: ProcessId): void {
+  changeRun({ project: session.project, id: abandoned.session }, (run) => {
+    if (run.client.pid === abandoned.client.pid && run.orphaned === abandoned.orphaned) adopt(run, session.id, client);
+  });
+}
+
+const withRuns = <Result>(project: Project, action: () => Result): Result =>
+  withLock(join(runDir(project), 'runs'), action);
+
+/** It moves first and writes second, so that a crash in between never leaves two copies. */
+function save(project: Project, from: string, run: Run): void {
+  const ended = join(endedDir(project), `${endedName(run)}.json`);
+  const file = run.status === 'ended' ? ended : runFile(project, run.session);
+  if (file !== from) moveOwn(from, file);
+  const tasks = run.tasks.map((task) => ({
+    ...task,
+    ...redactDeep({ title: task.title, details: task.details, failure: task.failure }, 3000),
+    check: task.check && redact(task.check),
+  }));
+  const check = run.check && redact(run.check);
+  writeOwn(file, `${JSON.stringify({ v: FORMAT, ...run, check, tasks, updated_at: new Date().toISOString() })}\n`);
+}

@@ -1,0 +1,121 @@
+/** The sessions of a project and its worktrees: a file for each, and a SQLite index that finds the open ones. */
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Database, withIndex } from '../../files/database.ts';
+import { inMainCheckout } from '../../files/folders.cjs';
+import { readState, stateIds, updateState } from '../../files/state.ts';
+import { headAt } from '../../git.ts';
+import { checkedLane, type Lane } from '../../lane.ts';
+import { isAlive, type ProcessId } from '../../processes.ts';
+import { openProject, type Project } from '../../project.ts';
+import { openSession, type Session } from '../../session.ts';
+import { asText } from '../../values.ts';
+import { saveHandoff } from '../handoff/index.ts';
+
+export interface SessionRecord {
+  id: string;
+  root: string;
+  lane: Lane | null;
+  transcript_path: string;
+  client: ProcessId;
+  branch: string | null;
+  commit: string | null;
+  started_at: string;
+  /** `null` while the session is open. */
+  ended_at: string | null;
+  end_reason: string | null;
+}
+
+const recordDir = (project: Project): string => join(project.sharedStateDir, 'sessions');
+export const recordFile = (project: Project, id: string): string => join(recordDir(project), `${id}.json`);
+const registryFile = (project: Project): string => join(project.sharedCacheDir, 'sessions.db');
+
+export const allRecords = (project: Project): SessionRecord[] =>
+  stateIds(recordDir(project)).flatMap((id) => readRecord(project, id) ?? []);
+
+/** An id becomes part of other paths, so a record counts only under its own name. */
+function readRecord(project: Project, id: string): SessionRecord | undefined {
+  const record = readState<SessionRecord>(recordFile(project, id));
+  return record?.id === id && record.client && typeof record.root === 'string' ? record : undefined;
+}
+
+/** Opens a session's record, or opens it again after a resume. */
+export async function register(project: Project, record: SessionRecord): Promise<void> {
+  updateState<SessionRecord>(recordFile(project, record.id), (before) => ({
+    ...record,
+    started_at: before?.started_at ?? record.started_at,
+  }));
+  await useRegistry(project, (database) => putRow(database, record));
+}
+
+/** Closes a session's record. True for the one caller that did so. */
+export async function unregister(project: Project, id: string, reason: string, at = new Date()): Promise<boolean> {
+  if (!existsSync(recordFile(project, id))) return false;
+  const closed = updateState<SessionRecord>(recordFile(project, id), (record) =>
+    record && !record.ended_at ? { ...record, ended_at: at.toISOString(), end_reason: reason } : undefined,
+  );
+  if (closed) await useRegistry(project, (database) => putRow(database, closed));
+  return Boolean(closed);
+}
+
+/** Whether the record's root is still a checkout of this project. After a rename or a copy it is some other folder. */
+const isInPlace = ({ main }: Project, { root }: SessionRecord): boolean =>
+  root === main || (existsSync(root) && inMainCheckout(root) === main);
+
+/** The session of one of the project's records. Whatever the record says, its data stays in this project. */
+export function sessionOf(project: Project, record: SessionRecord): Session {
+  const root = isInPlace(project, record) ? record.root : project.main;
+  const lane = record.lane ? checkedLane(record.lane, root) : null;
+  const session = openSession(openProject(root, lane), record.id, asText(record.transcript_path));
+  return root === record.root ? session : { ...session, formerRoot: record.root };
+}
+
+export interface Others {
+  live: SessionRecord[];
+  /** Sessions whose client died without a SessionEnd, and which this event has just closed. */
+  died: SessionRecord[];
+}
+
+/** Saves the handoff of each other session whose client has died, and closes it. All scripts of an event get one answer. */
+export function closeDeadSessions(session: Session): Promise<Others> {
+  return session.cached('other-sessions', () => surveyOthers(session));
+}
+
+async function surveyOthers({ project, id }: Session): Promise<Others> {
+  const others: Others = { live: [], died: [] };
+  if (!existsSync(recordDir(project))) return others;
+  const query = 'SELECT id FROM sessions WHERE ended_at IS NULL AND id != ? ORDER BY started_at DESC';
+  const rows = await useRegistry(project, (database) => database.prepare(query).all([id]) as { id: string }[]);
+  for (const row of rows) {
+    const record = readRecord(project, row.id);
+    if (!record || record.ended_at) continue;
+    if (await isAlive(record.client)) others.live.push(record);
+    else if (await closeDead(project, record)) others.died.push(record);
+  }
+  return others;
+}
+
+/** The handoff comes first: if we are killed in between, the next start does both again. */
+async function closeDead(project: Project, record: SessionRecord): Promise<boolean> {
+  const { root, branch, commit, client } = record;
+  const session = sessionOf(project, record);
+  const { transcriptPath } = session;
+  const lastActive = existsSync(transcriptPath) ? statSync(transcriptPath).mtime : new Date(record.started_at);
+  const head = (!session.formerRoot && (await headAt(root, lastActive))) || { branch, commit };
+  await saveHandoff(session, 'killed', { active_at: lastActive.toISOString(), client_pid: client.pid, ...head });
+  return unregister(project, record.id, 'killed', lastActive);
+}
+
+function useRegistry<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {
+  const build = (database: Database): void => {
+    database.exec(`CREATE TABLE sessions (id TEXT PRIMARY KEY, pid INTEGER, branch TEXT, started_at TEXT, ended_at TEXT);
+      CREATE INDEX open_sessions ON sessions (ended_at)`);
+    for (const record of allRecords(project)) putRow(database, record);
+  };
+  return withIndex({ file: registryFile(project), version: 1, build }, action);
+}
+
+function putRow(database: Database, { id, client, branch, started_at, ended_at }: SessionRecord): void {
+  const row = [id, client.pid, branch, started_at, ended_at].map((value) => value ?? null);
+  database.prepare('INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)').run(row);
+}

@@ -1,0 +1,100 @@
+/** Finds the roadmap, and opens it for one session at a time. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { findCheckout } from '../../files/folders.cjs';
+import { inTurn, WAIT_MS } from '../../files/lock.ts';
+import { listFolder, readState, updateState } from '../../files/state.ts';
+import { editText, readText } from '../../files/text-file.ts';
+import { leadsOut } from '../../files/tracked.ts';
+import { now } from '../../processes.ts';
+import type { Project } from '../../project.ts';
+import { isCopyOf, redactDeep } from '../../redact.ts';
+import { markdownParser } from '../markdown/index.ts';
+import { Roadmap } from './document.ts';
+
+/** What we know of the current focus that the roadmap does not say. */
+export interface Goal {
+  title: string;
+  session: string;
+  /** When its plan was approved. A focus that the user wrote has none, and tasks alone never close it. */
+  approved_at?: string;
+  steps: string[];
+  tasks: { key: string; subject: string; done: boolean }[];
+  /** The task list that tracks it, from the project's root. */
+  file?: string;
+}
+
+export interface Tracking {
+  goal: Goal | null;
+  parked: Goal[];
+  /** Where the commits have been read up to. */
+  branch: string | null;
+  commit: string | null;
+}
+
+/** Its path from the root. */
+export function findRoadmap(root: string): string | undefined {
+  for (const folder of ['', '.claude/', 'docs/']) {
+    const name = listFolder(join(root, folder)).find((each) => each.toLowerCase() === 'roadmap.md');
+    if (name && !leadsOut(root, join(root, folder, name))) return folder + name;
+  }
+  return undefined;
+}
+
+const trackingFile = (project: Project): string => join(project.stateDir, 'roadmap.json');
+
+/** A stored goal is redacted, and the roadmap is not. */
+export const isFocus = (goal: Goal | null, { focus }: Roadmap): goal is Goal =>
+  Boolean(goal && focus && isCopyOf(goal.title, focus.title));
+
+export const readTracking = (project: Project): Tracking => ({
+  goal: null,
+  parked: [],
+  branch: null,
+  commit: null,
+  ...readState<Tracking>(trackingFile(project)),
+});
+
+export async function readRoadmap(root: string, path: string): Promise<Roadmap> {
+  return new Roadmap(readText(join(root, path)) ?? '', await markdownParser());
+}
+
+export function isMidMerge(root: string): boolean {
+  const gitDir = findCheckout(root)?.gitDir;
+  return ['rebase-merge', 'rebase-apply', 'MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some(
+    (name) => gitDir && existsSync(join(gitDir, name)),
+  );
+}
+
+/**
+ * Runs `edit`, which changes both in place and gives a line for each change. The file is written only with the
+ * user's consent, and never in a rebase or merge. If the user saves it meanwhile, the edit starts again.
+ */
+export function editRoadmap(
+  project: Project,
+  path: string,
+  edit: (roadmap: Roadmap, tracking: Tracking) => Promise<string[]>,
+): Promise<string[]> {
+  const deadline = now() + WAIT_MS;
+  const attempt = async (): Promise<string[]> => {
+    const roadmap = await readRoadmap(project.root, path);
+    const tracking = readTracking(project);
+    const text = roadmap.text;
+    const tracked = JSON.stringify(tracking);
+    if (!roadmap.isManaged || isMidMerge(project.root) || /^<{7} /m.test(text)) return [];
+    // Another branch may have another focus, so the goals that are not the focus now are kept for their return.
+    const goals = [tracking.goal ?? [], tracking.parked].flat();
+    tracking.goal = goals.find((goal) => isFocus(goal, roadmap)) ?? null;
+    tracking.parked = goals.filter((goal) => !isFocus(goal, roadmap)).slice(0, 10);
+
+    const changes = await edit(roadmap, tracking);
+    const keepingAppended = (latest: string): string =>
+      latest.startsWith(text) ? roadmap.text + latest.slice(text.length) : latest;
+    const isSaved = roadmap.text === text || editText(join(project.root, path), keepingAppended);
+    if (!isSaved && now() > deadline) throw new Error(`${path} was not changed: another program keeps rewriting it`);
+    if (!isSaved) return attempt();
+    if (JSON.stringify(tracking) !== tracked) updateState(trackingFile(project), () => redactDeep(tracking));
+    return changes.map((change) => `${path}: ${change}`);
+  };
+  return inTurn(join(project.stateDir, 'roadmap'), attempt);
+}

@@ -1,0 +1,73 @@
+/** Which of the installed grammars work here. Loading a damaged one ends the process, so a child tries each first. */
+import { existsSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { DynamicLangRegistrations } from '@ast-grep/napi';
+import { readState, saveCache } from '../../files/state.ts';
+import { installDir } from '../../project.ts';
+import { childProcess } from '../../runtime/output.cjs';
+import { installCache } from '../../runtime/packages.cjs';
+import { grammarPackage, LANGUAGES, type Language } from '../languages/index.ts';
+
+type Grammar = DynamicLangRegistrations[string];
+
+const TRIAL_MS = 3000;
+const TRIAL = `const astGrep = require(process.argv[1]);
+  const grammars = JSON.parse(process.argv[2]);
+  astGrep.registerDynamicLanguage(grammars);
+  for (const name in grammars) astGrep.parse(name, 'a').root().kind();`;
+
+const load = (): NodeJS.Require => createRequire(import.meta.url);
+
+export function isInstalled(language: Language): boolean {
+  const name = grammarPackage(language);
+  const folders = load().resolve.paths(name) ?? [];
+  return folders.some((folder) => existsSync(join(folder, name)));
+}
+
+/** By language. The verdicts are kept until a grammar's binary changes. */
+export function workingGrammars(): Record<string, Grammar> {
+  const installed = LANGUAGES.filter((language) => language.grammar && isInstalled(language));
+  const grammars = installed.flatMap((language) => describe(language) ?? []);
+  if (grammars.length === 0) return {};
+
+  const file = join(installCache(installDir), 'grammars.json');
+  const stamp = grammars.map((each) => each.stamp).join();
+  const saved = readState<{ stamp: string; working: string[] }>(file);
+  let working = saved?.stamp === stamp ? saved.working : undefined;
+  if (!working) {
+    const passed = survives(grammars) ? grammars : grammars.filter((each) => survives([each]));
+    working = passed.map(({ name }) => name);
+    saveCache(file, { stamp, working });
+  }
+  return byName(grammars.filter(({ name }) => working.includes(name)));
+}
+
+interface Described {
+  name: string;
+  grammar: Grammar;
+  stamp: string;
+}
+
+/** Nothing if the package is broken, or has no binary for this platform. */
+function describe(language: Language): Described | undefined {
+  try {
+    const grammar: Grammar = { ...load()(grammarPackage(language)) };
+    const { size, ctimeMs } = statSync(grammar.libraryPath);
+    return { name: language.name, grammar, stamp: `${language.name} ${size} ${ctimeMs}` };
+  } catch {
+    return undefined;
+  }
+}
+
+const byName = (grammars: Described[]): Record<string, Grammar> =>
+  Object.fromEntries(grammars.map(({ name, grammar }) => [name, grammar]));
+
+function survives(grammars: Described[]): boolean {
+  const args = ['-e', TRIAL, load().resolve('@ast-grep/napi'), JSON.stringify(byName(grammars))];
+  const options = { cwd: installDir, stdio: 'ignore', timeout: TRIAL_MS } as const;
+  const { status, error } = childProcess().spawnSync(process.execPath, args, options);
+  // A busy machine says nothing about the grammar, and must not leave a lasting verdict.
+  if (error) throw error;
+  return status === 0;
+}

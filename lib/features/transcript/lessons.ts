@@ -1,0 +1,177 @@
+/** Finds lessons in a transcript, from evidence and never from cue words. It runs in the same pass as the facts. */
+import { basename } from 'node:path';
+import { redact } from '../../redact.ts';
+import { onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { abridge, oneLine } from '../../text.ts';
+import { editedFile, isShellTool } from '../../tools.ts';
+import { asText } from '../../values.ts';
+import { checkKind, reallyPassed } from './checks.ts';
+import { errorKeys, errorLines } from './errors.ts';
+import { type Result, type Step, wordsOfUser } from './steps.ts';
+
+/** What a transcript shows that a later session may want to know. */
+export interface Finding {
+  text: string;
+  kind: 'fix' | 'decision' | 'preference';
+  /** `request` is the user asking to have it remembered, and `user` is their words at a rejection or a question. */
+  origin: 'request' | 'user' | 'evidence';
+  /** The call that showed it. */
+  evidence: string;
+  at?: string;
+  files?: string[];
+  /** For a fix, the key of the error that it cures. */
+  error?: string;
+}
+
+interface Failure {
+  command: string;
+  output: string;
+  /** Tool calls since, the commands among them that may have changed something, and the edits. */
+  steps: number;
+  ran: string[];
+  edits: { file: string; change: string; isOwn: boolean }[];
+}
+
+export interface LessonState {
+  failures: Failure[];
+  /** Files that the session has edited. Mending one of these is its ordinary work, and teaches nothing. */
+  edited: string[];
+  found: Finding[];
+}
+
+export const newLessonState = (): LessonState => ({ failures: [], edited: [], found: [] });
+
+/** Past these, it is no longer clear what cured the failure. */
+const MAX_STEPS = 15;
+const MAX_CHANGES = 3;
+const MAX_FOUND = 300;
+
+const WRONG_COMMAND =
+  /command not found|: not found$|not recognized|unknown (option|command|flag|argument)|unrecognized (option|argument)|Missing script|No module named|No rule to make|externally.managed|Permission denied|invalid option/im;
+
+/** A snippet that is tried out, or a question for a version, is no step of the work either. */
+function looksOnly(script: string): boolean {
+  const isProbe = ({ args, outputs }: SimpleCommand): boolean =>
+    /^(-[ce]|--version|--help)$/.test(args[0] ?? '') && outputs.length === 0;
+  const sources = simpleCommands(script).filter((command, _, all) => !all.some(({ next }) => next === command));
+  return sources.every((command) => onlyReads(command) || isProbe(command));
+}
+
+/** What a prompt asks us to remember, or an empty string. "Remember when…?" asks something else. */
+export function rememberedIn(prompt: string): string {
+  const [, slash, rest = ''] = /^(?:(\/)|please,? )?remember(?: this\b| that\b)?[\s:,]+([\s\S]+)/i.exec(prompt) ?? [];
+  const [paragraph = ''] = slash ? [rest] : rest.split(/\n\s*\n|```/);
+  return !slash && /\?(\s|$)|^(how|what|why|the time|when (we|i|you) \w+ed|i (told|said|asked))\b/i.test(paragraph)
+    ? ''
+    : paragraph.replace(/^to /, '').trim();
+}
+
+export function noteLessons(state: LessonState, step: Step): void {
+  if (step.kind === 'prompt' && !step.inSubagent) {
+    const text = rememberedIn(step.text);
+    if (text) addLesson(state, step, { text, kind: 'preference', origin: 'request', evidence: '' });
+  }
+  if (step.kind !== 'result') return;
+  if (!step.inSubagent) noteWordsOfUser(state, step);
+  if (step.status === 'ok' || step.status === 'failed') noteFix(state, step);
+}
+
+function addLesson({ found }: LessonState, { at }: Step, lesson: Finding): void {
+  found.push({ ...lesson, at: at || undefined });
+  if (found.length > MAX_FOUND) found.shift();
+}
+
+const givesNoReason = (said: string): boolean =>
+  /^\W*(no|nope|stop|wait|cancel|skip( it)?|not (now|yet)|hold on|never ?mind|continue|try again)\W*$/i.test(said);
+
+function noteWordsOfUser(state: LessonState, step: Result): void {
+  const isRejection = step.status === 'rejected';
+  const kind = isRejection ? 'preference' : 'decision';
+  for (const { said, about } of wordsOfUser(step)) {
+    if (isRejection && givesNoReason(said)) continue;
+    const text = `${abridge(redact(said), 600)} (${about})`;
+    addLesson(state, step, { text, kind, origin: 'user', evidence: step.call.id });
+  }
+}
+
+function noteFix(state: LessonState, step: Result): void {
+  for (const failure of state.failures) failure.steps++;
+  state.failures = state.failures.filter(({ steps }) => steps <= MAX_STEPS);
+  const fix = isShellTool(step.call.name) ? noteCommand(state, step) : noteEdit(state, step);
+  if (fix) addLesson(state, step, { ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
+}
+
+type Fix = Pick<Finding, 'text' | 'files' | 'error'>;
+const quoted = (text: string, max = 140): string => `\`${oneLine(redact(text), max)}\``;
+
+function noteEdit(state: LessonState, { call: { name, input }, status }: Result): undefined {
+  const file = status === 'ok' && editedFile(name, input);
+  if (!file) return;
+  const from = asText(input.old_string);
+  const to = asText(input.new_string);
+  for (const failure of state.failures) {
+    const change = to && from.length + to.length < 200 ? ` (${quoted(from)} → ${quoted(to)})` : '';
+    const isOwn = failure.edits.find((edit) => edit.file === file)?.isOwn ?? state.edited.includes(file);
+    failure.edits.push({ file, change, isOwn });
+  }
+  if (!state.edited.includes(file)) state.edited = [...state.edited.slice(-200), file];
+}
+
+function noteCommand(state: LessonState, { call, status, text, details }: Result): Fix | undefined {
+  const command = asText(call.input.command).trim();
+  if (call.input.run_in_background || details.backgroundTaskId || command.length > 300 || looksOnly(command))
+    return undefined;
+  if (status === 'ok' && state.failures.length === 0 && !command.includes('|')) return undefined;
+  const kind = checkKind(command);
+  const passed = status === 'ok' && (!kind || reallyPassed(command, kind, text));
+  const same = state.failures.find((failure) => failure.command === command);
+  if (passed === false) {
+    // While the error stays the same, what was tried so far did not cure it.
+    const failure = { command, output: text, steps: 0, ran: [], edits: [] };
+    state.failures = [...state.failures.filter((other) => other !== same).slice(-4), failure];
+  }
+  if (!passed) return undefined;
+
+  const wrong = same ? undefined : state.failures.findLast((failure) => isCorrectedBy(failure, command));
+  state.failures = state.failures.filter((failure) => failure !== same && failure !== wrong);
+  if (!kind) for (const failure of state.failures) failure.ran.push(command);
+  if (wrong) return { text: `${failedWith(wrong)}; ${quoted(command)} worked instead.`, error: keyOf(wrong) };
+  return same && cureOf(same);
+}
+
+function isCorrectedBy({ command, output, steps, edits }: Failure, other: string): boolean {
+  const before = command.split(/\s+/);
+  const after = other.split(/\s+/);
+  const shared = before.filter((word) => after.some((each) => basename(each) === basename(word))).length;
+  const isAlike =
+    shared >= Math.max(before.length, after.length) / 2 ||
+    (checkKind(other) && checkKind(other) === checkKind(command));
+  // Installing what was missing is a cure for the same command, not another way to say it.
+  const isCure = /\b(install|add|chmod)\b/.test(other) && !/\b(install|add)\b/.test(command);
+  return steps <= 4 && edits.length === 0 && WRONG_COMMAND.test(output) && Boolean(isAlike) && !isCure;
+}
+
+function cureOf(failure: Failure): Fix | undefined {
+  const { command, ran, edits } = failure;
+  const files = [...new Set(edits.map(({ file }) => file))];
+  const changes = files.length + ran.length;
+  // A linter or a type checker that is answered with an edit has explained itself.
+  const isRoutine =
+    edits.length > 0 &&
+    (edits.every(({ isOwn }) => isOwn) ||
+      edits.length > MAX_CHANGES ||
+      /\b(lint|ruff|eslint|tsc|mypy|pyright|ty check)\b/.test(command));
+  if (changes === 0 || changes > MAX_CHANGES || isRoutine) return undefined;
+  const steps = [
+    ...ran.map((each) => `running ${quoted(each)}`),
+    ...files.map((file) => `changing ${basename(file)}${edits.find((edit) => edit.file === file)?.change}`),
+  ];
+  return { text: `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`, files, error: keyOf(failure) };
+}
+
+function failedWith({ command, output }: Failure): string {
+  const line = errorLines(redact(output))[0] ?? redact(output).trim().split('\n').at(-1) ?? '';
+  return `${quoted(command)} failed with the output "${oneLine(line, 160)}"`;
+}
+
+const keyOf = ({ command, output }: Failure): string | undefined => errorKeys(command, redact(output))[0];

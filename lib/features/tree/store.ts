@@ -1,0 +1,44 @@
+/** The cached knowledge tree, and when it is stale. */
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { removeOwn } from '../../files/own.cjs';
+import { listFolder, readState, saveCache } from '../../files/state.ts';
+import type { Project } from '../../project.ts';
+import { DAY_MS, shortHash } from '../../text.ts';
+import { buildTree, type Tree } from './build.ts';
+
+interface Saved {
+  tree: Tree;
+  stamp: string;
+  built_at: number;
+}
+
+const treeFile = (project: Project): string => join(project.cacheDir, 'tree.json');
+const staleMark = (project: Project): string => join(project.cacheDir, 'tree.stale');
+
+export function markTreeStale(project: Project): void {
+  if (existsSync(treeFile(project))) saveCache(staleMark(project), {});
+}
+
+/** The cached tree, rebuilt first if it is missing or stale. */
+export async function currentTree(project: Project, rebuild = false): Promise<Tree> {
+  const saved = readState<Saved>(treeFile(project));
+  const isRecent = saved?.tree && Math.abs(Date.now() - saved.built_at) < DAY_MS;
+  if (isRecent && !rebuild && !existsSync(staleMark(project)) && saved.stamp === stampOf(project.root, saved.tree))
+    return saved.tree;
+
+  // The mark goes first, so that a change during the build marks the new tree.
+  removeOwn(staleMark(project));
+  const tree = await buildTree(project.root);
+  saveCache(treeFile(project), { tree, stamp: stampOf(project.root, tree), built_at: Date.now() } satisfies Saved);
+  return tree;
+}
+
+/** Catches what happens outside a session, such as a pull: the manifests' times, and the names in the main folders. */
+function stampOf(root: string, { manifests, folders }: Tree): string {
+  const times = manifests.map((path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs);
+  const names = ['.', ...folders.map(({ path }) => path)].map((path) =>
+    listFolder(join(root, path)).filter((name) => name[0] !== '.'),
+  );
+  return shortHash(`${times} ${names}`);
+}
