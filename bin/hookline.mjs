@@ -1,24 +1,41 @@
 #!/usr/bin/env node
-/** Starts the `hookline` command. The commands are TypeScript, so tsx is registered first. */
+/** Starts the `hookline` command. Like a hook, a subcommand runs from a cached bundle that holds only what it needs. */
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
+
+const require = createRequire(import.meta.url);
+/** @type {(name: string) => string} */
+const fileOf = (name) => fileURLToPath(new URL(`${name}.ts`, import.meta.url));
 
 // Piping into `head` closes our output early.
 process.stdout.on('error', () => process.exit());
 
 try {
-  const { requirePackages } = await import('../lib/runtime/packages.cjs').catch((/** @type {Error} */ error) => {
-    throw new Error(`This copy is incomplete. Run update from the package. ${error.message}`);
-  });
-  requirePackages(fileURLToPath(new URL('..', import.meta.url)));
-  const { register } = await import('tsx/esm/api');
-  register({ tsconfig: false });
-  // Before 20.19, Node cannot `require` a package of ES modules by itself.
-  if (!process.features.require_module) (await import('tsx/cjs/api')).register();
-  const { program } = await import('./program.ts').catch((/** @type {Error} */ error) => {
-    throw new Error(`${error.message}\nMend that file, or delete it and run update from the package.`);
-  });
-  await program.parseAsync();
+  const [word = '', ...args] = process.argv.slice(2);
+  const names = Object.values(/** @type {Record<string, string[]>} */ (require('./commands.json'))).flat();
+  if (names.includes(word)) {
+    const [{ default: command }] = await load([word]);
+    await command.name(`hookline ${word}`).parseAsync(args, { from: 'user' });
+  } else {
+    const [{ programOf }, ...commands] = await load(['program', ...names]);
+    await programOf(commands.map((each) => each.default)).parseAsync();
+  }
 } catch (error) {
-  console.error(`hookline: ${/** @type {Error} */ (error).message}`);
+  const { place, message } = /** @type {{ place?: string, message: string }} */ (error);
+  const cure = place ? '\nMend that file, or delete it and run update from the package.' : '';
+  console.error(`hookline: ${place ? `${place}: ` : ''}${message}${cure}`);
   process.exitCode = 1;
+}
+
+/** @type {(names: string[]) => Promise<any[]>} */
+async function load(names) {
+  let launcher;
+  try {
+    launcher = require('../lib/launch.cjs');
+  } catch (error) {
+    const [cause] = /** @type {Error} */ (error).message.split('\n');
+    throw new Error(`This copy is incomplete or damaged: ${cause}\nMend that file, or run update from the package.`);
+  }
+  const loaders = await launcher.loadersOf(names.map(fileOf));
+  return Promise.all(loaders.map((/** @type {() => Promise<unknown>} */ each) => each()));
 }

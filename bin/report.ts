@@ -1,15 +1,14 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { pastable } from '../lib/files/folders.cjs';
 import { listFolder } from '../lib/files/state.ts';
-import { installDir, openProject } from '../lib/project.ts';
+import { openProject } from '../lib/project.ts';
 import { plural, printable } from '../lib/text.ts';
-import { errorCode } from '../lib/values.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
-import { PLOTTING } from './support/install/packages.ts';
 import { findRoot } from './support/install/target.ts';
+import { renderHtml } from './support/report/html.ts';
 import { compareLanes } from './support/report/lanes.ts';
+import { loadPlotting } from './support/report/plotting.ts';
 import { type Mark, type SessionRow, summarize } from './support/report/sessions.ts';
 import { laneTable, type Report, sessionTable } from './support/report/tables.ts';
 
@@ -39,7 +38,7 @@ export default new Command('report')
 
     if (html) {
       const timelines = new Map(found.slice(-MAX_TIMELINES).map(({ file, row }) => [row, marksOf(file, row)]));
-      writeFileSync(html, (await loadRenderer())(report, timelines));
+      writeFileSync(html, renderHtml(await loadPlotting(findRoot()), report, timelines));
     }
     if (json) printJson(report);
     else if (csv) printCsv(report);
@@ -71,18 +70,6 @@ function marksOf(file: string, { active_seconds }: SessionRow): Mark[] {
     ),
   );
   return [...marks.values()].sort((a, b) => Number(b.kind === 'tool') - Number(a.kind === 'tool'));
-}
-
-async function loadRenderer(): Promise<typeof import('./support/report/html.ts').renderHtml> {
-  try {
-    return (await import('./support/report/html.ts')).renderHtml;
-  } catch (error) {
-    if (errorCode(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
-    const install = `npm install --no-save --ignore-scripts --prefix ${pastable(installDir, process.cwd())} ${PLOTTING.join(' ')}`;
-    throw new Error(
-      `The charts need packages that init leaves out. Run this report from the package, or first run: ${install}`,
-    );
-  }
 }
 
 function printText({ sessions, lanes, verdict, damaged_lines }: Report): void {

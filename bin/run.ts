@@ -1,24 +1,40 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { Command } from 'commander';
+import { loadersOf } from '../lib/launch.cjs';
 import { installDir } from '../lib/project.ts';
-import { loadScript, requireScript, scriptFile, scriptNames } from './support/install/scripts.ts';
+import { requirePackages } from '../lib/runtime/packages.cjs';
+import { isFileName, requireScript, scriptFile, scriptNames } from './support/install/scripts.ts';
 import { activeInstall, findRoot } from './support/install/target.ts';
 
 export default new Command('run')
-  .description('run one hook on the event in standard input')
-  .argument('<name>')
+  .description('run one hook, or a script file of your own, on the event in standard input')
+  .argument('<name>', "a hook's name, or a path such as ./guard.ts")
   .argument('[args...]')
   .allowUnknownOption()
   .action(async (name: string, args: string[]) => {
     if (isatty(0)) throw new Error(`Expected an event on standard input: hookline run ${name} < event.json`);
+    if (isFileName(name)) {
+      if (!existsSync(name)) throw new Error(`There is no file ${name}`);
+      return runFile(realpathSync(name), installDir, args);
+    }
     const installed = activeInstall(findRoot())?.dir;
-    const dir =
-      installed && (scriptNames(installed).includes(name) || !scriptNames(installDir).includes(name))
-        ? installed
-        : installDir;
+    const isOnlyInPackage =
+      scriptNames(installDir).includes(name) && !(installed && scriptNames(installed).includes(name));
+    const dir = installed && !isOnlyInPackage ? installed : installDir;
     await requireScript(dir, name);
-    // A script runs itself when it is the program, with the lib/ that lies beside it.
-    process.argv = [process.execPath, realpathSync(scriptFile(dir, name)), ...args];
-    await loadScript(dir, name);
+    requirePackages(dir);
+    return runFile(realpathSync(scriptFile(dir, name)), dir, args);
   });
+
+/** The script and the runtime of the install `dir` go into one bundle, so that they share one copy of its lib/. */
+async function runFile(file: string, dir: string, args: string[]): Promise<void> {
+  const [loadRuntime, loadScript] = await loadersOf([join(dir, 'lib', 'runtime', 'alone.ts'), file]);
+  const runtime = await loadRuntime?.();
+  const script = await loadScript?.().catch(({ message, place = file }) =>
+    Promise.reject(new Error(`${place}: ${message}`)),
+  );
+  if (!script.default) throw new Error(`${file} must \`export default defineHook(import.meta, { … })\``);
+  await runtime.runAlone(file, script.default, args);
+}

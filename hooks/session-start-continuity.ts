@@ -11,7 +11,7 @@ import {
   abridge,
   ago,
   clientPid,
-  commandLine,
+  commandForModel,
   commitsSince,
   context,
   DAY_MS,
@@ -45,7 +45,7 @@ export default defineHook(import.meta, {
     // A resumed or forked session still has its conversation.
     if (source === 'resume' || source === 'fork') return;
     const oldest = source === 'startup' ? Date.now() - options.maxAgeDays * DAY_MS : 0;
-    const show = (id: string): string => commandLine(cwd || project.root, `handoff show ${id}`);
+    const show = (id: string): string => commandForModel(session, cwd || project.root, `handoff show ${id}`);
 
     let handoff: Answer | undefined;
     if (source === 'compact') handoff = ownHandoff(session, show);

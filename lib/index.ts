@@ -36,6 +36,7 @@ export {
 } from './runtime/answers.ts';
 export type { EventName, EventOf } from './runtime/events.ts';
 export { defineHook, type Hook, type HookContext } from './runtime/hook.ts';
+export { commandForModel } from './runtime/path.ts';
 export { TimeoutError, withinSync } from './runtime/time-limit.ts';
 export type { ToolInputs } from './runtime/tool-inputs.ts';
 export { isUserWide } from './runtime/user-wide.ts';

@@ -10,6 +10,8 @@ const { Script } = require('node:vm');
 const install = dirname(__dirname);
 /** In place of a script's name, this prefix names a package. */
 const PACKAGE = 'package:';
+/** As the first name, this says that the others are files to import, and no scripts to run. */
+const FILES = 'files:';
 
 /**
  * A cache file is one line of JSON (this header), the code, then V8's compiled form of it.
@@ -42,7 +44,7 @@ function stampOf(file) {
 function cacheFileOf(names) {
   const folder = existsSync(join(install, 'installed.json')) ? '../state/cache' : 'node_modules/.cache';
   let hash = 0;
-  for (const character of names.join(' ')) hash = (Math.imul(hash, 31) + character.charCodeAt(0)) >>> 0;
+  for (const character of [install, ...names].join(' ')) hash = (Math.imul(hash, 31) + character.charCodeAt(0)) >>> 0;
   return join(install, folder, 'hookline', 'bundles', `${hash.toString(16)}.bin`);
 }
 
@@ -107,8 +109,26 @@ async function launch(names) {
   return start({ unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
 }
 
-module.exports = { PACKAGE, install, keyOf, stampOf, cacheFileOf, readFresh, load };
+/**
+ * Compiles TypeScript files into one cached bundle, and gives a function for each that imports it.
+ * @type {(files: string[]) => Promise<(() => Promise<any>)[]>}
+ */
+const loadersOf = (files) => /** @type {any} */ (launch([FILES, ...files]));
+
+/**
+ * Even the module that reports a fault fails to load when the install's own package.json is not JSON.
+ * @type {(error: Error) => Promise<void>}
+ */
+async function report(error) {
+  try {
+    await require('./runtime/cannot-start.cjs').report(error);
+  } catch {
+    console.log(JSON.stringify({ systemMessage: `Hookline is off: ${error.message}` }));
+  }
+}
+
+module.exports = { FILES, PACKAGE, loadersOf, install, keyOf, stampOf, cacheFileOf, readFresh, load };
 
 if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') {
-  launch(process.argv.slice(2)).catch((error) => require('./runtime/cannot-start.cjs').report(error));
+  launch(process.argv.slice(2)).catch(report);
 }

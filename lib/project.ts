@@ -3,7 +3,7 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { inMainCheckout, pastable } from './files/folders.cjs';
 import { ownFolder } from './files/own.cjs';
 import { isInside } from './files/paths.ts';
-import { trackedState } from './files/tracked.ts';
+import { leadsOut, trackedData } from './files/tracked.ts';
 import { findLane, type Lane } from './lane.ts';
 
 export { isInside, projectPath } from './files/paths.ts';
@@ -35,13 +35,14 @@ export function openProject(root: string, lane: Lane | null = findLane(root) ?? 
   const checkout = inMainCheckout(root);
   // Lanes may be worktrees of one repository, and must still share nothing.
   const main = lane && !isInside(lane.folder, checkout) ? root : checkout;
-  const own = stateFoldersOf(root);
-  const shared = main === root ? own : stateFoldersOf(main);
+  const trackedInMain = trackedData(main);
+  const shared = stateFoldersOf(main, trackedInMain);
+  const own = main === root ? shared : stateFoldersOf(root);
   return {
     root,
     main,
     lane: lane ?? undefined,
-    logDir: logFolderOf(main, lane),
+    logDir: logFolderOf(main, lane, trackedInMain),
     stateDir: own.state,
     sharedStateDir: shared.state,
     cacheDir: own.cache,
@@ -50,18 +51,24 @@ export function openProject(root: string, lane: Lane | null = findLane(root) ?? 
 }
 
 /** Other tools share `state/` and `state/cache/`, so our data lives in a `hookline` folder in each. */
-export function stateFoldersOf(root: string): { state: string; cache: string } {
+export function stateFoldersOf(root: string, tracked = trackedData(root)): { state: string; cache: string } {
   const base = join(root, '.claude', 'state');
-  const rules = { tracked: trackedState(base), ignoresItself: true };
+  const rules = { tracked, ignoresItself: true };
   return { state: ownFolder(base, 'hookline', rules), cache: ownFolder(base, 'cache/hookline', rules) };
 }
 
 /** Other tools log to the same folder, so only these names are ours. */
 const LOG_NAMES = /^(session_[^\\/]+\.jsonl[\w.]*|\.gitignore)$/;
 
-function logFolderOf(main: string, lane: Lane | null): string {
-  if (lane?.experiment) return ownFolder(join(lane.experiment, 'logs'), lane.name, { names: LOG_NAMES });
-  return ownFolder(join(main, '.claude', 'logs'), '.', { names: LOG_NAMES });
+function logFolderOf(main: string, lane: Lane | null, tracked: () => string[]): string {
+  if (lane?.experiment) {
+    const base = join(lane.experiment, 'logs');
+    return ownFolder(base, lane.name, {
+      names: LOG_NAMES,
+      tracked: () => (leadsOut(dirname(base), base) ? [base] : []),
+    });
+  }
+  return ownFolder(join(main, '.claude', 'logs'), '.', { names: LOG_NAMES, tracked });
 }
 
 /** The user's own Claude Code folder. */

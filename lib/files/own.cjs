@@ -8,7 +8,7 @@ const { basename, dirname, join, resolve, sep } = require('node:path');
 /**
  * @typedef {object} Rules
  * @property {RegExp} [names] In a folder that other tools use too, the names that are ours.
- * @property {() => string[]} [tracked] The files in it that git tracks. They came with the repository.
+ * @property {() => string[]} [tracked] The files in it, or its base, if git tracks them. They came with the repository.
  * @property {boolean} [isPrivate] Readable by its owner only. This is the default.
  * @property {boolean} [ignoresItself] Whether it gets a .gitignore that covers all of it.
  * @typedef {Rules & { base: string, folder: string }} Home
@@ -74,13 +74,17 @@ function objectionTo(given, mayBeLink = false) {
   const steps = stepsTo(home, path);
   for (const step of steps) {
     const stat = fs.lstatSync(step, { throwIfNoEntry: false });
-    if (!stat) return undefined;
+    // Git need not be asked about a file that does not exist, unless a link leads there.
+    if (!stat && !isLink(home.base) && !isLink(dirname(home.base))) return undefined;
     const isAllowed = mayBeLink && step === path;
-    if (stat.isSymbolicLink() && !isAllowed) return `${step} is a link, which Hookline does not follow. Remove it`;
+    if (stat?.isSymbolicLink() && !isAllowed) return `${step} is a link, which Hookline does not follow. Remove it`;
   }
-  const tracked = home.tracked?.().find((file) => steps.includes(file));
-  return tracked && `git tracks ${tracked}, so Hookline does not use it. Take it out with git rm`;
+  const tracked = home.tracked?.().find((file) => file === home.base || steps.includes(file));
+  return tracked && `git tracks ${tracked}, so Hookline does not use it. Take it out with git rm --cached`;
 }
+
+/** @type {(path: string) => boolean} */
+const isLink = (path) => fs.existsSync(path) && fs.lstatSync(path).isSymbolicLink();
 
 /** @type {(path: string) => boolean} */
 const isOwn = (path) => objectionTo(path) === undefined;

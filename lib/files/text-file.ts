@@ -12,6 +12,8 @@ const MAX_FILE_BYTES = 16 << 20;
 /** How long a program that had the replaced file open gets to finish its append. */
 const STRAGGLER_MS = 10;
 
+export const MIXED = 'it is saved in more than one encoding. Save it as UTF-8';
+
 /** Nothing if the file does not exist. */
 export function readText(file: string): string | undefined {
   const bytes = readBytes(file);
@@ -30,6 +32,7 @@ export function editText(file: string, edit: (text: string) => string): boolean 
     const after = edit(before);
     if (after === before) return false;
     try {
+      if (bytes && !encodeLike(before, bytes).equals(bytes)) throw new Error(MIXED);
       const isWritten = bytes ? replace(fs.realpathSync(file), bytes, encodeLike(after, bytes)) : create(file, after);
       if (isWritten) return true;
     } catch (error) {

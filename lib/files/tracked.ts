@@ -17,32 +17,52 @@ interface Saved {
   failed_at?: number;
 }
 
-/** Gives a function that lists the tracked files of a `.claude/state` folder. Git is asked when its index has changed. */
-export function trackedState(base: string): () => string[] {
+/**
+ * Gives a function that lists what git tracks of a project's data: files in its state folders, and links that lead a
+ * data folder out of the repository. Git is asked when its index has changed.
+ */
+export function trackedData(root: string): () => string[] {
   let files: string[] | undefined;
   return () => {
     if (files) return files;
     // Reading the saved answer asks this question too.
     files = [];
-    const real = realpathSync.native(base);
-    const gitDir = findCheckout(real)?.gitDir;
-    const index = gitDir && statSync(join(gitDir, 'index'), { throwIfNoEntry: false });
-    if (!index) return files;
-
-    const file = join(base, 'cache', 'hookline', 'tracked.json');
-    const stamp = `${index.ino} ${index.size} ${index.ctimeMs}`;
-    const saved = readState<Saved>(file);
-    const isDueAgain = saved?.failed_at !== undefined && Math.abs(Date.now() - saved.failed_at) > RETRY_MS;
-    const answer = saved?.stamp === stamp && !isDueAgain ? saved : askGit(real, stamp);
-    files = asList(answer.paths).map((path) => join(base, asText(path)));
-    if (answer !== saved) saveCache(file, answer);
-    return files;
+    try {
+      const { answer, isNew } = currentAnswer(root);
+      files = asList(answer.paths).map((path) => join(root, '.claude', asText(path)));
+      if (isNew) saveCache(answerFile(root), answer);
+      return files;
+    } catch (error) {
+      files = undefined;
+      throw error;
+    }
   };
 }
 
-function askGit(folder: string, stamp: string): Saved {
-  const paths = trackedPaths(folder, ['hookline', 'cache']);
-  return paths ? { stamp, paths } : { stamp, paths: [], failed_at: Date.now() };
+const answerFile = (root: string): string => join(root, '.claude', 'state', 'cache', 'hookline', 'tracked.json');
+
+function currentAnswer(root: string): { answer: Saved; isNew: boolean } {
+  const state = join(root, '.claude', 'state');
+  // The state may lie in a submodule, or behind a link in another repository.
+  const real = existsSync(state) ? realpathSync.native(state) : undefined;
+  const stamp = [root, real].map(indexStamp).join('');
+  if (!stamp) return { answer: { stamp, paths: [] }, isNew: false };
+
+  const isSaved = existsSync(answerFile(root)) && statSync(answerFile(root)).isFile();
+  const saved = isSaved ? readState<Saved>(answerFile(root)) : undefined;
+  const isDueAgain = saved?.failed_at !== undefined && Math.abs(Date.now() - saved.failed_at) > RETRY_MS;
+  if (saved?.stamp === stamp && !isDueAgain) return { answer: saved, isNew: false };
+
+  const links = ['state', 'logs'].filter((name) => leadsOut(root, join(root, '.claude', name)));
+  const inState = real && findCheckout(real) ? trackedPaths(real, ['hookline', 'cache']) : [];
+  const paths = [...links, ...(inState ?? []).map((path) => `state/${path}`)];
+  return { answer: { stamp, paths, failed_at: inState ? undefined : Date.now() }, isNew: true };
+}
+
+function indexStamp(folder: string | undefined): string {
+  const gitDir = folder && findCheckout(folder)?.gitDir;
+  const index = gitDir && statSync(join(gitDir, 'index'), { throwIfNoEntry: false });
+  return index ? `${index.ino} ${index.size} ${index.ctimeMs};` : '';
 }
 
 /** What git tracks at or below `paths`, which start in `folder`. Nothing if git cannot say. */

@@ -70,7 +70,11 @@ export function isVariableName(text: string): boolean {
 
 /** A count, a size, a range, a version or a standard. */
 const MEASURE = /^(?:\d{1,3}|~?\d[\d.,/]{0,6}(?:[kms%+h]|ms)|\d{1,3}[.,/-]\d{1,3}|\d{1,3}-[a-z]+)$/i;
+const VERSION_RANGE = /^(?:[\^~]|[<>]?=|[<>])?\d{1,4}\.\d{1,4}\.[\dx]{1,4}(?:-[a-z]{1,10}\.?\d{0,3})?$/;
 const STANDARD = /^(?:sha|aes|[hre]s|base|utf|oauth|argon|pbkdf|md|v)-?\d[\d.]{0,4}(?:id|-[a-z]+)?$/i;
+
+/** What a dependency such as `jsonwebtoken` is set to. */
+export const isVersion = (text: string): boolean => VERSION_RANGE.test(text);
 
 export function isTerm(text: string): boolean {
   return MEASURE.test(text) || STANDARD.test(text);

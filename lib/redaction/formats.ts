@@ -40,7 +40,7 @@ const HEADERS: Format[] = [
   { clues: ['bearer '], lead: /\bbearer (?=\S{12})/gi, setting: 'statement', kind: 'secret' },
   {
     clues: ['cookie'],
-    lead: /\bcookie\\?["']?(?:: ?| ?= ?(?=["']))(?=\\?["']?[\w.-]{1,80}=[^\s;"'])/gi,
+    lead: /\bcookie\\?["']?(?:: ?| ?= ?(?=["']))(?=\\?["']?(?!(?:samesite|max-age|path|domain|expires)=)[\w.-]{1,80}=[^\s;"'])/gi,
     shape: /[^\n"'`]+(?<!\\)/y,
   },
 ];

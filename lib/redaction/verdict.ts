@@ -7,6 +7,7 @@ import {
   isReference,
   isTerm,
   isVariableName,
+  isVersion,
   looksChosen,
   looksGenerated,
 } from './appearance.ts';
@@ -46,6 +47,7 @@ export function isValue(candidate: Candidate): boolean {
   // A mask must not shield what is joined to it.
   if (text.startsWith(MASK)) return true;
   if (isReference(text, quote) || isPlaceholder(text) || isLocation(text) || repeatsName(candidate)) return false;
+  if (isVersion(text)) return false;
   if (kind === 'vague') return looksGenerated(text) && (quote !== '' || !isExpression(text));
   if (setting === 'statement' || setting === 'mention') return isValueInProse(candidate);
   if (quote) return isValueInQuotes(candidate);

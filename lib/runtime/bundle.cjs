@@ -2,10 +2,10 @@
 const fs = require('node:fs');
 const { createRequire, isBuiltin, SourceMap } = require('node:module');
 const { tmpdir } = require('node:os');
-const { basename, dirname, extname, join, relative, resolve } = require('node:path');
+const { basename, dirname, extname, join, relative, resolve, sep } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { ensureFolder, linkOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
-const { cacheFileOf, install, keyOf, load, PACKAGE, readFresh, stampOf } = require('../launch.cjs');
+const { cacheFileOf, FILES, install, keyOf, load, PACKAGE, readFresh, stampOf } = require('../launch.cjs');
 const { installCache, isAsShipped, requirePackages } = require('./packages.cjs');
 
 /**
@@ -15,10 +15,17 @@ const { installCache, isAsShipped, requirePackages } = require('./packages.cjs')
  */
 
 /** Native code and compilers load from node_modules, and only on the path that needs them. */
-const NATIVE = /^(esbuild|@ast-grep\/.*)$/;
+const NATIVE = /^(esbuild|tsx\/.*|@ast-grep\/.*)$/;
+const PACKAGE_FOLDERS = require.resolve.paths('esbuild') ?? [];
 
-/** @type {(name: string) => string} */
-const scriptFile = (name) => join(install, 'hooks', `${name}.ts`);
+/**
+ * A name from the settings stays one path segment.
+ * @type {(name: string) => string}
+ */
+const scriptFile = (name) => join(install, 'hooks', `${name.replace(/[\\/]/g, '_')}.ts`);
+
+/** @type {(file: string) => boolean} */
+const isInInstall = (file) => file.startsWith(install + sep);
 
 /** @type {(names: string[], file: string) => Promise<Bundle>} */
 async function build(names, file) {
@@ -26,11 +33,22 @@ async function build(names, file) {
   const watched = [__filename, join(install, 'node_modules', '.package-lock.json')];
   /** @type {Inputs} */
   const inputs = { sources: new Map(watched.map((source) => [source, stampOf(source)])), packages: new Set() };
-  const { code, map } = names[0]?.startsWith(PACKAGE)
-    ? await compile(`export const start = () => import(${JSON.stringify(names[0].slice(PACKAGE.length))});`, inputs)
-    : await compileScripts(names, inputs);
-  if (!names[0]?.startsWith(PACKAGE)) store(`${file}.map`, [map]);
-  const [sources, packages] = [[...inputs.sources], [...inputs.packages]];
+  const [first = '', ...rest] = names;
+  let compiled;
+  if (first.startsWith(PACKAGE)) {
+    compiled = await compile(
+      `export const start = () => import(${JSON.stringify(first.slice(PACKAGE.length))});`,
+      inputs,
+    );
+  } else if (first === FILES) {
+    compiled = await compileEach(rest, inputs, (loaders) => `export const start = () => [${[...loaders.values()]}];`);
+  } else {
+    compiled = await compileEach(names.map(scriptFile), inputs, entryForScripts);
+    store(`${file}.map`, [compiled.map]);
+  }
+  const { code } = compiled;
+  const sources = [...inputs.sources];
+  const packages = [...inputs.packages];
   return {
     header: { key: keyOf(names), sources, packages, codeBytes: code.length, compiledBytes: 0, warm: false },
     code,
@@ -38,37 +56,42 @@ async function build(names, file) {
 }
 
 /**
- * A script that does not compile becomes one that throws its compile error, so the others still run.
- * @type {(names: string[], inputs: Inputs) => Promise<{ code: string, map: string }>}
+ * `entryFor` gets the code of a loader for each file. That of a file which does not compile throws its compile error,
+ * so the others still run.
+ * @type {(files: string[], inputs: Inputs, entryFor: (loaders: Map<string, string>) => string) => Promise<{ code: string, map: string }>}
  */
-async function compileScripts(names, inputs) {
+async function compileEach(files, inputs, entryFor) {
   const { sources } = inputs;
   /** @type {Map<string, Failure>} */
   const broken = new Map();
-  for (const name of names) {
-    const place = scriptFile(name);
+  for (const place of files) {
     sources.set(place, stampOf(place));
-    if (!/^[\w-][\w.-]*$/.test(name) || !sources.get(place)) {
-      broken.set(name, { message: 'it is wired in the settings, but there is no such script', place });
-    }
+    if (!sources.get(place)) broken.set(place, { message: 'there is no such script', place });
   }
-  const attempt = (/** @type {string[]} */ some) => compile(entryPoint(some, broken), inputs);
-  return attempt(names).catch(async () => {
+  /** @type {(file: string) => string} */
+  const loaderOf = (file) => {
+    const failure = broken.get(file);
+    if (failure) return `() => Promise.reject(${JSON.stringify(failure)})`;
+    // Only a path from the install also leads there through `compileApart`'s link.
+    return `() => import(${JSON.stringify(isInInstall(file) ? `./${relative(install, file)}` : file)})`;
+  };
+  /** @type {(some: string[]) => Promise<{ code: string, map: string }>} */
+  const attempt = (some) => compile(entryFor(new Map(some.map((file) => [file, loaderOf(file)]))), inputs);
+  return attempt(files).catch(async () => {
     await attempt([]);
-    for (const name of names) await attempt([name]).catch((failure) => broken.set(name, failure));
+    for (const file of files) await attempt([file]).catch((failure) => broken.set(file, failure));
     // The cure may be a file that does not exist yet.
     for (const source of [...sources.keys()]) sources.set(dirname(source), stampOf(dirname(source)));
-    return attempt(names);
+    return attempt(files);
   });
 }
 
-/** @type {(names: string[], broken: Map<string, Failure>) => string} */
-function entryPoint(names, broken) {
-  const json = JSON.stringify;
-  const scripts = names.map((name) => {
-    const failure = broken.get(name);
-    const loader = failure ? `Promise.reject(${json(failure)})` : `import(${json(`./hooks/${name}.ts`)})`;
-    return `{ name: ${json(name)}, file: ${json(scriptFile(name))}, isAsShipped: ${isAsShipped(install, `hooks/${name}.ts`)}, load: () => ${loader} }`;
+/** @type {(loaders: Map<string, string>) => string} */
+function entryForScripts(loaders) {
+  const scripts = [...loaders].map(([file, loader]) => {
+    const name = basename(file, '.ts');
+    const fields = JSON.stringify({ name, file, isAsShipped: isAsShipped(install, `hooks/${name}.ts`) });
+    return `{ ...${fields}, load: ${loader} }`;
   });
   return `import { main } from './lib/runtime/main.ts';
     export const start = (launch) => main({ ...launch, scripts: [${scripts}] });`;
@@ -101,7 +124,7 @@ async function compileApart(contents, inputs) {
  */
 async function compileFrom(top, contents, inputs) {
   /** @type {(path: string) => string} */
-  const realPath = (path) => resolve(install, relative(top, path));
+  const realPath = (path) => (path.startsWith(top + sep) ? install + path.slice(top.length) : path);
   try {
     const { outputFiles } = await require('esbuild').build({
       stdin: { contents, resolveDir: top },
@@ -114,6 +137,9 @@ async function compileFrom(top, contents, inputs) {
       platform: 'node',
       format: 'cjs',
       target: 'node20',
+      // A script from elsewhere needs nothing installed beside it.
+      alias: { hookline: join(top, 'lib', 'index.ts') },
+      nodePaths: PACKAGE_FOLDERS,
       mainFields: ['module', 'main'],
       supported: { 'dynamic-import': false },
       define: { 'import.meta': '__hooklineMeta' },
@@ -158,6 +184,15 @@ function standIn(name, real) {
   return `{ GLIBC: 'glibc', MUSL: 'musl', familySync: () => ${JSON.stringify(real(name).familySync())} }`;
 }
 
+/**
+ * A script from elsewhere may use a package that lies beside it. That one goes into the script's own bundle.
+ * @type {(name: string, importer: string) => boolean}
+ */
+function isOurPackage(name, importer) {
+  if (isBuiltin(name) || name === 'hookline') return false;
+  return isInInstall(importer) || PACKAGE_FOLDERS.some((folder) => fs.existsSync(join(folder, name)));
+}
+
 /** @type {(inputs: Inputs, realPath: (path: string) => string) => import('esbuild').Plugin} */
 const plugin = ({ sources, packages }, realPath) => ({
   name: 'hookline',
@@ -179,15 +214,21 @@ const plugin = ({ sources, packages }, realPath) => ({
 
     // An entry file names all that its folder offers. A script must pay only for the parts that it uses.
     builder.onResolve({ filter: /^\.\/.*\.(ts|cjs)$/ }, ({ path, importer, resolveDir }) => {
-      const isFromEntry = /^lib[\\/](features[\\/][\w-]+[\\/])?index\.ts$/.test(relative(install, realPath(importer)));
+      const isFromEntry = /[\\/]lib[\\/](features[\\/][\w-]+[\\/])?index\.ts$/.test(importer);
       const file = join(resolveDir, path);
       return isFromEntry && fs.existsSync(file) ? { path: file, sideEffects: false } : undefined;
     });
 
+    // The bundle of a command compiles others through the launcher, which must be the real one.
+    builder.onResolve({ filter: /\/launch\.cjs$/ }, ({ path, resolveDir }) => ({
+      path: realPath(join(resolveDir, path)),
+      external: true,
+    }));
+
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
-      const isOnDemand =
-        kind === 'dynamic-import' && sources.has(realPath(importer)) && !isBuiltin(path) && !NATIVE.test(path);
+      const isFromOurSource = sources.has(realPath(importer)) && isOurPackage(path, realPath(importer));
+      const isOnDemand = kind === 'dynamic-import' && isFromOurSource && !NATIVE.test(path);
       if (isOnDemand) packages.add(path);
       return isOnDemand ? { path, namespace: 'on-demand' } : undefined;
     });

@@ -13,6 +13,7 @@ import type { HookEvent } from './events.ts';
 import { asFault, faultsToShow } from './faults.ts';
 import { starvedScripts } from './matchers.ts';
 import { loadConfig, unknownHooks } from './options.ts';
+import { ensureOnPath } from './path.ts';
 import { type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
 
 export interface Launch extends Pick<Turn, 'unbundle'> {
@@ -72,6 +73,7 @@ async function atStart({ event, session, config, unbundle }: Turn): Promise<stri
   if (event.source === 'compact') forgetOnce(session);
   // A script that runs by itself is no install, and does not know the others.
   if (!unbundle) return [];
+  ensureOnPath(session);
   const installed = listFolder(join(installDir, 'hooks')).map((file) => basename(file, '.ts'));
   const problems = await unknownHooks(config, installed);
   const laneProblem = session.project.lane?.problem;

@@ -11,8 +11,6 @@ import { startedFrom, startedLocally, startedShared } from './wired.ts';
 
 /** The matcher that lets through what these scripts want at an event. An empty one lets through everything. */
 export function matcherFor(hooks: Hook[], event: string): string {
-  // With no script, a start is wired only so that the runtime hears of compactions.
-  if (event === 'SessionStart' && hooks.length === 0) return 'compact';
   const wants = hooks.filter((hook) => eventsOf(hook).includes(event)).map((hook) => toolsOf(hook, event));
   if (wants.includes(undefined)) return '';
   const tools = [...new Set(wants.flatMap((each) => each ?? []))].sort();

@@ -40,6 +40,26 @@ function divertedStdio(stdio) {
   });
 }
 
+/** When the running script's time is up, by `Date.now`. */
+let deadline = Number.POSITIVE_INFINITY;
+
+/** @type {(milliseconds: number) => void} */
+function limitChildren(milliseconds) {
+  deadline = Date.now() + milliseconds;
+}
+
+/**
+ * Nothing can interrupt a script that waits for a child synchronously, so the child itself gets the time that is left.
+ * @type {(args: any[]) => any[]}
+ */
+function withTimeLeft([command, ...rest]) {
+  const options = rest.find((each) => each && !Array.isArray(each)) ?? {};
+  const left = Math.max(1, deadline - Date.now());
+  const isOwnLimitFirst = options.timeout > 0 && options.timeout < left;
+  const limit = isOwnLimitFirst || !Number.isFinite(left) ? {} : { timeout: Math.ceil(left), killSignal: 'SIGTERM' };
+  return [command, ...rest.filter(Array.isArray), { ...options, ...limit }];
+}
+
 /**
  * It costs a few milliseconds, which scripts that are as we shipped them need not pay.
  * @type {() => void}
@@ -50,12 +70,17 @@ function divertDescriptor() {
       intercept(fs, variant, ([target, ...rest]) => [isStdout(target) ? 2 : target, ...rest]);
     }
   }
+  intercept(fs, 'createWriteStream', ([path, options]) =>
+    isStdout(options?.fd ?? path) ? ['', { ...options, fd: 2, autoClose: false }] : [path, options],
+  );
   /** @type {(args: any[]) => any[]} */
   const withStdio = (args) => args.map((each) => (each?.stdio ? { ...each, stdio: divertedStdio(each.stdio) } : each));
   // Every asynchronous way to start a child ends in this method.
   intercept(childProcess().ChildProcess.prototype, 'spawn', withStdio);
-  for (const name of ['spawnSync', 'execSync', 'execFileSync']) intercept(childProcess(), name, withStdio);
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
+    intercept(childProcess(), name, (args) => withTimeLeft(withStdio(args)));
+  }
   require('node:module').syncBuiltinESMExports();
 }
 
-module.exports = { childProcess, divertDescriptor, divertStream, writeSync };
+module.exports = { childProcess, divertDescriptor, divertStream, limitChildren, writeSync };

@@ -14,6 +14,7 @@ import { asFault, type Fault } from './faults.ts';
 import { handlerFor, unknownHandlers } from './handlers.ts';
 import type { Hook, Reply } from './hook.ts';
 import { type Config, resolveOptions, switchOf } from './options.ts';
+import { limitChildren } from './output.cjs';
 import { within, withinSync } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
@@ -58,6 +59,7 @@ export async function runScript(script: Script, turn: Turn): Promise<Outcome> {
     outcome.failure = `${script.name} was skipped (${place}): ${oneLine(redact(errorMessage(error)), 400)}`;
     outcome.faults.push({ key: `${script.name} ${place}`, message: outcome.failure });
   }
+  limitChildren(Number.POSITIVE_INFINITY);
   return { ...outcome, milliseconds: now() - started };
 }
 
@@ -81,6 +83,7 @@ async function answersOf(script: Script, { event, session, config }: Turn, outco
   outcome.faults.push(...problems.map(asFault));
   const limit = (hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   const call = (): Reply | Promise<Reply> => handler(event, { options, session, project: session.project });
+  limitChildren(limit);
   const reply = await within(limit, script.isAsShipped ? call() : withinSync(limit, call));
   return [reply].flat().flatMap((answer) => (answer ? checked(answer, script, event.hook_event_name) : []));
 }

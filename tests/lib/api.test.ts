@@ -92,7 +92,7 @@ test('no shipped hook can allow a tool call', () => {
 
 test('the matchers follow the tools that scripts declare, and one that has fallen behind is named', () => {
   const own = installedProject({ init: ['--only', 'smart-search-router'] });
-  assert.deepEqual([matcherAt('PreToolUse', own), matcherAt('SessionStart', own)], ['Bash|Grep', 'compact']);
+  assert.deepEqual([matcherAt('PreToolUse', own), matcherAt('SessionStart', own)], ['Bash|Grep', '']);
 
   script('mine', "tools: ['mcp__db__.*'], PreToolUse: () => context('seen')", own);
   own.cli('enable', 'mine');

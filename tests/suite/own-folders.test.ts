@@ -219,6 +219,7 @@ test("only the door and the editor of users' files change the disk", () => {
     'experiment-init.ts', // the folder that the user named
     'others.ts', // the Cargo.lock that a check has just made
     'own.cjs',
+    'path.ts', // the file that the client names for the model's environment
     'report.ts', // the file that the user named
     'text-file.ts',
   ]);

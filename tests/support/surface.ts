@@ -3,7 +3,8 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod/mini';
-import { program } from '../../bin/program.ts';
+import groups from '../../bin/commands.json' with { type: 'json' };
+import { programOf } from '../../bin/program.ts';
 import * as api from '../../lib/index.ts';
 import { REPO } from './project.ts';
 
@@ -16,7 +17,12 @@ function commandsUnder(parent, prefix) {
   });
 }
 
-export const commands = commandsUnder(program, 'hookline');
+const modules = await Promise.all(
+  Object.values(groups)
+    .flat()
+    .map((name) => import(`../../bin/${name}.ts`)),
+);
+export const commands = commandsUnder(programOf(modules.map((each) => each.default)), 'hookline');
 
 export const hooks = await Promise.all(
   readdirSync(join(REPO, 'hooks')).map(async (file) => {

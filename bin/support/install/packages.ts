@@ -23,16 +23,13 @@ const ownReceipt = readJsonc(join(installDir, 'installed.json'));
 
 export const VERSION: string = asText((ownReceipt ?? ownManifest).version);
 
-/** Only `report --html` needs these, so they are not installed in projects. */
-export const PLOTTING = ['@observablehq/plot@0.6.19', 'linkedom@0.18.15'];
-
 /** What the copied scripts and commands need, with the types that an editor needs for them. */
 export function runtimePackages(): Packages {
   const all = Object.entries(asFields(ownManifest.dependencies) as Packages);
   const types = Object.entries(asFields(ownManifest.devDependencies) as Packages).filter(([name]) =>
     name.startsWith('@types/'),
   );
-  return Object.fromEntries([...all, ...types].filter(([name, version]) => !PLOTTING.includes(`${name}@${version}`)));
+  return Object.fromEntries([...all, ...types]);
 }
 
 /** Leaves alone any package that the user has added. True if npm had to run. */

@@ -1,8 +1,8 @@
 /** The scripts of an install or of the package, as the commands see them. */
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
+import { loadersOf, stampOf } from '../../../lib/launch.cjs';
 import { commandLine, type Project } from '../../../lib/project.ts';
 import { eventsOf } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
@@ -13,6 +13,9 @@ import type { Wiring } from './settings.ts';
 import type { Target } from './target.ts';
 
 export const scriptFile = (dir: string, name: string): string => join(dir, 'hooks', `${name}.ts`);
+
+/** Whether a word of a command names a file, and no hook. */
+export const isFileName = (word: string): boolean => /[\\/]|\.[cm]?[jt]s$/.test(word);
 
 export function scriptNames(dir: string): string[] {
   return listFolder(join(dir, 'hooks'))
@@ -25,11 +28,26 @@ export async function requireScript(dir: string, name: string): Promise<void> {
   if (!known.includes(name)) throw new Error(`No hook is named "${name}".${await didYouMean(name, known)}`);
 }
 
+type Loader = () => Promise<{ default?: Hook }>;
+
+/** The scripts of the folder that was loaded last. One bundle holds them all. */
+let loaded: { stamp: string; loaders: Promise<Loader[]> } | undefined;
+
 export async function loadScript(dir: string, name: string): Promise<Hook> {
-  requirePackages(dir);
-  const { default: hook } = await import(pathToFileURL(scriptFile(dir, name)).href);
-  if (!hook) throw new Error('it must `export default defineHook(import.meta, { … })`');
-  return hook;
+  const names = scriptNames(dir);
+  const files = names.map((each) => scriptFile(dir, each));
+  // A command may change the install between two calls.
+  const stamp = [dir, ...[join(dir, 'installed.json'), ...files].map(stampOf)].join();
+  if (loaded?.stamp !== stamp) {
+    requirePackages(dir);
+    loaded = { stamp, loaders: loadersOf(files) };
+  }
+  const load = (await loaded.loaders)[names.indexOf(name)];
+  const script = await load?.().catch(({ message, place }) =>
+    Promise.reject(new Error(place ? `${place}: ${message}` : message)),
+  );
+  if (!script?.default) throw new Error('it must `export default defineHook(import.meta, { … })`');
+  return script.default;
 }
 
 /** The first sentence of the comment at the top of a script. */

@@ -41,7 +41,7 @@ export function wire(source: string, file: string, launcher: string, additions: 
       text = withEntry(text, file, event, launcher);
       for (const name of names) text = withScript(text, file, event, name);
     }
-    // The runtime has to hear of a compaction, whichever scripts are wired.
+    // The runtime has to hear of each start and compaction, whichever scripts are wired.
     return withEntry(text, file, 'SessionStart', launcher);
   } catch (error) {
     throw new Error(`${file}: ${errorMessage(error)}`);

@@ -1,15 +1,14 @@
 /** A report as one page with no script and no outside resource. Its charts are SVG, drawn here by Observable Plot. */
-import * as Plot from '@observablehq/plot';
-import { parseHTML } from 'linkedom';
+import type { PlotOptions } from '@observablehq/plot';
 import { oneLine, plural } from '../../../lib/text.ts';
 import type { Lane } from './lanes.ts';
+import type { Plotting } from './plotting.ts';
 import type { Mark, SessionRow } from './sessions.ts';
 import { count, duration, laneTable, percent, type Report, sessionTable, shortId } from './tables.ts';
 
-const { document } = parseHTML('<html><body></body></html>');
 const escaped = (text: string): string =>
   oneLine(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-const draw = (options: Plot.PlotOptions): string =>
+const draw = ({ Plot, document }: Plotting, options: PlotOptions): string =>
   String(Plot.plot({ document, className: 'chart', style: { fontSize: '12px' }, ...options }));
 
 const STYLE = `
@@ -36,7 +35,7 @@ const KINDS: Record<Mark['kind'], { row: string; colour: string }> = {
   denial: { row: 'Hooks', colour: 'var(--c1)' },
 };
 
-export function renderHtml(report: Report, timelines: Map<SessionRow, Mark[]>): string {
+export function renderHtml(plotting: Plotting, report: Report, timelines: Map<SessionRow, Mark[]>): string {
   const { title, sessions, lanes, verdict, damaged_lines } = report;
   const dates = [...new Set([sessions[0], sessions.at(-1)].map((session) => session?.started_at.slice(0, 10)))].join(
     ' to ',
@@ -45,7 +44,7 @@ export function renderHtml(report: Report, timelines: Map<SessionRow, Mark[]>): 
     ([kind, { colour }]) => `<span class="key"><i style="background:${colour}"></i>${kind}</span>`,
   );
   const comparison = `<section id="lanes"><h2>Lanes</h2>${verdict ? `<p class="verdict">${escaped(verdict)}</p>` : ''}<div class="charts">
-${laneChart(lanes, 'Success rate', 'success_rate', percent)}${laneChart(lanes, 'Mean active time', 'active_seconds', duration)}${laneChart(lanes, 'Mean tokens', 'tokens', count)}
+${laneChart(plotting, lanes, 'Success rate', 'success_rate', percent)}${laneChart(plotting, lanes, 'Mean active time', 'active_seconds', duration)}${laneChart(plotting, lanes, 'Mean tokens', 'tokens', count)}
 </div>${table(laneTable(lanes))}</section>`;
 
   return `<!doctype html>
@@ -58,7 +57,7 @@ ${lanes.length ? comparison : ''}
 <section id="sessions"><h2>Sessions</h2>${table(sessionTable(sessions))}</section>
 <section id="timelines"><h2>Timelines</h2><p class="soft">${key.join('')}</p>
 <p class="soft">Active time, with idle gaps left out. Point at a mark for its details.${timelines.size < sessions.length ? ` The latest ${timelines.size} sessions are shown.` : ''}</p>
-${[...timelines].map(([session, marks]) => timeline(session, marks)).join('\n')}</section>
+${[...timelines].map(([session, marks]) => timeline(plotting, session, marks)).join('\n')}</section>
 </body></html>\n`;
 }
 
@@ -71,6 +70,7 @@ function table([head = [], ...rows]: string[][]): string {
 
 /** A dot for the estimate, on a line for its confidence interval. */
 function laneChart(
+  plotting: Plotting,
   lanes: Lane[],
   heading: string,
   measure: 'success_rate' | 'active_seconds' | 'tokens',
@@ -80,7 +80,8 @@ function laneChart(
     lane[measure] ? { ...lane[measure], name: oneLine(lane.lane, 12), colour: `var(--c${index % 4})` } : [],
   );
   const top = measure === 'success_rate' ? 1 : Math.max(1, ...data.map(({ value, high }) => high ?? value));
-  const chart = draw({
+  const { Plot } = plotting;
+  const chart = draw(plotting, {
     width: 330,
     height: 44 + 44 * lanes.length,
     marginLeft: 76,
@@ -112,7 +113,7 @@ function laneChart(
   return `<div><h3>${heading}</h3>${chart}</div>`;
 }
 
-function timeline(session: SessionRow, marks: Mark[]): string {
+function timeline(plotting: Plotting, session: SessionRow, marks: Mark[]): string {
   const { lane, outcome, active_seconds } = session;
   const span = Math.max(active_seconds, 0.1, ...marks.map(({ to }) => to));
   const data = marks.map((mark) => ({
@@ -121,7 +122,8 @@ function timeline(session: SessionRow, marks: Mark[]): string {
     to: Math.max(mark.to, mark.from + span / 250),
     label: oneLine(mark.label, 160),
   }));
-  const chart = draw({
+  const { Plot } = plotting;
+  const chart = draw(plotting, {
     width: 1030,
     height: 84,
     marginLeft: 56,

@@ -77,7 +77,8 @@ function forPython(search: Search): Choice {
   const cwd = nearestWith(root, file, 'pyrightconfig.json', ...MYPY_CONFIGS) ?? root;
   const settings = mypySettings(root, cwd);
   const prefersMypy = /^\[(tool\.)?mypy/m.test(settings);
-  const runsProjectCode = /\b(plugins|python_executable)["']?\s*[=:]/.test(settings);
+  // An INI key may be in any case, and a TOML key may be spelt with escapes.
+  const runsProjectCode = /\b(plugins|python_executable)[^\w\n]*[=:]|\\[ux][0-9a-f]{2}/i.test(settings);
 
   const installedMypy = findJob('mypy', cwd, search);
   const pyright = findJob('pyright', cwd, search);

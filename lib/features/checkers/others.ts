@@ -50,7 +50,7 @@ export async function checkGo({ program, cwd }: Job, { run }: Tools): Promise<Re
   const env = { GOPROXY: 'off', GOTOOLCHAIN: 'local' };
   const outcome = await run([program, 'vet', './...'], env);
   const missing = /module lookup disabled.*|missing go\.sum entry.*/.exec(outcome.output);
-  if (missing) throw new Error(`lacks a module: ${missing[0]}`);
+  if (missing) throw new Error(`lacks a module, which \`go mod download\` would fetch: ${missing[0]}`);
   // vet stops at a package's first type error, behind which the compiler can show the rest.
   const compiled = /^vet: /m.test(outcome.output)
     ? await run([program, 'build', '-o', NOWHERE, '-gcflags=-e', './...'], env)

@@ -14,6 +14,7 @@ import { allRecords, recordFile, sessionOf } from '../registry/index.ts';
 /** The names that we give to the files of each cache. Anything else there is left alone. */
 const MEMO = /\.json(\.\w+\.tmp|[\w.]*\.lock)?$/;
 const BUNDLE = /^[0-9a-f]+\.(bin|bin\.map|told)$/;
+const LEFTOVER = /(\.jsonl?|\.db|\.bin|\.map|^runs|^roadmap|-[0-9a-f]{8})(\.\d+\.tmp|(\.lock\.[0-9a-f]{8})*\.lock)$/;
 const CHECKER = /^[a-z]+-[0-9a-f]{8}$/;
 
 /** What killed processes leave behind: locks, and files that were never renamed into place. */
@@ -21,7 +22,7 @@ export function pruneLeftovers({ logDir, stateDir, sharedStateDir, cacheDir, sha
   const tops = [...new Set([stateDir, sharedStateDir, cacheDir, sharedCacheDir])];
   const below = tops.flatMap((top) => pathsIn(top, /^\w+$/));
   for (const folder of [logDir, ...tops, ...below]) {
-    for (const path of pathsIn(folder, /\.(lock|tmp)$/)) {
+    for (const path of pathsIn(folder, LEFTOVER)) {
       const writer = /\.(\d+)\.tmp$/.exec(path)?.[1];
       if (path.endsWith('.lock')) clearDeadLock(path);
       else if (writer && !isRunning({ pid: Number(writer), start: '' })) removeOwn(path);

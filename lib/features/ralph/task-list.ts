@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { putJson } from '../../files/json-edit.ts';
 import { parseJsonc } from '../../files/jsonc.ts';
-import { editText, readText } from '../../files/text-file.ts';
+import { editText, MIXED, readText } from '../../files/text-file.ts';
 import { isCopyOf, redact } from '../../redact.ts';
 import { asFields, asList, asText } from '../../values.ts';
 import { type Item, parseMarkdown, plainText, setBox } from '../markdown/index.ts';
@@ -23,6 +23,8 @@ export interface ListedTask {
 export async function readTaskList(root: string, file: string): Promise<ListedTask[]> {
   const text = readText(resolve(root, file));
   if (text === undefined) throw new Error(`There is no file ${file}.`);
+  // PowerShell's `>>` appends UTF-16 to any file.
+  if (text.includes('\0')) throw new Error(`${file} cannot be read: ${MIXED}.`);
   const tasks = isJson(file) ? stories(text, file) : (await checklist(text)).tasks;
   if (tasks.length === 0) {
     throw new Error(

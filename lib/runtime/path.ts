@@ -1,0 +1,36 @@
+/** Puts `hookline` on the PATH of the model's Bash, so that messages are short and one permission rule allows it. */
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { lendFolder, writeOwn } from '../files/own.cjs';
+import { readText } from '../files/text-file.ts';
+import { commandLine, installDir } from '../project.ts';
+import type { Session } from '../session.ts';
+import { installCache } from './packages.cjs';
+
+const quoted = (path: string): string => `'${path.replaceAll("'", "'\\''")}'`;
+
+/** At a start, the client names a file of shell commands that it runs before each of the model's. True if that worked. */
+function putOnPath(): boolean {
+  const envFile = process.env.CLAUDE_ENV_FILE;
+  if (!envFile || process.platform === 'win32') return false;
+  try {
+    // The folder holds nothing else, so that no file of a clone gets on the PATH.
+    const folder = join(installCache(installDir), 'path');
+    const program = `#!/bin/sh\nexec node ${quoted(join(installDir, 'bin', 'hookline.mjs'))} "$@"\n`;
+    lendFolder(folder);
+    if (readText(join(folder, 'hookline')) !== program) writeOwn(join(folder, 'hookline'), program, { mode: 0o700 });
+    const line = `export PATH=${quoted(folder)}:"$PATH"\n`;
+    if (!readText(envFile)?.includes(line)) appendFileSync(envFile, `\n${line}`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Once per event, however many ask. */
+export const ensureOnPath = (session: Session): boolean => session.cached('on-path', putOnPath);
+
+/** A `hookline` command line for the model, whose Bash is in `cwd`. It is short in the context of a start. */
+export function commandForModel(session: Session, cwd: string, args: string): string {
+  return ensureOnPath(session) ? `hookline ${args}` : commandLine(cwd, args);
+}
