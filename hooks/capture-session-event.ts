@@ -86,7 +86,7 @@ function summarize(tool: string, input: Fields, root: string): string {
 
 /** A here-document, or text echoed into a file, is a file's contents too. */
 function withoutContents(script: string): string {
-  if (!/[<>|]/.test(script)) return script;
+  if (!['<<', 'echo', 'printf'].some((sign) => script.includes(sign))) return script;
   const spans = simpleCommands(script).flatMap(contentsOf);
   let shown = '';
   let position = 0;

@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
 import {
   type Activity,
   activeRun,
@@ -13,7 +14,6 @@ import {
   type Worker,
 } from '../lib/features/ralph/index.ts';
 import { checkOf, taskNotifications } from '../lib/features/transcript/index.ts';
-/** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
 import {
   AGENT_TOOLS,
   asFields,

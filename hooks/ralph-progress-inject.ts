@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
-import { activeRun, progressLine } from '../lib/features/ralph/index.ts';
 /** Tells the main thread how the run stands, in one line, whenever a worker may have changed that. */
+import { activeRun, progressLine } from '../lib/features/ralph/index.ts';
 import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
 
 export default defineHook(import.meta, {

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
-import { activeRun, readyTasks, retryNote } from '../lib/features/ralph/index.ts';
 /** Tells the main thread of each task that awaits a retry: the attempt number and the tail of the failure. */
+import { activeRun, readyTasks, retryNote } from '../lib/features/ralph/index.ts';
 import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
 
 export default defineHook(import.meta, {

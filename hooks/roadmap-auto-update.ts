@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
 import { plainText } from '../lib/features/markdown/index.ts';
 import { approvedPlan, planSteps, planTitle } from '../lib/features/plans/index.ts';
 import { activeRun } from '../lib/features/ralph/index.ts';
@@ -16,7 +17,6 @@ import {
   tickNamed,
 } from '../lib/features/roadmap/index.ts';
 import { type Task, tasksAfter } from '../lib/features/transcript/index.ts';
-/** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
 import {
   AGENT_TOOLS,
   type Answer,

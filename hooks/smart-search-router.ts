@@ -2,8 +2,7 @@
 /** Answers a search for a name's definition, callers or imports from the syntax tree. Any other search passes. */
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { filesSearchedBy, type Grep, grepOfCommand, grepOfTool } from '../lib/features/grep/index.ts';
-import { liesInProject, mightBeRestricted } from '../lib/features/permissions/index.ts';
+import type { Grep } from '../lib/features/grep/index.ts';
 import type { Findings, Intent } from '../lib/features/syntax/index.ts';
 import { asText, defineHook, deny, type Fields, now, once, shortHash } from '../lib/index.ts';
 
@@ -26,6 +25,8 @@ export default defineHook(import.meta, {
     const { name, intent } = question;
     if (asksForOtherLines(grep, intent)) return;
 
+    const { filesSearchedBy } = await import('../lib/features/grep/index.ts');
+    const { liesInProject, mightBeRestricted } = await import('../lib/features/permissions/index.ts');
     const from = resolve(project.root, cwd);
     const paths = grep.paths.map((path) => resolve(from, path));
     if (!paths.every((path) => liesInProject(project, path))) return;
@@ -59,9 +60,10 @@ export default defineHook(import.meta, {
 });
 
 async function grepIn(tool: string, input: Fields): Promise<Grep | undefined> {
-  if (tool === 'Grep') return grepOfTool(input);
-  const command = tool === 'Bash' ? asText(input.command) : '';
-  return /^\s*(?:e?grep|rg|git grep) /.test(command) ? grepOfCommand(command) : undefined;
+  const command = asText(input.command);
+  if (tool === 'Bash' && !/^\s*(?:e?grep|rg|git grep) /.test(command)) return undefined;
+  const { grepOfCommand, grepOfTool } = await import('../lib/features/grep/index.ts');
+  return tool === 'Grep' ? grepOfTool(input) : grepOfCommand(command);
 }
 
 const shownFor = (intent: Intent): Intent[] => (intent === 'callers' ? ['definition', 'callers'] : [intent]);

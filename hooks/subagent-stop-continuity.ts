@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx
+/** Saves each agent's task and report, so that they survive compaction. */
 import { saveAgentReport } from '../lib/features/handoff/index.ts';
 import { typedText } from '../lib/features/transcript/index.ts';
-/** Saves each agent's task and report, so that they survive compaction. */
 import { asFields, contentText, defineHook, readRecords } from '../lib/index.ts';
 
 export default defineHook(import.meta, {

@@ -4,7 +4,6 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from '../lib/features/languages/index.ts';
-import { liesInProject, mightBeRestricted } from '../lib/features/permissions/index.ts';
 import type { CodeSymbol } from '../lib/features/syntax/index.ts';
 import {
   asText,
@@ -46,6 +45,7 @@ export default defineHook(import.meta, {
       return;
     }
     if (tool_input.offset != null || tool_input.limit != null || once(session, 'written').has(key)) return;
+    const { liesInProject, mightBeRestricted } = await import('../lib/features/permissions/index.ts');
     if (!liesInProject(project, file) || (await mightBeRestricted(project, 'Read', [file]))) return;
 
     const { parseSource, outlineOf, renderOutline } = await import('../lib/features/syntax/index.ts');

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
-import { MANIFEST, markTreeStale } from '../lib/features/tree/index.ts';
 /** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
+import { MANIFEST, markTreeStale } from '../lib/features/tree/index.ts';
 import {
   asFields,
   asText,
@@ -35,6 +35,13 @@ const MANAGER_VERBS = 'i install add remove rm uninstall init new create get mod
 const isAmong = (list: string, word = ''): boolean => list.split(' ').includes(word);
 const isDescribing = (path: string): boolean => MANIFEST.test(path) || path.endsWith('.gitignore');
 
+/** Spares most command lines the parser. */
+function mayReshape(script: string): boolean {
+  const telling = `${PROGRAMS} ${GIT_VERBS} ${MANAGER_VERBS} -delete -i`.split(' ');
+  const words = script.split(/[^\w-]+/);
+  return />(?!&| *\/dev\/)/.test(script) || telling.some((word) => words.includes(word));
+}
+
 function reshapes(command: SimpleCommand): boolean {
   const { program, args, outputs, appends } = command;
   if (isAmong(PROGRAMS, program) || isAmong(GIT_VERBS, gitArguments(command)[0])) return true;
@@ -48,8 +55,9 @@ function reshapes(command: SimpleCommand): boolean {
 function afterTool(event: EventOf<'PostToolUse' | 'PostToolUseFailure'>, { project }: HookContext): void {
   const { tool_name, tool_input } = event;
   const file = editedFile(tool_name, tool_input);
+  const command = asText(tool_input.command);
   const isStale = file
     ? isDescribing(file) || asFields(event.tool_response).type === 'create'
-    : simpleCommands(asText(tool_input.command)).some(reshapes);
+    : mayReshape(command) && simpleCommands(command).some(reshapes);
   if (isStale) markTreeStale(project);
 }

@@ -68,28 +68,51 @@ function readFresh(names, file) {
 function load({ code, compiled }, file) {
   const script = new Script(code, { filename: file, cachedData: compiled });
   const bundled = { exports: /** @type {any} */ ({}) };
-  script.runInThisContext()(bundled, require, importPackage);
+  script.runInThisContext()(bundled, require, importPackage, requirePackage);
   return { script, start: bundled.exports.start };
 }
+
+const bundler = () => require('./runtime/bundle.cjs');
 
 /** @type {Map<string, Promise<unknown>>} */
 const imported = new Map();
 
 /**
- * A package behind `await import(…)` is a bundle of its own, so events that do not use it never read it.
+ * A package or a feature behind `await import(…)` is a bundle of its own, so events that do not use it never read it.
  * One that cannot be bundled, such as a native one, is loaded by Node.
  * @type {(name: string) => Promise<unknown>}
  */
 function importPackage(name) {
-  const loading = imported.get(name) ?? launch([PACKAGE + name]).catch(() => import(name));
+  const leaveToNode = (/** @type {unknown} */ error) => (name.startsWith('.') ? Promise.reject(error) : import(name));
+  const loading = imported.get(name) ?? launch([PACKAGE + name]).catch(leaveToNode);
   imported.set(name, loading);
   return loading;
+}
+
+/** @type {Map<string, unknown>} */
+const required = new Map();
+
+/**
+ * The same for a `require` of a package. Compiling takes an await, so a bundle that is missing is left to a child.
+ * @type {(name: string) => unknown}
+ */
+function requirePackage(name) {
+  if (required.has(name)) return required.get(name);
+  const names = [PACKAGE + name];
+  const file = cacheFileOf(names);
+  let bundle = readFresh(names, file);
+  if (!bundle) {
+    const args = [join(__dirname, 'runtime', 'bundle.cjs'), ...names];
+    require('node:child_process').spawnSync(process.execPath, args, { stdio: 'ignore', timeout: 5000 });
+    bundle = readFresh(names, file);
+  }
+  required.set(name, bundle ? enter(bundle, load(bundle, file), file) : require(name));
+  return required.get(name);
 }
 
 /** @type {(names: string[]) => Promise<unknown>} */
 async function launch(names) {
   const file = cacheFileOf(names);
-  const bundler = () => require('./runtime/bundle.cjs');
   let bundle = readFresh(names, file);
   let loaded;
   try {
@@ -101,8 +124,11 @@ async function launch(names) {
     bundle = await bundler().build(names, file);
     loaded = load(bundle, file);
   }
-  const { script, start } = loaded;
-  const { header, code } = bundle;
+  return enter(bundle, loaded, file);
+}
+
+/** @type {(bundle: Bundle, loaded: ReturnType<typeof load>, file: string) => unknown} */
+function enter({ header, code }, { script, start }, file) {
   if (!header.warm || script.cachedDataRejected) {
     process.on('exit', () => bundler().save(file, { header: { ...header, warm: true }, code }, script));
   }

@@ -79,23 +79,26 @@ export const memoDir = (project: Project, id: string): string => join(memoRoot(p
 export const keptRoot = (project: Project): string => join(project.stateDir, 'memos');
 export const keptFile = (project: Project, id: string): string => join(keptRoot(project), `${id}.json`);
 
-/** The project of a session. Its lane is settled at the first start, so that no later `cd` can move the log. */
+/**
+ * The project of a session. Its lane is settled at the first start, so that no later `cd` can move the log.
+ * `startingPath` is given at a start. A session in no lane stores nothing, which spares its events a read.
+ */
 export function projectOfSession(root: string, id: string, startingPath?: string): Project {
   const project = openProject(root);
-  let lane = project.lane ?? null;
+  let lane = project.lane;
   try {
-    const memo = keptMemo<{ lane?: Lane | null }>(project, id, 'lane', {});
+    const memo = keptMemo<{ lane?: Lane }>(project, id, 'lane', {});
     const pinned = memo.read().lane;
-    if (pinned !== undefined) {
-      lane = pinned && (checkedLane(pinned, root) ?? lane);
-    } else if (startingPath) {
+    if (pinned) {
+      lane = checkedLane(pinned, root) ?? lane;
+    } else if (startingPath && !existsSync(logFile(project, id))) {
       lane = findLane(resolve(root, startingPath)) ?? lane;
-      memo.update(() => ({ lane }));
+      if (lane) memo.update(() => ({ lane }));
     }
   } catch {
     // Without usable state the root still gives the lane, and the scripts report what they cannot write.
   }
-  return lane || project.lane ? openProject(root, lane) : project;
+  return lane ? openProject(root, lane) : project;
 }
 
 function cachedMemo<Value extends object>(project: Project, id: string, name: string, initial: Value): Memo<Value> {

@@ -1,6 +1,6 @@
 /** The one reader of command lines. It parses Bash without running it, which also serves for plain PowerShell. */
 import type { Command, HereDoc, HereString, Pipeline, Redirect, Word } from 'unbash';
-import { parse } from 'unbash';
+import { bashParser } from './runtime/packages.cjs';
 import { isFields } from './values.ts';
 
 /** Where a piece of the command line starts and ends. */
@@ -28,6 +28,7 @@ const MAX_CHARS = 200_000;
 /** Every command in `script` in source order, however it is nested. */
 export function simpleCommands(script: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
+  const { parse } = bashParser();
   try {
     visit(parse(script.slice(0, MAX_CHARS)), commands);
   } catch {

@@ -8,7 +8,7 @@ const standard = () => require('@exodus/bytes/encoding-lite.js');
 
 /** @type {(bytes: Buffer) => string} */
 const decode = (bytes) =>
-  isUtf8(bytes) ? new TextDecoder().decode(bytes) : standard().legacyHookDecode(bytes, 'windows-1252');
+  isUtf8(bytes) ? bytes.toString().replace(/^\ufeff/, '') : standard().legacyHookDecode(bytes, 'windows-1252');
 
 /**
  * `text` in the encoding that `original` was saved in, with its byte order mark.

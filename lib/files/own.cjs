@@ -14,8 +14,11 @@ const { basename, dirname, join, resolve, sep } = require('node:path');
  * @typedef {Rules & { base: string, folder: string }} Home
  */
 
+/** A feature that is loaded late is a bundle of its own, with its own copy of this file. They share what is declared. */
+const SHARED = Symbol.for('hookline.homes');
+Reflect.defineProperty(globalThis, SHARED, { value: Reflect.get(globalThis, SHARED) ?? new Map() });
 /** @type {Map<string, Home>} */
-const homes = new Map();
+const homes = Reflect.get(globalThis, SHARED);
 
 /**
  * Declares `base/path` as ours, and gives it. The user may have made `base` a link to another disk. Below it, no link

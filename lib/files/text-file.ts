@@ -1,5 +1,17 @@
 /** Reads the user's files as people save them, and writes them back the same way. */
-import * as fs from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { now, pause } from '../processes.ts';
 import { errorMessage } from '../values.ts';
@@ -33,7 +45,7 @@ export function editText(file: string, edit: (text: string) => string): boolean 
     if (after === before) return false;
     try {
       if (bytes && !encodeLike(before, bytes).equals(bytes)) throw new Error(MIXED);
-      const isWritten = bytes ? replace(fs.realpathSync(file), bytes, encodeLike(after, bytes)) : create(file, after);
+      const isWritten = bytes ? replace(realpathSync(file), bytes, encodeLike(after, bytes)) : create(file, after);
       if (isWritten) return true;
     } catch (error) {
       throw new Error(`${file} was not changed: ${errorMessage(error)}`);
@@ -45,44 +57,44 @@ export function editText(file: string, edit: (text: string) => string): boolean 
 export const lineEnding = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
 function readBytes(file: string): Buffer | undefined {
-  if (!fs.existsSync(file)) return undefined;
-  const stat = fs.statSync(file);
+  if (!existsSync(file)) return undefined;
+  const stat = statSync(file);
   if (!stat.isFile()) throw new Error(`${file} is not a file`);
   if (stat.size > MAX_FILE_BYTES) throw new Error(`${file} is larger than the limit of ${MAX_FILE_BYTES >> 20} MB`);
-  return fs.readFileSync(file);
+  return readFileSync(file);
 }
 
 function create(file: string, text: string): boolean {
-  if (fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error('it is a link to nothing');
-  fs.mkdirSync(dirname(file), { recursive: true });
-  return swapIn(file, text, { mode: 0o666 & ~process.umask(), isStillWanted: () => !fs.existsSync(file) });
+  if (lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error('it is a link to nothing');
+  mkdirSync(dirname(file), { recursive: true });
+  return swapIn(file, text, { mode: 0o666 & ~process.umask(), isStillWanted: () => !existsSync(file) });
 }
 
 /** False if the file no longer starts with `before`. What was appended to it since is carried over. */
 function replace(file: string, before: Buffer, after: Buffer): boolean {
-  const mode = fs.statSync(file).mode & 0o7777;
+  const mode = statSync(file).mode & 0o7777;
   // Windows cannot replace a file that is open, so nothing can be appended to the old one there.
   if (process.platform === 'win32') {
-    return swapIn(file, after, { mode, isStillWanted: () => fs.readFileSync(file).equals(before) });
+    return swapIn(file, after, { mode, isStillWanted: () => readFileSync(file).equals(before) });
   }
 
-  const old = fs.openSync(file, 'r');
+  const old = openSync(file, 'r');
   const isStillWanted = (): boolean =>
-    fs.readFileSync(file).subarray(0, before.length).equals(before) && fs.statSync(file).ino === fs.fstatSync(old).ino;
+    readFileSync(file).subarray(0, before.length).equals(before) && statSync(file).ino === fstatSync(old).ino;
   try {
-    fs.readSync(old, Buffer.alloc(before.length));
+    readSync(old, Buffer.alloc(before.length));
     if (!swapIn(file, after, { mode, isStillWanted })) return false;
     carryOver(old, file);
     pause(STRAGGLER_MS);
     carryOver(old, file);
     return true;
   } finally {
-    fs.closeSync(old);
+    closeSync(old);
   }
 }
 
 /** Appends to `file` what has not yet been read of the descriptor. */
 function carryOver(descriptor: number, file: string): void {
-  const appended = fs.readFileSync(descriptor);
-  if (appended.length) fs.appendFileSync(file, appended);
+  const appended = readFileSync(descriptor);
+  if (appended.length) appendFileSync(file, appended);
 }

@@ -11,7 +11,7 @@ const { installCache, isAsShipped, requirePackages } = require('./packages.cjs')
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
  * @typedef {{ message: string, place: string }} Failure
- * @typedef {{ sources: Map<string, string>, packages: Set<string> }} Inputs What a bundle turns out to depend on.
+ * @typedef {{ sources: Map<string, string>, packages: Set<string>, isAsShipped?: boolean }} Inputs What a bundle turns out to depend on.
  */
 
 /** Native code and compilers load from node_modules, and only on the path that needs them. */
@@ -37,12 +37,14 @@ async function build(names, file) {
   let compiled;
   if (first.startsWith(PACKAGE)) {
     compiled = await compile(
-      `export const start = () => import(${JSON.stringify(first.slice(PACKAGE.length))});`,
+      `import * as all from ${JSON.stringify(first.slice(PACKAGE.length))}; export const start = () => all;`,
       inputs,
     );
   } else if (first === FILES) {
     compiled = await compileEach(rest, inputs, (loaders) => `export const start = () => [${[...loaders.values()]}];`);
   } else {
+    // Short names load faster, but would stand in the error messages of a user's own code.
+    inputs.isAsShipped = names.every((name) => isAsShipped(install, `hooks/${name}.ts`));
     compiled = await compileEach(names.map(scriptFile), inputs, entryForScripts);
     store(`${file}.map`, [compiled.map]);
   }
@@ -143,10 +145,11 @@ async function compileFrom(top, contents, inputs) {
       mainFields: ['module', 'main'],
       supported: { 'dynamic-import': false },
       define: { 'import.meta': '__hooklineMeta' },
-      banner: { js: '(function (module, require, __hooklineImport) { "use strict";' },
+      banner: { js: '(function (module, require, __hooklineImport, __hooklineRequire) { "use strict";' },
       footer: { js: '})' },
       minifyWhitespace: true,
       minifySyntax: true,
+      minifyIdentifiers: inputs.isAsShipped,
       legalComments: 'none',
       sourcemap: 'external',
       sourcesContent: false,
@@ -193,6 +196,15 @@ function isOurPackage(name, importer) {
   return isInInstall(importer) || PACKAGE_FOLDERS.some((folder) => fs.existsSync(join(folder, name)));
 }
 
+/**
+ * The names that a CommonJS file of ours exports, if it does so in one plain list.
+ * @type {(file: string) => string | undefined}
+ */
+function exportsOf(file) {
+  if (!/[\\/]lib[\\/](files|runtime)[\\/][\w-]+\.cjs$/.test(file) || !fs.existsSync(file)) return undefined;
+  return /^module\.exports = \{([\w\s,]+)\};/m.exec(fs.readFileSync(file, 'utf8'))?.[1];
+}
+
 /** @type {(inputs: Inputs, realPath: (path: string) => string) => import('esbuild').Plugin} */
 const plugin = ({ sources, packages }, realPath) => ({
   name: 'hookline',
@@ -213,8 +225,9 @@ const plugin = ({ sources, packages }, realPath) => ({
     }));
 
     // An entry file names all that its folder offers. A script must pay only for the parts that it uses.
-    builder.onResolve({ filter: /^\.\/.*\.(ts|cjs)$/ }, ({ path, importer, resolveDir }) => {
-      const isFromEntry = /[\\/]lib[\\/](features[\\/][\w-]+[\\/])?index\.ts$/.test(importer);
+    builder.onResolve({ filter: /^\.\/.*\.ts$/ }, ({ path, kind, importer, resolveDir }) => {
+      const isFromEntry =
+        kind === 'import-statement' && /[\\/]lib[\\/](features[\\/][\w-]+[\\/])?index\.ts$/.test(importer);
       const file = join(resolveDir, path);
       return isFromEntry && fs.existsSync(file) ? { path: file, sideEffects: false } : undefined;
     });
@@ -225,13 +238,38 @@ const plugin = ({ sources, packages }, realPath) => ({
       external: true,
     }));
 
+    // esbuild would copy all the exports of a CommonJS file for each file that imports it.
+    builder.onResolve({ filter: /^\..*\.cjs$/ }, ({ path, kind, resolveDir }) => {
+      const file = join(resolveDir, path);
+      const names = kind === 'import-statement' && exportsOf(file);
+      return names ? { path: file, namespace: 'named', pluginData: names } : undefined;
+    });
+    builder.onLoad({ filter: /./, namespace: 'named' }, ({ path, pluginData }) => ({
+      contents: `export const { ${pluginData} } = require(${JSON.stringify(`./${basename(path)}`)});`,
+      resolveDir: dirname(path),
+    }));
+
+    // A part of a feature behind `await import(…)` is a bundle of its own too.
+    builder.onResolve({ filter: /^\..*\.ts$/ }, ({ path, kind, resolveDir, namespace, importer }) => {
+      const file = realPath(join(resolveDir, path));
+      const isLate = kind === 'dynamic-import' && namespace === 'file' && sources.has(realPath(importer));
+      if (!isLate || !file.startsWith(join(install, 'lib', 'features', sep)) || !fs.existsSync(file)) return undefined;
+      const name = `./${relative(install, file)}`;
+      packages.add(name);
+      return { path: name, namespace: 'on-demand' };
+    });
+
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
-      const isFromOurSource = sources.has(realPath(importer)) && isOurPackage(path, realPath(importer));
-      const isOnDemand = kind === 'dynamic-import' && isFromOurSource && !NATIVE.test(path);
-      if (isOnDemand) packages.add(path);
-      return isOnDemand ? { path, namespace: 'on-demand' } : undefined;
+      const source = realPath(importer);
+      const isLate = kind === 'dynamic-import' || (kind === 'require-call' && source.startsWith(join(install, 'lib')));
+      if (!isLate || !sources.has(source) || !isOurPackage(path, source) || NATIVE.test(path)) return undefined;
+      packages.add(path);
+      return { path, namespace: kind === 'dynamic-import' ? 'on-demand' : 'when-required' };
     });
+    builder.onLoad({ filter: /./, namespace: 'when-required' }, ({ path }) => ({
+      contents: `module.exports = __hooklineRequire(${JSON.stringify(path)});`,
+    }));
     builder.onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
       contents: `export const then = (...handlers) => __hooklineImport(${JSON.stringify(path)}).then(...handlers);`,
     }));
@@ -273,7 +311,7 @@ function store(file, parts) {
 function unbundle(stack, file) {
   try {
     const map = new SourceMap(JSON.parse(fs.readFileSync(`${file}.map`, 'utf8')));
-    return stack.replace(/\.bin:(\d+):(\d+)/g, (position, line, column) => {
+    return stack.replace(new RegExp(`${basename(file)}:(\\d+):(\\d+)`, 'g'), (position, line, column) => {
       const entry = map.findEntry(line - 1, column - 1);
       return 'originalSource' in entry ? ` ${entry.originalSource}:${entry.originalLine + 1}` : position;
     });
@@ -289,10 +327,14 @@ async function buildAhead(lists) {
     const names = list.split(',');
     const file = cacheFileOf(names);
     const fresh = readFresh(names, file);
-    const bundle =
-      fresh ?? (await build(names, file).catch((error) => (lists.includes(list) ? Promise.reject(error) : undefined)));
-    if (bundle && !fresh) save(file, bundle, load(bundle, file).script);
-    for (const name of bundle?.header.packages ?? []) queue.add(PACKAGE + name);
+    try {
+      const bundle = fresh ?? (await build(names, file));
+      if (!fresh) save(file, bundle, load(bundle, file).script);
+      for (const name of bundle.header.packages) queue.add(PACKAGE + name);
+    } catch (error) {
+      // Node loads a package that cannot be bundled.
+      if (!list.startsWith(PACKAGE) || list.startsWith(`${PACKAGE}.`)) throw error;
+    }
   }
 }
 

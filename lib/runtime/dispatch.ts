@@ -62,7 +62,8 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
 function openTurn(event: HookEvent, { isUserWide, unbundle }: Launch, onChange: (undo: Undo) => void): Turn {
   const id = sessionId(event.session_id);
   const root = projectRoot(event.cwd);
-  const project = projectOfSession(root, id, event.hook_event_name === 'SessionStart' ? event.cwd || root : undefined);
+  const isStart = event.hook_event_name === 'SessionStart' && event.source !== 'compact';
+  const project = projectOfSession(root, id, isStart ? event.cwd || root : undefined);
   const session = openSession(project, id, event.transcript_path, onChange);
   const config = loadConfig(project, isUserWide ? dirname(installDir) : undefined);
   return { event, session, config, unbundle };

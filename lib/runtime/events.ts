@@ -4,61 +4,61 @@ import { errorMessage, type Fields, isFields } from '../values.ts';
 import { explain } from './explain.ts';
 import type { ToolCall } from './tool-inputs.ts';
 
-const text = (fallback = '') => z.catch(z.string(), fallback);
-const optionalText = () => z.catch(z.optional(z.string()), undefined);
+// Building a schema costs more than using it, so the fields of an event share these.
+const STRING = z.string();
+const TEXT = z.catch(STRING, '');
+const OPTIONAL_TEXT = z.catch(z.optional(STRING), undefined);
+const textOr = (fallback: string) => z.catch(STRING, fallback);
 const texts = <Name extends string>(...names: Name[]) =>
-  Object.fromEntries(names.map((name) => [name, text()])) as Record<Name, ReturnType<typeof text>>;
+  Object.fromEntries(names.map((name) => [name, TEXT])) as Record<Name, typeof TEXT>;
 const fields = () => z.catch(z.custom<Fields>(isFields), {});
 
 const base = () => ({
-  session_id: text(),
-  transcript_path: text(),
-  cwd: text(),
-  permission_mode: optionalText(),
+  session_id: TEXT,
+  transcript_path: TEXT,
+  cwd: TEXT,
+  permission_mode: OPTIONAL_TEXT,
   /** Present only inside a subagent. */
-  agent_id: optionalText(),
-  agent_type: optionalText(),
+  agent_id: OPTIONAL_TEXT,
+  agent_type: OPTIONAL_TEXT,
 });
 
-const call = () => ({ tool_name: z.string(), tool_input: fields() });
-const tool = () => ({ ...call(), tool_use_id: text() });
+const call = () => ({ tool_name: STRING, tool_input: fields() });
+const tool = () => ({ ...call(), tool_use_id: TEXT });
 
 const endedTool = () => ({ ...tool(), duration_ms: z.catch(z.optional(z.number()), undefined) });
 
 const stop = () => ({
   stop_hook_active: z.catch(z.boolean(), false),
-  last_assistant_message: text(),
-  background_tasks: z.catch(
-    z.optional(z.array(z.looseObject({ id: text(), type: text(), status: text() }))),
-    undefined,
-  ),
+  last_assistant_message: TEXT,
+  background_tasks: z.catch(z.optional(z.array(z.looseObject({ id: TEXT, type: TEXT, status: TEXT }))), undefined),
 });
 
-const task = () => ({ ...texts('task_id', 'task_subject'), task_description: optionalText() });
+const task = () => ({ ...texts('task_id', 'task_subject'), task_description: OPTIONAL_TEXT });
 const modelSwitch = () => texts('from_model', 'to_model', 'source');
 
 /** Functions, so that an event pays for building its own schema only. */
 const SHAPES = {
-  SessionStart: () => ({ source: text('startup') }),
-  UserPromptSubmit: () => ({ prompt: z.string(), source: optionalText() }),
+  SessionStart: () => ({ source: textOr('startup') }),
+  UserPromptSubmit: () => ({ prompt: STRING, source: OPTIONAL_TEXT }),
   PreToolUse: tool,
   PostToolUse: () => ({ ...endedTool(), tool_response: z.optional(z.unknown()) }),
-  PostToolUseFailure: () => ({ ...endedTool(), error: text(), is_interrupt: z.catch(z.boolean(), false) }),
-  PreCompact: () => ({ trigger: text('auto') }),
-  PostCompact: () => ({ trigger: text('auto'), compact_summary: text() }),
+  PostToolUseFailure: () => ({ ...endedTool(), error: TEXT, is_interrupt: z.catch(z.boolean(), false) }),
+  PreCompact: () => ({ trigger: textOr('auto') }),
+  PostCompact: () => ({ trigger: textOr('auto'), compact_summary: TEXT }),
   SubagentStart: () => ({}),
-  SubagentStop: () => ({ ...stop(), agent_transcript_path: text() }),
+  SubagentStop: () => ({ ...stop(), agent_transcript_path: TEXT }),
   Stop: stop,
-  Notification: () => ({ message: text(), notification_type: text() }),
-  SessionEnd: () => ({ reason: text('other') }),
+  Notification: () => ({ message: TEXT, notification_type: TEXT }),
+  SessionEnd: () => ({ reason: textOr('other') }),
   Setup: () => texts('trigger'),
   InstructionsLoaded: () => texts('file_path', 'memory_type', 'load_reason'),
   UserPromptExpansion: () => texts('prompt', 'expansion_type', 'command_name', 'command_args'),
-  PreSkillShellCommand: () => ({ ...tool(), command_name: text() }),
+  PreSkillShellCommand: () => ({ ...tool(), command_name: TEXT }),
   PermissionRequest: call,
-  PermissionDenied: () => ({ ...tool(), reason: text() }),
+  PermissionDenied: () => ({ ...tool(), reason: TEXT }),
   PostToolBatch: () => ({
-    tool_calls: z.catch(z.array(z.looseObject({ tool_name: text(), tool_input: z.unknown() })), []),
+    tool_calls: z.catch(z.array(z.looseObject({ tool_name: TEXT, tool_input: z.unknown() })), []),
   }),
   MessageDisplay: () => ({ ...texts('message_id', 'delta'), final: z.catch(z.boolean(), false) }),
   StopFailure: () => texts('error', 'error_details', 'last_assistant_message'),

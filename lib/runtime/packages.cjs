@@ -66,4 +66,7 @@ function isAsShipped(install, path) {
   }
 }
 
-module.exports = { hashOf, installCache, isAsShipped, isOptional, requirePackages };
+/** Most events read no command line, and code that cannot await has no other way to load a package late. */
+const bashParser = () => require('unbash');
+
+module.exports = { bashParser, hashOf, installCache, isAsShipped, isOptional, requirePackages };

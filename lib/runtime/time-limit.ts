@@ -18,6 +18,11 @@ export function withinSync<Result>(milliseconds: number, action: () => Result): 
 /** Gives up waiting after the limit. An endless loop that begins after an `await` is beyond its reach. */
 export async function within<Result>(milliseconds: number, result: Result | Promise<Result>): Promise<Result> {
   if (!(result instanceof Promise)) return result;
+  // Most handlers find nothing to do and wait for nothing, and the first timer of a process costs a millisecond.
+  const waiting = Symbol();
+  const early = await Promise.race([result, new Promise<symbol>((resolve) => process.nextTick(resolve, waiting))]);
+  if (early !== waiting) return result;
+
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(timeout(milliseconds)), milliseconds);

@@ -1,10 +1,11 @@
 /** Reads a search, from the Grep tool or a shell command, and finds the files that it would look at. */
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
-import { type Command, parse, type Word } from 'unbash';
+import type { Command, Word } from 'unbash';
 import { projectFiles } from '../../files/listing.ts';
 import { git } from '../../git.ts';
 import { projectPath } from '../../project.ts';
+import { bashParser } from '../../runtime/packages.cjs';
 import { wordsOf } from '../../shell.ts';
 import { asNumber, asText, type Fields } from '../../values.ts';
 import { languageOf } from '../languages/index.ts';
@@ -48,7 +49,7 @@ export function grepOfTool(input: Fields): Grep | undefined {
 
 /** One search, with nothing else in the line but `2>/dev/null` or a pipe into `head`. */
 export async function grepOfCommand(line: string): Promise<Grep | undefined> {
-  const script = parse(line);
+  const script = bashParser().parse(line);
   const [statement, another] = script.commands;
   if (!statement || another || script.errors?.length || /&\s*$/.test(line)) return undefined;
   const [search, ...filters] = statement.command.type === 'Pipeline' ? statement.command.commands : [statement.command];
