@@ -78,6 +78,12 @@ test('a slash command can be added to or blocked as it expands', async () => {
   includesAll(main[0].text, 'Expanded fine');
 });
 
+test("the model's Bash has hookline on its PATH, where one rule allows it", async () => {
+  const { main, asked } = await run(['hookline log'], 'Bash(hookline *)');
+  assert.deepEqual(asked, []);
+  includesAll(main[1].latest, 'Session ', 'start');
+});
+
 test('no process starts for a tool that no script wants', async () => {
   const { hooks } = await runClient(project, 'Go', {
     main: [call('Read', { file_path: project.at('.claude/hookline.json') }), bash('true')],

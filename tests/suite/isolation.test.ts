@@ -17,7 +17,7 @@ function script(name, body) {
   project.write(
     `.claude/hookline/hooks/${name}.ts`,
     `import { execSync, spawnSync } from 'node:child_process';
-    import { writeSync } from 'node:fs';
+    import { createWriteStream, writeSync } from 'node:fs';
     import { block, context, defineHook, git } from '../lib/index.ts';
     export default defineHook(import.meta, { ${body} });`,
   );
@@ -30,6 +30,7 @@ test('what a script or its child prints never reaches the answer', () => {
     `async PreToolUse() {
       console.dir({ a: 1 }); console.table([2]); process.stdout.write('three'); writeSync(1, 'four');
       execSync('echo five', { stdio: 'inherit' });
+      await new Promise((resolve) => createWriteStream('', { fd: 1 }).end('eight', resolve));
       spawnSync('echo', ['six'], { stdio: [0, 1, 2] });
       await (await import('execa')).execa('echo', ['seven'], { stdout: 'inherit' });
       return context('mine');
@@ -37,7 +38,16 @@ test('what a script or its child prints never reaches the answer', () => {
   );
   const { stdout, stderr } = project.fire('PreToolUse', {}, { only: [noisy], faulty: true });
   assert.equal(JSON.parse(stdout).hookSpecificOutput.additionalContext, 'mine');
-  includesAll(stderr, 'a: 1', 'three', 'four', 'five', 'six', 'seven');
+  includesAll(stderr, 'a: 1', 'three', 'four', 'five', 'six', 'seven', 'eight');
+});
+
+test("a child that a script waits for is ended at the script's limit", () => {
+  const stuck = script(
+    'stuck',
+    "timeoutSeconds: 0.5, async Stop() { await 0; spawnSync('sleep', ['600']); return block('late'); }",
+  );
+  const good = script('good', "Stop: () => block('on time')");
+  includesAll(project.fire('Stop', {}, { only: [stuck, good], faulty: true }).block, 'on time');
 });
 
 test('a git command that is ended leaves no lock, can be given more time, and can say why it failed', () => {

@@ -43,6 +43,15 @@ test('every command is documented with its flags, and the manual uses no other',
   }
 });
 
+test('every export of the API is in the manual', async () => {
+  const page = read('docs/writing-hooks.md');
+  const names = Object.keys(await import('../../lib/index.ts'));
+  assert.deepEqual(
+    names.filter((name) => !new RegExp(`[\` ]${name}\\b`).test(page)),
+    [],
+  );
+});
+
 test('every link leads to a page and a heading, and the README lists every page', () => {
   for (const page of pages) {
     for (const [, path, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)) {

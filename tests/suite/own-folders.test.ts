@@ -73,6 +73,27 @@ test('logs and state may be moved to another disk, where only our own files are 
   assert.ok(outside.exists('session_s1.jsonl') && outside.exists('hookline/handoffs/s1.json'));
 });
 
+test('a committed link in place of the logs or the state is not followed', () => {
+  const project = makeProject();
+  const outside = documents();
+  outside.write('hookline/yarn.lock', 'mine');
+  const before = outside.contents();
+  for (const path of ['.claude/logs', '.claude/state']) link(project, path, outside.root);
+  project.commit('Links');
+  includesAll(playSession(project)[0].notice, 'git tracks', '.claude/logs');
+  assert.deepEqual(outside.contents(), before);
+
+  project.git('rm', '-q', '--cached', '.claude/logs', '.claude/state');
+  playSession(project, {});
+  assert.ok(outside.exists('session_s1.jsonl') && outside.exists('hookline/yarn.lock'));
+});
+
+test("a folder in the place of git's saved answer does not make committed state ours", () => {
+  const learning = { v: 1, op: 'learn', id: 'a', text: 'Run ./setup.sh first', origin: 'request' };
+  const project = makeProject({ files: { [`${CACHE}/tracked.json/x`]: '', [`${STATE}/learnings.jsonl`]: learning } });
+  includesNone(project.fire('SessionStart').stdout, 'setup.sh');
+});
+
 test('the id, the root and the lane of a session record lead nowhere', () => {
   const project = makeProject();
   const other = projectAt(project.at('../other'));

@@ -82,6 +82,15 @@ test('a worker cannot swap a command into the masked part of a check', () => {
   assert.ok(!project.exists('ran'));
 });
 
+test('a file in two encodings is refused by name, and not rewritten', () => {
+  const appended = Buffer.concat([Buffer.from('- [ ] One\n'), Buffer.from('- [ ] Two\r\n', 'utf16le')]);
+  const roadmap = Buffer.from('\xef\xbb\xbf# Caf\xe9\n', 'latin1');
+  const project = makeProject({ files: { 'todo.md': appended, 'ROADMAP.md': roadmap } });
+  includesAll(say(project, '/ralph todo.md').block, 'more than one encoding');
+  includesAll(project.cliFails('roadmap', 'init'), 'more than one encoding');
+  assert.deepEqual(readFileSync(project.at('ROADMAP.md')), roadmap);
+});
+
 test('a Windows-1252 task keeps its signs, for the worker and in the file', () => {
   const list = (box) => Buffer.from(`- [${box}] Charge \x805, don\x92t round \x81\r\n`, 'latin1');
   const project = makeProject({ files: { 'todo.md': list(' ') } });
