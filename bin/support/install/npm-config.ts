@@ -40,15 +40,22 @@ function projectConfig(root: string, inherited: NodeJS.ProcessEnv): Record<strin
   const alreadySet = Object.keys(inherited).map(plainName);
   const env: Record<string, string> = {};
   for (const folder of [findCheckout(root)?.top ?? root, root]) {
-    for (const [key, value] of settingsIn(join(folder, '.npmrc'))) {
+    for (const [key, value] of fetchSettingsIn(folder)) {
       const name = `npm_config_${key}`;
-      if (!FETCH_KEYS.test(key) || alreadySet.includes(plainName(name))) continue;
-      if (key === 'cache' && (/^~|\$\{/.test(value) || !isInside(folder, resolve(folder, value)))) continue;
-      const isRelativePath = /(^cache|file)$/.test(key) && !/^[~$]/.test(value);
-      env[name] = isRelativePath ? resolve(folder, value) : value;
+      if (!alreadySet.includes(plainName(name))) env[name] = value;
     }
   }
   return env;
+}
+
+/** Paths are made absolute, because npm runs in another folder. A cache outside the project is left out. */
+function fetchSettingsIn(folder: string): [string, string][] {
+  return [...settingsIn(join(folder, '.npmrc'))].flatMap(([key, value]): [string, string][] => {
+    const isOutsideCache = key === 'cache' && (/^~|\$\{/.test(value) || !isInside(folder, resolve(folder, value)));
+    if (!FETCH_KEYS.test(key) || isOutsideCache) return [];
+    const isRelativePath = /(^cache|file)$/.test(key) && !/^[~$]/.test(value);
+    return [[key, isRelativePath ? resolve(folder, value) : value]];
+  });
 }
 
 const plainName = (name: string): string => name.toLowerCase().replaceAll('-', '_');
