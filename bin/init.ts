@@ -30,7 +30,7 @@ export default new Command('init')
     const receipt = readReceipt(target);
     const only = asked && (receipt ? receipt.only && [...receipt.only, ...asked] : asked);
 
-    const lines = await syncInstall(target, resolve(dir), only, flags.dryRun);
+    const lines = await syncInstall(target, resolve(dir), only, { dryRun: flags.dryRun });
     print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
     if (flags.dryRun) return;
     for (const line of await adviceFor(target, openProject(resolve(dir)))) print('', line);

@@ -1,5 +1,6 @@
 /** The subcommands, in the order that the help lists them. */
 import { Command } from 'commander';
+import diff from './diff.ts';
 import disable from './disable.ts';
 import doctor from './doctor.ts';
 import enable from './enable.ts';
@@ -39,7 +40,7 @@ const experiment = new Command('experiment')
   .addCommand(experimentRun);
 
 const groups = {
-  'Install:': [init, update, remove, doctor],
+  'Install:': [init, update, diff, remove, doctor],
   'Hooks:': [list, enable, disable, newScript, run, replay, stats],
   'Memory:': [remember, recall, learnings, forget, share, importTranscripts],
   'Code:': [outline, search, tree],

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
@@ -11,11 +11,14 @@ import { print } from './support/cli/print.ts';
 import { takeExceptionsBack } from './support/install/committable.ts';
 import { unwireLocalTwin } from './support/install/double-wiring.ts';
 import { excludeFromGit } from './support/install/exclude.ts';
-import { deleteAndTidy, installFolder, readOwnFile, usersFile } from './support/install/files.ts';
+import { deleteAndTidy, filesIn, installFolder, readOwnFile, usersFile } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
 import { chosenInstall, type Receipt, readReceipt, type Target } from './support/install/target.ts';
+import { ORIGINALS } from './support/update/originals.ts';
+import { clearStaging, stagingOf } from './support/update/staging.ts';
+import { undoUnfinishedSwap } from './support/update/swap.ts';
 
 export default new Command('remove')
   .description('undo init, keeping the data and any script that you edited or added')
@@ -23,6 +26,7 @@ export default new Command('remove')
   .option('--user', 'the user-wide install')
   .action((dir: string | undefined, { user }: { user?: boolean }) => {
     const target = chosenInstall(dir, user);
+    clearUpdate(target);
     const receipt = readReceipt(target);
     restoreSettings(target, receipt);
     unwireLocalTwin(target);
@@ -33,10 +37,17 @@ export default new Command('remove')
     if (target.scope === 'local') excludeFromGit(target, [target.settingsFile, target.optionsFile].filter(existsSync));
     removeIfEmpty(ownFolder(target.configDir, '.'));
 
-    const kept = isOwn(installFolder(target)) && existsSync(target.dir) ? filesUnder(target.dir) : [];
+    const kept = isOwn(installFolder(target)) && existsSync(target.dir) ? filesIn(target.dir) : [];
     print(`Removed the hooks from ${pastable(target.settingsFile, process.cwd())}. Logs and state are kept.`);
     if (kept.length) print(`Kept your files in ${pastable(target.dir, process.cwd())}: ${kept.join(', ')}`);
   });
+
+/** An update that was killed may have left its folders, and files that no receipt names. */
+function clearUpdate(target: Target): void {
+  const staging = stagingOf(target);
+  undoUnfinishedSwap(target, staging);
+  clearStaging(staging);
+}
 
 function restoreSettings(target: Target, receipt: Receipt | undefined): void {
   const file = usersFile(target, target.settingsFile);
@@ -60,7 +71,7 @@ function removeFiles(target: Target, receipt: Receipt | undefined): void {
     if (hashOnDisk(target, path) === hash) deleteAndTidy(target, path);
   }
   if (readOwnFile(target, target.optionsFile)?.toString().trim() === '{}') deleteAndTidy(target, target.optionsFile);
-  for (const path of ['node_modules', '.staging', 'package-lock.json', 'installed.json']) deleteAndTidy(target, path);
+  for (const path of ['node_modules', 'package-lock.json', ORIGINALS, 'installed.json']) deleteAndTidy(target, path);
   // A kept script may use a package that the user added.
   if (!existsSync(join(target.dir, 'hooks'))) deleteAndTidy(target, 'package.json');
 }
@@ -78,11 +89,4 @@ function removeCache({ scope, configDir }: Target): void {
   if (hasState || hasLogs) return;
   for (const folder of [cache, data]) if (isOwn(folder)) removeOwn(folder);
   for (const path of ['state/cache', 'state']) removeIfEmpty(ownFolder(configDir, path));
-}
-
-/** Paths from `folder`. A link is listed, and not followed. */
-function filesUnder(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesUnder(join(folder, entry.name)).map((path) => join(entry.name, path)) : entry.name,
-  );
 }

@@ -63,6 +63,8 @@ test('a clone is complete whatever the project and the user ignore, and doctor n
 test('init says what it means that .claude or its settings are ignored, and leaves them so', () => {
   const project = makeProject({ files: { '.gitignore': '.claude/\n' } });
   includesAll(project.install(...ONLY), 'git ignores .claude (by the rule ".claude/")', 'this checkout only');
+  project.write('.gitignore', '.*\n');
+  includesAll(project.install(...ONLY), 'add the line !.claude');
   project.write('.gitignore', '.claude/settings.json\n');
   includesAll(project.install(...ONLY), 'git ignores .claude/settings.json', 'this checkout only');
   assert.ok(!project.exists('.claude/.gitignore'));

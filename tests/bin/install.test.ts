@@ -4,16 +4,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { wiringOf } from '../../bin/support/install/settings.ts';
 import { readEntries } from '../../lib/runtime/wiring.ts';
-import {
-  CLI,
-  includesAll,
-  includesNone,
-  installedProject,
-  makeProject,
-  projectAt,
-  REPO,
-  tempFolder,
-} from '../support/project.ts';
+import { CLI, includesAll, includesNone, installedProject, makeProject, projectAt, REPO } from '../support/project.ts';
+import { nextPackage } from '../support/release.ts';
 
 const SETTINGS = '.claude/settings.json';
 const wiring = (project, file = SETTINGS) => wiringOf(readEntries(project.at(file)));
@@ -138,10 +130,7 @@ test("--user keeps data in each project, gives way to a project's install, and r
 
 test("update refreshes unedited files, and keeps the user's edits, scripts and wiring; so does remove", () => {
   const project = installedProject();
-  const next = projectAt(tempFolder(), project.home);
-  for (const path of ['bin', 'hooks', 'lib', 'package.json', 'settings.template.json'])
-    fs.cpSync(join(REPO, path), next.at(path), { recursive: true });
-  fs.symlinkSync(join(REPO, 'node_modules'), next.at('node_modules'), 'junction');
+  const next = nextPackage();
   for (const name of ['session-outcome', 'session-register', 'session-end-cleanup'])
     next.edit(`hooks/${name}.ts`, /$/, '// newer\n');
   next.write('hooks/fresh.ts', 'export default { PreCompact() {} };');
@@ -158,7 +147,7 @@ test("update refreshes unedited files, and keeps the user's edits, scripts and w
   includesAll(
     stdout,
     'Refreshed: hooks/session-end-cleanup.ts, hooks/session-register.ts',
-    'Kept your edited files: hooks/session-outcome.ts',
+    'Merged your edits with ours: hooks/session-outcome.ts',
   );
   assert.deepEqual(wiring(project), { ...before, PreCompact: ['fresh', ...before.PreCompact] });
   includesAll(project.read(script('session-register')), '// newer');

@@ -6,6 +6,7 @@ import { findCheckout } from '../../../lib/files/folders.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { GIT_TIMEOUT_MS } from '../../../lib/git.ts';
+import { ORIGINALS } from '../update/originals.ts';
 import { withBlock } from './block.ts';
 import { deleteAndTidy } from './files.ts';
 import type { Target } from './target.ts';
@@ -17,7 +18,7 @@ const OPTIONAL = ['hookline.json', 'hookline-learnings'];
 
 /** Paths from `.claude` of all that a clone needs, given the receipt's paths. */
 export function pathsToCommit(files: string[]): string[] {
-  const inInstall = [...files, 'installed.json', 'package.json', 'package-lock.json'];
+  const inInstall = [...files, 'installed.json', ORIGINALS, 'package.json', 'package-lock.json'];
   return ['settings.json', ...inInstall.map((path) => posix.join('hookline', path))];
 }
 
@@ -50,7 +51,11 @@ export async function whyUnshared({ configDir }: Target): Promise<string | undef
   // A rule such as `*.json` catches the settings by accident.
   if (!rule || (!folderRule && !/\.claude|settings/.test(rule))) return undefined;
   const what = folderRule ? '.claude' : '.claude/settings.json';
-  return `git ignores ${what} (by the rule "${rule}"), so the hooks run in this checkout only: teammates, clones and worktrees will not get them. To share them, drop that rule and run init again.`;
+  // A rule such as `.*` is there for other files too.
+  const cure = /\.claude|settings/.test(rule)
+    ? 'drop that rule'
+    : 'add the line !.claude to .gitignore, after that rule,';
+  return `git ignores ${what} (by the rule "${rule}"), so the hooks run in this checkout only: teammates, clones and worktrees will not get them. To share them, ${cure} and run init again.`;
 }
 
 /**

@@ -1,12 +1,12 @@
 /** Which paths belong to an install. A clone can bring links and a receipt of its own, so each path is checked here. */
-import { lstatSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isOwn, objectionTo, ownFolder, removeIfEmpty, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { isInside } from '../../../lib/files/paths.ts';
 import { withinRepository } from '../../../lib/files/tracked.ts';
 import type { Target } from './target.ts';
 
-const TO_COMMIT = { isPrivate: false };
+export const TO_COMMIT = { isPrivate: false };
 
 /** Declares the install's folder as ours, and gives it. */
 export const installFolder = (target: Target): string => claim(target, 'hookline');
@@ -33,7 +33,7 @@ export function usersFile({ scope, configDir }: Target, file: string): string {
 
 /** Why the install's folder cannot be used, or nothing if it can. */
 export function objectionToInstall(target: Target): string | undefined {
-  const folders = ['.', 'lib', 'bin', 'hooks'].map((path) => ownFile(target, path));
+  const folders = ['.', 'lib', 'bin', 'hooks', 'retired'].map((path) => ownFile(target, path));
   return folders.map((folder) => objectionTo(folder)).find(Boolean);
 }
 
@@ -49,9 +49,24 @@ export function readOwnFile(target: Target, path: string): Buffer | undefined {
   return isOwn(file) && lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
 }
 
-export function writeOwnFile(target: Target, path: string, contents: string): void {
-  const mode = contents.startsWith('#!') ? 0o777 : 0o666;
-  writeOwn(ownFile(target, path), contents, { mode: mode & ~process.umask() });
+export function writeOwnFile(target: Target, path: string, contents: string | Buffer): void {
+  writeOwn(ownFile(target, path), contents, { mode: modeFor(target, path, contents) });
+}
+
+/** A file that is replaced keeps its mode. */
+export function modeFor(target: Target, path: string, contents: string | Buffer): number {
+  const present = lstatSync(ownFile(target, path), { throwIfNoEntry: false });
+  if (present?.isFile()) return present.mode & 0o777;
+  return (contents.toString().startsWith('#!') ? 0o777 : 0o666) & ~process.umask();
+}
+
+/** Paths from `folder`, with forward slashes and without packages. A link is listed, and not followed. */
+export function filesIn(folder: string): string[] {
+  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.flatMap((entry) => {
+    if (entry.name === 'node_modules' || entry.name === '.git') return [];
+    return entry.isDirectory() ? filesIn(join(folder, entry.name)).map((path) => `${entry.name}/${path}`) : entry.name;
+  });
 }
 
 /** Deletes `path`, and then the folders that this leaves empty, below the `.claude` folder. */

@@ -14,7 +14,7 @@ import { tail } from '../../../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../../../lib/values.ts';
 import { ownFile, requireOwnInstall } from './files.ts';
 import { npmInstall } from './npm.ts';
-import type { Target } from './target.ts';
+import { refuseConflict, type Target } from './target.ts';
 
 export type Packages = Record<string, string>;
 
@@ -35,35 +35,58 @@ export function runtimePackages(): Packages {
   return Object.fromEntries([...all, ...types].filter(([name, version]) => !PLOTTING.includes(`${name}@${version}`)));
 }
 
-/** Leaves alone any package that the user has added. True if npm had to run. */
+/** Leaves alone any package that the user has added. */
+function withPackages(manifest: string, file: string, packages: Packages): string {
+  let text = manifest || `${JSON.stringify({ name: 'hookline-hooks', private: true, type: 'module' }, null, 2)}\n`;
+  const listed = asFields(parseJsonc(text, file).dependencies);
+  for (const [name, version] of Object.entries(packages)) {
+    if (listed[name] !== version) text = putJson(text, ['dependencies', name], version);
+  }
+  return text;
+}
+
+/** The install's package.json with `packages` in it, or nothing if it has them. */
+export function nextManifest(target: Target, packages: Packages): string | undefined {
+  const file = ownPath(ownFile(target, 'package.json'));
+  refuseConflict(file, "Keep either side and any package that you added, as Hookline's own are set again");
+  const before = readText(file) ?? '';
+  const after = withPackages(before, file, packages);
+  return after === before ? undefined : after;
+}
+
+/** For an install whose files stay as they are. True if npm had to run. */
 export async function installPackages(target: Target, packages: Packages): Promise<boolean> {
   requireOwnInstall(target);
   const file = ownPath(ownFile(target, 'package.json'));
-  editText(file, (before) => {
-    let text = before || `${JSON.stringify({ name: 'hookline-hooks', private: true, type: 'module' }, null, 2)}\n`;
-    const listed = asFields(parseJsonc(text, file).dependencies);
-    for (const [name, version] of Object.entries(packages)) {
-      if (listed[name] !== version) text = putJson(text, ['dependencies', name], version);
-    }
-    return text;
-  });
+  editText(file, (text) => withPackages(text, file, packages));
   if (unfinishedPackages(target, packages).length === 0) return false;
 
   requireOwnPackages(target);
+  // A worktree borrows the main checkout's packages, which must stay as that checkout needs them.
+  const folder = ownFile(target, 'node_modules');
+  if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) removeOwn(folder);
   dropUnfinished(target);
   const cause = await npmInstall(target);
   if (!cause) return true;
   dropUnfinished(target);
-  throw new Error(
-    `npm could not install the packages in ${pastable(target.dir, process.cwd())}, so no hook was wired.\n${cause}`,
-  );
+  throw npmFailure(target, 'no hook was wired', cause);
 }
+
+/** Installs the packages of the next version in `folder`, so that an npm that fails leaves the present ones whole. */
+export async function installElsewhere(target: Target, folder: string): Promise<void> {
+  requireOwnPackages(target);
+  const cause = await npmInstall({ ...target, dir: folder });
+  if (cause) throw npmFailure(target, 'nothing was changed', cause);
+}
+
+const npmFailure = ({ dir }: Target, result: string, cause: string): Error =>
+  new Error(`npm could not install the packages in ${pastable(dir, process.cwd())}, so ${result}.\n${cause}`);
 
 /** The dependencies that are missing, of another version than `wanted`, or left by an npm that was interrupted. */
 export function unfinishedPackages(target: Target, wanted: Packages = {}): string[] {
   const finished = finishedVersions(target);
-  const names = Object.keys(asFields(readJsonc(join(target.dir, 'package.json'))?.dependencies));
-  return names.filter((name) => {
+  const listed = asFields(readJsonc(join(target.dir, 'package.json'))?.dependencies);
+  return Object.keys({ ...listed, ...wanted }).filter((name) => {
     const version = finished(name);
     return !version || version !== (wanted[name] ?? version);
   });
@@ -100,8 +123,6 @@ function requireOwnPackages(target: Target): void {
   if (trackedPaths(target.dir, ['node_modules'])?.length) {
     throw new Error(`git tracks ${folder}, so npm is not run there. Take it out with git rm -r.`);
   }
-  // A worktree borrows the main checkout's packages, which must stay as that checkout needs them.
-  if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) removeOwn(folder);
 }
 
 /** Compiles every event's bundle now, so that no event has to. Gives the cause if that fails. */

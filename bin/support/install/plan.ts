@@ -1,101 +1,121 @@
-/** Works out what `init` or `update` has to change, without changing anything. */
-import { lstatSync } from 'node:fs';
-import { parseJsonc } from '../../../lib/files/jsonc.ts';
-import { isOwn } from '../../../lib/files/own.cjs';
-import { FORMAT } from '../../../lib/files/state.ts';
-import { installDir } from '../../../lib/project.ts';
+/** Works out which files `init` or `update` has to change, without changing anything. */
+import { decode, encodeLike } from '../../../lib/files/encoding.cjs';
+import { lineEnding } from '../../../lib/files/text-file.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
-import { ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
-import { commandsFolder, ownFile } from './files.ts';
-import { VERSION } from './packages.ts';
-import { scriptNames, withNeeds } from './scripts.ts';
-import { emptyLists, type Wiring, wiringOf } from './settings.ts';
-import { hashOnDisk, isCutShort, recordedFiles, shippedFiles } from './shipped.ts';
-import { isRunningFrom, type Receipt, readReceipt, type Target } from './target.ts';
+import { CHANGES } from '../update/changes.ts';
+import { type Outcome, settleEdits } from '../update/edits.ts';
+import { ORIGINALS, repacked, withLf } from '../update/originals.ts';
+import { isRetired } from '../update/retired.ts';
+import { readOwnFile } from './files.ts';
+import { hashOnDisk } from './shipped.ts';
+import type { Survey } from './survey.ts';
+import { type Receipt, receiptText, type Target } from './target.ts';
 
-/** Files are named by their path from the install. Those to write come with their contents. */
+/** Files are named by their path from the install. */
 export interface Plan {
+  /** It has the wiring from before, until the settings have taken the new one. */
   receipt: Receipt;
-  added: Map<string, string>;
-  refreshed: Map<string, string>;
-  repaired: Map<string, string>;
-  kept: string[];
+  writes: Map<string, string | Buffer>;
+  removals: string[];
+  shipped: Map<string, string>;
+  outcomes: Outcome[];
+  /** Names the backups. */
+  time: Date;
+  added: string[];
+  refreshed: string[];
+  repaired: string[];
   dropped: string[];
-  additions: Wiring;
+  linked: string[];
+  /** Edited files that we no longer ship. */
+  orphaned: string[];
+  /** Modules that become retired now. */
+  retired: string[];
 }
 
-export async function planSync(
-  target: Target,
-  only: string[] | undefined,
-  settings: string | undefined,
-): Promise<Plan> {
-  const { settingsFile } = target;
-  const previous = readReceipt(target);
-  const isEmpty = Object.keys(parseJsonc(settings ?? '', settingsFile)).length === 0;
-  const scripts = only ? await withNeeds(installDir, only) : scriptNames(installDir);
-  // An install cannot refresh its own files. It can still wire its scripts and fetch packages.
-  const isCopy = isRunningFrom(target);
-
-  const shipped = Object.entries(wiringOf(readEntries(TEMPLATE))).map(
-    ([event, names]) => [event, names.filter((name) => scripts.includes(name))] as const,
-  );
-  // What we wired before and is gone now was removed by the user, unless all of it is gone.
-  const offered = ourEntries(settings ?? '', settingsFile).length ? (previous?.wiring ?? {}) : {};
-  const fresh = shipped.map(
-    ([event, names]) => [event, names.filter((name) => !offered[event]?.includes(name))] as const,
-  );
-  const withNames = (pairs: typeof shipped): Wiring => Object.fromEntries(pairs.filter(([, names]) => names.length));
-
-  const plan: Plan = {
-    receipt: (isCopy && previous) || {
-      ...previous,
-      v: FORMAT,
-      version: VERSION,
-      only: only && scripts,
-      files: {},
-      wiring: withNames(shipped),
-      before: previous?.before ?? {
-        text: isEmpty ? (settings ?? null) : undefined,
-        emptyLists: emptyLists(settings ?? '', settingsFile),
-      },
-    },
-    added: new Map(),
-    refreshed: new Map(),
-    repaired: new Map(),
-    kept: [],
+export function emptyPlan(receipt: Receipt): Plan {
+  return {
+    receipt,
+    writes: new Map(),
+    removals: [],
+    shipped: new Map(),
+    outcomes: [],
+    time: new Date(),
+    added: [],
+    refreshed: [],
+    repaired: [],
     dropped: [],
-    additions: withNames(fresh),
+    linked: [],
+    orphaned: [],
+    retired: [],
   };
-  const recorded = recordedFiles(target, previous);
-  if (isCopy) plan.dropped = Object.keys(recorded).filter((path) => !previous?.files[path]);
-  else await planFiles(target, plan, await shippedFiles(scripts, target), recorded);
+}
+
+/** `receipt` is the next one, apart from what it says about files. */
+export async function planFiles(
+  target: Target,
+  survey: Survey,
+  receipt: Receipt,
+  choices: { take: string[]; unmergeable: string[] },
+): Promise<Plan> {
+  const { shipped, previous } = survey;
+  const { outcomes, retired } = await settleEdits({ ...survey, ...choices, changes: previous?.changes });
+  const plan: Plan = { ...emptyPlan({ ...receipt, files: {}, behind: undefined }), shipped, outcomes };
+  plan.receipt.changes = CHANGES.length;
+
+  const ours = new Map([...retired, ...shipped]);
+  for (const [path, text] of ours) planOurFile(target, plan, survey, path, text);
+  for (const outcome of outcomes) planUsersFile(target, plan, survey, outcome, ours.get(outcome.to));
+  plan.dropped = survey.unedited.filter((path) => !ours.has(path));
+  plan.removals.push(...plan.dropped);
+
+  const bases = outcomes.flatMap(({ base }) => base ?? []);
+  const originals = repacked(target, [...ours.values(), ...bases]);
+  if (originals) plan.writes.set(ORIGINALS, originals);
+  if (survey.manifest !== undefined) plan.writes.set('package.json', survey.manifest);
+  if (plan.writes.size || plan.removals.length) plan.writes.set('installed.json', receiptText(plan.receipt));
   return plan;
 }
 
-async function planFiles(
-  target: Target,
-  plan: Plan,
-  files: Map<string, string>,
-  before: Receipt['files'],
-): Promise<void> {
-  for (const [path, contents] of files) {
-    if (path.startsWith('../commands/') && !isOwn(commandsFolder(target))) continue;
-    const onDisk = hashOnDisk(target, path);
-    const latest = hashOf(contents);
-    plan.receipt.files[path] = latest;
-    if (onDisk === latest) continue;
+function planOurFile(target: Target, plan: Plan, survey: Survey, path: string, text: string): void {
+  plan.receipt.files[path] = hashOf(text);
+  if (survey.linked.includes(path)) {
+    plan.linked.push(path);
+    plan.receipt.files[path] = survey.recorded[path] ?? hashOf(text);
+    return;
+  }
+  const onDisk = hashOnDisk(target, path);
+  if (onDisk === hashOf(text) || plan.outcomes.some(({ to }) => to === path)) return;
 
-    if (!lstatSync(ownFile(target, path), { throwIfNoEntry: false })) plan.added.set(path, contents);
-    else if (onDisk && onDisk === before[path]) plan.refreshed.set(path, contents);
-    else if (await isCutShort(target, path, contents)) plan.repaired.set(path, contents);
-    else {
-      // A link in a file's place counts as an edit too.
-      plan.kept.push(path);
-      plan.receipt.files[path] = before[path] ?? latest;
-    }
+  plan.writes.set(path, text);
+  if (survey.cutShort.includes(path)) plan.repaired.push(path);
+  else if (onDisk) plan.refreshed.push(path);
+  else if (isRetired(path) && !plan.shipped.has(path)) plan.retired.push(path.replace(/^[^/]+\//, ''));
+  else plan.added.push(path);
+}
+
+function planUsersFile(target: Target, plan: Plan, survey: Survey, outcome: Outcome, ours: string | undefined): void {
+  const { from, to, fate, text } = outcome;
+  if (from !== to) plan.removals.push(from);
+  if (fate === 'taken') {
+    if (ours === undefined) plan.removals.push(to);
+    else plan.writes.set(to, ours);
+    return;
   }
-  for (const [path, hash] of Object.entries(before)) {
-    const onDisk = files.has(path) ? undefined : hashOnDisk(target, path);
-    if (onDisk) plan[onDisk === hash ? 'dropped' : 'kept'].push(path);
-  }
+  const isChanged = from !== to || text !== survey.users.get(from)?.text;
+  if (isChanged) plan.writes.set(to, savedLike(text, readOwnFile(target, from) ?? Buffer.alloc(0)));
+  if (fate === 'own' && survey.recorded[from] && !isRetired(from)) plan.orphaned.push(from);
+  if (fate === 'kept') recordKept(plan, survey, outcome);
+}
+
+/** The receipt goes on naming the text that the user started from, so that a later release can merge from there. */
+function recordKept({ receipt, shipped }: Plan, { previous, recorded }: Survey, { from, to, base }: Outcome): void {
+  const latest = hashOf(shipped.get(to) ?? '');
+  const changes = previous?.behind?.[from]?.changes ?? previous?.changes ?? 0;
+  receipt.files[to] = base === undefined ? (recorded[from] ?? latest) : hashOf(base);
+  receipt.behind = { ...receipt.behind, [to]: { latest, changes } };
+}
+
+/** With the encoding and the line endings of the user's file. */
+function savedLike(text: string, original: Buffer): Buffer {
+  return encodeLike(withLf(text).replaceAll('\n', lineEnding(decode(original))), original);
 }

@@ -1,9 +1,11 @@
 /** The files that an install gets from the package, and which of them the user has edited since. */
-import { readdirSync, readFileSync } from 'node:fs';
-import { extname, join, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { extname, join, posix, resolve } from 'node:path';
 import { installDir, isInside } from '../../../lib/project.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
-import { readOwnFile } from './files.ts';
+import { ORIGINALS, RELEASES, withLf } from '../update/originals.ts';
+import { RETIRED } from '../update/retired.ts';
+import { filesIn, readOwnFile } from './files.ts';
 import { CONFIGS_BESIDE, linterConfigs } from './linters.ts';
 import { loadScript } from './scripts.ts';
 import type { Receipt, Target } from './target.ts';
@@ -17,16 +19,17 @@ const GITIGNORE = `# A clone needs all of these, whatever the project ignores.
 !*.cjs
 !*.mjs
 !*.json
+!/${ORIGINALS}
 !.gitattributes
 !.gitignore
 node_modules
-/.staging
 `;
 
 const GITATTRIBUTES = `# A review collapses all but the hooks, which are yours to edit.
 * linguist-vendored linguist-generated
 /hooks/** -linguist-generated
 /package.json -linguist-generated
+/${ORIGINALS} binary
 `;
 
 /** Without one of its own, an editor would check the scripts by the project's rules. */
@@ -57,10 +60,12 @@ export async function shippedFiles(scripts: string[], target: Target): Promise<M
     ...scripts.map((name) => `hooks/${name}.ts`),
     ...filesUnder('lib'),
     ...filesUnder('bin'),
+    // An installed copy can install itself elsewhere, and its scripts may need these.
+    ...filesUnder(RETIRED),
     'settings.template.json',
   ];
-  const copied = paths.filter((path) => path !== 'bin/demo.ts');
-  const files = new Map(copied.map((path) => [path, readFileSync(join(installDir, path), 'utf8')]));
+  const copied = paths.filter((path) => path !== 'bin/demo.ts' && !path.startsWith(`${RELEASES}/`));
+  const files = new Map(copied.map((path) => [path, withLf(readFileSync(join(installDir, path), 'utf8'))]));
   files.set('.gitignore', target.scope === 'local' ? '*\n' : GITIGNORE);
   files.set('.gitattributes', GITATTRIBUTES);
   files.set('tsconfig.json', TSCONFIG);
@@ -72,17 +77,18 @@ export async function shippedFiles(scripts: string[], target: Target): Promise<M
   return files;
 }
 
-function filesUnder(folder: string): string[] {
-  return readdirSync(join(installDir, folder), { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesUnder(`${folder}/${entry.name}`) : `${folder}/${entry.name}`,
-  );
+const filesUnder = (folder: string): string[] => filesIn(join(installDir, folder)).map((path) => `${folder}/${path}`);
+
+/** A record can name any path, so few are believed. */
+export function isRecordable(target: Target, path: string): boolean {
+  const isCommand = SLASH_COMMANDS.map(commandPath).includes(path);
+  const isInInstall = isInside(target.dir, resolve(target.dir, path)) && posix.normalize(path) === path;
+  return isCommand || (isInInstall && !/^(\.\.?(\/|$)|\/)/.test(path));
 }
 
-/** The hash of each file that an earlier run may have put there. A receipt can name any path, so few are believed. */
+/** The hash of each file that an earlier run may have put there. */
 export function recordedFiles(target: Target, receipt: Receipt | undefined): Receipt['files'] {
-  const isBelieved = (path: string): boolean =>
-    isInside(target.dir, resolve(target.dir, path)) || SLASH_COMMANDS.map(commandPath).includes(path);
-  const recorded = Object.entries(receipt?.files ?? {}).filter(([path]) => isBelieved(path));
+  const recorded = Object.entries(receipt?.files ?? {}).filter(([path]) => isRecordable(target, path));
   // These are known by their text: a teammate's receipt that replaced ours does not list them.
   const beside = Object.entries(CONFIGS_BESIDE)
     .map(([path, text]): [string, string] => [path, hashOf(text)])

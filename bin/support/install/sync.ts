@@ -1,90 +1,59 @@
 /** Brings an install in step with the running package, keeping what the user has changed. `init` and `update` share it. */
-import { existsSync, lstatSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { grammarPackage, grammarsFor } from '../../../lib/features/languages/index.ts';
-import { findCheckout, pastable } from '../../../lib/files/folders.cjs';
-import { projectFiles } from '../../../lib/files/listing.ts';
-import { isOwn, moveOwn, ownPath, removeOwn } from '../../../lib/files/own.cjs';
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { findCheckout } from '../../../lib/files/folders.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
-import { userConfigDir } from '../../../lib/project.ts';
+import { installDir } from '../../../lib/project.ts';
 import { isUserWide } from '../../../lib/runtime/user-wide.ts';
-import { plural, someOf } from '../../../lib/text.ts';
-import { errorMessage } from '../../../lib/values.ts';
+import { ourEntries } from '../../../lib/runtime/wiring.ts';
+import { plural } from '../../../lib/text.ts';
+import type { Applied } from '../update/apply.ts';
+import { describeFiles, show, type Tense } from '../update/describe.ts';
+import { stagingOf } from '../update/staging.ts';
+import { isSwapUnfinished, undoUnfinishedSwap } from '../update/swap.ts';
 import { unignore, whyUnshared } from './committable.ts';
 import { isWiredTwice, localTwin, unwireDoubles } from './double-wiring.ts';
-import { excludeFromGit } from './exclude.ts';
-import { commandsFolder, deleteAndTidy, ownFile, requireOwnInstall, writeOwnFile } from './files.ts';
+import { requireOwnInstall } from './files.ts';
 import { addLine, describeMissing, missingLines } from './ignore-lists.ts';
 import { adjustMatchers } from './matchers.ts';
-import { buildBundles, installPackages, runtimePackages } from './packages.ts';
-import { type Plan, planSync } from './plan.ts';
-import { strictnessProblem, wire } from './settings.ts';
-import { isStarted, type Receipt, readReceipt, receiptText, type Target, writeReceipt } from './target.ts';
-
-/** The scripts that use grammars. */
-const PARSING = ['tldr-read-enforcer', 'smart-search-router'];
-const STAGING = '.staging';
-
-const show = (path: string): string => pastable(path, process.cwd());
+import { buildBundles } from './packages.ts';
+import { type Choices, placeFiles } from './place.ts';
+import { additionsTo, retractions, shippedWiring } from './rewire.ts';
+import { scriptNames, withNeeds } from './scripts.ts';
+import { strictnessProblem, unwireScripts, type Wiring, wire, wiringOf } from './settings.ts';
+import { isRunningFrom, isStarted, type Receipt, readReceipt, type Target, writeReceipt } from './target.ts';
 
 /** Gives a line for each thing done. Nothing is written until the settings are known to take our entries. */
 export async function syncInstall(
   target: Target,
   root: string,
   only: string[] | undefined,
-  dryRun = false,
+  { dryRun = false, take = [] }: Partial<Pick<Choices, 'dryRun' | 'take'>> = {},
 ): Promise<string[]> {
   requireOwnInstall(target);
   refuseUnwiredClone(target);
-  const settings = readText(target.settingsFile);
-  const plan = await planSync(target, only, settings);
-  const { receipt, additions } = plan;
-  const rewire = (text: string): string => wire(text, target.settingsFile, target.launcher, additions);
-  const isRewired = rewire(settings ?? '') !== (settings ?? '');
+  recover(target, dryRun);
+  const scripts = only ? await withNeeds(installDir, only) : scriptNames(installDir);
+  const shipped = shippedWiring(scripts);
+  const settings = readText(target.settingsFile) ?? '';
+  const additions = additionsTo(settings, target.settingsFile, shipped, readReceipt(target)?.wiring ?? {});
+  wire(settings, target.settingsFile, target.launcher, additions);
 
-  const did = (past: string, future: string): string => (dryRun ? `Would ${future}` : past);
+  const placed = await placeFiles(target, { root, scripts, only: only && scripts, dryRun, take });
+  const { plan, grammars } = placed;
+  const did: Tense = (past, future) => (dryRun ? `Would ${future}` : past);
   const lines = describeFiles(target, plan, did);
-  const parses = (receipt.only ?? PARSING).some((name) => PARSING.includes(name)) && root !== dirname(userConfigDir());
-  const grammars = parses ? grammarsFor(await projectFiles(root, true)) : [];
-  const packages = {
-    ...runtimePackages(),
-    ...Object.fromEntries(grammars.map((each) => [grammarPackage(each), each.grammar as string])),
-  };
-  const withGrammars = grammars.length ? `, with grammars for ${grammars.map(({ name }) => name).join(', ')}` : '';
-  if (dryRun) {
-    if (!existsSync(join(target.dir, 'node_modules'))) lines.push(`Would install their packages${withGrammars}`);
-  } else {
-    writeFiles(target, plan);
-    if (await installPackages(target, packages)) lines.push(`Installed their packages${withGrammars}`);
-    editText(target.settingsFile, rewire);
-    // Only now, so that a run that failed on the way adds the same entries when it is repeated.
-    writeReceipt(target, receipt);
-  }
+  const withGrammars = grammars.length ? `, with grammars for ${grammars.join(', ')}` : '';
+  if (placed.ranNpm) lines.push(`${did('Installed', 'install')} their packages${withGrammars}`);
+  lines.push(...(await rewire(target, placed, { shipped, additions }, did, dryRun)));
+  lines.push(...(await settleIn(target, plan.receipt, dryRun)));
+  if (!dryRun) lines.push(...(await compile(target, lines)));
 
-  if (isRewired) {
-    const events = Object.keys(additions).length;
-    const what = events
-      ? `${did('Wired', 'wire')} ${plural(events, 'event')}`
-      : `${did('Updated', 'update')} our entries`;
-    lines.push(`${what} in ${show(target.settingsFile)}`);
-  }
-  if (isWiredTwice(target)) {
-    if (!dryRun) unwireDoubles(target);
-    lines.push(`${did('Took', 'take')} the hooks that were wired twice out of ${show(localTwin(target).settingsFile)}`);
-  }
-  lines.push(...(await settleIn(target, receipt, dryRun)));
-
-  if (!dryRun) {
-    if ((await adjustMatchers(target)) && !isRewired)
-      lines.push(`Updated our matchers in ${show(target.settingsFile)}`);
-    if (lines.length) console.error('Compiling the hooks.');
-    const problem = await buildBundles(target);
-    if (problem) lines.push(`Warning: the hooks do not compile: ${problem}`);
-  }
   const ignored = strictnessProblem(target.settingsFile);
-  if (ignored) lines.push(`Warning: ${ignored}`);
-  return lines;
+  const failing = [...placed.verdicts].filter(([, { problem }]) => problem);
+  const warnings = [...failing.map(([path, { problem }]) => `${path} does not load: ${problem}`), ignored];
+  return [...lines, ...warnings.flatMap((warning) => (warning ? `Warning: ${warning}` : []))];
 }
 
 /** A sync keeps the scripts that it finds, loads them and runs npm there. The user-wide copy does not do that unasked. */
@@ -97,53 +66,64 @@ function refuseUnwiredClone(target: Target): void {
   );
 }
 
-function describeFiles(target: Target, plan: Plan, did: (past: string, future: string) => string): string[] {
-  const { added, refreshed, repaired, kept, dropped } = plan;
-  const scripts = [...added.keys()].filter((path) => path.startsWith('hooks/')).length;
-  const lines = [
-    added.size > 0 &&
-      `${did('Copied', 'copy')} ${plural(scripts, 'hook script')} and ${plural(added.size - scripts, 'other file')} to ${show(target.dir)}`,
-    refreshed.size > 0 && `${did('Refreshed', 'refresh')}: ${someOf([...refreshed.keys()], 20)}`,
-    repaired.size > 0 && `${did('Repaired', 'repair')}, as cut short: ${[...repaired.keys()].join(', ')}`,
-    dropped.length > 0 && `${did('Removed', 'remove')}, as no longer shipped: ${dropped.join(', ')}`,
-    kept.length > 0 && `${did('Kept', 'keep')} your edited files: ${kept.join(', ')}`,
-    added.has('../biome.json') && `${did('Told', 'tell')} Biome to skip .claude, in .claude/biome.json`,
-    added.has('../.prettierrc.json') && `${did('Told', 'tell')} Prettier to skip .claude, in .claude/.prettierrc.json`,
-    !isOwn(commandsFolder(target)) &&
-      `Warning: ${show(commandsFolder(target))} is a link, which Hookline does not follow, so its slash commands are left out.`,
-  ];
-  return lines.filter((line) => line !== false);
+function recover(target: Target, dryRun: boolean): void {
+  const staging = stagingOf(target);
+  if (dryRun && isSwapUnfinished(staging)) {
+    throw new Error(
+      'An earlier update was interrupted. Without --dry-run, this undoes it first and then starts again.',
+    );
+  }
+  if (!dryRun) undoUnfinishedSwap(target, staging);
 }
 
-/** Every file is written before any takes its place, so a write that fails leaves the version before it whole. */
-function writeFiles(target: Target, { receipt, added, refreshed, repaired, dropped }: Plan): void {
-  const files = [...added, ...refreshed, ...repaired];
-  const inside = files.filter(([path]) => !path.startsWith('../'));
-  if (files.length) console.error(`Copying ${plural(files.length, 'file')}.`);
-  if (!lstatSync(target.optionsFile, { throwIfNoEntry: false })) editText(target.optionsFile, () => '{}\n');
-  if (target.scope === 'local') {
-    const outside = Object.keys(receipt.files).filter((path) => path.startsWith('../'));
-    excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside.map((path) => join(target.dir, path))]);
-  }
+async function rewire(
+  target: Target,
+  { plan, verdicts }: Applied,
+  { shipped, additions }: { shipped: Wiring; additions: Wiring },
+  did: Tense,
+  dryRun: boolean,
+): Promise<string[]> {
+  const file = target.settingsFile;
+  const before = readText(file) ?? '';
+  const { removals, wiring } = await retractions(target, plan, shipped, verdicts);
+  const wired = wiringOf(ourEntries(before, file));
+  const unwired = Object.entries(removals).flatMap(([event, names]) =>
+    names.filter((name) => wired[event]?.includes(name)).map((name) => `${name} at ${event}`),
+  );
+  const withAdditions = (text: string): string => wire(text, file, target.launcher, additions);
+  const edit = (text: string): string => withAdditions(unwired.length ? unwireScripts(text, file, removals) : text);
 
-  const staging = ownFile(target, STAGING);
-  const unwired = { ...receipt, wiring: readReceipt(target)?.wiring ?? {} };
-  if (files.length || dropped.length) inside.push(['installed.json', receiptText(unwired)]);
-  try {
-    removeOwn(staging);
-    for (const [path, contents] of inside) {
-      ownPath(ownFile(target, path));
-      writeOwnFile(target, join(STAGING, path), contents);
-    }
-    // These may be on another disk, which no rename reaches.
-    for (const [path, contents] of files) if (path.startsWith('../')) writeOwnFile(target, path, contents);
-    for (const [path] of inside) moveOwn(join(staging, path), ownFile(target, path));
-  } catch (error) {
-    throw new Error(`Could not write to ${show(target.dir)}. Mend this and run it again: ${errorMessage(error)}`);
-  } finally {
-    removeOwn(staging);
+  const lines: string[] = [];
+  if (withAdditions(before) !== before) {
+    const events = Object.keys(additions).length;
+    const what = events
+      ? `${did('Wired', 'wire')} ${plural(events, 'event')}`
+      : `${did('Updated', 'update')} our entries`;
+    lines.push(`${what} in ${show(file)}`);
   }
-  for (const path of dropped) deleteAndTidy(target, path);
+  if (unwired.length) lines.push(`${did('Unwired', 'unwire')}, as no longer handled: ${unwired.join(', ')}`);
+  if (!dryRun) {
+    editText(file, edit);
+    // Only now, so that a run that failed on the way makes the same changes when it is repeated.
+    if (!isRunningFrom(target)) plan.receipt.wiring = wiring;
+    writeReceipt(target, plan.receipt);
+  }
+  if (isWiredTwice(target)) {
+    if (!dryRun) unwireDoubles(target);
+    lines.push(`${did('Took', 'take')} the hooks that were wired twice out of ${show(localTwin(target).settingsFile)}`);
+  }
+  return lines;
+}
+
+/** Sets the matchers and builds the bundles. `said` has the lines so far. */
+async function compile(target: Target, said: string[]): Promise<string[]> {
+  const lines: string[] = [];
+  const place = ` in ${show(target.settingsFile)}`;
+  const hasNewMatchers = await adjustMatchers(target);
+  if (hasNewMatchers && !said.some((line) => line.endsWith(place))) lines.push(`Updated our matchers${place}`);
+  if (said.length || lines.length) console.error('Compiling the hooks.');
+  const problem = await buildBundles(target);
+  return problem ? [...lines, `Warning: the hooks do not compile: ${problem}`] : lines;
 }
 
 /** Fits the install into the project's git and linters, and gives a line for each thing done or left to do. */

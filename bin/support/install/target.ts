@@ -1,6 +1,7 @@
 /** Where an install is, and the record that it keeps of itself. */
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { pastable } from '../../../lib/files/folders.cjs';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { commandLine, installDir, userConfigDir } from '../../../lib/project.ts';
@@ -33,6 +34,10 @@ export interface Receipt {
   only?: string[];
   /** A hash of each file as shipped, by its path from the install. */
   files: Record<string, string>;
+  /** How many entries of `CHANGES` the installed release has. */
+  changes?: number;
+  /** For each file that was kept without our changes: the hash of our `latest` text, and the `changes` that it has. */
+  behind?: Record<string, { latest: string; changes: number }>;
   wiring: Wiring;
   /** By event, the matchers that we derived from the scripts. Any other is the user's. */
   matchers?: Record<string, string>;
@@ -58,8 +63,19 @@ export function targetIn(root: string, scope: Scope): Target {
 }
 
 export const receiptFile = (target: Target): string => join(target.dir, 'installed.json');
-export const readReceipt = (target: Target): Receipt | undefined =>
-  readJsonc(receiptFile(target)) as Receipt | undefined;
+
+export function readReceipt(target: Target): Receipt | undefined {
+  refuseConflict(receiptFile(target), 'Keep the side whose other files you kept');
+  return readJsonc(receiptFile(target)) as Receipt | undefined;
+}
+
+/** For a file of the install that a merge in git has left unfinished. */
+export function refuseConflict(file: string, cure: string): void {
+  if (!/^<{7} /m.test(readText(file) ?? '')) return;
+  const shown = pastable(file, process.cwd());
+  throw new Error(`${shown} has conflict markers. ${cure}, delete the markers, and run this again.`);
+}
+
 export const receiptText = (receipt: Receipt): string => `${JSON.stringify(receipt, null, 2)}\n`;
 
 export function writeReceipt(target: Target, receipt: Receipt): void {

@@ -1,0 +1,123 @@
+/** Gives an install its files and packages: a new one directly, and an existing one by way of a trial. */
+import { existsSync, lstatSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { grammarPackage, grammarsFor, type Language } from '../../../lib/features/languages/index.ts';
+import { parseJsonc } from '../../../lib/files/jsonc.ts';
+import { projectFiles } from '../../../lib/files/listing.ts';
+import { FORMAT } from '../../../lib/files/state.ts';
+import { editText, readText } from '../../../lib/files/text-file.ts';
+import { userConfigDir } from '../../../lib/project.ts';
+import { type Applied, applyUpdate, writing } from '../update/apply.ts';
+import { clearStaging, stageFiles, stagingOf } from '../update/staging.ts';
+import { swap } from '../update/swap.ts';
+import { isSource } from '../update/syntax.ts';
+import { pathNamed } from '../update/take.ts';
+import { excludeFromGit } from './exclude.ts';
+import { deleteAndTidy } from './files.ts';
+import { installPackages, nextManifest, type Packages, runtimePackages, VERSION } from './packages.ts';
+import { emptyPlan, type Plan, planFiles } from './plan.ts';
+import { emptyLists } from './settings.ts';
+import { recordedFiles, shippedFiles } from './shipped.ts';
+import { type Survey, surveyInstall } from './survey.ts';
+import { isRunningFrom, type Receipt, readReceipt, type Target } from './target.ts';
+
+export interface Choices {
+  root: string;
+  scripts: string[];
+  only: string[] | undefined;
+  dryRun: boolean;
+  /** The user's names for the files that give way to ours. */
+  take: string[];
+}
+
+export async function placeFiles(target: Target, choices: Choices): Promise<Applied & { grammars: string[] }> {
+  const { root, scripts, dryRun } = choices;
+  const survey = await surveyInstall(target, await shippedFiles(scripts, target));
+  const languages = await languagesToParse(survey, root);
+  const packages: Packages = {
+    ...runtimePackages(),
+    ...Object.fromEntries(languages.map((each) => [grammarPackage(each), each.grammar as string])),
+  };
+  const grammars = languages.map(({ name }) => name);
+  survey.manifest = nextManifest(target, packages);
+
+  const take = choices.take.map((name) => pathToTake(target, survey, name));
+  const receipt = nextReceipt(target, choices.only);
+  const makePlan = (unmergeable: string[]): Promise<Plan> => planFiles(target, survey, receipt, { take, unmergeable });
+  // An install cannot refresh its own files. It can still wire its scripts and fetch packages.
+  const isCopy = isRunningFrom(target);
+  // `remove` leaves the user's scripts, and no receipt.
+  const isExisting = survey.previous || [...survey.users.keys()].some(isSource);
+  if (isExisting && !isCopy) {
+    const applied = await applyUpdate(target, { root, packages, dryRun, plan: makePlan });
+    if (!dryRun) prepareProject(target, applied.plan.receipt);
+    return { ...applied, grammars };
+  }
+
+  const plan = isCopy ? planOfCopy(target, survey.previous ?? receipt) : await makePlan([]);
+  const placed = { plan, grammars, verdicts: new Map() };
+  if (dryRun) return { ...placed, ranNpm: !existsSync(join(target.dir, 'node_modules')) };
+  prepareProject(target, plan.receipt);
+  if (isCopy) for (const path of plan.dropped) deleteAndTidy(target, path);
+  else writeFirstFiles(target, plan);
+  return { ...placed, ranNpm: await installPackages(target, packages) };
+}
+
+/** Grammars are large, so they are fetched only if a script imports the feature that parses. */
+async function languagesToParse({ shipped, users }: Survey, root: string): Promise<Language[]> {
+  const ours = [...shipped].flatMap(([path, text]) => (path.startsWith('hooks/') ? text : []));
+  const theirs = [...users].flatMap(([path, { text }]) => (/^(lib|bin)\//.test(path) ? [] : text));
+  const parses = [...ours, ...theirs].some((text) => /\/lib\/(features\/)?syntax\/(?!languages)/.test(text));
+  return parses && root !== dirname(userConfigDir()) ? grammarsFor(await projectFiles(root, true)) : [];
+}
+
+function pathToTake(target: Target, { shipped, recorded }: Survey, name: string): string {
+  const path = pathNamed(target, name, [...shipped.keys(), ...Object.keys(recorded)]);
+  if (path) return path;
+  throw new Error(
+    `--take needs the name of a hook or the path of a file that Hookline ships, and "${name}" is neither.`,
+  );
+}
+
+function nextReceipt(target: Target, only: string[] | undefined): Receipt {
+  const previous = readReceipt(target);
+  const settings = readText(target.settingsFile);
+  const isEmpty = Object.keys(parseJsonc(settings ?? '', target.settingsFile)).length === 0;
+  return {
+    ...previous,
+    v: FORMAT,
+    version: VERSION,
+    only,
+    files: {},
+    wiring: previous?.wiring ?? {},
+    before: previous?.before ?? {
+      text: isEmpty ? (settings ?? null) : undefined,
+      emptyLists: emptyLists(settings ?? '', target.settingsFile),
+    },
+  };
+}
+
+/** A pull can put a teammate's install over a local one, whose files beside it are then left over. */
+function planOfCopy(target: Target, receipt: Receipt): Plan {
+  const dropped = Object.keys(recordedFiles(target, receipt)).filter((path) => !receipt.files[path]);
+  return { ...emptyPlan(receipt), dropped };
+}
+
+function writeFirstFiles(target: Target, plan: Plan): void {
+  const staging = stagingOf(target);
+  try {
+    writing(target, () => {
+      stageFiles(target, staging, plan);
+      swap(target, staging, plan, false);
+    });
+  } finally {
+    clearStaging(staging);
+  }
+}
+
+function prepareProject(target: Target, { files }: Receipt): void {
+  if (!lstatSync(target.optionsFile, { throwIfNoEntry: false })) editText(target.optionsFile, () => '{}\n');
+  if (target.scope !== 'local') return;
+  const outside = Object.keys(files).filter((path) => path.startsWith('../'));
+  excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside.map((path) => join(target.dir, path))]);
+}

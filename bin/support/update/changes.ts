@@ -1,0 +1,71 @@
+/**
+ * What `update` cannot learn by comparing two releases. It finds by itself the files and exports that moved, the
+ * exports that are gone, and the functions whose parameter or result types changed.
+ */
+
+export interface Changes {
+  /** The new name of each export that does the same under another. */
+  renamed?: Record<string, string>;
+  /** Exports that no longer do what they did, although their signature is the same. */
+  changed?: string[];
+  /** The same, for exports that have changed only for code that fits a pattern. */
+  changedFor?: Record<string, RegExp>;
+  /** By hook, what a user misses who keeps the earlier script. */
+  fixes?: Record<string, string>;
+}
+
+/** Oldest first. An install records how many of these it has, so add an entry at the end and never take one out. */
+export const CHANGES: Changes[] = [
+  {
+    renamed: { otherSessions: 'closeDeadSessions' },
+    changed: [
+      // It has more required fields.
+      'SimpleCommand',
+      // These refuse a path outside Hookline's own folders.
+      'appendRecords',
+      'appendWhileLocked',
+      'clearDeadLock',
+      'ensureFolder',
+      'inTurn',
+      'readState',
+      'updateState',
+      'withIndex',
+      'withLock',
+    ],
+    changedFor: { once: /\.forget\b|\bforget\s*[,}]/, Once: /\.forget\b|\bforget\s*[,}]/ },
+    fixes: {
+      'capture-session-event': 'A Bash parser finds the file contents that are kept out of the log.',
+      'periodic-extract': '/remember says when a note was not saved, and when a secret in it was masked.',
+      'post-edit-diagnostics':
+        'A user-wide install runs no checker that came with a clone, and the wait for a busy checker has a limit.',
+      'ralph-loop':
+        'A check may hold a secret, which is not stored, and a run whose list is outside the project is not resumed unasked.',
+      'ralph-monitor': "A Bash parser tells whether a worker's command may have written files.",
+      'ralph-task-monitor': 'A check that holds a secret runs as it was written, and is stored masked.',
+      'roadmap-auto-update':
+        'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
+      'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
+      'session-outcome': 'The outcome of a killed session is logged in this project, also after the project has moved.',
+      'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
+      'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
+      'smarter-everyday': "A teammate's standing note is still told after its files have changed.",
+      'tldr-read-enforcer': 'Its advice tells a damaged grammar from a missing one.',
+      'tree-invalidate': 'A Bash parser tells which commands reshape the project, so fewer of them rebuild the map.',
+    },
+  },
+];
+
+/** All that has changed for an install that has the first `count` entries. */
+export function changesSince(count = 0): Required<Omit<Changes, 'fixes'>> {
+  const entries = CHANGES.slice(count);
+  return {
+    renamed: Object.assign(Object.create(null), ...entries.map(({ renamed }) => renamed)),
+    changed: entries.flatMap(({ changed = [] }) => changed),
+    changedFor: Object.assign(Object.create(null), ...entries.map(({ changedFor }) => changedFor)),
+  };
+}
+
+export function fixesSince(count: number, path: string): string[] {
+  const name = /^hooks\/(.+)\.ts$/.exec(path)?.[1] ?? '';
+  return CHANGES.slice(count).flatMap(({ fixes }) => fixes?.[name] ?? []);
+}

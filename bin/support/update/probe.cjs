@@ -1,0 +1,66 @@
+/**
+ * `node probe.cjs INSTALL FILE...` compiles and loads files of an install, with that install's packages, and writes a
+ * line of JSON for each to descriptor 3, after a line that says it is ready. It is a process of its own, because a
+ * script may do anything as it loads.
+ */
+const { writeSync } = require('node:fs');
+const { createRequire } = require('node:module');
+const { join, resolve } = require('node:path');
+const { pathToFileURL } = require('node:url');
+
+const [install = '', ...paths] = process.argv.slice(2);
+const requireThere = createRequire(join(install, 'package.json'));
+
+/**
+ * Compiling also reaches what is imported only when a handler runs. Gives the files that it read.
+ * @type {(path: string) => Promise<string[]>}
+ */
+async function compile(path) {
+  /** @type {typeof import('esbuild')} */
+  const esbuild = requireThere('esbuild');
+  const { metafile, warnings } = await esbuild.build({
+    entryPoints: [join(install, path)],
+    absWorkingDir: install,
+    write: false,
+    bundle: true,
+    metafile: true,
+    platform: 'node',
+    format: 'cjs',
+    packages: 'external',
+    tsconfigRaw: '{}',
+    logLevel: 'silent',
+  });
+  const missing = warnings.filter(({ id }) => id === 'import-is-undefined');
+  if (missing.length) throw { errors: missing };
+  return Object.keys(metafile.inputs).map((input) => resolve(install, input));
+}
+
+/** @type {(error: any) => boolean} */
+const isAboutManifest = (error) =>
+  /^\.\.\/(.*\/)?(package\.json|\.pnp\.)/.test(error?.errors?.[0]?.location?.file ?? '');
+
+/** @type {(path: string) => Promise<import('./check.ts').Verdict>} */
+async function probe(path) {
+  let inputs;
+  try {
+    // The launcher gets round a broken manifest above the install, so that is no fault of the script.
+    inputs = await compile(path).catch((error) => (isAboutManifest(error) ? [] : Promise.reject(error)));
+    const loaded = await import(pathToFileURL(join(install, path)).href);
+    if (path.startsWith('hooks/') && !loaded.default) return { inputs, problem: 'it has no default export' };
+    return { inputs, keys: Object.keys(loaded.default ?? {}) };
+  } catch (/** @type {any} */ error) {
+    const { location, text = error?.message ?? String(error) } = error?.errors?.[0] ?? {};
+    return { inputs, problem: location ? `${location.file}:${location.line}: ${text}` : text };
+  }
+}
+
+async function main() {
+  (await import('tsx/esm/api')).register({ tsconfig: false });
+  // Before 20.19, Node cannot `require` a package of ES modules by itself.
+  if (!process.features.require_module) (await import('tsx/cjs/api')).register();
+  writeSync(3, 'ready\n');
+  for (const path of paths) writeSync(3, `${JSON.stringify(await probe(path))}\n`);
+  process.exit();
+}
+
+main();
