@@ -13,6 +13,14 @@ const PACKAGE = 'package:';
 /** As the first name, this says that the others are files to import, and no scripts to run. */
 const FILES = 'files:';
 
+/** What `init` made has a receipt. Anything else is the package itself, which may be running as a plugin. */
+const isCopy = existsSync(join(install, 'installed.json'));
+const packages = () => require('./runtime/packages.cjs');
+if (!isCopy) packages().recallPlugin(install);
+
+/** Loads a package that is not bundled. */
+const requirePackage = isCopy ? require : packages().requireFor(install);
+
 /**
  * A cache file is one line of JSON (this header), the code, then V8's compiled form of it.
  * @typedef {object} Header
@@ -42,10 +50,10 @@ function stampOf(file) {
  * @type {(names: string[]) => string}
  */
 function cacheFileOf(names) {
-  const folder = existsSync(join(install, 'installed.json')) ? '../state/cache' : 'node_modules/.cache';
+  const folder = isCopy ? join(install, '../state/cache/hookline/bundles') : packages().installCache(install);
   let hash = 0;
   for (const character of [install, ...names].join(' ')) hash = (Math.imul(hash, 31) + character.charCodeAt(0)) >>> 0;
-  return join(install, folder, 'hookline', 'bundles', `${hash.toString(16)}.bin`);
+  return join(folder, `${hash.toString(16)}.bin`);
 }
 
 /** @type {(names: string[], file: string) => Bundle | undefined} */
@@ -68,7 +76,7 @@ function readFresh(names, file) {
 function load({ code, compiled }, file) {
   const script = new Script(code, { filename: file, cachedData: compiled });
   const bundled = { exports: /** @type {any} */ ({}) };
-  script.runInThisContext()(bundled, require, importPackage);
+  script.runInThisContext()(bundled, requirePackage, importPackage);
   return { script, start: bundled.exports.start };
 }
 
@@ -127,7 +135,7 @@ async function report(error) {
   }
 }
 
-module.exports = { FILES, PACKAGE, loadersOf, install, keyOf, stampOf, cacheFileOf, readFresh, load };
+module.exports = { FILES, PACKAGE, loadersOf, install, keyOf, stampOf, cacheFileOf, readFresh, load, requirePackage };
 
 if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') {
   launch(process.argv.slice(2)).catch(report);

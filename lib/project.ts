@@ -1,11 +1,12 @@
 /** Where a project's data lives. */
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { inMainCheckout, pastable } from './files/folders.cjs';
 import { ownFolder } from './files/own.cjs';
 import { isInside } from './files/paths.ts';
 import { leadsOut, trackedData } from './files/tracked.ts';
 import { findLane, type Lane } from './lane.ts';
 
+export { userConfigDir } from './files/folders.cjs';
 export { isInside, projectPath } from './files/paths.ts';
 
 export interface Project {
@@ -69,12 +70,6 @@ function logFolderOf(main: string, lane: Lane | null, tracked: () => string[]): 
     });
   }
   return ownFolder(join(main, '.claude', 'logs'), '.', { names: LOG_NAMES, tracked });
-}
-
-/** The user's own Claude Code folder. */
-export function userConfigDir(): string {
-  const { CLAUDE_CONFIG_DIR, HOME, USERPROFILE } = process.env;
-  return resolve(CLAUDE_CONFIG_DIR || join((process.platform === 'win32' ? USERPROFILE : HOME) ?? sep, '.claude'));
 }
 
 /** A `hookline` command line that works in `cwd` with nothing on PATH but Node. */

@@ -1,6 +1,6 @@
 /** Folder rules that the launcher needs before any TypeScript is compiled. */
 const { existsSync, readFileSync } = require('node:fs');
-const { basename, dirname, join, relative, resolve } = require('node:path');
+const { basename, dirname, join, relative, resolve, sep } = require('node:path');
 
 /**
  * The git checkout around `folder`, found without starting git.
@@ -46,4 +46,13 @@ function pastable(path, cwd) {
   return /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-module.exports = { findCheckout, inMainCheckout, pastable };
+/**
+ * The user's own Claude Code folder.
+ * @returns {string}
+ */
+function userConfigDir() {
+  const { CLAUDE_CONFIG_DIR, HOME, USERPROFILE } = process.env;
+  return resolve(CLAUDE_CONFIG_DIR || join((process.platform === 'win32' ? USERPROFILE : HOME) ?? sep, '.claude'));
+}
+
+module.exports = { findCheckout, inMainCheckout, pastable, userConfigDir };

@@ -5,8 +5,18 @@ const { tmpdir } = require('node:os');
 const { basename, dirname, extname, join, relative, resolve, sep } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { ensureFolder, linkOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
-const { cacheFileOf, FILES, install, keyOf, load, PACKAGE, readFresh, stampOf } = require('../launch.cjs');
-const { installCache, isAsShipped, requirePackages } = require('./packages.cjs');
+const {
+  cacheFileOf,
+  FILES,
+  install,
+  keyOf,
+  load,
+  PACKAGE,
+  readFresh,
+  requirePackage,
+  stampOf,
+} = require('../launch.cjs');
+const { installCache, isAsShipped, packageHome, requirePackages } = require('./packages.cjs');
 
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
@@ -16,7 +26,7 @@ const { installCache, isAsShipped, requirePackages } = require('./packages.cjs')
 
 /** Native code and compilers load from node_modules, and only on the path that needs them. */
 const NATIVE = /^(esbuild|tsx\/.*|@ast-grep\/.*)$/;
-const PACKAGE_FOLDERS = require.resolve.paths('esbuild') ?? [];
+const PACKAGE_FOLDERS = [requirePackage, require].flatMap(({ resolve }) => resolve.paths('esbuild') ?? []);
 
 /**
  * A name from the settings stays one path segment.
@@ -126,7 +136,7 @@ async function compileFrom(top, contents, inputs) {
   /** @type {(path: string) => string} */
   const realPath = (path) => (path.startsWith(top + sep) ? install + path.slice(top.length) : path);
   try {
-    const { outputFiles } = await require('esbuild').build({
+    const { outputFiles } = await /** @type {typeof import('esbuild')} */ (requirePackage('esbuild')).build({
       stdin: { contents, resolveDir: top },
       // esbuild would follow a link that is its working folder.
       absWorkingDir: dirname(top),
@@ -236,6 +246,16 @@ const plugin = ({ sources, packages }, realPath) => ({
       contents: `export const then = (...handlers) => __hooklineImport(${JSON.stringify(path)}).then(...handlers);`,
     }));
     builder.onResolve({ filter: NATIVE }, ({ path }) => ({ path, external: true }));
+
+    // A plugin's packages may lie in its data folder. They come before any in a folder above the plugin.
+    const home = packageHome(install);
+    if (home !== install) {
+      builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, resolveDir }) => {
+        const folder = realPath(resolveDir + sep);
+        const isOurs = isInInstall(folder) && !folder.startsWith(home + sep) && isOurPackage(path, folder);
+        return isOurs ? builder.resolve(path, { kind, resolveDir: home }) : undefined;
+      });
+    }
 
     // Stamps each source before reading it, and gives it the `import.meta` that it would have unbundled.
     builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, (loading) => {

@@ -1,26 +1,30 @@
 /** Runs the scripts of one event in one process, and merges what they say. */
-import { basename, dirname, join } from 'node:path';
-import { listFolder } from '../files/state.ts';
-import { forgetOnce } from '../once.ts';
+import { basename, join } from 'node:path';
+import { listFolder, updateState } from '../files/state.ts';
+import { forgetOnce, once } from '../once.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
 import { openSession, projectOfSession, sessionId } from '../session.ts';
 import { logAnswers } from './answer-log.ts';
 import type { Action } from './answers.ts';
 import { fit, shareBudget } from './budget.ts';
-import { envelope, type Said } from './envelope.ts';
+import { envelope, type Said, showsNotices } from './envelope.ts';
 import type { HookEvent } from './events.ts';
 import { asFault, faultsToShow } from './faults.ts';
 import { starvedScripts } from './matchers.ts';
-import { loadConfig, unknownHooks } from './options.ts';
+import { loadConfig, resolveOptions, unknownHooks } from './options.ts';
 import { ensureOnPath } from './path.ts';
 import { type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
+import { within } from './time-limit.ts';
+import { isPlugin, userOptionsDir, withCommandNames } from './user-wide.ts';
 
 export interface Launch extends Pick<Turn, 'unbundle'> {
   scripts: Script[];
-  /** Set for a user-wide install. */
+  /** Set for a user-wide install, and for the plugin. */
   isUserWide?: boolean;
 }
+
+const ADVICE_MS = 5000;
 
 type Undo = () => void;
 
@@ -52,6 +56,10 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   const faults = [...problems.map(asFault), ...runs.flatMap((run) => run.faults)];
   const reports = faultsToShow(turn.session, name, faults).map((message) => `Hookline: ${message}`);
   const said: Said[] = [...given];
+  if (launch.isUserWide && isPlugin()) {
+    renameCommands(given);
+    if (showsNotices(name)) said.push(...(await newAdvice(runs, turn)));
+  }
   if (reports.length) {
     const doctor = commandLine(turn.session.project.root, 'doctor');
     said.push({ action: 'notice', text: `${reports.join('\n')}\nFor details: ${doctor}` });
@@ -64,7 +72,7 @@ function openTurn(event: HookEvent, { isUserWide, unbundle }: Launch, onChange: 
   const root = projectRoot(event.cwd);
   const project = projectOfSession(root, id, event.hook_event_name === 'SessionStart' ? event.cwd || root : undefined);
   const session = openSession(project, id, event.transcript_path, onChange);
-  const config = loadConfig(project, isUserWide ? dirname(installDir) : undefined);
+  const config = loadConfig(project, isUserWide ? userOptionsDir() : undefined);
   return { event, session, config, unbundle };
 }
 
@@ -78,6 +86,39 @@ async function atStart({ event, session, config, unbundle }: Turn): Promise<stri
   const problems = await unknownHooks(config, installed);
   const laneProblem = session.project.lane?.problem;
   return laneProblem ? [...problems, `${laneProblem}. The log stays in the project.`] : problems;
+}
+
+function renameCommands(given: Given[]): void {
+  // An answer that stands in for a tool's output quotes the user's code, which must stay as it is.
+  const ownWords = given.filter(({ answer }) => answer.details?.avoided_chars === undefined);
+  for (const each of ownWords) each.text = withCommandNames(each.text);
+}
+
+/** No `init` prints a plugin's advice. Each script is asked once per session, and each line is shown once per project. */
+async function newAdvice(runs: Run[], { session, config }: Turn): Promise<Said[]> {
+  const { project } = session;
+  const fresh: string[] = [];
+  for (const { script, hook } of runs) {
+    try {
+      if (!hook?.advise || once(session, 'advice').has(script.name)) continue;
+      once(session, 'advice').claim(script.name);
+      const { options } = await resolveOptions(config, script.name, hook);
+      const lines = await within(ADVICE_MS, hook.advise({ options, project }));
+      if (lines.length === 0) continue;
+      updateState<{ told: string[] }>(
+        join(project.sharedCacheDir, 'advice.json'),
+        ({ told } = { told: [] }) => {
+          const untold = lines.filter((line) => !told.includes(line));
+          fresh.push(...untold);
+          return untold.length ? { told: [...told, ...untold] } : undefined;
+        },
+        { durable: false },
+      );
+    } catch {
+      // `doctor` gives the same advice.
+    }
+  }
+  return fresh.map((line) => ({ action: 'notice', text: `Hookline: ${line}` }));
 }
 
 /** Later scripts see the input that will run, and the output that the model will get. */

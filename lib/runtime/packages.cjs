@@ -1,19 +1,104 @@
-/** What the launcher must know of an install before it compiles anything: its packages, and which files are edited. */
-const { existsSync, readFileSync } = require('node:fs');
-const { dirname, join } = require('node:path');
-const { findCheckout, inMainCheckout, pastable } = require('../files/folders.cjs');
-const { linkOwn, ownFolder } = require('../files/own.cjs');
+/** What the launcher must know of an install before it compiles anything: its folders, its packages and its edits. */
+const { existsSync, readdirSync, readFileSync, realpathSync, statSync } = require('node:fs');
+const { dirname, join, relative, resolve, sep } = require('node:path');
+const { findCheckout, inMainCheckout, pastable, userConfigDir } = require('../files/folders.cjs');
+const { linkOwn, ownFolder, writeOwn } = require('../files/own.cjs');
 
 /**
- * The folder for what is compiled from an install. The launcher finds the same one without loading this file.
+ * The folder that the client keeps for us, if `install` runs as its plugin. The variables alone do not say so: they
+ * may be left over from another plugin's hook. The marketplace's folder reaches `lib` through a link.
+ * @type {(install: string) => string | undefined}
+ */
+function pluginData(install) {
+  const { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data } = process.env;
+  if (!root || !data || !existsSync(join(root, 'lib'))) return undefined;
+  return realpathSync(join(root, 'lib')) === join(install, 'lib') ? resolve(data) : undefined;
+}
+
+/** @type {() => string} */
+const pluginsFolder = () => resolve(process.env.CLAUDE_CODE_PLUGIN_CACHE_DIR || join(userConfigDir(), 'plugins'));
+
+/** @type {(folder: string) => string[]} */
+const pathsIn = (folder) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []);
+
+/**
+ * The packages that have run as this user's plugin, latest first. Each has left its path in its data folder.
+ * @type {() => { install: string, data: string }[]}
+ */
+function knownPlugins() {
+  try {
+    const folders = pathsIn(join(pluginsFolder(), 'data')).filter((data) => /[\\/]hookline-[^\\/]+$/.test(data));
+    return folders
+      .flatMap((data) => pathsIn(join(data, 'installs')))
+      .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)
+      .map((mark) => ({ install: readFileSync(mark, 'utf8'), data: dirname(dirname(mark)) }));
+  } catch {
+    // A folder that cannot be read holds no plugin that we could use.
+    return [];
+  }
+}
+
+/**
+ * The client keeps a plugin in `cache/MARKETPLACE/NAME/VERSION`, and its data in `data/NAME-MARKETPLACE`.
+ * @type {(install: string) => string | undefined}
+ */
+function dataOfCached(install) {
+  const cache = join(pluginsFolder(), 'cache');
+  if (!existsSync(cache)) return undefined;
+  const [marketplace, name, ...version] = relative(realpathSync(cache), install).split(sep);
+  if (marketplace === '..' || name !== 'hookline' || version.length !== 1) return undefined;
+  return join(pluginsFolder(), 'data', `${name}-${marketplace}`.replace(/[^\w-]/g, '-'));
+}
+
+/**
+ * Only hooks get the plugin's variables. This sets them for a command in a terminal or in the model's Bash.
+ * @type {(install: string) => void}
+ */
+function recallPlugin(install) {
+  if (pluginData(install)) return;
+  const data = knownPlugins().find((known) => known.install === install)?.data ?? dataOfCached(install);
+  if (data) Object.assign(process.env, { CLAUDE_PLUGIN_ROOT: install, CLAUDE_PLUGIN_DATA: data });
+}
+
+/**
+ * One of our folders in a plugin's data. The client makes that at the first hook, and a command may come before.
+ * @type {(data: string, path: string) => string}
+ */
+function inPluginData(data, path) {
+  const base = existsSync(dirname(data)) ? data : dirname(data);
+  return ownFolder(base, join(data, path));
+}
+
+/**
+ * The folder for what is compiled from an install. The launcher finds a copy's without loading this file.
  * @type {(install: string) => string}
  */
 function installCache(install) {
+  const data = pluginData(install);
+  if (data) return join(inPluginData(data, 'cache'), 'bundles');
   const cache = existsSync(join(install, 'installed.json'))
     ? ownFolder(join(dirname(install), 'state'), 'cache/hookline', { ignoresItself: true })
     : ownFolder(join(install, 'node_modules'), '.cache/hookline');
   return join(cache, 'bundles');
 }
+
+/**
+ * npm writes its record of the whole tree last.
+ * @type {(folder: string) => boolean}
+ */
+const isFetched = (folder) => existsSync(join(folder, 'node_modules', '.package-lock.json'));
+
+/**
+ * The folder from which an install's packages are looked up.
+ * @type {(install: string) => string}
+ */
+function packageHome(install) {
+  const data = pluginData(install);
+  return data && isFetched(join(data, 'packages')) ? join(data, 'packages') : install;
+}
+
+/** @type {(install: string) => NodeJS.Require} */
+const requireFor = (install) => require('node:module').createRequire(join(packageHome(install), 'package.json'));
 
 /**
  * A hook that lacks a grammar stays out of the way, and types are for the editor.
@@ -26,6 +111,11 @@ const isOptional = (name) => /^@(ast-grep\/lang-|types\/)/.test(name);
  * @type {(install: string) => void}
  */
 function requirePackages(install) {
+  const data = pluginData(install);
+  if (data) {
+    markPlugin(install, data);
+    requirePluginPackages(install, data);
+  }
   if (!existsSync(join(install, 'installed.json'))) return;
   const main = inMainCheckout(install);
   const own = join(install, 'node_modules');
@@ -36,7 +126,7 @@ function requirePackages(install) {
       // Another event made the link first, or the check below fails.
     }
   }
-  const { dependencies } = JSON.parse(readFileSync(join(install, 'package.json'), 'utf8').replace(/^\ufeff/, ''));
+  const { dependencies } = manifestIn(install);
   const needed = Object.keys(dependencies).filter((name) => !isOptional(name));
   if (needed.every((name) => existsSync(join(own, name, 'package.json')))) return;
   const cwd = process.env.CLAUDE_PROJECT_DIR || process.cwd();
@@ -49,6 +139,37 @@ function requirePackages(install) {
   );
 }
 
+/** @type {(folder: string) => { version: string, dependencies: Record<string, string> }} */
+const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8').replace(/^\ufeff/, ''));
+
+/** @type {(install: string, data: string) => void} */
+function markPlugin(install, data) {
+  try {
+    writeOwn(join(inPluginData(data, 'installs'), hashOf(install)), install, { durable: false });
+  } catch {
+    // The hooks do not need the mark.
+  }
+}
+
+/**
+ * The client fetches no package for us, so npm is given a list in the data folder, without the development ones.
+ * That folder outlasts an update of the plugin, so the versions count too.
+ * @type {(install: string, data: string) => void}
+ */
+function requirePluginPackages(install, data) {
+  const { dependencies } = manifestIn(install);
+  const folders = requireFor(install).resolve.paths('esbuild') ?? [];
+  const isInstalled = Object.entries(dependencies).every(([name, version]) => {
+    const found = folders.map((folder) => join(folder, name)).find((path) => existsSync(join(path, 'package.json')));
+    return found && manifestIn(found).version === version;
+  });
+  if (isInstalled) return;
+  const home = inPluginData(data, 'packages');
+  writeOwn(join(home, 'package.json'), `${JSON.stringify({ private: true, dependencies }, null, 2)}\n`);
+  const prefix = pastable(home, process.env.CLAUDE_PROJECT_DIR || process.cwd());
+  throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${prefix}`);
+}
+
 /**
  * Git may have turned the line endings, which is no edit.
  * @type {(text: string) => string}
@@ -58,6 +179,8 @@ const hashOf = (text) =>
 
 /** @type {(install: string, path: string) => boolean} */
 function isAsShipped(install, path) {
+  // A plugin has no receipt, and is edited only where it is a checkout.
+  if (pluginData(install)) return !existsSync(join(install, '.git'));
   try {
     const read = (/** @type {string} */ file) => readFileSync(join(install, file), 'utf8');
     return JSON.parse(read('installed.json')).files[path] === hashOf(read(path));
@@ -66,4 +189,17 @@ function isAsShipped(install, path) {
   }
 }
 
-module.exports = { hashOf, installCache, isAsShipped, isOptional, requirePackages };
+module.exports = {
+  hashOf,
+  inPluginData,
+  installCache,
+  isAsShipped,
+  isFetched,
+  isOptional,
+  knownPlugins,
+  packageHome,
+  pluginData,
+  recallPlugin,
+  requireFor,
+  requirePackages,
+};

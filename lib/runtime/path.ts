@@ -5,9 +5,15 @@ import { lendFolder, writeOwn } from '../files/own.cjs';
 import { readText } from '../files/text-file.ts';
 import { commandLine, installDir } from '../project.ts';
 import type { Session } from '../session.ts';
-import { installCache } from './packages.cjs';
+import { installCache, pluginData } from './packages.cjs';
 
 const quoted = (path: string): string => `'${path.replaceAll("'", "'\\''")}'`;
+
+/** The model's Bash lacks them. */
+function pluginVariables(): string {
+  const data = pluginData(installDir);
+  return data ? `export CLAUDE_PLUGIN_ROOT=${quoted(installDir)} CLAUDE_PLUGIN_DATA=${quoted(data)}\n` : '';
+}
 
 /** At a start, the client names a file of shell commands that it runs before each of the model's. True if that worked. */
 function putOnPath(): boolean {
@@ -16,7 +22,7 @@ function putOnPath(): boolean {
   try {
     // The folder holds nothing else, so that no file of a clone gets on the PATH.
     const folder = join(installCache(installDir), 'path');
-    const program = `#!/bin/sh\nexec node ${quoted(join(installDir, 'bin', 'hookline.mjs'))} "$@"\n`;
+    const program = `#!/bin/sh\n${pluginVariables()}exec node ${quoted(join(installDir, 'bin', 'hookline.mjs'))} "$@"\n`;
     lendFolder(folder);
     if (readText(join(folder, 'hookline')) !== program) writeOwn(join(folder, 'hookline'), program, { mode: 0o700 });
     const line = `export PATH=${quoted(folder)}:"$PATH"\n`;

@@ -1,15 +1,37 @@
-/** A user-wide install runs in every project, and gives way to a project's own. */
+/** A user-wide install and the plugin run in every project, and give way to an install that is nearer to it. */
 import { existsSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { listFolder } from '../files/state.ts';
+import { readText } from '../files/text-file.ts';
 import { installDir, userConfigDir } from '../project.ts';
-import { startedLocally, startedShared } from './wired.ts';
+import { asText, parseFields } from '../values.ts';
+import { pluginData } from './packages.cjs';
+import { startedFrom, startedLocally, startedShared } from './wired.ts';
+
+export const isPlugin = (): boolean => pluginData(installDir) !== undefined;
 
 export function isUserWide(): boolean {
+  if (isPlugin()) return true;
   const folder = join(userConfigDir(), 'hookline');
   return existsSync(folder) && realpathSync.native(folder) === installDir;
 }
 
-/** Whether the client also starts the launcher of another install, from the project's settings. */
+/** The folder with the options that the user has set for all projects. */
+export const userOptionsDir = (): string => (isPlugin() ? userConfigDir() : dirname(installDir));
+
+/** Whether the client also starts another install: the project's or, beside the plugin, the user's. */
 export function hasOwnInstall(root: string): boolean {
-  return [...startedShared(root), ...startedLocally(root)].some(({ install }) => install !== installDir);
+  const ofUser = isPlugin() ? startedFrom(root, join(userConfigDir(), 'settings.json')) : [];
+  return [...startedShared(root), ...startedLocally(root), ...ofUser].some(({ install }) => install !== installDir);
+}
+
+/** The client knows a plugin's slash commands only by their long names. Any other install keeps `text` as it is. */
+export function withCommandNames(text: string): string {
+  if (!isPlugin() || !text.includes('/')) return text;
+  const manifest = parseFields(readText(join(installDir, '.claude-plugin', 'plugin.json')) ?? '');
+  const names = listFolder(join(installDir, asText(manifest?.commands))).map((file) => basename(file, '.md'));
+  // Only a word that stands alone is a command. Others are parts of paths.
+  return text.replace(/(?<=^|\s|\s`)\/([a-z-]+)(?=[.,`]?(?:\s|$))/g, (word, name) =>
+    names.includes(name) ? `/hookline:${name}` : word,
+  );
 }

@@ -5,13 +5,14 @@ const INJECTED =
 const GENERATED =
   /^(?:\[Request interrupted|\[SYSTEM NOTIFICATION|\w+ hook (?:feedback|blocking error)|This session is being continued from|Caveat: The messages below|Warmup$)/;
 
-/** The person's own words, or an empty string. A slash command comes back as it was typed. */
+/** The person's own words, or an empty string. A slash command comes back as typed, less our plugin's prefix. */
 export function typedText(prompt: string): string {
   const isTagged = prompt.includes('</') || prompt.startsWith('<');
   const text = (isTagged ? prompt.replace(INJECTED, '') : prompt).trim();
   if (GENERATED.test(text)) return '';
   const command = text.startsWith('<command-') && tagText(text, 'command-name');
-  return command ? `/${command.replace(/^\//, '')} ${tagText(text, 'command-args')}`.trim() : text;
+  const typed = command ? `/${command.replace(/^\//, '')} ${tagText(text, 'command-args')}`.trim() : text;
+  return typed.replace(/^\/hookline:/, '/');
 }
 
 export interface TaskNotification {
