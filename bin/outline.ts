@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { languageOf } from '../lib/features/languages/index.ts';
 import { type Outline, outlineOf, parseSource, renderOutline } from '../lib/features/syntax/index.ts';
 import { readText } from '../lib/files/text-file.ts';
+import { lackOfGrammars } from './support/cli/grammars.ts';
 import { print, printJson } from './support/cli/print.ts';
 
 export default new Command('outline')
@@ -21,9 +21,5 @@ function outlineFile(file: string): Outline {
   if (source === undefined) throw new Error(`There is no file ${file}`);
   const parsed = parseSource(file, source);
   if (parsed) return outlineOf(parsed);
-  const language = languageOf(file, source);
-  if (!language) throw new Error(`${file} is in no language that Hookline parses.`);
-  throw new Error(
-    `The ${language.name} grammar is not installed, or does not load. Run init in the project, then: node .claude/hookline/bin/hookline.mjs outline FILE`,
-  );
+  throw new Error(lackOfGrammars([file], () => source) ?? `${file} is in no language that Hookline parses.`);
 }

@@ -15,6 +15,7 @@ import { decode } from '../lib/files/encoding.cjs';
 import { projectFiles } from '../lib/files/listing.ts';
 import { clip } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
+import { lackOfGrammars } from './support/cli/grammars.ts';
 import { print, printJson } from './support/cli/print.ts';
 
 export default new Command('search')
@@ -29,6 +30,7 @@ export default new Command('search')
     const files = (await Promise.all((paths.length ? paths : ['.']).map(filesAt))).flat();
 
     if (pattern) {
+      warnOfUnparsed(files);
       const matches = matchesOf(pattern, files);
       if (json) return printJson(matches);
       return print(
@@ -37,11 +39,18 @@ export default new Command('search')
       );
     }
     const findings = searchName(process.cwd(), files, name, ['definition', 'callers', 'imports']) as Findings;
+    warnOfUnparsed([...findings.mentions.keys()]);
     const mentions = Object.fromEntries([...findings.mentions].map(([file, lines]) => [file, lines.length]));
     if (json) return printJson({ hits: findings.hits, mentions });
     findings.hits.sort((a, b) => a.intent.localeCompare(b.intent));
     print(renderFindings(name, findings, 40) || 'No matches.');
   });
+
+/** On standard error, so that the JSON stays whole. */
+function warnOfUnparsed(files: string[]): void {
+  const lack = lackOfGrammars(files, (file) => readPlainFile(file)?.toString() ?? '');
+  if (lack) console.error(`hookline: ${lack}`);
+}
 
 async function filesAt(path: string): Promise<string[]> {
   if (!existsSync(path)) throw new Error(`There is no file or folder ${path}`);

@@ -8,13 +8,11 @@ import { liesInProject, mightBeRestricted } from '../lib/features/permissions/in
 import type { CodeSymbol } from '../lib/features/syntax/index.ts';
 import {
   asText,
-  commandLine,
   defineHook,
   deny,
   EDIT_TOOLS,
   editedFile,
   type Fields,
-  isUserWide,
   once,
   projectFiles,
   projectPath,
@@ -67,12 +65,12 @@ Read a range with offset and limit, which also lets you Edit. For the whole file
   },
 
   async advise({ project }) {
-    const { hasGrammar, isInstalled } = await import('../lib/features/syntax/index.ts');
+    const { commandToAdd, hasGrammar, isInstalled } = await import('../lib/features/syntax/index.ts');
     const missing = grammarsFor(await projectFiles(project.root, true)).filter((language) => !hasGrammar(language));
-    const init = commandLine(process.cwd(), isUserWide() ? 'init --user' : 'init');
     return missing.map((language) => {
       const lack = 'so those files get no outline or search';
-      if (!isInstalled(language)) return `There is no grammar for ${language.name}, ${lack}. Run: ${init}`;
+      if (!isInstalled(language))
+        return `There is no grammar for ${language.name}, ${lack}. Run: ${commandToAdd(language)}`;
       return `The ${language.name} grammar is damaged or has no binary for this platform, ${lack}.`;
     });
   },

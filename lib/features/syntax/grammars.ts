@@ -1,12 +1,14 @@
 /** Which of the installed grammars work here. Loading a damaged one ends the process, so a child tries each first. */
 import { existsSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { DynamicLangRegistrations } from '@ast-grep/napi';
+import { ownFolder } from '../../files/own.cjs';
 import { readState, saveCache } from '../../files/state.ts';
-import { installDir } from '../../project.ts';
+import { commandLine, installDir } from '../../project.ts';
 import { childProcess } from '../../runtime/output.cjs';
-import { installCache } from '../../runtime/packages.cjs';
+import { inPluginData, installCache, isFetched, pluginData, requireFor } from '../../runtime/packages.cjs';
+import { isPlugin, isUserWide } from '../../runtime/user-wide.ts';
 import { grammarPackage, LANGUAGES, type Language } from '../languages/index.ts';
 
 type Grammar = DynamicLangRegistrations[string];
@@ -17,9 +19,24 @@ const TRIAL = `const astGrep = require(process.argv[1]);
   astGrep.registerDynamicLanguage(grammars);
   for (const name in grammars) astGrep.parse(name, 'a').root().kind();`;
 
-const load = (): NodeJS.Require => createRequire(import.meta.url);
+const load = (): NodeJS.Require => requireFor(installDir);
+
+/** Where the `grammars` command puts one: in the plugin's data, else in the user's cache, for every project. */
+export function grammarFolder({ name, grammar }: Language): string {
+  const path = `grammars/${name}-${grammar}`;
+  const data = pluginData(installDir);
+  if (data) return inPluginData(data, path);
+  return ownFolder(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), `hookline/${path}`);
+}
+
+/** The command that gives the hooks a grammar. `init` lists it with an install's packages, so a teammate gets it too. */
+export function commandToAdd({ name }: Language): string {
+  if (isPlugin()) return commandLine(process.cwd(), `grammars ${name}`);
+  return commandLine(process.cwd(), isUserWide() ? 'init --user' : 'init');
+}
 
 export function isInstalled(language: Language): boolean {
+  if (isFetched(grammarFolder(language))) return true;
   const name = grammarPackage(language);
   const folders = load().resolve.paths(name) ?? [];
   return folders.some((folder) => existsSync(join(folder, name)));
@@ -52,7 +69,9 @@ interface Described {
 /** Nothing if the package is broken, or has no binary for this platform. */
 function describe(language: Language): Described | undefined {
   try {
-    const grammar: Grammar = { ...load()(grammarPackage(language)) };
+    const folder = grammarFolder(language);
+    const name = grammarPackage(language);
+    const grammar: Grammar = { ...load()(isFetched(folder) ? join(folder, 'node_modules', name) : name) };
     const { size, ctimeMs } = statSync(grammar.libraryPath);
     return { name: language.name, grammar, stamp: `${language.name} ${size} ${ctimeMs}` };
   } catch {

@@ -1,6 +1,7 @@
 /** Syntax trees from ast-grep. It is native code, loaded on first use. */
-import { createRequire } from 'node:module';
 import type * as AstGrep from '@ast-grep/napi';
+import { installDir } from '../../project.ts';
+import { requireFor } from '../../runtime/packages.cjs';
 import { type Language, languageOf } from '../languages/index.ts';
 import { workingGrammars } from './grammars.ts';
 
@@ -12,7 +13,7 @@ export interface Parsed {
   root: SyntaxNode;
 }
 
-const loadAstGrep = (): typeof AstGrep => createRequire(import.meta.url)('@ast-grep/napi');
+const loadAstGrep = (): typeof AstGrep => requireFor(installDir)('@ast-grep/napi');
 
 let registered: string[] | undefined;
 

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { grammarPackage, grammarsFor, LANGUAGES, type Language } from '../lib/features/languages/index.ts';
+import { grammarFolder, workingGrammars } from '../lib/features/syntax/index.ts';
+import { pastable } from '../lib/files/folders.cjs';
+import { projectFiles } from '../lib/files/listing.ts';
+import { removeOwn, writeOwn } from '../lib/files/own.cjs';
+import { print } from './support/cli/print.ts';
+import { npmInstall } from './support/install/npm.ts';
+import { findRoot, targetIn } from './support/install/target.ts';
+
+const FETCHABLE = LANGUAGES.filter(({ grammar }) => grammar);
+
+export default new Command('grammars')
+  .description('fetch the grammars that outlines and searches need')
+  .argument('[languages...]', "by default, the project's")
+  .action(async (names: string[]) => {
+    const root = findRoot();
+    const wanted = names.length ? names.map(languageNamed) : grammarsFor(await projectFiles(root, true));
+    const working = workingGrammars();
+    const missing = wanted.filter(({ name }) => !working[name]);
+    if (missing.length === 0) return print('No grammar is missing.');
+
+    for (const language of missing) await fetchGrammar(language, root);
+    const fetched = workingGrammars();
+    for (const language of missing) {
+      if (!fetched[language.name]) throw new Error(`The ${language.name} grammar has no binary that works here.`);
+      print(`Fetched the ${language.name} grammar to ${pastable(grammarFolder(language), process.cwd())}`);
+    }
+  });
+
+function languageNamed(name: string): Language {
+  const language = FETCHABLE.find((each) => each.name === name.toLowerCase());
+  if (language) return language;
+  throw new Error(`Expected one of ${FETCHABLE.map((each) => each.name).join(', ')}, and got "${name}".`);
+}
+
+/** Every project will load this native code, so it comes from the user's registry, and not from one project's. */
+async function fetchGrammar(language: Language, root: string): Promise<void> {
+  const dir = grammarFolder(language);
+  const dependencies = { [grammarPackage(language)]: language.grammar };
+  // npm would take a damaged package for a whole one.
+  removeOwn(dir);
+  writeOwn(join(dir, 'package.json'), JSON.stringify({ private: true, dependencies }));
+  const cause = await npmInstall({ ...targetIn(root, 'user'), dir });
+  if (cause) throw new Error(`npm could not fetch the ${language.name} grammar.\n${cause}`);
+}
