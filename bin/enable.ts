@@ -17,7 +17,7 @@ export default new Command('enable')
     requireOwnInstall(target);
     await requireScript(target.dir, name).catch((error) => {
       if (!readEntries(TEMPLATE).some(({ names }) => names.includes(name))) throw error;
-      throw new Error(`${name} is not in this install. Run init from the package again, with --only ${name}`);
+      throw new Error(`${name} is not in this install. Run add ${name} from the package, the way you ran init.`);
     });
     const events = await wireScript(target, name);
     const file = setEnabled(target, root, name, true, user);

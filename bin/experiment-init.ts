@@ -73,6 +73,6 @@ async function makeLane(dir: string, name: string, source: string, base: string)
   // A repository that has committed its hooks keeps those.
   const committed = projectInstall(lane);
   if (committed) await installPackages(committed, {}).then(() => buildBundles(committed));
-  else await syncInstall(targetIn(lane, 'local'), lane, undefined);
+  else await syncInstall(targetIn(lane, 'local'), lane, {});
   return gitIn(lane, ['rev-parse', 'HEAD']);
 }

@@ -1,30 +1,41 @@
 #!/usr/bin/env node
 /** Starts the `hookline` command. Like a hook, a subcommand runs from a cached bundle that holds only what it needs. */
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
 const require = createRequire(import.meta.url);
 /** @type {(name: string) => string} */
-const fileOf = (name) => fileURLToPath(new URL(`${name}.ts`, import.meta.url));
+const fileOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 // Piping into `head` closes our output early.
 process.stdout.on('error', () => process.exit());
 
 try {
-  const [word = '', ...args] = process.argv.slice(2);
-  const names = Object.values(/** @type {Record<string, string[]>} */ (require('./commands.json'))).flat();
-  if (names.includes(word)) {
-    const [{ default: command }] = await load([word]);
-    await command.name(`hookline ${word}`).parseAsync(args, { from: 'user' });
-  } else {
-    const [{ programOf }, ...commands] = await load(['program', ...names]);
-    await programOf(commands.map((each) => each.default)).parseAsync();
-  }
+  await (existsSync(fileOf('light.mjs')) ? runLight() : runWhole());
 } catch (error) {
   const { place, message } = /** @type {{ place?: string, message: string }} */ (error);
   const cure = place ? '\nMend that file, or delete it and run update from the package.' : '';
   console.error(`hookline: ${place ? `${place}: ` : ''}${message}${cure}`);
   process.exitCode = 1;
+}
+
+async function runWhole() {
+  const [word = '', ...args] = process.argv.slice(2);
+  const names = Object.values(/** @type {Record<string, string[]>} */ (require('./commands.json'))).flat();
+  if (names.includes(word)) {
+    const [{ default: command }] = await load([`${word}.ts`]);
+    await command.name(`hookline ${word}`).parseAsync(args, { from: 'user' });
+  } else {
+    const [{ programOf }, ...commands] = await load(['program', ...names].map((name) => `${name}.ts`));
+    await programOf(commands.map((each) => each.default)).parseAsync();
+  }
+}
+
+/** `init --only` puts the few commands of its install into one file. */
+async function runLight() {
+  const [{ program }] = await load(['light.mjs']);
+  await program.parseAsync();
 }
 
 /** @type {(names: string[]) => Promise<any[]>} */

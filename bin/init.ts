@@ -1,10 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { commandLine, openProject, userConfigDir } from '../lib/project.ts';
+import { commandLine, installDir, openProject, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { print } from './support/cli/print.ts';
-import { adviceFor } from './support/install/scripts.ts';
+import { adviceFor, requireScript } from './support/install/scripts.ts';
+import { namesIn, selectionWith } from './support/install/selection.ts';
 import { syncInstall } from './support/install/sync.ts';
 import { projectInstall, readReceipt, type Target, targetIn } from './support/install/target.ts';
 
@@ -24,13 +25,11 @@ export default new Command('init')
   .option('--dry-run', 'say what would be done, and change nothing')
   .action(async (dir: string, flags: Flags) => {
     const target = chooseTarget(resolve(dir), flags);
-    const asked = flags.only?.split(',').flatMap((name) => name.trim() || []);
-    if (asked?.length === 0) throw new Error('--only needs the name of at least one hook.');
-    // `--only` adds to what is there, and never takes away.
-    const receipt = readReceipt(target);
-    const only = asked && (receipt ? receipt.only && [...receipt.only, ...asked] : asked);
+    const asked = flags.only === undefined ? undefined : namesIn(flags.only);
+    for (const name of asked ?? []) await requireScript(installDir, name);
+    const selection = asked ? selectionWith(readReceipt(target), asked) : {};
 
-    const lines = await syncInstall(target, resolve(dir), only, { dryRun: flags.dryRun });
+    const lines = await syncInstall(target, resolve(dir), selection, { dryRun: flags.dryRun });
     print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
     if (flags.dryRun) return;
     for (const line of await adviceFor(target, openProject(resolve(dir)))) print('', line);

@@ -1,21 +1,39 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
 import { parseJsonc } from '../lib/files/jsonc.ts';
 import { isOwn, listOwn, ownFolder, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { editText, readText } from '../lib/files/text-file.ts';
 import { leadsOut } from '../lib/files/tracked.ts';
+import { readEntries } from '../lib/runtime/wiring.ts';
 import { asFields, asList, asText } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
 import { takeExceptionsBack } from './support/install/committable.ts';
 import { unwireLocalTwin } from './support/install/double-wiring.ts';
 import { excludeFromGit } from './support/install/exclude.ts';
-import { deleteAndTidy, filesIn, installFolder, readOwnFile, usersFile } from './support/install/files.ts';
+import {
+  deleteAndTidy,
+  filesIn,
+  installFolder,
+  readOwnFile,
+  requireOwnInstall,
+  usersFile,
+} from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
+import { buildBundles, isLightCopy, VERSION } from './support/install/packages.ts';
+import { namesIn, takeOut } from './support/install/selection.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
-import { chosenInstall, type Receipt, readReceipt, type Target } from './support/install/target.ts';
+import { syncInstall } from './support/install/sync.ts';
+import {
+  chosenInstall,
+  findRoot,
+  isRunningFrom,
+  type Receipt,
+  readReceipt,
+  type Target,
+} from './support/install/target.ts';
 import { ORIGINALS } from './support/update/originals.ts';
 import { clearStaging, stagingOf } from './support/update/staging.ts';
 import { undoUnfinishedSwap } from './support/update/swap.ts';
@@ -24,8 +42,10 @@ export default new Command('remove')
   .description('undo init, keeping the data and any script that you edited or added')
   .argument('[dir]', 'the project')
   .option('--user', 'the user-wide install')
-  .action((dir: string | undefined, { user }: { user?: boolean }) => {
+  .option('--only <names>', 'take out just these hooks, comma-separated')
+  .action(async (dir: string | undefined, { user, only }: { user?: boolean; only?: string }) => {
     const target = chosenInstall(dir, user);
+    if (only !== undefined) return removeSome(target, dir ? resolve(dir) : findRoot(), namesIn(only));
     clearUpdate(target);
     const receipt = readReceipt(target);
     restoreSettings(target, receipt);
@@ -41,6 +61,21 @@ export default new Command('remove')
     print(`Removed the hooks from ${pastable(target.settingsFile, process.cwd())}. Logs and state are kept.`);
     if (kept.length) print(`Kept your files in ${pastable(target.dir, process.cwd())}: ${kept.join(', ')}`);
   });
+
+async function removeSome(target: Target, root: string, names: string[]): Promise<void> {
+  requireOwnInstall(target);
+  const receipt = readReceipt(target);
+  if (!receipt) throw new Error(`${target.dir} has no installed.json. Run init first.`);
+  const wired = readEntries(target.settingsFile).flatMap((entry) => entry.names);
+  if (wired.length && wired.every((name) => names.includes(name))) {
+    throw new Error('That would leave no hook. Run remove without --only.');
+  }
+  print(...(await takeOut(target, receipt, names)));
+  // Only the package can tell which files and commands went with them. A newer one would update the install unasked.
+  const canTrim = receipt.light && receipt.version === VERSION && !isRunningFrom(target) && !isLightCopy();
+  if (canTrim) print(...(await syncInstall(target, root, receipt)));
+  else await buildBundles(target);
+}
 
 /** An update that was killed may have left its folders, and files that no receipt names. */
 function clearUpdate(target: Target): void {

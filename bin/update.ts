@@ -24,7 +24,7 @@ export default new Command('update')
     if (isRunningFrom(target)) {
       throw new Error('This is the installed copy. Run update from the newer package, the way you ran init.');
     }
-    const lines = await syncInstall(target, dir ? resolve(dir) : findRoot(), readReceipt(target)?.only, {
+    const lines = await syncInstall(target, dir ? resolve(dir) : findRoot(), readReceipt(target) ?? {}, {
       dryRun,
       take,
     });

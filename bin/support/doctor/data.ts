@@ -136,7 +136,9 @@ async function checkFile(file: string): Promise<Finding[]> {
 }
 
 async function checkDatabase(file: string): Promise<Finding[]> {
-  const { default: Database } = await import('libsql');
+  // An install whose hooks use no database lacks the driver.
+  const Database = (await import('libsql').catch(() => undefined))?.default;
+  if (!Database) return [];
   let verdict: unknown;
   try {
     const database = new Database(file, { timeout: 5000 });

@@ -23,6 +23,8 @@ const ownReceipt = readJsonc(join(installDir, 'installed.json'));
 
 export const VERSION: string = asText((ownReceipt ?? ownManifest).version);
 
+export const isLightCopy = (): boolean => ownReceipt?.light === true;
+
 /** What the copied scripts and commands need, with the types that an editor needs for them. */
 export function runtimePackages(): Packages {
   const all = Object.entries(asFields(ownManifest.dependencies) as Packages);
@@ -34,7 +36,10 @@ export function runtimePackages(): Packages {
 
 /** Leaves alone any package that the user has added. */
 function withPackages(manifest: string, file: string, packages: Packages): string {
-  let text = manifest || `${JSON.stringify({ name: 'hookline-hooks', private: true, type: 'module' }, null, 2)}\n`;
+  let text = manifest || `${JSON.stringify({ name: 'hookline', private: true, type: 'module' }, null, 2)}\n`;
+  // With these two, a script's `import … from 'hookline'` finds the install's own lib/, in an editor too.
+  if (!parseJsonc(text, file).exports)
+    text = putJson(putJson(text, ['name'], 'hookline'), ['exports'], './lib/index.ts');
   const listed = asFields(parseJsonc(text, file).dependencies);
   for (const [name, version] of Object.entries(packages)) {
     if (listed[name] !== version) text = putJson(text, ['dependencies', name], version);

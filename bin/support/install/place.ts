@@ -14,8 +14,10 @@ import { isSource } from '../update/syntax.ts';
 import { pathNamed } from '../update/take.ts';
 import { excludeFromGit } from './exclude.ts';
 import { deleteAndTidy } from './files.ts';
+import { lighten } from './light.ts';
 import { installPackages, nextManifest, type Packages, runtimePackages, VERSION } from './packages.ts';
 import { emptyPlan, type Plan, planFiles } from './plan.ts';
+import type { Selection } from './selection.ts';
 import { emptyLists } from './settings.ts';
 import { recordedFiles, shippedFiles } from './shipped.ts';
 import { type Survey, surveyInstall } from './survey.ts';
@@ -24,7 +26,7 @@ import { isRunningFrom, type Receipt, readReceipt, type Target } from './target.
 export interface Choices {
   root: string;
   scripts: string[];
-  only: string[] | undefined;
+  selection: Selection;
   dryRun: boolean;
   /** The user's names for the files that give way to ours. */
   take: string[];
@@ -32,20 +34,27 @@ export interface Choices {
 
 export async function placeFiles(target: Target, choices: Choices): Promise<Applied & { grammars: string[] }> {
   const { root, scripts, dryRun } = choices;
-  const survey = await surveyInstall(target, await shippedFiles(scripts, target));
+  const receipt = nextReceipt(target, choices.selection);
+  // An install cannot refresh its own files. It can still wire its scripts and fetch packages.
+  const isCopy = isRunningFrom(target);
+  let survey = await surveyInstall(target, await shippedFiles(scripts, target, receipt.light));
+  let needed = runtimePackages();
+  if (receipt.light && !isCopy) {
+    const users = new Map([...survey.users].map(([path, { text }]) => [path, text]));
+    const { files, imports } = await lighten(survey.shipped, users);
+    survey = await surveyInstall(target, files);
+    needed = Object.fromEntries(Object.entries(needed).filter(([name]) => isBasic(name) || imports(name)));
+  }
   const languages = await languagesToParse(survey, root);
   const packages: Packages = {
-    ...runtimePackages(),
+    ...needed,
     ...Object.fromEntries(languages.map((each) => [grammarPackage(each), each.grammar as string])),
   };
   const grammars = languages.map(({ name }) => name);
   survey.manifest = nextManifest(target, packages);
 
   const take = choices.take.map((name) => pathToTake(target, survey, name));
-  const receipt = nextReceipt(target, choices.only);
   const makePlan = (unmergeable: string[]): Promise<Plan> => planFiles(target, survey, receipt, { take, unmergeable });
-  // An install cannot refresh its own files. It can still wire its scripts and fetch packages.
-  const isCopy = isRunningFrom(target);
   // `remove` leaves the user's scripts, and no receipt.
   const isExisting = survey.previous || [...survey.users.keys()].some(isSource);
   if (isExisting && !isCopy) {
@@ -63,6 +72,9 @@ export async function placeFiles(target: Target, choices: Choices): Promise<Appl
   return { ...placed, ranNpm: await installPackages(target, packages) };
 }
 
+/** No file imports these: tsx runs a script by itself, and the types are for the editor. */
+const isBasic = (name: string): boolean => name === 'tsx' || name.startsWith('@types/');
+
 /** Grammars are large, so they are fetched only if a script imports the feature that parses. */
 async function languagesToParse({ shipped, users }: Survey, root: string): Promise<Language[]> {
   const ours = [...shipped].flatMap(([path, text]) => (path.startsWith('hooks/') ? text : []));
@@ -79,7 +91,7 @@ function pathToTake(target: Target, { shipped, recorded }: Survey, name: string)
   );
 }
 
-function nextReceipt(target: Target, only: string[] | undefined): Receipt {
+function nextReceipt(target: Target, { only, without }: Selection): Receipt {
   const previous = readReceipt(target);
   const settings = readText(target.settingsFile);
   const isEmpty = Object.keys(parseJsonc(settings ?? '', target.settingsFile)).length === 0;
@@ -88,6 +100,8 @@ function nextReceipt(target: Target, only: string[] | undefined): Receipt {
     v: FORMAT,
     version: VERSION,
     only,
+    without,
+    light: only && (!previous || previous.light) ? true : undefined,
     files: {},
     wiring: previous?.wiring ?? {},
     before: previous?.before ?? {

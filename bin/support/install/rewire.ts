@@ -8,7 +8,7 @@ import { loadScript, scriptFile } from './scripts.ts';
 import { type Wiring, wiringOf } from './settings.ts';
 import type { Target } from './target.ts';
 
-function narrowed(wiring: Wiring, isWanted: (event: string, name: string) => boolean): Wiring {
+export function narrowed(wiring: Wiring, isWanted: (event: string, name: string) => boolean): Wiring {
   const pairs = Object.entries(wiring).map(([event, names]) => [event, names.filter((name) => isWanted(event, name))]);
   return Object.fromEntries(pairs.filter(([, names]) => names?.length));
 }

@@ -55,7 +55,7 @@ const BLOCK_BYTES = 512;
 export const commandPath = (name: string): string => `../commands/${name}.md`;
 
 /** Contents by path from the install, with forward slashes. */
-export async function shippedFiles(scripts: string[], target: Target): Promise<Map<string, string>> {
+export async function shippedFiles(scripts: string[], target: Target, isLight = false): Promise<Map<string, string>> {
   const paths = [
     ...scripts.map((name) => `hooks/${name}.ts`),
     ...filesUnder('lib'),
@@ -69,7 +69,7 @@ export async function shippedFiles(scripts: string[], target: Target): Promise<M
   files.set('.gitignore', target.scope === 'local' ? '*\n' : GITIGNORE);
   files.set('.gitattributes', GITATTRIBUTES);
   files.set('tsconfig.json', TSCONFIG);
-  for (const [path, text] of linterConfigs(target)) files.set(path, text);
+  for (const [path, text] of linterConfigs(target, isLight)) files.set(path, text);
   for (const name of scripts) {
     const { slashCommands = {} } = await loadScript(installDir, name);
     for (const [command, text] of Object.entries(slashCommands)) files.set(commandPath(command), text);

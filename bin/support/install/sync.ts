@@ -4,7 +4,6 @@ import { basename, join } from 'node:path';
 import { findCheckout } from '../../../lib/files/folders.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
-import { installDir } from '../../../lib/project.ts';
 import { isUserWide } from '../../../lib/runtime/user-wide.ts';
 import { ourEntries } from '../../../lib/runtime/wiring.ts';
 import { plural } from '../../../lib/text.ts';
@@ -17,10 +16,10 @@ import { isWiredTwice, localTwin, unwireDoubles } from './double-wiring.ts';
 import { requireOwnInstall } from './files.ts';
 import { addLine, describeMissing, missingLines } from './ignore-lists.ts';
 import { adjustMatchers } from './matchers.ts';
-import { buildBundles } from './packages.ts';
+import { buildBundles, isLightCopy } from './packages.ts';
 import { type Choices, placeFiles } from './place.ts';
 import { additionsTo, retractions, shippedWiring } from './rewire.ts';
-import { scriptNames, withNeeds } from './scripts.ts';
+import { type Selection, scriptsOf } from './selection.ts';
 import { strictnessProblem, unwireScripts, type Wiring, wire, wiringOf } from './settings.ts';
 import { isRunningFrom, isStarted, type Receipt, readReceipt, type Target, writeReceipt } from './target.ts';
 
@@ -28,19 +27,24 @@ import { isRunningFrom, isStarted, type Receipt, readReceipt, type Target, write
 export async function syncInstall(
   target: Target,
   root: string,
-  only: string[] | undefined,
+  selection: Selection,
   { dryRun = false, take = [] }: Partial<Pick<Choices, 'dryRun' | 'take'>> = {},
 ): Promise<string[]> {
   requireOwnInstall(target);
   refuseUnwiredClone(target);
   recover(target, dryRun);
-  const scripts = only ? await withNeeds(installDir, only) : scriptNames(installDir);
+  if (isLightCopy() && !isRunningFrom(target)) {
+    throw new Error('This install has only some of the files. Run this from the package, the way you ran init.');
+  }
+  const scripts = await scriptsOf(selection);
+  const without = selection.without?.filter((name) => !scripts.includes(name));
+  const chosen = { only: selection.only && scripts, without: without?.length ? without : undefined };
   const shipped = shippedWiring(scripts);
   const settings = readText(target.settingsFile) ?? '';
   const additions = additionsTo(settings, target.settingsFile, shipped, readReceipt(target)?.wiring ?? {});
   wire(settings, target.settingsFile, target.launcher, additions);
 
-  const placed = await placeFiles(target, { root, scripts, only: only && scripts, dryRun, take });
+  const placed = await placeFiles(target, { root, scripts, selection: chosen, dryRun, take });
   const { plan, grammars } = placed;
   const did: Tense = (past, future) => (dryRun ? `Would ${future}` : past);
   const lines = describeFiles(target, plan, did);

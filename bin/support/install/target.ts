@@ -32,6 +32,10 @@ export interface Receipt {
   version: string;
   /** The scripts chosen with `--only`; absent for all. */
   only?: string[];
+  /** Without `only`: the scripts that were taken out. */
+  without?: string[];
+  /** It has just the files and packages that its scripts need. An install that was ever whole stays whole. */
+  light?: true;
   /** A hash of each file as shipped, by its path from the install. */
   files: Record<string, string>;
   /** How many entries of `CHANGES` the installed release has. */

@@ -26,13 +26,14 @@ export interface Trial {
 }
 
 /** What no script imports, and an edit of the library can break all the same. */
-const STARTERS = ['lib/runtime/bundle.cjs', 'lib/runtime/main.ts', 'bin/program.ts'];
+const STARTERS = ['lib/runtime/bundle.cjs', 'lib/runtime/main.ts', 'bin/program.ts', 'bin/light.mjs'];
 const TIMEOUT_MS = 120_000;
 
 export function tryInstall(target: Target, staging: Staging, plan: Plan, root: string): Trial {
   const hasEditedLibrary = plan.outcomes.some(({ to }) => isLibrary(to));
   const scripts = scriptNames(staging.next).map((name) => `hooks/${name}.ts`);
-  const verdicts = probe(staging.next, [...scripts, ...(hasEditedLibrary ? STARTERS : [])], root);
+  const starters = hasEditedLibrary ? STARTERS.filter((path) => existsSync(join(staging.next, path))) : [];
+  const verdicts = probe(staging.next, [...scripts, ...starters], root);
   for (const [path, verdict] of verdicts) {
     const problem = strayImport(target, plan, verdict);
     if (problem) verdicts.set(path, { problem });
