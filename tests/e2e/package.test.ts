@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { runClient } from '../support/client.ts';
-import { includesAll, makeProject, npmEnv, projectAt, REPO, TSX, tempFolder } from '../support/project.ts';
+import { bash } from '../support/model.ts';
+import { filesUnder, includesAll, makeProject, npmEnv, projectAt, REPO, TSX, tempFolder } from '../support/project.ts';
 
 // The checkout's own programs must not be found.
 const PATH = process.env.PATH.split(':')
@@ -26,6 +27,12 @@ const tarball = join(
   folder,
   execFileSync('npm', ['pack', '--silent', '--pack-destination', folder], { cwd: REPO, encoding: 'utf8' }).trim(),
 );
+const source = makeProject({ path: 'source' });
+for (const path of ['bin', 'hooks', 'lib', 'package.json', 'settings.template.json'])
+  fs.cpSync(join(REPO, path), source.at(path), { recursive: true });
+source.commit('Release');
+const gitUrl = `git+${pathToFileURL(source.root)}`;
+
 const pythonProject = () => makeProject({ files: { 'pyproject.toml': '[project]\nname = "empty"\n' } });
 
 async function assertLogsASession(project) {
@@ -63,13 +70,9 @@ test('init from a tarball sets up a Python project, and a teammate is told once 
 });
 
 test('init from a git URL does the same', async () => {
-  const source = makeProject({ path: 'source' });
-  for (const path of ['bin', 'hooks', 'lib', 'package.json', 'settings.template.json'])
-    fs.cpSync(join(REPO, path), source.at(path), { recursive: true });
-  source.commit('Release');
   const project = pythonProject();
   project.write('big.py', 'def work():\n'.concat('    print("a line of work")\n'.repeat(900)));
-  includesAll(npx(project, `git+${pathToFileURL(source.root)}`, ['init']), 'with grammars for python\n');
+  includesAll(npx(project, gitUrl, ['init']), 'with grammars for python\n');
   await assertLogsASession(project);
 
   const read = (path) =>
@@ -83,6 +86,47 @@ test('init from a git URL does the same', async () => {
   fs.cpSync(project.at('big.py'), project.at('other.py'));
   assert.equal(read('other.py').denial, '');
 });
+
+const GUARD = `import { defineHook, deny } from 'hookline';
+import * as z from 'zod/mini';
+export default defineHook(import.meta, {
+  options: { word: z._default(z.string(), 'forbidden') },
+  tools: ['Bash'],
+  PreToolUse(event, { options }) {
+    if (event.tool_name === 'Bash' && event.tool_input.command.includes(options.word)) return deny('Not that word.');
+  },
+});
+`;
+
+for (const [way, from] of Object.entries({ tarball, 'git URL': gitUrl })) {
+  test(`from a ${way}, one file runs with nothing installed, and then joins a light install unchanged`, async () => {
+    const project = makeProject({ files: { 'guard.ts': GUARD } });
+    const event = project.event('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'echo forbidden' } });
+    const { hookSpecificOutput } = JSON.parse(npx(project, from, ['run', './guard.ts'], JSON.stringify(event)));
+    assert.equal(hookSpecificOutput.permissionDecision, 'deny');
+    assert.equal(project.git('status', '--porcelain'), '');
+
+    npx(project, from, ['init', '--only', 'capture-session-event']);
+    const toCommit = project.git('status', '--porcelain', '--untracked-files=all').split('\n');
+    assert.ok(toCommit.length <= 60, toCommit.join('\n'));
+    const bytes = filesUnder(project.at('.claude/hookline')).reduce((sum, file) => sum + fs.statSync(file).size, 0);
+    assert.ok(bytes <= 25e6, `${bytes} bytes`);
+
+    const copy = (...args) => project.node(['.claude/hookline/bin/hookline.mjs', ...args], { env: envOf(project) });
+    includesAll(copy('add', './guard.ts').stdout, 'wired it to PreToolUse');
+    assert.equal(project.read('.claude/hookline/hooks/guard.ts'), GUARD);
+    const types = project.node([join(REPO, 'node_modules/typescript/bin/tsc'), '-p', '.claude/hookline']);
+    assert.deepEqual([types.status, types.stdout], [0, '']);
+
+    const { main } = await runClient(project, 'Say it', { main: [bash('echo forbidden'), bash('hookline log')] });
+    includesAll(main[1].latest, 'Not that word.');
+    includesAll(main[2].latest, 'guard at PreToolUse');
+    includesAll(copy('doctor').stdout, 'Hookline is working');
+    assert.equal(copy('report', '--html', 'copy.html').status, 0);
+    npx(project, from, ['report', '--html', 'package.html']);
+    for (const page of ['copy.html', 'package.html']) includesAll(project.read(page), '<svg');
+  });
+}
 
 test('one script runs through npx with no init', () => {
   const project = pythonProject();

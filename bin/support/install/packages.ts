@@ -69,9 +69,12 @@ export async function installPackages(target: Target, packages: Packages): Promi
   if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) removeOwn(folder);
   dropUnfinished(target);
   const cause = await npmInstall(target);
-  if (!cause) return true;
-  dropUnfinished(target);
-  throw npmFailure(target, 'no hook was wired', cause);
+  if (cause) {
+    dropUnfinished(target);
+    throw npmFailure(target, 'no hook was wired', cause);
+  }
+  dropUnread(target.dir);
+  return true;
 }
 
 /** Installs the packages of the next version in `folder`, so that an npm that fails leaves the present ones whole. */
@@ -79,7 +82,11 @@ export async function installElsewhere(target: Target, folder: string): Promise<
   requireOwnPackages(target);
   const cause = await npmInstall({ ...target, dir: folder });
   if (cause) throw npmFailure(target, 'nothing was changed', cause);
+  dropUnread(folder);
 }
+
+/** zod comes with its sources and their tests: an eighth of a light install, and nothing loads them. */
+const dropUnread = (install: string): void => removeOwn(join(install, 'node_modules', 'zod', 'src'));
 
 const npmFailure = ({ dir }: Target, result: string, cause: string): Error =>
   new Error(`npm could not install the packages in ${pastable(dir, process.cwd())}, so ${result}.\n${cause}`);
