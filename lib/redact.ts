@@ -1,10 +1,10 @@
 /** Removes secrets from text before it is stored. Nothing inside the text can switch this off. */
+
+import { isSecretField } from './redaction/appearance.ts';
 import { findInCommands } from './redaction/commands.ts';
-import { findInFormats } from './redaction/formats.ts';
+import { findInFormats, findTokens } from './redaction/formats.ts';
 import { findLabelled } from './redaction/labels.ts';
-import { isSecretField } from './redaction/names.ts';
-import { MASK, maskSpans } from './redaction/spans.ts';
-import { findTokens } from './redaction/tokens.ts';
+import { MASK, type Span } from './redaction/verdict.ts';
 import { abridge, printable } from './text.ts';
 import { isFields } from './values.ts';
 
@@ -58,6 +58,17 @@ function maskOnce(text: string): string {
   if (!hasSeparator(text)) return maskSpans(text, tokens);
   const lower = text.toLowerCase();
   return maskSpans(text, tokens.concat(findLabelled(text, lower), findInCommands(text), findInFormats(text, lower)));
+}
+
+/** Spans that touch or overlap share one mask. */
+function maskSpans(text: string, spans: Span[]): string {
+  let masked = '';
+  let done = 0;
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    if (masked === '' || start > done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
 }
 
 /** A label needs something between it and its value. A path such as `src/auth/token.ts` has nothing. */

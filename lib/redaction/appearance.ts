@@ -1,5 +1,64 @@
-/** What a piece of text looks like on its own. `verdict.ts` weighs these against where it stands. */
-import { wordsOf } from './names.ts';
+/** What a name or a value looks like on its own. `verdict.ts` weighs that against where it stands. */
+
+/**
+ * A `password` may be any word that a person thought of. A `secret` is a key or token, usually generated.
+ * A `vague` name, such as `key` or `auth`, counts only beside a value that looks generated.
+ */
+export type Kind = 'password' | 'secret' | 'vague';
+
+/** Every name that has a kind holds one of these. */
+export const NAME_CLUES = 'pass pw psk secret token cred key auth cookie sig salt pin _pat'.split(' ');
+
+const PASSWORD =
+  /(?:pass(?:word|wd|phrase|code)|pwd|(?<!by|com|sur|tres|over|under|multi)pass|^(?:root|db|bind|admin|user)?pw|^psk|masterauth)$/;
+const SECRET = /(?:secret|token|credentials?|^creds|^authorization)$/;
+const SECRET_KEY =
+  /(?:api|access|(?:^|storage)account|private|secret|signing|encryption|master|license|subscription|auth|jwt|hmac|shared)key$/;
+const VAGUE = /^(?:\w*key|auth|cookie|sig|signature|pat|salt|pin|secrets|passwords)$/;
+
+/** `DB_PASSWORD_PROD` is still a password. */
+const QUALIFIER = /^(?:\d+|v|prod|production|dev|staging|test|local|base|value|str|string|plain|hex|confirmation)$/;
+/** `TOKEN_URL` is about a token, and is not one. */
+const PROPERTY =
+  /^(?:ur[il]|endpoint|file|path|dir|name|id|type|len|length|size|count|limit|ttl|method|alg|enc|algorithm|header|field|prefix|pattern|regex|version|ref|arn|at|in|expiry|expiration|timeout|usage|stdin|fd|env|class|error|format)s?$/;
+/** Keys and tokens of data structures, parsers and pagination. */
+const HARMLESS =
+  /\b(?:(?:public|pub|sort|primary|foreign|partition|cache|idempotency|object|row) key|(?:page|cancellation|[be]os|pad|unk|max) token)$/;
+
+export function kindOf(name: string): Kind | undefined {
+  const words = wordsOf(name);
+  while (QUALIFIER.test(words.at(-1) ?? '')) words.pop();
+  const last = words.at(-1) ?? '';
+  if (HARMLESS.test(words.join(' '))) return undefined;
+  if (PASSWORD.test(last)) return 'password';
+  if (SECRET.test(last) || SECRET_KEY.test(words.join(''))) return 'secret';
+  if (VAGUE.test(last)) return 'vague';
+  if (PROPERTY.test(last)) return undefined;
+  const ownWords = wordsOf(name.slice(name.lastIndexOf('.') + 1));
+  return ownWords.some((word) => /^(?:password|secret|token|key)$/.test(word)) ? 'vague' : undefined;
+}
+
+/** Whether a field of a record is masked whatever it holds. */
+export function isSecretField(name: string): boolean {
+  const lower = name.toLowerCase();
+  // Our own records are full of `key`, and should not pay for the patterns.
+  if (lower === 'key' || !hasAny(lower, FIELD_CLUES)) return false;
+  const kind = kindOf(name.slice(-100));
+  return kind === 'password' || kind === 'secret' || lower === 'cookie' || lower === 'set-cookie';
+}
+
+const FIELD_CLUES = ['pass', 'pw', 'secret', 'token', 'cred', 'key', 'authorization', 'cookie'];
+
+/** `dbPassword2` and `DB_PASSWORD_2` both give db, password and 2. */
+function wordsOf(name: string): string[] {
+  const words = name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? [];
+  return words.map((word) => word.toLowerCase());
+}
+
+/** The cheap test before a pattern. V8 compiles a pattern at its first use, which costs more than a hook's own work. */
+export function hasAny(text: string, clues: string[]): boolean {
+  return clues.some((clue) => text.includes(clue));
+}
 
 const TEMPLATE = /\$\{|\$\(|\{\{|#\{|<%|\{[a-z_][a-z_.]{2,}[}[(]|^\{[\w.[\]'"()]*\}?$/;
 const FORMAT_SLOT = /^%(?:\w+%$|[sdvq]\b|\(\w+\))/;
@@ -93,4 +152,43 @@ export function looksGenerated(text: string): boolean {
   const digitChanges = text.match(/[A-Za-z](?=\d)|\d(?=[A-Za-z])/g)?.length ?? 0;
   const caseChanges = text.match(/[a-z](?=[A-Z])/g)?.length ?? 0;
   return digitChanges >= 3 || (caseChanges >= 3 && caseChanges * 4.5 > text.length);
+}
+
+/**
+ * Words that often follow a label and are nobody's password. Spelt out as text, because a set costs time to build and is
+ * rarely needed.
+ */
+const ORDINARY = `
+a an the this that these those it its my our your their his her any all some each every both one two same other another
+and or but not nor if so as at by for from in into of on to via with without per then than when where which what how why
+is are was were be been has have had do does did can will would should must may just only also still now always never
+again here there too very already instead later first last next once before after below above inside
+new old empty blank wrong right correct incorrect valid invalid weak strong short long safe unsafe secure insecure fine
+good bad ok okay optional mandatory present absent unknown unique secret private public plain plaintext cleartext clear
+required expired hashed encrypted missing changed stored saved masked hidden set unset reset sent shown given known kept
+broken gone lost stale ready random visible sensitive different necessary enabled disabled default auto read write
+flag flags option options argument arguments parameter param params field fields input inputs prompt form page screen
+file files path value values data text name type header body payload result response request config settings env
+variable column entry item user users account email login logout auth flow manager policy rules hash length strength
+check change recovery support grant mode store storage vault keychain keyring stdin bcrypt scrypt provider
+await async yield return function lambda typeof require import self super raw arg args val res req resp ctx tok pwd pw
+password passwords pass token tokens key keys credentials jwt id code command client server cached candidate combo combos combination pair verified works fails needs uses
+`;
+
+const ORDINARY_ENDING = /^[a-z-]{3,}(?:ed|ing|[bdeltsu]ly|tion|sion|ment|able|ible|less|ness|ity|ive|ory)$/;
+
+const TYPE =
+  /^&?(?:str|string|text|bytes?|char|varchar|bool|boolean|int|integer|number|float|long|any|unknown|never|void|object|dict|list|symbol|buffer|date|uuid|[uif]\d{1,3}|u?int\d{1,2}(?:array)?)(?:\[\]?)?[?!]?$/i;
+
+let ordinaryWords: Set<string> | undefined;
+
+/** `byEnding` also counts words that end as English participles and abstract nouns do. */
+export function isOrdinaryWord(word: string, { byEnding = true } = {}): boolean {
+  ordinaryWords ??= new Set(ORDINARY.trim().split(/\s/));
+  const lower = word.toLowerCase();
+  return ordinaryWords.has(lower) || (byEnding && ORDINARY_ENDING.test(lower));
+}
+
+export function isTypeName(word: string): boolean {
+  return TYPE.test(word);
 }

@@ -1,6 +1,7 @@
 /** Passwords that only the program can tell: behind a short flag, in a fixed position, or piped in. */
-import { lineBefore, secretAt } from './read-value.ts';
-import { hasAny, type Span } from './spans.ts';
+
+import { hasAny } from './appearance.ts';
+import { lineBefore, type Span, secretAt } from './verdict.ts';
 
 interface Client {
   /** How the command begins. A longer name, such as `mysqldump` for `mysql`, counts too. */

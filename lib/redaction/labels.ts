@@ -1,8 +1,7 @@
 /** Values that a name gives away. Each name is found once, and then each way to link it to a value is tried. */
-import { type Kind, kindOf, NAME_CLUES } from './names.ts';
-import { lineBefore, secretAt } from './read-value.ts';
-import { hasAny, matchAt, type Span } from './spans.ts';
+import { hasAny, type Kind, kindOf, NAME_CLUES } from './appearance.ts';
 import type { Setting } from './verdict.ts';
+import { lineBefore, matchAt, type Span, secretAt } from './verdict.ts';
 
 interface Link {
   /** From the end of the name to the start of the value. */
