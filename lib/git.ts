@@ -1,7 +1,7 @@
 /** Questions to git. Each has no answer when git is missing, fails or hangs, and the caller goes on without one. */
 import { relative, resolve, sep } from 'node:path';
 import { findCheckout } from './files/folders.cjs';
-import { childProcess } from './runtime/output.cjs';
+import { childProcess } from './runtime/stdio.cjs';
 import { errorCode } from './values.ts';
 
 export const GIT_TIMEOUT_MS = 3000;

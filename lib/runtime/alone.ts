@@ -5,8 +5,8 @@ import { dispatch } from './dispatch.ts';
 import { type HookEvent, isKnownEvent, parseEvent, parseInput } from './events.ts';
 import { eventsOf } from './handlers.ts';
 import type { Hook } from './hook.ts';
-import { readInput } from './input.cjs';
-import { guardProcess } from './stdio.ts';
+import { guardProcess } from './main.ts';
+import { readInput } from './stdio.cjs';
 import { isUserWide } from './user-wide.ts';
 
 export async function runAlone(file: string, hook: Hook, args: string[]): Promise<never> {

@@ -5,7 +5,7 @@ const { join } = require('node:path');
 const { inMainCheckout, userConfigDir } = require('../files/folders.cjs');
 const { ensureFolder, openOwn } = require('../files/own.cjs');
 const { install } = require('../launch.cjs');
-const { readInput } = require('./input.cjs');
+const { readInput } = require('./stdio.cjs');
 const { installCache, pluginData } = require('./packages.cjs');
 
 /** @type {(error: { message: string, place?: string }) => Promise<void>} */

@@ -1,22 +1,22 @@
-/** Runs the scripts of one event in one process, and merges what they say. */
+/** Runs the scripts of one event in one process, and logs and merges what they say. */
 import { basename, join } from 'node:path';
 import { listFolder, updateState } from '../files/state.ts';
 import { forgetOnce, once } from '../once.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
 import { openSession, projectOfSession, sessionId } from '../session.ts';
-import { logAnswers } from './answer-log.ts';
+import { oneLine } from '../text.ts';
+import { asFields, type Fields } from '../values.ts';
 import type { Action } from './answers.ts';
-import { fit, shareBudget } from './budget.ts';
-import { envelope, type Said, showsNotices } from './envelope.ts';
+import { envelope, fit, type Said, shareBudget, showsNotices } from './envelope.ts';
 import type { HookEvent } from './events.ts';
-import { asFault, faultsToShow } from './faults.ts';
-import { starvedScripts } from './matchers.ts';
-import { loadConfig, resolveOptions, unknownHooks } from './options.ts';
+import { starvedScripts } from './handlers.ts';
+import { loadConfig, resolveOptions, switchOf, unknownHooks } from './options.ts';
 import { ensureOnPath } from './path.ts';
-import { type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
+import { asFault, faultsToShow, type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
 import { within } from './time-limit.ts';
 import { isPlugin, userOptionsDir, withCommandNames } from './user-wide.ts';
+import { logKeeper } from './wiring.ts';
 
 export interface Launch extends Pick<Turn, 'unbundle'> {
   scripts: Script[];
@@ -161,4 +161,37 @@ function shareRoom(contexts: Given[]): void {
       given.text = fit(given.text, room);
     }
   }
+}
+
+/** Writes the log's `hook` entries: what each script answered, or why it failed. */
+function logAnswers(turn: Turn, outcomes: Outcome[]): void {
+  const entries = outcomes.flatMap((outcome) => entriesOf(outcome, turn));
+  try {
+    if (entries.length === 0 || isLogOff(turn)) return;
+    for (const entry of entries) turn.session.log('hook', entry);
+  } catch {
+    // The answer matters more than its record, and the script that keeps the log reports that it cannot be written.
+  }
+}
+
+function entriesOf({ script, given, failure, milliseconds }: Outcome, { event }: Turn): Fields[] {
+  const entryOf = (text: string, fields: Fields): Fields => ({
+    hook: script.name,
+    event: event.hook_event_name,
+    summary: oneLine(redact(text), 240),
+    ...fields,
+    duration_ms: Math.round(milliseconds),
+    agent_id: event.agent_id,
+  });
+  const answers = given
+    .filter(({ action }) => action !== 'approve')
+    .map(({ text, action, answer }) => entryOf(text, { ...answer.details, action, chars: text.length }));
+  return failure ? [entryOf(failure, { action: 'fail', chars: 0 }), ...answers] : answers;
+}
+
+function isLogOff({ config }: Turn): boolean {
+  const hasSwitches = config.layers.some(({ values }) =>
+    Object.values(values).some((each) => 'enabled' in asFields(each)),
+  );
+  return (hasSwitches || Boolean(process.env.HOOKLINE_DISABLE)) && switchOf(config, logKeeper()) === false;
 }

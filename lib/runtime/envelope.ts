@@ -1,7 +1,8 @@
-/** Merges the scripts' answers into the one output that the client expects for an event. */
+/** Merges the scripts' answers into the one output that the client expects for an event, within the room it allows. */
+
+import { clip } from '../text.ts';
 import type { Fields } from '../values.ts';
 import { type Action, DENIAL_MARKER } from './answers.ts';
-import { SEPARATOR } from './budget.ts';
 import { type EventName, isKnownEvent } from './events.ts';
 
 export interface Said {
@@ -9,6 +10,10 @@ export interface Said {
   text: string;
   replacement?: unknown;
 }
+
+/** The client swaps context of over 10,000 characters for a preview and a file path. */
+export const CONTEXT_BUDGET = 9000;
+const SEPARATOR = '\n\n';
 
 /** What each event takes, beside a notice. */
 const ACCEPTED: Partial<Record<EventName, Action[]>> = {
@@ -107,4 +112,22 @@ const lastReplacement = (said: Said[], action: Action): unknown =>
 function withValues(fields: Fields): Fields | undefined {
   const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
   return entries.length ? Object.fromEntries(entries) : undefined;
+}
+
+/** Room for each text: short ones stay whole, and long ones split the rest evenly. */
+export function shareBudget(lengths: number[]): number[] {
+  const rooms = [...lengths];
+  let left = CONTEXT_BUDGET - SEPARATOR.length * (lengths.length - 1);
+  const shortestFirst = [...lengths.entries()].sort((a, b) => a[1] - b[1]);
+  for (const [rank, [index, length]] of shortestFirst.entries()) {
+    const room = Math.min(length, Math.floor(left / (lengths.length - rank)));
+    rooms[index] = room;
+    left -= room;
+  }
+  return rooms;
+}
+
+export function fit(text: string, room: number): string {
+  const note = ' [cut to fit]';
+  return text.length <= room ? text : clip(clip(text, room - note.length) + note, room);
 }

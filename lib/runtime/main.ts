@@ -1,13 +1,15 @@
-/** The entry point of a bundle: answers the event in standard input, and always exits 0. */
+/** The entry point of a bundle: answers the event in standard input, in a process that is guarded against its scripts. */
+
+import { pause } from '../processes.ts';
 import { projectRoot } from '../project.ts';
-import { errorMessage } from '../values.ts';
+import { errorCode, errorMessage } from '../values.ts';
 import { dispatch, type Launch } from './dispatch.ts';
 import { parseEvent, parseInput } from './events.ts';
-import { readInput } from './input.cjs';
-import { guardProcess } from './stdio.ts';
+import { divertDescriptor, divertStream, readInput, writeSync } from './stdio.cjs';
 import { hasOwnInstall, isUserWide } from './user-wide.ts';
-import { takenByTwin } from './wired.ts';
+import { takenByTwin } from './wiring.ts';
 
+/** Always exits 0. */
 export async function main(launch: Launch): Promise<never> {
   const finish = guardProcess({ areAsShipped: launch.scripts.every(({ isAsShipped }) => isAsShipped) });
   try {
@@ -23,5 +25,39 @@ export async function main(launch: Launch): Promise<never> {
   } catch (error) {
     const systemMessage = `Hookline skipped an event: ${errorMessage(error)}`;
     return finish({ output: JSON.stringify({ systemMessage }), warnings: [errorMessage(error)] });
+  }
+}
+
+/** Writes the dispatcher's result and ends the process, with whatever a timed-out script left running. */
+export type Finish = (result: { output?: string; warnings?: string[] }, code?: number) => never;
+
+/** Keeps scripts from corrupting the output or blocking the user by printing, exiting or throwing late. */
+export function guardProcess({ areAsShipped = false } = {}): Finish {
+  const exit = process.exit.bind(process);
+  const warn = (message: string): void => write(2, `hookline: ${message}\n`);
+  process.exit = (code) => {
+    throw new Error(`it called process.exit(${code ?? ''}); return an answer instead`);
+  };
+  divertStream();
+  if (!areAsShipped) divertDescriptor();
+  process.on('uncaughtException', (error) => warn(errorMessage(error)));
+  return ({ output, warnings = [] }, code = 0) => {
+    warnings.forEach(warn);
+    if (output) write(1, `${output}\n`);
+    return exit(code);
+  };
+}
+
+/** It blocks, since Node's stream objects take milliseconds to set up. */
+function write(descriptor: number, text: string): void {
+  let rest = Buffer.from(text);
+  while (rest.length > 0) {
+    try {
+      rest = rest.subarray(writeSync(descriptor, rest));
+    } catch (error) {
+      if (errorCode(error) === 'EOF' || errorCode(error) === 'EPIPE') return;
+      if (errorCode(error) !== 'EAGAIN') throw error;
+      pause(1);
+    }
   }
 }

@@ -1,10 +1,11 @@
 /** Options by hook name, from `.claude/hookline.json`. A bad one is reported, and its default is used. */
+
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
 import { readJsonc } from '../files/jsonc.ts';
 import type { Project } from '../project.ts';
 import { asFields, errorMessage, type Fields, isFields } from '../values.ts';
-import { explain } from './explain.ts';
 import type { Hook } from './hook.ts';
 import { didYouMean } from './nearest.ts';
 
@@ -93,4 +94,11 @@ export async function unknownHooks(config: Config, known: string[]): Promise<str
     }
   }
   return problems;
+}
+
+/** Says why `value` fails `schema`. zod/mini has no messages of its own. */
+export function explain(schema: z.core.$ZodType, value: unknown): string {
+  const issue = z.safeParse(schema, value, { error: english().localeError }).error?.issues[0];
+  const place = issue?.path.length ? `"${issue.path.join('.')}": ` : '';
+  return place + (issue?.message.replace(/^Invalid input: /, '') ?? 'invalid');
 }

@@ -1,20 +1,22 @@
-/** Runs one script on an event, within its time limit. Whatever goes wrong becomes a fault, and stops no other script. */
-import { basename } from 'node:path';
+/**
+ * Runs one script on an event, within its time limit. Whatever goes wrong stops no other script: it becomes a fault,
+ * which is kept for `doctor` and shown to the user once per session.
+ */
+import { basename, join } from 'node:path';
+import { readState, updateState } from '../files/state.ts';
 import { now } from '../processes.ts';
-import { projectPath } from '../project.ts';
+import { type Project, projectPath } from '../project.ts';
 import { redact } from '../redact.ts';
 import type { Session } from '../session.ts';
 import { oneLine } from '../text.ts';
 import { asFields, asText, errorMessage, isFields } from '../values.ts';
 import type { Answer } from './answers.ts';
-import { CONTEXT_BUDGET } from './budget.ts';
-import { accepts, type Said } from './envelope.ts';
+import { accepts, CONTEXT_BUDGET, type Said, showsNotices } from './envelope.ts';
 import type { HookEvent } from './events.ts';
-import { asFault, type Fault } from './faults.ts';
 import { handlerFor, unknownHandlers } from './handlers.ts';
 import type { Hook, Reply } from './hook.ts';
 import { type Config, resolveOptions, switchOf } from './options.ts';
-import { limitChildren } from './output.cjs';
+import { limitChildren } from './stdio.cjs';
 import { within, withinSync } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
@@ -38,6 +40,14 @@ export interface Turn {
 export interface Given extends Said {
   answer: Answer;
 }
+
+export interface Fault {
+  /** What makes two faults the same one: a script and a line, or the message. */
+  key: string;
+  message: string;
+}
+
+export const asFault = (message: string): Fault => ({ key: message, message });
 
 export interface Outcome {
   script: Script;
@@ -110,4 +120,47 @@ function placeOf(error: unknown, script: Script, { unbundle }: Turn): string {
   const trace = unbundle?.(asText(stack)) ?? asText(stack);
   const line = /^\d+/.exec(trace.split(`${basename(script.file)}:`)[1] ?? '');
   return line ? `${script.file}:${line[0]}` : script.file;
+}
+
+interface Recorded extends Fault {
+  at: string;
+  /** The latest sessions whose user was shown it. */
+  told: string[];
+}
+
+const faultsFile = (project: Project): string => join(project.cacheDir, 'faults.json');
+
+export const recentFaults = (project: Project): Recorded[] =>
+  readState<{ faults?: Recorded[] }>(faultsFile(project))?.faults ?? [];
+
+/** Records `faults` and gives the messages to show now. A start also shows those that nobody could be told of. */
+export function faultsToShow(session: Session, event: string, faults: Fault[]): string[] {
+  const show: string[] = [];
+  try {
+    const overdue = event === 'SessionStart' && recentFaults(session.project).some(({ told }) => !told.length);
+    if (!faults.length && !overdue) return [];
+    updateState<{ faults: Recorded[] }>(
+      faultsFile(session.project),
+      (state) => {
+        const known = new Map(state?.faults?.map((fault) => [fault.key, fault]));
+        const keys = faults.map((fault) => redact(fault.key));
+        for (const [index, key] of keys.entries()) {
+          const message = redact(faults[index]?.message ?? '');
+          known.set(key, { told: [], ...known.get(key), key, message, at: new Date().toISOString() });
+        }
+        for (const fault of known.values()) {
+          const isDue = keys.includes(fault.key) ? !fault.told.includes(session.id) : overdue && !fault.told.length;
+          if (!isDue || !showsNotices(event)) continue;
+          show.push(fault.message);
+          fault.told = [...fault.told, session.id].slice(-50);
+        }
+        return { faults: [...known.values()].slice(-50) };
+      },
+      { durable: false },
+    );
+    return show;
+  } catch {
+    // With nowhere to note that the user was told, telling them at the start only is the nearest to once.
+    return event === 'SessionStart' ? faults.map((fault) => redact(fault.message)) : [];
+  }
 }

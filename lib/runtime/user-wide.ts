@@ -6,7 +6,7 @@ import { readText } from '../files/text-file.ts';
 import { installDir, userConfigDir } from '../project.ts';
 import { asText, parseFields } from '../values.ts';
 import { pluginData } from './packages.cjs';
-import { startedFrom, startedLocally, startedShared } from './wired.ts';
+import { startedFrom, startedLocally, startedShared } from './wiring.ts';
 
 export const isPlugin = (): boolean => pluginData(installDir) !== undefined;
 

@@ -1,13 +1,21 @@
-/** Reads our entries in a settings file: for each event, one launcher followed by script names. */
-import { join } from 'node:path';
+/** Our entries in the client's settings: which there are, which it starts, and which takes an event that is wired twice. */
+
+import { closeSync, existsSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { inMainCheckout } from '../files/folders.cjs';
 import { parseJsonc } from '../files/jsonc.ts';
+import { ensureFolder, listOwn, openOwn, removeOwn } from '../files/own.cjs';
 import { readText } from '../files/text-file.ts';
-import { installDir } from '../project.ts';
-import { asFields, asList, asText, type Fields } from '../values.ts';
+import { installDir, stateFoldersOf } from '../project.ts';
+import { shortHash } from '../text.ts';
+import { asFields, asList, asText, errorCode, type Fields, parseFields } from '../values.ts';
 
 export const TEMPLATE: string = join(installDir, 'settings.template.json');
 
-/** One command of ours in a settings file. `group` and `index` say where it stands among the event's hooks. */
+/**
+ * One command of ours in a settings file: the launcher, followed by script names. `group` and `index` say where it
+ * stands among the event's hooks.
+ */
 export interface Entry {
   event: string;
   group: number;
@@ -47,4 +55,70 @@ export function logKeeper(): string {
       .find(({ event }) => event === 'SessionEnd')
       ?.names.at(-1) ?? ''
   );
+}
+
+export interface Started extends Entry {
+  /** The real path of the launcher's install. */
+  install: string;
+}
+
+/** Our entries that the client really starts: it skips a file that is not strict JSON, and the launcher must exist. */
+export function startedFrom(root: string, settingsFile: string): Started[] {
+  const text = existsSync(settingsFile) && statSync(settingsFile).isFile() ? readText(settingsFile) : '';
+  if (!text?.includes('launch.cjs')) return [];
+  return entriesIn(parseFields(text) ?? {}).flatMap((entry) => {
+    const launcher = resolve(
+      root,
+      entry.launcher.replace(/\$\{CLAUDE_PROJECT_DIR\}/, () => root),
+    );
+    if (entry.fields.type !== 'command' || !entry.fields.command || !existsSync(launcher)) return [];
+    return { ...entry, install: realpathSync.native(join(launcher, '..', '..')) };
+  });
+}
+
+export const startedShared = (root: string): Started[] => startedFrom(root, join(root, '.claude', 'settings.json'));
+
+/** A worktree gets the main checkout's local settings. */
+export function startedLocally(root: string): Started[] {
+  const folders = new Set([root, inMainCheckout(root)]);
+  return [...folders].flatMap((folder) => startedFrom(root, join(folder, '.claude', 'settings.local.json')));
+}
+
+/**
+ * The scripts that another launcher runs for this very event. A local install that a teammate's has replaced is wired
+ * in both settings files. The two processes can have the same arguments, so the first to claim the event takes it.
+ */
+export function takenByTwin(root: string, event: string, input: string): string[] {
+  const namesIn = (entries: Started[]): string[] =>
+    entries.filter((entry) => entry.event === event).flatMap(({ names }) => names);
+  const hasShared = (): boolean => existsSync(join(root, '.claude', 'settings.json'));
+  const local = hasShared() ? namesIn(startedLocally(root)) : [];
+  if (local.length === 0) return [];
+  const doubled = namesIn(startedShared(root)).filter((name) => local.includes(name));
+  return doubled.length === 0 || isFirst(root, input) ? [] : doubled;
+}
+
+/** The client starts all commands of an event together, so an older claim is from an earlier event. */
+const TOGETHER_MS = 10_000;
+const ABANDONED_MS = 600_000;
+
+/** The second process deletes the claim, so that the same event can come again. */
+function isFirst(root: string, input: string): boolean {
+  const folder = join(stateFoldersOf(root).cache, 'claims');
+  const claim = join(folder, shortHash(input));
+  try {
+    ensureFolder(folder);
+    for (const file of listOwn(folder).map((name) => join(folder, name))) {
+      const madeAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+      const startedAt = Date.now() - process.uptime() * 1000;
+      if (startedAt - madeAt > (file === claim ? TOGETHER_MS : ABANDONED_MS)) removeOwn(file);
+    }
+    closeSync(openOwn(claim, 'wx'));
+    return true;
+  } catch (error) {
+    // Where no claim can be written, twice is better than never.
+    if (errorCode(error) !== 'EEXIST') return true;
+    removeOwn(claim);
+    return false;
+  }
 }

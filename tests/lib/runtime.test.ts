@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { CONTEXT_BUDGET, shareBudget } from '../../lib/runtime/budget.ts';
+import { CONTEXT_BUDGET, shareBudget } from '../../lib/runtime/envelope.ts';
 import { filesUnder, includesAll, includesNone, installedProject, projectAt } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 

@@ -9,7 +9,7 @@ import { listFolder, readState } from '../../../lib/files/state.ts';
 import { leadsOut, trackedPaths } from '../../../lib/files/tracked.ts';
 import { git } from '../../../lib/git.ts';
 import type { Project } from '../../../lib/project.ts';
-import { recentFaults } from '../../../lib/runtime/faults.ts';
+import { recentFaults } from '../../../lib/runtime/run-script.ts';
 import { ago, DAY_MS, plural, someOf } from '../../../lib/text.ts';
 import { errorCode, errorMessage } from '../../../lib/values.ts';
 import { listLogs } from '../cli/logs.ts';

@@ -1,7 +1,7 @@
 /** Keeps each entry's matcher in step with the tools that its scripts declare. */
 import { editText } from '../../../lib/files/text-file.ts';
+import { matcherFor } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
-import { matcherFor } from '../../../lib/runtime/matchers.ts';
 import { type Entry, readEntries } from '../../../lib/runtime/wiring.ts';
 import { loadScript } from './scripts.ts';
 import { withMatcher } from './settings.ts';

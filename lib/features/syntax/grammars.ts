@@ -6,8 +6,8 @@ import type { DynamicLangRegistrations } from '@ast-grep/napi';
 import { ownFolder } from '../../files/own.cjs';
 import { readState, saveCache } from '../../files/state.ts';
 import { commandLine, installDir } from '../../project.ts';
-import { childProcess } from '../../runtime/output.cjs';
 import { inPluginData, installCache, isFetched, pluginData, requireFor } from '../../runtime/packages.cjs';
+import { childProcess } from '../../runtime/stdio.cjs';
 import { isPlugin, isUserWide } from '../../runtime/user-wide.ts';
 import { grammarPackage, LANGUAGES, type Language } from '../languages/index.ts';
 
