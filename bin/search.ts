@@ -12,7 +12,7 @@ import {
   usageOf,
 } from '../lib/features/syntax/index.ts';
 import { decode } from '../lib/files/encoding.cjs';
-import { projectFiles } from '../lib/files/listing.ts';
+import { projectFiles } from '../lib/git.ts';
 import { clip } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { lackOfGrammars } from './support/cli/grammars.ts';

@@ -1,13 +1,12 @@
-/** Where a project's data lives. */
-import { dirname, join, resolve } from 'node:path';
-import { inMainCheckout, pastable } from './files/folders.cjs';
+/** Where a project's data lives, which also depends on the A/B lane that it is in. */
+import { basename, dirname, join, resolve } from 'node:path';
+import { inMainCheckout, isInside, pastable } from './files/folders.cjs';
+import { readJsonc } from './files/jsonc.ts';
 import { ownFolder } from './files/own.cjs';
-import { isInside } from './files/paths.ts';
 import { leadsOut, trackedData } from './files/tracked.ts';
-import { findLane, type Lane } from './lane.ts';
+import { asFields, asText, errorMessage, type Fields, isFields } from './values.ts';
 
-export { userConfigDir } from './files/folders.cjs';
-export { isInside, projectPath } from './files/paths.ts';
+export { isInside, projectPath, userConfigDir } from './files/folders.cjs';
 
 export interface Project {
   root: string;
@@ -22,6 +21,18 @@ export interface Project {
   /** What can be rebuilt, for this checkout and shared. */
   cacheDir: string;
   sharedCacheDir: string;
+}
+
+/** A session started under `<experiment>/<lane>/` belongs to that lane. */
+export interface Lane {
+  name: string;
+  folder: string;
+  /** The folder that holds the manifest; absent if there is no readable one. */
+  experiment?: string;
+  taskId?: string;
+  modelName?: string;
+  /** Why the manifest could not be read. */
+  problem?: string;
 }
 
 /** The folder with the running copy of hooks/, lib/ and bin/. */
@@ -75,4 +86,39 @@ function logFolderOf(main: string, lane: Lane | null, tracked: () => string[]): 
 /** A `hookline` command line that works in `cwd` with nothing on PATH but Node. */
 export function commandLine(cwd: string, args: string, install = installDir): string {
   return `node ${pastable(join(install, 'bin', 'hookline.mjs'), cwd)} ${args}`.trim();
+}
+
+/** The innermost lane that has a manifest, else the innermost `model_a` or `model_b`. */
+export function findLane(start: string): Lane | undefined {
+  let withoutManifest: Lane | undefined;
+  for (let folder = start; dirname(folder) !== folder; folder = dirname(folder)) {
+    const name = basename(folder);
+    const isStandard = name === 'model_a' || name === 'model_b';
+    const { manifest, problem } = readManifest(dirname(folder));
+    const assignments = asFields(manifest?.assignments);
+    if (manifest && (isStandard || Object.hasOwn(assignments, name))) {
+      const taskId = manifest.task_id == null ? undefined : String(manifest.task_id);
+      return { name, folder, experiment: dirname(folder), taskId, modelName: asText(assignments[name]) || undefined };
+    }
+    if (isStandard) withoutManifest ??= { name, folder, problem };
+  }
+  return withoutManifest;
+}
+
+/** A lane that was read from state, if it can be one of `root`'s: it says where the log is written. */
+export function checkedLane(stored: unknown, root: string): Lane | undefined {
+  const { name, folder, experiment } = asFields(stored);
+  if (typeof folder !== 'string' || folder !== resolve(folder) || name !== basename(folder)) return undefined;
+  if (!isInside(root, folder) && !isInside(folder, root)) return undefined;
+  return experiment === undefined || experiment === findLane(folder)?.experiment ? (stored as Lane) : undefined;
+}
+
+function readManifest(folder: string): { manifest?: Fields; problem?: string } {
+  try {
+    // Web apps and browser extensions have a manifest.json too.
+    const manifest = readJsonc(join(folder, 'manifest.json'));
+    return manifest && (isFields(manifest.assignments) || 'task_id' in manifest) ? { manifest } : {};
+  } catch (error) {
+    return { problem: errorMessage(error) };
+  }
 }

@@ -1,14 +1,13 @@
 /** One Claude Code session: its log and its scratch memory. */
 import { closeSync, existsSync, lstatSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { appendRecords } from './files/append.ts';
 import { findCheckout } from './files/folders.cjs';
-import { ensureFolder, isOwn, openOwn } from './files/own.cjs';
+import { ensureFolder, isOwn, listOwn, openOwn, removeOwn } from './files/own.cjs';
+import { appendRecords } from './files/records.ts';
 import { FORMAT, readState, updateState } from './files/state.ts';
 import { readText } from './files/text-file.ts';
 import { gitHead, type Head } from './git.ts';
-import { checkedLane, findLane, type Lane } from './lane.ts';
-import { openProject, type Project } from './project.ts';
+import { checkedLane, findLane, type Lane, openProject, type Project } from './project.ts';
 import { redactDeep } from './redact.ts';
 import { randomHex, safeName } from './text.ts';
 import { asFields, type Fields } from './values.ts';
@@ -141,6 +140,42 @@ function watched<Value>(memo: Memo<Value>, onChange: OnChange): Memo<Value> {
       });
     },
   };
+}
+
+/** What a hook has already told or shown the model, so that it does so once until the next compaction. */
+export interface Once {
+  has(key: string): boolean;
+  /** Notes the keys, and gives those that were new. Of two parallel events, one gets each. */
+  claim(...keys: string[]): string[];
+}
+
+/** The oldest are forgotten beyond this, which keeps every event's cost the same. */
+const MAX_KEYS = 1000;
+
+export function once(session: Session, name: string): Once {
+  const memo = session.memo(`once-${name}`, { keys: [] as string[] });
+  return {
+    has: (key) => memo.read().keys.includes(key),
+    claim(...wanted) {
+      let fresh: string[] = [];
+      if (wanted.length === 0) return fresh;
+      memo.update(({ keys }) => {
+        fresh = wanted.filter((key) => !keys.includes(key));
+        return fresh.length ? { keys: [...keys, ...fresh].slice(-MAX_KEYS) } : undefined;
+      });
+      return fresh;
+    },
+  };
+}
+
+/** A compaction takes it all out of the model's context. The runtime calls this before any script runs. */
+export function forgetOnce({ project, id }: Session): void {
+  const folder = memoDir(project, id);
+  try {
+    for (const name of listOwn(folder, /^_?once-.*\.json$/)) removeOwn(join(folder, name));
+  } catch {
+    // The scripts report a cache that cannot be written.
+  }
 }
 
 /** Other tools log to the same folder, so only our own files are ignored. */

@@ -38,6 +38,14 @@ export function someOf(items: string[], max: number): string {
   return items.slice(0, max).join(', ') + (items.length > max ? ` and ${items.length - max} more` : '');
 }
 
+/** The sentence that follows a report of a misspelt name. */
+export async function didYouMean(word: string, known: string[]): Promise<string> {
+  if (known.length === 0) return '';
+  const { closest } = await import('fastest-levenshtein');
+  const match = (word.length > 3 && known.find((name) => name.toLowerCase().includes(word.toLowerCase()))) || undefined;
+  return ` Did you mean "${match ?? closest(word, known)}"?`;
+}
+
 export function ago(time: string | number): string {
   const minutes = Math.floor((Date.now() - new Date(time).getTime()) / 60_000);
   if (!(minutes >= 1)) return 'just now';

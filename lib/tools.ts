@@ -1,4 +1,4 @@
-/** The client's tools by what they do. Their names differ between client versions and systems. */
+/** The client's tools, by what they do and what they take. Their names differ between client versions and systems. */
 import { asFields, asList, asText, type Fields, isFields } from './values.ts';
 
 export const SHELL_TOOLS = ['Bash', 'PowerShell'] as const;
@@ -20,3 +20,62 @@ export function contentText(content: unknown): string {
     .flatMap((block) => asText(asFields(block).text) || [])
     .join('\n');
 }
+
+interface Shell {
+  command: string;
+  description?: string;
+  timeout?: number;
+  run_in_background?: boolean;
+}
+
+interface Change {
+  old_string: string;
+  new_string: string;
+  replace_all?: boolean;
+}
+
+interface Agent {
+  description: string;
+  prompt: string;
+  subagent_type?: string;
+  run_in_background?: boolean;
+}
+
+/** What each tool takes, so that a check of `tool_name` gives `tool_input` its type. */
+export interface ToolInputs {
+  Bash: Shell;
+  PowerShell: Shell;
+  Read: { file_path: string; offset?: number; limit?: number };
+  Write: { file_path: string; content: string };
+  Edit: { file_path: string } & Change;
+  MultiEdit: { file_path: string; edits: Change[] };
+  NotebookEdit: { notebook_path: string; new_source: string; cell_id?: string };
+  Glob: { pattern: string; path?: string };
+  Grep: { pattern: string; path?: string; glob?: string; type?: string; output_mode?: string };
+  WebFetch: { url: string; prompt: string };
+  WebSearch: { query: string };
+  Agent: Agent;
+  /** The name of Agent before 2.1.63. */
+  Task: Agent;
+  TaskCreate: { subject: string; description: string };
+  TaskUpdate: { taskId: string; subject?: string; status?: string };
+  TodoWrite: { todos: { content: string; status: string }[] };
+}
+
+type Typed<Name extends keyof ToolInputs> = Name extends unknown
+  ? { tool_name: Name; tool_input: ToolInputs[Name] & Fields }
+  : never;
+
+type Untyped = `mcp__${string}` | 'AskUserQuestion' | 'ExitPlanMode' | 'SendMessage' | 'Skill';
+
+/**
+ * The last member lets `tool_name` be compared with any name. No check can rule it out, so its fields are `never`,
+ * which adds nothing to the type that they have in the other members.
+ */
+type AnyCall =
+  | Typed<keyof ToolInputs>
+  | { tool_name: Untyped; tool_input: Fields }
+  | { tool_name: string; tool_input: Record<string, never> };
+
+/** A call of one of these tools. */
+export type ToolCall<Tool extends string = string> = [Tool] extends [keyof ToolInputs] ? Typed<Tool> : AnyCall;

@@ -2,7 +2,7 @@
 import type { HookInput } from '@anthropic-ai/claude-agent-sdk';
 import type * as Tools from '@anthropic-ai/claude-agent-sdk/sdk-tools';
 import type { EventName, EventOf, FieldsOf } from '../lib/runtime/events.ts';
-import type { ToolInputs } from '../lib/runtime/tool-inputs.ts';
+import type { ToolInputs } from '../lib/tools.ts';
 
 type Named<Type> = { [Key in keyof Type as string extends Key ? never : Key]: Type[Key] };
 type Theirs<Name> = Extract<HookInput, { hook_event_name: Name }>;

@@ -1,6 +1,6 @@
-/** Folder rules that the launcher needs before any TypeScript is compiled. */
+/** Rules for folders and paths. Plain JavaScript, because the launcher needs some before any TypeScript is compiled. */
 const { existsSync, readFileSync } = require('node:fs');
-const { basename, dirname, join, relative, resolve, sep } = require('node:path');
+const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require('node:path');
 
 /**
  * The git checkout around `folder`, found without starting git.
@@ -34,6 +34,27 @@ function inMainCheckout(folder) {
 }
 
 /**
+ * @param {string} folder
+ * @param {string} path
+ * @returns {boolean}
+ */
+function isInside(folder, path) {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/**
+ * A path as the model and git write it: from the root, with forward slashes. Paths outside stay absolute.
+ * @param {string} root
+ * @param {string} path
+ * @returns {string}
+ */
+function projectPath(root, path) {
+  const absolute = resolve(root, path);
+  return isInside(root, absolute) ? relative(root, absolute).replaceAll(sep, '/') || '.' : path;
+}
+
+/**
  * `path` as a word that a person can paste into a shell in `cwd`.
  * @param {string} path
  * @param {string} cwd
@@ -55,4 +76,4 @@ function userConfigDir() {
   return resolve(CLAUDE_CONFIG_DIR || join((process.platform === 'win32' ? USERPROFILE : HOME) ?? sep, '.claude'));
 }
 
-module.exports = { findCheckout, inMainCheckout, pastable, userConfigDir };
+module.exports = { findCheckout, inMainCheckout, isInside, pastable, projectPath, userConfigDir };

@@ -1,9 +1,23 @@
-/** Streams the records of a JSONL file of any size, from any line boundary. */
-import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
+/** The records of a JSONL file: appended durably, and streamed at any size from any line boundary. */
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  readSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { redactDeep } from '../redact.ts';
 import { type Fields, parseFields } from '../values.ts';
 import { decode } from './encoding.cjs';
-import { isOwn } from './own.cjs';
+import { withLock } from './lock.ts';
+import { isOwn, openOwn, ownFile } from './own.cjs';
 
+const NEWLINE = 0x0a;
 const CHUNK_BYTES = 1 << 18;
 /** A longer line is skipped as damaged. Real transcripts reach about 1 MB. */
 export const MAX_LINE_BYTES = 32 << 20;
@@ -60,7 +74,7 @@ function* readLines(file: string, offset: number): Generator<Line> {
       if (isWideMark(buffer[0], offset)) return yield* readWideLines(file);
       const data = buffer.subarray(0, filled + count);
       let start = 0;
-      for (let end = data.indexOf(0x0a, filled); end >= 0; end = data.indexOf(0x0a, start)) {
+      for (let end = data.indexOf(NEWLINE, filled); end >= 0; end = data.indexOf(NEWLINE, start)) {
         yield { text: overlong ? '?' : data.toString('utf8', start, end), end: offset + end + 1, terminated: true };
         overlong = false;
         start = end + 1;
@@ -110,4 +124,65 @@ function unglue(line: string): Fields[] {
   }
   const last = parseFields(rest) ?? parseFields(rest.slice(Math.max(0, rest.lastIndexOf('{"parentUuid"'))));
   return last ? [...records, last] : records;
+}
+
+/** Adds records to a JSONL file. When this returns they are on disk, whole. */
+export function appendRecords(file: string, records: object[]): void {
+  withLock(file, () => appendWhileLocked(file, records));
+}
+
+/**
+ * The same for a script's own log, wherever it is, with the records redacted. Hookline's folders keep their rules;
+ * elsewhere the file and its lock are claimed for this append, and the file must be no link.
+ */
+export function appendJsonl(file: string, ...records: object[]): void {
+  const path = resolve(file);
+  ownFile(path);
+  appendRecords(path, redactDeep(records));
+}
+
+export function appendWhileLocked(file: string, records: object[]): void {
+  const descriptor = openOwn(file, 'a+');
+  try {
+    const { size } = fstatSync(descriptor);
+    const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+    writeFileSync(descriptor, repairLastLine(file, descriptor, size) + lines);
+    fsyncSync(descriptor);
+    if (size === 0) syncFolder(dirname(file));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Cuts off the half record of a killed writer. Any other last line is kept: the newline it lacks is returned. */
+function repairLastLine(file: string, descriptor: number, size: number): string {
+  for (let length = Math.min(1, size); length > 0; length = Math.min(length * 64, size)) {
+    const end = Buffer.allocUnsafe(length);
+    readSync(descriptor, end, 0, length, size - length);
+    if (end[length - 1] === NEWLINE) return '';
+    const start = end.lastIndexOf(NEWLINE) + 1;
+    if (start === 0 && length < size) continue;
+
+    const line = end.toString('utf8', start);
+    if (!line.startsWith('{') || parseFields(line)) return '\n';
+    // Windows cannot truncate through a descriptor opened for appending.
+    const writable = openOwn(file, 'r+');
+    ftruncateSync(writable, size - length + start);
+    closeSync(writable);
+    break;
+  }
+  return '';
+}
+
+/** A new file survives a power cut only once its folder is synced. Not every system can do that. */
+function syncFolder(folder: string): void {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(folder, 'r');
+    fsyncSync(descriptor);
+  } catch {
+    // The record itself is synced.
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
 }

@@ -3,8 +3,7 @@ import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { gitSync } from '../git.ts';
 import { asList, asText } from '../values.ts';
-import { findCheckout } from './folders.cjs';
-import { isInside } from './paths.ts';
+import { findCheckout, isInside } from './folders.cjs';
 import { readState, saveCache } from './state.ts';
 
 /** How soon git is asked again after it gave no answer. */

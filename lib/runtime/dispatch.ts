@@ -1,11 +1,11 @@
 /** Runs the scripts of one event in one process, and logs and merges what they say. */
 import { basename, join } from 'node:path';
 import { listFolder, updateState } from '../files/state.ts';
-import { forgetOnce, once } from '../once.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
-import { openSession, projectOfSession, sessionId } from '../session.ts';
+import { forgetOnce, once, openSession, projectOfSession, sessionId } from '../session.ts';
 import { oneLine } from '../text.ts';
+import { within } from '../time-limit.ts';
 import { asFields, type Fields } from '../values.ts';
 import type { Action } from './answers.ts';
 import { envelope, fit, type Said, shareBudget, showsNotices } from './envelope.ts';
@@ -14,7 +14,6 @@ import { starvedScripts } from './handlers.ts';
 import { loadConfig, resolveOptions, switchOf, unknownHooks } from './options.ts';
 import { ensureOnPath } from './path.ts';
 import { asFault, faultsToShow, type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
-import { within } from './time-limit.ts';
 import { isPlugin, userOptionsDir, withCommandNames } from './user-wide.ts';
 import { logKeeper } from './wiring.ts';
 

@@ -1,8 +1,8 @@
 /** The events that scripts can handle. Unknown fields pass through, and a missing one gets a neutral value. */
 import * as z from 'zod/mini';
+import type { ToolCall } from '../tools.ts';
 import { errorMessage, type Fields, isFields } from '../values.ts';
 import { explain } from './options.ts';
-import type { ToolCall } from './tool-inputs.ts';
 
 // Building a schema costs more than using it, so the fields of an event share these.
 const STRING = z.string();

@@ -5,9 +5,9 @@ import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
 import { readJsonc } from '../files/jsonc.ts';
 import type { Project } from '../project.ts';
+import { didYouMean } from '../text.ts';
 import { asFields, errorMessage, type Fields, isFields } from '../values.ts';
 import type { Hook } from './hook.ts';
-import { didYouMean } from './nearest.ts';
 
 export const OPTIONS_FILE = 'hookline.json';
 

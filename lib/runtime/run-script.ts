@@ -9,6 +9,7 @@ import { type Project, projectPath } from '../project.ts';
 import { redact } from '../redact.ts';
 import type { Session } from '../session.ts';
 import { oneLine } from '../text.ts';
+import { within, withinSync } from '../time-limit.ts';
 import { asFields, asText, errorMessage, isFields } from '../values.ts';
 import type { Answer } from './answers.ts';
 import { accepts, CONTEXT_BUDGET, type Said, showsNotices } from './envelope.ts';
@@ -17,7 +18,6 @@ import { handlerFor, unknownHandlers } from './handlers.ts';
 import type { Hook, Reply } from './hook.ts';
 import { type Config, resolveOptions, switchOf } from './options.ts';
 import { limitChildren } from './stdio.cjs';
-import { within, withinSync } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
 

@@ -155,7 +155,7 @@ test("a clone's links lead no command out of our own files", () => {
     fs.renameSync(outside.at('moved'), project.at(path));
   };
 
-  fs.rmSync(project.at('.claude/hookline/lib/once.ts'));
+  fs.rmSync(project.at('.claude/hookline/lib/tools.ts'));
   linking('.claude/hookline/lib', () => includesAll(project.cliFails('update'), 'lib is a link'));
   linking('.claude/hookline/hooks', () => includesAll(project.cliFails('new', 'mine'), 'hooks is a link'));
   linking('.claude/hookline.json', () => includesAll(project.cliFails('enable', 'periodic-extract'), 'leads out'));

@@ -6,10 +6,9 @@ import { writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { appendRecords, appendWhileLocked } from '../../lib/files/append.ts';
 import { withLock } from '../../lib/files/lock.ts';
 import { ownFolder } from '../../lib/files/own.cjs';
-import { newCursor, readRecords } from '../../lib/files/records.ts';
+import { appendRecords, appendWhileLocked, newCursor, readRecords } from '../../lib/files/records.ts';
 
 const self = fileURLToPath(import.meta.url);
 const isLarge = (index) => index % 20 === 7;

@@ -8,8 +8,8 @@ import { readState, updateState } from '../../../lib/files/state.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
 import { logFile, openSession } from '../../../lib/session.ts';
-import { runBounded } from '../../../lib/subprocess.ts';
 import { someOf, tail } from '../../../lib/text.ts';
+import { runBounded } from '../../../lib/time-limit.ts';
 import { changedSince, gitIn, restore, type Snapshot, saveDiff, snapshotOf } from './checkout.ts';
 
 export interface Setup {

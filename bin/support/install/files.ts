@@ -1,8 +1,8 @@
 /** Which paths belong to an install. A clone can bring links and a receipt of its own, so each path is checked here. */
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { isInside } from '../../../lib/files/folders.cjs';
 import { isOwn, objectionTo, ownFolder, removeIfEmpty, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
-import { isInside } from '../../../lib/files/paths.ts';
 import { withinRepository } from '../../../lib/files/tracked.ts';
 import type { Target } from './target.ts';
 

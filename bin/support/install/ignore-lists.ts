@@ -2,10 +2,9 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore from 'ignore';
-import { pastable } from '../../../lib/files/folders.cjs';
+import { pastable, projectPath } from '../../../lib/files/folders.cjs';
 import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { ownFolder, removeOwn } from '../../../lib/files/own.cjs';
-import { projectPath } from '../../../lib/files/paths.ts';
 import { editText, lineEnding, readText } from '../../../lib/files/text-file.ts';
 import { leadsOut } from '../../../lib/files/tracked.ts';
 import { asFields, asList, asText } from '../../../lib/values.ts';

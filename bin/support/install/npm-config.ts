@@ -1,7 +1,6 @@
 /** The npm settings that an install's packages are fetched with. */
 import { dirname, join, resolve } from 'node:path';
-import { findCheckout } from '../../../lib/files/folders.cjs';
-import { isInside } from '../../../lib/files/paths.ts';
+import { findCheckout, isInside } from '../../../lib/files/folders.cjs';
 import { readText } from '../../../lib/files/text-file.ts';
 import type { Target } from './target.ts';
 

@@ -6,9 +6,9 @@ import { loadersOf, stampOf } from '../../../lib/launch.cjs';
 import { commandLine, type Project } from '../../../lib/project.ts';
 import { eventsOf } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
-import { didYouMean } from '../../../lib/runtime/nearest.ts';
 import { type Config, loadConfig, resolveOptions, switchOf } from '../../../lib/runtime/options.ts';
 import { requirePackages } from '../../../lib/runtime/packages.cjs';
+import { didYouMean } from '../../../lib/text.ts';
 import type { Wiring } from './settings.ts';
 import type { Target } from './target.ts';
 

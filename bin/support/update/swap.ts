@@ -1,8 +1,8 @@
 /** Puts the staged files in their places: all of them or, after an error or a kill on the way, none. */
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isInside } from '../../../lib/files/folders.cjs';
 import { isOwn, moveOwn, ownPath, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
-import { isInside } from '../../../lib/files/paths.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
 import { asList, asText, type Fields, parseFields } from '../../../lib/values.ts';
 import { deleteAndTidy, modeFor, ownFile, readOwnFile, writeOwnFile } from '../install/files.ts';

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isInside } from '../../project.ts';
-import type { Outcome } from '../../subprocess.ts';
+import type { Outcome } from '../../time-limit.ts';
 
 export interface Diagnostic {
   /** Absolute, or empty if the output names no file. */

@@ -2,8 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import type { Command, Word } from 'unbash';
-import { projectFiles } from '../../files/listing.ts';
-import { git } from '../../git.ts';
+import { git, projectFiles } from '../../git.ts';
 import { projectPath } from '../../project.ts';
 import { bashParser } from '../../runtime/packages.cjs';
 import { wordsOf } from '../../shell.ts';

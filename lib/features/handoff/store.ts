@@ -1,8 +1,7 @@
 /** A handoff is the saved state of one session's work. Each session has one, which every save replaces. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { appendRecords } from '../../files/append.ts';
-import { readOwnRecords } from '../../files/records.ts';
+import { appendRecords, readOwnRecords } from '../../files/records.ts';
 import { FORMAT, readState, stateIds, updateState } from '../../files/state.ts';
 import { clientPid } from '../../processes.ts';
 import type { Project } from '../../project.ts';

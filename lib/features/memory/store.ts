@@ -1,9 +1,9 @@
 /** Adds learnings to the append-only file. */
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { appendWhileLocked } from '../../files/append.ts';
 import { withLock } from '../../files/lock.ts';
 import { ownPath } from '../../files/own.cjs';
+import { appendWhileLocked } from '../../files/records.ts';
 import { FORMAT } from '../../files/state.ts';
 import { type Project, projectPath } from '../../project.ts';
 import { redact } from '../../redact.ts';

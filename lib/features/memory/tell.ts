@@ -1,6 +1,6 @@
-import { once } from '../../once.ts';
 import { type Answer, context } from '../../runtime/answers.ts';
 import type { Session } from '../../session.ts';
+import { once } from '../../session.ts';
 import { type Learning, noteOf } from './learning.ts';
 
 /** Gives the model those of `learnings` that it has not had since the last compaction. The log gets only their ids. */

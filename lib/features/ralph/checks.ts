@@ -1,8 +1,7 @@
 /** Runs a run's checks: one process at a time, and only while no worker is editing. */
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectFiles } from '../../files/listing.ts';
-import { git, uncommittedFiles } from '../../git.ts';
+import { git, projectFiles, uncommittedFiles } from '../../git.ts';
 import { isRunning, quickStartOf } from '../../processes.ts';
 import type { Session } from '../../session.ts';
 import { type Run, running } from './run.ts';

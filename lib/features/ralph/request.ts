@@ -1,5 +1,5 @@
 /** Reads what the user typed after `/ralph`. */
-import { didYouMean } from '../../runtime/nearest.ts';
+import { didYouMean } from '../../text.ts';
 
 export const USAGE = '/ralph [FILE] [--check "CMD"] [--max-iterations N], /ralph status or /ralph stop';
 

@@ -1,7 +1,7 @@
 /** Builds the knowledge tree: a compact map of a project, from its file names and manifests. */
 import { join, posix } from 'node:path';
-import { projectFiles } from '../../files/listing.ts';
 import { readText } from '../../files/text-file.ts';
+import { projectFiles } from '../../git.ts';
 import { redactDeep } from '../../redact.ts';
 import { oneLine, plural, someOf } from '../../text.ts';
 import { languageOf } from '../languages/index.ts';

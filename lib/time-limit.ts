@@ -1,5 +1,38 @@
-/** Runs a user's check or compiler so that neither it nor its children outlive the time limit, or us. */
+/** Holds work to a time limit: synchronous code, a promise, or a subprocess with all its children. */
+import { runInThisContext } from 'node:vm';
 import { tail } from './text.ts';
+import { errorCode } from './values.ts';
+
+const SLOT = 'hooklineTimedCall';
+
+export class TimeoutError extends Error {}
+
+/** Runs synchronous code under V8's watchdog, which also stops an endless loop or a runaway regex. */
+export function withinSync<Result>(milliseconds: number, action: () => Result): Result {
+  Object.assign(globalThis, { [SLOT]: action });
+  try {
+    return runInThisContext(`${SLOT}()`, { timeout: Math.ceil(milliseconds), displayErrors: false });
+  } catch (error) {
+    throw errorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? timeout(milliseconds) : error;
+  }
+}
+
+/** Gives up waiting after the limit. An endless loop that begins after an `await` is beyond its reach. */
+export async function within<Result>(milliseconds: number, result: Result | Promise<Result>): Promise<Result> {
+  if (!(result instanceof Promise)) return result;
+  // Most handlers find nothing to do and wait for nothing, and the first timer of a process costs a millisecond.
+  const waiting = Symbol();
+  const early = await Promise.race([result, new Promise<symbol>((resolve) => process.nextTick(resolve, waiting))]);
+  if (early !== waiting) return result;
+
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(timeout(milliseconds)), milliseconds);
+  });
+  return Promise.race([result, expiry]).finally(() => clearTimeout(timer));
+}
+
+const timeout = (milliseconds: number): Error => new TimeoutError(`timed out after ${milliseconds / 1000} s`);
 
 export interface Outcome {
   /** Absent if it was stopped or could not start. */
@@ -22,7 +55,10 @@ const MAX_OUTPUT_CHARS = 16 << 20;
 /** Waits on a pipe from us, and kills its whole process group when that closes. It does so even if we get SIGKILL. */
 const SUPERVISOR = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 
-/** A string is run by the shell, and a list as a program with its arguments. */
+/**
+ * Runs a user's check or compiler so that neither it nor its children outlive the time limit, or us. A string is run by
+ * the shell, and a list as a program with its arguments.
+ */
 export async function runBounded(
   command: string | string[],
   { cwd, seconds, env, input = '', signal }: Limits,
