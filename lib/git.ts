@@ -1,5 +1,4 @@
-/** Questions to git. Each has no answer when git is missing, fails or hangs, and the caller goes on without one. */
-
+/** Questions to git. When it is missing, fails or hangs, files are listed by a walk, and the others get no answer. */
 import { type Dirent, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Ignore } from 'ignore';

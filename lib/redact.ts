@@ -1,5 +1,4 @@
 /** Removes secrets from text before it is stored. Nothing inside the text can switch this off. */
-
 import { isSecretField } from './redaction/appearance.ts';
 import { findInCommands } from './redaction/commands.ts';
 import { findInFormats, findTokens } from './redaction/formats.ts';

@@ -1,5 +1,4 @@
 /** Passwords that only the program can tell: behind a short flag, in a fixed position, or piped in. */
-
 import { hasAny } from './appearance.ts';
 import { lineBefore, type Span, secretAt } from './verdict.ts';
 

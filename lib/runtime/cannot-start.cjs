@@ -5,8 +5,8 @@ const { join } = require('node:path');
 const { inMainCheckout, userConfigDir } = require('../files/folders.cjs');
 const { ensureFolder, openOwn } = require('../files/own.cjs');
 const { install } = require('../launch.cjs');
-const { readInput } = require('./stdio.cjs');
 const { installCache, pluginData } = require('./packages.cjs');
+const { readInput } = require('./stdio.cjs');
 
 /** @type {(error: { message: string, place?: string }) => Promise<void>} */
 async function report({ message, place }) {

@@ -1,5 +1,4 @@
 /** Merges the scripts' answers into the one output that the client expects for an event, within the room it allows. */
-
 import { clip } from '../text.ts';
 import type { Fields } from '../values.ts';
 import { type Action, DENIAL_MARKER } from './answers.ts';

@@ -1,5 +1,4 @@
 /** Which events and tools a script wants, and whether the matcher in the settings lets them through. */
-
 import { join } from 'node:path';
 import { readJsonc } from '../files/jsonc.ts';
 import { commandLine, installDir, userConfigDir } from '../project.ts';

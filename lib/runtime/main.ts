@@ -1,5 +1,4 @@
 /** The entry point of a bundle: answers the event in standard input, in a process that is guarded against its scripts. */
-
 import { pause } from '../processes.ts';
 import { projectRoot } from '../project.ts';
 import { errorCode, errorMessage } from '../values.ts';

@@ -1,5 +1,4 @@
 /** Options by hook name, from `.claude/hookline.json`. A bad one is reported, and its default is used. */
-
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';

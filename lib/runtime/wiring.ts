@@ -1,5 +1,4 @@
 /** Our entries in the client's settings: which there are, which it starts, and which takes an event that is wired twice. */
-
 import { closeSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { inMainCheckout } from '../files/folders.cjs';
