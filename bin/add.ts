@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
-import { didYouMean } from '../lib/runtime/nearest.ts';
+import { didYouMean } from '../lib/text.ts';
 import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
