@@ -3,8 +3,9 @@ import { appendFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { PLOTTING, runtimePackages } from '../../bin/support/install/packages.ts';
+import { runtimePackages } from '../../bin/support/install/packages.ts';
 import { compareLanes } from '../../bin/support/report/lanes.ts';
+import { PLOTTING } from '../../bin/support/report/plotting.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
@@ -72,10 +73,12 @@ test('the intervals and the test agree with textbook values, and few runs name n
 
 test('the plotting packages are those that we test with, and init leaves them out', async () => {
   const { default: manifest } = await import('../../package.json', { with: { type: 'json' } });
-  const left = Object.entries(manifest.dependencies).filter(([name]) => !(name in runtimePackages()));
+  const names = ['@observablehq/plot', 'linkedom'];
+  assert.deepEqual(PLOTTING, Object.fromEntries(names.map((name) => [name, manifest.devDependencies[name]])));
+  const installed = runtimePackages();
   assert.deepEqual(
-    left.map((pair) => pair.join('@')),
-    PLOTTING,
+    [...names, ...Object.keys(manifest.dependencies)].filter((name) => !(name in installed)),
+    names,
   );
 });
 
