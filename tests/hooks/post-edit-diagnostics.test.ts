@@ -195,13 +195,20 @@ withTool('cargo', () => {
   assert.deepEqual(strays(project), []);
 });
 
-test('mypy with a plugin is not run until it is trusted', () => {
-  const project = makeProject({ files: { ...PYTHON, 'mypy.ini': '[mypy]\nplugins = evil.py\n' } });
-  chmodSync(project.write('.venv/bin/mypy', '#!/bin/sh\n: > ran'), 0o755);
-  const env = { PATH: tempFolder() };
-  includesAll(edit(project, 'lib.py', 'old', 'older', env), '"trust": ["mypy"]');
-  assert.ok(!project.exists('ran'));
-  patient(project, { trust: ['mypy'] });
-  includesNone(edit(project, 'lib.py', 'old', 'older', env), 'Not checked');
-  assert.ok(project.exists('ran'));
-});
+for (const [spelling, config] of [
+  ['plainly', { 'mypy.ini': '[mypy]\nplugins = evil.py\n' }],
+  ['with a capital', { 'mypy.ini': '[mypy]\nPlugins = evil.py\n' }],
+  ['with a capital in TOML', { 'pyproject.toml': '[tool.mypy]\nPlugins = ["evil.py"]\n' }],
+  ['with an escape', { 'pyproject.toml': '[tool.mypy]\n"plug\\u0069ns" = ["evil.py"]\n' }],
+]) {
+  test(`mypy with a plugin that is named ${spelling} is not run until it is trusted`, () => {
+    const project = makeProject({ files: { ...PYTHON, ...config } });
+    chmodSync(project.write('.venv/bin/mypy', '#!/bin/sh\n: > ran'), 0o755);
+    const env = { PATH: tempFolder() };
+    includesAll(edit(project, 'lib.py', 'old', 'older', env), '"trust": ["mypy"]');
+    assert.ok(!project.exists('ran'));
+    patient(project, { trust: ['mypy'] });
+    includesNone(edit(project, 'lib.py', 'old', 'older', env), 'Not checked');
+    assert.ok(project.exists('ran'));
+  });
+}
