@@ -1,0 +1,72 @@
+/** What differs between two snapshots. */
+import { askBytes, askList, kept, openRepo, type Place, type Repo } from './repo.ts';
+import type { Snapshot } from './take.ts';
+
+export interface Entry {
+  mode: string;
+  id: string;
+}
+
+export interface Change {
+  /** From the folder's root. */
+  path: string;
+  /** The path of the submodule or clone that the file is in, or an empty string. */
+  repo: string;
+  before?: Entry;
+  after?: Entry;
+  /** Known to have changed, but not how: a very large file, or a whole repository that came or went. */
+  isOpaque?: boolean;
+}
+
+/** Nothing if a snapshot is unknown, or if git worked for only one of them. */
+export async function changesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
+  const before = kept<Snapshot>(place.store, from);
+  const after = kept<Snapshot>(place.store, to);
+  if (!before || !after || Boolean(before.trees['']) !== Boolean(after.trees[''])) return undefined;
+
+  const changes = new Map<string, Change>();
+  for (const prefix of differing(before.trees, after.trees)) {
+    const trees = [before.trees[prefix], after.trees[prefix]].filter((tree) => tree !== undefined);
+    if (trees.length === 1) {
+      changes.set(prefix, { path: prefix, repo: prefix, isOpaque: true });
+      continue;
+    }
+    for (const change of await diffTrees(await openRepo(place, prefix), prefix, trees)) changes.set(change.path, change);
+  }
+  for (const path of differing(before.stamps, after.stamps)) changes.set(path, { path, repo: '', isOpaque: true });
+  return [...changes.values()];
+}
+
+function differing(a: Record<string, string>, b: Record<string, string>): string[] {
+  return Object.keys({ ...a, ...b }).filter((key) => a[key] !== b[key]);
+}
+
+export async function diffTrees(repo: Repo, prefix: string, trees: string[]): Promise<Change[]> {
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--end-of-options', ...trees, '--', repo.scope || '.'];
+  const fields = await askList(repo, args);
+  const changes: Change[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [oldMode, newMode, oldId, newId] = (fields[at] as string).slice(1).split(' ');
+    const path = prefix + (fields[at + 1] as string).slice(repo.scope.length);
+    const change = { path, repo: prefix, before: entryOf(oldMode, oldId), after: entryOf(newMode, newId) };
+    if (change.before || change.after) changes.push(change);
+  }
+  return changes;
+}
+
+/** A submodule's commit is no file: its files are in a tree of their own. */
+export function entryOf(mode = '', id = ''): Entry | undefined {
+  return /^1[02]/.test(mode) ? { mode, id } : undefined;
+}
+
+export const blobOf = (repo: Repo, { id }: Entry): Promise<Buffer> => askBytes(repo, ['cat-file', 'blob', id]);
+
+export async function contentOf(place: Place, change: Change, side: 'before' | 'after'): Promise<string | undefined> {
+  const entry = change[side];
+  return entry && (await blobOf(await openRepo(place, change.repo), entry)).toString();
+}
+
+/** The changes that undo these. */
+export function reversed(changes: Change[]): Change[] {
+  return changes.map((change) => ({ ...change, before: change.after, after: change.before })).reverse();
+}

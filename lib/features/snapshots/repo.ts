@@ -1,0 +1,117 @@
+/** Runs git on a user's folder with an index and an object folder of our own, so that it changes neither of theirs. */
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join, relative, sep } from 'node:path';
+import { findCheckout } from '../../files/folders.cjs';
+import { lendFolder, removeOwn, writeOwn } from '../../files/own.cjs';
+import { FORMAT, readState } from '../../files/state.ts';
+import { git } from '../../git.ts';
+import { isSafeName, randomHex } from '../../text.ts';
+
+export interface Place {
+  /** The user's folder. */
+  root: string;
+  /** One of our own folders. All worktrees of a repository may share it. */
+  store: string;
+}
+
+export interface Repo {
+  store: string;
+  top: string;
+  /** The way from `top` to the folder, ending in a slash unless it is empty. */
+  scope: string;
+  /** Absent for a folder that is in no repository. */
+  gitDir?: string;
+  env: Record<string, string | undefined>;
+}
+
+interface Call {
+  input?: string | Buffer;
+  index?: string;
+}
+
+const TIMEOUT_MS = 120_000;
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.untrackedCache=false',
+  'core.safecrlf=false',
+  'index.sparse=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** `nested` is the path of a submodule or clone in the folder. */
+export async function openRepo({ root, store }: Place, nested = ''): Promise<Repo> {
+  const folder = join(root, nested);
+  const objects = join(store, 'objects');
+  lendFolder(objects);
+  const checkout = findCheckout(folder);
+  const scope = checkout ? relative(checkout.top, folder).replaceAll(sep, '/') : '';
+  const isIgnored = scope !== '' && (await git(folder, ['check-ignore', '.'])) !== undefined;
+  if (checkout && !isIgnored) {
+    // Quoted, because a colon would split the path.
+    const alternates = JSON.stringify(join(checkout.commonDir, 'objects'));
+    const env = { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates };
+    return { store, top: checkout.top, scope: scope && `${scope}/`, gitDir: checkout.gitDir, env };
+  }
+
+  const standIn = join(store, 'git');
+  lendFolder(standIn);
+  const repo = { store, top: folder, scope: '', env: {} };
+  if (!existsSync(join(standIn, 'HEAD'))) await ask(repo, ['init', '--quiet', '--bare', '--template=', standIn]);
+  return { ...repo, env: { GIT_DIR: standIn, GIT_WORK_TREE: folder, GIT_OBJECT_DIRECTORY: objects } };
+}
+
+/** The repository as the user has it. Only a commit writes there. */
+export const usersOwn = (repo: Repo): Repo => ({ ...repo, env: {} });
+
+/** Gives git's output, or throws its message. */
+export async function askBytes(repo: Repo, args: string[], { input = '', index }: Call = {}): Promise<Buffer> {
+  const { execa } = await import('execa');
+  const result = await execa('git', [...SETTINGS, ...args], {
+    cwd: repo.top,
+    env: { ...repo.env, GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' },
+    input,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: 1 << 29,
+    timeout: TIMEOUT_MS,
+    reject: false,
+  });
+  if (result.exitCode === 0) return Buffer.from(result.stdout);
+  throw new Error(`git ${args[0]} failed: ${Buffer.from(result.stderr ?? []).toString().trim() || result.shortMessage}`);
+}
+
+export async function ask(repo: Repo, args: string[], call?: Call): Promise<string> {
+  return (await askBytes(repo, args, call)).toString().replace(/\n$/, '');
+}
+
+/** For a command that was given `-z`. */
+export async function askList(repo: Repo, args: string[], call?: Call): Promise<string[]> {
+  return (await ask(repo, args, call)).split('\0').filter(Boolean);
+}
+
+/** Lends `action` the path of a file that does not exist yet. */
+export async function withScratch<Result>(repo: Repo, action: (file: string) => Promise<Result>): Promise<Result> {
+  const folder = join(repo.store, `scratch-${randomHex()}`);
+  lendFolder(folder);
+  try {
+    return await action(join(folder, 'index'));
+  } finally {
+    removeOwn(folder);
+  }
+}
+
+/** Stores a value, and gives the id that `kept` takes. Equal values have equal ids. */
+export function keep(store: string, value: unknown): string {
+  const text = JSON.stringify({ v: FORMAT, value });
+  const id = createHash('sha1').update(text).digest('hex');
+  const file = join(store, `${id}.json`);
+  if (!existsSync(file)) writeOwn(file, text);
+  return id;
+}
+
+export function kept<Value>(store: string, id: string | undefined): Value | undefined {
+  return isSafeName(id) ? readState<{ value: Value }>(join(store, `${id}.json`))?.value : undefined;
+}
