@@ -42,6 +42,8 @@ function describe(entry: Fields): [string, string] {
       return [`hook ${entry.action}`, `${entry.hook} at ${entry.event}: ${summary}`];
     case 'charge':
       return ['read after', `${summary} (${entry.chars} characters, charged to ${entry.hook})`];
+    case 'ralph_verdict':
+      return ['ralph', `${entry.task} ${asText(entry.verdict).replace('_', ' ')}: ${summary}`];
     case 'session_outcome':
       return ['outcome', `${entry.outcome} (${entry.corrected ? 'set by the user' : evidenceOf(entry)})`];
     case 'experiment_run':

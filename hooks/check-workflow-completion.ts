@@ -15,10 +15,10 @@ import {
   type Answer,
   approve,
   asText,
-  block,
   contentText,
   defineHook,
   isAgentTool,
+  keepGoing,
   type Memo,
   notice,
   oneLine,
@@ -107,8 +107,8 @@ function verdict(stages: string[], chain: Chain, session: Session, maxAsks: numb
     const isJustGivenUp = asks === maxAsks + 1;
     return isJustGivenUp ? [approve(reason), notice(reason)] : approve(reason);
   }
-  if (warning) return block(`${next} reported a warning: "${warning}". Fix it, then run the ${next} agent again.`);
-  return block(`${stages[done - 1]} has finished. Now run the ${next} agent on its work.`);
+  if (warning) return keepGoing(`${next} reported a warning: "${warning}". Fix it, then run the ${next} agent again.`);
+  return keepGoing(`${stages[done - 1]} has finished. Now run the ${next} agent on its work.`);
 }
 
 /** How often the chain's next stage has been asked for, this time included. */

@@ -16,7 +16,6 @@ import {
   dropPlan,
   end,
   endedRuns,
-  fingerprintOf,
   hasKey,
   hasLiveOwner,
   limitOf,
@@ -31,10 +30,15 @@ import {
   progressLine,
   type Request,
   type Run,
+  readList,
   readTaskList,
+  nextStep,
+  prepareCommits,
+  warningLines,
   restartCommand,
   running,
   summary,
+  type TaskList,
   takeOver,
   USAGE,
 } from '../lib/features/ralph/index.ts';
@@ -49,7 +53,9 @@ import {
   errorMessage,
   isInside,
   isMasked,
+  keepGoing,
   leadsOut,
+  shortHash,
   notice,
   plural,
   projectPath,
@@ -73,7 +79,7 @@ export default defineHook(import.meta, {
   slashCommands: {
     ralph: `---
 description: Work through a task list with subagents, until each task's check passes
-argument-hint: '[FILE] [--check "CMD"] [--max-iterations N] | status | stop'
+argument-hint: '[FILE] [--check "CMD"] [--commit] [--max-iterations N] | status | stop'
 disable-model-invocation: true
 ---
 You manage a Ralph run: subagents do the work, and you delegate it. Follow the Ralph instructions that came with this
@@ -89,10 +95,16 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     if (command !== undefined)
       return obey(command, session, event.cwd).catch((error) => block(`Ralph did not start. ${errorMessage(error)}`));
     notePlan(session, approvedPlan(event));
-    if (!typed || !activeRun(session)) return;
-    changeRun(session, (run) => Object.assign(run, { status: 'paused', prompted: false, idle_stops: 0 }));
+    const run = ownRun(session);
+    if (!run || (run.status === 'paused' && !run.error)) return;
+    if (!typed || run.scheduled?.includes(markOf(event.prompt))) {
+      // The client is trying the API again by itself, so the run does too.
+      if (run.error) changeRun(session, (run) => Object.assign(run, { status: 'active', error: undefined }));
+      return;
+    }
+    pause(session);
     return [
-      notice('Ralph is paused. Type /ralph to go on.'),
+      notice(`Ralph is paused${run.error ? `: an API error (${run.error}) ended its turn` : ''}. Type /ralph to go on.`),
       context('The Ralph run is paused and its rules are lifted. Answer the user as usual.'),
     ];
   },
@@ -102,18 +114,31 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     return takeWrittenList(session);
   },
 
-  async Stop(_event, { session }) {
+  async Stop({ session_crons = [] }, { session }) {
     const seen = activeRun(session);
     if (!seen) return;
     const started = await takeWrittenList(session);
     const claims = await claimsIn(session, seen);
+    const scheduled = session_crons.map(({ prompt }) => markOf(prompt));
     const { run, verdict } =
-      changeRun(session, (run) => ({ run: Object.assign(run, { claims }), verdict: atStop(run) })) ?? {};
+      changeRun(session, (run) => ({ run: Object.assign(run, { claims, scheduled }), verdict: atStop(run) })) ?? {};
     if (!run || verdict === 'wait') return;
     if (verdict === 'end') return notice(`${summary(run)}${claimsNote(run, claims)}`);
-    return [started, block(`${progressLine(run)}.\n${await briefing(session.project.root, run)}`)];
+    return [started, keepGoing(`${progressLine(run)}.\n${await nextStep(run)}`)];
+  },
+
+  // No Stop follows an API error. The client shows the error and none of our output, so the next prompt tells the rest.
+  StopFailure({ error, agent_id }, { session }) {
+    if (!agent_id && activeRun(session)) pause(session, error || 'unknown');
   },
 });
+
+/** A scheduled prompt looks typed, but the Stop before it lists the start of its text. */
+const markOf = (prompt: string): string => shortHash(prompt.trim().slice(0, 500));
+
+function pause(session: Session, error?: string): void {
+  changeRun(session, (run) => Object.assign(run, { status: 'paused', error, prompted: false, idle_stops: 0 }));
+}
 
 /** The open runs of the project, as one session sees them. */
 interface Runs {
@@ -179,9 +204,13 @@ async function startRun(
 
   const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, plan);
   if (live.some((run) => run.file === file)) throw new Error(`Another live session is running ${file}.`);
-  const tasks = request.word || existsSync(join(project.root, file)) ? await readTaskList(project.root, file) : [];
-  if (tasks.length && tasks.every(({ ticked }) => ticked)) throw new Error(`Every task in ${file} is already ticked.`);
   if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');
+  const isWritten = request.word || existsSync(join(project.root, file));
+  let list: TaskList = isWritten ? await listToRun(project.root, file) : { tasks: [], warnings: [] };
+  const branch = request.commit ? list.branchName : undefined;
+  if (request.commit) await prepareCommits(project.root, branch);
+  // The branch may have its own version of the list.
+  if (branch) list = await listToRun(project.root, file);
 
   for (const replaced of [own ?? [], others.filter((run) => run.file === file)].flat()) stop(session, replaced);
   const start = {
@@ -192,15 +221,24 @@ async function startRun(
     check_digest: await digestOf(request.check),
     transcript: session.transcriptPath,
     max_iterations: request.max_iterations,
+    commit: request.commit,
+    branch,
+    warnings: list.warnings.map((warning) => redact(warning)),
   };
-  const run = newRun(start, tasks, await fingerprintOf(project.root, file));
+  const run = newRun(start, list.tasks);
   for (const task of run.tasks) task.check_digest = await digestOf(task.check);
   createRun(session, run);
   dropPlan(session);
   return announce(session, 'started', run);
 }
 
-async function resume(session: Session, earlier: Run, { check, max_iterations }: Request): Promise<Answer[]> {
+async function listToRun(root: string, file: string): Promise<TaskList> {
+  const list = await readList(root, file);
+  if (list.tasks.some(({ ticked }) => !ticked)) return list;
+  throw new Error([`Every task to run in ${file} is already ticked.`, ...list.warnings].join(' '));
+}
+
+async function resume(session: Session, earlier: Run, { check, commit, max_iterations }: Request): Promise<Answer[]> {
   // A record is no reason to write outside the project. The user's own naming of the file is.
   const { root } = session.project;
   const list = resolve(root, earlier.file);
@@ -208,10 +246,12 @@ async function resume(session: Session, earlier: Run, { check, max_iterations }:
     throw new Error(`The interrupted run's list is outside the project. To go on with it: ${restartCommand(earlier)}`);
   if (check && redact(check) !== earlier.check)
     throw new Error(`A run's checks are fixed. To change them, start afresh: ${restartCommand({ ...earlier, check })}`);
+  if (commit && !earlier.commit)
+    throw new Error(`This run makes no commits. For those, start afresh: ${restartCommand({ ...earlier, commit })}`);
   takeOver(session, earlier, await clientProcess());
   const run = changeRun(
     session,
-    (run) => Object.assign(run, { status: 'active' }, max_iterations && { max_iterations }) as Run,
+    (run) => Object.assign(run, { status: 'active', error: undefined }, max_iterations && { max_iterations }) as Run,
   );
   if (!run) throw new Error('Another session has just taken the run.');
   return announce(session, 'resumed', run, claimsNote(run, await claimsIn(session, run)));
@@ -223,9 +263,11 @@ function stop({ project }: Session, { session }: Run): Run | undefined {
 
 async function announce({ project }: Session, verb: string, run: Run, more = ''): Promise<Answer[]> {
   const open = plural(run.tasks.filter(({ status }) => status === 'open').length, 'open task');
+  const commits = run.commit ? [`Each completed task is committed${run.branch ? ` on ${run.branch}` : ''}.`] : [];
+  const notes = [checkList(run), ...commits, ...warningLines(run)].join('\n');
   return [
     notice(
-      `Ralph ${verb} on ${run.file}: ${run.tasks.length ? open : 'the model will write the list'}, at most ${plural(limitOf(run), 'iteration')}.\n${checkList(run)}${more}`,
+      `Ralph ${verb} on ${run.file}: ${run.tasks.length ? open : 'the model will write the list'}, at most ${plural(limitOf(run), 'iteration')}.\n${notes}${more}`,
     ),
     context(`A Ralph run has ${verb} on ${run.file}.\n${await briefing(project.root, run)}`),
   ];

@@ -1,8 +1,11 @@
 #!/usr/bin/env -S npx tsx
 /** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
+import { resolve } from 'node:path';
 import {
   type Activity,
-  activeRun,
+  assignment,
+  enterWorktree,
+  treeAt,
   changeRun,
   checksToEnd,
   delegationOf,
@@ -16,6 +19,15 @@ import {
 import { checkOf, taskNotifications } from '../lib/features/transcript/index.ts';
 import {
   AGENT_TOOLS,
+  type Answer,
+  abridge,
+  contentText,
+  EDIT_TOOLS,
+  projectPath,
+  redact,
+  replaceInput,
+  type Session,
+  SHELL_TOOLS,
   asFields,
   asText,
   context,
@@ -31,29 +43,26 @@ import {
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
 
 export default defineHook(import.meta, {
-  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage'] },
+  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS, 'Read', 'Grep'] },
   needs: ['ralph-loop'],
   timeoutSeconds: 3500,
 
-  async PreToolUse(event, { session }) {
-    const seen = activeRun(session);
-    if (!seen || !delegationOf(seen, event)) return;
-    const worker = changeRun(session, (run) => launch(run, event.tool_use_id, delegationOf(run, event) ?? {}));
-    // A worker must not start editing under a check.
-    await checksToEnd(session);
-    if (worker && !worker.task)
-      return context(
-        'This agent is not working on a Ralph task that is ready, so it completes none. A prompt for a task starts with "Ralph task ID".',
-      );
+  PreToolUse(event, { session }) {
+    const run = ownRun(session);
+    if (run && event.agent_id) return beforeAgentsCall(session, event.agent_id, event.cwd);
+    if (run?.status === 'active' && delegationOf(run, event)) return beforeDelegation(session, event);
   },
 
   PostToolUse: afterTool,
   PostToolUseFailure: afterTool,
 
-  SubagentStop({ agent_id, agent_type }, { session }) {
+  SubagentStop({ agent_id, agent_type, cwd, last_assistant_message }, { session, project }) {
     if (!agent_id || agent_type === '' || !ownRun(session)) return;
     changeRun(session, (run) => {
-      activityOf(run, agent_id).ended = true;
+      const activity = activityOf(run, agent_id);
+      activity.ended = true;
+      noteTree(run, activity, project.root, cwd);
+      noteReport(activity, last_assistant_message);
       endWorker(workerOf(run, agent_id), 'ended');
     });
   },
@@ -62,8 +71,9 @@ export default defineHook(import.meta, {
   UserPromptSubmit({ prompt }, { session }) {
     if (!ownRun(session)) return;
     changeRun(session, (run) => {
-      for (const { agentId, toolUseId, status } of taskNotifications(prompt)) {
+      for (const { agentId, toolUseId, status, report } of taskNotifications(prompt)) {
         const worker = run.workers.find(({ call }) => call === toolUseId) ?? workerOf(run, agentId);
+        if (worker?.state === 'running') noteReport(activityOf(run, worker.agent ?? worker.call), report);
         endWorker(worker, status === 'completed' ? 'ended' : 'failed');
       }
     });
@@ -74,24 +84,73 @@ export default defineHook(import.meta, {
     if (!ownRun(session)) return;
     changeRun(session, (run) => {
       for (const worker of running(run)) {
-        const isListed = background_tasks?.some(({ id }) => id === worker.agent) ?? Boolean(worker.agent);
+        // A teammate is listed under an id that no other event has.
+        const isListed =
+          background_tasks?.some(({ id, type }) => id === worker.agent || (worker.teammate && type === 'teammate')) ??
+          Boolean(worker.agent);
         if (!isListed) endWorker(worker, 'lost');
       }
     });
   },
 });
 
-function afterTool(event: Ended, { session }: HookContext): void {
+/** Counts the launch, and gives the worker its task's whole text, whatever the main thread wrote. */
+async function beforeDelegation(session: Session, event: EventOf<'PreToolUse'>): Promise<Answer | undefined> {
+  const worker = changeRun(session, (run) => launch(run, event.tool_use_id, delegationOf(run, event) ?? {}));
+  // A worker must not start editing under a check.
+  await checksToEnd(session);
+  const run = ownRun(session);
+  if (!worker || !run) return undefined;
+  if (!worker.task)
+    return context(
+      'This agent is not working on a Ralph task that is ready, so it completes none. A prompt for a task starts with "Ralph task ID".',
+    );
+  const text = await assignment(session.project.root, run, worker.task);
+  const input = asFields(event.tool_input);
+  const field = event.tool_name === 'SendMessage' ? 'message' : 'prompt';
+  return text ? replaceInput({ ...input, [field]: `${asText(input[field])}\n\n${text}` }) : undefined;
+}
+
+async function beforeAgentsCall(session: Session, agent: string, cwd: string): Promise<undefined> {
+  const activity = changeRun(session, (run) => {
+    const own = activityOf(run, agent);
+    own.call_started_at ??= Date.now();
+    noteTree(run, own, session.project.root, cwd);
+    return own;
+  });
+  if (activity?.tree && !activity.base) await enterWorktree(session, agent, activity.tree);
+}
+
+function afterTool(event: Ended, { session, project }: HookContext): void {
   if (!ownRun(session)) return;
   changeRun(session, (run) => {
-    if (event.agent_id) noteActivity(run, event.agent_id, event);
+    if (event.agent_id) noteActivity(activityOf(run, event.agent_id), event, treeAt(project.root, event.cwd));
     else noteDelegation(run, event);
   });
 }
 
-function noteActivity(run: Run, agent: string, event: Ended): void {
-  const activity = activityOf(run, agent);
-  if (mayWrite(event)) activity.wrote = true;
+/** Git says what changed. These notes only tell whose it is, when workers share a tree. */
+function noteActivity(activity: Activity, event: Ended, tree: string): void {
+  const started = activity.call_started_at ?? Date.now() - (event.duration_ms ?? 0);
+  activity.call_started_at = undefined;
+  // A teammate reports by message.
+  if (event.tool_name === 'SendMessage') noteReport(activity, asText(event.tool_input.message));
+  if (!mayWrite(event)) return;
+  const file = editedFile(event.tool_name, event.tool_input);
+  if (file && event.hook_event_name === 'PostToolUseFailure') return;
+  activity.wrote = true;
+  if (file) activity.files = [...new Set([...(activity.files ?? []), projectPath(tree, resolve(event.cwd, file))])];
+  else activity.spans = [...(activity.spans ?? []).slice(-200), [started, Date.now()]];
+}
+
+function noteTree(run: Run, activity: Activity, root: string, cwd: string): void {
+  const tree = treeAt(root, cwd);
+  if (tree !== treeAt(root, run.tree)) activity.tree ??= tree;
+}
+
+function noteReport(activity: Activity, text: string): void {
+  const parts = [activity.report, redact(text)].filter(Boolean);
+  activity.report = abridge(parts.join('\n'), 8000);
 }
 
 /** A call of the main thread has returned. If it was to a worker, that has ended or gone into the background. */
@@ -106,11 +165,16 @@ function noteDelegation(run: Run, event: Ended): void {
     return;
   }
 
-  const { agentId, status } = asFields(event.tool_response);
+  const { agentId, status, name, content } = asFields(event.tool_response);
   worker.agent ??= asText(agentId) || undefined;
+  worker.waiting = undefined;
+  if (status === 'teammate_spawned') Object.assign(worker, { teammate: true, name: asText(name) || worker.name });
+  const agent = worker.agent ?? worker.call;
+  if (content && worker.state === 'running' && !run.agents[agent]?.report)
+    noteReport(activityOf(run, agent), contentText(content));
   // A quick background agent can end before its launch is reported.
-  const isInBackground = status === 'async_launched' || event.tool_name === 'SendMessage';
-  if (!isInBackground || run.agents[worker.agent ?? '']?.ended) endWorker(worker, 'ended');
+  const isInBackground = status === 'async_launched' || worker.teammate || event.tool_name === 'SendMessage';
+  if (!isInBackground || run.agents[agent]?.ended) endWorker(worker, 'ended');
 }
 
 function activityOf(run: Run, agent: string): Activity {

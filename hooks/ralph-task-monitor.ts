@@ -1,35 +1,17 @@
 #!/usr/bin/env -S npx tsx
-/** Settles a task when its worker ends. Only a passing check completes it and ticks it in the user's file. */
+/** Judges a task when its worker ends. The evidence decides whether it is ticked, and whether it counts as verified. */
 import * as z from 'zod/mini';
 import {
+  type Attempt,
   activeRun,
-  changedBy,
-  changeRun,
-  checksOf,
-  fingerprintOf,
-  MAX_ATTEMPTS,
-  type Run,
-  settle,
-  type Task,
-  taskOf,
-  tick,
+  beforeLaunch,
+  editing,
+  settleWorkers,
   unsettled,
-  whileQuiet,
-  withOriginals,
+  type Verdict,
 } from '../lib/features/ralph/index.ts';
-import {
-  AGENT_TOOLS,
-  type Answer,
-  defineHook,
-  errorMessage,
-  type HookContext,
-  isMasked,
-  notice,
-  printable,
-  redact,
-  runBounded,
-  tail,
-} from '../lib/index.ts';
+import { typedText } from '../lib/features/transcript/index.ts';
+import { AGENT_TOOLS, type Answer, defineHook, type HookContext, notice, plural } from '../lib/index.ts';
 
 type Context = HookContext<{ checkTimeoutSeconds: number }>;
 
@@ -42,98 +24,54 @@ export default defineHook(import.meta, {
   needs: ['ralph-loop'],
   timeoutSeconds: 3500,
 
-  // Before a lone worker starts, see whether its checks pass already.
-  async PreToolUse({ tool_use_id }, context) {
-    const { session, project } = context;
+  // Before a worker starts, see whether its checks pass already.
+  async PreToolUse({ tool_use_id, cwd }, { session, options }) {
     if (!activeRun(session)?.workers.some(({ call }) => call === tool_use_id)) return;
-    const baseline = async (stored: Run): Promise<Answer[]> => {
-      const run = await withOriginals(project.root, stored);
-      const answers = await settleAll(run, context);
-      const task = taskOf(run, run.workers.find(({ call }) => call === tool_use_id)?.task);
-      const fingerprint = await fingerprintOf(project.root, run.file);
-      const results = run.known.fingerprint === fingerprint ? { ...run.known.results } : {};
-      const checks = task && !task.earned ? checksOf(run, task) : [];
-      const unknown = checks.filter((check) => !Object.hasOwn(results, redact(check)));
-      for (const check of unknown) results[redact(check)] = (await failureOf(check, context)) === undefined;
-      // A check may leave files behind, and those are not the worker's doing.
-      const before = unknown.length ? await fingerprintOf(project.root, run.file) : fingerprint;
-      changeRun(session, (latest) => {
-        latest.known = { fingerprint: before, results };
-        for (const worker of latest.workers) if (worker.state === 'running') worker.before = before;
-        if (checks.some((check) => !results[redact(check)]))
-          Object.assign(taskOf(latest, task?.id) ?? {}, { earned: true });
-      });
-      return answers;
-    };
-    return whileQuiet(session, baseline, tool_use_id);
+    const notices = await beforeLaunch(session, tool_use_id, cwd, { seconds: options.checkTimeoutSeconds, judge });
+    return notices.map((text) => notice(text));
   },
 
-  PostToolUse: afterEvent,
-  PostToolUseFailure: afterEvent,
-  SubagentStop: afterEvent,
-  UserPromptSubmit: afterEvent,
-  Stop: afterEvent,
+  // Neither the user nor another worker should have to wait for a check.
+  UserPromptSubmit: ({ prompt }, context) => (typedText(prompt) ? undefined : settle(context)),
+  PostToolUse: ({ agent_id }, context) => (agent_id ? undefined : settle(context)),
+  PostToolUseFailure: ({ agent_id }, context) => (agent_id ? undefined : settle(context)),
+  SubagentStop: (_event, context) => settle(context),
+  Stop: (_event, context) => settle(context),
 });
 
-function afterEvent(_event: unknown, context: Context): Promise<Answer[] | undefined> | undefined {
-  const run = activeRun(context.session);
-  if (!run || unsettled(run).every(({ state }) => state === 'running')) return undefined;
-  return whileQuiet(context.session, async (quiet) =>
-    settleAll(await withOriginals(context.session.project.root, quiet), context),
-  );
+async function settle({ session, options }: Context): Promise<Answer[]> {
+  const run = activeRun(session);
+  if (!run || editing(run).length > 0 || unsettled(run).every(({ state }) => state === 'running')) return [];
+  const notices = await settleWorkers(session, { seconds: options.checkTimeoutSeconds, judge });
+  return notices.map((text) => notice(text));
 }
 
-/** Workers that ended side by side are settled together, and share one run of each check. */
-async function settleAll(run: Run, context: Context): Promise<Answer[]> {
-  const { session, project } = context;
-  const ended = unsettled(run).filter(({ state }) => state !== 'running');
-  if (ended.length === 0) return [];
-  const fingerprint = await fingerprintOf(project.root, run.file);
-  const failures = new Map<string, string | undefined>();
-  const answers: Answer[] = [];
-
-  for (const worker of ended) {
-    const open = taskOf(run, worker.task);
-    let failure: string | undefined;
-    for (const check of open?.status === 'open' && worker.state === 'ended' ? checksOf(run, open) : []) {
-      if (!failure && !failures.has(check)) failures.set(check, await failureOf(check, context));
-      failure ??= failures.get(check);
-    }
-    const task = changeRun(session, (latest) => {
-      const same = latest.workers.find(({ call }) => call === worker.call);
-      return same && settle(latest, same, changedBy(latest, same, fingerprint), failure);
-    });
-    if (task)
-      answers.push(notice(`Ralph: ${task.id} ${verdictOn(task)}.${await updateList(project.root, run.file, task)}`));
+async function judge(attempt: Attempt): Promise<Verdict> {
+  if (!attempt.hasFinished) return notDone('The worker ended without finishing.');
+  if (attempt.objection) return notDone(`The worker said: ${attempt.objection}`);
+  if (attempt.tampering) {
+    const lines = `These changes weaken the tests or the check:\n${attempt.tampering}`;
+    if (attempt.wasSentBack) return { kind: 'held', reason: lines };
+    return { kind: 'sent_back', reason: `${lines}\nUndo them. If they stand, the task is held for the user's review.` };
   }
 
-  const results = Object.fromEntries([...failures].map(([check, failure]) => [redact(check), failure === undefined]));
-  run.known = { fingerprint: failures.size ? await fingerprintOf(project.root, run.file) : fingerprint, results };
-  changeRun(session, (latest) => Object.assign(latest, { known: run.known }));
-  return answers;
+  const failure = await attempt.check();
+  if (failure) return notDone(failure);
+  if (!attempt.hasChanged) return judgeUnchanged(attempt);
+  if (!attempt.hasCheck) return unverified('it has no check');
+
+  const doubt = await attempt.doubt();
+  if (doubt) return unverified(doubt);
+  if (attempt.failedBefore) return { kind: 'verified', reason: 'it failed before' };
+  if (attempt.testsAdded > 0) return { kind: 'verified', reason: `${plural(attempt.testsAdded, 'test')} added` };
+  return unverified('its check passes, but was not seen to fail for want of this task, and no test was added');
 }
 
-async function failureOf(check: string, { project, options }: Context): Promise<string | undefined> {
-  if (isMasked(check)) return `\`${check}\` did not run: its secret is not stored, and could not be read again.`;
-  const seconds = options.checkTimeoutSeconds;
-  const { exitCode, timedOut, output } = await runBounded(check, { cwd: project.root, seconds });
-  if (exitCode === 0) return undefined;
-  const ending = timedOut ? `was ended after ${seconds} s` : `exited with ${exitCode ?? 'a signal'}`;
-  return `${tail(redact(printable(tail(output, 50_000))).trim(), 1300)}\n(\`${check}\` ${ending})`.trim();
+function judgeUnchanged({ hasCheck, claimsDone, failedBefore, mayHaveWritten }: Attempt): Verdict {
+  if (!hasCheck && claimsDone) return unverified('it has no check, and the worker says that it needs no change');
+  if (failedBefore && mayHaveWritten) return unverified('its check passes now, but git sees no change');
+  return notDone('The worker changed nothing.');
 }
 
-function verdictOn({ status, basis, failures }: Task): string {
-  if (status === 'done') return basis === 'check' ? 'passed its check' : 'is done, unverified';
-  return `failed attempt ${failures} of ${MAX_ATTEMPTS}${status === 'blocked' ? ' and is blocked' : ''}`;
-}
-
-/** A box that the worker ticked for a task that then failed is cleared again. */
-async function updateList(root: string, file: string, { key, status }: Task): Promise<string> {
-  try {
-    return (await tick(root, file, key, status === 'done')) || status !== 'done'
-      ? ''
-      : ` It is no longer in ${file}, so nothing was ticked.`;
-  } catch (error) {
-    return ` ${file} could not be updated: ${errorMessage(error)}`;
-  }
-}
+const notDone = (reason: string): Verdict => ({ kind: 'not_done', reason });
+const unverified = (reason: string): Verdict => ({ kind: 'unverified', reason });

@@ -1,6 +1,7 @@
 #!/usr/bin/env -S npx tsx
 /** Logs how a session went, judged by evidence alone, and the tokens that it used. */
 import { isAbsolute } from 'node:path';
+import { type LoggedVerdict, loggedVerdicts } from '../lib/features/ralph/index.ts';
 import { closeDeadSessions, sessionOf } from '../lib/features/registry/index.ts';
 import {
   type Command,
@@ -31,13 +32,15 @@ export default defineHook(import.meta, {
 function logOutcome(session: Session, late?: true): void {
   const facts = sessionFacts(session);
   const check = decidingCheck(facts);
+  const verdicts = loggedVerdicts(session);
   session.log('session_outcome', {
-    outcome: judge(facts, check),
+    outcome: withRalph(judge(facts, check), verdicts, check),
     evidence: {
       last_check: check ? { command: oneLine(check.command, 300), kind: check.check, ok: check.ok } : null,
       open_tasks: openTasks(facts.tasks).map(({ subject }) => oneLine(subject, 200)),
       commits: facts.commits,
       files_changed: facts.files.map(({ path }) => path),
+      ralph: verdicts.length ? verdicts.map(({ task, verdict }) => ({ task, verdict })) : undefined,
     },
     usage: facts.usage,
     late,
@@ -48,6 +51,18 @@ function logOutcome(session: Session, late?: true): void {
 function decidingCheck({ commands }: Facts): Command | undefined {
   const checks = commands.filter(({ check }) => check === 'test' || check === 'build');
   return failingChecks(checks).at(-1) ?? checks.at(-1);
+}
+
+/** Ralph runs its checks itself, so the transcript does not show them. `verdicts` has each task's last, in order. */
+function withRalph(outcome: string, verdicts: LoggedVerdict[], check: Command | undefined): string {
+  const last = verdicts.at(-1);
+  if (!last) return outcome;
+  const having = (...kinds: string[]): number => verdicts.filter(({ verdict }) => kinds.includes(verdict)).length;
+  const done = having('verified', 'unverified');
+  const isAllDone = done === verdicts.length && last.remaining === 0;
+  if (!isAllDone) return done > 0 || having('held') > 0 || outcome === 'succeeded' ? 'partial' : 'failed';
+  const isCheckedSince = check && check.at > last.timestamp;
+  return having('verified') > 0 && !isCheckedSince ? 'succeeded' : outcome;
 }
 
 function judge({ tasks, files, commits, commands }: Facts, check: Command | undefined): string {

@@ -30,6 +30,7 @@ export {
   context,
   deny,
   halt,
+  keepGoing,
   notice,
   replaceInput,
   replaceOutput,

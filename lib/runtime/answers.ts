@@ -15,6 +15,8 @@ export interface Answer {
   details?: Fields;
   /** What takes the place of a tool's input or output. */
   replacement?: unknown;
+  /** For a block that is part of normal work, and should not look like a problem. */
+  isRoutine?: boolean;
 }
 
 /** Tells the model something. Pass a function to shorten the text yourself when other hooks need room too. */
@@ -45,6 +47,11 @@ export function allow(reason: string, details?: Fields): Answer {
 /** Keeps the model working at Stop, or stops a prompt at UserPromptSubmit. */
 export function block(reason: string, details?: Fields): Answer {
   return { action: 'block', render: () => reason, details };
+}
+
+/** Gives the model its next step at Stop. It is a block that clients do not show as a problem, if they can help it. */
+export function keepGoing(next: string, details?: Fields): Answer {
+  return { ...block(next, details), isRoutine: true };
 }
 
 /** Agrees to a Stop. */

@@ -8,7 +8,7 @@ import { openSession, projectOfSession, sessionId } from '../session.ts';
 import { logAnswers } from './answer-log.ts';
 import type { Action } from './answers.ts';
 import { fit, shareBudget } from './budget.ts';
-import { envelope, type Said } from './envelope.ts';
+import { envelope, type Said, softened } from './envelope.ts';
 import type { HookEvent } from './events.ts';
 import { asFault, faultsToShow } from './faults.ts';
 import { starvedScripts } from './matchers.ts';
@@ -51,7 +51,8 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   problems.push(...starvedScripts(runs, name, turn.session.project.root));
   const faults = [...problems.map(asFault), ...runs.flatMap((run) => run.faults)];
   const reports = faultsToShow(turn.session, name, faults).map((message) => `Hookline: ${message}`);
-  const said: Said[] = [...given];
+  // Whatever reads a script that runs by itself expects a block to be one.
+  const said: Said[] = launch.unbundle ? softened(name, [...given]) : [...given];
   if (reports.length) {
     const doctor = commandLine(turn.session.project.root, 'doctor');
     said.push({ action: 'notice', text: `${reports.join('\n')}\nFor details: ${doctor}` });

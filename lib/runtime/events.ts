@@ -32,6 +32,7 @@ const stop = () => ({
   stop_hook_active: z.catch(z.boolean(), false),
   last_assistant_message: TEXT,
   background_tasks: z.catch(z.optional(z.array(z.looseObject({ id: TEXT, type: TEXT, status: TEXT }))), undefined),
+  session_crons: z.catch(z.optional(z.array(z.looseObject({ prompt: TEXT }))), undefined),
 });
 
 const task = () => ({ ...texts('task_id', 'task_subject'), task_description: OPTIONAL_TEXT });

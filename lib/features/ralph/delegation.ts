@@ -1,7 +1,10 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { findCheckout } from '../../files/folders.cjs';
 import type { EventOf } from '../../runtime/events.ts';
 import { isAgentTool } from '../../tools.ts';
 import { asText } from '../../values.ts';
-import { type Run, taskNamedIn, taskOf, type Worker } from './run.ts';
+import { type Delegation, type Run, taskNamedIn, taskOf } from './run.ts';
 
 type Call = Pick<EventOf<'PreToolUse'>, 'tool_name' | 'tool_input' | 'agent_id'>;
 
@@ -9,7 +12,7 @@ type Call = Pick<EventOf<'PreToolUse'>, 'tool_name' | 'tool_input' | 'agent_id'>
 export function delegationOf(
   run: Run,
   { tool_name, tool_input, agent_id }: Call,
-): Pick<Worker, 'task' | 'agent'> | undefined {
+): Delegation | undefined {
   if (agent_id) return undefined;
   const text = [tool_input.prompt, tool_input.message, tool_input.description].map(asText).join('\n');
   if (isAgentTool(tool_name)) {
@@ -18,10 +21,30 @@ export function delegationOf(
     const isAttempt =
       !/^(Explore|Plan)$/.test(asText(tool_input.subagent_type)) &&
       task?.dependsOn.every((id) => taskOf(run, id)?.status === 'done');
-    return { task: isAttempt ? task?.id : undefined };
+    const name = asText(tool_input.name) || undefined;
+    return { task: isAttempt ? task?.id : undefined, name, isolated: tool_input.isolation === 'worktree' || undefined };
   }
-  const earlier = tool_name === 'SendMessage' && run.workers.findLast(({ agent }) => agent && agent === tool_input.to);
-  return earlier && earlier.state !== 'running'
-    ? { task: taskNamedIn(run, text)?.id ?? earlier.task, agent: earlier.agent }
-    : undefined;
+  // A message that is no text, such as a request to shut down, gives no work.
+  if (tool_name !== 'SendMessage' || !tool_input.to || typeof tool_input.message !== 'string') return undefined;
+  const earlier = run.workers.findLast(({ agent, name }) => agent && [agent, name].includes(asText(tool_input.to)));
+  if (!earlier || earlier.state === 'running') return undefined;
+  const task = taskNamedIn(run, text) ?? taskOf(run, earlier.task);
+  const isReady = task?.dependsOn.every((id) => taskOf(run, id)?.status === 'done');
+  return { task: isReady ? task?.id : undefined, agent: earlier.agent, name: earlier.name, teammate: earlier.teammate };
 }
+
+/** The project's folder in whichever worktree of its repository `cwd` is in. Anywhere else, that is `root`. */
+export function treeAt(root: string, cwd: string | undefined): string {
+  const home = cwd && existsSync(cwd) && findCheckout(root);
+  if (!home) return root;
+  let checkout = findCheckout(resolve(root, cwd));
+  // A submodule or a clone is part of the tree around it.
+  while (checkout && !isSameFolder(checkout.commonDir, home.commonDir)) {
+    const above = dirname(checkout.top);
+    checkout = above === checkout.top ? undefined : findCheckout(above);
+  }
+  return checkout && !isSameFolder(checkout.top, home.top) ? join(checkout.top, relative(home.top, root)) : root;
+}
+
+const isSameFolder = (a: string, b: string): boolean =>
+  a === b || (existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b));

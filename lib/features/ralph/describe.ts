@@ -1,9 +1,8 @@
 /** What the model and the user are told about a run. */
-import { clip, oneLine, plural, printable, someOf, tail } from '../../text.ts';
-import { withOriginals } from './originals.ts';
-import { checksOf, limitOf, MAX_ATTEMPTS, MAX_IDLE_STOPS, type Run, readyTasks, type Task, unsettled } from './run.ts';
+import { oneLine, plural, printable, someOf, tail } from '../../text.ts';
+import { limitOf, MAX_ATTEMPTS, MAX_IDLE_STOPS, type Run, readyTasks, type Task, unsettled } from './run.ts';
 
-const nameOf = ({ id, title }: Task): string => `${id} "${oneLine(title, 100)}"`;
+export const nameOf = ({ id, title }: Task): string => `${id} "${oneLine(title, 100)}"`;
 const having = (run: Run, status: Task['status']): Task[] => run.tasks.filter((task) => task.status === status);
 
 export function progressLine(run: Run): string {
@@ -13,6 +12,7 @@ export function progressLine(run: Run): string {
   return [
     `Ralph (${run.file}): ${having(run, 'done').length}/${run.tasks.length} done${unverified ? ` (${unverified} unverified)` : ''}`,
     having(run, 'blocked').length > 0 && `${having(run, 'blocked').length} blocked`,
+    having(run, 'held').length > 0 && `${having(run, 'held').length} held for review`,
     busy.length > 0 && `at work on ${busy.join(', ')}`,
     `iteration ${run.iterations}/${limitOf(run)}`,
     next && `next ${nameOf(next)}`,
@@ -22,31 +22,7 @@ export function progressLine(run: Run): string {
 }
 
 export function retryNote(task: Task): string {
-  return `Task ${task.id} needs attempt ${task.failures + 1} of ${MAX_ATTEMPTS}. Give the worker the last failure:\n${tail(task.failure ?? '', 1500)}`;
-}
-
-/** The next step, for the main thread. */
-export async function briefing(root: string, stored: Run): Promise<string> {
-  const run = await withOriginals(root, stored);
-  if (run.tasks.length === 0) {
-    return `Write the plan's steps to ${run.file} as a Markdown checklist, one "- [ ] step" per line. Then stop, and Ralph will give you the first task.`;
-  }
-  const [task, ...alsoReady] = readyTasks(run);
-  if (!task) return 'No task is ready to delegate now. End your turn, and Ralph will say what comes next.';
-  const checks = checksOf(run, task).map((check) => `\`${check}\``);
-  return [
-    `Delegate task ${task.id} with the Agent tool. Do not edit code or tick boxes yourself. Start the agent's prompt with "Ralph task ${task.id}", and give it all of this:`,
-    `${task.title}\n${clip(task.details, 3000)}`.trim(),
-    checks.length > 0 && `When the agent ends, Ralph runs ${checks.join(' and ')}. Only a pass completes the task.`,
-    task.failure && retryNote(task),
-    alsoReady.length > 0 &&
-      `Also ready, one agent each: ${someOf(
-        alsoReady.map(({ id }) => id),
-        8,
-      )}.`,
-  ]
-    .filter(Boolean)
-    .join('\n');
+  return `Task ${task.id} needs attempt ${task.failures + 1} of ${MAX_ATTEMPTS}. Its worker will be given the last failure:\n${tail(task.failure ?? '', 1500)}`;
 }
 
 /** The commands that the run will execute, in full, for the user. */
@@ -63,9 +39,9 @@ export function checkList(run: Run): string {
 }
 
 /** The command that starts the same run afresh. */
-export function restartCommand({ file, check }: Run): string {
+export function restartCommand({ file, check, commit }: Run): string {
   const quoted = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `"${text.replace(/["\\]/g, '\\$&')}"`);
-  return `/ralph ${quoted(file)}${check ? ` --check ${quoted(check)}` : ''}`;
+  return `/ralph ${quoted(file)}${check ? ` --check ${quoted(check)}` : ''}${commit ? ' --commit' : ''}`;
 }
 
 const ENDINGS = {
@@ -76,15 +52,32 @@ const ENDINGS = {
   stopped: 'was stopped',
 };
 
+function stateOf(run: Run, isLive: boolean): string {
+  if (run.ending === 'done' && run.warnings?.length) return 'finished the tasks that it took from the list';
+  if (run.ending === 'blocked' && having(run, 'held').length) return 'ended: the tasks that remain are held or blocked';
+  if (run.ending) return ENDINGS[run.ending];
+  if (!isLive) return 'is interrupted';
+  return run.error ? `is paused by an API error (${run.error})` : `is ${run.status}`;
+}
+
+export function warningLines({ warnings = [] }: Run): string[] {
+  return warnings.map((warning) => `Warning: ${oneLine(warning, 1000)}`);
+}
+
 export function summary(run: Run, isLive = true): string {
-  const state = run.ending ? ENDINGS[run.ending] : `is ${!isLive ? 'interrupted' : run.status}`;
   const open = having(run, 'open');
+  const unverified = run.tasks.filter(({ basis }) => basis === 'unverified');
+  const saved = ({ patch }: Task): string => (patch ? `\n  Its changes: ${patch}` : '');
   return [
-    `The run ${state}. ${progressLine(run)}.`,
+    `The run ${stateOf(run, isLive)}. ${progressLine(run)}.`,
+    unverified.length > 0 && `Unverified: ${someOf(unverified.map(nameOf), 5)}`,
+    ...having(run, 'held').map((task) => `Held for review: ${nameOf(task)}. ${oneLine(task.failure ?? '', 300)}${saved(task)}`),
     ...having(run, 'blocked')
-      .slice(0, 10)
-      .map((task) => `Blocked: ${nameOf(task)}. ${tail(oneLine(task.failure ?? ''), 300)}`),
+      .filter((task, index) => index < 10 || task.patch)
+      .map((task) => `Blocked: ${nameOf(task)}. ${tail(oneLine(task.failure ?? ''), 300)}${saved(task)}`),
+    ...run.tasks.map((task) => task.uncommitted && `Not committed: ${nameOf(task)}: ${task.uncommitted}`),
     open.length > 0 && `Open: ${someOf(open.map(nameOf), 5)}`,
+    ...warningLines(run),
     run.ending && run.ending !== 'done' && `To go on: ${restartCommand(run)}`,
     !run.ending && (run.status === 'paused' || !isLive) && 'To go on: /ralph',
   ]

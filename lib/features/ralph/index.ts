@@ -1,19 +1,20 @@
 /** Ralph runs: task lists, their rules and their checks. */
-export { checksToEnd, fingerprintOf, whileQuiet } from './checks.ts';
-export { delegationOf } from './delegation.ts';
-export { briefing, checkList, progressLine, restartCommand, retryNote, summary } from './describe.ts';
+import type * as Work from './work/index.ts';
+
+export { delegationOf, treeAt } from './delegation.ts';
+export { checkList, progressLine, restartCommand, retryNote, summary, warningLines } from './describe.ts';
 export { codeWrittenBy, NOTES } from './edits.ts';
-export { digestOf, withOriginals } from './originals.ts';
 export { dropPlan, notePlan, originalPlan, type PendingPlan, pendingPlan } from './plan.ts';
 export { argumentsIn, parseRequest, type Request, USAGE } from './request.ts';
 export {
   type Activity,
   asTask,
   atStop,
-  changedBy,
   checksOf,
+  editing,
   end,
   endWorker,
+  isIsolated,
   launch,
   limitOf,
   MAX_ATTEMPTS,
@@ -21,11 +22,37 @@ export {
   type Run,
   readyTasks,
   running,
-  settle,
   type Task,
   taskOf,
   unsettled,
+  type Verdict,
   type Worker,
 } from './run.ts';
-export { activeRun, changeRun, createRun, endedRuns, hasLiveOwner, openRuns, ownRun, takeOver } from './store.ts';
-export { hasKey, readTaskList, tick } from './task-list.ts';
+export {
+  activeRun,
+  changeRun,
+  createRun,
+  endedRuns,
+  hasLiveOwner,
+  type LoggedVerdict,
+  loggedVerdicts,
+  openRuns,
+  ownRun,
+  takeOver,
+} from './store.ts';
+export { hasKey, type ListedTask, previewList, readList, readTaskList, type TaskList, tick } from './task-list.ts';
+export type { Attempt } from './work/index.ts';
+
+/** Only a run needs what is in work/, so the other events do not load it. */
+const work = (): Promise<typeof Work> => import('./work/index.ts');
+
+export const assignment: typeof Work.assignment = async (...args) => (await work()).assignment(...args);
+export const beforeLaunch: typeof Work.beforeLaunch = async (...args) => (await work()).beforeLaunch(...args);
+export const briefing: typeof Work.briefing = async (...args) => (await work()).briefing(...args);
+export const checksToEnd: typeof Work.checksToEnd = async (...args) => (await work()).checksToEnd(...args);
+export const digestOf: typeof Work.digestOf = async (...args) => (await work()).digestOf(...args);
+export const enterWorktree: typeof Work.enterWorktree = async (...args) => (await work()).enterWorktree(...args);
+export const nextStep: typeof Work.nextStep = async (...args) => (await work()).nextStep(...args);
+export const prepareCommits: typeof Work.prepareCommits = async (...args) => (await work()).prepareCommits(...args);
+export const settleWorkers: typeof Work.settleWorkers = async (...args) => (await work()).settleWorkers(...args);
+export const withOriginals: typeof Work.withOriginals = async (...args) => (await work()).withOriginals(...args);

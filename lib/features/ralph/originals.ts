@@ -3,6 +3,7 @@ import { isCopyOf, isMasked, redact } from '../../redact.ts';
 import { lastInTranscript } from '../transcript/index.ts';
 import { argumentsIn, wordsIn } from './request.ts';
 import type { Run, Task } from './run.ts';
+import { MAX_STORED_CHARS } from './store.ts';
 import { hasKey, type ListedTask, readTaskList } from './task-list.ts';
 
 /** For a check that will be stored masked. Checks are fixed at the start, and this shows that one is still the same. */
@@ -14,7 +15,7 @@ export async function digestOf(check: string | undefined): Promise<string | unde
 
 /** A copy of the run, for reading only. What cannot be found again stays masked. */
 export async function withOriginals(root: string, run: Run): Promise<Run> {
-  const isAffected = ({ title, details, check }: Task): boolean => [title, details, check].some(isMasked);
+  const isAffected = ({ title, details, check }: Task): boolean => [title, check].some(isMasked) || isPartial(details);
   const listed = run.tasks.some(isAffected) ? await readTaskList(root, run.file).catch(() => []) : [];
   const tasks: Task[] = [];
   for (const task of run.tasks) {
@@ -24,12 +25,14 @@ export async function withOriginals(root: string, run: Run): Promise<Run> {
   return { ...run, tasks, check: await typedCheck(run) };
 }
 
+const isPartial = (details: string): boolean => isMasked(details) || details.length > MAX_STORED_CHARS - 10;
+
 async function restored(task: Task, source: ListedTask): Promise<Task> {
   const isSameCheck = task.check_digest && task.check_digest === (await digestOf(source.check));
   return {
     ...task,
     title: isMasked(task.title) ? source.title : task.title,
-    details: isMasked(task.details) ? source.details : task.details,
+    details: isPartial(task.details) ? source.details : task.details,
     check: isSameCheck ? source.check : task.check,
   };
 }

@@ -1,11 +1,12 @@
 /** Reads what the user typed after `/ralph`. */
 import { didYouMean } from '../../runtime/nearest.ts';
 
-export const USAGE = '/ralph [FILE] [--check "CMD"] [--max-iterations N], /ralph status or /ralph stop';
+export const USAGE = '/ralph [FILE] [--check "CMD"] [--commit] [--max-iterations N], /ralph status or /ralph stop';
 
 export interface Request {
   word?: string;
   check?: string;
+  commit?: boolean;
   max_iterations?: number;
 }
 
@@ -28,21 +29,22 @@ export function wordsIn(text: string): string[] {
 export async function parseRequest(text: string): Promise<Request> {
   const args = wordsIn(text);
   const { parseArgs } = await import('node:util');
-  const options = { check: { type: 'string' }, 'max-iterations': { type: 'string' } } as const;
+  const options = { check: { type: 'string' }, commit: { type: 'boolean' }, 'max-iterations': { type: 'string' } } as const;
   const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
   if (unknown)
     throw new Error(
-      `There is no flag ${args[unknown.index]}.${await didYouMean(args[unknown.index] ?? '', ['--check', '--max-iterations'])}`,
+      `There is no flag ${args[unknown.index]}.${await didYouMean(args[unknown.index] ?? '', ['--check', '--commit', '--max-iterations'])}`,
     );
   if (positionals.length > 1)
     throw new Error(
       `Expected one file, but got ${positionals.length} words. Quote a path or command that has spaces. Use ${USAGE}.`,
     );
 
-  const { check, 'max-iterations': limit } = values;
+  const { check, commit, 'max-iterations': limit } = values;
+  if (typeof commit === 'string') throw new Error('--commit takes no value.');
   if (typeof check === 'boolean' || /^(\s*$|--)/.test(check ?? 'none')) throw new Error('--check needs a command.');
   if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(String(limit)))
     throw new Error('--max-iterations needs a whole number of at least 1.');
-  return { word: positionals[0], check, max_iterations: limit ? Number(limit) : undefined };
+  return { word: positionals[0], check, commit, max_iterations: limit ? Number(limit) : undefined };
 }

@@ -6,14 +6,26 @@ export const MAX_ATTEMPTS = 3;
 export const MAX_IDLE_STOPS = 3;
 
 export interface Task extends Omit<ListedTask, 'ticked'> {
-  status: 'open' | 'done' | 'blocked';
-  /** How a done task came to be done. */
+  status: 'open' | 'done' | 'blocked' | 'held';
+  /** How a done task came to be done. `check` is verified. */
   basis?: 'check' | 'unverified' | 'ticked';
   /** Attempts that have failed, and why the last one did. */
   failures: number;
   failure?: string;
-  /** Whether a pass would mean something: a worker changed the project, or the check was seen failing. */
+  /** Set when an attempt may have changed the project, and no snapshot shows how. */
   earned?: boolean;
+  /** The snapshot that its first attempt started from, and the checks whose failure there is this task's to mend. */
+  start?: { snapshot: string; failing: string[] };
+  /** The ids of its attempts' changes that lie in the run's tree, and the snapshot that the last attempt left. */
+  steps?: string[];
+  left?: string;
+  /** Set once it has been sent back for weakening the tests or the check. */
+  sent_back?: boolean;
+  /** Where the changes of a held or blocked task are saved, from the project's root. */
+  patch?: string;
+  /** With `--commit`: its commit, and why some or all of its changes are not in one. */
+  commit?: string;
+  uncommitted?: string;
   /** Present if the stored `check` is masked. */
   check_digest?: string;
 }
@@ -22,14 +34,22 @@ export interface Worker {
   /** The id of the tool call that launched it. */
   call: string;
   agent?: string;
+  /** What a message can call it, beside its id. */
+  name?: string;
   task?: string;
   launched_at: number;
+  ended_at?: number;
   /** `failed` ended without a report. `lost` went with its client, which is not the task's fault. */
   state: 'running' | 'ended' | 'failed' | 'lost' | 'settled';
-  /** The project's fingerprint at the launch. */
+  /** The snapshot of the run's tree at the launch. */
   before?: string;
   /** Whether another worker was at work at the same time. */
   overlapped?: boolean;
+  /** Set while its launch is held up for the checks. */
+  waiting?: boolean;
+  /** Set if it was launched into a worktree of its own. */
+  isolated?: boolean;
+  teammate?: boolean;
   flagged?: boolean;
 }
 
@@ -38,7 +58,19 @@ export interface Activity {
   seen_at: number;
   wrote?: boolean;
   ended?: boolean;
+  /** The files that it edited, and the times between which its other calls could have written. */
+  files?: string[];
+  spans?: [number, number][];
+  call_started_at?: number;
+  /** Its worktree if that is not the run's tree, and the snapshot that it started from there. */
+  tree?: string;
+  base?: string;
+  /** Its last words, until it is settled. */
+  report?: string;
 }
+
+/** What is known at a launch. */
+export type Delegation = Pick<Worker, 'task' | 'agent' | 'name' | 'isolated' | 'teammate'>;
 
 export interface Run {
   session: string;
@@ -53,6 +85,19 @@ export interface Run {
   /** Present if the stored `check` is masked, with the transcript in which the user typed it. */
   check_digest?: string;
   transcript?: string;
+  /** Whether each completed task is committed, and on which branch if the list names one. */
+  commit?: boolean;
+  branch?: string;
+  /** The worktree that the main thread has entered. Without it, the run's tree is the project's root. */
+  tree?: string;
+  /** What was odd about the list, such as tasks that are skipped. */
+  warnings?: string[];
+  /** The API error that paused the run. */
+  error?: string;
+  /** Hashes of the prompts that were scheduled at the last Stop. */
+  scheduled?: string[];
+  /** Files that a check has created, which are nobody's work. */
+  litter?: string[];
   /** Empty while the model is still to write the list. */
   tasks: Task[];
   /** Absent for the default. */
@@ -67,16 +112,16 @@ export interface Run {
   checking?: ProcessId | null;
   /** The keys of tasks that were ticked in the file but not done, at the last Stop. */
   claims?: string[];
-  /** The latest fingerprint, and what each check gave for it. */
+  /** The latest snapshot of the run's tree, and what each check gave for it. */
   known: { fingerprint: string; results: Record<string, boolean> };
   started_at: string;
   updated_at: string;
 }
 
 export function newRun(
-  start: Pick<Run, 'session' | 'client' | 'file' | 'check' | 'check_digest' | 'transcript' | 'max_iterations'>,
+  start: Pick<Run, 'session' | 'client' | 'file'> & Partial<Run>,
   listed: ListedTask[],
-  fingerprint: string,
+  fingerprint = '',
 ): Run {
   const now = new Date().toISOString();
   const counts = { iterations: 0, prompted: false, idle_stops: 0 };
@@ -104,6 +149,20 @@ export const taskOf = (run: Run, id: string | undefined): Task | undefined => ru
 export const checksOf = (run: Run, task: Task): string[] => [...new Set([task.check ?? [], run.check ?? []].flat())];
 export const running = (run: Run): Worker[] => run.workers.filter(({ state }) => state === 'running');
 export const unsettled = (run: Run): Worker[] => run.workers.filter(({ state }) => state !== 'settled');
+
+export const activityOf = (run: Run, { agent, call }: Worker): Activity | undefined => run.agents[agent ?? call];
+
+/** An agent's own definition can ask for a worktree too, and then only its events show it. */
+export const isIsolated = (run: Run, worker: Worker): boolean =>
+  Boolean(worker.isolated || activityOf(run, worker)?.tree);
+
+/** The workers that may be changing the run's tree now. */
+export const editing = (run: Run): Worker[] =>
+  running(run).filter((worker) => !worker.waiting && !isIsolated(run, worker));
+
+/** Tasks that are not done, and have changes in the run's tree. */
+export const unfinishedBeside = (run: Run, id: string): Task[] =>
+  run.tasks.filter((task) => task.id !== id && task.status !== 'done' && (task.steps?.length || task.earned));
 
 /** Open tasks that nobody is on, whose dependencies are done. */
 export function readyTasks(run: Run): Task[] {
@@ -138,7 +197,7 @@ export function taskNamedIn(run: Run, prompt: string): Task | undefined {
 export function launch(
   run: Run,
   call: string,
-  about: Pick<Worker, 'task' | 'agent'>,
+  about: Delegation,
   hasHappened = false,
 ): Worker | undefined {
   const known = run.workers.find((worker) => worker.call === call);
@@ -152,56 +211,48 @@ export function launch(
     state: 'running',
     before: run.known.fingerprint,
     overlapped: others.length > 0,
+    waiting: hasHappened ? undefined : true,
   };
-  if (about.agent) run.agents[about.agent] = { seen_at: Date.now() };
+  if (about.agent) {
+    const { tree, base } = run.agents[about.agent] ?? {};
+    run.agents[about.agent] = { seen_at: Date.now(), tree, base };
+  }
   run.workers.push(worker);
   Object.assign(run, { iterations: run.iterations + 1, prompted: false, idle_stops: 0 });
   return worker;
 }
 
 export function endWorker(worker: Worker | undefined, state: 'ended' | 'failed' | 'lost'): void {
-  if (worker?.state === 'running') worker.state = state;
+  if (worker?.state === 'running') Object.assign(worker, { state, ended_at: Date.now() });
 }
 
-/** Whether a worker changed the project. Beside other workers, only its own tool calls can tell. */
-export function changedBy(run: Run, worker: Worker, fingerprint: string): boolean {
-  if (fingerprint === worker.before) return false;
-  const activity = run.agents[worker.agent ?? ''];
-  return !worker.overlapped || !activity || activity.wrote === true;
+export interface Verdict {
+  kind: 'verified' | 'unverified' | 'not_done' | 'sent_back' | 'held';
+  reason: string;
 }
 
-/** Settles a worker's task. `failure` says why the checks did not pass, if they did not. */
-export function settle(run: Run, worker: Worker, changed: boolean, failure: string | undefined): Task | undefined {
-  const { state } = worker;
-  const task = taskOf(run, worker.task);
-  if (state === 'running' || state === 'settled') return undefined;
-  worker.state = 'settled';
-  if (task?.status !== 'open') return undefined;
-  task.earned ||= changed;
-  if (state === 'lost') return undefined;
+export const completes = ({ kind }: Verdict): boolean => kind === 'verified' || kind === 'unverified';
 
-  const isChecked = checksOf(run, task).length > 0;
-  if (state === 'failed') task.failure = 'The worker ended without finishing.';
-  else if (failure === undefined && isChecked && !task.earned)
-    task.failure = 'The worker changed nothing, and the check was already passing.';
-  else task.failure = failure;
-
-  if (task.failure === undefined) {
+export function applyVerdict(run: Run, task: Task, verdict: Verdict): void {
+  if (completes(verdict)) {
     task.status = 'done';
-    task.basis = isChecked ? 'check' : 'unverified';
-    return task;
+    task.basis = verdict.kind === 'verified' ? 'check' : 'unverified';
+    task.failure = undefined;
+    return;
   }
-  task.failures++;
-  if (task.failures >= MAX_ATTEMPTS) blockTask(run, task);
-  return task;
+  task.failure = verdict.reason;
+  if (verdict.kind === 'sent_back') task.sent_back = true;
+  if (verdict.kind === 'held') giveUp(run, task, 'held');
+  if (verdict.kind === 'not_done') task.failures++;
+  if (task.failures >= MAX_ATTEMPTS) giveUp(run, task, 'blocked');
 }
 
-function blockTask(run: Run, task: Task): void {
-  task.status = 'blocked';
+function giveUp(run: Run, task: Task, status: 'blocked' | 'held'): void {
+  task.status = status;
   for (const other of run.tasks) {
     if (other.status !== 'open' || !other.dependsOn.includes(task.id)) continue;
     other.failure = `It depends on ${task.id}.`;
-    blockTask(run, other);
+    giveUp(run, other, 'blocked');
   }
 }
 

@@ -2,19 +2,28 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../../files/lock.ts';
-import { moveOwn, writeOwn } from '../../files/own.cjs';
+import { moveOwn, removeOwn, writeOwn } from '../../files/own.cjs';
+import { readRecords } from '../../files/records.ts';
 import { FORMAT, readState, stateIds } from '../../files/state.ts';
-import { isAlive, type ProcessId } from '../../processes.ts';
+import { isAlive, isRunning, type ProcessId } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { redact, redactDeep } from '../../redact.ts';
-import type { Session } from '../../session.ts';
-import { isSafeName } from '../../text.ts';
+import { logFile, type Session } from '../../session.ts';
+import { isSafeName, shortHash } from '../../text.ts';
 import { adopt, type Run } from './run.ts';
 
 const runDir = (project: Project): string => join(project.stateDir, 'ralph');
 const runFile = (project: Project, id: string): string => join(runDir(project), `${id}.json`);
 const endedDir = (project: Project): string => join(runDir(project), 'ended');
 const endedName = (run: Run): string => `${run.started_at.replace(/\W/g, '')}-${run.session}`;
+
+/** A stored text keeps both of its ends, within this length. */
+export const MAX_STORED_CHARS = 3000;
+
+/** It stays the same when another session takes the run over. */
+export const runId = (run: Run): string => `${run.started_at.replace(/\W/g, '')}-${shortHash(run.file)}`;
+export const snapshotDir = (project: Project, run: Run): string => join(runDir(project), 'snapshots', runId(run));
+export const patchDir = (project: Project, run: Run): string => join(runDir(project), 'patches', runId(run));
 
 /** A run's session becomes part of a path, so it has to be a plain name. */
 function readRun(file: string): Run | undefined {
@@ -58,8 +67,13 @@ export function changeRun<Result>(
   });
 }
 
-export function createRun(session: Session, run: Run): void {
-  withRuns(session.project, () => save(session.project, runFile(session.project, session.id), run));
+/** Of several sessions that start one list at once, one gets it, and for the others this throws. */
+export function createRun({ project, id }: Session, run: Run): void {
+  withRuns(project, () => {
+    const isTaken = openRuns(project).some((other) => other.file === run.file && other.session !== id);
+    if (isTaken) throw new Error(`Another live session is running ${run.file}.`);
+    save(project, runFile(project, id), run);
+  });
 }
 
 /** Moves a run whose owner is gone to this session. Of two sessions that try at once, one gets it. */
@@ -67,6 +81,21 @@ export function takeOver(session: Session, abandoned: Run, client: ProcessId): v
   changeRun({ project: session.project, id: abandoned.session }, (run) => {
     if (run.client.pid === abandoned.client.pid && run.orphaned === abandoned.orphaned) adopt(run, session.id, client);
   });
+}
+
+export type LoggedVerdict = { file: string; task: string; verdict: string; remaining: number; timestamp: string };
+
+/** The last verdict of each task in the session's log, oldest first. */
+export function loggedVerdicts({ project, id }: Session): LoggedVerdict[] {
+  if (!existsSync(runDir(project))) return [];
+  const last = new Map<string, LoggedVerdict>();
+  for (const entry of readRecords(logFile(project, id), undefined, (line) => line.includes('"ralph_verdict"'))) {
+    if (entry.type !== 'ralph_verdict') continue;
+    const key = `${entry.file} ${entry.task}`;
+    last.delete(key);
+    last.set(key, entry as LoggedVerdict);
+  }
+  return [...last.values()];
 }
 
 const withRuns = <Result>(project: Project, action: () => Result): Result =>
@@ -79,9 +108,11 @@ function save(project: Project, from: string, run: Run): void {
   if (file !== from) moveOwn(from, file);
   const tasks = run.tasks.map((task) => ({
     ...task,
-    ...redactDeep({ title: task.title, details: task.details, failure: task.failure }, 3000),
+    ...redactDeep({ title: task.title, details: task.details, failure: task.failure }, MAX_STORED_CHARS),
     check: task.check && redact(task.check),
   }));
   const check = run.check && redact(run.check);
   writeOwn(file, `${JSON.stringify({ v: FORMAT, ...run, check, tasks, updated_at: new Date().toISOString() })}\n`);
+  // A process that is checking still needs the snapshots, and drops them itself.
+  if (run.status === 'ended' && !(run.checking && isRunning(run.checking))) removeOwn(snapshotDir(project, run));
 }

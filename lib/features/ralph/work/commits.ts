@@ -1,0 +1,49 @@
+/** `--commit`: one commit for each completed task. */
+import { basename, dirname } from 'node:path';
+import { git, gitHead } from '../../../git.ts';
+import { redact } from '../../../redact.ts';
+import { oneLine, someOf, tail } from '../../../text.ts';
+import { errorMessage } from '../../../values.ts';
+import { commitChanges } from '../../snapshots/index.ts';
+import { tick } from '../task-list.ts';
+import { type Site, type Step, stepsOf, taskAt, update } from './site.ts';
+
+/** Goes to the list's branch, which is made if it is new. Throws if no commit could be made there. */
+export async function prepareCommits(root: string, branch: string | undefined): Promise<void> {
+  const head = await gitHead(root);
+  if (!head) throw new Error('--commit needs a git repository.');
+  if (!(await git(root, ['var', 'GIT_COMMITTER_IDENT']))) throw new Error("--commit needs git's user.name and user.email.");
+  if (!branch || branch === head.branch) return;
+  const isValid = !branch.startsWith('-') && (await git(root, ['check-ref-format', `refs/heads/${branch}`])) !== undefined;
+  if (!isValid) throw new Error(`The list's branchName, "${oneLine(branch, 100)}", is not a valid branch name.`);
+  const exists = await git(root, ['rev-parse', '--verify', `refs/heads/${branch}`]);
+  await git(root, ['switch', ...(exists ? [] : ['--create']), branch], { throws: true, timeoutSeconds: 45 });
+}
+
+/** Gives what the user is told. Changes that could not be committed stay in the tree. */
+export async function commitTask(site: Site, id: string): Promise<string> {
+  const steps = stepsOf(site, id);
+  const isOurs = ({ repo, isOpaque }: Step): boolean => repo === '' && !isOpaque;
+  const left = [...new Set(steps.filter((step) => !isOurs(step)).map(({ repo, path }) => repo || path))];
+  let commit: string | undefined;
+  let uncommitted = left.length ? `${someOf(left, 5)} (too large, or in another repository)` : undefined;
+  try {
+    commit = await makeCommit(site, id, steps.filter(isOurs));
+  } catch (error) {
+    uncommitted = tail(oneLine(redact(errorMessage(error))), 400);
+  }
+  update(site, (run) => Object.assign(taskAt(run, id), { commit, uncommitted }));
+  const notes = [commit && `Committed as ${commit}.`, uncommitted && `Left in the tree, not committed: ${uncommitted}`];
+  return notes.filter(Boolean).join(' ');
+}
+
+async function makeCommit({ run, place, seconds }: Site, id: string, changes: Step[]): Promise<string | undefined> {
+  const { title, key, basis, earned } = taskAt(run, id);
+  if (earned) throw new Error("its changes cannot be told from the user's");
+  if (run.branch && !run.tree && (await gitHead(place.root))?.branch !== run.branch)
+    throw new Error(`the checkout is no longer on ${run.branch}`);
+  const message = `${oneLine(title, 72)}\n\nRalph task ${id} of ${run.file}, ${basis === 'check' ? 'verified' : 'unverified'}.\n`;
+  // The tick is made again on the committed list, because the user's copy may hold other edits.
+  const rewrite = { path: run.file, edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false) };
+  return commitChanges(place, { message, changes, rewrite, seconds });
+}

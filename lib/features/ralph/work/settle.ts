@@ -1,0 +1,163 @@
+/** Settles the workers that have ended: gathers the evidence, has it judged, and acts on the verdict. */
+import { redact } from '../../../redact.ts';
+import type { Session } from '../../../session.ts';
+import { type Change, keep, takeSnapshot } from '../../snapshots/index.ts';
+import { activityOf, checksOf, completes, isIsolated, taskOf, unsettled, type Verdict, type Worker } from '../run.ts';
+import { type Attempt, attemptOf } from './attempt.ts';
+import { shareOf } from './authors.ts';
+import { afterChecks, failureOf } from './checks.ts';
+import { conclude } from './conclude.ts';
+import { atSite, checksFor, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
+import { carryIn, takeBack, worktreeOf } from './worktrees.ts';
+
+export interface Rules {
+  /** How long a check may take. */
+  seconds: number;
+  judge(attempt: Attempt): Promise<Verdict>;
+}
+
+/** Gives what the user is to be told. While a worker is editing the run's tree, the others wait for it. */
+export async function settleWorkers(session: Session, rules: Rules): Promise<string[]> {
+  return (await atSite(session, rules.seconds, (site) => settleAll(site, rules))) ?? [];
+}
+
+export async function settleAll(site: Site, rules: Rules): Promise<string[]> {
+  const notices: string[] = [];
+  // A worker in a worktree can end while another is being checked.
+  for (let ended = endedIn(site); ended.length > 0; ended = endedIn(site)) {
+    const together = ended.filter((worker) => !isIsolated(site.run, worker));
+    if (together.length > 0) notices.push(...(await settleTogether(site, together, rules)));
+    else notices.push(...(await settleIsolated(site, ended[0] as Worker, rules)));
+  }
+  return notices;
+}
+
+const endedIn = ({ run }: Site): Worker[] => unsettled(run).filter(({ state }) => state !== 'running');
+const openTaskOf = ({ run }: Site, { task }: Worker): string | undefined =>
+  taskOf(run, task)?.status === 'open' ? task : undefined;
+
+/** Workers that shared the run's tree share one run of each check too. */
+async function settleTogether(site: Site, workers: Worker[], { judge }: Rules): Promise<string[]> {
+  const { place } = site;
+  const snapshot = await takeSnapshot(place);
+  await noteShares(site, workers, snapshot);
+
+  const failures = new Map<string, string | undefined>();
+  const verdicts = new Map<string, Verdict>();
+  for (const worker of workers) {
+    const id = openTaskOf(site, worker);
+    const earlier = id && verdicts.get(id);
+    if (!id || worker.state === 'lost' || (earlier && completes(earlier))) continue;
+    const check = (): Promise<string | undefined> => firstFailure(site, id, place.root, failures);
+    const work = { place, snapshot, steps: stepsOf(site, id) };
+    verdicts.set(id, await judge(await attemptOf(site, worker, work, { check, now: () => snapshot })));
+  }
+  await noteChecks(site, snapshot, failures, [...verdicts.keys()]);
+  return conclude(site, workers, verdicts);
+}
+
+/** Adds each worker's changes to its task. */
+async function noteShares(site: Site, workers: Worker[], snapshot: string): Promise<void> {
+  const shares = new Map<Worker, Step[] | undefined>();
+  for (const worker of workers) {
+    const changes = await workBetween(site, worker.before, snapshot, { edited: activityOf(site.run, worker)?.files });
+    shares.set(worker, changes && shareOf(site, worker, workers, changes));
+  }
+  const writers = workers.filter((worker) => shares.get(worker)?.length);
+  update(site, (run) => {
+    for (const [worker, steps] of shares) {
+      const task = taskOf(run, openTaskOf(site, worker));
+      if (!task) continue;
+      if (!steps) task.earned = true;
+      // A process that was killed in the check has added them already.
+      if (steps?.length) task.steps = [...new Set([...(task.steps ?? []), keep(site.place.store, steps)])];
+      // A check that two writers share cannot tell which of them mended it.
+      const others = writers.filter((other) => other.task !== task.id).map((other) => taskOf(run, other.task));
+      const shared = others.flatMap((other) => (other ? checksOf(run, other) : (run.check ?? [])));
+      if (task.start) task.start.failing = task.start.failing.filter((check) => !shared.includes(check));
+    }
+  });
+}
+
+/** Its work is checked where it is, then brought into the run's tree and checked again. It stays only if it is accepted. */
+async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Promise<string[]> {
+  const id = openTaskOf(site, worker);
+  if (!id || worker.state === 'lost') return conclude(site, [worker], new Map());
+  const worktree = await worktreeOf(site, worker);
+  const failures = new Map<string, string | undefined>();
+  const before = await takeSnapshot(site.place);
+  let snapshot = before;
+  let arrived: Change[] = [];
+
+  const check = async (): Promise<string | undefined> => {
+    if (worktree?.changes.length) {
+      const failure = await firstFailure(site, id, worktree.place.root, new Map());
+      await afterChecks(site, worktree.place, worktree.snapshot);
+      if (failure) return failure;
+      const carried = await carryIn(site, snapshot, worktree.changes);
+      if (typeof carried === 'string') return `The work could not be brought into the run's tree: ${carried}. Redo it in a new agent, on the present files.`;
+      arrived = carried;
+      snapshot = await takeSnapshot(site.place);
+    }
+    const failure = await firstFailure(site, id, site.place.root, failures);
+    return failure && arrived.length ? `It passed in its worktree, but not with the other tasks' work:\n${failure}` : failure;
+  };
+
+  // The worktree began with what earlier attempts left in the run's tree.
+  const steps = [...stepsOf(site, id), ...(worktree?.changes ?? [])];
+  const work = { place: worktree?.place ?? site.place, snapshot: worktree?.snapshot ?? snapshot, steps };
+  let verdict: Verdict | undefined;
+  try {
+    verdict = await judge(await attemptOf(site, worker, work, { check, now: () => snapshot }));
+  } finally {
+    if (!verdict || !completes(verdict)) await takeBack(site, before, arrived);
+  }
+
+  if (completes(verdict)) {
+    update(site, (run) => {
+      const task = taskAt(run, id);
+      task.steps = [...(task.steps ?? []), keep(site.place.store, arrived)];
+      Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot });
+    });
+  }
+  await noteChecks(site, snapshot, failures, [id]);
+  // The results are those of a tree that is no more.
+  if (!completes(verdict)) update(site, (run) => Object.assign(run.known, { results: {} }));
+  return conclude(site, [worker], new Map([[id, verdict]]), worktree && work);
+}
+
+async function firstFailure(
+  site: Site,
+  id: string,
+  cwd: string,
+  failures: Map<string, string | undefined>,
+): Promise<string | undefined> {
+  for (const check of checksFor(site, id)) {
+    if (!failures.has(check)) failures.set(check, await failureOf(site, check, cwd));
+    if (failures.get(check)) return failures.get(check);
+  }
+  return undefined;
+}
+
+/** Remembers the results. What a check does to a task's own files, as a formatter would, is part of the task. */
+async function noteChecks(
+  site: Site,
+  before: string,
+  failures: Map<string, string | undefined>,
+  ids: string[],
+): Promise<void> {
+  const { snapshot, rewritten } = failures.size
+    ? await afterChecks(site, site.place, before)
+    : { snapshot: before, rewritten: [] };
+  const results = Object.fromEntries([...failures].map(([check, failure]) => [redact(check), failure === undefined]));
+  update(site, (run) => {
+    run.known = { fingerprint: snapshot, results };
+    for (const id of ids) {
+      const task = taskAt(run, id);
+      const paths = new Set(stepsOf(site, id).map(({ path }) => path));
+      const own = rewritten.filter(({ path }) => paths.has(path));
+      if (own.length > 0) task.steps?.push(keep(site.place.store, own));
+      task.left = snapshot;
+    }
+  });
+}

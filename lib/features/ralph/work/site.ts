@@ -1,0 +1,103 @@
+/** Gives one process at a time the run's tree, while no worker is editing it. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { removeOwn } from '../../../files/own.cjs';
+import { isRunning, quickStartOf } from '../../../processes.ts';
+import type { Session } from '../../../session.ts';
+import { type Change, changesBetween, kept, type Place } from '../../snapshots/index.ts';
+import { treeAt } from '../delegation.ts';
+import { withOriginals } from '../originals.ts';
+import { checksOf, editing, type Run, type Task, taskOf } from '../run.ts';
+import { changeRun, ownRun, runId, snapshotDir } from '../store.ts';
+
+export interface Site {
+  session: Session;
+  /** As it was last stored. Change it with `update`. */
+  run: Run;
+  /** A copy with the user's own words. */
+  originals: Run;
+  /** The run's tree. */
+  place: Place;
+  /** How long a check or a commit hook may take. */
+  seconds: number;
+  /** Aborted when the user stops the run. */
+  signal: AbortSignal;
+}
+
+const POLL_MS = 100;
+
+const isChecking = (run: Run | undefined): boolean =>
+  Boolean(run?.checking && run.checking.pid !== process.pid && isRunning(run.checking));
+
+export async function checksToEnd(session: Session): Promise<void> {
+  while (isChecking(ownRun(session))) await sleep(POLL_MS);
+}
+
+/** Nothing if a worker is editing, or if the run is paused or stopped. */
+export async function atSite<Result>(
+  session: Session,
+  seconds: number,
+  action: (site: Site) => Promise<Result>,
+): Promise<Result | undefined> {
+  const run = await claim(session);
+  if (!run) return undefined;
+  const { project } = session;
+  const isOver = (): boolean => ownRun(session)?.started_at !== run.started_at;
+  const stopping = new AbortController();
+  const watch = setInterval(() => isOver() && stopping.abort(), POLL_MS);
+  const place = { root: treeAt(project.root, run.tree), store: snapshotDir(project, run) };
+  try {
+    const originals = await withOriginals(project.root, run);
+    return await action({ session, run, originals, place, seconds, signal: stopping.signal });
+  } catch (error) {
+    if (isOver()) return undefined;
+    throw error;
+  } finally {
+    clearInterval(watch);
+    if (isOver()) removeOwn(place.store);
+    else changeRun(session, (latest) => Object.assign(latest, { checking: null }));
+  }
+}
+
+async function claim(session: Session): Promise<Run | undefined> {
+  await checksToEnd(session);
+  const claimed = changeRun(session, (run) => {
+    if (run.status !== 'active' || editing(run).length > 0) return undefined;
+    if (isChecking(run)) return 'busy';
+    run.checking = { pid: process.pid, start: quickStartOf(process.pid) };
+    return run;
+  });
+  return claimed === 'busy' ? claim(session) : claimed;
+}
+
+/** Changes the stored run. Throws if it has been stopped. */
+export function update(site: Site, change: (run: Run) => unknown): void {
+  const changed = changeRun(site.session, (run) => {
+    if (runId(run) !== runId(site.run)) return undefined;
+    change(run);
+    return run;
+  });
+  if (!changed) throw new Error('The run was stopped.');
+  site.run = changed;
+}
+
+export const taskAt = (run: Run, id: string): Task => taskOf(run, id) as Task;
+export const checksFor = ({ originals }: Site, id: string): string[] => checksOf(originals, taskAt(originals, id));
+
+/** A change that a task has made. A shared one may be another worker's, in part or in whole. */
+export type Step = Change & { isShared?: boolean };
+
+export function stepsOf({ run, place }: Site, id: string): Step[] {
+  return (taskAt(run, id).steps ?? []).flatMap((step) => kept<Step[]>(place.store, step) ?? []);
+}
+
+/** The changes that count as work: not the list's ticks, not the roadmap, and not what a check leaves behind. */
+export async function workBetween(
+  { run, place: own }: Site,
+  from: string | undefined,
+  to: string,
+  { place = own, edited = [] }: { place?: Place; edited?: string[] } = {},
+): Promise<Change[] | undefined> {
+  const litter = new Set(run.litter?.filter((path) => !edited.includes(path)));
+  const changes = await changesBetween(place, from, to);
+  return changes?.filter(({ path }) => path !== run.file && !litter.has(path) && !/(^|\/)roadmap\.md$/i.test(path));
+}

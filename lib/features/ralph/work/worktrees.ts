@@ -1,0 +1,94 @@
+/** Workers in worktrees of their own: what they start from, and how their work reaches the run's tree. */
+import { join, sep } from 'node:path';
+import { inTurn } from '../../../files/lock.ts';
+import { git, gitHead } from '../../../git.ts';
+import type { Session } from '../../../session.ts';
+import { someOf } from '../../../text.ts';
+import { errorMessage } from '../../../values.ts';
+import {
+  applyChanges,
+  type Change,
+  changesBetween,
+  type Place,
+  replay,
+  snapshotOfCommit,
+  takeSnapshot,
+} from '../../snapshots/index.ts';
+import { treeAt } from '../delegation.ts';
+import { activityOf, type Worker } from '../run.ts';
+import { changeRun, ownRun, snapshotDir } from '../store.ts';
+import { type Site, workBetween } from './site.ts';
+
+const WAIT_MS = 300_000;
+
+/**
+ * Called before an agent's first tool call in a worktree. The client makes one from a commit, so it would lack the
+ * tasks that are done but not committed. It is given the run's files as they were last seen at rest.
+ */
+export async function enterWorktree(session: Session, agent: string, tree: string): Promise<void> {
+  const run = ownRun(session);
+  if (!run) return;
+  const place = { root: tree, store: snapshotDir(session.project, run) };
+  const enter = async (): Promise<void> => {
+    if (ownRun(session)?.agents[agent]?.base) return;
+    // Any other worktree may be the user's own.
+    const isMadeForAgent = tree.split(sep).includes(`agent-${agent}`);
+    if (isMadeForAgent) await fill(place, run.known.fingerprint);
+    const base = await takeSnapshot(place);
+    changeRun(session, (latest) => Object.assign(latest.agents[agent] ?? {}, { base }));
+  };
+  await inTurn(join(place.store, 'worktrees'), enter, WAIT_MS);
+}
+
+async function fill(place: Place, wanted: string): Promise<void> {
+  try {
+    const missing = (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), wanted)) ?? [];
+    await applyChanges(place, missing.filter(({ repo }) => repo === ''));
+  } catch {
+    // The worker starts from the commit then. Its work is still merged, and checked again.
+  }
+}
+
+export interface Worktree {
+  place: Place;
+  snapshot: string;
+  changes: Change[];
+}
+
+/** Nothing if the worktree is gone: the client removes one in which nothing changed. */
+export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree | undefined> {
+  const activity = activityOf(site.run, worker);
+  const root = activity?.tree && treeAt(site.place.root, activity.tree);
+  if (!root || root === site.place.root) return undefined;
+  const place = { ...site.place, root };
+  const snapshot = await takeSnapshot(place);
+  const base = activity.base ?? (await forkPoint(site, place));
+  const changes = await workBetween(site, base, snapshot, { place, edited: activity.files });
+  return { place, snapshot, changes: changes ?? [] };
+}
+
+async function forkPoint(site: Site, place: Place): Promise<string | undefined> {
+  const head = (await gitHead(site.place.root))?.commit;
+  const commit = head && (await git(place.root, ['merge-base', 'HEAD', head]));
+  return commit ? snapshotOfCommit(place, commit) : undefined;
+}
+
+/** Makes the changes in the run's tree. Gives what that came to there, or why nothing was changed. */
+export async function carryIn({ place }: Site, snapshot: string, changes: Change[]): Promise<Change[] | string> {
+  try {
+    const replayed = await replay(place, snapshot, changes);
+    if (replayed.conflicts.length > 0) return `there is a conflict in ${someOf(replayed.conflicts, 5)}`;
+    await applyChanges(place, replayed.changes);
+    return replayed.changes;
+  } catch (error) {
+    return errorMessage(error);
+  }
+}
+
+/** Gives the files that were carried in their earlier contents, even if a check has rewritten them since. */
+export async function takeBack({ place }: Site, before: string, arrived: Change[]): Promise<void> {
+  if (arrived.length === 0) return;
+  const paths = new Set(arrived.map(({ path }) => path));
+  const back = (await changesBetween(place, await takeSnapshot(place), before)) ?? [];
+  await applyChanges(place, back.filter(({ path }) => paths.has(path)));
+}
