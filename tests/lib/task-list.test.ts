@@ -65,8 +65,9 @@ for (const [text, cause, file] of [
   ['Just prose', /has no tasks/],
   ['{"userStories":[]}', /has no tasks/, 'prd.json'],
   ['- [ ] A1: a (dependsOn: B1)\n- [ ] B1: b (dependsOn: A1)', /cycle: A1 → B1 → A1/],
-  ['- [ ] a (dependsOn: T9)', /T1 depends on "T9", which is not in the list/],
-  ['- [ ] A-1: a\n- [ ] A-1: b', /two tasks with the id A-1/],
+  ['- [-] a', /has no tasks to run. Skipped, as the list says: T1 "a"/],
+  ['[\n{"title": }]', /prd.json:2 is not valid JSON/, 'prd.json'],
+  ['{"a":{"tasks":[{"id":1}]},"b":{"tasks":[{"id":1}]}}', /holds several lists \(a, b\)/, 'tasks.json'],
 ]) {
   test(`the list ${JSON.stringify(text)} is refused`, () => assert.rejects(read(text, file), cause));
 }

@@ -28,4 +28,4 @@ export {
   type Worker,
 } from './run.ts';
 export { activeRun, changeRun, createRun, endedRuns, hasLiveOwner, openRuns, ownRun, takeOver } from './store.ts';
-export { hasKey, readTaskList, tick } from './task-list.ts';
+export { hasKey, type ListedTask, previewList, readList, readTaskList, tick } from './task-list.ts';

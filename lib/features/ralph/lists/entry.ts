@@ -1,0 +1,47 @@
+/** What the reader of each format gives, before ids are made unique and dependencies are looked up. */
+
+export type State = 'open' | 'done' | 'skipped';
+
+/** A dependency as the list words it. */
+export type Need =
+  /** With `mayBeProse`, a name that no task has is not worth a warning: "Dependencies: react". */
+  | { kind: 'name'; name: string; mayBeProse?: boolean }
+  | { kind: 'range'; first: string; last: string }
+  | { kind: 'earlier'; than: number };
+
+export interface Entry {
+  id: string;
+  /** What the file calls it. Absent if its id is only its position. */
+  label?: string;
+  title: string;
+  /** The title of the nearest group above it, and the labels of all of them. */
+  under: string;
+  groups: string[];
+  /** Grows through the file. */
+  place: number;
+  details: string;
+  state: State;
+  needs: Need[];
+  check?: string;
+  /** The starts of warnings. Each is completed with the names of the tasks that have it. */
+  oddities: string[];
+  /** The whole file, with this task marked done or open. */
+  marked(ticked: boolean): string;
+}
+
+/** What a key leads to. It can be one box of a task, or a box that belongs to none. */
+export interface Target {
+  entry?: Entry;
+  marked(ticked: boolean): string;
+}
+
+export interface Reading {
+  /** In the order to work on them. */
+  entries: Entry[];
+  warnings: string[];
+  branchName?: string;
+  /** Which of the file's lists this is, if it can hold several. */
+  tag?: string;
+  /** Follows a key in the form that Hookline 0.1 stores. */
+  byPlainKey(key: string): Target | undefined;
+}
