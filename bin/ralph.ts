@@ -4,6 +4,7 @@ import { listOwn } from '../lib/files/own.cjs';
 import { stateIds } from '../lib/files/state.ts';
 import { openProject } from '../lib/project.ts';
 import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
+import preview from './ralph-preview.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
@@ -30,4 +31,8 @@ const stop = new Command('stop').description('end the open runs and lift the pla
   if (stopped.length === 0) print(plans.length ? 'The plan gate is lifted.' : 'There is no Ralph run to stop.');
 });
 
-export default new Command('ralph').description('show or stop Ralph runs').addCommand(status).addCommand(stop);
+export default new Command('ralph')
+  .description('show or stop Ralph runs')
+  .addCommand(status)
+  .addCommand(stop)
+  .addCommand(preview);
