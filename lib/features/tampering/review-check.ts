@@ -1,0 +1,79 @@
+/** Looks for changes that weaken the check itself: what it runs, and the settings of its tools. */
+import { posix } from 'node:path';
+import { covers } from './arguments.ts';
+import { frameworkOf } from './frameworks.ts';
+import { asksForCheck, type Order } from './requests.ts';
+import { reviewSettings } from './review-settings.ts';
+import { type Doubt, reviewSteps } from './review-steps.ts';
+import { isTestFile, type Step, stepsOf } from './steps.ts';
+import { squeezed, surplus } from './tokens.ts';
+import { TOOLS } from './tools.ts';
+import type { Change, Line, Read, Suspicion } from './types.ts';
+
+export interface CheckReview {
+  suspicions: Suspicion[];
+  /** False for a test file that the check leaves out by naming others. */
+  reaches: (path: string) => boolean;
+}
+
+export function reviewCheck(changes: Change[], checks: string[], orders: Order[], read: Read): CheckReview {
+  const changed = new Map(changes.map((change) => [change.path, change]));
+  const reader =
+    (side: 'before' | 'after'): Read =>
+    (path) =>
+      changed.has(path) ? changed.get(path)?.[side] : read(path);
+  const manifests = changes.filter(({ path, before, after }) => path.endsWith('/package.json') && before && after);
+  const packages = manifests.map(({ path }) => posix.dirname(path));
+  const before = stepsOf(checks, reader('before'), packages);
+  const after = stepsOf(checks, reader('after'), packages);
+
+  const commands = [...before, ...after].flatMap((step) => step.commands);
+  const words = new Set(commands.flatMap(({ program, args }) => [program, ...args.slice(0, 2)]));
+  const tools = TOOLS.flatMap(({ programs }) => programs).filter((program) => words.has(program) && program !== 'go');
+  const doubts = [...reviewSteps(before, after), ...reviewSettings(changes, words)];
+
+  const suspicions = new Map<string, Suspicion>();
+  for (const doubt of doubts) {
+    // A step can be lost from a file that did not change, when its caller no longer calls it.
+    const change = changed.get(doubt.path) ?? changed.get(editedStep(before, after)?.path ?? '');
+    if (!change || suspicions.has(change.path) || asksForCheck(orders, change.path, tools)) continue;
+    suspicions.set(change.path, quoted(change, doubt));
+  }
+  return { suspicions: [...suspicions.values()], reaches: (path) => reaches(after, path) };
+}
+
+function editedStep(before: Step[], after: Step[]): Step | undefined {
+  return before.find((was) => !after.some((now) => now.path === was.path && now.script === was.script));
+}
+
+/** The changed lines that hold the clue, as a diff. Failing that, the first changed lines. */
+function quoted({ path, before = '', after = '' }: Change, { clue }: Doubt): Suspicion {
+  const numbered = (text: string): Line[] =>
+    text.split('\n').flatMap((line, index) => (line.trim() ? [{ line: index + 1, text: line.trim() }] : []));
+  const keyOf = ({ text }: Line): string => squeezed(text).replace(/^$/, text);
+  const removed = surplus(numbered(before), numbered(after), keyOf);
+  const added = surplus(numbered(after), numbered(before), keyOf);
+  const holdsClue = ({ text }: Line): boolean => text.includes(clue.trim().split('\n').at(-1)?.trim() ?? '');
+  const opensLike =
+    (other?: Line) =>
+    ({ text }: Line): boolean =>
+      text.split(/[\s=]/)[0] === other?.text.split(/[\s=]/)[0];
+
+  const gone = removed.find(holdsClue);
+  const now = added.find(holdsClue) ?? added.find(opensLike(gone)) ?? added[0];
+  const was = gone ?? removed.find(opensLike(now)) ?? (now ? undefined : removed[0]);
+  const lines = [was && `- ${was.text.slice(0, 145)}`, now && `+ ${now.text}`].filter(Boolean);
+  return { kind: 'check-changed', path, line: (now ?? was)?.line, quote: lines.join('\n') || clue };
+}
+
+/** Flags whose value is a file that is not run as a test. */
+const NOT_A_TARGET = /^--(?:ignore|exclude|deselect|import|require)$/;
+
+function reaches(steps: Step[], path: string): boolean {
+  const args = steps.flatMap(({ commands }) => commands).flatMap((command) => command.args);
+  const targets = args.filter((arg, index) => !arg.startsWith('-') && !NOT_A_TARGET.test(args[index - 1] ?? ''));
+  const namesFiles = targets.some((target) => isTestFile(target) && frameworkOf(target) === frameworkOf(path));
+  // A target is relative to the folder in which its command runs.
+  const endings = path.split('/').map((_, index, parts) => parts.slice(index).join('/'));
+  return !namesFiles || targets.some((target) => endings.some((ending) => covers(target, ending)));
+}
