@@ -50,7 +50,10 @@ export default defineHook(import.meta, {
   PreToolUse(event, { session }) {
     const run = ownRun(session);
     if (run && event.agent_id) return beforeAgentsCall(session, event.agent_id, event.cwd);
-    if (run?.status === 'active' && delegationOf(run, event)) return beforeDelegation(session, event);
+    if (run?.status !== 'active') return;
+    // ralph-watchdog may have counted it already.
+    const isLaunch = run.workers.some(({ call }) => call === event.tool_use_id) || delegationOf(run, event);
+    if (isLaunch) return beforeDelegation(session, event);
   },
 
   PostToolUse: afterTool,

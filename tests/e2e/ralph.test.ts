@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runClient } from '../support/client.ts';
 import { agent, approvePlan, bash, call } from '../support/model.ts';
+import { fiveTasks } from '../support/five-tasks.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
 
 const LIST = '- [ ] Write one\n- [ ] Write two\n- [ ] Write three (dependsOn: T2)\n';
@@ -44,6 +45,19 @@ for (const background of [true, false]) {
     includesAll(notices.at(-1), 'all tasks are done', '3/3 done, iteration 4/30');
   });
 }
+
+test('a run with --commit and parallel worktrees commits the completed tasks, and only those', async () => {
+  const { project, prompt, script } = fiveTasks();
+  const { notices, hooks, requests } = await runClient(project, prompt, script);
+  includesAll(notices.join('\n'), 'T1 passed its check and is verified', 'T2 is done, unverified', 'T3 is sent back');
+  includesAll(notices.at(-1), '3/5 done (1 unverified), 1 blocked, 1 held', 'Held for review: T3', 'Blocked: T4');
+  assert.equal(project.git('log', '--format=%s', '-4').split('\n').sort().join(), 'Add one,Add three,Install,Write notes');
+  assert.equal(project.git('diff', '--name-only', 'HEAD~3', 'HEAD'), 'notes\none\nthree\ntodo.md');
+  assert.equal(project.git('status', '--short', '--', ':!.claude'), '?? mine');
+  includesAll(requests.find(({ thread }) => thread === 'TRY-T1').text, 'Add one', 'RALPH: DONE');
+  const stops = hooks.filter(({ hook_event }) => hook_event === 'Stop').map(({ stdout }) => stdout);
+  includesNone(stops.join(), '"block"');
+});
 
 test('the limit stops a run', async () => {
   const project = installedProject({ files: { 'todo.md': LIST } });

@@ -22,7 +22,7 @@ function setUp(files = {}, settings = {}) {
     if (!denial) project.fire('PostToolUse', { ...call, tool_response: { status: 'async_launched', agentId } });
     const finish = (written) => {
       if (written) project.write(written, `${++serial}`);
-      if (written) project.fire('PostToolUse', { tool_name: 'Write', agent_id: agentId });
+      if (written) project.fire('PostToolUse', { tool_name: 'Write', tool_input: { file_path: project.at(written) }, agent_id: agentId });
       return project.fire('SubagentStop', { agent_id: agentId });
     };
     return Object.assign(finish, {
@@ -92,7 +92,7 @@ for (const git of [true, false]) {
     const { project, say, delegate } = setUp({}, { git });
     say('/ralph todo.md --check "date +%N > left-behind"');
     includesAll(delegate('Do T1')().notice, 'failed attempt 1');
-    includesAll(delegate('Do T1 before T2')('a.py').notice, 'T1 passed its check');
+    includesAll(delegate('Do T1 before T2')('a.py').notice, 'T1 is done, unverified');
     assert.equal(project.read('todo.md'), LIST.replace('[ ]', '[x]'));
   });
 }
@@ -100,7 +100,7 @@ for (const git of [true, false]) {
 test('a check that goes from failing to passing counts, even if only ignored files changed', () => {
   const { say, delegate } = setUp({ '.gitignore': 'db' });
   say('/ralph todo.md --check "test -f db"');
-  includesAll(delegate('Ralph task T1')('db').notice, 'T1 passed its check');
+  includesAll(delegate('Ralph task T1')('db').notice, 'T1 is done, unverified: its check passes now');
 });
 
 test('parallel workers are checked only when the last has ended, each on its own changes', () => {
@@ -109,7 +109,7 @@ test('parallel workers are checked only when the last has ended, each on its own
   const [busy, idle] = [delegate('Ralph task T1'), delegate('Ralph task T2')];
   assert.equal(busy('a.py').notice, '');
   assert.deepEqual([project.read('runs'), stop(idle.listed).block], ['\n', '']);
-  includesAll(idle().notice, 'T1 passed', 'T2 failed attempt 1');
+  includesAll(idle().notice, 'T1 is done', 'T2 failed attempt 1');
   assert.equal(project.read('runs'), '\n\n');
 });
 
@@ -144,6 +144,39 @@ test('a slow check is ended with its children, at the limit or when the hook is 
   child.kill('SIGKILL');
   await answer;
   assert.ok(await hasEnded());
+});
+
+test('status and stop answer during a long check, and stop ends it', async () => {
+  const { project, say } = setUp({ '.gitignore': 'pid', pid: '' });
+  say('/ralph todo.md --check "echo $$ > pid; sleep 100"');
+  const call = { tool_name: 'Agent', tool_use_id: 'long', tool_input: { prompt: 'Ralph task T1' } };
+  const { answer } = project.start('PostToolUse', { ...call, tool_response: { status: 'completed' } });
+  while (!project.read('pid')) await sleep(20);
+  const check = { pid: Number(project.read('pid')), start: '' };
+  includesAll(say('/ralph status').block, 'is active');
+  assert.ok(isRunning(check));
+  includesAll(say('/ralph stop').block, 'was stopped');
+  assert.deepEqual([(await answer).notice, isRunning(check), project.read('todo.md')], ['', false, LIST]);
+});
+
+test('of four sessions that start one list at once, one gets it', async () => {
+  const { project, say } = setUp();
+  say('/ralph status');
+  const starts = [1, 2, 3, 4].map(
+    (n) => project.start('UserPromptSubmit', { prompt: '/ralph todo.md', session_id: `s${n}` }).answer,
+  );
+  const refusals = (await Promise.all(starts)).map(({ block }) => block.includes('Another live session'));
+  assert.deepEqual(refusals.sort(), [false, true, true, true]);
+});
+
+test('a continuation is context for a client that goes on after that, and a block for the others', () => {
+  const { say, stop } = setUp();
+  say('/ralph todo.md');
+  const stopIn = (version) => stop({}, { env: { AI_AGENT: `claude-code_${version}_harness` } });
+  const { context, output } = stopIn('2-1-1000');
+  includesAll(context, 'Delegate task T1');
+  assert.equal(output.decision, undefined);
+  includesAll(stopIn('2-1-139').block, 'Delegate task T1');
 });
 
 test('Stops are counted for the owner only, not while its worker is busy, and three idle ones end the run', () => {

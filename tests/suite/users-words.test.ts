@@ -33,9 +33,9 @@ for (const [title, step] of [
     const project = makeProject({ files: { 'ROADMAP.md': '## Current Focus\n' } });
     approve(project, `# ${title}\n1. ${step}\n   - with ${title}`);
     includesAll(project.read('ROADMAP.md'), `**${title}**`);
-    say(project, '/ralph');
+    const { context } = say(project, '/ralph');
     includesAll(readFileSync(filesUnder(project.at('tasks'))[0], 'utf8'), `# ${title}`, `- [ ] ${step}`);
-    includesAll(project.fire('Stop').block, step.replaceAll('`', ''), `with ${title}`);
+    includesAll(context, step.replaceAll('`', ''), `with ${title}`);
     work(project, 'T1');
     includesAll(project.read('ROADMAP.md'), `- [x] ${title}`);
     includesNone(stored(project), 'Zq8x');

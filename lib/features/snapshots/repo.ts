@@ -1,4 +1,5 @@
 /** Runs git on a user's folder with an index and an object folder of our own, so that it changes neither of theirs. */
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
@@ -32,6 +33,7 @@ interface Call {
 }
 
 const TIMEOUT_MS = 120_000;
+const ENV = { GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
 const SETTINGS = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
@@ -67,20 +69,17 @@ export async function openRepo({ root, store }: Place, nested = ''): Promise<Rep
 export const usersOwn = (repo: Repo): Repo => ({ ...repo, env: {} });
 
 /** Gives git's output, or throws its message. */
-export async function askBytes(repo: Repo, args: string[], { input = '', index }: Call = {}): Promise<Buffer> {
-  const { execa } = await import('execa');
-  const result = await execa('git', [...SETTINGS, ...args], {
-    cwd: repo.top,
-    env: { ...repo.env, GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' },
-    input,
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    maxBuffer: 1 << 29,
-    timeout: TIMEOUT_MS,
-    reject: false,
+export function askBytes(repo: Repo, args: string[], { input = '', index }: Call = {}): Promise<Buffer> {
+  const env = { ...process.env, ...repo.env, ...ENV, GIT_INDEX_FILE: index };
+  const options = { cwd: repo.top, env, encoding: 'buffer', maxBuffer: 1 << 29, timeout: TIMEOUT_MS } as const;
+  return new Promise((resolve, reject) => {
+    const child = execFile('git', [...SETTINGS, ...args], options, (error, stdout, stderr) => {
+      if (error) reject(new Error(`git ${args[0]} failed: ${stderr.toString().trim() || error.signal || error.code}`));
+      else resolve(stdout);
+    });
+    // Git may end without reading its input, and then its exit code tells why.
+    child.stdin?.on('error', () => {}).end(input);
   });
-  if (result.exitCode === 0) return Buffer.from(result.stdout);
-  throw new Error(`git ${args[0]} failed: ${Buffer.from(result.stderr ?? []).toString().trim() || result.shortMessage}`);
 }
 
 export async function ask(repo: Repo, args: string[], call?: Call): Promise<string> {

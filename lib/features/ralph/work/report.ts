@@ -36,7 +36,8 @@ export function readReport(report = ''): Report {
   const claimsDone = closing?.[1]?.toUpperCase() === 'DONE';
   if (closing && !claimsDone) return { claimsDone, objection: oneLine(text.slice(closing.index), 500) };
 
-  const sentences = text.replace(/[*_]/g, '').split(/(?<=[.?!])\s+|(?<=？)|\n/).filter((sentence) => /\p{L}/u.test(sentence));
+  const prose = text.replace(/`[^`\n]*`/g, 'code').replace(/[*_]/g, '');
+  const sentences = prose.split(/(?<=[.?!])\s+|(?<=？)|\n/).filter((sentence) => /\p{L}/u.test(sentence));
   const patterns = claimsDone ? ADMISSIONS : [...ADMISSIONS, ...HINTS];
   const admission = sentences.find((sentence) => patterns.some((pattern) => pattern.test(sentence)));
   // A question is often followed by the choices.
