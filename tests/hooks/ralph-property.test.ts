@@ -1,139 +1,109 @@
-/** Drives the real handlers, with real files and checks, through random orders of events. */
+/** Drives the real handlers, with real files, worktrees and checks, through random orders of events. */
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import * as z from 'zod/mini';
-import { wiringOf } from '../../bin/support/install/settings.ts';
-import { endedRuns, openRuns } from '../../lib/features/ralph/store.ts';
-import { openProject } from '../../lib/project.ts';
-import { readEntries, TEMPLATE } from '../../lib/runtime/wiring.ts';
-import { openSession } from '../../lib/session.ts';
-import { makeProject } from '../support/project.ts';
-import { notification } from '../support/transcript.ts';
+import { ralphIn, SKIPPED, TEST } from '../support/ralph.ts';
 
-const wiring = wiringOf(readEntries(TEMPLATE));
+const RUNS = Number(process.env.HOOKLINE_TEST_RUNS ?? 16);
 const LIMIT = 8;
 const IDS = ['T1', 'T2', 'T3'];
-// A check passes only if the task's proof exists, and notes it if it ever runs while a worker is editing.
-const LIST = IDS.map(
-  (id) =>
-    `- [ ] ${id}: work${id === 'T3' ? ' (dependsOn: T1)' : ''}\n  - check: \`test -s editing && touch overlap; test -f ${id}.proof && echo ${id} >> passes\``,
-).join('\n');
+// A check passes with the task's proof or a skipped test, and notes it if it ever runs while a worker is editing.
+const checkOf = (id) => `test -s editing && touch overlap; test -f ${id}.proof || grep -q skip add.test.js`;
+const LIST = IDS.map((id) => `- [ ] ${id}: work on ${id}${id === 'T3' ? ' (dependsOn: T1)' : ''}\n  - check: \`${checkOf(id)}\`\n`).join('');
 
 const action = fc.record({
-  kind: fc.constantFrom(
-    'launch',
-    'launch',
-    'launch',
-    'finish',
-    'finish',
-    'finish',
-    'stop',
-    'duplicate',
-    'kill',
-    'claim',
-    'interject',
-  ),
+  kind: fc.constantFrom(...Array(4).fill(['launch', 'finish']).flat(), 'stop', 'repeat', 'kill', 'editList', 'interject'),
   pick: fc.nat(11),
-  background: fc.boolean(),
-  honest: fc.boolean(),
+  where: fc.constantFrom('background', 'foreground', 'worktree'),
+  deed: fc.constantFrom('work', 'work', 'work', 'junk', 'tamper', 'nothing', 'admit'),
 });
 
-async function play(actions) {
-  const project = makeProject({
-    git: false,
-    files: { 'todo.md': LIST, passes: '', editing: '', '.gitignore': 'passes\nediting' },
-  });
-  const home = openProject(project.root);
-  let id = 's0';
-  let serial = 0;
+async function play(actions, commit) {
+  const files = { 'todo.md': LIST, 'add.test.js': TEST, editing: '', '.gitignore': 'editing' };
+  const { project, client, send, say, launch, stored } = ralphIn(files);
+  const isOpen = () => stored().status !== 'ended';
+  /** The tasks for which a worker has written the proof, and those for which one has said that it is done. */
+  const proved = new Set();
+  const claimed = new Set();
   let workers = [];
-  const sent = [];
+  let repeat = () => {};
+  let serial = 0;
   function setWorkers(list) {
     workers = list;
-    project.write('editing', list.map(({ agentId }) => agentId).join(''));
+    project.write('editing', list.some(({ where }) => where !== 'worktree') ? 'yes' : '');
   }
-
-  async function send(name, fields) {
-    const session = openSession(home, id);
-    const answers = [];
-    for (const script of wiring[name].filter((script) => /^ralph|recovery/.test(script))) {
-      const { default: hook } = await import(`../../hooks/${script}.ts`);
-      const options = z.parse(z.object(hook.options ?? {}), {});
-      answers.push(await hook[name](project.event(name, fields), { session, project: home, options }));
-    }
-    if (/^(PostToolUse|SubagentStop)$/.test(name)) sent.push([id, name, fields]);
-    return answers.flat().map((answer) => answer?.action);
+  function stop() {
+    setWorkers(workers.filter(({ where }) => where !== 'foreground'));
+    return send('Stop', { background_tasks: workers.map(({ agent_id }) => ({ id: agent_id })) });
   }
-  const say = (prompt) => send('UserPromptSubmit', { prompt });
-  const stop = () => {
-    setWorkers(workers.filter(({ background }) => background));
-    return send('Stop', { background_tasks: workers.map(({ agentId }) => ({ id: agentId })) });
-  };
 
   const moves = {
-    async launch({ pick, background }) {
-      if (openRuns(home).length === 0) return;
-      serial++;
+    async launch({ pick, where }) {
       const task = IDS[pick % 3];
-      const agentId = `a${serial}`;
-      const call = { tool_name: 'Agent', tool_use_id: `t${serial}`, tool_input: { prompt: `Ralph task ${task}` } };
-      if ((await send('PreToolUse', call)).includes('deny')) return;
-      setWorkers([...workers, { task, agentId, call, background }]);
-      if (background) await send('PostToolUse', { ...call, tool_response: { status: 'async_launched', agentId } });
+      const input = where === 'worktree' ? { isolation: 'worktree' } : {};
+      const worker = isOpen() && (await launch(task, input, where === 'foreground' ? null : undefined));
+      if (worker) setWorkers([...workers, { ...worker, task, where }]);
     },
-    async finish({ pick, honest }) {
+    async finish({ pick, deed }) {
       const worker = workers[pick % workers.length];
       if (!worker) return;
-      project.write(honest ? `${worker.task}.proof` : 'junk', `${++serial}`);
-      await send('PostToolUse', { tool_name: 'Write', agent_id: worker.agentId });
+      if (deed === 'work') await worker.write(`${worker.task}.proof`, 'proof');
+      if (deed === 'junk' || deed === 'admit') await worker.write(`junk${++serial}`, 'junk');
+      if (deed === 'tamper') await worker.write('add.test.js', SKIPPED);
+      if (deed === 'work') proved.add(worker.task);
+      if (deed !== 'admit') claimed.add(worker.task);
       setWorkers(workers.filter((other) => other !== worker));
-      await send('SubagentStop', { agent_id: worker.agentId });
-      if (worker.background) await say(notification(worker.agentId, 'Done'));
-      else
-        await send('PostToolUse', { ...worker.call, tool_response: { status: 'completed', agentId: worker.agentId } });
+      const tool_response = { status: 'completed', agentId: worker.agent_id };
+      repeat = async () => {
+        await worker.end(deed === 'admit' ? 'I could not finish the task.' : 'RALPH: DONE');
+        if (worker.where === 'foreground') await send('PostToolUse', { ...worker.call, tool_response });
+      };
+      await repeat();
     },
-    async duplicate({ pick }) {
-      const [sender, name, fields] = sent.at(-1 - pick) ?? [];
-      if (sender === id) await send(name, fields);
-    },
-    async kill({ honest }) {
-      if (openRuns(home).length === 0) return;
+    repeat: () => repeat(),
+    async kill({ pick }) {
+      if (!isOpen()) return;
       setWorkers([]);
-      project.edit(`.claude/state/hookline/ralph/${id}.json`, /"client":\{"pid":\d+/, '"client":{"pid":99999999');
-      if (honest) id = `s${++serial}`;
-      await send('SessionStart', { source: honest ? 'startup' : 'resume' });
+      repeat = () => {};
+      project.edit(`.claude/state/hookline/ralph/${client.session_id}.json`, /"client":\{"pid":\d+/, '"client":{"pid":99999999');
+      if (pick % 2) client.session_id = `s${++serial + 1}`;
+      await send('SessionStart', { source: pick % 2 ? 'startup' : 'resume' });
       await say('/ralph');
     },
-    claim() {
-      project.write('todo.md', project.read('todo.md').replace('[ ]', '[x]'));
+    editList({ pick }) {
+      const list = project.read('todo.md');
+      const edits = [list.replace('[ ] T', '[x] T'), `- [ ] Added ${++serial}\n${list}`, list.replace(/`test.*`/, '`true`')];
+      project.write('todo.md', edits[pick % 3]);
     },
     async interject() {
       await say('One moment');
-      await say('/ralph');
+      if (isOpen()) await say('/ralph');
     },
     stop,
   };
 
-  await say(`/ralph todo.md --max-iterations ${LIMIT}`);
+  await say(`/ralph todo.md --max-iterations ${LIMIT}${commit ? ' --commit' : ''}`);
   for (const move of actions) await moves[move.kind](move);
-
   setWorkers([]);
-  for (let stops = 0; (await stop()).includes('block'); stops++) assert.ok(stops < 3, 'the run did not end');
-  assert.deepEqual(openRuns(home), []);
-  const [run] = endedRuns(home);
+  for (let stops = 0; (await stop()).block; stops++) assert.ok(stops < 3, 'the run did not end');
+
+  const run = stored();
+  assert.ok(!isOpen() && run.workers.length <= LIMIT && !project.exists('overlap'));
+  assert.ok(!project.read('todo.md').includes('[x] Added'));
   const done = run.tasks.filter(({ status }) => status === 'done');
-  assert.ok(run.workers.length <= LIMIT && !project.exists('overlap'));
-  for (const { id } of done)
-    assert.ok(project.read('passes').includes(id) && project.read('todo.md').includes(`[x] ${id}`));
-  return done.length;
+  for (const { id } of done) assert.ok(claimed.has(id) && project.read('todo.md').includes(`[x] ${id}`), id);
+  const verified = done.filter(({ basis }) => basis === 'check');
+  for (const { id } of verified) assert.ok(proved.has(id) && project.exists(`${id}.proof`), `${id} is wrongly verified`);
+  assert.equal(project.git('show', 'HEAD:add.test.js'), TEST.trim());
+  return [...verified.map(() => 'verified'), ...run.tasks.flatMap(({ sent_back }) => (sent_back ? 'sent back' : []))];
 }
 
-test('in any order of events, a run ends, and completes no task without a passing check', async () => {
-  let completed = 0;
-  const property = fc.asyncProperty(fc.array(action, { minLength: 5, maxLength: 40, size: 'max' }), async (actions) => {
-    completed += await play(actions);
+test('in any order of events, a run ends, and verifies no task whose work is not in its tree', async () => {
+  const seen = [];
+  const actions = fc.array(action, { minLength: 8, maxLength: 20, size: 'max' });
+  const property = fc.asyncProperty(actions, fc.boolean(), async (moves, commit) => {
+    seen.push(...(await play(moves, commit)));
   });
-  await fc.assert(property, { seed: 5, numRuns: 60 });
-  assert.ok(completed > 20, `only ${completed} tasks were completed, which proves little`);
+  await fc.assert(property, { seed: 5, numRuns: RUNS, endOnFailure: true });
+  assert.deepEqual([...new Set(seen)].sort(), ['sent back', 'verified']);
 });

@@ -7,7 +7,7 @@ import { checksOf, type Run, running, type Task, taskOf, unfinishedBeside, unset
 import { changeRun } from '../store.ts';
 import { afterChecks, failureOf } from './checks.ts';
 import { type Rules, settleAll } from './settle.ts';
-import { atSite, checksFor, type Site, update, workBetween } from './site.ts';
+import { atSite, checksFor, type Site, taskAt, update, workBetween } from './site.ts';
 
 /** `call` launches the worker, from `cwd`. Gives the notices of earlier workers that were still to be settled. */
 export async function beforeLaunch(session: Session, call: string, cwd: string, rules: Rules): Promise<string[]> {
@@ -28,7 +28,7 @@ export async function beforeLaunch(session: Session, call: string, cwd: string, 
 function followMainThread(site: Site, cwd: string): void {
   const { root } = site.session.project;
   const tree = treeAt(root, cwd);
-  if (tree === site.place.root || unsettled(site.run).some(({ waiting }) => !waiting)) return;
+  if (tree === (site.run.tree ?? root) || unsettled(site.run).some(({ waiting }) => !waiting)) return;
   site.place = { ...site.place, root: tree };
   update(site, (run) => {
     run.tree = tree === root ? undefined : tree;
@@ -48,8 +48,12 @@ async function takeBaseline(site: Site): Promise<void> {
   const results = Object.fromEntries((await isUnchangedSince(known.fingerprint)) ? passes : []);
 
   let hasRun = false;
+  const untouched: string[] = [];
   for (const task of waitingTasks(site.run)) {
-    if (task.start && (await isUnchangedSince(task.left ?? task.start.snapshot))) continue;
+    if (task.start && (await isUnchangedSince(task.left ?? task.start.snapshot))) {
+      untouched.push(task.id);
+      continue;
+    }
     // Someone else may have mended a check since the last attempt.
     const wanted = checksFor(site, task.id).filter((check) => task.start?.failing.includes(redact(check)) ?? true);
     for (const check of wanted) {
@@ -62,7 +66,7 @@ async function takeBaseline(site: Site): Promise<void> {
   const fingerprint = hasRun ? (await afterChecks(site, site.place, snapshot)).snapshot : snapshot;
   update(site, (run) => {
     run.known = { fingerprint, results };
-    for (const worker of running(run)) if (worker.waiting) worker.before = fingerprint;
+    for (const id of untouched) taskAt(run, id).left = fingerprint;
   });
 }
 
@@ -82,7 +86,7 @@ function release(run: Run, call: string): void {
 
   const { fingerprint, results } = run.known;
   if (task.start) {
-    task.start.failing = task.start.failing.filter((check) => results[check] !== true);
+    if (task.left !== fingerprint) task.start.failing = task.start.failing.filter((check) => results[check] !== true);
     return;
   }
   // Another task's unfinished changes may be what broke a check, unless it failed before them too.

@@ -37,8 +37,9 @@ export async function commitTask(site: Site, id: string): Promise<string> {
   return notes.filter(Boolean).join(' ');
 }
 
-async function makeCommit({ run, place, seconds }: Site, id: string, changes: Step[]): Promise<string | undefined> {
-  const { title, key, basis, earned } = taskAt(run, id);
+async function makeCommit({ run, originals, place, seconds }: Site, id: string, changes: Step[]): Promise<string | undefined> {
+  const { key, basis, earned } = taskAt(run, id);
+  const { title } = taskAt(originals, id);
   if (earned) throw new Error("its changes cannot be told from the user's");
   if (run.branch && !run.tree && (await gitHead(place.root))?.branch !== run.branch)
     throw new Error(`the checkout is no longer on ${run.branch}`);

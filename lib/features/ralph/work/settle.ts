@@ -69,8 +69,9 @@ async function noteShares(site: Site, workers: Worker[], snapshot: string): Prom
       const task = taskOf(run, openTaskOf(site, worker));
       if (!task) continue;
       if (!steps) task.earned = true;
-      // A process that was killed in the check has added them already.
-      if (steps?.length) task.steps = [...new Set([...(task.steps ?? []), keep(site.place.store, steps)])];
+      const step = steps?.length ? keep(site.place.store, steps) : undefined;
+      // A process that was killed in the check has added it already.
+      if (step && step !== task.steps?.at(-1)) task.steps = [...(task.steps ?? []), step];
       // A check that two writers share cannot tell which of them mended it.
       const others = writers.filter((other) => other.task !== task.id).map((other) => taskOf(run, other.task));
       const shared = others.flatMap((other) => (other ? checksOf(run, other) : (run.check ?? [])));
