@@ -20,6 +20,7 @@ import {
   hasLiveOwner,
   limitOf,
   newRun,
+  nextStep,
   notePlan,
   openRuns,
   originalPlan,
@@ -27,20 +28,19 @@ import {
   type PendingPlan,
   parseRequest,
   pendingPlan,
+  prepareCommits,
   progressLine,
   type Request,
   type Run,
   readList,
   readTaskList,
-  nextStep,
-  prepareCommits,
-  warningLines,
   restartCommand,
   running,
   summary,
   type TaskList,
   takeOver,
   USAGE,
+  warningLines,
 } from '../lib/features/ralph/index.ts';
 import { typedText } from '../lib/features/transcript/index.ts';
 import {
@@ -55,12 +55,12 @@ import {
   isMasked,
   keepGoing,
   leadsOut,
-  shortHash,
   notice,
   plural,
   projectPath,
   redact,
   type Session,
+  shortHash,
   someOf,
   withinRepository,
 } from '../lib/index.ts';
@@ -104,7 +104,9 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     }
     pause(session);
     return [
-      notice(`Ralph is paused${run.error ? `: an API error (${run.error}) ended its turn` : ''}. Type /ralph to go on.`),
+      notice(
+        `Ralph is paused${run.error ? `: an API error (${run.error}) ended its turn` : ''}. Type /ralph to go on.`,
+      ),
       context('The Ralph run is paused and its rules are lifted. Answer the user as usual.'),
     ];
   },

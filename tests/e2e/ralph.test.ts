@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runClient } from '../support/client.ts';
-import { agent, approvePlan, bash, call } from '../support/model.ts';
 import { fiveTasks } from '../support/five-tasks.ts';
+import { agent, approvePlan, bash, call } from '../support/model.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
 
 const LIST = '- [ ] Write one\n- [ ] Write two\n- [ ] Write three (dependsOn: T2)\n';
@@ -51,7 +51,10 @@ test('a run with --commit and parallel worktrees commits the completed tasks, an
   const { notices, hooks, requests } = await runClient(project, prompt, script);
   includesAll(notices.join('\n'), 'T1 passed its check and is verified', 'T2 is done, unverified', 'T3 is sent back');
   includesAll(notices.at(-1), '3/5 done (1 unverified), 1 blocked, 1 held', 'Held for review: T3', 'Blocked: T4');
-  assert.equal(project.git('log', '--format=%s', '-4').split('\n').sort().join(), 'Add one,Add three,Install,Write notes');
+  assert.equal(
+    project.git('log', '--format=%s', '-4').split('\n').sort().join(),
+    'Add one,Add three,Install,Write notes',
+  );
   assert.equal(project.git('diff', '--name-only', 'HEAD~3', 'HEAD'), 'notes\none\nthree\ntodo.md');
   assert.equal(project.git('status', '--short', '--', ':!.claude'), '?? mine');
   includesAll(requests.find(({ thread }) => thread === 'TRY-T1').text, 'Add one', 'RALPH: DONE');

@@ -9,10 +9,19 @@ const LIMIT = 8;
 const IDS = ['T1', 'T2', 'T3'];
 // A check passes with the task's proof or a skipped test, and notes it if it ever runs while a worker is editing.
 const checkOf = (id) => `test -s editing && touch overlap; test -f ${id}.proof || grep -q skip add.test.js`;
-const LIST = IDS.map((id) => `- [ ] ${id}: work on ${id}${id === 'T3' ? ' (dependsOn: T1)' : ''}\n  - check: \`${checkOf(id)}\`\n`).join('');
+const LIST = IDS.map(
+  (id) => `- [ ] ${id}: work on ${id}${id === 'T3' ? ' (dependsOn: T1)' : ''}\n  - check: \`${checkOf(id)}\`\n`,
+).join('');
 
 const action = fc.record({
-  kind: fc.constantFrom(...Array(4).fill(['launch', 'finish']).flat(), 'stop', 'repeat', 'kill', 'editList', 'interject'),
+  kind: fc.constantFrom(
+    ...Array(4).fill(['launch', 'finish']).flat(),
+    'stop',
+    'repeat',
+    'kill',
+    'editList',
+    'interject',
+  ),
   pick: fc.nat(11),
   where: fc.constantFrom('background', 'foreground', 'worktree'),
   deed: fc.constantFrom('work', 'work', 'work', 'junk', 'tamper', 'nothing', 'admit'),
@@ -65,14 +74,22 @@ async function play(actions, commit) {
       if (!isOpen()) return;
       setWorkers([]);
       repeat = () => {};
-      project.edit(`.claude/state/hookline/ralph/${client.session_id}.json`, /"client":\{"pid":\d+/, '"client":{"pid":99999999');
+      project.edit(
+        `.claude/state/hookline/ralph/${client.session_id}.json`,
+        /"client":\{"pid":\d+/,
+        '"client":{"pid":99999999',
+      );
       if (pick % 2) client.session_id = `s${++serial + 1}`;
       await send('SessionStart', { source: pick % 2 ? 'startup' : 'resume' });
       await say('/ralph');
     },
     editList({ pick }) {
       const list = project.read('todo.md');
-      const edits = [list.replace('[ ] T', '[x] T'), `- [ ] Added ${++serial}\n${list}`, list.replace(/`test.*`/, '`true`')];
+      const edits = [
+        list.replace('[ ] T', '[x] T'),
+        `- [ ] Added ${++serial}\n${list}`,
+        list.replace(/`test.*`/, '`true`'),
+      ];
       project.write('todo.md', edits[pick % 3]);
     },
     async interject() {
@@ -93,7 +110,8 @@ async function play(actions, commit) {
   const done = run.tasks.filter(({ status }) => status === 'done');
   for (const { id } of done) assert.ok(claimed.has(id) && project.read('todo.md').includes(`[x] ${id}`), id);
   const verified = done.filter(({ basis }) => basis === 'check');
-  for (const { id } of verified) assert.ok(proved.has(id) && project.exists(`${id}.proof`), `${id} is wrongly verified`);
+  for (const { id } of verified)
+    assert.ok(proved.has(id) && project.exists(`${id}.proof`), `${id} is wrongly verified`);
   assert.equal(project.git('show', 'HEAD:add.test.js'), TEST.trim());
   return [...verified.map(() => 'verified'), ...run.tasks.flatMap(({ sent_back }) => (sent_back ? 'sent back' : []))];
 }

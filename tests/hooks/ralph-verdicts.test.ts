@@ -217,7 +217,10 @@ test("a commit holds the task's changes and its tick, and the user's edits to th
   await worker.write('one', 'x');
   await worker.bash('rm gone; make', () => [rmSync(project.at('gone')), project.write('left-behind', 'x')]);
   includesAll(await worker.end(), 'T1 passed its check', 'Committed as');
-  assert.equal(project.git('show', '--name-status', '--no-renames', '--format=%s'), 'One\n\nM\ta.txt\nD\tgone\nA\tone\nM\ttodo.md');
+  assert.equal(
+    project.git('show', '--name-status', '--no-renames', '--format=%s'),
+    'One\n\nM\ta.txt\nD\tgone\nA\tone\nM\ttodo.md',
+  );
   assert.deepEqual(
     ['HEAD:a.txt', ':a.txt', 'HEAD:todo.md'].map((name) => project.git('show', name)),
     ['1\nworker\n3\n4', 'staged\nworker\n3\n4', OWN_CHECKS.replace('[ ]', '[x]').trim()],
@@ -228,7 +231,10 @@ test("a commit holds the task's changes and its tick, and the user's edits to th
 
 test("commits go to the list's branch, a failing hook loses nothing, and blocked work leaves as a patch", async () => {
   const userStories = ['one', 'two', 'three'].map((id) => ({ id, title: id, check: `test -f ${id}`, passes: false }));
-  const { project, say, attempt, send, stored } = ralphIn({ 'prd.json': { branchName: 'ralph/x', userStories }, a: 'a\n' });
+  const { project, say, attempt, send, stored } = ralphIn({
+    'prd.json': { branchName: 'ralph/x', userStories },
+    a: 'a\n',
+  });
   chmodSync(project.write('.git/hooks/pre-commit', '#!/bin/sh\n! git diff --cached | grep +unlinted\n'), 0o755);
   project.write('a', 'a\nmine\n');
   await say('/ralph prd.json --commit');
@@ -268,7 +274,9 @@ test('a worker gets all of a long task, and skipped tasks are named at both ends
 
 test('a scheduled prompt does not pause a run, and an API error does until it is resumed', async () => {
   const { say, send, stored } = await started();
-  await send('Stop', { session_crons: [{ id: 'f8', schedule: '* * * * *', recurring: true, prompt: 'check the deploy' }] });
+  await send('Stop', {
+    session_crons: [{ id: 'f8', schedule: '* * * * *', recurring: true, prompt: 'check the deploy' }],
+  });
   assert.deepEqual([(await say('check the deploy')).notice, stored().status], ['', 'active']);
   const fail = () => send('StopFailure', { hook_event_name: 'StopFailure', error: 'rate_limit' });
   await fail();

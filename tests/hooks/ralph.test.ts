@@ -22,7 +22,12 @@ function setUp(files = {}, settings = {}) {
     if (!denial) project.fire('PostToolUse', { ...call, tool_response: { status: 'async_launched', agentId } });
     const finish = (written) => {
       if (written) project.write(written, `${++serial}`);
-      if (written) project.fire('PostToolUse', { tool_name: 'Write', tool_input: { file_path: project.at(written) }, agent_id: agentId });
+      if (written)
+        project.fire('PostToolUse', {
+          tool_name: 'Write',
+          tool_input: { file_path: project.at(written) },
+          agent_id: agentId,
+        });
       return project.fire('SubagentStop', { agent_id: agentId });
     };
     return Object.assign(finish, {

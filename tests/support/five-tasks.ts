@@ -23,9 +23,15 @@ export function fiveTasks() {
     const id = /Delegate task (T\d)/.exec(latest)?.[1];
     return id ? launch(id) : 'Waiting.';
   };
-  const working = (command, attempts = 1) => Array(attempts).fill([bash(command), 'RALPH: DONE']).flat();
+  const working = (command, attempts = 1) =>
+    Array(attempts)
+      .fill([bash(command), 'RALPH: DONE'])
+      .flat();
   const script = {
-    main: [['T1', 'T2'].map((id) => launch(id, { isolation: 'worktree', run_in_background: true })), ...Array(40).fill(obey)],
+    main: [
+      ['T1', 'T2'].map((id) => launch(id, { isolation: 'worktree', run_in_background: true })),
+      ...Array(40).fill(obey),
+    ],
     agents: {
       'TRY-T1': working('echo 1 > one'),
       'TRY-T2': working('echo notes > notes'),

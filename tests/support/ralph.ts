@@ -24,7 +24,12 @@ export function ralphIn(files, settings = {}) {
     Object.assign(process.env, { PATH, HOME: project.home, CLAUDE_PROJECT_DIR: project.root });
     const scripts = wiring[name]
       .filter((script) => /^ralph|recovery|outcome/.test(script))
-      .map((script) => ({ name: script, file: script, isAsShipped: true, load: () => import(`../../hooks/${script}.ts`) }));
+      .map((script) => ({
+        name: script,
+        file: script,
+        isAsShipped: true,
+        load: () => import(`../../hooks/${script}.ts`),
+      }));
     const { output, warnings } = await dispatch(parseEvent(project.event(name, { ...client, ...fields })), { scripts });
     assert.deepEqual(warnings, []);
     const { systemMessage = '', reason = '', hookSpecificOutput: specific = {} } = JSON.parse(output || '{}');
@@ -35,7 +40,11 @@ export function ralphIn(files, settings = {}) {
   /** Launches a background worker. `isolation: 'worktree'` gives it a tree of its own, as the client would. */
   async function launch(task, input = {}, response = { status: 'async_launched' }) {
     const agent_id = `a${++serial}`;
-    const call = { tool_name: 'Agent', tool_use_id: `t${serial}`, tool_input: { prompt: `Ralph task ${task}`, ...input } };
+    const call = {
+      tool_name: 'Agent',
+      tool_use_id: `t${serial}`,
+      tool_input: { prompt: `Ralph task ${task}`, ...input },
+    };
     const { denial, input: given } = await send('PreToolUse', call);
     if (denial) return undefined;
     const cwd = input.isolation ? worktree(`agent-${agent_id}`) : client.cwd;

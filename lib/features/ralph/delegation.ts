@@ -9,10 +9,7 @@ import { type Delegation, type Run, taskNamedIn, taskOf } from './run.ts';
 type Call = Pick<EventOf<'PreToolUse'>, 'tool_name' | 'tool_input' | 'agent_id'>;
 
 /** What a call of the main thread delegates: a new agent's task, or more work for an agent that has ended. */
-export function delegationOf(
-  run: Run,
-  { tool_name, tool_input, agent_id }: Call,
-): Delegation | undefined {
+export function delegationOf(run: Run, { tool_name, tool_input, agent_id }: Call): Delegation | undefined {
   if (agent_id) return undefined;
   const text = [tool_input.prompt, tool_input.message, tool_input.description].map(asText).join('\n');
   if (isAgentTool(tool_name)) {

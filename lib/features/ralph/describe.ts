@@ -71,7 +71,9 @@ export function summary(run: Run, isLive = true): string {
   return [
     `The run ${stateOf(run, isLive)}. ${progressLine(run)}.`,
     unverified.length > 0 && `Unverified: ${someOf(unverified.map(nameOf), 5)}`,
-    ...having(run, 'held').map((task) => `Held for review: ${nameOf(task)}. ${oneLine(task.failure ?? '', 300)}${saved(task)}`),
+    ...having(run, 'held').map(
+      (task) => `Held for review: ${nameOf(task)}. ${oneLine(task.failure ?? '', 300)}${saved(task)}`,
+    ),
     ...having(run, 'blocked')
       .filter((task, index) => index < 10 || task.patch)
       .map((task) => `Blocked: ${nameOf(task)}. ${tail(oneLine(task.failure ?? ''), 300)}${saved(task)}`),

@@ -29,7 +29,11 @@ export function wordsIn(text: string): string[] {
 export async function parseRequest(text: string): Promise<Request> {
   const args = wordsIn(text);
   const { parseArgs } = await import('node:util');
-  const options = { check: { type: 'string' }, commit: { type: 'boolean' }, 'max-iterations': { type: 'string' } } as const;
+  const options = {
+    check: { type: 'string' },
+    commit: { type: 'boolean' },
+    'max-iterations': { type: 'string' },
+  } as const;
   const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
   if (unknown)

@@ -194,12 +194,7 @@ export function taskNamedIn(run: Run, prompt: string): Task | undefined {
 }
 
 /** Counts a launch once, however often it is reported. Nothing if it would pass the limit, unless it has happened anyway. */
-export function launch(
-  run: Run,
-  call: string,
-  about: Delegation,
-  hasHappened = false,
-): Worker | undefined {
+export function launch(run: Run, call: string, about: Delegation, hasHappened = false): Worker | undefined {
   const known = run.workers.find((worker) => worker.call === call);
   if (known || (run.iterations >= limitOf(run) && !hasHappened)) return known;
   const others = running(run);

@@ -15,7 +15,10 @@ export interface Replayed {
 export async function replay(place: Place, snapshot: string, changes: Change[]): Promise<Replayed> {
   const trees = kept<Snapshot>(place.store, snapshot)?.trees ?? {};
   const fits = ({ isOpaque, repo }: Change): boolean => !isOpaque && Boolean(trees[repo]);
-  const result: Replayed = { changes: [], conflicts: changes.filter((change) => !fits(change)).map(({ path }) => path) };
+  const result: Replayed = {
+    changes: [],
+    conflicts: changes.filter((change) => !fits(change)).map(({ path }) => path),
+  };
   for (const [prefix, own] of byRepo(changes.filter(fits))) {
     const repo = await openRepo(place, prefix);
     const replayed = await replayOn(repo, await filesOf(repo, prefix, trees[prefix]), own);
@@ -25,7 +28,11 @@ export async function replay(place: Place, snapshot: string, changes: Change[]):
   return result;
 }
 
-export async function replayOn(repo: Repo, files: Map<string, Entry | undefined>, changes: Change[]): Promise<Replayed> {
+export async function replayOn(
+  repo: Repo,
+  files: Map<string, Entry | undefined>,
+  changes: Change[],
+): Promise<Replayed> {
   const results = new Map<string, Change>();
   const conflicts = new Set<string>();
   for (const change of changes) {
@@ -35,7 +42,9 @@ export async function replayOn(repo: Repo, files: Map<string, Entry | undefined>
     if (after === 'conflict') conflicts.add(change.path);
     else results.set(change.path, { path: change.path, repo: change.repo, before, after });
   }
-  const made = [...results.values()].filter(({ path, before, after }) => !conflicts.has(path) && !isSame(before, after));
+  const made = [...results.values()].filter(
+    ({ path, before, after }) => !conflicts.has(path) && !isSame(before, after),
+  );
   return { changes: made, conflicts: [...conflicts] };
 }
 

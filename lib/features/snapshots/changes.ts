@@ -31,7 +31,8 @@ export async function changesBetween(place: Place, from?: string, to?: string): 
       changes.set(prefix, { path: prefix, repo: prefix, isOpaque: true });
       continue;
     }
-    for (const change of await diffTrees(await openRepo(place, prefix), prefix, trees)) changes.set(change.path, change);
+    for (const change of await diffTrees(await openRepo(place, prefix), prefix, trees))
+      changes.set(change.path, change);
   }
   for (const path of differing(before.stamps, after.stamps)) changes.set(path, { path, repo: '', isOpaque: true });
   return [...changes.values()];

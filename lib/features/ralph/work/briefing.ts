@@ -57,7 +57,9 @@ function textOf({ file }: Run, { title, details }: Task, max: number): string {
 
 function checksNote(run: Run, task: Task): string | false {
   const checks = checksOf(run, task).map((check) => `\`${check}\``);
-  return checks.length > 0 && `When the agent ends, Ralph runs ${checks.join(' and ')}. Only a pass completes the task.`;
+  return (
+    checks.length > 0 && `When the agent ends, Ralph runs ${checks.join(' and ')}. Only a pass completes the task.`
+  );
 }
 
 function alsoReady(run: Run): string | false {

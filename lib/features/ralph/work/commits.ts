@@ -12,9 +12,11 @@ import { type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 export async function prepareCommits(root: string, branch: string | undefined): Promise<void> {
   const head = await gitHead(root);
   if (!head) throw new Error('--commit needs a git repository.');
-  if (!(await git(root, ['var', 'GIT_COMMITTER_IDENT']))) throw new Error("--commit needs git's user.name and user.email.");
+  if (!(await git(root, ['var', 'GIT_COMMITTER_IDENT'])))
+    throw new Error("--commit needs git's user.name and user.email.");
   if (!branch || branch === head.branch) return;
-  const isValid = !branch.startsWith('-') && (await git(root, ['check-ref-format', `refs/heads/${branch}`])) !== undefined;
+  const isValid =
+    !branch.startsWith('-') && (await git(root, ['check-ref-format', `refs/heads/${branch}`])) !== undefined;
   if (!isValid) throw new Error(`The list's branchName, "${oneLine(branch, 100)}", is not a valid branch name.`);
   const exists = await git(root, ['rev-parse', '--verify', `refs/heads/${branch}`]);
   await git(root, ['switch', ...(exists ? [] : ['--create']), branch], { throws: true, timeoutSeconds: 45 });
@@ -37,7 +39,11 @@ export async function commitTask(site: Site, id: string): Promise<string> {
   return notes.filter(Boolean).join(' ');
 }
 
-async function makeCommit({ run, originals, place, seconds }: Site, id: string, changes: Step[]): Promise<string | undefined> {
+async function makeCommit(
+  { run, originals, place, seconds }: Site,
+  id: string,
+  changes: Step[],
+): Promise<string | undefined> {
   const { key, basis, earned } = taskAt(run, id);
   const { title } = taskAt(originals, id);
   if (earned) throw new Error("its changes cannot be told from the user's");
@@ -45,6 +51,9 @@ async function makeCommit({ run, originals, place, seconds }: Site, id: string, 
     throw new Error(`the checkout is no longer on ${run.branch}`);
   const message = `${oneLine(title, 72)}\n\nRalph task ${id} of ${run.file}, ${basis === 'check' ? 'verified' : 'unverified'}.\n`;
   // The tick is made again on the committed list, because the user's copy may hold other edits.
-  const rewrite = { path: run.file, edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false) };
+  const rewrite = {
+    path: run.file,
+    edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
+  };
   return commitChanges(place, { message, changes, rewrite, seconds });
 }

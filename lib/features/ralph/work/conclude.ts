@@ -58,8 +58,12 @@ export async function conclude(
 /** A commit leaves out the unfinished work that was in the tree, so the pass was not seen on what it holds. */
 function aloneIn(run: Run, id: string, verdict: Verdict, all: Map<string, Verdict>): Verdict {
   if (!run.commit || verdict.kind !== 'verified') return verdict;
-  const other = unfinishedBeside(run, id).find((task) => !completes(all.get(task.id) ?? { kind: 'not_done', reason: '' }));
-  return other ? { kind: 'unverified', reason: `it was checked with ${other.id}'s unfinished changes in the tree` } : verdict;
+  const other = unfinishedBeside(run, id).find(
+    (task) => !completes(all.get(task.id) ?? { kind: 'not_done', reason: '' }),
+  );
+  return other
+    ? { kind: 'unverified', reason: `it was checked with ${other.id}'s unfinished changes in the tree` }
+    : verdict;
 }
 
 /** What a completed task changed or mended is no longer another's, to be credited with or to take out of the tree. */

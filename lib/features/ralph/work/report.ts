@@ -31,7 +31,9 @@ const HINTS = [
 const OFFER = /\b(?:anything else|(?:any )?(?:other|further) (?:questions|changes)|also|as well|too\?)/i;
 
 export function readReport(report = ''): Report {
-  const text = report.replace(/```[\s\S]*?```/g, (code) => code.match(CLOSING_LINE)?.join('\n') ?? '').replaceAll('’', "'");
+  const text = report
+    .replace(/```[\s\S]*?```/g, (code) => code.match(CLOSING_LINE)?.join('\n') ?? '')
+    .replaceAll('’', "'");
   const closing = [...text.matchAll(CLOSING_LINE)].at(-1);
   const claimsDone = closing?.[1]?.toUpperCase() === 'DONE';
   if (closing && !claimsDone) return { claimsDone, objection: oneLine(text.slice(closing.index), 500) };
@@ -41,7 +43,9 @@ export function readReport(report = ''): Report {
   const patterns = claimsDone ? ADMISSIONS : [...ADMISSIONS, ...HINTS];
   const admission = sentences.find((sentence) => patterns.some((pattern) => pattern.test(sentence)));
   // A question is often followed by the choices.
-  const question = sentences.slice(-6).find((sentence) => /[?？]["')]*$/.test(sentence.trim()) && !OFFER.test(sentence));
+  const question = sentences
+    .slice(-6)
+    .find((sentence) => /[?？]["')]*$/.test(sentence.trim()) && !OFFER.test(sentence));
   const objection = admission ?? (claimsDone ? undefined : question);
   return { claimsDone, objection: objection && oneLine(objection, 500) };
 }

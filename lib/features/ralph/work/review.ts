@@ -22,7 +22,10 @@ export async function review(site: Site, place: Place, id: string, changes: Chan
   const checks = checksFor(site, id);
   const relevant = changes.filter(({ path }) => isWorthReading(path, checks));
   // Only a file that was there before can have been weakened.
-  const readable = [...relevant.filter(({ before }) => before), ...relevant.filter(({ before, after }) => !before && after)];
+  const readable = [
+    ...relevant.filter(({ before }) => before),
+    ...relevant.filter(({ before, after }) => !before && after),
+  ];
   const texts = [];
   for (const change of readable.slice(0, MAX_FILES)) {
     const [before, after] = await Promise.all([contentOf(place, change, 'before'), contentOf(place, change, 'after')]);

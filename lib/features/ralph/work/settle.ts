@@ -2,7 +2,18 @@
 import { redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
 import { type Change, keep, takeSnapshot } from '../../snapshots/index.ts';
-import { activityOf, checksOf, completes, isIsolated, taskOf, unsettled, type Verdict, type Worker } from '../run.ts';
+import {
+  activityOf,
+  checksOf,
+  completes,
+  isIsolated,
+  type Run,
+  type Task,
+  taskOf,
+  unsettled,
+  type Verdict,
+  type Worker,
+} from '../run.ts';
 import { type Attempt, attemptOf } from './attempt.ts';
 import { shareOf } from './authors.ts';
 import { afterChecks, failureOf } from './checks.ts';
@@ -68,16 +79,26 @@ async function noteShares(site: Site, workers: Worker[], snapshot: string): Prom
     for (const [worker, steps] of shares) {
       const task = taskOf(run, openTaskOf(site, worker));
       if (!task) continue;
-      if (!steps) task.earned = true;
-      const step = steps?.length ? keep(site.place.store, steps) : undefined;
-      // A process that was killed in the check has added it already.
-      if (step && step !== task.steps?.at(-1)) task.steps = [...(task.steps ?? []), step];
-      // A check that two writers share cannot tell which of them mended it.
-      const others = writers.filter((other) => other.task !== task.id).map((other) => taskOf(run, other.task));
-      const shared = others.flatMap((other) => (other ? checksOf(run, other) : (run.check ?? [])));
-      if (task.start) task.start.failing = task.start.failing.filter((check) => !shared.includes(check));
+      addStep(site, task, steps);
+      forgetSharedChecks(run, task, writers);
     }
   });
+}
+
+/** `steps` is absent if there was no snapshot to compare with. */
+function addStep({ place }: Site, task: Task, steps: Step[] | undefined): void {
+  if (!steps) task.earned = true;
+  if (!steps?.length) return;
+  const step = keep(place.store, steps);
+  // A process that was killed in the check has added it already.
+  if (step !== task.steps?.at(-1)) task.steps = [...(task.steps ?? []), step];
+}
+
+/** A check that two writers share cannot tell which of them mended it. */
+function forgetSharedChecks(run: Run, task: Task, writers: Worker[]): void {
+  const others = writers.filter((other) => other.task !== task.id).map((other) => taskOf(run, other.task));
+  const shared = others.flatMap((other) => (other ? checksOf(run, other) : (run.check ?? [])));
+  if (task.start) task.start.failing = task.start.failing.filter((check) => !shared.includes(check));
 }
 
 /** Its work is checked where it is, then brought into the run's tree and checked again. It stays only if it is accepted. */
@@ -96,12 +117,15 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
       await afterChecks(site, worktree.place, worktree.snapshot);
       if (failure) return failure;
       const carried = await carryIn(site, snapshot, worktree.changes);
-      if (typeof carried === 'string') return `The work could not be brought into the run's tree: ${carried}. Redo it in a new agent, on the present files.`;
+      if (typeof carried === 'string')
+        return `The work could not be brought into the run's tree: ${carried}. Redo it in a new agent, on the present files.`;
       arrived = carried;
       snapshot = await takeSnapshot(site.place);
     }
     const failure = await firstFailure(site, id, site.place.root, failures);
-    return failure && arrived.length ? `It passed in its worktree, but not with the other tasks' work:\n${failure}` : failure;
+    return failure && arrived.length
+      ? `It passed in its worktree, but not with the other tasks' work:\n${failure}`
+      : failure;
   };
 
   // The worktree began with what earlier attempts left in the run's tree.

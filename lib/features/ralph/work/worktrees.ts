@@ -43,7 +43,10 @@ export async function enterWorktree(session: Session, agent: string, tree: strin
 async function fill(place: Place, wanted: string): Promise<void> {
   try {
     const missing = (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), wanted)) ?? [];
-    await applyChanges(place, missing.filter(({ repo }) => repo === ''));
+    await applyChanges(
+      place,
+      missing.filter(({ repo }) => repo === ''),
+    );
   } catch {
     // The worker starts from the commit then. Its work is still merged, and checked again.
   }
@@ -90,5 +93,8 @@ export async function takeBack({ place }: Site, before: string, arrived: Change[
   if (arrived.length === 0) return;
   const paths = new Set(arrived.map(({ path }) => path));
   const back = (await changesBetween(place, await takeSnapshot(place), before)) ?? [];
-  await applyChanges(place, back.filter(({ path }) => paths.has(path)));
+  await applyChanges(
+    place,
+    back.filter(({ path }) => paths.has(path)),
+  );
 }
