@@ -5,6 +5,7 @@ import {
   type Attempt,
   activeRun,
   beforeLaunch,
+  changeRun,
   editing,
   settleWorkers,
   unsettled,
@@ -32,18 +33,31 @@ export default defineHook(import.meta, {
   },
 
   // Neither the user nor another worker should have to wait for a check.
-  UserPromptSubmit: ({ prompt }, context) => (typedText(prompt) ? undefined : settle(context)),
-  PostToolUse: ({ agent_id }, context) => (agent_id ? undefined : settle(context)),
-  PostToolUseFailure: ({ agent_id }, context) => (agent_id ? undefined : settle(context)),
-  SubagentStop: (_event, context) => settle(context),
-  Stop: (_event, context) => settle(context),
+  UserPromptSubmit: ({ prompt }, context) => (typedText(prompt) ? undefined : settleAndTell(context)),
+  PostToolUse: ({ agent_id }, context) => (agent_id ? undefined : settleAndTell(context)),
+  PostToolUseFailure: ({ agent_id }, context) => (agent_id ? undefined : settleAndTell(context)),
+  Stop: (_event, context) => settleAndTell(context),
+
+  // The user's screen does not show a background agent's notices, so the main thread's next event repeats them.
+  async SubagentStop(_event, context) {
+    const notices = await settle(context);
+    if (notices.length === 0) return;
+    changeRun(context.session, (run) => Object.assign(run, { untold: [...(run.untold ?? []), ...notices] }));
+    return notices.map((text) => notice(text));
+  },
 });
 
-async function settle({ session, options }: Context): Promise<Answer[]> {
+async function settleAndTell(context: Context): Promise<Answer[]> {
+  if (!activeRun(context.session)) return [];
+  const notices = await settle(context);
+  const untold = changeRun(context.session, (latest) => latest.untold?.splice(0)) ?? [];
+  return [...untold, ...notices].map((text) => notice(text));
+}
+
+async function settle({ session, options }: Context): Promise<string[]> {
   const run = activeRun(session);
   if (!run || editing(run).length > 0 || unsettled(run).every(({ state }) => state === 'running')) return [];
-  const notices = await settleWorkers(session, { seconds: options.checkTimeoutSeconds, judge });
-  return notices.map((text) => notice(text));
+  return settleWorkers(session, { seconds: options.checkTimeoutSeconds, judge });
 }
 
 async function judge(attempt: Attempt): Promise<Verdict> {

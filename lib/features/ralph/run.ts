@@ -96,6 +96,8 @@ export interface Run {
   error?: string;
   /** Hashes of the prompts that were scheduled at the last Stop. */
   scheduled?: string[];
+  /** Notices that the user has not seen yet. */
+  untold?: string[];
   /** Files that a check has created, which are nobody's work. */
   litter?: string[];
   /** Empty while the model is still to write the list. */

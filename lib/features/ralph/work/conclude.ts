@@ -50,7 +50,8 @@ export async function conclude(
     if (status === 'done' && site.run.commit) notes.push(await commitTask(site, id));
     if (status === 'held' || status === 'blocked') notes.push(await setAside(site, id, elsewhere));
     log(site, taskAt(site.run, id), verdict);
-    notices.push([`Ralph: ${id} ${told(taskAt(site.run, id), verdict)}`, ...notes].filter(Boolean).join('\n'));
+    const lines = [`Ralph: ${id} ${told(taskAt(site.run, id), verdict)}`, ...notes];
+    notices.push(lines.filter(Boolean).join('\n'));
   }
   return notices;
 }
