@@ -45,7 +45,7 @@ test('tampering that is undone is forgiven, and a pass needs an earlier failure 
   includesAll(await attempt('T2', { 'src/two.js': 'x' }), 'T2 is done, unverified');
   const added = "test('subtracts', () => {\n  assert.equal(sub(3, 2), 1);\n});\n";
   includesAll(await attempt('T3', { 'test/sub.test.js': added }), 'verified: 1 test added');
-  includesAll((await send('Stop')).notice, 'T2 is done, unverified', 'all tasks are done', 'Unverified: T2');
+  includesAll((await send('Stop')).notice, 'T3 passed its check', 'all tasks are done', 'Unverified: T2');
   await send('SessionEnd');
   assert.deepEqual(
     project.log().flatMap(({ verdict, outcome }) => verdict ?? outcome ?? []),

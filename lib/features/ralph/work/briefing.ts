@@ -52,7 +52,7 @@ export async function assignment(root: string, stored: Run, id: string): Promise
 
 function textOf({ file }: Run, { title, details }: Task, max: number): string {
   const rest = details.length > max && `This is only the start of the task. Read the rest in ${file}.`;
-  return lines(title, clip(details, max), rest);
+  return lines(!details.startsWith(title) && title, clip(details, max), rest);
 }
 
 function checksNote(run: Run, task: Task): string | false {
