@@ -79,6 +79,12 @@ for (const [about, text, expected] of [
   ['an overview with details', '- [x] Task 1: A\n- [ ] Task 2: B\n### Task 1: A\n### Task 2: B', ['1 done', '2 open']],
   ['stories that only describe', '## US-1: A\ntext\n## Work\n- [ ] a', ['T1 open']],
   ['steps and nothing else', '## Step 1: A\n## Step 2: B (done)', ['1 open', '2 done']],
+  [
+    'unindented subtasks',
+    '- [ ] 2. A\n- [ ] 2.1 b\n- [ ] 3. C\n  - work\n- [ ] 3.1 d',
+    ['2.1 open', '3 open', '3.1 open'],
+  ],
+  ['only optional subtasks', '- [ ] 1. Build\n  - [ ]* 1.1 Test', ['1 open', '1.1 open']],
   ['other marks', '- [~] a\n- [-] b\n- [/] c\n- [ x] d', ['T1 open', 'T2 skipped', 'T3 open', 'T4 done']],
   ['a struck-out box', '- [ ] ~~a~~\n- [x] ~~b~~\n- [ ] c', ['T1 skipped', 'T2 done', 'T3 open']],
   [

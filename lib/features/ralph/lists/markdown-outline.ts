@@ -1,7 +1,7 @@
 /** A Markdown list as a tree of sections and boxes. It does not yet say which of them are tasks. */
 import type { Heading, Item, Structure } from '../../markdown/index.ts';
 import { andAbove, collect } from './collect.ts';
-import { numberIn, plainLine } from './labels.ts';
+import { idIn, isId, numberIn, plainLine } from './labels.ts';
 import { boxMark, headingMarks, type Mark, withoutMarks } from './markdown-marks.ts';
 import { statusIn } from './status.ts';
 
@@ -43,6 +43,8 @@ export function outlineOf(structure: Structure, isKiro: boolean): Outline {
   const { lines, code, items } = structure;
   const sections = sectionsOf(structure);
   const boxes = boxesOf(structure, isKiro);
+  adoptByNumber(boxes, lines);
+  releaseOptional(boxes);
   let next = 0;
   for (const box of boxes) {
     while ((sections[next]?.line ?? lines.length) < box.item.line) next++;
@@ -106,6 +108,28 @@ function boxesOf({ lines, items }: Structure, isKiro: boolean): Box[] {
     boxes.set(item, box);
   }
   return [...boxes.values()];
+}
+
+/** Kiro often leaves 2.1 and 2.2 unindented. A "2." that says nothing beyond its title only groups them. */
+function adoptByNumber(boxes: Box[], lines: string[]): void {
+  let group: Box | undefined;
+  for (const box of boxes.filter(({ parent }) => !parent)) {
+    if (group && box.text.startsWith(`${idIn(group.text)?.label}.`) && isId(idIn(box.text)?.label ?? '')) {
+      box.parent = group;
+      group.children.push(box);
+      continue;
+    }
+    const isBare = lines.slice(box.item.line + 1, box.item.end).every((line) => !line.trim());
+    group = isBare && /^\d+\. /.test(box.text) ? box : undefined;
+  }
+}
+
+/** If all the boxes below one are optional, the work itself is in that one, and they are tasks beside it. */
+function releaseOptional(boxes: Box[]): void {
+  for (const box of boxes) {
+    if (box.parent || box.isOptional || !box.children.every(({ isOptional }) => isOptional)) continue;
+    for (const child of box.children.splice(0)) child.parent = undefined;
+  }
 }
 
 /** Nothing if the item has no box. A lone `[P]` or `[a]` is a tag or a note's number, unless its neighbours have boxes. */

@@ -14,9 +14,9 @@ const LABELLED_ID = /^([A-Za-z]+\d+|\d+)[:.)]\s+/;
 
 export function boxWithPlainKey(boxes: Box[], key: string): Box | undefined {
   const ordinary = boxes.filter(({ item }) => item.ticked !== undefined);
-  const parents = new Set(ordinary.flatMap(({ parent }) => andAbove(parent)));
+  const parents = new Set(ordinary.flatMap(({ item }) => andAbove(item.parent)));
   const counts = new Map<string, number>();
-  for (const box of ordinary.filter((each) => !parents.has(each))) {
+  for (const box of ordinary.filter(({ item }) => !parents.has(item))) {
     const text = plainText(box.item.text);
     const label = (ID.exec(text) ?? LABELLED_ID.exec(text))?.[1];
     const name = label ?? text.replace(/(?<!\s)\s*\((?:depends|check:).*\)$/i, '');

@@ -37,9 +37,9 @@ export function detailsWriter(outline: Outline): (task: Found) => string {
   return ({ box, section }) => {
     const headings = andAbove(section ? section.parent : box?.section).map(({ text }) => text);
     const context = headings.length > 0 ? [`Under: ${headings.reverse().join(' > ')}`] : [];
-    const parents = andAbove(box?.item.parent).reverse();
     const intros = new Map(andAbove(box?.parent).map((above) => [above.item, introOf(above)]));
-    for (const item of parents) {
+    const parents = new Set([...andAbove(box?.item.parent), ...intros.keys()]);
+    for (const item of [...parents].reverse()) {
       context.push(
         `Part of: ${plainLine(item.text)}`,
         textOf({ start: item.line + 1, end: intros.get(item)?.end ?? 0 }),

@@ -77,7 +77,7 @@ function makeIdsUnique(entries: Entry[]): void {
   }
 }
 
-/** One sentence per oddity. Those of finished tasks change nothing, and are left out. */
+/** One sentence per oddity. Of a finished task, only a doubt that it is finished matters. */
 function warningsAbout(entries: Entry[]): string[] {
   const byOddity = collect(entries, ({ state, oddities }) => {
     if (state === 'skipped') return ['Skipped, as the list says'];
