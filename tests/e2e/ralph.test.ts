@@ -42,7 +42,7 @@ for (const background of [true, false]) {
     includesNone(reminded.latest, 'Delegate task');
     assert.equal(project.read('todo.md'), LIST.replaceAll('[ ]', '[x]'));
     includesAll(notices[0], 'Check after every task: ! grep -H bug src/*');
-    includesAll(notices.at(-1), 'all tasks are done', '3/3 done, iteration 4/30');
+    includesAll(notices.at(-1), 'all tasks are done', '3/3 done (3 unverified), iteration 4/30');
   });
 }
 
