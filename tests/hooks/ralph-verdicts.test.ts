@@ -60,7 +60,7 @@ test("mending an earlier attempt's or another task's breakage verifies nothing",
   includesAll(await attempt('T1', { 'src/one.js': 'fine' }), 'T1 is done, unverified');
 });
 
-test("a check that the user or a stray agent made pass is not the worker's merit", async () => {
+test("a check that the user made pass is not the worker's merit", async () => {
   const { project, attempt } = await started(SUITE, CODE);
   await attempt('T1', { junk: '1' });
   project.write('src/add.js', 'mended');
