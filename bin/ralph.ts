@@ -3,7 +3,9 @@ import { changeRun, dropPlan, end, endedRuns, hasLiveOwner, openRuns, summary } 
 import { listOwn } from '../lib/files/own.cjs';
 import { stateIds } from '../lib/files/state.ts';
 import { openProject } from '../lib/project.ts';
+import { withCommandNames } from '../lib/runtime/user-wide.ts';
 import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
+import preview from './ralph-preview.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
@@ -16,7 +18,7 @@ const status = new Command('status')
     const runs = open.length ? open : endedRuns(project).slice(0, 1);
     if (json) return printJson(runs);
     if (runs.length === 0) print('There has been no Ralph run in this project.');
-    for (const run of runs) print(summary(run, await hasLiveOwner(run)));
+    for (const run of runs) print(withCommandNames(summary(run, await hasLiveOwner(run))));
   });
 
 const stop = new Command('stop').description('end the open runs and lift the plan gate').action(() => {
@@ -26,8 +28,12 @@ const stop = new Command('stop').description('end the open runs and lift the pla
   );
   const sessions = [...stateIds(keptRoot(project)), ...listOwn(memoRoot(project))];
   const plans = sessions.filter((id) => dropPlan(openSession(project, id)));
-  print(...stopped.map((run) => summary(run)));
+  print(...stopped.map((run) => withCommandNames(summary(run))));
   if (stopped.length === 0) print(plans.length ? 'The plan gate is lifted.' : 'There is no Ralph run to stop.');
 });
 
-export default new Command('ralph').description('show or stop Ralph runs').addCommand(status).addCommand(stop);
+export default new Command('ralph')
+  .description('show or stop Ralph runs')
+  .addCommand(status)
+  .addCommand(stop)
+  .addCommand(preview);

@@ -25,6 +25,7 @@ export {
   context,
   deny,
   halt,
+  keepGoing,
   notice,
   replaceInput,
   replaceOutput,

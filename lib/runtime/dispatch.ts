@@ -8,7 +8,7 @@ import { oneLine } from '../text.ts';
 import { within } from '../time-limit.ts';
 import { asFields, type Fields } from '../values.ts';
 import type { Action } from './answers.ts';
-import { envelope, fit, type Said, shareBudget, showsNotices } from './envelope.ts';
+import { envelope, fit, type Said, shareBudget, showsNotices, softened } from './envelope.ts';
 import type { HookEvent } from './events.ts';
 import { starvedScripts } from './handlers.ts';
 import { loadConfig, resolveOptions, switchOf, unknownHooks } from './options.ts';
@@ -54,11 +54,10 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   problems.push(...starvedScripts(runs, name, turn.session.project.root));
   const faults = [...problems.map(asFault), ...runs.flatMap((run) => run.faults)];
   const reports = faultsToShow(turn.session, name, faults).map((message) => `Hookline: ${message}`);
-  const said: Said[] = [...given];
-  if (launch.isUserWide && isPlugin()) {
-    renameCommands(given);
-    if (showsNotices(name)) said.push(...(await newAdvice(runs, turn)));
-  }
+  if (launch.isUserWide && isPlugin()) renameCommands(given);
+  // Whatever reads a script that runs by itself expects a block to be one.
+  const said: Said[] = launch.unbundle ? softened(name, [...given]) : [...given];
+  if (launch.isUserWide && isPlugin() && showsNotices(name)) said.push(...(await newAdvice(runs, turn)));
   if (reports.length) {
     const doctor = commandLine(turn.session.project.root, 'doctor');
     said.push({ action: 'notice', text: `${reports.join('\n')}\nFor details: ${doctor}` });
