@@ -35,17 +35,19 @@ export const CHANGES: Changes[] = [
     changedFor: { once: /\.forget\b|\bforget\s*[,}]/, Once: /\.forget\b|\bforget\s*[,}]/ },
     fixes: {
       'capture-session-event': 'A Bash parser finds the file contents that are kept out of the log.',
+      'check-workflow-completion': 'The client does not show its continuation as a problem.',
       'periodic-extract': '/remember says when a note was not saved, and when a secret in it was masked.',
       'post-edit-diagnostics':
         'A user-wide install runs no checker that came with a clone, and the wait for a busy checker has a limit.',
       'ralph-loop':
-        'A check may hold a secret, which is not stored, and a run whose list is outside the project is not resumed unasked.',
-      'ralph-monitor': "A Bash parser tells whether a worker's command may have written files.",
-      'ralph-task-monitor': 'A check that holds a secret runs as it was written, and is stored masked.',
+        'It takes --commit, and scheduled prompts do not pause a run. A check may hold a secret, which is not stored.',
+      'ralph-monitor': 'Snapshots tell what a worker changed, and workers in worktrees and teammates are tracked.',
+      'ralph-task-monitor': 'A task is verified only on evidence, and one whose tests were weakened is held for review.',
       'roadmap-auto-update':
         'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
       'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
-      'session-outcome': 'The outcome of a killed session is logged in this project, also after the project has moved.',
+      'session-outcome': 
+        "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
       'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
       'smarter-everyday': "A teammate's standing note is still told after its files have changed.",

@@ -5,7 +5,7 @@ import { commitsSince, git, gitHead } from '../../git.ts';
 import type { Project } from '../../project.ts';
 import { oneLine } from '../../text.ts';
 import { plainText } from '../markdown/index.ts';
-import { endedRuns, openRuns, readTaskList } from '../ralph/index.ts';
+import { endedRuns, hasKey, openRuns, readTaskList } from '../ralph/index.ts';
 import type { Roadmap } from './document.ts';
 import { isFocus, type Tracking } from './file.ts';
 import { clearlyNamed, seemsToFinish } from './matching.ts';
@@ -43,7 +43,7 @@ export async function syncTaskFile(project: Project, roadmap: Roadmap, tracking:
   const listed = run ? [] : await readTaskList(project.root, file).catch(() => []);
   const states =
     run?.tasks.map(({ status }) => status === 'done') ??
-    listed.map(({ ticked, key }) => ticked && !claims.includes(key));
+    listed.map((task) => task.ticked && !claims.some((key) => hasKey(task, key)));
   const closes = file !== tracking.goal?.file || Boolean(tracking.goal.approved_at);
   return applyProgress(roadmap, states.filter(Boolean).length, states.length, closes);
 }
