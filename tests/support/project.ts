@@ -12,6 +12,9 @@ export const REPO = fileURLToPath(new URL('../..', import.meta.url)).replace(/[\
 export const CLI = join(REPO, 'bin', 'hookline.mjs');
 export const TSX = join(REPO, 'node_modules', 'tsx', 'dist', 'cli.mjs');
 
+/** Spares an `init` the compiling that an earlier one has done. */
+const SHARED_BUNDLES = { NODE_OPTIONS: `--require ${JSON.stringify(join(REPO, 'tests/support/shared-bundles.cjs'))}` };
+
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'hookline-test-')));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
 export const tempFolder = () => fs.mkdtempSync(join(scratch, 't'));
@@ -137,7 +140,9 @@ export function projectAt(root, home) {
       fs.mkdirSync(dir, { recursive: true });
       if (!fs.existsSync(join(dir, 'node_modules')))
         fs.symlinkSync(join(REPO, 'node_modules'), join(dir, 'node_modules'), 'junction');
-      return project.cli('init', ...args);
+      const { status, stdout, stderr } = project.node([CLI, 'init', ...args], { env: SHARED_BUNDLES });
+      assert.equal(status, 0, stderr + stdout);
+      return stdout;
     },
 
     transcriptOf: (id = 's1') => join(home, 'transcripts', `${id}.jsonl`),
