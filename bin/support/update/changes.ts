@@ -21,6 +21,12 @@ export const CHANGES: Changes[] = [
     changed: [
       // It has more required fields.
       'SimpleCommand',
+      // A run can hold a task for review, which the earlier `launch` and `settle` do not take.
+      'Run',
+      'activeRun',
+      'changeRun',
+      'createRun',
+      'ownRun',
       // These refuse a path outside Hookline's own folders.
       'appendRecords',
       'appendWhileLocked',
