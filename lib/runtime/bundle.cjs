@@ -89,12 +89,21 @@ async function compileEach(files, inputs, entryFor) {
   };
   /** @type {(some: string[]) => Promise<{ code: string, map: string }>} */
   const attempt = (some) => compile(entryFor(new Map(some.map((file) => [file, loaderOf(file)]))), inputs);
-  return attempt(files).catch(async () => {
-    await attempt([]);
-    for (const file of files) await attempt([file]).catch((failure) => broken.set(file, failure));
+  /** @type {(failure: Failure) => ReturnType<typeof attempt>} */
+  const withoutBroken = async (first) => {
+    // Only a fault in what the files import takes a compile of each to place.
+    const culprit = files.find((file) => first.place?.startsWith(`${file}:`) && !broken.has(file));
+    if (culprit) broken.set(culprit, first);
+    else {
+      await attempt([]);
+      for (const file of files) await attempt([file]).catch((failure) => broken.set(file, failure));
+    }
+    return culprit ? attempt(files).catch(withoutBroken) : attempt(files);
+  };
+  return attempt(files).catch((failure) => {
     // The cure may be a file that does not exist yet.
     for (const source of [...sources.keys()]) sources.set(dirname(source), stampOf(dirname(source)));
-    return attempt(files);
+    return withoutBroken(failure);
   });
 }
 
