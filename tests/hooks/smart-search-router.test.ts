@@ -19,6 +19,9 @@ const project = makeProject({
     '.gitignore': 'dist',
   },
 });
+/** On a busy machine the default budget runs out, and every search would pass. */
+const PATIENT = { 'smart-search-router': { budgetMs: 60_000 } };
+project.options(PATIENT);
 let serial = 0;
 const search = (input, fields = { session_id: `s${++serial}` }) =>
   project.fire('PreToolUse', {
@@ -144,7 +147,7 @@ test('the search and outline commands print text and JSON', () => {
 });
 
 test('a search that reaches into a nested repository passes', () => {
-  project.options({});
+  project.options(PATIENT);
   project.git('init', '-q', 'src/nested');
   project.write('src/nested/a.ts', DEFINITION);
   assert.equal(search('rg "function parseConfig" src').stdout, '');
