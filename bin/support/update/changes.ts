@@ -23,10 +23,16 @@ export const CHANGES: Changes[] = [
       'SimpleCommand',
       // A run can hold a task for review, which the earlier `launch` and `settle` do not take.
       'Run',
+      'Task',
       'activeRun',
+      'asTask',
       'changeRun',
       'createRun',
+      'end',
+      'newRun',
+      'openRuns',
       'ownRun',
+      'takeOver',
       // These refuse a path outside Hookline's own folders.
       'appendRecords',
       'appendWhileLocked',
