@@ -1,6 +1,7 @@
 /** What differs between two snapshots. */
+import { join } from 'node:path';
 import { askBytes, askList, kept, openRepo, type Place, type Repo } from './repo.ts';
-import type { Snapshot } from './take.ts';
+import { isHidden, type Snapshot, statOf } from './take.ts';
 
 export interface Entry {
   mode: string;
@@ -18,8 +19,31 @@ export interface Change {
   isOpaque?: boolean;
 }
 
-/** Nothing if a snapshot is unknown, or if git worked for only one of them. */
+/** The differences, without the files that only began or ceased to be ignored. */
 export async function changesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
+  const differences = await differencesBetween(place, from, to);
+  if (!differences?.length) return differences;
+  const wasIgnored = ignoredIn(kept<Snapshot>(place.store, from));
+  const isIgnored = ignoredIn(kept<Snapshot>(place.store, to));
+  const isStillThere = (path: string): boolean => statOf(join(place.root, path)) !== undefined;
+  const isOnlyApparent = (path: string): boolean => wasIgnored(path) || (isIgnored(path) && isStillThere(path));
+  // A repository is seen whether it is ignored or not.
+  return differences.filter(({ path, repo }) => path === repo || !isOnlyApparent(path));
+}
+
+/** Tells whether a file was hidden from a snapshot, by the rules of the innermost repository that holds it. */
+function ignoredIn(snapshot: Snapshot | undefined): (path: string) => boolean {
+  const repos = Object.entries(snapshot?.ignored ?? {})
+    .map(([prefix, paths]) => ({ prefix, hidden: new Set(paths) }))
+    .sort((a, b) => b.prefix.length - a.prefix.length);
+  return (path) => {
+    const repo = repos.find(({ prefix }) => path.startsWith(prefix));
+    return repo !== undefined && isHidden(repo.hidden, path);
+  };
+}
+
+/** Nothing if a snapshot is unknown, or if git worked for only one of them. */
+export async function differencesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
   const before = kept<Snapshot>(place.store, from);
   const after = kept<Snapshot>(place.store, to);
   if (!before || !after || Boolean(before.trees['']) !== Boolean(after.trees[''])) return undefined;

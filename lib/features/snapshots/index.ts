@@ -1,6 +1,6 @@
 /** Snapshots of a working folder, and the changes between them. They are kept apart from the user's repository. */
 export { applyChanges, patchOf, replay } from './carry.ts';
-export { type Change, changesBetween, contentOf, reversed } from './changes.ts';
+export { type Change, changesBetween, contentOf, differencesBetween, reversed } from './changes.ts';
 export { commitChanges, type Rewrite } from './commit.ts';
 export { keep, kept, type Place } from './repo.ts';
 export { snapshotOfCommit, takeSnapshot } from './take.ts';

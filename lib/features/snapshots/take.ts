@@ -11,6 +11,8 @@ export interface Snapshot {
   trees: Record<string, string>;
   /** The size and time of each file whose contents are not kept. */
   stamps: Record<string, string>;
+  /** By repository, as `trees` is: the files that were there but ignored, and the folders, which end in a slash. */
+  ignored?: Record<string, string[]>;
 }
 
 const MAX_FILE_BYTES = 8 << 20;
@@ -45,7 +47,8 @@ async function addRepo(place: Place, prefix: string, snapshot: Snapshot): Promis
   const inFolder = (path: string): string => prefix + path.slice(repo.scope.length);
   const nested = await withScratch(repo, async (index) => {
     copyIndex(repo, index);
-    const { files, unwatched, folders } = await survey(repo, index);
+    const { files, unwatched, folders, ignored } = await survey(repo, index);
+    snapshot.ignored = { ...snapshot.ignored, [prefix]: ignored.map(inFolder) };
     const stamped = new Set([...unwatched, ...tooLarge(repo, files)]);
     for (const path of stamped) snapshot.stamps[inFolder(path)] = stampOf(statOf(join(repo.top, path)));
     const input = files.flatMap((path) => (stamped.has(path) ? [] : `${path}\0`)).join('');
@@ -72,6 +75,8 @@ interface Survey {
   unwatched: string[];
   /** Those that may be repositories, or hold some. */
   folders: string[];
+  /** The files and folders that an ignore rule hides. */
+  ignored: string[];
 }
 
 async function survey(repo: Repo, index: string): Promise<Survey> {
@@ -83,7 +88,8 @@ async function survey(repo: Repo, index: string): Promise<Survey> {
     list('--ignored', '--directory'),
   ]);
 
-  const found: Survey = { files: [], unwatched: [], folders: ignored.filter((path) => path.endsWith('/')) };
+  const folders = ignored.filter((path) => path.endsWith('/'));
+  const found: Survey = { files: [], unwatched: [], folders, ignored: hiddenAmong(ignored) };
   for (const entry of entries) {
     const tag = entry[0];
     const path = entry.slice(tag === '?' ? 2 : entry.indexOf('\t') + 1);
@@ -93,6 +99,20 @@ async function survey(repo: Repo, index: string): Promise<Survey> {
     else if (tag !== 'H' && tag !== 'S') found.files.push(path);
   }
   return found;
+}
+
+/** Git also lists a folder that merely holds nothing but ignored files, and then lists those too. It hides no new file. */
+export function hiddenAmong(ignored: string[]): string[] {
+  const sorted = ignored.toSorted();
+  const isOpen = (path: string, at: number): boolean => path.endsWith('/') && Boolean(sorted[at + 1]?.startsWith(path));
+  const isNeverWork = (path: string): boolean =>
+    NEVER_WORK.some((folder) => `/${path}`.includes(folder.replace(/^(\*\*\/)?/, '/')));
+  return sorted.filter((path, at) => !isOpen(path, at) && !isNeverWork(path));
+}
+
+export function isHidden(hidden: Set<string>, path: string): boolean {
+  const foldersAbove = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+  return [path, ...foldersAbove].some((each) => hidden.has(each));
 }
 
 function tooLarge({ top, scope }: Repo, paths: string[]): string[] {
@@ -137,7 +157,7 @@ function foldersIn(path: string): string[] {
   }
 }
 
-function statOf(path: string): Stats | undefined {
+export function statOf(path: string): Stats | undefined {
   try {
     return lstatSync(path);
   } catch {

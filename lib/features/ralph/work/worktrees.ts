@@ -9,6 +9,7 @@ import {
   applyChanges,
   type Change,
   changesBetween,
+  differencesBetween,
   type Place,
   replay,
   snapshotOfCommit,
@@ -92,7 +93,7 @@ export async function carryIn({ place }: Site, snapshot: string, changes: Change
 export async function takeBack({ place }: Site, before: string, arrived: Change[]): Promise<void> {
   if (arrived.length === 0) return;
   const paths = new Set(arrived.map(({ path }) => path));
-  const back = (await changesBetween(place, await takeSnapshot(place), before)) ?? [];
+  const back = (await differencesBetween(place, await takeSnapshot(place), before)) ?? [];
   await applyChanges(
     place,
     back.filter(({ path }) => paths.has(path)),
