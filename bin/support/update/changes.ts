@@ -54,11 +54,12 @@ export const CHANGES: Changes[] = [
       'ralph-loop':
         'It takes --commit, and scheduled prompts do not pause a run. A check may hold a secret, which is not stored.',
       'ralph-monitor': 'Snapshots tell what a worker changed, and workers in worktrees and teammates are tracked.',
-      'ralph-task-monitor': 'A task is verified only on evidence, and one whose tests were weakened is held for review.',
+      'ralph-task-monitor':
+        'A task is verified only on evidence, and one whose tests were weakened is held for review.',
       'roadmap-auto-update':
         'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
       'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
-      'session-outcome': 
+      'session-outcome':
         "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
       'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
