@@ -7,8 +7,8 @@ import { didYouMean } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
 import { deleteAndTidy, readOwnFile, requireOwnInstall, writeOwnFile } from './support/install/files.ts';
-import { isFileName, scriptFile, scriptNames } from './support/install/scripts.ts';
-import { selectionWith } from './support/install/selection.ts';
+import { isFileName, loadScript, scriptFile, scriptNames } from './support/install/scripts.ts';
+import { canRefit, selectionWith } from './support/install/selection.ts';
 import { wireScript } from './support/install/switch.ts';
 import { syncInstall } from './support/install/sync.ts';
 import { chosenInstall, findRoot, isRunningFrom, readReceipt, type Target } from './support/install/target.ts';
@@ -36,7 +36,10 @@ async function addHook(target: Target, name: string): Promise<string[]> {
   if (isRunningFrom(target)) {
     throw new Error(`This is the installed copy. Run add ${name} from the package, the way you ran init.`);
   }
-  return syncInstall(target, findRoot(), selectionWith(readReceipt(target), [name]));
+  const before = scriptNames(target.dir);
+  const lines = await syncInstall(target, findRoot(), selectionWith(readReceipt(target), [name]));
+  const others = scriptNames(target.dir).filter((each) => each !== name && !before.includes(each));
+  return others.length ? [...lines, `These came with ${name}: ${others.join(', ')}`] : lines;
 }
 
 /** A script that does not load is taken out again, so that no event meets it. */
@@ -55,6 +58,7 @@ async function addFile(target: Target, source: string): Promise<string[]> {
 
   if (isNew) writeOwnFile(target, file, bytes);
   try {
+    await loadScript(target.dir, name).catch((error) => bringImports(target, error));
     const events = await wireScript(target, name);
     if (events.length) return [`Added ${shown} and wired it to ${events.join(', ')}. From now on, edit that copy.`];
     if (isNew) throw new Error('it handles no event.');
@@ -63,4 +67,11 @@ async function addFile(target: Target, source: string): Promise<string[]> {
     if (isNew) deleteAndTidy(target, file);
     throw new Error(`${source} was not added: ${errorMessage(error)}`);
   }
+}
+
+/** A light install may lack a feature or a package that a script imports, and the package has them all. */
+async function bringImports(target: Target, error: Error): Promise<void> {
+  const receipt = readReceipt(target);
+  if (!receipt || !canRefit(target, receipt) || !error.message.includes('Could not resolve')) throw error;
+  await syncInstall(target, findRoot(), receipt);
 }

@@ -21,8 +21,8 @@ import {
   usersFile,
 } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
-import { buildBundles, isLightCopy, VERSION } from './support/install/packages.ts';
-import { namesIn, takeOut } from './support/install/selection.ts';
+import { buildBundles } from './support/install/packages.ts';
+import { canRefit, namesIn, takeOut } from './support/install/selection.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
 import { syncInstall } from './support/install/sync.ts';
@@ -71,9 +71,7 @@ async function removeSome(target: Target, root: string, names: string[]): Promis
     throw new Error('That would leave no hook. Run remove without --only.');
   }
   print(...(await takeOut(target, receipt, names)));
-  // Only the package can tell which files and commands went with them. A newer one would update the install unasked.
-  const canTrim = receipt.light && receipt.version === VERSION && !isRunningFrom(target) && !isLightCopy();
-  if (canTrim) print(...(await syncInstall(target, root, receipt)));
+  if (canRefit(target, receipt)) print(...(await syncInstall(target, root, receipt)));
   else await buildBundles(target);
 }
 

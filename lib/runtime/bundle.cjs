@@ -21,7 +21,7 @@ const { installCache, isAsShipped, packageHome, requirePackages } = require('./p
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
  * @typedef {{ message: string, place: string }} Failure
- * @typedef {{ sources: Map<string, string>, packages: Set<string>, isAsShipped?: boolean }} Inputs What a bundle turns out to depend on.
+ * @typedef {{ sources: Map<string, string>, packages: Set<string>, isAsShipped?: boolean, isOfOtherInstall?: boolean }} Inputs What a bundle turns out to depend on.
  */
 
 /** Native code and compilers load from node_modules, and only on the path that needs them. */
@@ -37,6 +37,10 @@ const scriptFile = (name) => join(install, 'hooks', `${name.replace(/[\\/]/g, '_
 /** @type {(file: string) => boolean} */
 const isInInstall = (file) => file.startsWith(install + sep);
 
+/** @type {(script: string) => boolean} */
+const isInOtherInstall = (script) =>
+  !isInInstall(script) && fs.existsSync(join(dirname(dirname(script)), 'installed.json'));
+
 /** @type {(names: string[], file: string) => Promise<Bundle>} */
 async function build(names, file) {
   requirePackages(install);
@@ -51,6 +55,7 @@ async function build(names, file) {
       inputs,
     );
   } else if (first === FILES) {
+    inputs.isOfOtherInstall = rest.some(isInOtherInstall);
     compiled = await compileEach(rest, inputs, (loaders) => `export const start = () => [${[...loaders.values()]}];`);
   } else {
     // Short names load faster, but would stand in the error messages of a user's own code.
@@ -158,9 +163,9 @@ async function compileFrom(top, contents, inputs) {
       platform: 'node',
       format: 'cjs',
       target: 'node20',
-      // A script from elsewhere needs nothing installed beside it.
-      alias: { hookline: join(top, 'lib', 'index.ts') },
-      nodePaths: PACKAGE_FOLDERS,
+      // A loose script needs nothing installed beside it. One of another install must do with what that has.
+      alias: inputs.isOfOtherInstall ? {} : { hookline: join(top, 'lib', 'index.ts') },
+      nodePaths: inputs.isOfOtherInstall ? [] : PACKAGE_FOLDERS,
       mainFields: ['module', 'main'],
       supported: { 'dynamic-import': false },
       define: { 'import.meta': '__hooklineMeta' },

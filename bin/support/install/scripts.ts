@@ -1,5 +1,6 @@
 /** The scripts of an install or of the package, as the commands see them. */
 import { join } from 'node:path';
+import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { loadersOf, stampOf } from '../../../lib/launch.cjs';
@@ -44,10 +45,15 @@ export async function loadScript(dir: string, name: string): Promise<Hook> {
   }
   const load = (await loaded.loaders)[names.indexOf(name)];
   const script = await load?.().catch(({ message, place }) =>
-    Promise.reject(new Error(place ? `${place}: ${message}` : message)),
+    Promise.reject(new Error((place ? `${place}: ${message}` : message) + hintFor(dir, message))),
   );
   if (!script?.default) throw new Error('it must `export default defineHook(import.meta, { … })`');
   return script.default;
+}
+
+function hintFor(dir: string, message: string): string {
+  const mayBeLeftOut = message.startsWith('Could not resolve') && readJsonc(join(dir, 'installed.json'))?.light;
+  return mayBeLeftOut ? '. If this light install left that out, `add` or `update` from the package brings it.' : '';
 }
 
 /** The first sentence of the comment at the top of a script. */

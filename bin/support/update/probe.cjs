@@ -3,9 +3,9 @@
  * line of JSON for each to descriptor 3, after a line that says it is ready. It is a process of its own, because a
  * script may do anything as it loads.
  */
-const { writeSync } = require('node:fs');
+const { readFileSync, writeSync } = require('node:fs');
 const { createRequire } = require('node:module');
-const { join, resolve } = require('node:path');
+const { basename, dirname, join, resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
 
 const [install = '', ...paths] = process.argv.slice(2);
@@ -18,8 +18,15 @@ const requireThere = createRequire(join(install, 'package.json'));
 async function compile(path) {
   /** @type {typeof import('esbuild')} */
   const esbuild = requireThere('esbuild');
+  const file = join(install, path);
   const { metafile, warnings } = await esbuild.build({
-    entryPoints: [join(install, path)],
+    // esbuild takes a `#!` line only at the very start, which a byte order mark is not.
+    stdin: {
+      contents: readFileSync(file, 'utf8').replace(/^\ufeff/, ''),
+      sourcefile: basename(file),
+      resolveDir: dirname(file),
+      loader: 'ts',
+    },
     absWorkingDir: install,
     write: false,
     bundle: true,
