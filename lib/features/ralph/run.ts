@@ -65,6 +65,8 @@ export interface Activity {
   /** Its worktree if that is not the run's tree, and the snapshot that it started from there. */
   tree?: string;
   base?: string;
+  /** The id of the changes that gave its worktree the run's files. */
+  filled?: string;
   /** Its last words, until it is settled. */
   report?: string;
 }

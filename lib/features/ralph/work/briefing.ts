@@ -46,6 +46,7 @@ export async function assignment(root: string, stored: Run, id: string): Promise
     task.failure && `\nThe last attempt was not accepted:\n${tail(task.failure, 1500)}`,
     checksNote(run, task),
     `Do not skip or weaken tests, or change the check, unless the task asks for it. Do not tick the list${run.commit ? ' or commit: Ralph does both' : ''}.`,
+    'Leave changes that were there before you, unless the task is about them.',
     'End your report with the line "RALPH: DONE", or "RALPH: NOT DONE" and the reason.',
   );
 }

@@ -1,6 +1,7 @@
 /** Settles the workers that have ended: gathers the evidence, has it judged, and acts on the verdict. */
 import { redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
+import { someOf } from '../../../text.ts';
 import { type Change, keep, takeSnapshot } from '../../snapshots/index.ts';
 import {
   activityOf,
@@ -112,6 +113,7 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   let arrived: Change[] = [];
 
   const check = async (): Promise<string | undefined> => {
+    if (worktree?.reverted.length) return revertNote(worktree.reverted);
     if (worktree?.changes.length) {
       const failure = await firstFailure(site, id, worktree.place.root, new Map());
       await afterChecks(site, worktree.place, worktree.snapshot);
@@ -150,6 +152,10 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   if (!completes(verdict)) update(site, (run) => Object.assign(run.known, { results: {} }));
   return conclude(site, [worker], new Map([[id, verdict]]), worktree && work);
 }
+
+/** A reset cannot be told from a removal that the task asks for, and it would cost the user's work or another task's. */
+const revertNote = (paths: string[]): string =>
+  `The work was not brought in: it discards what the run's tree has in ${someOf(paths, 5)}. If the task asks for that, retry without isolation.`;
 
 async function firstFailure(
   site: Site,

@@ -9,6 +9,9 @@ import {
   applyChanges,
   type Change,
   changesBetween,
+  commitDetached,
+  keep,
+  kept,
   type Place,
   replay,
   snapshotOfCommit,
@@ -33,29 +36,34 @@ export async function enterWorktree(session: Session, agent: string, tree: strin
     if (ownRun(session)?.agents[agent]?.base) return;
     // Any other worktree may be the user's own.
     const isMadeForAgent = tree.split(sep).includes(`agent-${agent}`);
-    if (isMadeForAgent) await fill(place, run.known.fingerprint);
+    const filled = keep(place.store, isMadeForAgent ? await fill(place, run.known.fingerprint) : []);
     const base = await takeSnapshot(place);
-    changeRun(session, (latest) => Object.assign(latest.agents[agent] ?? {}, { base }));
+    changeRun(session, (latest) => Object.assign(latest.agents[agent] ?? {}, { base, filled }));
   };
   await inTurn(join(place.store, 'worktrees'), enter, WAIT_MS);
 }
 
-async function fill(place: Place, wanted: string): Promise<void> {
+/** Gives the changes that it made. They are committed, or a worker that tidies its tree would discard them as strays. */
+async function fill(place: Place, wanted: string): Promise<Change[]> {
+  let filled: Change[] = [];
   try {
-    const missing = (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), wanted)) ?? [];
-    await applyChanges(
-      place,
-      missing.filter(({ repo }) => repo === ''),
-    );
+    const differences = (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), wanted)) ?? [];
+    const missing = differences.filter(({ repo, isOpaque }) => repo === '' && !isOpaque);
+    await applyChanges(place, missing);
+    filled = missing;
+    if (filled.length > 0) await commitDetached(place, filled, "Start from the Ralph run's files");
   } catch {
-    // The worker starts from the commit then. Its work is still merged, and checked again.
+    // The worker starts from what is there. Its work is still merged, and checked again.
   }
+  return filled;
 }
 
 export interface Worktree {
   place: Place;
   snapshot: string;
   changes: Change[];
+  /** The files that are back to what they were before the worktree was given the run's. */
+  reverted: string[];
 }
 
 /** Nothing if the worktree is gone: the client removes one in which nothing changed. */
@@ -66,8 +74,17 @@ export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree |
   const place = { ...site.place, root };
   const snapshot = await takeSnapshot(place);
   const base = activity.base ?? (await forkPoint(site, place));
-  const changes = await workBetween(site, base, snapshot, { place, edited: activity.files });
-  return { place, snapshot, changes: changes ?? [] };
+  const changes = (await workBetween(site, base, snapshot, { place, edited: activity.files })) ?? [];
+  const filled = kept<Change[]>(place.store, activity.filled) ?? [];
+  return { place, snapshot, changes, reverted: revertedBy(changes, filled) };
+}
+
+function revertedBy(changes: Change[], filled: Change[]): string[] {
+  const original = new Map(filled.map(({ path, before }) => [path, before?.id]));
+  const rewrites = changes.filter(({ before, after }) => before?.id !== after?.id);
+  return rewrites
+    .filter(({ path, after }) => original.has(path) && original.get(path) === after?.id)
+    .map(({ path }) => path);
 }
 
 async function forkPoint(site: Site, place: Place): Promise<string | undefined> {

@@ -1,0 +1,37 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { includesAll } from '../support/project.ts';
+import { ralphIn } from '../support/ralph.ts';
+
+const ISOLATED = { isolation: 'worktree' };
+const LIST = '- [ ] One\n  - check: `test -f one`\n';
+
+/** The user has an uncommitted edit and an untracked file, and the worker runs git commands before its work. */
+async function afterTidying(...commands: string[][]) {
+  const { project, say, launch } = ralphIn({ 'todo.md': LIST, code: 'old\n' });
+  project.write('code', 'mine\n');
+  project.write('draft', 'mine\n');
+  const start = project.git('rev-parse', 'HEAD');
+  project.git('tag', 'start');
+  project.git('config', 'commit.gpgSign', 'true');
+  await say('/ralph todo.md');
+  const worker = await launch('T1', ISOLATED);
+  for (const args of commands) await worker.bash(`git ${args.join(' ')}`, () => worker.tree.git(...args));
+  await worker.write('one', 'x');
+  const notice = await worker.end();
+  assert.deepEqual([project.read('code'), project.read('draft')], ['mine\n', 'mine\n']);
+  assert.equal(project.git('rev-list', '--branches', `^${start}`), '');
+  return { project, notice };
+}
+
+test("a worker that tidies its worktree discards nothing of the user's", async () => {
+  const { project, notice } = await afterTidying(['restore', '.'], ['clean', '-fd']);
+  includesAll(notice, 'T1 passed its check');
+  assert.ok(project.exists('one'));
+});
+
+test('work that resets its worktree to the first commit is not brought in', async () => {
+  const { project, notice } = await afterTidying(['reset', '--hard', 'start']);
+  includesAll(notice, 'T1 failed attempt 1', 'code', 'draft', 'retry without isolation');
+  assert.ok(!project.exists('one'));
+});
