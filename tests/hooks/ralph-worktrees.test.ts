@@ -35,3 +35,16 @@ test('work that resets its worktree to the first commit is not brought in', asyn
   includesAll(notice, 'T1 failed attempt 1', 'code', 'draft', 'retry without isolation');
   assert.ok(!project.exists('one'));
 });
+
+test('taking work out again keeps what was saved during the check, and names a file where the two collide', async () => {
+  const save = 'echo mine >> apart; echo mine > same';
+  const check = `test -f .git || { test -f one && { ${save}; }; false; }`;
+  const { project, say, attempt } = ralphIn({ 'todo.md': '- [ ] One\n', apart: '1\n2\n', same: 'old\n' });
+  await say(`/ralph todo.md --check "${check}"`);
+  const notice = await attempt('T1', { one: 'x', apart: 'task\n2\n', same: 'task\n' }, undefined, ISOLATED);
+  includesAll(notice, 'T1 failed attempt 1', 'changes to same were not taken out');
+  assert.deepEqual(
+    [project.exists('one'), project.read('apart'), project.read('same')],
+    [false, '1\n2\nmine\n', 'mine\n'],
+  );
+});

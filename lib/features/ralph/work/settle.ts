@@ -134,10 +134,11 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   const steps = [...stepsOf(site, id), ...(worktree?.changes ?? [])];
   const work = { place: worktree?.place ?? site.place, snapshot: worktree?.snapshot ?? snapshot, steps };
   let verdict: Verdict | undefined;
+  let stuck: Change[] = [];
   try {
     verdict = await judge(await attemptOf(site, worker, work, { check, now: () => snapshot }));
   } finally {
-    if (!verdict || !completes(verdict)) await takeBack(site, before, arrived);
+    if (!verdict || !completes(verdict)) stuck = await takeBack(site, arrived);
   }
 
   if (completes(verdict)) {
@@ -147,10 +148,24 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
       Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot });
     });
   }
-  await noteChecks(site, snapshot, failures, [id]);
+  await noteChecks(site, completes(verdict) ? snapshot : before, failures, [id]);
   // The results are those of a tree that is no more.
   if (!completes(verdict)) update(site, (run) => Object.assign(run.known, { results: {} }));
-  return conclude(site, [worker], new Map([[id, verdict]]), worktree && work);
+  const notices = noteStuck(site, id, stuck);
+  return [...(await conclude(site, [worker], new Map([[id, verdict]]), worktree && work)), ...notices];
+}
+
+/** What could not be taken out again is the task's unfinished work in the run's tree. Gives what the user is told. */
+function noteStuck(site: Site, id: string, stuck: Change[]): string[] {
+  if (stuck.length === 0) return [];
+  const paths = stuck.map(({ path }) => path);
+  update(site, (run) => {
+    addStep(site, taskAt(run, id), stuck);
+    run.litter = run.litter?.filter((path) => !paths.includes(path));
+  });
+  return [
+    `Ralph: ${id}'s changes to ${someOf(paths, 5)} were not taken out again: the same lines changed during the check.`,
+  ];
 }
 
 /** A reset cannot be told from a removal that the task asks for, and it would cost the user's work or another task's. */

@@ -14,6 +14,7 @@ import {
   kept,
   type Place,
   replay,
+  reversed,
   snapshotOfCommit,
   takeSnapshot,
 } from '../../snapshots/index.ts';
@@ -105,13 +106,10 @@ export async function carryIn({ place }: Site, snapshot: string, changes: Change
   }
 }
 
-/** Gives the files that were carried in their earlier contents, even if a check has rewritten them since. */
-export async function takeBack({ place }: Site, before: string, arrived: Change[]): Promise<void> {
-  if (arrived.length === 0) return;
-  const paths = new Set(arrived.map(({ path }) => path));
-  const back = (await changesBetween(place, await takeSnapshot(place), before)) ?? [];
-  await applyChanges(
-    place,
-    back.filter(({ path }) => paths.has(path)),
-  );
+/** Undoes what was carried in, and keeps what was saved since. Gives the changes that stay, because the two collide. */
+export async function takeBack({ place }: Site, arrived: Change[]): Promise<Change[]> {
+  if (arrived.length === 0) return [];
+  const { changes, conflicts } = await replay(place, await takeSnapshot(place), reversed(arrived));
+  await applyChanges(place, changes);
+  return arrived.filter(({ path }) => conflicts.includes(path));
 }
