@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
 import { test } from 'node:test';
 import { includesAll } from '../support/project.ts';
 import { ralphIn } from '../support/ralph.ts';
@@ -48,3 +49,17 @@ test('taking work out again keeps what was saved during the check, and names a f
     [false, '1\n2\nmine\n', 'mine\n'],
   );
 });
+
+for (const [check, outcome] of [
+  ['.venv/check', 'T1 passed its check'],
+  ['test -f .venv/check && .venv/check', 'T1 failed attempt 1'],
+]) {
+  test(`\`${check}\`, which needs an ignored file, does not strand work in a worktree`, async () => {
+    const { project, say, attempt, launch } = ralphIn({ 'todo.md': '- [ ] One\n', '.gitignore': '.venv\n' });
+    project.write('.venv/check', '#!/bin/sh\ntest -f one\n');
+    chmodSync(project.at('.venv/check'), 0o755);
+    await say(`/ralph todo.md --check "${check}"`);
+    includesAll(await attempt('T1', { one: 'x' }, undefined, ISOLATED), outcome);
+    if (!project.exists('one')) includesAll((await launch('T1')).prompt, 'retry without isolation');
+  });
+}

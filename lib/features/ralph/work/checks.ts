@@ -21,6 +21,9 @@ export async function failureOf({ seconds, signal }: Site, check: string, cwd: s
   return `${tail(redact(printable(tail(output, 50_000))).trim(), 1300)}\n(\`${check}\` ${ending})`.trim();
 }
 
+/** Whether a failure from `failureOf` is the shell's, for a program that it could not find or run. */
+export const couldNotStart = (failure: string): boolean => / exited with 12[67]\)$/.test(failure);
+
 /** The client's Bash tool uses the user's shell if that is bash or zsh, and otherwise looks for one of them. */
 function workersShell(): string | undefined {
   const { CLAUDE_CODE_SHELL, CLAUDE_CODE_GIT_BASH_PATH, SHELL, ProgramFiles } = process.env;

@@ -17,7 +17,7 @@ import {
 } from '../run.ts';
 import { type Attempt, attemptOf } from './attempt.ts';
 import { shareOf } from './authors.ts';
-import { afterChecks, failureOf } from './checks.ts';
+import { afterChecks, couldNotStart, failureOf } from './checks.ts';
 import { conclude } from './conclude.ts';
 import { atSite, checksFor, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
 import { carryIn, takeBack, worktreeOf } from './worktrees.ts';
@@ -27,6 +27,8 @@ export interface Rules {
   seconds: number;
   judge(attempt: Attempt): Promise<Verdict>;
 }
+
+const LACKS_IGNORED = 'A worktree has no ignored files. If the check needs some, retry without isolation.';
 
 /** Gives what the user is to be told. While a worker is editing the run's tree, the others wait for it. */
 export async function settleWorkers(session: Session, rules: Rules): Promise<string[]> {
@@ -111,13 +113,16 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   const before = await takeSnapshot(site.place);
   let snapshot = before;
   let arrived: Change[] = [];
+  let passedThere = false;
 
   const check = async (): Promise<string | undefined> => {
     if (worktree?.reverted.length) return revertNote(worktree.reverted);
     if (worktree?.changes.length) {
       const failure = await firstFailure(site, id, worktree.place.root, new Map());
       await afterChecks(site, worktree.place, worktree.snapshot);
-      if (failure) return failure;
+      // The program may be in an ignored folder, which only the run's tree has.
+      if (failure && !couldNotStart(failure)) return `${LACKS_IGNORED}\n${failure}`;
+      passedThere = !failure;
       const carried = await carryIn(site, snapshot, worktree.changes);
       if (typeof carried === 'string')
         return `The work could not be brought into the run's tree: ${carried}. Redo it in a new agent, on the present files.`;
@@ -125,7 +130,7 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
       snapshot = await takeSnapshot(site.place);
     }
     const failure = await firstFailure(site, id, site.place.root, failures);
-    return failure && arrived.length
+    return failure && passedThere && arrived.length
       ? `It passed in its worktree, but not with the other tasks' work:\n${failure}`
       : failure;
   };
