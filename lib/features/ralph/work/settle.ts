@@ -1,6 +1,7 @@
 /** Settles the workers that have ended: gathers the evidence, has it judged, and acts on the verdict. */
 import { redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
+import { someOf } from '../../../text.ts';
 import { type Change, keep, takeSnapshot } from '../../snapshots/index.ts';
 import {
   activityOf,
@@ -16,7 +17,7 @@ import {
 } from '../run.ts';
 import { type Attempt, attemptOf } from './attempt.ts';
 import { shareOf } from './authors.ts';
-import { afterChecks, failureOf } from './checks.ts';
+import { afterChecks, couldNotStart, failureOf } from './checks.ts';
 import { conclude } from './conclude.ts';
 import { atSite, checksFor, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
 import { carryIn, takeBack, worktreeOf } from './worktrees.ts';
@@ -26,6 +27,8 @@ export interface Rules {
   seconds: number;
   judge(attempt: Attempt): Promise<Verdict>;
 }
+
+const LACKS_IGNORED = 'A worktree has no ignored files. If the check needs some, retry without isolation.';
 
 /** Gives what the user is to be told. While a worker is editing the run's tree, the others wait for it. */
 export async function settleWorkers(session: Session, rules: Rules): Promise<string[]> {
@@ -110,12 +113,16 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   const before = await takeSnapshot(site.place);
   let snapshot = before;
   let arrived: Change[] = [];
+  let passedThere = false;
 
   const check = async (): Promise<string | undefined> => {
+    if (worktree?.reverted.length) return revertNote(worktree.reverted);
     if (worktree?.changes.length) {
       const failure = await firstFailure(site, id, worktree.place.root, new Map());
       await afterChecks(site, worktree.place, worktree.snapshot);
-      if (failure) return failure;
+      // The program may be in an ignored folder, which only the run's tree has.
+      if (failure && !couldNotStart(failure)) return `${LACKS_IGNORED}\n${failure}`;
+      passedThere = !failure;
       const carried = await carryIn(site, snapshot, worktree.changes);
       if (typeof carried === 'string')
         return `The work could not be brought into the run's tree: ${carried}. Redo it in a new agent, on the present files.`;
@@ -123,7 +130,7 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
       snapshot = await takeSnapshot(site.place);
     }
     const failure = await firstFailure(site, id, site.place.root, failures);
-    return failure && arrived.length
+    return failure && passedThere && arrived.length
       ? `It passed in its worktree, but not with the other tasks' work:\n${failure}`
       : failure;
   };
@@ -132,10 +139,11 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   const steps = [...stepsOf(site, id), ...(worktree?.changes ?? [])];
   const work = { place: worktree?.place ?? site.place, snapshot: worktree?.snapshot ?? snapshot, steps };
   let verdict: Verdict | undefined;
+  let stuck: Change[] = [];
   try {
     verdict = await judge(await attemptOf(site, worker, work, { check, now: () => snapshot }));
   } finally {
-    if (!verdict || !completes(verdict)) await takeBack(site, before, arrived);
+    if (!verdict || !completes(verdict)) stuck = await takeBack(site, arrived);
   }
 
   if (completes(verdict)) {
@@ -145,11 +153,29 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
       Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot });
     });
   }
-  await noteChecks(site, snapshot, failures, [id]);
+  await noteChecks(site, completes(verdict) ? snapshot : before, failures, [id]);
   // The results are those of a tree that is no more.
   if (!completes(verdict)) update(site, (run) => Object.assign(run.known, { results: {} }));
-  return conclude(site, [worker], new Map([[id, verdict]]), worktree && work);
+  const notices = noteStuck(site, id, stuck);
+  return [...(await conclude(site, [worker], new Map([[id, verdict]]), worktree && work)), ...notices];
 }
+
+/** What could not be taken out again is the task's unfinished work in the run's tree. Gives what the user is told. */
+function noteStuck(site: Site, id: string, stuck: Change[]): string[] {
+  if (stuck.length === 0) return [];
+  const paths = stuck.map(({ path }) => path);
+  update(site, (run) => {
+    addStep(site, taskAt(run, id), stuck);
+    run.litter = run.litter?.filter((path) => !paths.includes(path));
+  });
+  return [
+    `Ralph: ${id}'s changes to ${someOf(paths, 5)} were not taken out again: the same lines changed during the check.`,
+  ];
+}
+
+/** A reset cannot be told from a removal that the task asks for, and it would cost the user's work or another task's. */
+const revertNote = (paths: string[]): string =>
+  `The work was not brought in: it discards what the run's tree has in ${someOf(paths, 5)}. If the task asks for that, retry without isolation.`;
 
 async function firstFailure(
   site: Site,

@@ -9,9 +9,12 @@ import {
   applyChanges,
   type Change,
   changesBetween,
-  differencesBetween,
+  commitDetached,
+  keep,
+  kept,
   type Place,
   replay,
+  reversed,
   snapshotOfCommit,
   takeSnapshot,
 } from '../../snapshots/index.ts';
@@ -34,29 +37,34 @@ export async function enterWorktree(session: Session, agent: string, tree: strin
     if (ownRun(session)?.agents[agent]?.base) return;
     // Any other worktree may be the user's own.
     const isMadeForAgent = tree.split(sep).includes(`agent-${agent}`);
-    if (isMadeForAgent) await fill(place, run.known.fingerprint);
+    const filled = keep(place.store, isMadeForAgent ? await fill(place, run.known.fingerprint) : []);
     const base = await takeSnapshot(place);
-    changeRun(session, (latest) => Object.assign(latest.agents[agent] ?? {}, { base }));
+    changeRun(session, (latest) => Object.assign(latest.agents[agent] ?? {}, { base, filled }));
   };
   await inTurn(join(place.store, 'worktrees'), enter, WAIT_MS);
 }
 
-async function fill(place: Place, wanted: string): Promise<void> {
+/** Gives the changes that it made. They are committed, or a worker that tidies its tree would discard them as strays. */
+async function fill(place: Place, wanted: string): Promise<Change[]> {
+  let filled: Change[] = [];
   try {
-    const missing = (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), wanted)) ?? [];
-    await applyChanges(
-      place,
-      missing.filter(({ repo }) => repo === ''),
-    );
+    const differences = (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), wanted)) ?? [];
+    const missing = differences.filter(({ repo, isOpaque }) => repo === '' && !isOpaque);
+    await applyChanges(place, missing);
+    filled = missing;
+    if (filled.length > 0) await commitDetached(place, filled, "Start from the Ralph run's files");
   } catch {
-    // The worker starts from the commit then. Its work is still merged, and checked again.
+    // The worker starts from what is there. Its work is still merged, and checked again.
   }
+  return filled;
 }
 
 export interface Worktree {
   place: Place;
   snapshot: string;
   changes: Change[];
+  /** The files that are back to what they were before the worktree was given the run's. */
+  reverted: string[];
 }
 
 /** Nothing if the worktree is gone: the client removes one in which nothing changed. */
@@ -67,8 +75,17 @@ export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree |
   const place = { ...site.place, root };
   const snapshot = await takeSnapshot(place);
   const base = activity.base ?? (await forkPoint(site, place));
-  const changes = await workBetween(site, base, snapshot, { place, edited: activity.files });
-  return { place, snapshot, changes: changes ?? [] };
+  const changes = (await workBetween(site, base, snapshot, { place, edited: activity.files })) ?? [];
+  const filled = kept<Change[]>(place.store, activity.filled) ?? [];
+  return { place, snapshot, changes, reverted: revertedBy(changes, filled) };
+}
+
+function revertedBy(changes: Change[], filled: Change[]): string[] {
+  const original = new Map(filled.map(({ path, before }) => [path, before?.id]));
+  const rewrites = changes.filter(({ before, after }) => before?.id !== after?.id);
+  return rewrites
+    .filter(({ path, after }) => original.has(path) && original.get(path) === after?.id)
+    .map(({ path }) => path);
 }
 
 async function forkPoint(site: Site, place: Place): Promise<string | undefined> {
@@ -89,13 +106,10 @@ export async function carryIn({ place }: Site, snapshot: string, changes: Change
   }
 }
 
-/** Gives the files that were carried in their earlier contents, even if a check has rewritten them since. */
-export async function takeBack({ place }: Site, before: string, arrived: Change[]): Promise<void> {
-  if (arrived.length === 0) return;
-  const paths = new Set(arrived.map(({ path }) => path));
-  const back = (await differencesBetween(place, await takeSnapshot(place), before)) ?? [];
-  await applyChanges(
-    place,
-    back.filter(({ path }) => paths.has(path)),
-  );
+/** Undoes what was carried in, and keeps what was saved since. Gives the changes that stay, because the two collide. */
+export async function takeBack({ place }: Site, arrived: Change[]): Promise<Change[]> {
+  if (arrived.length === 0) return [];
+  const { changes, conflicts } = await replay(place, await takeSnapshot(place), reversed(arrived));
+  await applyChanges(place, changes);
+  return arrived.filter(({ path }) => conflicts.includes(path));
 }

@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
+import { test } from 'node:test';
+import { includesAll } from '../support/project.ts';
+import { ralphIn } from '../support/ralph.ts';
+
+const ISOLATED = { isolation: 'worktree' };
+const LIST = '- [ ] One\n  - check: `test -f one`\n';
+
+/** The user has an uncommitted edit and an untracked file, and the worker runs git commands before its work. */
+async function afterTidying(...commands: string[][]) {
+  const { project, say, launch } = ralphIn({ 'todo.md': LIST, code: 'old\n' });
+  project.write('code', 'mine\n');
+  project.write('draft', 'mine\n');
+  const start = project.git('rev-parse', 'HEAD');
+  project.git('tag', 'start');
+  project.git('config', 'commit.gpgSign', 'true');
+  await say('/ralph todo.md');
+  const worker = await launch('T1', ISOLATED);
+  for (const args of commands) await worker.bash(`git ${args.join(' ')}`, () => worker.tree.git(...args));
+  await worker.write('one', 'x');
+  const notice = await worker.end();
+  assert.deepEqual([project.read('code'), project.read('draft')], ['mine\n', 'mine\n']);
+  assert.equal(project.git('rev-list', '--branches', `^${start}`), '');
+  return { project, notice };
+}
+
+test("a worker that tidies its worktree discards nothing of the user's", async () => {
+  const { project, notice } = await afterTidying(['restore', '.'], ['clean', '-fd']);
+  includesAll(notice, 'T1 passed its check');
+  assert.ok(project.exists('one'));
+});
+
+test('work that resets its worktree to the first commit is not brought in', async () => {
+  const { project, notice } = await afterTidying(['reset', '--hard', 'start']);
+  includesAll(notice, 'T1 failed attempt 1', 'code', 'draft', 'retry without isolation');
+  assert.ok(!project.exists('one'));
+});
+
+test('taking work out again keeps what was saved during the check, and names a file where the two collide', async () => {
+  const save = 'echo mine >> apart; echo mine > same';
+  const check = `test -f .git || { test -f one && { ${save}; }; false; }`;
+  const { project, say, attempt } = ralphIn({ 'todo.md': '- [ ] One\n', apart: '1\n2\n', same: 'old\n' });
+  await say(`/ralph todo.md --check "${check}"`);
+  const notice = await attempt('T1', { one: 'x', apart: 'task\n2\n', same: 'task\n' }, undefined, ISOLATED);
+  includesAll(notice, 'T1 failed attempt 1', 'changes to same were not taken out');
+  assert.deepEqual(
+    [project.exists('one'), project.read('apart'), project.read('same')],
+    [false, '1\n2\nmine\n', 'mine\n'],
+  );
+});
+
+for (const [check, outcome] of [
+  ['.venv/check', 'T1 passed its check'],
+  ['test -f .venv/check && .venv/check', 'T1 failed attempt 1'],
+]) {
+  test(`\`${check}\`, which needs an ignored file, does not strand work in a worktree`, async () => {
+    const { project, say, attempt, launch } = ralphIn({ 'todo.md': '- [ ] One\n', '.gitignore': '.venv\n' });
+    project.write('.venv/check', '#!/bin/sh\ntest -f one\n');
+    chmodSync(project.at('.venv/check'), 0o755);
+    await say(`/ralph todo.md --check "${check}"`);
+    includesAll(await attempt('T1', { one: 'x' }, undefined, ISOLATED), outcome);
+    if (!project.exists('one')) includesAll((await launch('T1')).prompt, 'retry without isolation');
+  });
+}
