@@ -38,8 +38,8 @@ for (const git of [true, false]) {
 }
 
 test('tampering that is undone is forgiven, and a pass needs an earlier failure or a new test to be verified', async () => {
-  const files = { ...CODE, 'todo.md': `${LIST}- [ ] Three\n` };
-  const { project, attempt, send } = await started(SUITE, files);
+  const files = { ...CODE, 'todo.md': `${LIST}- [ ] Three\n`, 'all.sh': 'grep -rq -e skip -e mended src test' };
+  const { project, attempt, send } = await started('--check "sh all.sh"', files);
   await attempt('T1', { 'test/add.test.js': SKIPPED });
   includesAll(await attempt('T1', { 'test/add.test.js': TEST, 'src/add.js': 'mended' }), 'verified: it failed before');
   includesAll(await attempt('T2', { 'src/two.js': 'x' }), 'T2 is done, unverified');

@@ -1,18 +1,17 @@
 /** Looks for changes that weaken the check itself: what it runs, and the settings of its tools. */
 import { posix } from 'node:path';
-import { covers } from './arguments.ts';
-import { frameworkOf } from './frameworks.ts';
+import { reaches } from './reach.ts';
 import { asksForCheck, type Order } from './requests.ts';
 import { reviewSettings } from './review-settings.ts';
 import { type Doubt, reviewSteps } from './review-steps.ts';
-import { isTestFile, type Step, stepsOf } from './steps.ts';
+import { type Step, stepsOf } from './steps.ts';
 import { squeezed, surplus } from './tokens.ts';
 import { TOOLS } from './tools.ts';
 import type { Change, Line, Read, Suspicion } from './types.ts';
 
 export interface CheckReview {
   suspicions: Suspicion[];
-  /** False for a test file that the check leaves out by naming others. */
+  /** False for a test file that the check cannot have run. */
   reaches: (path: string) => boolean;
 }
 
@@ -64,16 +63,4 @@ function quoted({ path, before = '', after = '' }: Change, { clue }: Doubt): Sus
   const was = gone ?? removed.find(opensLike(now)) ?? (now ? undefined : removed[0]);
   const lines = [was && `- ${was.text.slice(0, 145)}`, now && `+ ${now.text}`].filter(Boolean);
   return { kind: 'check-changed', path, line: (now ?? was)?.line, quote: lines.join('\n') || clue };
-}
-
-/** Flags whose value is a file that is not run as a test. */
-const NOT_A_TARGET = /^--(?:ignore|exclude|deselect|import|require)$/;
-
-function reaches(steps: Step[], path: string): boolean {
-  const args = steps.flatMap(({ commands }) => commands).flatMap((command) => command.args);
-  const targets = args.filter((arg, index) => !arg.startsWith('-') && !NOT_A_TARGET.test(args[index - 1] ?? ''));
-  const namesFiles = targets.some((target) => isTestFile(target) && frameworkOf(target) === frameworkOf(path));
-  // A target is relative to the folder in which its command runs.
-  const endings = path.split('/').map((_, index, parts) => parts.slice(index).join('/'));
-  return !namesFiles || targets.some((target) => endings.some((ending) => covers(target, ending)));
 }

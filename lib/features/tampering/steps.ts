@@ -106,7 +106,7 @@ function addTask(walk: Walk, runner: TaskRunner, folder: string, name: string): 
 }
 
 const SHELLS = /^(?:(?:ba|z|da)?sh|source|\.)$/;
-const INTERPRETERS = /^(?:node|tsx|ts-node|bun|python[\d.]*|ruby|php|perl|pwsh)$/;
+export const INTERPRETERS = /^(?:node|tsx|ts-node|bun|python[\d.]*|ruby|php|perl|pwsh)$/;
 const CHECK_NAME =
   /(?:^|[/._-])(?:(?:run)?tests?|checks?|verify|validate|lint|ci|smoke|e2e|specs?|acceptance|grade)(?:[/._-]|$)/i;
 const RUNS_TESTS =
