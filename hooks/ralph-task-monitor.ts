@@ -81,7 +81,13 @@ async function judge(attempt: Attempt): Promise<Verdict> {
   return unverified('its check passes, but was not seen to fail for want of this task, and no test was added');
 }
 
-function judgeUnchanged({ hasCheck, claimsDone, failedBefore, mayHaveWritten }: Attempt): Verdict {
+function judgeUnchanged({ hasCheck, claimsDone, failedBefore, mayHaveWritten, isIsolated }: Attempt): Verdict {
+  if (isIsolated && mayHaveWritten)
+    return notDone(
+      'Nothing came from its worktree: ignored files and the roadmap stay there. Redo it without isolation.',
+    );
+  if (!hasCheck && claimsDone && mayHaveWritten)
+    return unverified('it has no check, and no change that counts is seen');
   if (!hasCheck && claimsDone) return unverified('it has no check, and the worker says that it needs no change');
   if (failedBefore && mayHaveWritten) return unverified('its check passes now, but git sees no change');
   return notDone('The worker changed nothing.');

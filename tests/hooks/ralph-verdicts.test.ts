@@ -157,6 +157,15 @@ test('work in worktrees is ticked once it has arrived, and a conflict is a retry
   assert.deepEqual([project.exists('two'), project.read('todo.md')], [true, OWN_CHECKS.replaceAll('[ ]', '[x]')]);
 });
 
+test('a new roadmap arrives from a worktree, and work that cannot arrive is not ticked', async () => {
+  const { project, attempt } = await started('', { '.gitignore': 'dist\n' });
+  includesAll(await attempt('T1', { 'docs/roadmap.md': 'Plan' }, 'RALPH: DONE', ISOLATED), 'T1 is done');
+  assert.equal(project.read('docs/roadmap.md'), 'Plan');
+  const built = { 'dist/app.js': 'x' };
+  includesAll(await attempt('T2', built, 'RALPH: DONE', ISOLATED), 'T2 failed attempt 1', 'without isolation');
+  includesAll(await attempt('T2', built, 'RALPH: DONE'), 'T2 is done, unverified');
+});
+
 test("work that passes in its worktree and fails in the run's tree is taken out again", async () => {
   const { project, launch } = await started('--check "! test -f one -a -f two"');
   const workers = [await launch('T1', ISOLATED), await launch('T2', ISOLATED)];

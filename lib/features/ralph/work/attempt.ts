@@ -1,6 +1,6 @@
 /** The evidence on one attempt at a task, as the script that judges it gets it. */
 import { type Change, type Place, replay, reversed } from '../../snapshots/index.ts';
-import { activityOf, unfinishedBeside, type Worker } from '../run.ts';
+import { activityOf, isIsolated, unfinishedBeside, type Worker } from '../run.ts';
 import { type Report, readReport } from './report.ts';
 import { review } from './review.ts';
 import { checksFor, type Site, type Step, taskAt, workBetween } from './site.ts';
@@ -12,6 +12,8 @@ export interface Attempt extends Report {
   hasChanged: boolean;
   /** Whether the worker made a call that can write, if only to files that git ignores. */
   mayHaveWritten: boolean;
+  /** Whether it had a worktree of its own, from which only the changes that count are brought in. */
+  isIsolated: boolean;
   /** The lines that weaken the tests or the check, over all the task's attempts. */
   tampering?: string;
   wasSentBack: boolean;
@@ -62,6 +64,7 @@ export async function attemptOf(
     hasFinished: worker.state === 'ended',
     hasChanged: changes.length > 0 || Boolean(task.earned),
     mayHaveWritten: Boolean(activity?.wrote),
+    isIsolated: isIsolated(site.run, worker),
     tampering: findings.tampering,
     wasSentBack: Boolean(task.sent_back),
     testsAdded: isOwn ? findings.testsAdded : 0,

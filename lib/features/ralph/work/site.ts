@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { removeOwn } from '../../../files/own.cjs';
 import { isRunning, quickStartOf } from '../../../processes.ts';
 import type { Session } from '../../../session.ts';
+import { findRoadmap } from '../../roadmap/index.ts';
 import { type Change, changesBetween, kept, type Place } from '../../snapshots/index.ts';
 import { treeAt } from '../delegation.ts';
 import { withOriginals } from '../originals.ts';
@@ -90,14 +91,16 @@ export function stepsOf({ run, place }: Site, id: string): Step[] {
   return (taskAt(run, id).steps ?? []).flatMap((step) => kept<Step[]>(place.store, step) ?? []);
 }
 
-/** The changes that count as work: not the list's ticks, not the roadmap, and not what a check leaves behind. */
+/** The changes that count as work: not the list's ticks, not edits to the roadmap, and not what a check leaves behind. */
 export async function workBetween(
-  { run, place: own }: Site,
+  { session, run, place: own }: Site,
   from: string | undefined,
   to: string,
   { place = own, edited = [] }: { place?: Place; edited?: string[] } = {},
 ): Promise<Change[] | undefined> {
   const litter = new Set(run.litter?.filter((path) => !edited.includes(path)));
   const changes = await changesBetween(place, from, to);
-  return changes?.filter(({ path }) => path !== run.file && !litter.has(path) && !/(^|\/)roadmap\.md$/i.test(path));
+  const roadmap = findRoadmap(session.project.root);
+  const editsRoadmap = ({ path, before }: Change): boolean => path === roadmap && Boolean(before);
+  return changes?.filter((change) => change.path !== run.file && !litter.has(change.path) && !editsRoadmap(change));
 }
