@@ -210,9 +210,8 @@ async function startRun(
   const isWritten = request.word || existsSync(join(project.root, file));
   let list: TaskList = isWritten ? await listToRun(project.root, file) : { tasks: [], warnings: [] };
   const branch = request.commit ? list.branchName : undefined;
-  if (request.commit) await prepareCommits(project.root, branch);
-  // The branch may have its own version of the list.
-  if (branch) list = await listToRun(project.root, file);
+  const goBack = request.commit && (await prepareCommits(project.root, branch));
+  if (branch && goBack) list = await listOnBranch(project.root, file, branch, goBack);
 
   for (const replaced of [own ?? [], others.filter((run) => run.file === file)].flat()) stop(session, replaced);
   const start = {
@@ -238,6 +237,25 @@ async function listToRun(root: string, file: string): Promise<TaskList> {
   const list = await readList(root, file);
   if (list.tasks.some(({ ticked }) => !ticked)) return list;
   throw new Error([`Every task to run in ${file} is already ticked.`, ...list.warnings].join(' '));
+}
+
+/** The branch may have its own version of the list, or none. A start that is refused leaves the checkout as it was. */
+async function listOnBranch(
+  root: string,
+  file: string,
+  branch: string,
+  goBack: () => Promise<unknown>,
+): Promise<TaskList> {
+  try {
+    return await listToRun(root, file);
+  } catch (error) {
+    const cause = existsSync(resolve(root, file)) ? errorMessage(error) : `It has no ${file}.`;
+    const checkout = await goBack().then(
+      () => 'The checkout is back where it was.',
+      (failure) => `The checkout is still on it: ${errorMessage(failure)}`,
+    );
+    throw new Error(`The list's branchName, ${branch}, is a branch that exists already. ${cause} ${checkout}`);
+  }
 }
 
 async function resume(session: Session, earlier: Run, { check, commit, max_iterations }: Request): Promise<Answer[]> {

@@ -258,6 +258,18 @@ test("commits go to the list's branch, a failing hook loses nothing, and blocked
   assert.deepEqual(['a', 'half', 'two'].map(project.read), ['2\na\nmine\n', '3', 'unlinted']);
 });
 
+test("a start that is refused on the list's branch goes back, and says why", async () => {
+  const { project, say } = ralphIn({ a: 'a' });
+  project.git('branch', 'ralph/x');
+  project.write('prd.json', { branchName: 'ralph/x', userStories: [{ id: 'one', title: 'One', passes: false }] });
+  project.commit('Add the list');
+  for (const branch of ['main', '']) {
+    includesAll((await say('/ralph prd.json --commit')).block, 'ralph/x', 'It has no prd.json', 'back where it was');
+    assert.deepEqual([project.git('branch', '--show-current'), project.exists('prd.json')], [branch, true]);
+    project.git('switch', '-q', '--detach');
+  }
+});
+
 test('the item that was done is ticked, though the user has renumbered the list', async () => {
   const { project, launch } = await started('', { 'todo.md': '- [ ] 1. Parse\n- [ ] 2. Print\n' });
   const worker = await launch('1');

@@ -8,18 +8,24 @@ import { commitChanges } from '../../snapshots/index.ts';
 import { tick } from '../task-list.ts';
 import { type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 
-/** Goes to the list's branch, which is made if it is new. Throws if no commit could be made there. */
-export async function prepareCommits(root: string, branch: string | undefined): Promise<void> {
+/** Goes to the list's branch, which is made if it is new, and gives the way back. Throws if no commit could be made. */
+export async function prepareCommits(
+  root: string,
+  branch: string | undefined,
+): Promise<(() => Promise<unknown>) | undefined> {
   const head = await gitHead(root);
   if (!head) throw new Error('--commit needs a git repository.');
   if (!(await git(root, ['var', 'GIT_COMMITTER_IDENT'])))
     throw new Error("--commit needs git's user.name and user.email.");
-  if (!branch || branch === head.branch) return;
+  if (!branch || branch === head.branch) return undefined;
   const isValid =
     !branch.startsWith('-') && (await git(root, ['check-ref-format', `refs/heads/${branch}`])) !== undefined;
   if (!isValid) throw new Error(`The list's branchName, "${oneLine(branch, 100)}", is not a valid branch name.`);
   const exists = await git(root, ['rev-parse', '--verify', `refs/heads/${branch}`]);
-  await git(root, ['switch', ...(exists ? [] : ['--create']), branch], { throws: true, timeoutSeconds: 45 });
+  const switchTo = (...target: string[]): Promise<unknown> =>
+    git(root, ['switch', ...target], { throws: true, timeoutSeconds: 45 });
+  await switchTo(...(exists ? [] : ['--create']), branch);
+  return () => (head.branch === 'HEAD' ? switchTo('--detach', '-') : switchTo(head.branch));
 }
 
 /** Gives what the user is told. Changes that could not be committed stay in the tree. */
