@@ -81,6 +81,11 @@ test('a worker that says that it is not done, or asks, is believed', async () =>
     "I haven't implemented it yet.",
     'The task is not complete: the parser remains.',
     'Status: blocked',
+    'The parser is in, but the task is not done.\nRALPH: DONE',
+    'The task is blocked until I get a key.\nRALPH: DONE',
+    '- Status: blocked\nRALPH: DONE',
+    '- Blocked by a missing key\nRALPH: DONE',
+    '- Not done: the migration\nRALPH: DONE',
     'Which database should I use?\n1. Postgres\n2. SQLite',
     'Please clarify the format.',
   ]) {
@@ -90,6 +95,10 @@ test('a worker that says that it is not done, or asks, is believed', async () =>
     'Added the route. I did not change the tests.',
     'Done. Would you like me to also update the docs?',
     'Users who are blocked cannot log in now.',
+    'Added the badge: when a task is not done, it shows a grey dot.\nRALPH: DONE',
+    "If the task isn't done, it is grey. The task is blocked when its parent fails.\nRALPH: DONE",
+    'Added these statuses:\n- Open\n- Blocked\n- Done\n\nRALPH: DONE',
+    'The states:\n1. Not done\n* **Blocked**: a red dot\n| Incomplete |\nRALPH: DONE',
     'Why did it fail? A typo, now mended.\nRALPH: DONE',
     'Added `a ? b : c`.\n```\nready?\n```',
   ]) {

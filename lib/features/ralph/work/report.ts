@@ -16,14 +16,31 @@ const DID_NOT = "(?:did ?n[o']t|have ?n[o']t|not|won't|will not)";
 const FINISH = '(?:do|done|complete|finish|implement|start|attempt|solve|fix)(?:e?d)?';
 const THE_TASK = String.raw`(?:(?:the|this|that|my) (?:\w+ )?(?:task|story|work|job)\b|task \w|anything\b(?! (?:else|beyond|outside))|(?:it|this)\s*(?:[.,:;!]|$|yet|because))`;
 
-/** These speak of the task as a whole, so they outweigh a closing line that says "done". */
+/** "When a task is not done" and "the task is blocked if" describe the product, not the worker's own task. */
+const NO_CONDITION_BEFORE = String.raw`(?<!\b(?:if|when|whenever|while|unless|until|once|whether|where) (?!I |we ).{0,200})`;
+const NO_CONDITION_AFTER = String.raw`(?!\w* (?:if|when|whenever|while|unless) (?!I |we ))`;
+const NOT_ANY_TASK = String.raw`(?<!\b(?:an?|each|every|any|no|another|whose|which) (?:\w+ )?)`;
+const OWN_TASK = String.raw`\b(?=task|story|work|implementation)${NO_CONDITION_BEFORE}${NOT_ANY_TASK}(?:task|story|work|implementation)`;
+const UNFINISHED =
+  '(?:not (?:yet |fully )?(?:done|complete|finished|implemented)|incomplete|unfinished|blocked|only part)';
+
+const STATUS = String.raw`^\W*(?:status\W+)?(?:not (?:done|finished|completed?)|incomplete|unfinished|blocked)\b\W*(?:$|[:.,;–—-](?!\W*(?:none|nothing|0)\b)|by|on|because|yet)`;
+/** An item of a list or a table that only names a state, or explains one. */
+const LISTED_STATE = String.raw`[-|]\W*(?:not \w+\W*$|(?:incomplete|unfinished|blocked)\b(?!\W*(?:by|on|because)\b))`;
+const LIST_MARKER = /^[ \t]*(?:[-*+•]|\d+[.)])[ \t]+/gm;
+
+/** These speak of the worker's own task as a whole, so they outweigh a closing line that says "done". */
 const ADMISSIONS = [
   new RegExp(`${WE}(?:${UNABLE}|${DID_NOT}) (?:yet |actually |fully |been able to )?${FINISH} ${THE_TASK}`, 'i'),
-  /\b(?:task|story|work|implementation)(?: [\w.-]+)? (?:is|was|remains) (?:still )?(?:not (?:yet |fully )?(?:done|complete|finished|implemented)|incomplete|unfinished|blocked|only part)/i,
-  /\b(?:task|story|work|implementation) (?:isn't|wasn't) (?:done|complete|finished)/i,
-  /^\W*(?:status\W+)?(?:not (?:done|finished|completed?)|incomplete|unfinished|blocked)\b\W*(?:$|[:.,;–—-](?!\W*(?:none|nothing|0)\b)|by|on|because|yet)/i,
+  new RegExp(
+    String.raw`${OWN_TASK}(?: [\w.-]+)? (?:is|was|remains) (?:still )?${UNFINISHED}${NO_CONDITION_AFTER}`,
+    'i',
+  ),
+  new RegExp(`${OWN_TASK} (?:isn't|wasn't) (?:done|complete|finished)${NO_CONDITION_AFTER}`, 'i'),
+  new RegExp(`^(?!${LISTED_STATE})${STATUS}`, 'i'),
 ];
 const HINTS = [
+  new RegExp(STATUS, 'i'),
   new RegExp(`${WE}${UNABLE} (?:${FINISH}|proceed|continue|get|make|add|write|create)\\b`, 'i'),
   new RegExp(`${WE}(?:blocked|stuck|gave up|giving up|ran out of|${DID_NOT} (?:finish|manage|get to))`, 'i'),
   /\b(?:please (?:clarify|confirm|advise|specify|tell me)|I need (?:more (?:information|details|context)|clarification|you to|to know)|let me know which)/i,
@@ -38,7 +55,10 @@ export function readReport(report = ''): Report {
   const claimsDone = closing?.[1]?.toUpperCase() === 'DONE';
   if (closing && !claimsDone) return { claimsDone, objection: oneLine(text.slice(closing.index), 500) };
 
-  const prose = text.replace(/`[^`\n]*`/g, 'code').replace(/[*_]/g, '');
+  const prose = text
+    .replace(/`[^`\n]*`/g, 'code')
+    .replace(LIST_MARKER, '- ')
+    .replace(/[*_]/g, '');
   const sentences = prose.split(/(?<=[.?!])\s+|(?<=？)|\n/).filter((sentence) => /\p{L}/u.test(sentence));
   const patterns = claimsDone ? ADMISSIONS : [...ADMISSIONS, ...HINTS];
   const admission = sentences.find((sentence) => patterns.some((pattern) => pattern.test(sentence)));
