@@ -53,6 +53,15 @@ test('tampering that is undone is forgiven, and a pass needs an earlier failure 
   );
 });
 
+test('a task that was sent back casts doubt on others only until it has restored the test', async () => {
+  const list = `${OWN_CHECKS}- [ ] Three\n  - check: \`test -f three\`\n`;
+  const { attempt } = await started('', { ...CODE, 'todo.md': list });
+  includesAll(await attempt('T1', { 'test/add.test.js': SKIPPED }), 'T1 is sent back');
+  includesAll(await attempt('T2', { two: 'x' }), "T2 is done, unverified: the tree holds T1's changes");
+  includesAll(await attempt('T1', { 'test/add.test.js': TEST, scratch: 'x' }), 'T1 failed attempt 1');
+  includesAll(await attempt('T3', { three: 'x' }), 'T3 passed its check and is verified');
+});
+
 test("mending an earlier attempt's or another task's breakage verifies nothing", async () => {
   const { attempt } = await started('--check "! grep -r bug src"', CODE);
   includesAll(await attempt('T1', { 'src/add.js': 'bug' }), 'failed attempt 1');

@@ -1,9 +1,9 @@
 /** The evidence on one attempt at a task, as the script that judges it gets it. */
 import { type Change, type Place, replay, reversed } from '../../snapshots/index.ts';
-import { activityOf, isIsolated, unfinishedBeside, type Worker } from '../run.ts';
+import { activityOf, isIsolated, type Task, unfinishedBeside, type Worker } from '../run.ts';
 import { type Report, readReport } from './report.ts';
 import { review } from './review.ts';
-import { checksFor, type Site, type Step, taskAt, workBetween } from './site.ts';
+import { checksFor, type Site, type Step, stepsOf, taskAt, workBetween } from './site.ts';
 
 export interface Attempt extends Report {
   /** False if the worker failed or was killed. */
@@ -51,7 +51,7 @@ export async function attemptOf(
     const since = await workBetween(site, task.start?.snapshot, now());
     if (!since || task.earned) return 'what the project held before it is not known';
     if (work.steps.every(({ isShared }) => isShared)) return 'no change can be seen that is surely its own';
-    const suspect = unfinishedBeside(site.run, task.id).find(({ sent_back }) => sent_back);
+    const suspect = await weakenerBeside(site, task.id, now());
     if (suspect) return `the tree holds ${suspect.id}'s changes, which may weaken the check`;
     // Other tasks, agents without one and the user may have been at the tests too.
     const all = await review(site, site.place, task.id, since);
@@ -73,6 +73,17 @@ export async function attemptOf(
     check,
     doubt,
   };
+}
+
+/** Another task that was sent back, and has not undone what it was sent back for. */
+async function weakenerBeside(site: Site, id: string, snapshot: string): Promise<Task | undefined> {
+  const { place } = site;
+  for (const other of unfinishedBeside(site.run, id).filter(({ sent_back }) => sent_back)) {
+    const { changes } = await netOf({ place, snapshot, steps: stepsOf(site, other.id) });
+    const { tampering, isComplete } = await review(site, place, other.id, changes);
+    if (tampering || !isComplete || other.earned) return other;
+  }
+  return undefined;
 }
 
 /** A repository that came or went may have held tests. */
