@@ -269,7 +269,7 @@ test("commits go to the list's branch, a failing hook loses nothing, and blocked
   includesAll(await attempt('one', { half: '3' }), 'is blocked', 'taken out of the tree');
   assert.deepEqual([project.read('a'), project.exists('half')], ['a\nmine\n', false]);
   includesAll(await attempt('two', { two: 'unlinted' }), 'not committed', '+unlinted');
-  includesAll(await attempt('three', { three: 'x' }), 'three passed its check', 'Committed as');
+  includesAll(await attempt('three', { three: 'x' }), 'three passed its check', 'Committed as', 'uncommitted of two');
   includesAll((await send('Stop')).notice, 'Not committed: two', 'one.patch', '--commit');
   assert.equal(project.git('log', '--format=%s', 'main..ralph/x'), 'three');
   project.git('apply', stored().tasks[0].patch);

@@ -41,7 +41,14 @@ export async function commitTask(site: Site, id: string): Promise<string> {
     uncommitted = tail(oneLine(redact(errorMessage(error))), 400);
   }
   update(site, (run) => Object.assign(taskAt(run, id), { commit, uncommitted }));
-  const notes = [commit && `Committed as ${commit}.`, uncommitted && `Left in the tree, not committed: ${uncommitted}`];
+  const missing = site.run.tasks.flatMap((other) => (other.id !== id && other.uncommitted ? other.id : []));
+  const lack =
+    missing.length > 0 && `The commit lacks what was left uncommitted of ${someOf(missing, 5)}, and may need it.`;
+  const notes = [
+    commit && `Committed as ${commit}.`,
+    commit && lack,
+    uncommitted && `Left in the tree, not committed: ${uncommitted}`,
+  ];
   return notes.filter(Boolean).join(' ');
 }
 
