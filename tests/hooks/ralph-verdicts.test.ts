@@ -54,12 +54,13 @@ test('tampering that is undone is forgiven, and a pass needs an earlier failure 
 });
 
 test('a task that was sent back casts doubt on others only until it has restored the test', async () => {
-  const list = `${OWN_CHECKS}- [ ] Three\n  - check: \`test -f three\`\n`;
-  const { attempt } = await started('', { ...CODE, 'todo.md': list });
+  const files = { ...CODE, 'todo.md': `${OWN_CHECKS}- [ ] Three\n`, 'all.sh': 'true' };
+  const { attempt } = await started('--check "sh all.sh"', files);
   includesAll(await attempt('T1', { 'test/add.test.js': SKIPPED }), 'T1 is sent back');
   includesAll(await attempt('T2', { two: 'x' }), "T2 is done, unverified: the tree holds T1's changes");
   includesAll(await attempt('T1', { 'test/add.test.js': TEST, scratch: 'x' }), 'T1 failed attempt 1');
-  includesAll(await attempt('T3', { three: 'x' }), 'T3 passed its check and is verified');
+  const added = "test('subtracts', () => {\n  assert.equal(sub(3, 2), 1);\n});\n";
+  includesAll(await attempt('T3', { 'test/sub.test.js': added }), 'verified: 1 test added');
 });
 
 test("mending an earlier attempt's or another task's breakage verifies nothing", async () => {
