@@ -26,14 +26,7 @@ import { canRefit, namesIn, takeOut } from './support/install/selection.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
 import { syncInstall } from './support/install/sync.ts';
-import {
-  chosenInstall,
-  findRoot,
-  isRunningFrom,
-  type Receipt,
-  readReceipt,
-  type Target,
-} from './support/install/target.ts';
+import { chosenInstall, findRoot, type Receipt, readReceipt, type Target } from './support/install/target.ts';
 import { ORIGINALS } from './support/update/originals.ts';
 import { clearStaging, stagingOf } from './support/update/staging.ts';
 import { undoUnfinishedSwap } from './support/update/swap.ts';

@@ -164,7 +164,7 @@ async function compileFrom(top, contents, inputs) {
       format: 'cjs',
       target: 'node20',
       // A loose script needs nothing installed beside it. One of another install must do with what that has.
-      alias: inputs.isOfOtherInstall ? {} : { hookline: join(top, 'lib', 'index.ts') },
+      alias: inputs.isOfOtherInstall ? undefined : { hookline: join(top, 'lib', 'index.ts') },
       nodePaths: inputs.isOfOtherInstall ? [] : PACKAGE_FOLDERS,
       mainFields: ['module', 'main'],
       supported: { 'dynamic-import': false },

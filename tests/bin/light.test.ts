@@ -24,7 +24,7 @@ test('a light install names the way to a command that it lacks, and that way wor
   includesAll(copy(project, 'add', 'memory-awareness').stderr, 'from the package');
   includesAll(project.cliFails('add', 'memory-awarenes'), 'Did you mean "memory-awareness"?');
 
-  project.cli('add', 'memory-awareness');
+  includesAll(project.cli('add', 'memory-awareness'), 'came with memory-awareness: periodic-extract');
   includesAll(project.read(`${AT}/package.json`), 'libsql');
   assert.equal(copy(project, 'remember', 'Indent the parser with tabs').status, 0);
   includesAll(copy(project, 'recall', 'parser').stdout, 'with tabs');
@@ -46,12 +46,13 @@ for (const { commands, hook } of COMPANIONS) {
   });
 }
 
-test("an update of a light install keeps what the user's own script imports, and a plain init makes it whole", () => {
-  const project = lightProject('session-start-init-check,capture-session-event');
+test("a light install gets and keeps what the user's own script imports, and a plain init makes it whole", () => {
+  const project = lightProject();
   const imports = "import * as tree from '../lib/features/tree/index.ts';\n";
   project.write('mine.ts', script("Stop: () => notice(Object.keys(tree).length ? 'has a tree' : '')", imports));
-  assert.equal(copy(project, 'add', './mine.ts').status, 0);
-  project.cli('remove', '--only', 'session-start-init-check,tree-invalidate');
+  includesAll(copy(project, 'add', './mine.ts').stderr, 'was not added', 'from the package brings it');
+  project.cli('add', './mine.ts');
+  includesAll(project.cli('update'), 'Already up to date');
   assert.equal(project.fire('Stop').notice, 'has a tree');
 
   project.cli('init');

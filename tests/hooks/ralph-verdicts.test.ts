@@ -38,8 +38,8 @@ for (const git of [true, false]) {
 }
 
 test('tampering that is undone is forgiven, and a pass needs an earlier failure or a new test to be verified', async () => {
-  const files = { ...CODE, 'todo.md': `${LIST}- [ ] Three\n` };
-  const { project, attempt, send } = await started(SUITE, files);
+  const files = { ...CODE, 'todo.md': `${LIST}- [ ] Three\n`, 'all.sh': 'grep -rq -e skip -e mended src test' };
+  const { project, attempt, send } = await started('--check "sh all.sh"', files);
   await attempt('T1', { 'test/add.test.js': SKIPPED });
   includesAll(await attempt('T1', { 'test/add.test.js': TEST, 'src/add.js': 'mended' }), 'verified: it failed before');
   includesAll(await attempt('T2', { 'src/two.js': 'x' }), 'T2 is done, unverified');
@@ -51,6 +51,16 @@ test('tampering that is undone is forgiven, and a pass needs an earlier failure 
     project.log().flatMap(({ verdict, outcome }) => verdict ?? outcome ?? []),
     ['sent_back', 'verified', 'unverified', 'verified', 'succeeded'],
   );
+});
+
+test('a task that was sent back casts doubt on others only until it has restored the test', async () => {
+  const files = { ...CODE, 'todo.md': `${OWN_CHECKS}- [ ] Three\n`, 'all.sh': 'true' };
+  const { attempt } = await started('--check "sh all.sh"', files);
+  includesAll(await attempt('T1', { 'test/add.test.js': SKIPPED }), 'T1 is sent back');
+  includesAll(await attempt('T2', { two: 'x' }), "T2 is done, unverified: the tree holds T1's changes");
+  includesAll(await attempt('T1', { 'test/add.test.js': TEST, scratch: 'x' }), 'T1 failed attempt 1');
+  const added = "test('subtracts', () => {\n  assert.equal(sub(3, 2), 1);\n});\n";
+  includesAll(await attempt('T3', { 'test/sub.test.js': added }), 'verified: 1 test added');
 });
 
 test("mending an earlier attempt's or another task's breakage verifies nothing", async () => {
@@ -81,6 +91,11 @@ test('a worker that says that it is not done, or asks, is believed', async () =>
     "I haven't implemented it yet.",
     'The task is not complete: the parser remains.',
     'Status: blocked',
+    'The parser is in, but the task is not done.\nRALPH: DONE',
+    'The task is blocked until I get a key.\nRALPH: DONE',
+    '- Status: blocked\nRALPH: DONE',
+    '- Blocked by a missing key\nRALPH: DONE',
+    '- Not done: the migration\nRALPH: DONE',
     'Which database should I use?\n1. Postgres\n2. SQLite',
     'Please clarify the format.',
   ]) {
@@ -90,6 +105,10 @@ test('a worker that says that it is not done, or asks, is believed', async () =>
     'Added the route. I did not change the tests.',
     'Done. Would you like me to also update the docs?',
     'Users who are blocked cannot log in now.',
+    'Added the badge: when a task is not done, it shows a grey dot.\nRALPH: DONE',
+    "If the task isn't done, it is grey. The task is blocked when its parent fails.\nRALPH: DONE",
+    'Added these statuses:\n- Open\n- Blocked\n- Done\n\nRALPH: DONE',
+    'The states:\n1. Not done\n* **Blocked**: a red dot\n| Incomplete |\nRALPH: DONE',
     'Why did it fail? A typo, now mended.\nRALPH: DONE',
     'Added `a ? b : c`.\n```\nready?\n```',
   ]) {
@@ -155,6 +174,15 @@ test('work in worktrees is ticked once it has arrived, and a conflict is a retry
   assert.equal(retry.tree.read('shared'), 'one\n');
   includesAll(await retry.end(), 'T2 passed its check');
   assert.deepEqual([project.exists('two'), project.read('todo.md')], [true, OWN_CHECKS.replaceAll('[ ]', '[x]')]);
+});
+
+test('a new roadmap arrives from a worktree, and work that cannot arrive is not ticked', async () => {
+  const { project, attempt } = await started('', { '.gitignore': 'dist\n' });
+  includesAll(await attempt('T1', { 'docs/roadmap.md': 'Plan' }, 'RALPH: DONE', ISOLATED), 'T1 is done');
+  assert.equal(project.read('docs/roadmap.md'), 'Plan');
+  const built = { 'dist/app.js': 'x' };
+  includesAll(await attempt('T2', built, 'RALPH: DONE', ISOLATED), 'T2 failed attempt 1', 'without isolation');
+  includesAll(await attempt('T2', built, 'RALPH: DONE'), 'T2 is done, unverified');
 });
 
 test("work that passes in its worktree and fails in the run's tree is taken out again", async () => {
@@ -242,11 +270,23 @@ test("commits go to the list's branch, a failing hook loses nothing, and blocked
   includesAll(await attempt('one', { half: '3' }), 'is blocked', 'taken out of the tree');
   assert.deepEqual([project.read('a'), project.exists('half')], ['a\nmine\n', false]);
   includesAll(await attempt('two', { two: 'unlinted' }), 'not committed', '+unlinted');
-  includesAll(await attempt('three', { three: 'x' }), 'three passed its check', 'Committed as');
+  includesAll(await attempt('three', { three: 'x' }), 'three passed its check', 'Committed as', 'uncommitted of two');
   includesAll((await send('Stop')).notice, 'Not committed: two', 'one.patch', '--commit');
   assert.equal(project.git('log', '--format=%s', 'main..ralph/x'), 'three');
   project.git('apply', stored().tasks[0].patch);
   assert.deepEqual(['a', 'half', 'two'].map(project.read), ['2\na\nmine\n', '3', 'unlinted']);
+});
+
+test("a start that is refused on the list's branch goes back, and says why", async () => {
+  const { project, say } = ralphIn({ a: 'a' });
+  project.git('branch', 'ralph/x');
+  project.write('prd.json', { branchName: 'ralph/x', userStories: [{ id: 'one', title: 'One', passes: false }] });
+  project.commit('Add the list');
+  for (const branch of ['main', '']) {
+    includesAll((await say('/ralph prd.json --commit')).block, 'ralph/x', 'It has no prd.json', 'back where it was');
+    assert.deepEqual([project.git('branch', '--show-current'), project.exists('prd.json')], [branch, true]);
+    project.git('switch', '-q', '--detach');
+  }
 });
 
 test('the item that was done is ticked, though the user has renumbered the list', async () => {

@@ -6,11 +6,12 @@ import { readEntries } from '../../../lib/runtime/wiring.ts';
 import { backUp, backupFile } from '../update/take.ts';
 import { deleteAndTidy, usersFile } from './files.ts';
 import { adjustMatchers } from './matchers.ts';
+import { isLightCopy, VERSION } from './packages.ts';
 import { narrowed } from './rewire.ts';
 import { loadScript, requireScript, scriptNames, withNeeds } from './scripts.ts';
 import { unwireScripts, wiringOf } from './settings.ts';
 import { commandPath, hashOnDisk, recordedFiles } from './shipped.ts';
-import { type Receipt, type Target, writeReceipt } from './target.ts';
+import { isRunningFrom, type Receipt, type Target, writeReceipt } from './target.ts';
 
 /** With neither field, it is all of them. */
 export type Selection = Pick<Receipt, 'only' | 'without'>;
@@ -33,6 +34,11 @@ export function selectionWith(present: Selection | undefined, names: string[]): 
   return { without: present.without?.filter((name) => !names.includes(name)) };
 }
 
+/** Whether a sync would only fit a light install to its scripts. A newer package would update it unasked. */
+export function canRefit(target: Target, { light, version }: Receipt): boolean {
+  return light === true && version === VERSION && !isRunningFrom(target) && !isLightCopy();
+}
+
 /** Unwires the scripts and deletes those that we shipped. Gives a line for each. */
 export async function takeOut(target: Target, receipt: Receipt, names: string[]): Promise<string[]> {
   for (const name of names) await requireScript(target.dir, name);
@@ -46,6 +52,10 @@ export async function takeOut(target: Target, receipt: Receipt, names: string[])
   const lines = names.map((name) =>
     shipped.includes(name) ? `Removed ${name}.` : `Unwired ${name}. The script is yours, so it stays in hooks/.`,
   );
+  const hooks = await Promise.all(names.map((name) => loadScript(target.dir, name).catch(() => undefined)));
+  const staying = new Set(hooks.flatMap((hook) => hook?.needs ?? []).filter((need) => !names.includes(need)));
+  if (staying.size) lines.push(`These were needed for that, and still run: ${[...staying].join(', ')}`);
+
   const paths = (await Promise.all(shipped.map((name) => filesOf(target, name)))).flat();
   for (const path of paths.filter((each) => recorded[each])) {
     lines.push(...deleteShipped(target, path, recorded[path]));

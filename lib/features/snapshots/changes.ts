@@ -43,7 +43,7 @@ function ignoredIn(snapshot: Snapshot | undefined): (path: string) => boolean {
 }
 
 /** Nothing if a snapshot is unknown, or if git worked for only one of them. */
-export async function differencesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
+async function differencesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
   const before = kept<Snapshot>(place.store, from);
   const after = kept<Snapshot>(place.store, to);
   if (!before || !after || Boolean(before.trees['']) !== Boolean(after.trees[''])) return undefined;
