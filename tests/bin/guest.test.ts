@@ -106,7 +106,7 @@ async function startRegistry(context, { answers }) {
 test("npm asks the registries of the project's .npmrc, but not for a user-wide install", async (context) => {
   const { asked, url } = await startRegistry(context, { answers: true });
   const project = makeProject({
-    files: { '.npmrc': `registry=${url}/project/\n@ast-grep:registry = "${url}/scope/"` },
+    files: { '.npmrc': `registry=${url}/project/\n@exodus:registry = "${url}/scope/"` },
   });
   project.write('package.json', {});
   project.write(join(project.home, '.npmrc'), `registry=${url}/user/\nupdate-notifier=false\n`);
@@ -155,7 +155,7 @@ test("a clone's links lead no command out of our own files", () => {
     fs.renameSync(outside.at('moved'), project.at(path));
   };
 
-  fs.rmSync(project.at('.claude/hookline/lib/tools.ts'));
+  fs.rmSync(project.at('.claude/hookline/lib/runtime/cannot-start.cjs'));
   linking('.claude/hookline/lib', () => includesAll(project.cliFails('update'), 'lib is a link'));
   linking('.claude/hookline/hooks', () => includesAll(project.cliFails('new', 'mine'), 'hooks is a link'));
   linking('.claude/hookline.json', () => includesAll(project.cliFails('enable', 'periodic-extract'), 'leads out'));
