@@ -32,7 +32,9 @@ export const CHANGES: Changes[] = [
       'newRun',
       'openRuns',
       'ownRun',
+      'readyTasks',
       'takeOver',
+      'taskOf',
       // These refuse a path outside Hookline's own folders.
       'appendRecords',
       'appendWhileLocked',
