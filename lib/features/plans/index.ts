@@ -4,6 +4,8 @@ import type { EventOf } from '../../runtime/events.ts';
 import { asFields, asText } from '../../values.ts';
 import { type Item, parseMarkdown, plainText } from '../markdown/index.ts';
 
+export { findRoadmap } from './roadmap-file.ts';
+
 /** The plan that this event approves, or an empty string. */
 export function approvedPlan(event: EventOf<'PostToolUse'> | EventOf<'UserPromptSubmit'>): string {
   // Approving with "clear context" skips the tool's event, and sends the plan as the next prompt.

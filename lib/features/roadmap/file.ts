@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
 import { inTurn, WAIT_MS } from '../../files/lock.ts';
-import { listFolder, readState, updateState } from '../../files/state.ts';
+import { readState, updateState } from '../../files/state.ts';
 import { editText, readText } from '../../files/text-file.ts';
-import { leadsOut } from '../../files/tracked.ts';
 import { now } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { isCopyOf, redactDeep } from '../../redact.ts';
@@ -30,15 +29,6 @@ export interface Tracking {
   /** Where the commits have been read up to. */
   branch: string | null;
   commit: string | null;
-}
-
-/** Its path from the root. */
-export function findRoadmap(root: string): string | undefined {
-  for (const folder of ['', '.claude/', 'docs/']) {
-    const name = listFolder(join(root, folder)).find((each) => each.toLowerCase() === 'roadmap.md');
-    if (name && !leadsOut(root, join(root, folder, name))) return folder + name;
-  }
-  return undefined;
 }
 
 const trackingFile = (project: Project): string => join(project.stateDir, 'roadmap.json');

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { removeOwn } from '../../../files/own.cjs';
 import { isRunning, quickStartOf } from '../../../processes.ts';
 import type { Session } from '../../../session.ts';
-import { findRoadmap } from '../../roadmap/index.ts';
+import { findRoadmap } from '../../plans/index.ts';
 import { type Change, changesBetween, kept, type Place } from '../../snapshots/index.ts';
 import { treeAt } from '../delegation.ts';
 import { withOriginals } from '../originals.ts';
