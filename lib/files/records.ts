@@ -31,17 +31,25 @@ export interface Cursor {
 export const newCursor = (): Cursor => ({ offset: 0, damaged: 0 });
 
 /** A missing file has no records. A last line that is still being written is left for the next read. */
-export function* readRecords(
+export function readRecords(file: string, cursor?: Cursor, isWanted?: (line: string) => boolean): Generator<Fields> {
+  return skimRecords(file, cursor, isWanted && ((bytes) => (isWanted(bytes.toString()) ? undefined : [])));
+}
+
+/** Like `readRecords`. Where `skim` gives the records that stand for a line, it is neither decoded nor parsed. */
+export function* skimRecords(
   file: string,
   cursor: Cursor = newCursor(),
-  isWanted?: (line: string) => boolean,
+  skim?: (line: Buffer) => Fields[] | undefined,
 ): Generator<Fields> {
   if (!existsSync(file)) return;
-  for (const { text, end, terminated } of readLines(file, cursor.offset)) {
-    if (terminated && isWanted && !isWanted(text)) {
+  for (const { bytes, end, terminated } of readLines(file, cursor.offset)) {
+    const skimmed = terminated ? skim?.(bytes) : undefined;
+    if (skimmed) {
       cursor.offset = end;
+      yield* skimmed;
       continue;
     }
+    const text = bytes.toString();
     const whole = parseFields(text);
     const records = whole ? [whole] : unglue(text.trim());
     if (!terminated && !whole) return;
@@ -57,7 +65,8 @@ export function readOwnRecords(file: string, cursor?: Cursor): Iterable<Fields> 
 }
 
 interface Line {
-  text: string;
+  /** Valid until the next line is asked for. */
+  bytes: Buffer;
   end: number;
   terminated: boolean;
 }
@@ -75,7 +84,11 @@ function* readLines(file: string, offset: number): Generator<Line> {
       const data = buffer.subarray(0, filled + count);
       let start = 0;
       for (let end = data.indexOf(NEWLINE, filled); end >= 0; end = data.indexOf(NEWLINE, start)) {
-        yield { text: overlong ? '?' : data.toString('utf8', start, end), end: offset + end + 1, terminated: true };
+        yield {
+          bytes: overlong ? Buffer.from('?') : data.subarray(start, end),
+          end: offset + end + 1,
+          terminated: true,
+        };
         overlong = false;
         start = end + 1;
       }
@@ -87,8 +100,7 @@ function* readLines(file: string, offset: number): Generator<Line> {
       filled = data.copy(buffer, 0, start);
       offset += start;
     }
-    if (filled && !overlong)
-      yield { text: buffer.toString('utf8', 0, filled), end: offset + filled, terminated: false };
+    if (filled && !overlong) yield { bytes: buffer.subarray(0, filled), end: offset + filled, terminated: false };
   } finally {
     closeSync(descriptor);
   }
@@ -106,7 +118,7 @@ function withRoomAfter(pendingBytes: number, buffer: Buffer<ArrayBuffer>): Buffe
 /** PowerShell's `>` saves UTF-16. No hook appends to such a file, so it is read in one piece. */
 function* readWideLines(file: string): Generator<Line> {
   const bytes = readFileSync(file);
-  for (const text of decode(bytes).split('\n')) yield { text, end: bytes.length, terminated: true };
+  for (const text of decode(bytes).split('\n')) yield { bytes: Buffer.from(text), end: bytes.length, terminated: true };
 }
 
 /** Recovers records that share a line with each other, or with the front half of a torn one. */

@@ -186,3 +186,16 @@ test("the user's words inside tool results are requests, and a tag that they men
     'CSV (answering "Which format?")',
   ]);
 });
+
+test('words beyond ASCII stay whole beside the results of file tools, whose contents are not decoded', () => {
+  const { writer, facts } = setUp();
+  writer.reply([{ type: 'tool_use', id: 'pending', name: 'Read', input: { file_path: 'never-answered.ts' } }]);
+  writer.prompt('Prüfe die Größe').tool('Read', { file_path: 'größe.ts' }, '“é”').edit('größe.ts');
+  const rejection = "The user doesn't want to proceed with this tool use. the user said:\nnicht die Übersetzung";
+  writer.tool('Edit', { file_path: 'de.json' }, rejection, { error: true });
+  const { goal, files, requests } = facts();
+  assert.deepEqual(
+    [goal, files.map(({ path }) => path), requests],
+    ['Prüfe die Größe', ['größe.ts'], ['nicht die Übersetzung (rejecting Edit `de.json`)']],
+  );
+});

@@ -1,5 +1,8 @@
 /** Recognises commands that test, build or lint: their results are the evidence of how work stands. */
 import { type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { isShellTool } from '../../tools.ts';
+import { asText } from '../../values.ts';
+import type { Result } from './steps.ts';
 
 export type CheckKind = 'test' | 'build' | 'lint';
 
@@ -51,10 +54,12 @@ export function checkOf({ program, args }: SimpleCommand): Check | undefined {
 }
 
 /** Of several checks in one line, a test says more than a build, and a build more than a linter. */
-function checkIn(script: string): Check | undefined {
-  const checks = simpleCommands(script).flatMap((command) => checkOf(command) ?? []);
+function checkAmong(commands: SimpleCommand[]): Check | undefined {
+  const checks = commands.flatMap((command) => checkOf(command) ?? []);
   return checks.sort((a, b) => RANK.indexOf(a.kind) - RANK.indexOf(b.kind))[0];
 }
+
+const checkIn = (script: string): Check | undefined => checkAmong(simpleCommands(script));
 
 export const checkKind = (command: string): CheckKind | undefined => checkIn(command)?.kind;
 
@@ -73,12 +78,31 @@ const FAILURE =
 const FILTERS = ['tail', 'head', 'grep', 'tee', 'cat', 'sed'];
 const SUCCESS = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|0 fail\w*)\b|[✓✔]/i;
 
-/** For a check that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
-export function reallyPassed(command: string, kind: CheckKind, output: string): boolean | undefined {
-  if (!/[|;\n]/.test(command)) return true;
+/** A shell call that ran to its end in the foreground. */
+export interface ShellRun {
+  command: string;
+  parts: SimpleCommand[];
+  check?: CheckKind;
+  /** Absent if nothing tells. */
+  passed?: boolean;
+}
+
+export function shellRunOf({ call, status, text, details }: Result): ShellRun | undefined {
+  const command = asText(call.input.command);
+  if (!isShellTool(call.name) || !command || call.input.run_in_background || details.backgroundTaskId) return undefined;
+  if (status !== 'ok' && status !== 'failed') return undefined;
+  const parts = simpleCommands(command);
+  const run: ShellRun = { command, parts, check: checkAmong(parts)?.kind, passed: false };
+  if (status === 'ok') run.passed = reallyPassed(run, text);
+  return run;
+}
+
+/** For a command that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
+function reallyPassed({ command, parts, check }: ShellRun, output: string): boolean | undefined {
+  if (!check || !/[|;\n]/.test(command)) return true;
   const end = output.slice(-4000);
   if (FAILURE.test(end)) return false;
-  const isFiltered = simpleCommands(command).some(({ next }) => FILTERS.includes(next?.program ?? ''));
-  if (kind === 'test' && isFiltered) return SUCCESS.test(end) || undefined;
+  const isFiltered = parts.some(({ next }) => FILTERS.includes(next?.program ?? ''));
+  if (check === 'test' && isFiltered) return SUCCESS.test(end) || undefined;
   return true;
 }

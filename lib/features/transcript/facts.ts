@@ -3,10 +3,10 @@ import { isAbsolute } from 'node:path';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
 import { commitIn, type SimpleCommand } from '../../shell.ts';
-import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.ts';
+import { contentText, editedFile, isAgentTool } from '../../tools.ts';
 import { asFields, asText } from '../../values.ts';
 import { planInPrompt } from '../plans/index.ts';
-import { type CheckKind, checkKind, covers, reallyPassed } from './checks.ts';
+import { type CheckKind, covers, type ShellRun, shellRunOf } from './checks.ts';
 import { type Fold, foldTranscript } from './fold.ts';
 import { type Finding, type LessonState, newLessonState, noteLessons } from './lessons.ts';
 import { type Result, wordsOfUser } from './steps.ts';
@@ -86,7 +86,7 @@ export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) =>
 export const failingChecks = (commands: Command[]): Command[] => commands.filter(({ ok, check }) => check && !ok);
 
 const FACTS: Fold<State> = {
-  name: 'facts1',
+  name: 'facts2',
   start: () => ({
     goal: '',
     requests: [],
@@ -100,13 +100,14 @@ const FACTS: Fold<State> = {
     learning: newLessonState(),
   }),
   step(state, step) {
-    noteLessons(state.learning, step);
+    const run = step.kind === 'result' ? shellRunOf(step) : undefined;
+    noteLessons(state.learning, step, run);
     const words = step.kind === 'result' && !step.inSubagent ? wordsOfUser(step) : [];
     for (const { said, about } of words) notePrompt(state, `${said} (${about})`);
 
     if (step.kind === 'usage') addUsage(state.tally, step.messageId, step.usage);
     else if (step.kind === 'prompt' && !step.inSubagent) notePrompt(state, step.text);
-    else if (step.kind === 'result' && (step.status === 'ok' || step.status === 'failed')) noteResult(state, step);
+    else if (step.kind === 'result' && (step.status === 'ok' || step.status === 'failed')) noteResult(state, step, run);
     else if (step.kind === 'notification') {
       const agent = state.agents.find(({ id }) => id === step.agentId);
       if (agent) agent.report = step.report || `(${step.status})`;
@@ -123,9 +124,9 @@ function notePrompt(state: State, text: string): void {
   else if (text !== state.goal) keepLatest(state.requests, text, 5, (request) => request === text);
 }
 
-function noteResult(state: State, result: Result): void {
+function noteResult(state: State, result: Result, run: ShellRun | undefined): void {
   const { call, details, at } = result;
-  if (isShellTool(call.name)) noteShell(state, result);
+  if (run) noteShell(state, result, run);
   if (result.status !== 'ok') return;
   const file = editedFile(call.name, call.input);
   if (file) noteFile(state.files, file, at);
@@ -136,11 +137,7 @@ function noteResult(state: State, result: Result): void {
   else state.tasks = tasksAfter(state.tasks, call.name, call.input, details, result.text);
 }
 
-function noteShell(state: State, { call, status, text, details, at }: Result): void {
-  const command = asText(call.input.command);
-  if (!command || call.input.run_in_background || details.backgroundTaskId) return;
-  const check = checkKind(command);
-  const ok = status === 'ok' && (!check || reallyPassed(command, check, text));
+function noteShell(state: State, { text, details, at }: Result, { command, check, passed: ok }: ShellRun): void {
   if (ok !== undefined) noteCommand(state.commands, { command, ok, at, check, output: ok ? undefined : text });
 
   const committing = commitIn(command);

@@ -1,11 +1,13 @@
 /** Reduces a transcript to a small state, and remembers how far it got, so that no line is read twice. */
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Cursor, newCursor, readRecords } from '../../files/records.ts';
+import { type Cursor, newCursor, skimRecords } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { redactDeep } from '../../redact.ts';
 import { memoDir, type Session } from '../../session.ts';
 import { shortHash } from '../../text.ts';
+import type { Fields } from '../../values.ts';
+import { skimResult } from './skim.ts';
 import { type Call, type Step, stepsOf } from './steps.ts';
 
 /** The longest string kept in a state. */
@@ -14,7 +16,7 @@ const MAX_CHARS = 8000;
 export interface Fold<State> {
   /** Names the saved state. Change it when the state's shape changes. */
   name: string;
-  /** While no call awaits its result, lines that do not match are skipped unparsed. */
+  /** While no call awaits its result, lines that do not match are skipped unparsed. It can match ASCII only. */
   only?: RegExp;
   start(): State;
   /** Changes `state` in place, and keeps it small however long the transcript is. */
@@ -40,8 +42,12 @@ export function foldTranscript<State>(session: Session, fold: Fold<State>, file 
 
   const { cursor, waiting, state } = progress;
   const from = cursor.offset;
-  const isWanted = (line: string): boolean => waiting.length > 0 || (fold.only?.test(line) ?? true);
-  for (const record of readRecords(file, cursor, isWanted)) {
+  const skim = (line: Buffer): Fields[] | undefined => {
+    if (fold.only && waiting.length === 0 && !fold.only.test(line.toString('latin1'))) return [];
+    const result = skimResult(line, waiting);
+    return result && [result];
+  };
+  for (const record of skimRecords(file, cursor, skim)) {
     for (const step of stepsOf(record, waiting)) fold.step(state, step);
   }
   if (cursor.offset === from) return state;

@@ -1,11 +1,11 @@
 /** Finds lessons in a transcript, from evidence and never from cue words. It runs in the same pass as the facts. */
 import { basename } from 'node:path';
 import { redact } from '../../redact.ts';
-import { onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { onlyReads, type SimpleCommand } from '../../shell.ts';
 import { abridge, oneLine } from '../../text.ts';
-import { editedFile, isShellTool } from '../../tools.ts';
+import { editedFile } from '../../tools.ts';
 import { asText } from '../../values.ts';
-import { checkKind, reallyPassed } from './checks.ts';
+import { checkKind, type ShellRun } from './checks.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { type Result, type Step, wordsOfUser } from './steps.ts';
 
@@ -50,15 +50,16 @@ const WRONG_COMMAND =
   /command not found|: not found$|not recognized|unknown (option|command|flag|argument)|unrecognized (option|argument)|Missing script|No module named|No rule to make|externally.managed|Permission denied|invalid option/im;
 
 /** A snippet that is tried out, or a question for a version, is no step of the work either. */
-function looksOnly(script: string): boolean {
+function looksOnly(parts: SimpleCommand[]): boolean {
   const isProbe = ({ args, outputs }: SimpleCommand): boolean =>
     /^(-[ce]|--version|--help)$/.test(args[0] ?? '') && outputs.length === 0;
-  const sources = simpleCommands(script).filter((command, _, all) => !all.some(({ next }) => next === command));
+  const sources = parts.filter((command) => !parts.some(({ next }) => next === command));
   return sources.every((command) => onlyReads(command) || isProbe(command));
 }
 
 /** What a prompt asks us to remember, or an empty string. "Remember when…?" asks something else. */
 export function rememberedIn(prompt: string): string {
+  if (!prompt.slice(0, 20).toLowerCase().includes('remember')) return '';
   const [, slash, rest = ''] = /^(?:(\/)|please,? )?remember(?: this\b| that\b)?[\s:,]+([\s\S]+)/i.exec(prompt) ?? [];
   const [paragraph = ''] = slash ? [rest] : rest.split(/\n\s*\n|```/);
   return !slash && /\?(\s|$)|^(how|what|why|the time|when (we|i|you) \w+ed|i (told|said|asked))\b/i.test(paragraph)
@@ -66,14 +67,14 @@ export function rememberedIn(prompt: string): string {
     : paragraph.replace(/^to /, '').trim();
 }
 
-export function noteLessons(state: LessonState, step: Step): void {
+export function noteLessons(state: LessonState, step: Step, run: ShellRun | undefined): void {
   if (step.kind === 'prompt' && !step.inSubagent) {
     const text = rememberedIn(step.text);
     if (text) addLesson(state, step, { text, kind: 'preference', origin: 'request', evidence: '' });
   }
   if (step.kind !== 'result') return;
   if (!step.inSubagent) noteWordsOfUser(state, step);
-  if (step.status === 'ok' || step.status === 'failed') noteFix(state, step);
+  if (step.status === 'ok' || step.status === 'failed') noteFix(state, step, run);
 }
 
 function addLesson({ found }: LessonState, { at }: Step, lesson: Finding): void {
@@ -94,10 +95,10 @@ function noteWordsOfUser(state: LessonState, step: Result): void {
   }
 }
 
-function noteFix(state: LessonState, step: Result): void {
+function noteFix(state: LessonState, step: Result, run: ShellRun | undefined): void {
   for (const failure of state.failures) failure.steps++;
   state.failures = state.failures.filter(({ steps }) => steps <= MAX_STEPS);
-  const fix = isShellTool(step.call.name) ? noteCommand(state, step) : noteEdit(state, step);
+  const fix = run ? noteCommand(state, step, run) : noteEdit(state, step);
   if (fix) addLesson(state, step, { ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
 }
 
@@ -117,13 +118,10 @@ function noteEdit(state: LessonState, { call: { name, input }, status }: Result)
   if (!state.edited.includes(file)) state.edited = [...state.edited.slice(-200), file];
 }
 
-function noteCommand(state: LessonState, { call, status, text, details }: Result): Fix | undefined {
-  const command = asText(call.input.command).trim();
-  if (call.input.run_in_background || details.backgroundTaskId || command.length > 300 || looksOnly(command))
-    return undefined;
-  if (status === 'ok' && state.failures.length === 0 && !command.includes('|')) return undefined;
-  const kind = checkKind(command);
-  const passed = status === 'ok' && (!kind || reallyPassed(command, kind, text));
+function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix | undefined {
+  const { parts, check: kind, passed } = run;
+  const command = run.command.trim();
+  if (command.length > 300 || looksOnly(parts)) return undefined;
   const same = state.failures.find((failure) => failure.command === command);
   if (passed === false) {
     // While the error stays the same, what was tried so far did not cure it.

@@ -1,5 +1,4 @@
 /** Turns transcript records, whose shape varies with the client's version, into the few steps that matter to us. */
-
 import { redact } from '../../redact.ts';
 import { DENIAL_MARKER } from '../../runtime/answers.ts';
 import { oneLine } from '../../text.ts';
@@ -33,66 +32,74 @@ const REJECTED = /^(?:The user doesn't want to|User rejected)/;
 const REFUSED =
   /^(?:<tool_use_error>|\w+:\w+ hook (?:blocking )?error|\[Request interrupted|Claude requested permissions|Permission (?:to use|for this)|This (?:Bash )?command (?:requires|contains)|.{0,200} was blocked\. For security)/;
 
+/** One record, and what all its steps have in common. Spreading that into each step would be several times slower. */
+interface Source {
+  record: Fields;
+  at: string;
+  inSubagent: boolean;
+  waiting: Call[];
+}
+
 /** `waiting` holds the calls that have no result yet, and is updated. */
 export function stepsOf(record: Fields, waiting: Call[]): Step[] {
+  const source = { record, at: asText(record.timestamp), inSubagent: record.isSidechain === true, waiting };
   const { type } = record;
-  const message = asFields(record.message);
-  const base = {
-    at: asText(record.timestamp),
+  if (type === 'assistant') return assistantSteps(source);
+  if (type === 'user') return record.isCompactSummary ? [] : userSteps(source);
+  // The flat form that people write for simulations.
+  if (type === 'tool_use') return [callStep(source, record)];
+  if (type === 'tool_result') return resultSteps(source, record);
 
-    inSubagent: record.isSidechain === true,
-  };
+  // What arrives while the model is at work, from the user or from a background agent.
+  const attachment = asFields(record.attachment);
+  const isQueued = type === 'attachment' && attachment.type === 'queued_command';
+  return isQueued ? textSteps(source, contentText(attachment.prompt), !attachment.isMeta) : [];
+}
+
+function blocksOf({ message }: Fields, kind: string): Fields[] {
+  return asList(asFields(message).content).filter((block): block is Fields => asFields(block).type === kind);
+}
+
+function assistantSteps(source: Source): Step[] {
+  const { record, at, inSubagent } = source;
+  const { id, usage } = asFields(record.message);
   const steps: Step[] = [];
-
-  const addCall = (block: Fields): void => {
-    const call = { id: asText(block.id), name: asText(block.name ?? block.tool), input: asFields(block.input) };
-    waiting.push(call);
-    if (waiting.length > MAX_WAITING) waiting.shift();
-    steps.push({ ...base, kind: 'call', call });
-  };
-  const addResult = (block: Fields): void => {
-    const id = asText(block.tool_use_id);
-    const index = waiting.findLastIndex((call) =>
-      id && call.id ? call.id === id : !block.tool || call.name === block.tool,
-    );
-    const [call] = index < 0 ? [] : waiting.splice(index, 1);
-    const text = contentText(block.content ?? block.output ?? block.result);
-    const details = asFields(record.toolUseResult);
-    if (call) steps.push({ ...base, kind: 'result', call, text, details, status: statusOf(block, text, record) });
-  };
-  const addText = (text: string, mayBeTyped: boolean): void => {
-    const typed = mayBeTyped && typedText(text);
-    if (typed) steps.push({ ...base, kind: 'prompt', text: typed });
-    else
-      steps.push(...taskNotifications(text).map((notice) => ({ ...base, kind: 'notification' as const, ...notice })));
-  };
-  const blocks = (kind: string): Fields[] =>
-    asList(message.content)
-      .map(asFields)
-      .filter((block) => block.type === kind);
-
-  if (type === 'assistant') {
-    if (message.usage) {
-      steps.push({
-        ...base,
-        kind: 'usage',
-        messageId: asText(message.id ?? record.uuid),
-        usage: asFields(message.usage),
-      });
-    }
-    blocks('tool_use').forEach(addCall);
-  } else if (type === 'user' && !record.isCompactSummary) {
-    const results = blocks('tool_result');
-    results.forEach(addResult);
-    if (results.length === 0) addText(contentText(message.content), !record.isMeta);
-  } else if (type === 'attachment' && asFields(record.attachment).type === 'queued_command') {
-    // What arrives while the model is at work, from the user or from a background agent.
-    addText(contentText(asFields(record.attachment).prompt), !asFields(record.attachment).isMeta);
-  } else if (type === 'tool_use' || type === 'tool_result') {
-    // The flat form that people write for simulations.
-    (type === 'tool_use' ? addCall : addResult)(record);
-  }
+  if (usage)
+    steps.push({ at, inSubagent, kind: 'usage', messageId: asText(id ?? record.uuid), usage: asFields(usage) });
+  for (const block of blocksOf(record, 'tool_use')) steps.push(callStep(source, block));
   return steps;
+}
+
+function userSteps(source: Source): Step[] {
+  const { record } = source;
+  const results = blocksOf(record, 'tool_result');
+  if (results.length > 0) return results.flatMap((block) => resultSteps(source, block));
+  return textSteps(source, contentText(asFields(record.message).content), !record.isMeta);
+}
+
+function callStep({ at, inSubagent, waiting }: Source, block: Fields): Step {
+  const call = { id: asText(block.id), name: asText(block.name ?? block.tool), input: asFields(block.input) };
+  waiting.push(call);
+  if (waiting.length > MAX_WAITING) waiting.shift();
+  return { at, inSubagent, kind: 'call', call };
+}
+
+/** A result whose call is unknown is no step. */
+function resultSteps({ record, at, inSubagent, waiting }: Source, block: Fields): Step[] {
+  const id = asText(block.tool_use_id);
+  const isItsCall = (call: Call): boolean => (id && call.id ? call.id === id : !block.tool || call.name === block.tool);
+  const index = waiting.findLastIndex(isItsCall);
+  const [call] = index < 0 ? [] : waiting.splice(index, 1);
+  if (!call) return [];
+  const text = contentText(block.content ?? block.output ?? block.result);
+  const details = asFields(record.toolUseResult);
+  return [{ at, inSubagent, kind: 'result', call, text, details, status: statusOf(block, text, record) }];
+}
+
+function textSteps({ at, inSubagent }: Source, text: string, mayBeTyped: boolean): Step[] {
+  const typed = mayBeTyped && typedText(text);
+  if (typed) return [{ at, inSubagent, kind: 'prompt', text: typed }];
+  return taskNotifications(text).map((notice) => ({ at, inSubagent, kind: 'notification', ...notice }));
 }
 
 /** What the user said inside a tool result: their reason for rejecting the call, or their answers to its questions. */
@@ -106,8 +113,9 @@ export function wordsOfUser({ call, status, text, details }: Result): { said: st
   const said =
     status === 'rejected' &&
     typedText(/(?:the user said|reason for the rejection):([\s\S]*?)(?:\n\nNote: |$)/.exec(text)?.[1] ?? '');
+  if (!said) return [];
   const subject = oneLine(redact(asText(call.input.command ?? call.input.file_path)), 120);
-  return said ? [{ said, about: `rejecting ${call.name}${subject && ` \`${subject}\``}` }] : [];
+  return [{ said, about: `rejecting ${call.name}${subject && ` \`${subject}\``}` }];
 }
 
 function statusOf(block: Fields, text: string, record: Fields): Status {

@@ -9,25 +9,22 @@ const WINDOW = 500;
 
 export interface Tally {
   totals: number[];
-  ids: string[];
-  counts: number[][];
+  /** The counts of the latest messages by their ids, and those of the `WINDOW` messages before. */
+  recent: Record<string, number[]>;
+  older: Record<string, number[]>;
+  recentCount: number;
 }
 
-export const newTally = (): Tally => ({ totals: FIELDS.map(() => 0), ids: [], counts: [] });
+export const newTally = (): Tally => ({ totals: FIELDS.map(() => 0), recent: {}, older: {}, recentCount: 0 });
 
 export function addUsage(tally: Tally, messageId: string, usage: Fields): void {
   const counts = FIELDS.map((field) => asNumber(usage[field]));
-  const index = messageId ? tally.ids.lastIndexOf(messageId) : -1;
-  tally.totals = tally.totals.map((total, field) => total + (counts[field] ?? 0) - (tally.counts[index]?.[field] ?? 0));
-  if (index >= 0) {
-    tally.counts[index] = counts;
-    return;
-  }
-  tally.ids.push(messageId);
-  tally.counts.push(counts);
-  if (tally.counts.length <= WINDOW) return;
-  tally.ids.shift();
-  tally.counts.shift();
+  const counted = tally.recent[messageId] ?? tally.older[messageId];
+  tally.totals = tally.totals.map((total, field) => total + (counts[field] ?? 0) - (counted?.[field] ?? 0));
+  if (!messageId) return;
+  if (!tally.recent[messageId]) tally.recentCount++;
+  tally.recent[messageId] = counts;
+  if (tally.recentCount >= WINDOW) Object.assign(tally, { recent: {}, older: tally.recent, recentCount: 0 });
 }
 
 export function sumUsage(tallies: Tally[]): Usage {
