@@ -21,6 +21,19 @@ if (!isCopy) packages().recallPlugin(install);
 /** Loads a package that is not bundled. */
 const requireUnbundled = isCopy ? require : packages().requireFor(install);
 
+/** @type {Map<string, unknown>} */
+const unbundled = new Map();
+
+/**
+ * A bundle asks for the same few of Node's modules once for each of its sources, and Node is slow to answer.
+ * @type {(name: string) => unknown}
+ */
+function requireOnce(name) {
+  if (!unbundled.has(name)) unbundled.set(name, requireUnbundled(name));
+  return unbundled.get(name);
+}
+Object.assign(requireOnce, requireUnbundled);
+
 /**
  * A cache file is one line of JSON (this header), the code, then V8's compiled form of it.
  * @typedef {object} Header
@@ -51,9 +64,10 @@ function stampOf(file) {
  */
 function cacheFileOf(names) {
   const folder = isCopy ? join(install, '../state/cache/hookline/bundles') : packages().installCache(install);
+  const text = [install, ...names].join(' ');
   let hash = 0;
-  for (const character of [install, ...names].join(' ')) hash = (Math.imul(hash, 31) + character.charCodeAt(0)) >>> 0;
-  return join(folder, `${hash.toString(16)}.bin`);
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
+  return join(folder, `${(hash >>> 0).toString(16)}.bin`);
 }
 
 /** @type {(names: string[], file: string) => Bundle | undefined} */
@@ -76,7 +90,7 @@ function readFresh(names, file) {
 function load({ code, compiled }, file) {
   const script = new Script(code, { filename: file, cachedData: compiled });
   const bundled = { exports: /** @type {any} */ ({}) };
-  script.runInThisContext()(bundled, requireUnbundled, importPackage, requirePackage);
+  script.runInThisContext()(bundled, requireOnce, importPackage, requirePackage);
   return { script, start: bundled.exports.start };
 }
 

@@ -1,5 +1,6 @@
 /** JSON that people write: comments and trailing commas are fine, and an error names its line. */
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import type { ParseError } from 'jsonc-parser';
+import { jsoncParser } from '../runtime/packages.cjs';
 import { type Fields, isFields, parseFields } from '../values.ts';
 import { readText } from './text-file.ts';
 
@@ -13,6 +14,7 @@ export function parseJsonc(text: string, file: string): Fields {
   const plain = parseFields(text);
   if (plain) return plain;
 
+  const { parse, printParseErrorCode } = jsoncParser();
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {

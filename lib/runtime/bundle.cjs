@@ -152,35 +152,39 @@ async function compileFrom(top, contents, inputs) {
   /** @type {(path: string) => string} */
   const realPath = (path) => (path.startsWith(top + sep) ? install + path.slice(top.length) : path);
   try {
-    const { outputFiles } = await /** @type {typeof import('esbuild')} */ (requireUnbundled('esbuild')).build({
-      stdin: { contents, resolveDir: top },
-      // esbuild would follow a link that is its working folder.
-      absWorkingDir: dirname(top),
-      preserveSymlinks: top !== install,
-      outfile: join(top, 'bundle.js'),
-      write: false,
-      bundle: true,
-      platform: 'node',
-      format: 'cjs',
-      target: 'node20',
-      // A loose script needs nothing installed beside it. One of another install must do with what that has.
-      alias: inputs.isOfOtherInstall ? undefined : { hookline: join(top, 'lib', 'index.ts') },
-      nodePaths: inputs.isOfOtherInstall ? [] : PACKAGE_FOLDERS,
-      mainFields: ['module', 'main'],
-      supported: { 'dynamic-import': false },
-      define: { 'import.meta': '__hooklineMeta' },
-      banner: { js: '(function (module, require, __hooklineImport, __hooklineRequire) { "use strict";' },
-      footer: { js: '})' },
-      minifyWhitespace: true,
-      minifySyntax: true,
-      minifyIdentifiers: inputs.isAsShipped,
-      legalComments: 'none',
-      sourcemap: 'external',
-      sourcesContent: false,
-      tsconfigRaw: '{}',
-      logLevel: 'silent',
-      plugins: [plugin(inputs, realPath)],
-    });
+    const { outputFiles, metafile } = await /** @type {typeof import('esbuild')} */ (requireUnbundled('esbuild')).build(
+      {
+        stdin: { contents, resolveDir: top },
+        // esbuild would follow a link that is its working folder.
+        absWorkingDir: dirname(top),
+        preserveSymlinks: top !== install,
+        outfile: join(top, 'bundle.js'),
+        write: false,
+        metafile: true,
+        bundle: true,
+        platform: 'node',
+        format: 'cjs',
+        target: 'node20',
+        // A loose script needs nothing installed beside it. One of another install must do with what that has.
+        alias: inputs.isOfOtherInstall ? undefined : { hookline: join(top, 'lib', 'index.ts') },
+        nodePaths: inputs.isOfOtherInstall ? [] : PACKAGE_FOLDERS,
+        mainFields: ['module', 'main'],
+        supported: { 'dynamic-import': false },
+        define: { 'import.meta': '__hooklineMeta' },
+        banner: { js: '(function (module, require, __hooklineImport, __hooklineRequire) { "use strict";' },
+        footer: { js: '})' },
+        minifyWhitespace: true,
+        minifySyntax: true,
+        minifyIdentifiers: inputs.isAsShipped,
+        legalComments: 'none',
+        sourcemap: 'external',
+        sourcesContent: false,
+        tsconfigRaw: '{}',
+        logLevel: 'silent',
+        plugins: [plugin(inputs, realPath)],
+      },
+    );
+    for (const file of unusedIn(metafile)) inputs.sources.delete(realPath(resolve(dirname(top), file)));
     const textOf = (/** @type {string} */ ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
     // esbuild escapes all but regex literals. Pure ASCII is the fastest to read back.
     const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -195,6 +199,17 @@ async function compileFrom(top, contents, inputs) {
     const place = `${realPath(fileAt(first.location))}:${first.location.line}`;
     throw { message: first.text, place, isFromOutside };
   }
+}
+
+/**
+ * The parts of features that an entry file names and no script uses. Checking each at every event would be wasted.
+ * @type {(metafile: import('esbuild').Metafile) => string[]}
+ */
+function unusedIn({ inputs, outputs }) {
+  const used = Object.assign({}, ...Object.values(outputs).map((output) => output.inputs));
+  return Object.keys(inputs).filter(
+    (file) => file.includes('/lib/features/') && !file.endsWith('/index.ts') && !used[file],
+  );
 }
 
 /**

@@ -4,14 +4,19 @@ import type { ToolCall } from '../tools.ts';
 import { errorMessage, type Fields, isFields } from '../values.ts';
 import { explain } from './options.ts';
 
+/** `z.catch` by its class. The function would bring all of zod's helpers into every event's bundle. */
+function orElse<Schema extends z.core.$ZodType>(innerType: Schema, fallback: z.output<Schema>): z.ZodMiniCatch<Schema> {
+  return new z.ZodMiniCatch({ type: 'catch', innerType, catchValue: () => fallback }) as z.ZodMiniCatch<Schema>;
+}
+
 // Building a schema costs more than using it, so the fields of an event share these.
 const STRING = z.string();
-const TEXT = z.catch(STRING, '');
-const OPTIONAL_TEXT = z.catch(z.optional(STRING), undefined);
-const textOr = (fallback: string) => z.catch(STRING, fallback);
+const TEXT = orElse(STRING, '');
+const OPTIONAL_TEXT = orElse(z.optional(STRING), undefined);
+const textOr = (fallback: string) => orElse(STRING, fallback);
 const texts = <Name extends string>(...names: Name[]) =>
   Object.fromEntries(names.map((name) => [name, TEXT])) as Record<Name, typeof TEXT>;
-const fields = () => z.catch(z.custom<Fields>(isFields), {});
+const fields = () => orElse(z.custom<Fields>(isFields), {});
 
 const base = () => ({
   session_id: TEXT,
@@ -26,13 +31,13 @@ const base = () => ({
 const call = () => ({ tool_name: STRING, tool_input: fields() });
 const tool = () => ({ ...call(), tool_use_id: TEXT });
 
-const endedTool = () => ({ ...tool(), duration_ms: z.catch(z.optional(z.number()), undefined) });
+const endedTool = () => ({ ...tool(), duration_ms: orElse(z.optional(z.number()), undefined) });
 
 const stop = () => ({
-  stop_hook_active: z.catch(z.boolean(), false),
+  stop_hook_active: orElse(z.boolean(), false),
   last_assistant_message: TEXT,
-  background_tasks: z.catch(z.optional(z.array(z.looseObject({ id: TEXT, type: TEXT, status: TEXT }))), undefined),
-  session_crons: z.catch(z.optional(z.array(z.looseObject({ prompt: TEXT }))), undefined),
+  background_tasks: orElse(z.optional(z.array(z.looseObject({ id: TEXT, type: TEXT, status: TEXT }))), undefined),
+  session_crons: orElse(z.optional(z.array(z.looseObject({ prompt: TEXT }))), undefined),
 });
 
 const task = () => ({ ...texts('task_id', 'task_subject'), task_description: OPTIONAL_TEXT });
@@ -44,7 +49,7 @@ const SHAPES = {
   UserPromptSubmit: () => ({ prompt: STRING, source: OPTIONAL_TEXT }),
   PreToolUse: tool,
   PostToolUse: () => ({ ...endedTool(), tool_response: z.optional(z.unknown()) }),
-  PostToolUseFailure: () => ({ ...endedTool(), error: TEXT, is_interrupt: z.catch(z.boolean(), false) }),
+  PostToolUseFailure: () => ({ ...endedTool(), error: TEXT, is_interrupt: orElse(z.boolean(), false) }),
   PreCompact: () => ({ trigger: textOr('auto') }),
   PostCompact: () => ({ trigger: textOr('auto'), compact_summary: TEXT }),
   SubagentStart: () => ({}),
@@ -59,9 +64,9 @@ const SHAPES = {
   PermissionRequest: call,
   PermissionDenied: () => ({ ...tool(), reason: TEXT }),
   PostToolBatch: () => ({
-    tool_calls: z.catch(z.array(z.looseObject({ tool_name: TEXT, tool_input: z.unknown() })), []),
+    tool_calls: orElse(z.array(z.looseObject({ tool_name: TEXT, tool_input: z.unknown() })), []),
   }),
-  MessageDisplay: () => ({ ...texts('message_id', 'delta'), final: z.catch(z.boolean(), false) }),
+  MessageDisplay: () => ({ ...texts('message_id', 'delta'), final: orElse(z.boolean(), false) }),
   StopFailure: () => texts('error', 'error_details', 'last_assistant_message'),
   Interrupt: () => texts('source', 'reason'),
   PreModelSwitch: modelSwitch,

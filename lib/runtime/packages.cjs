@@ -189,8 +189,9 @@ function isAsShipped(install, path) {
   }
 }
 
-/** Most events read no command line, and code that cannot await has no other way to load a package late. */
+// Most events read no command line and only plain JSON. Code that cannot await has no other way to load a package late.
 const bashParser = () => require('unbash');
+const jsoncParser = () => require('jsonc-parser');
 
 module.exports = {
   bashParser,
@@ -200,6 +201,7 @@ module.exports = {
   isAsShipped,
   isFetched,
   isOptional,
+  jsoncParser,
   knownPlugins,
   packageHome,
   pluginData,

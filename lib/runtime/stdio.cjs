@@ -37,6 +37,19 @@ function reachesEnd(scan, piece) {
 }
 
 /**
+ * The same answer for the usual event, which comes whole. V8's parser is faster than any loop of ours.
+ * @type {(piece: Buffer) => boolean}
+ */
+function isWhole(piece) {
+  try {
+    JSON.parse(piece.toString('latin1'));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
  * The text of one event, as soon as it is whole: the sender need not close the input.
  * @type {() => Promise<string>}
  */
@@ -54,6 +67,7 @@ async function readInput() {
 
   // Most events arrive in one piece, and a stream takes milliseconds to set up.
   const first = firstPiece();
+  if (first && isWhole(first)) return decode(first);
   const isComplete = first && (first.length === 0 || take(first));
   if (!isComplete) await takeRest(take);
   if (size > MAX_EVENT_BYTES) throw new Error(`The event is over the limit of ${MAX_EVENT_BYTES >> 20} MB`);
