@@ -3,12 +3,15 @@
 import * as z from 'zod/mini';
 import { fixesFor, hasLearnings, recall, tell, withMemory } from '../lib/features/memory/index.ts';
 import { errorKeys, typedText } from '../lib/features/transcript/index.ts';
-import { termsOf } from '../lib/features/words/index.ts';
+import { isStemOf, termsOf } from '../lib/features/words/index.ts';
 import { asText, defineHook, redact, SHELL_TOOLS } from '../lib/index.ts';
 
 /** A prompt with no other words than these only steers the work in hand. */
-const STEERING = `yes yeah yep ok okay sure thanks thank great good fine nice perfect lgtm looks go ahead proceed continue carry
-  keep going next done stop wait try fix commit push undo revert change changes run work works right hi hello sounds everything`;
+const STEERING =
+  `yes yeah yep ok okay sure thanks thank great good fine nice perfect lgtm looks go ahead proceed continue carry
+  keep going next done stop wait try fix commit push undo revert change changes run work works right hi hello sounds everything`.split(
+    /\s+/,
+  );
 const INDEXING_MS = 3000;
 
 export default defineHook(import.meta, {
@@ -25,8 +28,7 @@ export default defineHook(import.meta, {
     const typed = typedText(prompt)
       .replace(/^\/\S+/, '')
       .slice(0, 2000);
-    const steering = termsOf(STEERING);
-    const terms = new Set(termsOf(typed).filter((term) => !steering.includes(term)));
+    const terms = new Set(termsOf(typed).filter((term) => !isStemOf(term, STEERING)));
     if (terms.size === 0) return;
 
     const matches = await withMemory(project, (memory) => recall(memory, typed, 10), INDEXING_MS);

@@ -47,16 +47,7 @@ export function openSession(project: Project, id: string, transcriptPath = '', o
     id,
     project,
     transcriptPath: transcriptPath && resolve(project.root, transcriptPath),
-    log(type, fields) {
-      const { lane, logDir } = project;
-      const file = logFile(project, id);
-      if (!existsSync(file)) prepareLogFolder(logDir);
-      // The client's id is no secret, and is long enough to set off the costly patterns at every call.
-      const { tool_use_id, ...rest } = fields ?? {};
-      const head = { type, timestamp: new Date().toISOString(), session_id: id };
-      const laneFields = lane && { task_id: lane.taskId, model_lane: lane.name, model_name: lane.modelName };
-      appendRecords(file, [{ ...head, tool_use_id, ...redactDeep(rest), ...head, ...laneFields, v: FORMAT }]);
-    },
+    log: (type, fields = {}) => logEntries({ project, id }, type, [fields]),
     cached<Value>(name: string, compute: () => Value): Value {
       if (!cache.has(name)) cache.set(name, compute());
       return cache.get(name) as Value;
@@ -66,6 +57,25 @@ export function openSession(project: Project, id: string, transcriptPath = '', o
       return onChange ? watched(memo, onChange) : memo;
     },
   };
+}
+
+/** Several entries cost one lock and one sync. */
+export function logEntries({ project, id }: Pick<Session, 'project' | 'id'>, type: string, entries: Fields[]): void {
+  const { lane, logDir } = project;
+  const file = logFile(project, id);
+  if (!existsSync(file)) prepareLogFolder(logDir);
+  const head = { type, timestamp: new Date().toISOString(), session_id: id };
+  const laneFields = lane && { task_id: lane.taskId, model_lane: lane.name, model_name: lane.modelName };
+  // The client's id is no secret, and is long enough to set off the costly patterns at every call.
+  const records = entries.map(({ tool_use_id, ...rest }) => ({
+    ...head,
+    tool_use_id,
+    ...redactDeep(rest),
+    ...head,
+    ...laneFields,
+    v: FORMAT,
+  }));
+  appendRecords(file, records);
 }
 
 /** The project's branch and commit, asked of git once per event. */

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { listFolder, updateState } from '../files/state.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
-import { forgetOnce, once, openSession, projectOfSession, sessionId } from '../session.ts';
+import { forgetOnce, logEntries, once, openSession, projectOfSession, sessionId } from '../session.ts';
 import { oneLine } from '../text.ts';
 import { within } from '../time-limit.ts';
 import { asFields, type Fields } from '../values.ts';
@@ -166,7 +166,7 @@ function logAnswers(turn: Turn, outcomes: Outcome[]): void {
   const entries = outcomes.flatMap((outcome) => entriesOf(outcome, turn));
   try {
     if (entries.length === 0 || isLogOff(turn)) return;
-    for (const entry of entries) turn.session.log('hook', entry);
+    logEntries(turn.session, 'hook', entries);
   } catch {
     // The answer matters more than its record, and the script that keeps the log reports that it cannot be written.
   }

@@ -13,7 +13,9 @@ export interface Match extends Learning {
 
 const MAX_TERMS = 32;
 /** SQLite ranks by the rarest terms that together are in this many learnings. The others still count in our ranking. */
-const MAX_POSTINGS = 4000;
+const MAX_POSTINGS = 2000;
+/** In a store of this size, a search for the start of a word becomes slow. */
+const MANY_LEARNINGS = 4000;
 const K1 = 1.2;
 const B = 0.75;
 
@@ -23,7 +25,9 @@ export function recall(memory: Memory, query: string, limit: number): Match[] {
   const { documents, terms: allTerms } = memory.totals;
   const frequencyOf = (term: string): number =>
     memory.all<{ doc: number }>('SELECT doc FROM vocabulary WHERE term = ?', term)[0]?.doc ?? 0;
-  const terms = [...new Set(asked)].slice(0, MAX_TERMS).map((term) => ({ term, frequency: frequencyOf(term) }));
+  const terms = [...new Set(asked)]
+    .slice(0, MAX_TERMS)
+    .map((term) => ({ term, root: rootOf(term), frequency: frequencyOf(term) }));
   const weightOf = (frequency: number): number =>
     Math.log(1 + (Math.max(0, documents - frequency) + 0.5) / (frequency + 0.5));
 
@@ -36,7 +40,7 @@ export function recall(memory: Memory, query: string, limit: number): Match[] {
     });
   // Terms hold only letters and digits, so quoting them is all the escaping that they need.
   const words = rare.map(({ term }) =>
-    documents < MAX_POSTINGS && term.length >= 5 ? `"${rootOf(term)}"*` : `"${term}"`,
+    documents < MANY_LEARNINGS && term.length >= 5 ? `"${rootOf(term)}"*` : `"${term}"`,
   );
   if (words.length === 0) return [];
   const search =
@@ -53,9 +57,9 @@ export function recall(memory: Memory, query: string, limit: number): Match[] {
     let score = 0;
     let weight = 0;
     let matched = 0;
-    for (const { term, frequency } of terms) {
+    for (const { term, root, frequency } of terms) {
       const exact = own.filter((each) => each === term).length;
-      const count = exact || 0.4 * roots.filter((root) => root === rootOf(term)).length;
+      const count = exact || 0.4 * roots.filter((each) => each === root).length;
       score += (weightOf(frequency || 1) * count * (K1 + 1)) / (count + damping);
       if (exact) {
         weight += weightOf(frequency);

@@ -6,7 +6,6 @@ import { listFolder, readState, saveCache } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';
 import { type Project, userConfigDir } from '../../project.ts';
 import { redact } from '../../redact.ts';
-import { shortHash } from '../../text.ts';
 import { asFields, asList, asText, type Fields } from '../../values.ts';
 import { type Indexed, indexed } from './rank.ts';
 
@@ -35,9 +34,7 @@ export async function catalogOf(project: Project): Promise<Entry[]> {
     ...pluginSources(merged('enabledPlugins'), project),
   ];
   const stats = sources.map(({ file }) => leniently(() => statSync(file, { throwIfNoEntry: false })));
-  const stamp = shortHash(
-    sources.map(({ file }, index) => `${file} ${stats[index]?.size} ${stats[index]?.mtimeMs}`).join(),
-  );
+  const stamp = sources.map(({ file }, index) => `${file} ${stats[index]?.size} ${stats[index]?.mtimeMs}`).join();
 
   const cache = join(project.cacheDir, 'skills.json');
   const saved = readState<{ stamp: string; entries: Entry[] }>(cache);

@@ -1,5 +1,5 @@
 /** Scores skills against a prompt, from their names and descriptions alone. */
-import { phrasesOf, rootOf, termsOf } from '../words/index.ts';
+import { isStemOf, phrasesOf, rootOf, termsOf } from '../words/index.ts';
 
 export interface Indexed {
   slug: string;
@@ -19,48 +19,53 @@ const EVERYDAY = `use user want ask say need like make get give take go help kno
   start work create add new good best way thing time one two first last next many several different specific current
   existing change set run provide include based list write follow people information question answer mean name number
   example right well even still every something anything part kind type point real full high low long large small
-  without across against especially seem cause general generate complete state case multiple involve expect`;
-
-let everyday: Set<string> | undefined;
+  without across against especially seem cause general generate complete state case multiple involve expect`.split(
+  /\s+/,
+);
 
 /** Against 1 for a word in the description. They were set with tests/bench/relevance.ts, and are not sensitive. */
 const WORTH = { everyday: 0.3, related: 0.4, repeated: 1.4, inName: 0.4, phrase: 0.8, question: 0.5, named: 3 };
 
 /** A score for each entry. About 1 is the weight of one word that only this skill has. */
 export function scoresOf(entries: Indexed[], prompt: string): number[] {
-  everyday ??= new Set(termsOf(EVERYDAY));
   const asked = termsOf(prompt);
   const distinct = [...new Set(asked)];
   const scores = entries.map(() => 0);
+  const everyTerm = entries.map(({ terms }) => terms).join('');
 
   const credit = (strengths: number[], worth: number): void => {
     const holders = strengths.filter(Boolean).length;
+    if (holders === 0) return;
     // The padding keeps the scale alike for a collection of three and one of a hundred.
     const rarity = Math.log((entries.length + 5) / (holders + 0.5)) / Math.log((entries.length + 5) / 1.5);
-    for (const [index, strength] of holders ? strengths.entries() : []) {
+    strengths.forEach((strength, index) => {
       scores[index] = (scores[index] ?? 0) + strength * rarity * worth;
-    }
+    });
   };
   for (const term of distinct) {
     const whole = ` ${term} `;
     const start = term.length >= 5 && ` ${rootOf(term)}`;
+    // Most words of a prompt are in no description, and one search tells that for all of them.
+    if (!everyTerm.includes(start ? rootOf(term) : term)) continue;
     const strengthIn = ({ terms }: Indexed): number => {
       const first = terms.indexOf(whole);
       if (first < 0) return start && terms.includes(start) ? WORTH.related : 0;
       return terms.includes(whole, first + 1) ? WORTH.repeated : 1;
     };
-    const worth = everyday.has(term) || term.length < 2 || /^\d+$/.test(term) ? WORTH.everyday : 1;
+    const worth = isStemOf(term, EVERYDAY) || term.length < 2 || /^\d+$/.test(term) ? WORTH.everyday : 1;
     credit(entries.map(strengthIn), worth);
     credit(
       entries.map(({ title }) => Number(title.includes(whole))),
       worth * WORTH.inName,
     );
   }
-  for (const phrase of new Set(phrasesOf(asked)))
+  for (const phrase of new Set(phrasesOf(asked).map((pair) => ` ${pair} `))) {
+    if (!everyTerm.includes(phrase.trim())) continue;
     credit(
-      entries.map(({ terms }) => Number(terms.includes(` ${phrase} `))),
+      entries.map(({ terms }) => Number(terms.includes(phrase))),
       WORTH.phrase,
     );
+  }
 
   // Skills do tasks, and most questions want only an answer.
   const mood =

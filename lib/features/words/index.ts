@@ -1,3 +1,3 @@
 /** Turns text into terms that can be searched and compared. */
 export { gistOf, isNearDuplicate } from './gist.ts';
-export { phrasesOf, rootOf, termsOf } from './terms.ts';
+export { isStemOf, phrasesOf, rootOf, termsOf } from './terms.ts';

@@ -37,6 +37,12 @@ export function termsOf(text: string): string[] {
   });
 }
 
+/** Whether `term` is the stem of one of `words`. Stemming is slow and keeps a word's start, so few of them need it. */
+export function isStemOf(term: string, words: string[]): boolean {
+  const start = term.slice(0, -1);
+  return words.some((word) => word.startsWith(start) && stemmer(word) === term);
+}
+
 function pairsOf(characters: string[]): string[] {
   return characters.length === 1
     ? characters
