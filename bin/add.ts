@@ -2,12 +2,11 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
-import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
 import { didYouMean } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
 import { deleteAndTidy, readOwnFile, requireOwnInstall, writeOwnFile } from './support/install/files.ts';
-import { isFileName, loadScript, scriptFile, scriptNames } from './support/install/scripts.ts';
+import { isFileName, type LoadError, loadScript, scriptFile, scriptNames, shippedNames } from './support/install/scripts.ts';
 import { canRefit, selectionWith } from './support/install/selection.ts';
 import { wireScript } from './support/install/switch.ts';
 import { syncInstall } from './support/install/sync.ts';
@@ -22,8 +21,6 @@ export default new Command('add')
     requireOwnInstall(target);
     print(...(await (isFileName(name) ? addFile(target, name) : addHook(target, name))));
   });
-
-const shippedNames = (): string[] => [...new Set(readEntries(TEMPLATE).flatMap(({ names }) => names))];
 
 async function addHook(target: Target, name: string): Promise<string[]> {
   if (scriptNames(target.dir).includes(name)) {
@@ -70,8 +67,8 @@ async function addFile(target: Target, source: string): Promise<string[]> {
 }
 
 /** A light install may lack a feature or a package that a script imports, and the package has them all. */
-async function bringImports(target: Target, error: Error): Promise<void> {
+async function bringImports(target: Target, error: LoadError): Promise<void> {
   const receipt = readReceipt(target);
-  if (!receipt || !canRefit(target, receipt) || !error.message.includes('Could not resolve')) throw error;
+  if (!receipt || !canRefit(target, receipt) || !error.lacksImport) throw error;
   await syncInstall(target, findRoot(), receipt);
 }

@@ -1,9 +1,8 @@
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
-import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
 import { print } from './support/cli/print.ts';
 import { requireOwnInstall } from './support/install/files.ts';
-import { requireScript } from './support/install/scripts.ts';
+import { requireScript, shippedNames } from './support/install/scripts.ts';
 import { setEnabled, wireScript } from './support/install/switch.ts';
 import { findRoot, requireInstall } from './support/install/target.ts';
 
@@ -16,7 +15,7 @@ export default new Command('enable')
     const target = requireInstall(root);
     requireOwnInstall(target);
     await requireScript(target.dir, name).catch((error) => {
-      if (!readEntries(TEMPLATE).some(({ names }) => names.includes(name))) throw error;
+      if (!shippedNames().includes(name)) throw error;
       throw new Error(`${name} is not in this install. Run add ${name} from the package, the way you ran init.`);
     });
     const events = await wireScript(target, name);

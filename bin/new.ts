@@ -4,10 +4,9 @@ import { pastable } from '../lib/files/folders.cjs';
 import { commandLine } from '../lib/project.ts';
 import { accepts } from '../lib/runtime/envelope.ts';
 import { EVENT_NAMES, type EventName } from '../lib/runtime/events.ts';
-import { readEntries, TEMPLATE } from '../lib/runtime/wiring.ts';
 import { print } from './support/cli/print.ts';
 import { requireOwnInstall, writeOwnFile } from './support/install/files.ts';
-import { scriptFile } from './support/install/scripts.ts';
+import { scriptFile, shippedNames } from './support/install/scripts.ts';
 import { wireScript } from './support/install/switch.ts';
 import { findRoot, requireInstall } from './support/install/target.ts';
 
@@ -22,7 +21,7 @@ export default new Command('new')
     const target = requireInstall(findRoot());
     requireOwnInstall(target);
     const file = scriptFile(target.dir, name);
-    if (existsSync(file) || readEntries(TEMPLATE).some(({ names }) => names.includes(name))) {
+    if (existsSync(file) || shippedNames().includes(name)) {
       throw new Error(`There is already a hook named ${name}.`);
     }
     writeOwnFile(target, file, template(name, event));

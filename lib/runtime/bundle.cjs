@@ -20,7 +20,7 @@ const { installCache, isAsShipped, packageHome, requirePackages } = require('./p
 
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
- * @typedef {{ message: string, place: string }} Failure
+ * @typedef {{ message: string, place: string, lacksImport?: boolean }} Failure
  * @typedef {{ sources: Map<string, string>, packages: Set<string>, isAsShipped?: boolean, isOfOtherInstall?: boolean }} Inputs What a bundle turns out to depend on.
  */
 
@@ -193,7 +193,7 @@ async function compileFrom(top, contents, inputs) {
       relative(top, file).startsWith('..') && /^(package\.json|\.pnp\.)/.test(basename(file));
     const isFromOutside = [first, ...first.notes].some(({ location }) => isOuterManifest(fileAt(location)));
     const place = `${realPath(fileAt(first.location))}:${first.location.line}`;
-    throw { message: first.text, place, isFromOutside };
+    throw { message: first.text, place, isFromOutside, lacksImport: first.text.startsWith('Could not resolve') };
   }
 }
 

@@ -5,10 +5,12 @@ import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { loadersOf, stampOf } from '../../../lib/launch.cjs';
 import { commandLine, type Project } from '../../../lib/project.ts';
+import type { Failure } from '../../../lib/runtime/bundle.cjs';
 import { eventsOf } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
 import { type Config, loadConfig, resolveOptions, switchOf } from '../../../lib/runtime/options.ts';
 import { requirePackages } from '../../../lib/runtime/packages.cjs';
+import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { didYouMean } from '../../../lib/text.ts';
 import type { Wiring } from './settings.ts';
 import type { Target } from './target.ts';
@@ -23,6 +25,9 @@ export function scriptNames(dir: string): string[] {
     .flatMap((file) => /^([\w-][\w.-]*)\.ts$/.exec(file)?.[1] ?? [])
     .sort();
 }
+
+/** Every hook of the release. A light install has the template, but not all the scripts. */
+export const shippedNames = (): string[] => [...new Set(readEntries(TEMPLATE).flatMap(({ names }) => names))];
 
 export async function requireScript(dir: string, name: string): Promise<void> {
   const known = scriptNames(dir);
@@ -44,16 +49,18 @@ export async function loadScript(dir: string, name: string): Promise<Hook> {
     loaded = { stamp, loaders: loadersOf(files) };
   }
   const load = (await loaded.loaders)[names.indexOf(name)];
-  const script = await load?.().catch(({ message, place }) =>
-    Promise.reject(new Error((place ? `${place}: ${message}` : message) + hintFor(dir, message))),
-  );
+  const script = await load?.().catch((failure) => Promise.reject(loadError(dir, failure)));
   if (!script?.default) throw new Error('it must `export default defineHook(import.meta, { … })`');
   return script.default;
 }
 
-function hintFor(dir: string, message: string): string {
-  const mayBeLeftOut = message.startsWith('Could not resolve') && readJsonc(join(dir, 'installed.json'))?.light;
-  return mayBeLeftOut ? '. If this light install left that out, `add` or `update` from the package brings it.' : '';
+export type LoadError = Error & Pick<Failure, 'lacksImport'>;
+
+function loadError(dir: string, { message, place, lacksImport }: Failure): LoadError {
+  const cause = place ? `${place}: ${message}` : message;
+  const mayBeLeftOut = lacksImport && readJsonc(join(dir, 'installed.json'))?.light;
+  const hint = mayBeLeftOut ? '. If this light install left that out, `add` or `update` from the package brings it.' : '';
+  return Object.assign(new Error(cause + hint), { lacksImport });
 }
 
 /** The first sentence of the comment at the top of a script. */
