@@ -6,7 +6,14 @@ import { didYouMean } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
 import { deleteAndTidy, readOwnFile, requireOwnInstall, writeOwnFile } from './support/install/files.ts';
-import { isFileName, type LoadError, loadScript, scriptFile, scriptNames, shippedNames } from './support/install/scripts.ts';
+import {
+  isFileName,
+  type LoadError,
+  loadScript,
+  scriptFile,
+  scriptNames,
+  shippedNames,
+} from './support/install/scripts.ts';
 import { canRefit, selectionWith } from './support/install/selection.ts';
 import { wireScript } from './support/install/switch.ts';
 import { syncInstall } from './support/install/sync.ts';

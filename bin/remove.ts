@@ -47,10 +47,10 @@ export default new Command('remove')
     takeExceptionsBack(target);
     removeFiles(target, receipt);
     removeCache(target);
-    if (target.scope === 'local') excludeFromGit(target, [target.settingsFile, target.optionsFile].filter(existsSync));
     removeIfEmpty(ownFolder(target.configDir, '.'));
 
     const kept = isOwn(installFolder(target)) && existsSync(target.dir) ? filesIn(target.dir) : [];
+    if (target.scope === 'local') keepHidden(target, receipt, kept);
     print(`Removed the hooks from ${pastable(target.settingsFile, process.cwd())}. Logs and state are kept.`);
     if (kept.length) print(`Kept your files in ${pastable(target.dir, process.cwd())}: ${kept.join(', ')}`);
   });
@@ -100,6 +100,13 @@ function removeFiles(target: Target, receipt: Receipt | undefined): void {
   for (const path of ['node_modules', 'package-lock.json', ORIGINALS, 'installed.json']) deleteAndTidy(target, path);
   // A kept script may use a package that the user added.
   if (!existsSync(join(target.dir, 'hooks'))) deleteAndTidy(target, 'package.json');
+}
+
+/** What a local install leaves behind is still for this user alone, and the install's own .gitignore has gone. */
+function keepHidden(target: Target, receipt: Receipt | undefined, kept: string[]): void {
+  const beside = Object.keys(recordedFiles(target, receipt)).filter((path) => path.startsWith('../'));
+  const files = [...kept, ...beside].map((path) => join(target.dir, path));
+  excludeFromGit(target, [target.settingsFile, target.optionsFile, ...files].filter(existsSync));
 }
 
 /** The bundles always go. The rest of the cache goes too when there is no data that it could serve. */

@@ -98,6 +98,16 @@ test('--local leaves nothing to commit', () => {
   assert.ok(!project.exists('.claude'));
 });
 
+test('what remove keeps of a local install stays hidden from git', () => {
+  const project = installedProject({ init: ['--local'] });
+  project.fire('SessionStart');
+  project.write('.claude/hookline/hooks/mine.ts', 'export default {};');
+  project.edit('.claude/commands/ralph.md', /$/, 'Be brief.\n');
+  includesAll(project.cli('remove'), 'hooks/mine.ts');
+  assert.ok(project.exists('.claude/commands/ralph.md'));
+  assert.equal(project.git('status', '--porcelain'), '');
+});
+
 test("--user keeps data in each project, gives way to a project's install, and runs no command that a project names", () => {
   const project = installedProject({ init: ['--user'] });
   const user = projectAt(project.home, project.home);

@@ -97,5 +97,8 @@ test('a file that cannot be added leaves nothing behind, and one that is taken o
   project.cli('add', file);
   includesAll(project.cli('add', file), 'already in this install');
   includesAll(project.cli('remove', '--only', 'hello'), 'stays in hooks/');
-  assert.equal(project.git('status', '--porcelain'), `?? ${AT}/hooks/hello.ts`);
+  assert.equal(project.git('status', '--porcelain'), `M ${AT}/installed.json\n?? ${AT}/hooks/hello.ts`);
+  includesNone(project.cli('doctor'), 'hello');
+  project.cli('enable', 'hello');
+  assert.equal(receiptOf(project).unwired, undefined);
 });

@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { EVENT_NAMES } from '../../lib/runtime/events.ts';
 import { readEntries } from '../../lib/runtime/wiring.ts';
 import {
+  CLI,
   filesUnder,
   includesAll,
   includesNone,
@@ -53,6 +54,15 @@ test('a misspelt handler is an error that names the nearest event', () => {
   );
   includesAll(project.cliFails('enable', 'slip'), '"PreTooluse" is no event', 'Did you mean "PreToolUse"?');
   includesAll(project.cliFails('doctor'), 'slip: "PreTooluse"');
+});
+
+test('a tool in the wrong case gets a warning from enable and from doctor', () => {
+  const own = installedProject({ init: ['--only', 'tree-invalidate'] });
+  script('lower', "tools: ['bash', 'Edit|write', 'NewerTool'], PreToolUse() {}", own);
+  for (const said of [own.node([CLI, 'enable', 'lower']).stderr, own.cli('doctor')]) {
+    includesAll(said, 'lower wants the tool "bash"', 'Did you mean "Bash"?', 'Did you mean "Write"?');
+    includesNone(said, '"Edit"', 'NewerTool');
+  }
 });
 
 test('deny beats ask, which beats allow; allow is dropped after a failure or a change of input', () => {

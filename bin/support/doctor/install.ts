@@ -16,6 +16,7 @@ import { buildBundles, unfinishedPackages } from '../install/packages.ts';
 import { adviceFor, configOf, loadScript, scriptNames, unmetNeeds } from '../install/scripts.ts';
 import { keysLacking, strictnessProblem } from '../install/settings.ts';
 import { isRunningFrom, readReceipt, type Target } from '../install/target.ts';
+import { miscasedTools } from '../install/tool-names.ts';
 import { type Finding, note, ok, problem, warning } from './finding.ts';
 
 export async function checkInstall(project: Project, target: Target | undefined): Promise<Finding[]> {
@@ -84,7 +85,9 @@ async function checkSettings(project: Project, target: Target, entries: Entry[],
 }
 
 async function checkScript(target: Target, name: string, entries: Entry[], config: Config): Promise<Finding[]> {
-  if (switchOf(config, name) === false) return [];
+  const wired = entries.filter(({ names }) => names.includes(name));
+  const isTakenOut = wired.length === 0 && readReceipt(target)?.unwired?.includes(name);
+  if (isTakenOut || switchOf(config, name) === false) return [];
   try {
     const hook = await loadScript(target.dir, name);
     const { problems } = await resolveOptions(config, name, hook);
@@ -92,8 +95,8 @@ async function checkScript(target: Target, name: string, entries: Entry[], confi
     for (const { isMisspelt, message } of await unknownHandlers(hook)) {
       findings.push((isMisspelt ? problem : warning)(`${name}: ${message}`));
     }
+    findings.push(...miscasedTools(name, hook).map(warning));
     const enable = commandLine(process.cwd(), `enable ${name}`, target.dir);
-    const wired = entries.filter(({ names }) => names.includes(name));
     for (const { event, matcher } of wired) {
       if (matcher !== readReceipt(target)?.matchers?.[event] || !starves(matcher, hook, event)) continue;
       findings.push(problem(`${name} wants tools that the ${event} matcher keeps from it. Run: ${enable}`));

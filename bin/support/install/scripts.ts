@@ -59,7 +59,9 @@ export type LoadError = Error & Pick<Failure, 'lacksImport'>;
 function loadError(dir: string, { message, place, lacksImport }: Failure): LoadError {
   const cause = place ? `${place}: ${message}` : message;
   const mayBeLeftOut = lacksImport && readJsonc(join(dir, 'installed.json'))?.light;
-  const hint = mayBeLeftOut ? '. If this light install left that out, `add` or `update` from the package brings it.' : '';
+  const hint = mayBeLeftOut
+    ? '. If this light install left that out, `add` or `update` from the package brings it.'
+    : '';
   return Object.assign(new Error(cause + hint), { lacksImport });
 }
 

@@ -66,6 +66,8 @@ export async function takeOut(target: Target, receipt: Receipt, names: string[])
   receipt.wiring = narrowed(receipt.wiring, (_, name) => !names.includes(name));
   if (receipt.only) receipt.only = receipt.only.filter((name) => !shipped.includes(name));
   else if (shipped.length) receipt.without = [...(receipt.without ?? []), ...shipped].sort();
+  const own = names.filter((name) => !shipped.includes(name));
+  if (own.length) receipt.unwired = [...new Set([...(receipt.unwired ?? []), ...own])].sort();
   writeReceipt(target, receipt);
   await adjustMatchers(target);
   return lines;

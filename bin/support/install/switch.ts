@@ -12,7 +12,8 @@ import { adjustMatchers } from './matchers.ts';
 import { buildBundles } from './packages.ts';
 import { loadScript, wiringFor } from './scripts.ts';
 import { wire } from './settings.ts';
-import type { Target } from './target.ts';
+import { readReceipt, type Target, writeReceipt } from './target.ts';
+import { miscasedTools } from './tool-names.ts';
 
 /** Sets a hook's `enabled` option, in the project or for the user, and gives the file. */
 export function setEnabled(target: Target, root: string, name: string, enabled: boolean, user = false): string {
@@ -31,10 +32,19 @@ export async function wireScript(target: Target, name: string): Promise<string[]
   const hook = await loadScript(target.dir, name);
   const slip = (await unknownHandlers(hook)).find(({ isMisspelt }) => isMisspelt);
   if (slip) throw new Error(`${name}: ${slip.message}`);
+  for (const warning of miscasedTools(name, hook)) console.error(`Warning: ${warning}`);
   const wiring = wiringFor(name, hook);
   const wired = readEntries(target.settingsFile).filter(({ names }) => names.includes(name));
   const isRewired = editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring));
+  forgetUnwired(target, name);
   await adjustMatchers(target);
   if (isRewired) await buildBundles(target);
   return Object.keys(wiring).filter((event) => !wired.some((entry) => entry.event === event));
+}
+
+function forgetUnwired(target: Target, name: string): void {
+  const receipt = readReceipt(target);
+  if (!receipt?.unwired) return;
+  const others = receipt.unwired.filter((each) => each !== name);
+  writeReceipt(target, { ...receipt, unwired: others.length ? others : undefined });
 }

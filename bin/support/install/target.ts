@@ -33,6 +33,8 @@ export interface Receipt {
   only?: string[];
   /** Without `only`: the scripts that were taken out. */
   without?: string[];
+  /** The user's own scripts that were taken out. They stay in hooks/, and are not meant to be wired. */
+  unwired?: string[];
   /** It has just the files and packages that its scripts need. An install that was ever whole stays whole. */
   light?: true;
   /** A hash of each file as shipped, by its path from the install. */
