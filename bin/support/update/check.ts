@@ -72,6 +72,8 @@ function probe(install: string, paths: string[], root: string): Map<string, Verd
   while (verdicts.length < paths.length) {
     const { output, stderr } = spawnSync(process.execPath, [program, install, ...paths.slice(verdicts.length)], {
       cwd: root,
+      // tsx files what it compiles under the path, and the staged install's is soon gone.
+      env: { ...process.env, TSX_DISABLE_CACHE: '1' },
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       encoding: 'utf8',
       maxBuffer: 1 << 28,

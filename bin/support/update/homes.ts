@@ -7,6 +7,15 @@ import { isCompatible } from './syntax.ts';
 const API = 'lib/index.ts';
 const isEntry = (path: string): boolean => /^lib\/features\/[^/]+\/index\.ts$/.test(path);
 
+/** A look at the text spares most files the parser. */
+function mayExport({ texts }: Release, path: string, name: string): boolean {
+  const text = texts.get(path) ?? '';
+  return text.includes(name) || /export\s*(type\s*)?\*/.test(text);
+}
+
+const declares = (release: Release, path: string, name: string): boolean =>
+  mayExport(release, path, name) && release.declaredIn(path).includes(name);
+
 export interface Home {
   name: string;
   /** Every file that exports it: the public API first, then entry files, and last the one that declares it. */
@@ -31,8 +40,8 @@ export function findHomes(before: Release, after: Release, count: number | undef
     const inSameFile = after.exportsOf(moved(path) ?? '').get(name);
     if (inSameFile) return inSameFile;
     // A file that had this name already means something else by it.
-    const hadIt = [...before.texts.keys()].filter((each) => before.declaredIn(each).includes(name)).map(moved);
-    const gainedIt = library.filter((each) => !hadIt.includes(each) && after.declaredIn(each).includes(name));
+    const hadIt = [...before.texts.keys()].filter((each) => declares(before, each, name)).map(moved);
+    const gainedIt = library.filter((each) => !hadIt.includes(each) && declares(after, each, name));
     return gainedIt.length === 1 ? after.exportsOf(gainedIt[0] ?? '').get(name) : undefined;
   }
 
@@ -42,7 +51,8 @@ export function findHomes(before: Release, after: Release, count: number | undef
     const successor = successorOf(origin.path, name);
     if (!successor) return undefined;
 
-    const offers = (path: string): boolean => after.exportsOf(path).get(name)?.path === successor.path;
+    const offers = (path: string): boolean =>
+      mayExport(after, path, name) && after.exportsOf(path).get(name)?.path === successor.path;
     // What was public stays compatible, however its types are spelled.
     const wasPublic = before.exportsOf(API).get(origin.name)?.path === origin.path && offers(API);
     const isReshaped = !wasPublic && !isCompatible(origin.signature, successor.signature);

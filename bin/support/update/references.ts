@@ -37,7 +37,13 @@ export interface Edit extends Span {
 
 export function referencesIn(root: Node): Reference[] {
   const statements = root.children().flatMap((node) => statementAt(node, root) ?? []);
-  return [...statements, ...nodesOf(root, 'call_expression').flatMap((node) => callAt(node, root) ?? [])];
+  const calls = root.findAll({ rule: { kind: 'call_expression', regex: '^(import|require)' } });
+  return [...statements, ...calls.flatMap((node) => callAt(node, root) ?? [])];
+}
+
+export function reExportsIn(root: Node): Reference[] {
+  const exports = root.children().filter((node) => node.kind() === 'export_statement');
+  return exports.flatMap((node) => statementAt(node, root) ?? []);
 }
 
 const spanOf = (node: Node): Span => ({ start: node.range().start.index, end: node.range().end.index });
@@ -53,12 +59,14 @@ function statementAt(node: Node, root: Node): Reference | undefined {
   if (!kind || !literal) return undefined;
 
   const place = placeOf(node, literal);
+  const isType = Boolean(childOf(node, 'type'));
+  const attributes = childOf(node, 'import_attribute')?.text();
   const bind = (name: string, local: string, specifier?: Node): Binding => ({
     specifier: place.specifier,
     name,
     local,
-    isType: Boolean(childOf(node, 'type') ?? childOf(specifier, 'type')),
-    attributes: childOf(node, 'import_attribute')?.text(),
+    isType: isType || Boolean(childOf(specifier, 'type')),
+    attributes,
   });
   const bindings = nodesOf(node, 'import_specifier', 'export_specifier').map((each) => {
     const name = each.field('name')?.text() ?? '';

@@ -1,6 +1,6 @@
 /** The source files of one release, as modules: what each exports, and where that is declared. */
 import { posix } from 'node:path';
-import { type Reference, referencesIn, WHOLE } from './references.ts';
+import { type Reference, reExportsIn, WHOLE } from './references.ts';
 import { childOf, type Declaration, declarationsIn, isSource, type Node, nodesOf, parse } from './syntax.ts';
 
 /** An export, in the file that declares it. */
@@ -57,8 +57,7 @@ function readExports(release: Release, path: string): [string, Origin][] {
     const declaration = declared.find((each) => each.name === name);
     return [name, { ...declaration, name, isExported: true, path }];
   });
-  const reExports = referencesIn(root).filter(({ kind }) => kind === 'export');
-  return [...reExports.flatMap((reference) => passedOn(release, path, reference)), ...origins];
+  return [...reExportsIn(root).flatMap((reference) => passedOn(release, path, reference)), ...origins];
 }
 
 /** Those of `module.exports = { a }`, `export { a }` and `export default`. */

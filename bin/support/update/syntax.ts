@@ -8,10 +8,17 @@ export type Node = AstGrep.SgNode;
 
 export const isSource = (path: string): boolean => /\.[cm]?[jt]s$/.test(path);
 
+/** An update reads a text at several steps, and most texts are the same in both releases. */
+const trees = new Map<string, Node>();
+
 /** The parser is native, and only an install with files of the user's needs it. */
+let grep: typeof AstGrep | undefined;
+
 export function parse(text: string): Node {
-  const grep: typeof AstGrep = createRequire(join(installDir, 'package.json'))('@ast-grep/napi');
-  return grep.parse(grep.Lang.TypeScript, text).root();
+  grep ??= createRequire(join(installDir, 'package.json'))('@ast-grep/napi') as typeof AstGrep;
+  const tree = trees.get(text) ?? grep.parse(grep.Lang.TypeScript, text).root();
+  trees.set(text, tree);
+  return tree;
 }
 
 export const nodesOf = (node: Node, ...kinds: string[]): Node[] =>
