@@ -7,16 +7,18 @@ import { lineEnding } from './text-file.ts';
 
 /** Sets the value at `path`, creating objects on the way. In an array, the index is a place to insert at; -1 is the end. */
 export function putJson(source: string, path: JSONPath, value: unknown): string {
-  const text = treeOf(source) ? source : `${source}{}\n`;
+  const given = treeOf(source);
+  const text = given ? source : `${source}{}\n`;
+  const tree = given ?? treeOf(text);
   const key = path.at(-1) as string | number;
-  const parent = nodeAt(text, path.slice(0, -1));
+  const parent = tree && findNodeAtLocation(tree, path.slice(0, -1));
   if (!parent) return putJson(text, path.slice(0, -1), typeof key === 'number' ? [value] : { [key]: value });
   if (typeof key === 'number') {
     if (parent.type !== 'array') throw new Error(`"${path.slice(0, -1).join('.')}" must be a list`);
     return insert(text, parent, key, value);
   }
   if (parent.type !== 'object') throw new Error(`"${path.slice(0, -1).join('.')}" must be an object`);
-  const existing = nodeAt(text, path);
+  const existing = findNodeAtLocation(parent, [key]);
   if (existing) return splice(text, existing.offset, end(existing), JSON.stringify(value));
   return insert(text, parent, key, value);
 }

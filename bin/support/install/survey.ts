@@ -23,7 +23,13 @@ export interface Survey extends Pick<Situation, 'installed' | 'shipped' | 'users
 export async function surveyInstall(target: Target, shipped: Map<string, string>): Promise<Survey> {
   const previous = readReceipt(target);
   const recorded = recordedFiles(target, previous);
-  const known = knownTexts(target, [...shipped.values()]);
+  // The archives are unpacked only for a file that is no longer as it was installed.
+  let known: Map<string, string> | undefined;
+  const originalOf = (path: string): string | undefined => {
+    if (!recorded[path]) return undefined;
+    known ??= knownTexts(target, [...shipped.values()]);
+    return known.get(recorded[path]);
+  };
   const survey: Survey = {
     previous,
     recorded,
@@ -35,7 +41,7 @@ export async function surveyInstall(target: Target, shipped: Map<string, string>
     linked: [],
   };
   const paths = new Set([...Object.keys(recorded), ...shipped.keys(), ...filesIn(target.dir).filter(isSource)]);
-  for (const path of [...paths].sort()) await sortFile(target, survey, path, known.get(recorded[path] ?? ''));
+  for (const path of [...paths].sort()) await sortFile(target, survey, path, originalOf);
   return survey;
 }
 
@@ -44,8 +50,15 @@ export function usersText(target: Target, path: string): string | undefined {
   return bytes && withLf(decode(bytes));
 }
 
-async function sortFile(target: Target, survey: Survey, path: string, base: string | undefined): Promise<void> {
+async function sortFile(
+  target: Target,
+  survey: Survey,
+  path: string,
+  originalOf: (path: string) => string | undefined,
+): Promise<void> {
   const text = usersText(target, path);
+  const hash = hashOnDisk(target, path);
+  const base = hash === survey.recorded[path] ? text : originalOf(path);
   const asInstalled = base ?? text;
   if (survey.recorded[path] && asInstalled !== undefined) survey.installed.set(path, asInstalled);
   if (text === undefined) {
@@ -54,7 +67,6 @@ async function sortFile(target: Target, survey: Survey, path: string, base: stri
   }
 
   const latest = survey.shipped.get(path);
-  const hash = hashOnDisk(target, path);
   const isLatest = latest !== undefined && hash === hashOf(latest);
   if (hash === survey.recorded[path] || isLatest) survey.unedited.push(path);
   else if (latest !== undefined && (await isCutShort(target, path, latest))) survey.cutShort.push(path);

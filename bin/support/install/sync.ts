@@ -39,10 +39,7 @@ export async function syncInstall(
   const scripts = await scriptsOf(selection);
   const without = selection.without?.filter((name) => !scripts.includes(name));
   const chosen = { only: selection.only && scripts, without: without?.length ? without : undefined };
-  const shipped = shippedWiring(scripts);
-  const settings = readText(target.settingsFile) ?? '';
-  const additions = additionsTo(settings, target.settingsFile, shipped, readReceipt(target)?.wiring ?? {});
-  wire(settings, target.settingsFile, target.launcher, additions);
+  const rewiring = planRewiring(target, scripts);
 
   const placed = await placeFiles(target, { root, scripts, selection: chosen, dryRun, take });
   const { plan, grammars } = placed;
@@ -50,7 +47,7 @@ export async function syncInstall(
   const lines = describeFiles(target, plan, did);
   const withGrammars = grammars.length ? `, with grammars for ${grammars.join(', ')}` : '';
   if (placed.ranNpm) lines.push(`${did('Installed', 'install')} their packages${withGrammars}`);
-  lines.push(...(await rewire(target, placed, { shipped, additions }, did, dryRun)));
+  lines.push(...(await rewire(target, placed, rewiring, did, dryRun)));
   lines.push(...(await settleIn(target, plan.receipt, dryRun)));
   if (!dryRun) lines.push(...(await compile(target, lines)));
 
@@ -80,10 +77,29 @@ function recover(target: Target, dryRun: boolean): void {
   if (!dryRun) undoUnfinishedSwap(target, staging);
 }
 
+interface Rewiring {
+  shipped: Wiring;
+  additions: Wiring;
+  withAdditions(settings: string): string;
+}
+
+/** Throws if the settings cannot take our entries. */
+function planRewiring(target: Target, scripts: string[]): Rewiring {
+  const file = target.settingsFile;
+  const shipped = shippedWiring(scripts);
+  const settings = readText(file) ?? '';
+  const additions = additionsTo(settings, file, shipped, readReceipt(target)?.wiring ?? {});
+  const wired = wire(settings, file, target.launcher, additions);
+  // The user may save the settings while npm runs.
+  const withAdditions = (text: string): string =>
+    text === settings ? wired : wire(text, file, target.launcher, additions);
+  return { shipped, additions, withAdditions };
+}
+
 async function rewire(
   target: Target,
   { plan, verdicts }: Applied,
-  { shipped, additions }: { shipped: Wiring; additions: Wiring },
+  { shipped, additions, withAdditions }: Rewiring,
   did: Tense,
   dryRun: boolean,
 ): Promise<string[]> {
@@ -94,7 +110,6 @@ async function rewire(
   const unwired = Object.entries(removals).flatMap(([event, names]) =>
     names.filter((name) => wired[event]?.includes(name)).map((name) => `${name} at ${event}`),
   );
-  const withAdditions = (text: string): string => wire(text, file, target.launcher, additions);
   const edit = (text: string): string => withAdditions(unwired.length ? unwireScripts(text, file, removals) : text);
 
   const lines: string[] = [];

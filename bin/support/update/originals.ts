@@ -22,7 +22,7 @@ export function pack(texts: Record<string, string>): Buffer {
   const sorted = Object.keys(texts)
     .sort()
     .map((key) => [key, texts[key]]);
-  const bytes = gzipSync(JSON.stringify({ v: 1, texts: Object.fromEntries(sorted) }), { level: 9 });
+  const bytes = gzipSync(JSON.stringify({ v: 1, texts: Object.fromEntries(sorted) }));
   bytes[SYSTEM_BYTE] = 0xff;
   return bytes;
 }

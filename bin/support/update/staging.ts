@@ -30,7 +30,7 @@ export function clearStaging({ next, present }: Staging): void {
 }
 
 /** May be repeated with another plan. */
-export function stageFiles(target: Target, { next }: Staging, { writes, removals }: Plan): void {
+export function stageFiles(target: Target, { next }: Staging, { writes, removals, shipped }: Plan): void {
   const inside = [...writes].filter(([path]) => !path.startsWith('../'));
   const staying = filesIn(target.dir).filter((path) => !writes.has(path) && !removals.includes(path));
   // npm's files are staged once.
@@ -38,8 +38,11 @@ export function stageFiles(target: Target, { next }: Staging, { writes, removals
   const earlier = filesIn(next);
   for (const path of earlier.filter((each) => !isNpms(each))) removeOwn(join(next, path));
   for (const path of staying) if (!isNpms(path) || !earlier.includes(path)) duplicate(target, path, next);
-  for (const [path, contents] of inside)
-    writeOwn(join(next, path), contents, { mode: modeFor(target, path, contents) });
+  for (const [path, contents] of inside) {
+    // An update repairs a shipped file that a power cut has left short. Only the others are worth a wait for the disk.
+    const durable = contents !== shipped.get(path);
+    writeOwn(join(next, path), contents, { mode: modeFor(target, path, contents), durable });
+  }
 }
 
 /** True if npm had to run. If it need not, the staged install borrows the present one's packages. */
