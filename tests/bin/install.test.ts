@@ -40,7 +40,8 @@ for (const [name, before] of Object.entries({
   'no file': undefined,
 })) {
   test(`settings with ${name} are wired once by two inits, and restored by remove`, () => {
-    const project = installedProject({ files: before ? { [SETTINGS]: before } : {} });
+    const project = makeProject({ files: before ? { [SETTINGS]: before } : {} });
+    project.install();
     const wired = project.read(SETTINGS);
     assert.deepEqual(wiring(project), template);
     includesAll(project.cli('init'), 'already installed');
@@ -90,7 +91,8 @@ test('--only brings along what a script needs, and a later one adds to it in ord
 });
 
 test('--local leaves nothing to commit', () => {
-  const project = installedProject({ init: ['--local'] });
+  const project = makeProject();
+  project.install('--local');
   assert.deepEqual(wiring(project, '.claude/settings.local.json'), template);
   assert.equal(project.git('status', '--porcelain'), '');
   project.cli('remove');
@@ -99,7 +101,8 @@ test('--local leaves nothing to commit', () => {
 });
 
 test('what remove keeps of a local install stays hidden from git', () => {
-  const project = installedProject({ init: ['--local'] });
+  const project = makeProject();
+  project.install('--local');
   project.fire('SessionStart');
   project.write('.claude/hookline/hooks/mine.ts', 'export default {};');
   project.edit('.claude/commands/ralph.md', /$/, 'Be brief.\n');

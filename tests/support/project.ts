@@ -7,13 +7,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { copyInstall } from './saved-install.ts';
 
 export const REPO = fileURLToPath(new URL('../..', import.meta.url)).replace(/[\\/]$/, '');
 export const CLI = join(REPO, 'bin', 'hookline.mjs');
 export const TSX = join(REPO, 'node_modules', 'tsx', 'dist', 'cli.mjs');
-
-/** Spares an `init` the compiling that an earlier one has done. */
-const SHARED_BUNDLES = { NODE_OPTIONS: `--require ${JSON.stringify(join(REPO, 'tests/support/shared-bundles.cjs'))}` };
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'hookline-test-')));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
@@ -31,17 +29,23 @@ export const readJsonl = (file) =>
 /** One payload of each kind, as the real client sent it. */
 const RECORDED = readJsonl(join(REPO, 'fixtures', 'events.jsonl'));
 
+const npmAnswers = {};
+
+function npmConfig(key) {
+  npmAnswers[key] ??=
+    process.env[`npm_config_${key}`] ?? execFileSync('npm', ['config', 'get', key], { encoding: 'utf8' }).trim();
+  return npmAnswers[key];
+}
+
 /** npm needs its cache, its registry and its certificates. Nothing else gets them. */
 export function npmEnv() {
-  const config = (key) =>
-    process.env[`npm_config_${key}`] ?? execFileSync('npm', ['config', 'get', key], { encoding: 'utf8' }).trim();
   const passed = Object.entries(process.env).filter(([name]) =>
     /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i.test(name),
   );
   return {
     ...Object.fromEntries(passed),
-    npm_config_cache: config('cache'),
-    npm_config_registry: config('registry'),
+    npm_config_cache: npmConfig('cache'),
+    npm_config_registry: npmConfig('registry'),
     npm_config_audit: 'false',
     npm_config_update_notifier: 'false',
   };
@@ -64,10 +68,22 @@ export function makeProject({ path = "My Work/it's (v2)", git = true, files = {}
   return project;
 }
 
-/** Runs `init` with the checkout's packages linked in, which spares most tests an `npm install`. */
+/**
+ * A project with a copy of what `init` leaves in an empty one. To test what `init` makes of a project's own files, or
+ * for `--local`, which writes outside `.claude`, call `install` on a project from `makeProject`.
+ */
 export function installedProject({ init = [], ...options } = {}) {
+  assert.ok(!init.includes('--local'), 'A local install cannot be copied');
+  const placeOf = ({ root, home }) => ({
+    base: dirname(home),
+    configDir: join(init.includes('--user') ? home : root, '.claude'),
+  });
   const project = makeProject(options);
-  project.install(...init);
+  copyInstall(placeOf(project), [options.path, init], () => {
+    const empty = makeProject({ path: options.path });
+    empty.install(...init);
+    return placeOf(empty);
+  });
   return project;
 }
 
@@ -135,14 +151,13 @@ export function projectAt(root, home) {
       assert.equal(status, 1, stderr + stdout);
       return stderr + stdout;
     },
+    /** Runs `init` with the checkout's packages linked in, which spares it an `npm install`. */
     install(...args) {
       const dir = join(args.includes('--user') ? home : root, '.claude', 'hookline');
       fs.mkdirSync(dir, { recursive: true });
       if (!fs.existsSync(join(dir, 'node_modules')))
         fs.symlinkSync(join(REPO, 'node_modules'), join(dir, 'node_modules'), 'junction');
-      const { status, stdout, stderr } = project.node([CLI, 'init', ...args], { env: SHARED_BUNDLES });
-      assert.equal(status, 0, stderr + stdout);
-      return stdout;
+      return project.cli('init', ...args);
     },
 
     transcriptOf: (id = 's1') => join(home, 'transcripts', `${id}.jsonl`),
