@@ -43,7 +43,7 @@ import {
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
 
 export default defineHook(import.meta, {
-  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS, 'Read', 'Grep'] },
+  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS] },
   needs: ['ralph-loop'],
   timeoutSeconds: 3500,
 

@@ -1,69 +1,161 @@
 #!/usr/bin/env -S npx tsx
-/** Answers a search for a name's definition, callers or imports from the syntax tree. Any other search passes. */
+/** Adds to a search for a name what the syntax tree knows: its definition, or the functions around the matches. */
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import type { Grep } from '../lib/features/grep/index.ts';
+import type { Grep, Place, Shown } from '../lib/features/grep/index.ts';
 import type { Findings, Intent } from '../lib/features/syntax/index.ts';
-import { asText, defineHook, deny, type Fields, now, once, shortHash } from '../lib/index.ts';
+import {
+  type Answer,
+  asFields,
+  asText,
+  context,
+  defineHook,
+  deny,
+  type Fields,
+  type HookContext,
+  now,
+  once,
+  replaceOutput,
+  shortHash,
+} from '../lib/index.ts';
+
+const options = {
+  /** A search that takes longer is left as it is. */
+  budgetMs: z._default(z.number(), 1500),
+  /** A definition up to this long is shown whole. */
+  bodyLines: z._default(z.number(), 40),
+  /** A longer answer is not given. */
+  maxChars: z._default(z.number(), 6000),
+  /** `deny` refuses the search, with the answer as the reason. Run `hookline enable` on this script after a change. */
+  mode: z._default(z.enum(['after', 'deny']), 'after'),
+};
+type Context = HookContext<z.output<z.ZodMiniObject<typeof options>>>;
+
+interface Call {
+  tool_name: string;
+  tool_input: Fields;
+  tool_response?: unknown;
+  agent_id?: string;
+  cwd: string;
+}
 
 export default defineHook(import.meta, {
   tools: ['Grep', 'Bash'],
-  options: {
-    /** A search that takes longer is left to grep. */
-    budgetMs: z._default(z.number(), 1500),
-    /** A definition up to this long is shown whole. */
-    bodyLines: z._default(z.number(), 40),
-    /** A longer answer is not given. */
-    maxChars: z._default(z.number(), 6000),
-  },
+  options,
+  wiring: ({ mode }) => ({ PreToolUse: mode === 'deny' ? ['Grep', 'Bash'] : [] }),
 
-  async PreToolUse({ tool_name, tool_input, agent_id = '', cwd }, { options, session, project }) {
-    const deadline = now() + options.budgetMs;
-    const grep = await grepIn(tool_name, tool_input);
-    const question = grep && questionIn(grep.pattern);
-    if (!grep || !question) return;
-    const { name, intent } = question;
-    if (asksForOtherLines(grep, intent)) return;
-
-    const { filesSearchedBy } = await import('../lib/features/grep/index.ts');
-    const { liesInProject, mightBeRestricted } = await import('../lib/features/permissions/index.ts');
-    const from = resolve(project.root, cwd);
-    const paths = grep.paths.map((path) => resolve(from, path));
-    if (!paths.every((path) => liesInProject(project, path))) return;
-    const key = shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs]));
-    const answered = once(session, 'searches');
-    const { renderFindings, searchName } = await import('../lib/features/syntax/index.ts');
-    const files = await filesSearchedBy(grep, paths, project.root, from);
-    const findings = files && searchName(project.root, files, name, shownFor(intent), deadline);
-    if (answered.has(key)) {
-      // A repeat is charged to our answer, so that `stats` shows the net saving.
-      session.log('charge', {
-        hook: 'smart-search-router',
-        summary: name,
-        chars: findings ? charsOfGrep(findings, grep) : 0,
-      });
-      return;
-    }
-    if (!findings?.hits.some((hit) => hit.intent === intent)) return;
-
-    const bodyLines = intent === 'definition' ? Math.max(options.bodyLines, grep.after + 1) : 0;
-    if (lacksLinesAfter(grep, findings, bodyLines)) return;
-    const reason = `Answered from the syntax tree.\n${renderFindings(name, findings, bodyLines)}\nFor the plain text matches, repeat the same search.`;
-    if (
-      reason.length > options.maxChars ||
-      (await mightBeRestricted(project, tool_name, [...findings.mentions.keys()], grep.programs))
-    )
-      return;
-    const isFirstAnswer = answered.claim(key).length > 0;
-    if (isFirstAnswer) return deny(reason, { avoided_chars: charsOfGrep(findings, grep) });
-  },
+  PreToolUse: (call, hook) => (isSearch(call) ? answerInstead(call, hook) : undefined),
+  PostToolUse: (call, hook) => (isSearch(call) && hook.options.mode === 'after' ? addToResult(call, hook) : undefined),
 });
 
-async function grepIn(tool: string, input: Fields): Promise<Grep | undefined> {
-  const command = asText(input.command);
-  if (tool === 'Bash' && !/^\s*(?:e?grep|rg|git grep) /.test(command)) return undefined;
-  const { grepOfCommand, grepOfTool } = await import('../lib/features/grep/index.ts');
-  return tool === 'Grep' ? grepOfTool(input) : grepOfCommand(command);
+/** These are slow to load, and most calls never need them. */
+const searches = () => import('../lib/features/grep/index.ts');
+const permissions = () => import('../lib/features/permissions/index.ts');
+
+function isSearch({ tool_name, tool_input }: Call): boolean {
+  const command = asText(tool_input.command);
+  return tool_name === 'Grep' || command.includes('grep ') || command.includes('rg ');
+}
+
+const keyOf = ({ agent_id, cwd, tool_input: { description, ...input } }: Call): string =>
+  shortHash(JSON.stringify([agent_id, cwd, input]));
+
+async function addToResult(call: Call, hook: Context): Promise<Answer | undefined> {
+  const { tool_name, tool_input } = call;
+  const response = asFields(call.tool_response);
+  const field = tool_name === 'Grep' ? 'content' : 'stdout';
+  const output = asText(response[field]);
+  // The Grep tool lists files unless it is told otherwise, so there the pattern has to say that it seeks a definition.
+  const isListing = tool_name === 'Grep' && !tool_input.output_mode && response.mode === 'files_with_matches';
+  const asked = asText(tool_input.pattern ?? tool_input.command);
+  const code = isListing ? asked.replace(/\\s[+*]?/g, ' ') : output;
+  if (response.persistedOutputPath || namesOfCode(asked, code).length === 0) return;
+  if (once(hook.session, 'searched').has(keyOf(call))) return;
+
+  const { describePlaces, shownByCommand, shownByTool } = await searches();
+  const cwd = resolve(hook.project.root, call.cwd);
+  const shown =
+    tool_name === 'Grep' ? shownByTool(tool_input, response, cwd) : await shownByCommand(asked, output, cwd);
+  const places = shown ? await placesOf(shown, namesOfCode(shown.pattern, code), cwd, hook) : [];
+  // A definition of one line has been shown whole.
+  const news = places.filter(({ body }) => isListing || body?.length !== 1);
+  if (!shown || news.length === 0) return;
+
+  const showsBody = ({ length }: string[]): boolean =>
+    length <= hook.options.bodyLines && (isListing || length > shown.after + 1);
+  const note = `From the syntax tree:\n${describePlaces(news, showsBody)}`;
+  if (note.length > hook.options.maxChars || once(hook.session, 'searched').claim(keyOf(call)).length === 0) return;
+  const details = { summary: shown.pattern, chars: note.length, avoided_chars: 0 };
+  if (isListing) return context(note, details);
+  return replaceOutput({ ...response, [field]: `${output.trimEnd()}\n\n${note}` }, details);
+}
+
+const KEYWORDS = 'function def class func fn interface type struct enum trait module record const let var new'.split(
+  ' ',
+);
+
+/** The words of a pattern that `text` calls or defines. A search for any other word is one for plain text. */
+function namesOfCode(pattern: string, text: string): string[] {
+  if (!text) return [];
+  const words = new Set(pattern.replace(/\\\w/g, ' ').match(/[\w$\u00c0-\u1fff]{3,}/g));
+  const isCode = (word: string): boolean =>
+    text.includes(`${word}(`) || KEYWORDS.some((keyword) => text.includes(`${keyword} ${word}`));
+  return [...words].filter((word) => !KEYWORDS.includes(word) && isCode(word));
+}
+
+/** A shell's grep can show a line of a file that the client would not let the agent Read. The rest of it stays unseen. */
+async function placesOf(
+  { files }: Shown,
+  names: string[],
+  cwd: string,
+  { options, project }: Context,
+): Promise<Place[]> {
+  const deadline = now() + options.budgetMs;
+  const { placesIn } = await searches();
+  const { readRestrictions } = await permissions();
+  const isRestricted = await readRestrictions(project, 'Read');
+  const places: Place[] = [];
+  for (const [path, rows] of names.length ? files : []) {
+    if (now() > deadline) return [];
+    const file = resolve(cwd, path);
+    const found = placesIn(file, path, rows, names);
+    if (found.length > 0 && !isRestricted(file)) places.push(...found);
+  }
+  return places;
+}
+
+async function answerInstead(call: Call, { options, session, project }: Context): Promise<Answer | undefined> {
+  const { tool_name, tool_input, agent_id = '' } = call;
+  const deadline = now() + options.budgetMs;
+  const { charsOfGrep, filesSearchedBy, grepOfCommand, grepOfTool, questionIn } = await searches();
+  const grep = tool_name === 'Grep' ? grepOfTool(tool_input) : await grepOfCommand(asText(tool_input.command));
+  const question = grep && questionIn(grep.pattern);
+  if (!grep || !question || asksForOtherLines(grep, question.intent)) return;
+  const { name, intent } = question;
+
+  const { liesInProject, mightBeRestricted } = await permissions();
+  const from = resolve(project.root, call.cwd);
+  const paths = grep.paths.map((path) => resolve(from, path));
+  if (!paths.every((path) => liesInProject(project, path))) return;
+  const key = shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs]));
+  const answered = once(session, 'searches');
+  const { renderFindings, searchName } = await import('../lib/features/syntax/index.ts');
+  const files = await filesSearchedBy(grep, paths, project.root, from);
+  const findings = files && searchName(project.root, files, name, shownFor(intent), deadline);
+  const chars = findings ? charsOfGrep(findings, grep) : 0;
+  if (answered.has(key)) {
+    // The repeat asks for the plain matches. It is charged to our answer, so that `stats` shows the net saving.
+    once(session, 'searched').claim(keyOf(call));
+    session.log('charge', { hook: 'smart-search-router', summary: name, chars });
+    return;
+  }
+  if (!findings?.hits.some((hit) => hit.intent === intent)) return;
+
+  const bodyLines = intent === 'definition' ? Math.max(options.bodyLines, grep.after + 1) : 0;
+  const reason = `Answered from the syntax tree.\n${renderFindings(name, findings, bodyLines)}\nFor the plain text matches, repeat the same search.`;
+  if (lacksLinesAfter(grep, findings, bodyLines) || reason.length > options.maxChars) return;
+  if (await mightBeRestricted(project, tool_name, [...findings.mentions.keys()], grep.programs)) return;
+  if (answered.claim(key).length > 0) return deny(reason, { avoided_chars: chars });
 }
 
 const shownFor = (intent: Intent): Intent[] => (intent === 'callers' ? ['definition', 'callers'] : [intent]);
@@ -77,58 +169,4 @@ function asksForOtherLines({ before, after }: Grep, intent: Intent): boolean {
 function lacksLinesAfter({ after }: Grep, { hits }: Findings, bodyLines: number): boolean {
   const showsBodies = hits.length <= 3 && hits.every(({ body = [] }) => body.length <= bodyLines);
   return after > 0 && !showsBodies;
-}
-
-const NAME = String.raw`([\p{L}_$][\p{L}\p{N}_$]+)`;
-const MODIFIERS = '(?:(?:export|default|async|pub|public|private|protected|static|abstract|final) )*';
-const KEYWORD = '(?:function|def|class|func|fn|interface|type|struct|enum|trait|module|record|const|let|var)';
-
-/** They match a pattern whose regex syntax has been boiled down: `…` stands for "anything". */
-const QUESTIONS: [Intent, string][] = [
-  [
-    'definition',
-    String.raw`${MODIFIERS}(?:${KEYWORD}|\(${KEYWORD}(?:\|${KEYWORD})+\))[ …]+(?:\([^)]*\)[ …]*|self\.)?${NAME} ?[(=:<{]?`,
-  ],
-  ['definition', `${NAME} ?=(?: ?(?:async|function|\\())+`],
-  [
-    'imports',
-    String.raw`(?:import|from|require\(?|use|using|#include)[ …]+(?:[{'"<] ?…?)?(?:[\w.]*[./])?${NAME}(?:[ …]*[}'">)]*[ …]*(?:import|from)?)`,
-  ],
-  ['imports', `from[ …]+(?:[\\w.]+ )?import[ …]+${NAME}`],
-  ['callers', String.raw`(?:new |await |\w*\.|->|::)?${NAME} ?\(\)?`],
-  ['callers', `new ${NAME}`],
-];
-
-/** The one name that every alternative of the pattern asks about. */
-function questionIn(pattern: string): { name: string; intent: Intent } | undefined {
-  const plain = pattern
-    .replace(/\\[b<>]|(?<![[\\])\^|\(\?:(?=.)/g, (token) => (token === '(?:' ? '(' : ''))
-    .replace(/(?:\\s|\[\[:space:\]\]| )(?:\\?\+|\*)?/g, ' ')
-    .replace(/\((?:export|default|async|pub|static) \)\?/g, '')
-    .replace(/\.[*+]\??/g, '…')
-    .replace(/\\([(){.$|])/g, '$1');
-  const questions = plain.split(/\|(?![\w|]*\w\)[ …])/).map((alternative) => {
-    const matches = QUESTIONS.map(([intent, source]) => ({
-      intent,
-      name: new RegExp(`^${source}$`, 'u').exec(alternative.trim())?.[1],
-    }));
-    return matches.find(({ name }) => name);
-  });
-  const [first] = questions;
-  const agree = questions.every((question) => question?.name === first?.name && question?.intent === first?.intent);
-  return first?.name && agree ? { name: first.name, intent: first.intent } : undefined;
-}
-
-/** An estimate of what the search itself prints: the lines that hold all the words of one of its alternatives. */
-function charsOfGrep({ mentions }: Findings, { pattern, after }: Grep): number {
-  const alternatives = pattern
-    .replace(/\\\w/g, ' ')
-    .split('|')
-    .map((each) => each.match(/\w+|\(/g) ?? []);
-  const sizes = [...mentions].flatMap(([file, lines]) =>
-    lines.flatMap(({ text }) =>
-      alternatives.some((words) => words.every((word) => text.includes(word))) ? file.length + text.length + 6 : [],
-    ),
-  );
-  return sizes.reduce((sum, size) => sum + size * (1 + after), 0);
 }

@@ -1,67 +1,75 @@
 #!/usr/bin/env -S npx tsx
-/** Answers a whole-file Read of a large source file with its outline, once. */
+/** Gives the outline of a large source file in place of its whole text, once. */
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from '../lib/features/languages/index.ts';
-import type { CodeSymbol } from '../lib/features/syntax/index.ts';
 import {
+  type Answer,
+  asFields,
   asText,
+  context,
   defineHook,
   deny,
   EDIT_TOOLS,
   editedFile,
   type Fields,
+  type HookContext,
   once,
   projectFiles,
   projectPath,
-  readText,
+  replaceOutput,
 } from '../lib/index.ts';
 
+const options = {
+  /** Smaller files are read as they are. */
+  minBytes: z._default(z.number(), 20_000),
+  /** A longer outline drops detail. */
+  maxChars: z._default(z.number().check(z.minimum(1000)), 9000),
+  /** `deny` refuses the Read, with the outline as the reason. Run `hookline enable` on this script after a change. */
+  mode: z._default(z.enum(['after', 'deny']), 'after'),
+};
+type Context = HookContext<z.output<z.ZodMiniObject<typeof options>>>;
+
+/** One agent's dealings with one large file. */
+interface Subject {
+  file: string;
+  path: string;
+  agent: string;
+  key: string;
+}
+
 export default defineHook(import.meta, {
-  tools: { PreToolUse: ['Read'], PostToolUse: EDIT_TOOLS },
-  options: {
-    /** Smaller files are read as they are. */
-    minBytes: z._default(z.number(), 12_000),
-    /** A longer outline drops detail. */
-    maxChars: z._default(z.number().check(z.minimum(1000)), 9000),
+  tools: { PreToolUse: ['Read', 'Write'], PostToolUse: ['Read', 'Bash', ...EDIT_TOOLS], PostToolUseFailure: ['Read'] },
+  options,
+  wiring: ({ mode }) => ({ PreToolUse: mode === 'deny' ? ['Read'] : ['Write'] }),
+
+  async PreToolUse(event, hook) {
+    const subject = largeSource(asText(event.tool_input.file_path), event, hook);
+    if (!subject) return;
+    return event.tool_name === 'Write' ? refuseBlindWrite(subject, hook) : denyRead(subject, event.tool_input, hook);
   },
 
-  async PreToolUse({ tool_input, agent_id = '', cwd }, { options, session, project }) {
-    const file = largeSource(resolve(project.root, cwd, asText(tool_input.file_path)), options.minBytes);
-    if (!file) return;
-    const path = projectPath(project.root, file);
-    const key = `${agent_id} ${path}`;
-    const outlined = once(session, 'outlines');
-    if (outlined.has(key)) {
-      // What the model reads after an outline is charged to it, so that `stats` shows the net saving.
-      session.log('charge', {
-        hook: 'tldr-read-enforcer',
-        summary: path,
-        chars: charsRead(readText(file) ?? '', tool_input),
-      });
-      return;
-    }
-    if (tool_input.offset != null || tool_input.limit != null || once(session, 'written').has(key)) return;
-    const { liesInProject, mightBeRestricted } = await import('../lib/features/permissions/index.ts');
-    if (!liesInProject(project, file) || (await mightBeRestricted(project, 'Read', [file]))) return;
-
-    const { parseSource, outlineOf, renderOutline } = await import('../lib/features/syntax/index.ts');
-    const source = readText(file) ?? '';
-    const parsed = parseSource(file, source);
-    const outline = parsed && outlineOf(parsed);
-    // An outline of a minified file, or of a script that is mostly statements, answers nothing.
-    if (!outline || source.length / outline.lines > 300 || linesIn(outline.symbols) < outline.lines / 3) return;
-    const reason = `${path} has ${outline.lines} lines, so here is its outline, with line ranges.
-${renderOutline(outline, options.maxChars)}
-Read a range with offset and limit, which also lets you Edit. For the whole file, repeat the same Read.`;
-    const avoided_chars = charsRead(source, {});
-    if (reason.length < avoided_chars / 2 && outlined.claim(key).length) return deny(reason, { avoided_chars });
+  async PostToolUse(event, hook) {
+    const { tool_name, tool_input } = event;
+    const response = asFields(event.tool_response);
+    const path = tool_name === 'Bash' ? await catenated(tool_input, response) : asText(tool_input.file_path);
+    const subject = largeSource(path, event, hook);
+    if (!subject) return;
+    if (editedFile(tool_name, tool_input)) once(hook.session, 'written').claim(subject.key);
+    else if (hasOutline(subject, hook)) return afterLaterRead(subject, tool_input, response, hook);
+    else if (hook.options.mode === 'after') return replaceResult(subject, tool_input, response, hook);
   },
 
-  PostToolUse({ tool_name, tool_input, agent_id = '' }, { options, session, project }) {
-    const file = largeSource(resolve(project.root, editedFile(tool_name, tool_input)), options.minBytes);
-    if (file) once(session, 'written').claim(`${agent_id} ${projectPath(project.root, file)}`);
+  // The client refuses a file that is too large for one Read, and a failed call's result cannot be replaced.
+  async PostToolUseFailure(event, hook) {
+    const subject = largeSource(asText(event.tool_input.file_path), event, hook);
+    const isTooLarge = event.error.includes('exceeds maximum allowed');
+    if (!subject || !isTooLarge || !wantsOutline(subject, event.tool_input, hook)) return;
+    const { outlineFor, noteOutline } = await outlines();
+    const outline = outlineFor(hook.session, subject, Math.min(hook.options.maxChars, 8000));
+    if (!outline || !noteOutline(hook.session, subject, outline)) return;
+    return context(`${outline.text}\nRead a range with offset and limit.`, { avoided_chars: 0 });
   },
 
   async advise({ project }) {
@@ -76,22 +84,86 @@ Read a range with offset and limit, which also lets you Edit. For the whole file
   },
 });
 
-function largeSource(file: string, minBytes: number): string | undefined {
-  const stat = languageOf(file) && statSync(file, { throwIfNoEntry: false });
-  return stat?.isFile() && stat.size > minBytes && stat.size <= MAX_SOURCE_BYTES ? file : undefined;
+/** It is slow to load, and most calls never need it. */
+const outlines = () => import('../lib/features/outlines/index.ts');
+
+function largeSource(
+  given: string,
+  { cwd, agent_id: agent = '' }: { cwd: string; agent_id?: string },
+  { project, options }: Context,
+): Subject | undefined {
+  if (!languageOf(given)) return undefined;
+  const file = resolve(project.root, cwd, given);
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (!stat?.isFile() || stat.size <= options.minBytes || stat.size > MAX_SOURCE_BYTES) return undefined;
+  const path = projectPath(project.root, file);
+  return { file, path, agent, key: `${agent} ${path}` };
 }
 
-const linesIn = (symbols: CodeSymbol[]): number =>
-  symbols.reduce((sum, { depth, start, end }) => sum + (depth ? 0 : end - start + 1), 0);
+/** The file that a command printed, if that is all it did. */
+async function catenated({ command }: Fields, { stdout }: Fields): Promise<string> {
+  const mayBeCat = asText(stdout).length > 1000 && asText(command).includes('cat ');
+  return mayBeCat ? (await outlines()).fileOfCat(asText(command)) : '';
+}
 
-/** One Read gives at most 2,000 lines, and about 25,000 tokens. */
-function charsRead(source: string, { offset, limit }: Fields): number {
-  const first = Math.max(0, Number(offset ?? 1) - 1);
-  return Math.min(
-    100_000,
-    source
-      .split('\n')
-      .slice(first, first + Number(limit ?? 2000))
-      .join('\n').length,
+const hasOutline = ({ key }: Subject, { session }: Context): boolean => once(session, 'outlines').has(key);
+
+/** An agent that names a range, insists on the whole file or has edited it knows what it is after. */
+function wantsOutline({ key }: Subject, { offset, limit, allow_large }: Fields, { session }: Context): boolean {
+  return offset == null && limit == null && !allow_large && !once(session, 'written').has(key);
+}
+
+async function replaceResult(subject: Subject, input: Fields, response: Fields, hook: Context) {
+  if (!wantsOutline(subject, input, hook)) return;
+  const { charsShown, isStandingBack, noteOutline, outlineFor, showsFile, withText } = await outlines();
+  if (!showsFile(response, subject.file) || isStandingBack(hook.project)) return;
+  const outline = outlineFor(hook.session, subject, hook.options.maxChars);
+  if (!outline || !noteOutline(hook.session, subject, outline)) return;
+
+  // The oldest clients answer a repeat of the same Read with "file unchanged", so the way to the whole file is a range.
+  const lines = [
+    outline.text,
+    `Read a range with offset and limit. For the whole file, Read with offset 1 and limit ${outline.lines}.`,
+  ];
+  if (asFields(response.file).truncatedByTokenCap) lines.push('No page of it was shown, whatever a note below says.');
+  const text = lines.join('\n');
+  const details = { summary: subject.path, chars: text.length, avoided_chars: charsShown(response) };
+  return replaceOutput(withText(response, text), details);
+}
+
+async function afterLaterRead(subject: Subject, input: Fields, response: Fields, { session }: Context) {
+  const { chargeRead, sightOf, wholeFile } = await outlines();
+  const sight = sightOf(session, subject);
+  // Output that the client has saved to a file has not reached the agent.
+  if (sight.isDenial || response.persistedOutputPath) return;
+  chargeRead(session, subject, input);
+  // What such a client calls unchanged is the file, but what the agent has is the outline.
+  const isWithheld = response.type === 'file_unchanged' && !sight.isWhole && input.limit == null;
+  if (isWithheld && Number(input.offset ?? 1) <= 1) return replaceOutput(wholeFile(subject.file), { chars: 0 });
+}
+
+/** The client takes the outline for the file, and would let the agent overwrite code that it has never seen. */
+async function refuseBlindWrite(subject: Subject, hook: Context): Promise<Answer | undefined> {
+  if (!hasOutline(subject, hook)) return;
+  const { isDenial, isWhole, lines } = (await outlines()).sightOf(hook.session, subject);
+  if (isDenial || isWhole || once(hook.session, 'blind-writes').claim(subject.key).length === 0) return;
+  return deny(
+    `You have seen the outline of ${subject.path}, not all its ${lines} lines, and this Write would replace them. Use Edit, or first Read it with offset 1 and limit ${lines}. To replace it unseen, repeat the Write.`,
   );
+}
+
+async function denyRead(subject: Subject, input: Fields, hook: Context): Promise<Answer | undefined> {
+  const { session, project, options } = hook;
+  if (!hasOutline(subject, hook) && !wantsOutline(subject, input, hook)) return;
+  const { chargeRead, isStandingBack, mayShow, noteOutline, outlineFor, sightOf } = await outlines();
+  if (hasOutline(subject, hook)) {
+    if (sightOf(session, subject).isDenial) chargeRead(session, subject, input);
+    return;
+  }
+  if (!(await mayShow(project, subject.file)) || isStandingBack(project)) return;
+  const outline = outlineFor(session, subject, options.maxChars);
+  if (!outline || !noteOutline(session, subject, outline, { isDenial: true })) return;
+  const next =
+    'Read a range with offset and limit, which also lets you Edit. For the whole file, repeat the same Read.';
+  return deny(`${outline.text}\n${next}`, { avoided_chars: outline.fileChars });
 }

@@ -1,5 +1,5 @@
 /** Tells whether a process is still the one that we saw, even after its pid has been reused. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { errorCode } from './values.ts';
 
 export interface ProcessId {
@@ -45,6 +45,19 @@ async function startOf(pid: number): Promise<string> {
   const { execa } = await import('execa');
   const options = { reject: false, timeout: 2000, env: { LC_ALL: 'C', TZ: 'UTC' } };
   return (await execa('ps', ['-o', 'lstart=', '-p', String(pid)], options)).stdout?.trim() ?? '';
+}
+
+/** A process's command line; none on Windows. `ps` does not tell a space in an argument from one between two. */
+export async function argumentsOf(pid: number): Promise<string[]> {
+  if (process.platform === 'win32') return [];
+  const file = `/proc/${pid}/cmdline`;
+  if (process.platform === 'linux') return existsSync(file) ? readFileSync(file, 'utf8').split('\0') : [];
+  const { execa } = await import('execa');
+  const { stdout = '' } = await execa('ps', ['-ww', '-o', 'args=', '-p', String(pid)], {
+    reject: false,
+    timeout: 2000,
+  });
+  return stdout.split(' ');
 }
 
 /** The fields of /proc/PID/stat that follow the command name, which may itself hold spaces and brackets. */

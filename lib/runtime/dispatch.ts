@@ -183,7 +183,7 @@ function entriesOf({ script, given, failure, milliseconds }: Outcome, { event }:
   });
   const answers = given
     .filter(({ action }) => action !== 'approve')
-    .map(({ text, action, answer }) => entryOf(text, { ...answer.details, action, chars: text.length }));
+    .map(({ text, action, answer }) => entryOf(text, { chars: text.length, ...answer.details, action }));
   return failure ? [entryOf(failure, { action: 'fail', chars: 0 }), ...answers] : answers;
 }
 

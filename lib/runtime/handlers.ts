@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { readJsonc } from '../files/jsonc.ts';
 import { commandLine, installDir, userConfigDir } from '../project.ts';
-import { asFields, asList, asText } from '../values.ts';
-import { EVENT_NAMES, type HookEvent, isKnownEvent, isToolEvent } from './events.ts';
+import { asFields, asList, asText, type Fields } from '../values.ts';
+import { EVENT_NAMES, type HookEvent, isKnownEvent, isToolEvent, TOOL_EVENTS } from './events.ts';
 import type { Hook, HookContext, Reply } from './hook.ts';
 import type { Outcome } from './run-script.ts';
-import { startedFrom, startedLocally, startedShared } from './wiring.ts';
+import { type Started, startedFrom, startedLocally, startedShared } from './wiring.ts';
 
 export type Handler = (event: HookEvent, context: HookContext) => Reply | Promise<Reply>;
 
@@ -19,6 +19,15 @@ export function eventsOf(hook: Hook): string[] {
 export function toolsOf({ tools }: Hook, event: string): string[] | undefined {
   const listed = Array.isArray(tools) ? tools : asFields(tools)[event];
   return isToolEvent(event) && listed ? asList([listed].flat()).map(asText) : undefined;
+}
+
+/** The script as the settings should have it under these options. */
+export function asWired(hook: Hook, options: Fields): Hook {
+  const wiring = hook.wiring?.(options);
+  if (!wiring) return hook;
+  const tools = TOOL_EVENTS.map((event) => [event, wiring[event] ?? toolsOf(hook, event)]);
+  const unwired = TOOL_EVENTS.filter((event) => wiring[event]?.length === 0).map((event) => [event, undefined]);
+  return { ...hook, ...Object.fromEntries(unwired), tools: Object.fromEntries(tools) };
 }
 
 /** The script's handler, if it wants this event. */
@@ -44,7 +53,7 @@ export interface UnknownHandler {
 /** Handlers for events that we do not know. Each is a slip, or an event of a newer client. */
 export async function unknownHandlers(hook: Hook): Promise<UnknownHandler[]> {
   const isUnknown = (key: string): boolean =>
-    key !== 'advise' && !isKnownEvent(key) && typeof asFields(hook)[key] === 'function';
+    key !== 'advise' && key !== 'wiring' && !isKnownEvent(key) && typeof asFields(hook)[key] === 'function';
   const names = Object.keys(hook).filter(isUnknown);
   if (names.length === 0) return [];
 
@@ -83,20 +92,40 @@ export function starves(matcher: string, hook: Hook, event: string): boolean {
   return !toolsOf(hook, event)?.every(isLetThrough);
 }
 
-/** Names the edited and added scripts that want tools which our matcher keeps from them. The user's own matcher is their choice. */
-export function starvedScripts(outcomes: Outcome[], event: string, root: string): string[] {
-  const edited = outcomes.filter(({ script }) => !script.isAsShipped);
-  if (edited.length === 0 || !isToolEvent(event)) return [];
-  const entries = [
-    ...startedShared(root),
-    ...startedLocally(root),
-    ...startedFrom(root, join(userConfigDir(), 'settings.json')),
-  ].filter((entry) => entry.event === event && entry.install === installDir);
+/** The entries that start this install. */
+function entriesHere(root: string): Started[] {
+  const ofUser = startedFrom(root, join(userConfigDir(), 'settings.json'));
+  return [...startedShared(root), ...startedLocally(root), ...ofUser].filter(({ install }) => install === installDir);
+}
 
-  return edited.flatMap(({ script: { name }, hook }) => {
-    const matcher = entries.find(({ names }) => names.includes(name))?.matcher ?? '';
-    if (!hook || !starves(matcher, hook, event)) return [];
-    if (matcher !== asFields(readJsonc(join(installDir, 'installed.json'))?.matchers)[event]) return [];
-    return `${name} wants tools that the ${event} matcher keeps from it. Run: ${commandLine(root, `enable ${name}`)}`;
+/** Whether the matcher is the one that `init` or `update` wrote. Any other is the user's choice. */
+function hasOurMatcher({ event, matcher }: Started): boolean {
+  return matcher === asText(asFields(readJsonc(join(installDir, 'installed.json'))?.matchers)[event]);
+}
+
+/** Whether we keep up the entry that has started this process. It lets a tool through if any of its scripts wants it. */
+export function isStartedByUs(event: string, root: string): boolean {
+  const names = process.argv.slice(2).join();
+  return entriesHere(root).some(
+    (entry) => entry.event === event && entry.names.join() === names && hasOurMatcher(entry),
+  );
+}
+
+/** Names the scripts that want calls which our wiring keeps from them, after an edit to them or to their options. */
+export function starvedScripts(outcomes: Outcome[], event: string, root: string): string[] {
+  const changed = outcomes.filter(({ script, rewired }) => !script.isAsShipped || rewired);
+  if (changed.length === 0 || !isToolEvent(event)) return [];
+  const entries = entriesHere(root);
+  if (entries.length === 0) return [];
+
+  return changed.flatMap(({ script: { name }, wired, rewired = [] }) => {
+    const isStarvedAt = (each: string): boolean => {
+      const entry = entries.find((other) => other.event === each && other.names.includes(name));
+      if (!wired || !eventsOf(wired).includes(each)) return false;
+      return entry ? starves(entry.matcher, wired, each) && hasOurMatcher(entry) : rewired.includes(each);
+    };
+    const starved = [event, ...rewired].find(isStarvedAt);
+    if (!starved) return [];
+    return `${name} wants tools that the ${starved} matcher keeps from it. Run: ${commandLine(root, `enable ${name}`)}`;
   });
 }

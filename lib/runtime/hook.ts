@@ -24,6 +24,11 @@ export type Hook<Shapes extends OptionShapes = OptionShapes, Tool extends string
    * Without this it gets every tool.
    */
   tools?: readonly Tool[] | { [Name in ToolEventName]?: readonly string[] };
+  /**
+   * For a script that needs fewer of its `tools` under some options: the tools to wire for each event named. An empty
+   * list leaves the event unwired. Wiring that the user wrote, or a run by itself, can still bring it the others.
+   */
+  wiring?(options: OptionsOf<Shapes>): { [Name in ToolEventName]?: readonly string[] };
   /** Options by name, each with a default. Users set them in `.claude/hookline.json`. */
   options?: Shapes;
   /** Options that make the script run a command. A user-wide install does not take these from a project. */

@@ -46,13 +46,16 @@ export function switchOf(config: Config, name: string): boolean | undefined {
   return switches.findLast((value) => typeof value === 'boolean');
 }
 
+export function defaultOptions({ options = {} }: Hook): Fields {
+  return Object.fromEntries(Object.entries(options).map(([key, shape]) => [key, z.parse(shape, undefined)]));
+}
+
 export async function resolveOptions(
   config: Config,
   name: string,
   hook: Hook,
 ): Promise<{ options: Fields; problems: string[] }> {
-  const shapes = hook.options ?? {};
-  const options = Object.fromEntries(Object.entries(shapes).map(([key, shape]) => [key, z.parse(shape, undefined)]));
+  const options = defaultOptions(hook);
   const problems: string[] = [];
 
   for (const { file, values, mayNameCommands } of config.layers) {

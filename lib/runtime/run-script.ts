@@ -10,13 +10,13 @@ import { redact } from '../redact.ts';
 import type { Session } from '../session.ts';
 import { oneLine } from '../text.ts';
 import { within, withinSync } from '../time-limit.ts';
-import { asFields, asText, errorMessage, isFields } from '../values.ts';
+import { asFields, asText, errorMessage, type Fields, isFields } from '../values.ts';
 import type { Answer } from './answers.ts';
 import { accepts, CONTEXT_BUDGET, type Said, showsNotices } from './envelope.ts';
-import type { HookEvent } from './events.ts';
-import { handlerFor, unknownHandlers } from './handlers.ts';
+import { type HookEvent, TOOL_EVENTS } from './events.ts';
+import { asWired, handlerFor, isStartedByUs, unknownHandlers } from './handlers.ts';
 import type { Hook, Reply } from './hook.ts';
-import { type Config, resolveOptions, switchOf } from './options.ts';
+import { type Config, defaultOptions, resolveOptions, switchOf } from './options.ts';
 import { limitChildren } from './stdio.cjs';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
@@ -52,6 +52,9 @@ export const asFault = (message: string): Fault => ({ key: message, message });
 export interface Outcome {
   script: Script;
   hook?: Hook;
+  /** The script as the settings should have it, and the events at which the user's options have changed that. */
+  wired?: Hook;
+  rewired?: string[];
   given: Given[];
   faults: Fault[];
   /** Why the script did not have its say: it was skipped, or one of its handlers can never be called. */
@@ -73,7 +76,8 @@ export async function runScript(script: Script, turn: Turn): Promise<Outcome> {
   return { ...outcome, milliseconds: now() - started };
 }
 
-async function answersOf(script: Script, { event, session, config }: Turn, outcome: Outcome): Promise<Given[]> {
+async function answersOf(script: Script, turn: Turn, outcome: Outcome): Promise<Given[]> {
+  const { event, session, config } = turn;
   const chosen = switchOf(config, script.name);
   if (chosen === false) return [];
   const hook = (await script.load()).default;
@@ -81,21 +85,38 @@ async function answersOf(script: Script, { event, session, config }: Turn, outco
   if (!(chosen ?? hook.enabled ?? true)) return [];
   outcome.hook = hook;
 
-  for (const { name, isMisspelt, message } of script.isAsShipped ? [] : await unknownHandlers(hook)) {
-    if (!isMisspelt || name === event.hook_event_name) continue;
-    outcome.failure = `${script.name}: ${message}`;
-    outcome.faults.push(asFault(outcome.failure));
-  }
+  if (!script.isAsShipped) await noteMisspelt(hook, event.hook_event_name, outcome);
+  if (!hook.wiring) outcome.wired = hook;
   const handler = handlerFor(hook, event);
   if (!handler) return [];
 
   const { options, problems } = await resolveOptions(config, script.name, hook);
   outcome.faults.push(...problems.map(asFault));
+  if (hook.wiring && !isMeantFor(hook, options, turn, outcome)) return [];
   const limit = (hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   const call = (): Reply | Promise<Reply> => handler(event, { options, session, project: session.project });
   limitChildren(limit);
   const reply = await within(limit, script.isAsShipped ? call() : withinSync(limit, call));
   return [reply].flat().flatMap((answer) => (answer ? checked(answer, script, event.hook_event_name) : []));
+}
+
+async function noteMisspelt(hook: Hook, event: string, outcome: Outcome): Promise<void> {
+  for (const { name, isMisspelt, message } of await unknownHandlers(hook)) {
+    if (!isMisspelt || name === event) continue;
+    outcome.failure = `${outcome.script.name}: ${message}`;
+    outcome.faults.push(asFault(outcome.failure));
+  }
+}
+
+/** False for a call that the script's options do not ask for, and that has come only because another script wants it. */
+function isMeantFor(hook: Hook, options: Fields, { event, session, unbundle }: Turn, outcome: Outcome): boolean {
+  if (!unbundle) return true;
+  const usual = hook.wiring?.(defaultOptions(hook));
+  const chosen = hook.wiring?.(options);
+  const rewired = TOOL_EVENTS.filter((name) => String(chosen?.[name]) !== String(usual?.[name]));
+  outcome.wired = asWired(hook, options);
+  outcome.rewired = rewired.length ? rewired : undefined;
+  return Boolean(handlerFor(outcome.wired, event)) || !isStartedByUs(event.hook_event_name, session.project.root);
 }
 
 /** An empty context is no answer. Any other answer needs some text, and the script's name will do. */

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { execSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { test } from 'node:test';
-import { includesAll, includesNone, makeProject } from '../support/project.ts';
+import { fakeClient, includesAll, includesNone, makeProject } from '../support/project.ts';
 import { longSource } from '../support/sources.ts';
 
 const DEFINITION = 'export function parseConfig(text: string) {\n  return JSON.parse(text);\n}\n';
@@ -23,12 +25,86 @@ const project = makeProject({
 const PATIENT = { 'smart-search-router': { budgetMs: 60_000 } };
 project.options(PATIENT);
 let serial = 0;
+const callOf = (input) => ({
+  tool_name: typeof input === 'string' ? 'Bash' : 'Grep',
+  tool_input: typeof input === 'string' ? { command: input } : input,
+});
+/** Wired before the tool, it answers with a denial. */
 const search = (input, fields = { session_id: `s${++serial}` }) =>
-  project.fire('PreToolUse', {
-    tool_name: typeof input === 'string' ? 'Bash' : 'Grep',
-    tool_input: typeof input === 'string' ? { command: input } : input,
-    ...fields,
-  });
+  project.fire('PreToolUse', { ...callOf(input), ...fields }, { only: ['smart-search-router'] });
+
+/** What is added to a search that really ran, or to a given result. */
+function added(input, tool_response, { session_id = `s${++serial}`, env } = {}) {
+  const response = tool_response ?? { stdout: execSync(input, { cwd: project.root, encoding: 'utf8' }).trimEnd() };
+  const fields = { ...callOf(input), tool_response: response, session_id };
+  const { output, context } = project.fire('PostToolUse', fields, { only: ['smart-search-router'], env });
+  const replaced = output.hookSpecificOutput?.updatedToolOutput;
+  if (!replaced) return context;
+  const [kept, note] = (replaced.stdout ?? replaced.content).split('\n\nFrom the syntax tree:\n');
+  assert.equal(kept, response.stdout ?? response.content);
+  return note;
+}
+
+const BODY =
+  'parseConfig is defined at src/config.ts:1-3\n1\texport function parseConfig(text: string) {\n2\t  return JSON.parse(text);\n3\t}';
+
+test('a search keeps every match, and gains the definition or the functions around its matches', () => {
+  for (const command of [
+    'grep -rn "function parseConfig" src',
+    'grep -rE "^export function\\s+parseConfig" src --include=*.ts | head -5',
+    'grep -n "function parseConfig" src/config.ts',
+    'grep -n "function parseConfig" src/c*.ts src/main.ts',
+    'git grep -n -e "function parseConfig" -- src',
+  ]) {
+    assert.equal(added(command), BODY, command);
+  }
+  assert.equal(added('grep -rn parseConfig src'), `${BODY}\nsrc/main.ts: 4, 5 in main (3-6)`);
+  assert.equal(added('grep -rn "function sprawl" src'), 'sprawl is defined at src/long.ts:1-70');
+  assert.equal(added('grep -rn -A5 "function parseConfig" src'), 'parseConfig is defined at src/config.ts:1-3');
+  includesAll(added('grep -n "def parseConfig" tools/load.py'), 'Loader.parseConfig is defined at tools/load.py:3-4');
+
+  const content = 'src/config.ts:1:export function parseConfig(text: string) {';
+  const pattern = 'function parseConfig';
+  assert.equal(added({ pattern, output_mode: 'content' }, { mode: 'content', content }), BODY);
+  const listing = { mode: 'files_with_matches', filenames: ['src/config.ts'] };
+  includesAll(added({ pattern }, listing), BODY);
+  assert.equal(added({ pattern, output_mode: 'files_with_matches' }, listing), '');
+  const twice = [1, 2].map(() => added('grep -rn "function parseConfig" src', undefined, { session_id: 'twice' }));
+  assert.deepEqual(twice, [BODY, '']);
+});
+
+test('nothing is added from a file that the search did not show, or to a search for plain text', () => {
+  project.write('old.log', 'src/config.ts:1:export function parseConfig(text: string) {\n');
+  for (const command of [
+    'grep "function parseConfig" old.log',
+    'grep "function parseConfig" *.log',
+    'grep -h "function parseConfig" old.log src/app.yaml',
+    'cat old.log | grep "function parseConfig"',
+    'grep -rn loader src; cat old.log',
+    'grep -rn "a line of work" src',
+    'grep -rl "function parseConfig" src',
+    'grep -rn "import.*parseConfig" src',
+  ]) {
+    assert.equal(added(command), '', command);
+  }
+  rmSync(project.at('old.log'));
+});
+
+test("a shell's grep gets no more of a file that a rule or the client's flags keep from Read", async () => {
+  const command = 'grep -rn parseConfig src';
+  const onlyCalls = 'src/main.ts: 4, 5 in main (3-6)';
+  project.write('.claude/settings.local.json', { permissions: { deny: ['Read(./src/config.ts)'] } });
+  assert.equal(added(command), onlyCalls);
+  project.write('.claude/settings.local.json', {});
+  for (const flags of [
+    ['--disallowedTools', 'Bash(git push -f)', 'Read(./src/config.ts)', '--verbose'],
+    ['--settings={"permissions":{"ask":["Read(config.ts)"]}}'],
+  ]) {
+    const client = fakeClient(...flags);
+    assert.equal(added(command, undefined, { env: client.env }), onlyCalls, flags[0]);
+    await client.kill();
+  }
+});
 
 test('a definition search gets the same answer from the tool and from each program, and hides no match', () => {
   const { denial } = search({ pattern: 'function parseConfig', path: 'src', output_mode: 'content' });

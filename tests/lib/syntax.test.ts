@@ -60,7 +60,7 @@ test('an outline that is too long drops detail, and says what', () => {
   for (const [count, omitted] of [
     [150, /: doc lines\.$/],
     [400, /signatures/],
-    [3000, /and \d+ symbols in lines \d+-6002\.$/],
+    [3000, /and the \d+ shortest definitions\.$/],
   ]) {
     const text = renderOutline(outline('big.ts', source(count)), 9000);
     assert.ok(text.length <= 9000 && text.includes('method100'));

@@ -218,8 +218,10 @@ export function filesUnder(folder) {
 }
 
 /** A process that stands in for a client until it is killed. */
-export function fakeClient() {
-  const child = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { stdio: ['pipe', 'ignore', 'ignore'] });
+export function fakeClient(...flags) {
+  const child = spawn(process.execPath, ['-e', 'process.stdin.resume()', '--', ...flags], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
   child.unref();
   child.stdin.unref();
   return {

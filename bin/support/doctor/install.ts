@@ -13,7 +13,7 @@ import { errorMessage } from '../../../lib/values.ts';
 import { isWiredTwice, localTwin } from '../install/double-wiring.ts';
 import { objectionToInstall } from '../install/files.ts';
 import { buildBundles, unfinishedPackages } from '../install/packages.ts';
-import { adviceFor, configOf, loadScript, scriptNames, unmetNeeds } from '../install/scripts.ts';
+import { adviceFor, configOf, loadScript, loadWired, scriptNames, unmetNeeds } from '../install/scripts.ts';
 import { keysLacking, strictnessProblem } from '../install/settings.ts';
 import { isRunningFrom, readReceipt, type Target } from '../install/target.ts';
 import { miscasedTools } from '../install/tool-names.ts';
@@ -97,11 +97,12 @@ async function checkScript(target: Target, name: string, entries: Entry[], confi
     }
     findings.push(...miscasedTools(name, hook).map(warning));
     const enable = commandLine(process.cwd(), `enable ${name}`, target.dir);
+    const wanted = await loadWired(target, name);
     for (const { event, matcher } of wired) {
-      if (matcher !== readReceipt(target)?.matchers?.[event] || !starves(matcher, hook, event)) continue;
+      if (matcher !== readReceipt(target)?.matchers?.[event] || !starves(matcher, wanted, event)) continue;
       findings.push(problem(`${name} wants tools that the ${event} matcher keeps from it. Run: ${enable}`));
     }
-    const unwired = eventsOf(hook).filter((event) => !wired.some((entry) => entry.event === event));
+    const unwired = eventsOf(wanted).filter((event) => !wired.some((entry) => entry.event === event));
     if (entries.length && unwired.length) {
       findings.push(warning(`${name} handles ${unwired.join(', ')} but is not wired to it. To wire it: ${enable}`));
     }

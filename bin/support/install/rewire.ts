@@ -13,7 +13,7 @@ export function narrowed(wiring: Wiring, isWanted: (event: string, name: string)
   return Object.fromEntries(pairs.filter(([, names]) => names?.length));
 }
 
-const without = (wiring: Wiring, other: Wiring): Wiring =>
+export const without = (wiring: Wiring, other: Wiring): Wiring =>
   narrowed(wiring, (event, name) => !other[event]?.includes(name));
 
 export const shippedWiring = (scripts: string[]): Wiring =>
@@ -21,7 +21,12 @@ export const shippedWiring = (scripts: string[]): Wiring =>
 
 /** What we wired before and is gone now was removed by the user, unless all of it is gone. */
 export function additionsTo(settings: string, file: string, shipped: Wiring, previous: Wiring): Wiring {
-  return without(shipped, ourEntries(settings, file).length ? previous : {});
+  const entries = ourEntries(settings, file);
+  if (entries.length === 0) return shipped;
+  // A script that the user took off an event stays off the event that takes that one's place.
+  const moved = without(without(previous, shipped), wiringOf(entries));
+  const isRetired = (name: string): boolean => Object.values(moved).flat().includes(name);
+  return narrowed(without(shipped, previous), (_, name) => !isRetired(name));
 }
 
 /**

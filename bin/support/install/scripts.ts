@@ -1,19 +1,19 @@
 /** The scripts of an install or of the package, as the commands see them. */
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { loadersOf, stampOf } from '../../../lib/launch.cjs';
-import { commandLine, type Project } from '../../../lib/project.ts';
+import { commandLine, openProject, type Project } from '../../../lib/project.ts';
 import type { Failure } from '../../../lib/runtime/bundle.cjs';
-import { eventsOf } from '../../../lib/runtime/handlers.ts';
+import { asWired, eventsOf } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
 import { type Config, loadConfig, resolveOptions, switchOf } from '../../../lib/runtime/options.ts';
 import { requirePackages } from '../../../lib/runtime/packages.cjs';
 import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { didYouMean } from '../../../lib/text.ts';
 import type { Wiring } from './settings.ts';
-import type { Target } from './target.ts';
+import { findRoot, type Target } from './target.ts';
 
 export const scriptFile = (dir: string, name: string): string => join(dir, 'hooks', `${name}.ts`);
 
@@ -73,6 +73,15 @@ export function purposeOf(dir: string, name: string): string {
 /** The options that an install's hooks get in this project. */
 export const configOf = (target: Target | undefined, project: Project): Config =>
   loadConfig(project, target?.scope === 'user' ? target.configDir : undefined);
+
+/** A script as the settings should have it, under the options that it has now. */
+export async function loadWired(target: Target, name: string): Promise<Hook> {
+  const hook = await loadScript(target.dir, name);
+  if (!hook.wiring) return hook;
+  const root = target.scope === 'user' ? findRoot() : dirname(target.configDir);
+  const { options } = await resolveOptions(configOf(target, openProject(root)), name, hook);
+  return asWired(hook, options);
+}
 
 /** A line for each script that is switched off although one that is on needs it. */
 export async function unmetNeeds(target: Target, project: Project): Promise<{ name: string; message: string }[]> {

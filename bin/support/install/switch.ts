@@ -10,7 +10,7 @@ import { asFields } from '../../../lib/values.ts';
 import { requireOwnInstall } from './files.ts';
 import { adjustMatchers } from './matchers.ts';
 import { buildBundles } from './packages.ts';
-import { loadScript, wiringFor } from './scripts.ts';
+import { loadWired, wiringFor } from './scripts.ts';
 import { wire } from './settings.ts';
 import { readReceipt, type Target, writeReceipt } from './target.ts';
 import { miscasedTools } from './tool-names.ts';
@@ -29,7 +29,7 @@ export function setEnabled(target: Target, root: string, name: string, enabled: 
 /** Wires a script to every event that it handles, and gives the events that were missing. */
 export async function wireScript(target: Target, name: string): Promise<string[]> {
   requireOwnInstall(target);
-  const hook = await loadScript(target.dir, name);
+  const hook = await loadWired(target, name);
   const slip = (await unknownHandlers(hook)).find(({ isMisspelt }) => isMisspelt);
   if (slip) throw new Error(`${name}: ${slip.message}`);
   for (const warning of miscasedTools(name, hook)) console.error(`Warning: ${warning}`);
@@ -37,8 +37,8 @@ export async function wireScript(target: Target, name: string): Promise<string[]
   const wired = readEntries(target.settingsFile).filter(({ names }) => names.includes(name));
   const isRewired = editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring));
   forgetUnwired(target, name);
-  await adjustMatchers(target);
-  if (isRewired) await buildBundles(target);
+  const isAdjusted = await adjustMatchers(target);
+  if (isRewired || isAdjusted) await buildBundles(target);
   return Object.keys(wiring).filter((event) => !wired.some((entry) => entry.event === event));
 }
 

@@ -4,8 +4,9 @@
  */
 import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readJsonc } from '../../files/jsonc.ts';
+import { parseJsonc, readJsonc } from '../../files/jsonc.ts';
 import { listFolder } from '../../files/state.ts';
+import { argumentsOf, clientPid } from '../../processes.ts';
 import { isInside, type Project, userConfigDir } from '../../project.ts';
 import { asFields, asList, asText, type Fields } from '../../values.ts';
 
@@ -30,11 +31,20 @@ export async function mightBeRestricted(
   paths: string[],
   programs: string[] = [],
 ): Promise<boolean> {
+  return paths.some(await readRestrictions(project, tool, programs));
+}
+
+/** The same question, to be asked of one path after another. Settings that cannot be read might cover anything. */
+export async function readRestrictions(
+  project: Project,
+  tool: string,
+  programs: string[] = [],
+): Promise<(path: string) => boolean> {
   let settings: Fields[];
   try {
-    settings = settingsFiles(project).map((file) => readJsonc(file) ?? {});
+    settings = [...settingsFiles(project).map((file) => readJsonc(file) ?? {}), ...(await settingsOfFlags(project))];
   } catch {
-    return true;
+    return () => true;
   }
   const patterns = settings.flatMap(({ sandbox }) => [
     ...asList(asFields(asFields(sandbox).filesystem).denyRead).map(asText),
@@ -51,10 +61,10 @@ export async function mightBeRestricted(
     if (names('Read') || (tool !== 'Bash' && names(tool))) patterns.push(pattern);
     else if (tool === 'Bash' && names('Bash')) {
       const start = lead(pattern).replace(/:$/, '');
-      if (programs.some((program) => program.startsWith(start) || start.startsWith(program))) return true;
+      if (programs.some((program) => program.startsWith(start) || start.startsWith(program))) return () => true;
     }
   }
-  if (patterns.length === 0) return false;
+  if (patterns.length === 0) return () => false;
 
   const { default: ignore } = await import('ignore');
   const loosened = patterns.flatMap((pattern) => {
@@ -66,10 +76,27 @@ export async function mightBeRestricted(
     return bare ? `**/${bare}` : '*';
   });
   const matcher = ignore({ allowRelativePaths: true }).add(loosened);
-  const spellings = paths
-    .map((path) => resolve(project.root, path))
-    .flatMap((path) => [path, realpathSync.native(path)]);
-  return spellings.some((path) => matcher.ignores(path.replaceAll('\\', '/').replace(/^(\w:)?\/+/, '')));
+  return (path) => {
+    const file = resolve(project.root, path);
+    const spellings = [file, realpathSync.native(file)];
+    return spellings.some((each) => matcher.ignores(each.replaceAll('\\', '/').replace(/^(\w:)?\/+/, '')));
+  };
+}
+
+/** What the client's own `--disallowedTools` and `--settings` say. */
+async function settingsOfFlags({ root }: Project): Promise<Fields[]> {
+  const args = await argumentsOf(clientPid());
+  return args.flatMap<Fields>((arg, index) => {
+    const [flag = '', ...attached] = arg.split('=');
+    const following = [attached.join('='), ...args.slice(index + 1)].filter(Boolean);
+    const [value = ''] = following;
+    if (flag === '--settings') {
+      return value.startsWith('{') ? parseJsonc(value, flag) : (readJsonc(resolve(root, value)) ?? {});
+    }
+    if (!/^--disallowed-?tools$/i.test(flag)) return [];
+    const [rules = ''] = following.join(' ').split(/ -(?![^(]*\))/);
+    return { permissions: { deny: rules.match(/[\w*]+(?:\([^)]*\))?/g) } };
+  });
 }
 
 function settingsFiles({ root, main }: Project): string[] {

@@ -3,5 +3,5 @@ export { commandToAdd, grammarFolder, isInstalled, workingGrammars } from './gra
 export { type Outline, outlineOf, renderOutline } from './outline.ts';
 export { hasGrammar, parseSource } from './parse.ts';
 export { type Findings, type Intent, readPlainFile, renderFindings, searchName } from './search.ts';
-export type { CodeSymbol } from './symbols.ts';
+export { type CodeSymbol, symbolsOf } from './symbols.ts';
 export { type Usage, usageOf } from './usages.ts';

@@ -35,47 +35,58 @@ interface Detail {
   omits: string;
 }
 
+/** A constant or a nested function of this many lines is code that someone may look for. */
+const LONG_LINES = 10;
+
+const lengthOf = ({ start, end }: CodeSymbol): number => end - start + 1;
 const all = (): boolean => true;
-const isMajor = ({ kind, local }: CodeSymbol): boolean => kind !== 'value' && !local;
+const isMajor = (symbol: CodeSymbol): boolean =>
+  (symbol.kind !== 'value' && !symbol.local) || lengthOf(symbol) >= LONG_LINES;
+
+const BAREST: Detail = {
+  doc: 0,
+  signature: 0,
+  keeps: isMajor,
+  omits: 'signatures, doc lines, and short constants, fields and nested functions',
+};
 
 /** From the fullest to the barest. */
 const DETAILS: Detail[] = [
   { doc: 60, signature: 140, keeps: all, omits: '' },
   { doc: 0, signature: 140, keeps: all, omits: 'doc lines' },
-  { doc: 0, signature: 100, keeps: isMajor, omits: 'doc lines, constants, fields and nested functions' },
-  { doc: 0, signature: 0, keeps: isMajor, omits: 'signatures, doc lines, constants, fields and nested functions' },
-  {
-    doc: 0,
-    signature: 0,
-    keeps: (symbol) => isMajor(symbol) && symbol.depth === 0,
-    omits: 'all but the names of top-level functions and types',
-  },
+  { doc: 0, signature: 100, keeps: isMajor, omits: 'doc lines, and short constants, fields and nested functions' },
+  BAREST,
 ];
 
-/** Drops detail until the outline fits in `maxChars`, and says what it dropped. */
-export function renderOutline({ imports, symbols, lines: total }: Outline, maxChars = Infinity): string {
-  const head = imports.length ? [`Imports: ${clip(someOf(imports, 12), 300)}`] : [];
-  const keptAt = (detail: Detail): CodeSymbol[] => symbols.filter(detail.keeps);
+/** Drops detail until the outline fits in `maxChars`, and says what it dropped. The longest code is the last to go. */
+export function renderOutline({ imports, symbols }: Outline, maxChars = Infinity): string {
+  const head = imports.length ? [`Imports: ${clip(someOf(imports, 12), Math.min(300, maxChars / 5))}`] : [];
+  const render = (kept: CodeSymbol[], detail: Detail, omits: string): string =>
+    [...head, ...kept.map((symbol) => rowOf(symbol, detail)), ...(omits ? [`Left out to fit: ${omits}.`] : [])].join(
+      '\n',
+    );
   for (const detail of DETAILS) {
-    const rows = keptAt(detail).map((symbol) => rowOf(symbol, detail));
-    const text = [...head, ...rows, ...(detail.omits ? [`Left out to fit: ${detail.omits}.`] : [])].join('\n');
-    // A file that is one class has little at the top level, so its members are cut short instead.
-    if (text.length <= maxChars && (detail !== DETAILS.at(-1) || rows.length >= 20)) return text;
+    const kept = symbols.filter(detail.keeps);
+    const text = render(kept, detail, detail.omits);
+    if (text.length <= maxChars && (kept.length > 0 || symbols.length === 0)) return text;
   }
 
-  const detail = DETAILS[3] as Detail;
-  const kept = keptAt(detail).length ? keptAt(detail) : symbols;
-  let size = 450;
-  const fitting = kept.filter((symbol) => {
-    size += rowOf(symbol, detail).length + 1;
-    return size <= maxChars;
-  });
-  const rest = `${plural(kept.length - fitting.length, 'symbol')} in lines ${kept[fitting.length]?.start ?? total}-${total}`;
-  return [
-    ...head,
-    ...fitting.map((symbol) => rowOf(symbol, detail)),
-    `Left out to fit: ${detail.omits}, and ${rest}.`,
-  ].join('\n');
+  const omitting = (count: number): string => `signatures, doc lines and the ${plural(count, 'shortest definition')}`;
+  const longest = longestWithin(symbols, maxChars - render([], BAREST, omitting(symbols.length)).length);
+  const kept = symbols.filter((symbol) => longest.has(symbol));
+  return render(kept, BAREST, omitting(symbols.length - kept.length));
+}
+
+/** What holds a symbol is at least as long, so it is never left out before it. */
+function longestWithin(symbols: CodeSymbol[], maxChars: number): Set<CodeSymbol> {
+  const longest = new Set<CodeSymbol>();
+  let size = 0;
+  for (const symbol of symbols.toSorted((a, b) => lengthOf(b) - lengthOf(a))) {
+    size += rowOf(symbol, BAREST).length + 1;
+    if (size > maxChars) break;
+    longest.add(symbol);
+  }
+  return longest;
 }
 
 function rowOf({ start, end, depth, signature, name, doc, kind }: CodeSymbol, detail: Detail): string {

@@ -107,7 +107,7 @@ function classifyClosure(node: SyntaxNode): Found | undefined {
     : undefined;
 }
 
-/** Looks through parentheses and casts, and at the top level through one call, as in `memo(() => …)`. */
+/** Looks through parentheses and casts, and at the top level through one call, as in `make('name', () => …)`. */
 function closureIn(
   value: SyntaxNode | undefined,
   closures: string | undefined,
@@ -118,9 +118,8 @@ function closureIn(
   if (has(closures, kind)) return value;
   if (/^(parenthesized|as|satisfies)_expression$/.test(kind))
     return closureIn(value.namedChildren()[0], closures, throughCall);
-  return throughCall && kind === 'call_expression'
-    ? closureIn(value.field('arguments')?.namedChildren()[0], closures, false)
-    : undefined;
+  const args = throughCall && kind === 'call_expression' ? value.field('arguments')?.namedChildren() : [];
+  return args?.map((argument) => closureIn(argument, closures, false)).find(Boolean);
 }
 
 /** C wraps a name in declarators, for pointers, arrays and parameters. */

@@ -3,6 +3,7 @@ export { checkOf, covers } from './checks.ts';
 export { errorKeys } from './errors.ts';
 export { type AgentRun, type Command, type Facts, failingChecks, forkTime, openTasks, sessionFacts } from './facts.ts';
 export { type Fold, foldTranscript } from './fold.ts';
+export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
 export { lastInTranscript } from './originals.ts';
 export { type TaskNotification, taskNotifications, typedText } from './prompts.ts';

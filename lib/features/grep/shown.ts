@@ -1,0 +1,100 @@
+/** Which lines of which files a search has shown, read from its real output. */
+import { statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { isInside } from '../../files/folders.cjs';
+import { gitArguments, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { asList, asNumber, asText, type Fields } from '../../values.ts';
+
+export interface Shown {
+  pattern: string;
+  /** How many lines it prints after each match. */
+  after: number;
+  /** By each file's name in the output: its rows, as `12:text` or `text`. A file that was only listed has none. */
+  files: Map<string, string[]>;
+}
+
+export function shownByTool(input: Fields, response: Fields, cwd: string): Shown {
+  const pattern = asText(input.pattern);
+  if (response.mode !== 'content') {
+    return { pattern, after: 0, files: new Map(asList(response.filenames).map((name) => [asText(name), []])) };
+  }
+  const after = asNumber(input['-A'] ?? input.context ?? input['-C']);
+  return { pattern, after, files: rowsByFile(asText(response.content), [asText(input.path) || '.'], cwd) };
+}
+
+/** These keep whole lines of what they are given. */
+const FILTERS = ['head', 'tail', 'sort', 'uniq', 'grep'];
+
+const valued = (short?: string) => ({ type: 'string', multiple: true, ...(short && { short }) }) as const;
+/** Any other flag is taken to stand alone. */
+const FLAGS = {
+  regexp: valued('e'),
+  'after-context': valued('A'),
+  'before-context': valued('B'),
+  context: valued('C'),
+  'max-count': valued('m'),
+  glob: valued('g'),
+  type: valued('t'),
+  include: valued(),
+  exclude: valued(),
+  'exclude-dir': valued(),
+};
+
+/** Nothing unless the whole output is that of one search, which may follow a `cd` and be filtered. */
+export async function shownByCommand(line: string, output: string, cwd: string): Promise<Shown | undefined> {
+  const commands = simpleCommands(line).filter(({ program }) => program !== 'cd');
+  const [search, ...filters] = commands;
+  const isPipeline = filters.every(
+    (filter, index) => commands[index]?.next === filter && FILTERS.includes(filter.program),
+  );
+  const args = search && isPipeline && argumentsOf(search);
+  if (!args) return undefined;
+
+  const { parseArgs } = await import('node:util');
+  const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true, strict: false });
+  // With no names in the output, a line of a log could pass for one of another file.
+  if (values.h || values['no-filename'] || (values.I && search.program === 'rg')) return undefined;
+  const [pattern = '', ...operands] = values.regexp ? [values.regexp.join('|'), ...positionals] : positionals;
+  const after = asNumber((values['after-context'] ?? values.context)?.at(-1));
+  return { pattern, after, files: rowsByFile(output, operands.length ? operands : ['.'], cwd) };
+}
+
+function argumentsOf(command: SimpleCommand): string[] | undefined {
+  const [verb, ...rest] = gitArguments(command);
+  if (verb === 'grep') return rest;
+  return ['grep', 'egrep', 'rg'].includes(command.program) ? command.args : undefined;
+}
+
+function rowsByFile(output: string, operands: string[], cwd: string): Shown['files'] {
+  const lines = output.split(/\r?\n/);
+  const [first = ''] = operands;
+  if (operands.length === 1 && isFile(resolve(cwd, first))) {
+    return new Map([
+      [first, lines.map((line) => (line.startsWith(`${first}:`) ? line.slice(first.length + 1) : line))],
+    ]);
+  }
+
+  const files: Shown['files'] = new Map();
+  for (const line of lines) {
+    const [, name, row = ''] = /^((?:[A-Za-z]:\\)?[^:]+):(.*)/.exec(line) ?? [];
+    if (!name || !operands.some((operand) => covers(operand, name, cwd))) continue;
+    files.set(name, [...(files.get(name) ?? []), row]);
+  }
+  return files;
+}
+
+/** A glob covers the files under its folder that end as it does. */
+function covers(operand: string, name: string, cwd: string): boolean {
+  const parts = operand.split(/\*+/);
+  const [start = ''] = parts;
+  if (parts.length === 1) return isInside(resolve(cwd, operand), resolve(cwd, name));
+  return isInside(resolve(cwd, dirname(`${start}x`)), resolve(cwd, name)) && name.endsWith(parts.at(-1) ?? '');
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
