@@ -19,17 +19,7 @@ import {
   shortHash,
 } from '../lib/index.ts';
 
-const options = {
-  /** A search that takes longer is left as it is. */
-  budgetMs: z._default(z.number(), 1500),
-  /** A definition up to this long is shown whole. */
-  bodyLines: z._default(z.number(), 40),
-  /** A longer answer is not given. */
-  maxChars: z._default(z.number(), 6000),
-  /** `deny` refuses the search, with the answer as the reason. Run `hookline enable` on this script after a change. */
-  mode: z._default(z.enum(['after', 'deny']), 'after'),
-};
-type Context = HookContext<z.output<z.ZodMiniObject<typeof options>>>;
+type Context = HookContext<{ mode: string; budgetMs: number; bodyLines: number; maxChars: number }>;
 
 interface Call {
   tool_name: string;
@@ -41,8 +31,17 @@ interface Call {
 
 export default defineHook(import.meta, {
   tools: ['Grep', 'Bash'],
-  options,
   wiring: ({ mode }) => ({ PreToolUse: mode === 'deny' ? ['Grep', 'Bash'] : [] }),
+  options: {
+    /** `deny` refuses the search, with the answer as the reason. Run `hookline enable` on this script after a change. */
+    mode: z._default(z.enum(['after', 'deny']), 'after'),
+    /** A search that takes longer is left to grep. */
+    budgetMs: z._default(z.number(), 1500),
+    /** A definition up to this long is shown whole. */
+    bodyLines: z._default(z.number(), 40),
+    /** A longer answer is not given. */
+    maxChars: z._default(z.number(), 6000),
+  },
 
   PreToolUse: (call, hook) => (isSearch(call) ? answerInstead(call, hook) : undefined),
   PostToolUse: (call, hook) => (isSearch(call) && hook.options.mode === 'after' ? addToResult(call, hook) : undefined),

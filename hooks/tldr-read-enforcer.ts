@@ -21,15 +21,7 @@ import {
   replaceOutput,
 } from '../lib/index.ts';
 
-const options = {
-  /** Smaller files are read as they are. */
-  minBytes: z._default(z.number(), 20_000),
-  /** A longer outline drops detail. */
-  maxChars: z._default(z.number().check(z.minimum(1000)), 9000),
-  /** `deny` refuses the Read, with the outline as the reason. Run `hookline enable` on this script after a change. */
-  mode: z._default(z.enum(['after', 'deny']), 'after'),
-};
-type Context = HookContext<z.output<z.ZodMiniObject<typeof options>>>;
+type Context = HookContext<{ mode: string; minBytes: number; maxChars: number }>;
 
 /** One agent's dealings with one large file. */
 interface Subject {
@@ -41,8 +33,15 @@ interface Subject {
 
 export default defineHook(import.meta, {
   tools: { PreToolUse: ['Read', 'Write'], PostToolUse: ['Read', 'Bash', ...EDIT_TOOLS], PostToolUseFailure: ['Read'] },
-  options,
   wiring: ({ mode }) => ({ PreToolUse: mode === 'deny' ? ['Read'] : ['Write'] }),
+  options: {
+    /** `deny` refuses the Read, with the outline as the reason. Run `hookline enable` on this script after a change. */
+    mode: z._default(z.enum(['after', 'deny']), 'after'),
+    /** Smaller files are read as they are. */
+    minBytes: z._default(z.number(), 20_000),
+    /** A longer outline drops detail. */
+    maxChars: z._default(z.number().check(z.minimum(1000)), 9000),
+  },
 
   async PreToolUse(event, hook) {
     const subject = largeSource(asText(event.tool_input.file_path), event, hook);

@@ -17,7 +17,7 @@ const linkPackages = (project) =>
 
 const released = releasedPackage('0.1.0');
 const HOOKS = fs.readdirSync(released.at('hooks')).map((file) => file.replace('.ts', ''));
-const LARGE = Array.from({ length: 60 }, (_, n) => `export function f${n}() {\n${'  work();\n'.repeat(20)}}\n`).join(
+const LARGE = Array.from({ length: 60 }, (_, n) => `export function f${n}() {\n${'  work();\n'.repeat(40)}}\n`).join(
   '',
 );
 
@@ -78,7 +78,7 @@ export default defineHook(import.meta, {
   project.edit('.claude/settings.json', '"session-register",', '"session-register", "mine",');
 }
 
-const lowerThreshold = (project) => project.edit(script('tldr-read-enforcer'), /(?<=minBytes: .*)\d[\d_]+/, '1000');
+const shortenOutlines = (project) => project.edit(script('tldr-read-enforcer'), '9000', '8000');
 
 /** No script may fail at any event, and each feature has to answer. */
 async function playSession(project) {
@@ -90,11 +90,14 @@ async function playSession(project) {
   assert.equal(project.log('killed').find(({ type }) => type === 'session_end').reason, 'killed');
 
   const read = { tool_name: 'Read', tool_input: { file_path: project.at('large.ts') } };
-  includesAll(project.fire('PreToolUse', read).denial, 'f59');
-  assert.equal(project.fire('PreToolUse', read).denial, '');
+  const tool_response = { type: 'text', file: { content: LARGE } };
+  const answerToRead = () =>
+    project.fire('PreToolUse', read).denial || project.fire('PostToolUse', { ...read, tool_response }).stdout;
+  includesAll(answerToRead(), 'f59');
+  assert.equal(answerToRead(), '');
   project.fire('PreCompact');
   project.fire('SessionStart', { source: 'compact' });
-  includesAll(project.fire('PreToolUse', read).denial, 'f59');
+  includesAll(answerToRead(), 'f59');
 
   includesAll(project.fire('UserPromptSubmit', { prompt: '/remember Indent with tabs' }).notice, 'Remembered');
   includesAll(project.fire('UserPromptSubmit', { prompt: '/ralph tasks.md' }).context, 'Delegate task T1');
@@ -117,7 +120,7 @@ function assertSettled(project, update) {
 test('edits of every hook and of the library are merged, and merged again by a later release', async () => {
   const project = cloneOf(original);
   for (const name of HOOKS) project.edit(script(name), /$/, '// Reviewed by us.\n');
-  lowerThreshold(project);
+  shortenOutlines(project);
   project.edit(script('session-outcome'), /\n/g, '\r\n');
   project.edit(at('lib/terms.ts'), /$/, "\nexport const OURS = 'words';\n");
   project.edit(at('lib/registry.ts'), /^/, '// Our registry.\n');
@@ -143,15 +146,38 @@ test('edits of every hook and of the library are merged, and merged again by a l
 
   const teammate = cloneOf(project);
   const diff = teammate.node([teammate.at(at('bin/hookline.mjs')), 'diff', 'tldr-read-enforcer']).stdout;
-  assert.deepEqual(diff.match(/^[-+](?![-+])( +minBytes|\/\/)?/gm), ['-    minBytes', '+    minBytes', '+//']);
+  assert.deepEqual(diff.match(/^[-+](?![-+])( +maxChars|\/\/)?/gm), ['-    maxChars', '+    maxChars', '+//']);
 
   const later = nextPackage();
   later.edit('hooks/tldr-read-enforcer.ts', /$/, '// Newer.\n');
   fs.rmSync(teammate.at(script('mine')));
   fs.rmSync(teammate.at(at('hooks/mine')), { recursive: true });
   includesAll(runFrom(later, teammate, 'update'), 'Merged your edits with ours: hooks/tldr-read-enforcer.ts\n');
-  includesAll(teammate.read(script('tldr-read-enforcer')), '1000', '// Newer.\n// Reviewed by us.\n');
+  includesAll(teammate.read(script('tldr-read-enforcer')), '8000', '// Newer.\n// Reviewed by us.\n');
   assert.ok(project.exists(at('retired')) && !teammate.exists(at('retired')));
+});
+
+test('unedited wiring moves to answers after the tool, and wiring of the user stays', () => {
+  const read = (project) =>
+    project.fire('PreToolUse', { tool_name: 'Read', tool_input: { file_path: project.at('large.ts') } }).denial;
+  const eventsOf = (project, name) =>
+    Object.keys(wiring(project)).filter((event) => wiring(project)[event].includes(name));
+  const settingsOf = (project) => JSON.parse(project.read('.claude/settings.json'));
+
+  const unedited = cloneOf(original);
+  unedited.cli('update');
+  assert.deepEqual([eventsOf(unedited, 'smart-search-router'), read(unedited)], [['PostToolUse'], '']);
+  assert.doesNotMatch(settingsOf(unedited).hooks.PreToolUse[0].matcher, /Read|Grep|Glob/);
+
+  const edited = cloneOf(original);
+  const settings = settingsOf(edited);
+  const [group] = settings.hooks.PreToolUse;
+  group.matcher = 'Read|Bash';
+  group.hooks[0].args = group.hooks[0].args.filter((name) => name !== 'smart-search-router');
+  edited.write('.claude/settings.json', settings);
+  edited.cli('update');
+  assert.deepEqual(eventsOf(edited, 'smart-search-router'), []);
+  includesAll(read(edited), 'f59');
 });
 
 test('every hook that collides is kept, works, type-checks and is told what it misses', async () => {
@@ -161,7 +187,7 @@ test('every hook that collides is kept, works, type-checks and is told what it m
     project.edit(script(name), '/**', '/** Theirs.');
     next.edit(`hooks/${name}.ts`, '/**', '/** Ours.');
   }
-  lowerThreshold(project);
+  shortenOutlines(project);
   addOwnScript(project);
 
   const said = runFrom(next, project, 'update');

@@ -88,7 +88,11 @@ test('"mode": "deny" asks once to be wired, and then answers before the tool', a
   const names = ['tldr-read-enforcer', 'smart-search-router'];
   const wiring = project.read('.claude/settings.json');
   project.options(Object.fromEntries(names.map((name) => [name, { mode: 'deny' }])));
-  const { notice } = project.fire('PostToolUse', { tool_name: 'Bash', tool_input: { command: 'ls' } });
+  const { notice } = project.fire(
+    'PostToolUse',
+    { tool_name: 'Bash', tool_input: { command: 'ls' } },
+    { faulty: true },
+  );
   includesAll(notice, ...names.map((name) => `enable ${name}`));
 
   project.cli('enable', names[0]);

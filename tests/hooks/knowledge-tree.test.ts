@@ -33,7 +33,12 @@ for (const git of [true, false]) {
       '`pnpm run build`, `pnpm test`',
       'Entry points: src/index.ts',
     );
-    includesAll(map, 'packages/api/ (2): The HTTP API', 'billing/ (3): Invoices and refunds.', 'tests/ (1): tests');
+    includesAll(
+      map,
+      'packages/api/ (2): The HTTP API',
+      'billing/ (3): Invoices and refunds.',
+      'Folders: packages/ (2), src/ (2), tests/ (1)',
+    );
     includesNone(map, 'dist');
   });
 }

@@ -65,8 +65,10 @@ export const CHANGES: Changes[] = [
         "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
       'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
+      'smart-search-router': 'It adds to the real result of a search, and no longer refuses it.',
       'smarter-everyday': "A teammate's standing note is still told after its files have changed.",
-      'tldr-read-enforcer': 'Its advice tells a damaged grammar from a missing one.',
+      'tldr-read-enforcer':
+        'An outline is an ordinary result and no denial, is given from 20,000 bytes, and has the bodies that the agent is after.',
       'tree-invalidate': 'A Bash parser tells which commands reshape the project, so fewer of them rebuild the map.',
     },
   },

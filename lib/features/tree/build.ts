@@ -1,11 +1,13 @@
 /** Builds the knowledge tree: a compact map of a project, from its file names and manifests. */
 import { join, posix } from 'node:path';
+import { pastable } from '../../files/folders.cjs';
 import { readText } from '../../files/text-file.ts';
 import { projectFiles } from '../../git.ts';
 import { redactDeep } from '../../redact.ts';
 import { oneLine, plural, someOf } from '../../text.ts';
+import { commandsIn } from '../commands/index.ts';
 import { languageOf } from '../languages/index.ts';
-import { describeManifest, MANIFEST } from './manifests.ts';
+import { type Description, describeManifest, MANIFEST } from './manifests.ts';
 
 export interface Folder {
   path: string;
@@ -23,107 +25,104 @@ export interface Tree {
   manifests: string[];
 }
 
-const PURPOSES: [RegExp, string][] = [
-  [/^(tests?|__tests__|specs?|e2e)$/, 'tests'],
-  [/^(docs?|documentation)$/, 'documentation'],
-  [/^(src|source|app)$/, 'source'],
-  [/^(libs?|pkg|internal|utils?|common|shared)$/, 'shared code'],
-  [/^(bin|cmd|cli)$/, 'commands'],
-  [/^(scripts?|tools?)$/, 'tooling'],
-  [/^(packages|apps|crates|services|modules)$/, 'subprojects'],
-  [/^(fixtures|testdata|__mocks__)$/, 'test data'],
-  [/^(examples?|samples?|demos?)$/, 'examples'],
-  [/^(public|static|assets)$/, 'static files'],
-  [/^(vendor|third[_-]party)$/, 'third-party code'],
-  [/^(components|views|pages|templates)$/, 'user interface'],
-  [/^(api|routes|controllers|handlers)$/, 'request handling'],
-  [/^(db|migrations|models|prisma)$/, 'data model'],
-  [/^(infra|deploy|terraform|k8s|helm|docker)$/, 'deployment'],
-];
 const DISPLAY: Record<string, string> = { Tsx: 'TypeScript', cpp: 'C++', csharp: 'C#', php: 'PHP' };
 const NOT_OURS = /(^|\/)(tests?|fixtures|testdata|examples?|vendor|third[_-]party|node_modules)\//;
 const ENTRY =
   /^(?:(?:src|app)\/)?(?:main|index|app|server|cli|manage|lib|Program)\.\w+$|^cmd\/[^/]+\/main\.go$|^(?:src\/)?[^/]+\/__main__\.py$/;
 
+const MAX = { manifests: 100, languages: 4, stack: 14, commands: 12, entryPoints: 8, folders: 16, rows: 10 };
+
+type Counts = Map<string, number>;
+type Described = Description & { folder: string };
+
 export async function buildTree(root: string): Promise<Tree> {
   const files = (await projectFiles(root, true)).filter((path) => !path.startsWith('.'));
   const present = new Set(files);
-  const counts = new Map<string, number>();
-  const endings = new Map<string, number>();
-  const add = (map: Map<string, number>, key: string, amount = 1): unknown =>
-    map.set(key, (map.get(key) ?? 0) + amount);
+  const counts = countByFolder(files);
+  const manifests = files
+    .filter((path) => MANIFEST.test(path) && !NOT_OURS.test(path) && depthOf(path) <= 4)
+    .sort((a, b) => depthOf(a) - depthOf(b))
+    .slice(0, MAX.manifests);
+  const described = manifests.map((path) => ({ folder: posix.dirname(path), ...describeManifest(root, path) }));
+  const workspaces = distinct(described.map(({ folder }) => folder)).filter((folder) => folder !== '.');
+
+  const folderAt = (path: string): Folder => {
+    const stated = described.find(({ folder, purpose }) => folder === path && purpose)?.purpose;
+    const purpose = stated ?? (present.has(`${path}/README.md`) ? introOf(join(root, path)) : '');
+    return { path, files: counts.get(path) ?? 0, purpose: oneLine(purpose ?? '', 70) };
+  };
+  return redactDeep({
+    files: files.length,
+    stack: distinct([...mainLanguages(files), ...described.flatMap(({ stack }) => stack)]).slice(0, MAX.stack),
+    commands: await mainCommands(root, workspaces),
+    workspaces: workspaces.map(folderAt),
+    entry_points: entryPoints(files, described),
+    folders: mainFolders(counts, files.length, workspaces).map(folderAt),
+    manifests,
+  });
+}
+
+const depthOf = (path: string): number => path.split('/').length;
+const distinct = (items: string[]): string[] => [...new Set(items)];
+const add = (counts: Counts, key: string, amount = 1): unknown => counts.set(key, (counts.get(key) ?? 0) + amount);
+const largestFirst = (counts: Counts): string[] => [...counts].sort((a, b) => b[1] - a[1]).map(([key]) => key);
+
+/** For folders up to three deep. */
+function countByFolder(files: string[]): Counts {
+  const counts: Counts = new Map();
   for (const path of files) {
-    add(endings, path.slice(path.lastIndexOf('.')));
-    for (
-      let slash = path.indexOf('/'), depth = 0;
-      slash > 0 && depth < 3;
-      slash = path.indexOf('/', slash + 1), depth++
-    )
+    let slash = path.indexOf('/');
+    for (let depth = 0; slash > 0 && depth < 3; depth++) {
       add(counts, path.slice(0, slash));
+      slash = path.indexOf('/', slash + 1);
+    }
   }
-  const languages = new Map<string, number>();
+  return counts;
+}
+
+function mainLanguages(files: string[]): string[] {
+  const endings: Counts = new Map();
+  for (const path of files) add(endings, path.slice(path.lastIndexOf('.')));
+  const languages: Counts = new Map();
   for (const [ending, count] of endings) {
     const name = languageOf(ending)?.name;
     if (name) add(languages, DISPLAY[name] ?? name.replace(/^./, (letter) => letter.toUpperCase()), count);
   }
+  return largestFirst(languages).slice(0, MAX.languages);
+}
 
-  const depthOf = (path: string): number => path.split('/').length;
-  const manifests = files
-    .filter((path) => MANIFEST.test(path) && !NOT_OURS.test(path) && depthOf(path) <= 4)
-    .sort((a, b) => depthOf(a) - depthOf(b))
-    .slice(0, 100);
-  const described = manifests.map((path) => {
-    const folder = posix.dirname(path);
-    // A workspace's lock file lies at the top.
-    const exists = (name: string): boolean =>
-      present.has(posix.join(folder, name)) || (/lock/.test(name) && present.has(name));
-    return { folder, ...describeManifest(root, path, exists) };
-  });
-  const folderAt = (path: string): Folder => {
-    const stated =
-      described.find(({ folder, purpose }) => folder === path && purpose)?.purpose ??
-      (present.has(`${path}/README.md`) && introOf(join(root, path)));
-    const usual = PURPOSES.find(([pattern]) => pattern.test(posix.basename(path)))?.[1];
-    return { path, files: counts.get(path) ?? 0, purpose: oneLine(stated || usual || '', 70) };
-  };
+/** Those of the root or, if it has none, of the first few workspaces. */
+async function mainCommands(root: string, workspaces: string[]): Promise<string[]> {
+  const commands = await commandsIn(root);
+  for (const folder of commands.length ? [] : workspaces.slice(0, 4)) {
+    const inFolder = await commandsIn(join(root, folder), root);
+    commands.push(
+      ...inFolder.map((each) => ({ ...each, command: `cd ${pastable(join(root, folder), root)} && ${each.command}` })),
+    );
+  }
+  // Of the variants, only those of the tests are needed often, or those that have no main task.
+  const main = commands.filter(({ isVariant }) => !isVariant);
+  const variants = commands.filter(
+    ({ isVariant, kind }) => isVariant && (kind === 'test' || !main.some((each) => each.kind === kind)),
+  );
+  return distinct([...main, ...variants].map(({ command }) => command)).slice(0, MAX.commands);
+}
 
-  const top = described.filter(({ folder }) => folder === '.');
-  const commands = top.some((each) => each.commands.length)
-    ? top.flatMap((each) => each.commands)
-    : described.slice(0, 4).flatMap(({ folder, commands }) => commands.map((command) => `cd ${folder} && ${command}`));
-  const workspaces = [...new Set(described.map(({ folder }) => folder))].filter((folder) => folder !== '.');
-  // A folder that holds much of the project is opened one level further.
+function entryPoints(files: string[], described: Described[]): string[] {
+  const declared = described.filter(({ folder }) => folder === '.').flatMap((each) => each.entryPoints);
+  const usual = files.filter((path) => ENTRY.test(path) && languageOf(path));
+  return distinct([...declared, ...usual]).slice(0, MAX.entryPoints);
+}
+
+/** A folder that holds much of the project is opened one level further. */
+function mainFolders(counts: Counts, total: number, workspaces: string[]): string[] {
   const isMain = (path: string): boolean =>
-    !path.includes('/') || (counts.get(posix.dirname(path)) ?? 0) > files.length * (depthOf(path) > 2 ? 0.6 : 0.3);
-  const largest = (map: Map<string, number>): [string, number][] => [...map].sort((a, b) => b[1] - a[1]);
-
-  return redactDeep({
-    files: files.length,
-    stack: [
-      ...new Set([
-        ...largest(languages)
-          .slice(0, 4)
-          .map(([name]) => name),
-        ...described.flatMap(({ stack }) => stack),
-      ]),
-    ].slice(0, 14),
-    commands: [...new Set(commands)].slice(0, 12),
-    workspaces: workspaces.map(folderAt),
-    entry_points: [
-      ...new Set([
-        ...top.flatMap(({ entryPoints }) => entryPoints),
-        ...files.filter((path) => ENTRY.test(path) && languageOf(path)),
-      ]),
-    ].slice(0, 8),
-    folders: largest(counts)
-      .map(([path]) => path)
-      .filter((path) => isMain(path) && !workspaces.includes(path))
-      .sort((a, b) => depthOf(a) - depthOf(b))
-      .slice(0, 16)
-      .sort()
-      .map(folderAt),
-    manifests,
-  });
+    depthOf(path) === 1 || (counts.get(posix.dirname(path)) ?? 0) > total * (depthOf(path) > 2 ? 0.6 : 0.3);
+  return largestFirst(counts)
+    .filter((path) => isMain(path) && !workspaces.includes(path))
+    .sort((a, b) => depthOf(a) - depthOf(b))
+    .slice(0, MAX.folders)
+    .sort();
 }
 
 function introOf(folder: string): string | undefined {
@@ -136,18 +135,23 @@ function introOf(folder: string): string | undefined {
   }
 }
 
+/** A folder gets a line of its own only for what its name does not tell. */
 export function renderTree({ files, stack, commands, workspaces, entry_points, folders }: Tree): string {
-  const rowOf = ({ path, files, purpose }: Folder): string =>
-    `- ${oneLine(path)}/ (${files})${purpose && `: ${purpose}`}`;
+  const labelOf = ({ path, files }: Folder): string => `${oneLine(path)}/ (${files})`;
+  const explained = [...workspaces, ...folders].filter(({ purpose }) => purpose).slice(0, MAX.rows);
+  const labelsOf = (some: Folder[]): string[] => some.filter((folder) => !explained.includes(folder)).map(labelOf);
+  const lineOf = (title: string, items: string[]): string[] =>
+    items.length ? [`${title}: ${someOf(items, MAX.folders)}`] : [];
   return [
     `Project map (${plural(files, 'file')})`,
-    stack.length > 0 && `Stack: ${stack.join(', ')}`,
-    commands.length > 0 && `Commands: ${commands.map((command) => `\`${command}\``).join(', ')}`,
-    entry_points.length > 0 && `Entry points: ${someOf(entry_points, 8)}`,
-    workspaces.length > 0 &&
-      `Workspaces:\n${workspaces.slice(0, 10).map(rowOf).join('\n')}${workspaces.length > 10 ? `\n- and ${workspaces.length - 10} more` : ''}`,
-    folders.length > 0 && `Main folders:\n${folders.map(rowOf).join('\n')}`,
-  ]
-    .filter(Boolean)
-    .join('\n');
+    ...lineOf('Stack', stack),
+    ...lineOf(
+      'Commands',
+      commands.map((command) => `\`${command}\``),
+    ),
+    ...lineOf('Entry points', entry_points),
+    ...lineOf('Workspaces', labelsOf(workspaces)),
+    ...lineOf('Folders', labelsOf(folders)),
+    ...explained.map((folder) => `${labelOf(folder)}: ${folder.purpose}`),
+  ].join('\n');
 }

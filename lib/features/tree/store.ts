@@ -5,6 +5,7 @@ import { removeOwn } from '../../files/own.cjs';
 import { listFolder, readState, saveCache } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { DAY_MS, shortHash } from '../../text.ts';
+import { TASK_FILES } from '../commands/index.ts';
 import { buildTree, type Tree } from './build.ts';
 
 interface Saved {
@@ -34,9 +35,11 @@ export async function currentTree(project: Project, rebuild = false): Promise<Tr
   return tree;
 }
 
-/** Catches what happens outside a session, such as a pull: the manifests' times, and the names in the main folders. */
+/** Catches what happens outside a session, such as a pull: the times of manifests and task files, and the names in the main folders. */
 function stampOf(root: string, { manifests, folders }: Tree): string {
-  const times = manifests.map((path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs);
+  const times = [...manifests, ...TASK_FILES].map(
+    (path) => existsSync(join(root, path)) && statSync(join(root, path)).mtimeMs,
+  );
   const names = ['.', ...folders.map(({ path }) => path)].map((path) =>
     listFolder(join(root, path)).filter((name) => name[0] !== '.'),
   );
