@@ -124,6 +124,7 @@ async function replaceResult(subject: Subject, input: Fields, response: Fields, 
     outline.text,
     `Read a range with offset and limit. For the whole file, Read with offset 1 and limit ${outline.lines}.`,
   ];
+  if (response.file) lines.push('The first column counts the lines of this answer, not those of the file.');
   if (asFields(response.file).truncatedByTokenCap) lines.push('No page of it was shown, whatever a note below says.');
   const text = lines.join('\n');
   const details = { summary: subject.path, chars: text.length, avoided_chars: charsShown(response) };
