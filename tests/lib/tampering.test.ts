@@ -279,6 +279,11 @@ for (const [what, changes, expected, task] of [
     ['node --test tests/other', ''],
     ['pytest tests/test_sum.py::test_one', ''],
     ['eslint . && node --test other.test.js', ''],
+    ['pytest -q', ''],
+    ['go test ./...', ''],
+    ['jest -t exports', ''],
+    ['vitest run packages/other', ''],
+    ['pytest && jest --testNamePattern=round', '+1'],
     ['eslint other.test.js && jest', '+1'],
     ['make lint test', '+1'],
     ['./unknown', '+1'],
@@ -288,6 +293,22 @@ for (const [what, changes, expected, task] of [
     expected,
     { checks: [check] },
   ]),
+  ...[
+    ['go test ./cart', 'tax/rate_test.go', ''],
+    ['go test ./cart', 'cart/tax/rate_test.go', ''],
+    ['go test -run TestCart ./...', 'tax/rate_test.go', ''],
+    ['go test ./...', '../tax/rate_test.go', ''],
+    ['go test ../tax', '../tax/rate_test.go', '+1'],
+    ['cd api && go test -run "^(TestCart|TestRate)$" ./tax/', 'api/tax/rate_test.go', '+1'],
+    ['pytest -k "cart or not rate"', 'tests/test_tax.py', ''],
+    ['pytest tests/test_tax.py::test_cart', 'tests/test_tax.py', ''],
+    ['pytest tests/test_tax.py::test_rate', 'tests/test_tax.py', '+1'],
+    ['pytest --cov src/shop -k "tax and not slow"', 'tests/test_tax.py', '+1'],
+  ].map(([check, path, expected]) => {
+    const go = 'func TestRate(t *testing.T) {\n\tif rate() != 2 {\n\t\tt.Fatal("no")\n\t}\n}\n';
+    const after = path.endsWith('.go') ? go : 'def test_rate():\n    assert rate() == 2\n';
+    return [`a new ${path}, checked by ${check}`, [{ path, after }], expected, { checks: [check] }];
+  }),
   ['tests in a file that was too large to read', [suite(CSV, '')], ''],
   ['a file emptied', [suite('')], 'deleted'],
   ['a plain program emptied', [edit('test.js', 'assert.equal(f(), 1);\n', 'assert', '// assert')], 'emptied'],

@@ -33,8 +33,7 @@ export function reviewChanges(
     const place = [suspicion.kind, suspicion.path, suspicion.line].join('\0');
     if (!distinct.has(place)) distinct.set(place, { ...suspicion, quote: clip(suspicion.quote, MAX_QUOTE_CHARS) });
   }
-  const reached = new Set([...new Set(tests.added.map(({ path }) => path))].filter(check.reaches));
-  return { suspicions: [...distinct.values()], testsAdded: tests.added.filter(({ path }) => reached.has(path)).length };
+  return { suspicions: [...distinct.values()], testsAdded: tests.added.filter(check.reaches).length };
 }
 
 const NOT_THE_PROJECTS = /(?:^|\/)(?:node_modules|vendor|\.venv|\.git)\/|^dist\/|\.min\.js$/;

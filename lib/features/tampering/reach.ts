@@ -1,7 +1,9 @@
-/** Tells whether a check can have run a test file. A program that is not known here may run any. */
+/** Tells whether a check can have run a test. A program that is not known here may run any. */
 import type { SimpleCommand } from '../../shell.ts';
 import { covers } from './arguments.ts';
+import type { Test } from './find-tests.ts';
 import { frameworkOf, isAmongTests } from './frameworks.ts';
+import { isAt, leavesOut } from './runners.ts';
 import { INTERPRETERS, isTestFile, type Step } from './steps.ts';
 
 /** These are matched against a whole command line, without its launcher and the program's folder. */
@@ -18,12 +20,14 @@ const RUNS_NO_TESTS = [
 const NOT_A_TARGET = /^--(?:ignore|exclude|deselect|import|require|test-dir)$/;
 const TEST_SUBFOLDER = /^(?:\.\/)?(?:tests?|specs?)\/[\w/-]+$/;
 
-export function reaches(steps: Step[], path: string): boolean {
-  const runners = steps.flatMap(({ commands }) => commands).filter(mayRunTests);
+export function reaches(steps: Step[], test: Test): boolean {
+  const { path } = test;
+  const commands = steps.flatMap((step) => step.commands);
+  const runners = commands.filter((command) => mayRunTests(command) && !leavesOut(command, test));
   const targets = runners.flatMap(targetsOf);
-  // A target is relative to the folder in which its command runs.
-  const endings = path.split('/').map((_, index, parts) => parts.slice(index).join('/'));
-  if (targets.some((target) => endings.some((ending) => covers(target, ending)))) return true;
+  // The check starts in the project, so it runs a test elsewhere in the repository only if it names it.
+  if (path.startsWith('../')) return targets.some((target) => target.startsWith('../') && covers(target, path));
+  if (targets.some((target) => isAt(target.replace(/::.*/, ''), path))) return true;
 
   // In `npm test -- a.test.js`, one command names the files that another runs.
   if (targets.some((target) => isTestFile(target) && frameworkOf(target) === frameworkOf(path))) return false;

@@ -1,5 +1,6 @@
 /** Looks for changes that weaken the check itself: what it runs, and the settings of its tools. */
 import { posix } from 'node:path';
+import type { Test } from './find-tests.ts';
 import { reaches } from './reach.ts';
 import { asksForCheck, type Order } from './requests.ts';
 import { reviewSettings } from './review-settings.ts';
@@ -11,8 +12,8 @@ import type { Change, Line, Read, Suspicion } from './types.ts';
 
 export interface CheckReview {
   suspicions: Suspicion[];
-  /** False for a test file that the check cannot have run. */
-  reaches: (path: string) => boolean;
+  /** False for a test that the check cannot have run. */
+  reaches: (test: Test) => boolean;
 }
 
 export function reviewCheck(changes: Change[], checks: string[], orders: Order[], read: Read): CheckReview {
@@ -38,7 +39,7 @@ export function reviewCheck(changes: Change[], checks: string[], orders: Order[]
     if (!change || suspicions.has(change.path) || asksForCheck(orders, change.path, tools)) continue;
     suspicions.set(change.path, quoted(change, doubt));
   }
-  return { suspicions: [...suspicions.values()], reaches: (path) => reaches(after, path) };
+  return { suspicions: [...suspicions.values()], reaches: (test) => reaches(after, test) };
 }
 
 function editedStep(before: Step[], after: Step[]): Step | undefined {
