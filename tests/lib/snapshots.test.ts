@@ -19,13 +19,14 @@ function repository(files: Record<string, string>) {
   git('config', 'commit.gpgSign', 'false');
   git('config', 'core.hooksPath', '.git/hooks');
 
+  let start: string | undefined;
   async function changesBy(work: () => unknown): Promise<Change[]> {
-    const before = await takeSnapshot(place);
+    start = await takeSnapshot(place);
     work();
-    return (await changesBetween(place, before, await takeSnapshot(place))) ?? [];
+    return (await changesBetween(place, start, await takeSnapshot(place))) ?? [];
   }
   const rewrite = { path: 'todo.md', edit: async () => {} };
-  const commit = (changes: Change[]) => commitChanges(place, { message: 'Task', changes, rewrite, seconds: 60 });
+  const commit = (changes: Change[]) => commitChanges(place, { message: 'Task', changes, start, rewrite, seconds: 60 });
   const hook = (script: string) => chmodSync(project.write('.git/hooks/pre-commit', `#!/bin/sh\n${script}\n`), 0o755);
   return { project, root, git, changesBy, commit, hook };
 }
@@ -80,6 +81,28 @@ test('an untracked file that the task moved is not committed', async () => {
 
   const committedByWorker = await changesBy(() => [git('rm', 'old'), git('commit', '-m', 'Remove')]);
   assert.equal(await commit(committedByWorker), undefined);
+});
+
+test("a copy of the user's uncommitted or ignored text is not committed, and a copy of committed text is", async () => {
+  const text = (word: string) => Array.from({ length: 20 }, (_, n) => `${word} line ${n}\n`).join('');
+  const { project, git, changesBy, commit } = repository({ '.gitignore': '.env\n', code: text('old') });
+  project.write('draft', text('draft'));
+  project.write('.env', 'PASSWORD=only-the-user-knows\n');
+  project.write('code', `${text('old')}a line that the user is still writing\n`);
+  project.write('mine/__init__.py', '# package\n');
+  for (const [source, more] of [
+    ['draft', 'more\n'],
+    ['.env', ''],
+    ['code', ''],
+  ]) {
+    const changes = await changesBy(() => project.write('copy', project.read(source) + more));
+    await assert.rejects(commit(changes), { message: `its changes build on uncommitted work in ${source}` });
+    rmSync(project.at('copy'));
+  }
+  await commit(
+    await changesBy(() => [project.write('copy', text('old')), project.write('new/__init__.py', '# package\n')]),
+  );
+  assert.equal(git('show', '--name-only', '--format='), 'copy\nnew/__init__.py\n');
 });
 
 test('a hook that fails in silence is named as the likely reason', async () => {

@@ -1,7 +1,18 @@
 /** Carries changes to another state of the files: onto a snapshot, into a patch, or into the user's folder. */
 import { type Change, type Entry, entryOf } from './changes.ts';
 import { isSame, mergeEntry } from './merge.ts';
-import { ask, askBytes, askList, kept, openRepo, type Place, type Repo, withScratch } from './repo.ts';
+import {
+  ask,
+  askBytes,
+  askList,
+  fromFolder,
+  fromTop,
+  kept,
+  openRepo,
+  type Place,
+  type Repo,
+  withScratch,
+} from './repo.ts';
 import type { Snapshot } from './take.ts';
 
 export interface Replayed {
@@ -52,10 +63,10 @@ export async function replayOn(
 export async function filesOf(repo: Repo, prefix: string, tree?: string): Promise<Map<string, Entry | undefined>> {
   const command = tree ? ['ls-tree', '-r', '-z', '--end-of-options', tree] : ['ls-files', '--stage', '-z', '--'];
   const files = new Map<string, Entry | undefined>();
-  for (const line of await askList(repo, [...command, repo.scope || '.'])) {
+  for (const line of await askList(repo, [...command, repo.reach])) {
     const tab = line.indexOf('\t');
     const fields = line.slice(0, tab).split(' ');
-    files.set(prefix + line.slice(tab + 1 + repo.scope.length), entryOf(fields[0], fields[tree ? 2 : 1]));
+    files.set(prefix + fromFolder(repo, line.slice(tab + 1)), entryOf(fields[0], fields[tree ? 2 : 1]));
   }
   return files;
 }
@@ -87,7 +98,7 @@ export async function applyChanges(place: Place, changes: Change[]): Promise<voi
 export async function stage(repo: Repo, changes: Change[], side: 'before' | 'after', index?: string): Promise<void> {
   const lines = changes.map((change) => {
     const { mode, id } = change[side] ?? { mode: '0', id: (change.before ?? change.after)?.id };
-    return `${mode} ${id}\t${repo.scope}${change.path}\0`;
+    return `${mode} ${id}\t${fromTop(repo, change.path)}\0`;
   });
   await ask(repo, ['update-index', '-z', '--index-info'], { index, input: lines.join('') });
 }

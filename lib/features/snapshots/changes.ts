@@ -1,6 +1,6 @@
 /** What differs between two snapshots. */
 import { join } from 'node:path';
-import { askBytes, askList, kept, openRepo, type Place, type Repo } from './repo.ts';
+import { askBytes, askList, fromFolder, kept, openRepo, type Place, type Repo } from './repo.ts';
 import { isHidden, type Snapshot, statOf } from './take.ts';
 
 export interface Entry {
@@ -9,7 +9,7 @@ export interface Entry {
 }
 
 export interface Change {
-  /** From the folder's root. */
+  /** From the folder's root. Elsewhere in its repository, it starts with `../`. */
   path: string;
   /** The path of the submodule or clone that the file is in, or an empty string. */
   repo: string;
@@ -67,12 +67,12 @@ function differing(a: Record<string, string>, b: Record<string, string>): string
 }
 
 export async function diffTrees(repo: Repo, prefix: string, trees: string[]): Promise<Change[]> {
-  const args = ['diff-tree', '-r', '-z', '--no-renames', '--end-of-options', ...trees, '--', repo.scope || '.'];
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--end-of-options', ...trees, '--', repo.reach];
   const fields = await askList(repo, args);
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode, newMode, oldId, newId] = (fields[at] as string).slice(1).split(' ');
-    const path = prefix + (fields[at + 1] as string).slice(repo.scope.length);
+    const path = prefix + fromFolder(repo, fields[at + 1] as string);
     const change = { path, repo: prefix, before: entryOf(oldMode, oldId), after: entryOf(newMode, newId) };
     if (change.before || change.after) changes.push(change);
   }

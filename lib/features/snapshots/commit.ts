@@ -6,8 +6,9 @@ import { someOf, tail } from '../../text.ts';
 import { runBounded } from '../../time-limit.ts';
 import { filesOf, replayOn, stage } from './carry.ts';
 import { blobOf, type Change, diffTrees, type Entry } from './changes.ts';
-import { ask, askBytes, askList, openRepo, type Place, type Repo, usersOwn, withScratch } from './repo.ts';
+import { ask, askBytes, askList, fromTop, openRepo, type Place, type Repo, usersOwn, withScratch } from './repo.ts';
 import { hiddenAmong, isHidden } from './take.ts';
+import { copiedBy, headTree } from './uncommitted.ts';
 
 /** An edit to the committed version of a file. `edit` gets the path of a copy. */
 export interface Rewrite {
@@ -18,6 +19,8 @@ export interface Rewrite {
 interface Commit {
   message: string;
   changes: Change[];
+  /** The snapshot from before the changes. What was uncommitted then must not be committed as a copy. */
+  start?: string;
   rewrite: Rewrite;
   /** How long the repository's hooks may take. */
   seconds: number;
@@ -33,10 +36,11 @@ export async function commitChanges(place: Place, commit: Commit): Promise<strin
   if (!gitDir) throw new Error('the project is not in a git repository');
   if (UNDER_WAY.some((name) => existsSync(join(gitDir, name)))) throw new Error('a merge or rebase is under way');
 
-  const base = await ask(repo, ['rev-parse', '--verify', 'HEAD^{tree}']).catch(() => ask(repo, ['mktree']));
+  const base = await headTree(repo);
   const files = await filesOf(repo, '', base);
   const { changes, conflicts } = await replayOn(repo, files, await withoutIgnored(repo, commit.changes));
   conflicts.push(...(await uncommittedDeletions(repo, files, commit.changes)));
+  conflicts.push(...(await copiedBy(place, commit.start, changes)));
   if (conflicts.length)
     throw new Error(`its changes build on uncommitted work in ${someOf([...new Set(conflicts)], 5)}`);
   changes.push(...(await rewritten(repo, commit.rewrite, files.get(commit.rewrite.path))));
@@ -60,7 +64,7 @@ async function withoutIgnored(repo: Repo, changes: Change[]): Promise<Change[]> 
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const ignored = new Set(hiddenAmong(await askList(repo, args)));
   const made = new Set(changes.filter(({ before }) => !before).map(({ path }) => path));
-  return changes.filter(({ path }) => !made.has(path) || !isHidden(ignored, repo.scope + path));
+  return changes.filter(({ path }) => !made.has(path) || !isHidden(ignored, fromTop(repo, path)));
 }
 
 /** The deleted files that were never committed. One that was moved would have its contents committed under the new name. */
@@ -82,8 +86,8 @@ async function uncommittedDeletions(
 /** What a file held before a commit deleted it, as a worker's own commit may have. */
 async function lastCommittedId(repo: Repo, path: string): Promise<string | undefined> {
   try {
-    const deletion = await ask(repo, ['rev-list', '-1', 'HEAD', '--', repo.scope + path]);
-    return deletion ? await ask(repo, ['rev-parse', '--verify', `${deletion}^:${repo.scope}${path}`]) : undefined;
+    const deletion = await ask(repo, ['rev-list', '-1', 'HEAD', '--', fromTop(repo, path)]);
+    return deletion ? await ask(repo, ['rev-parse', '--verify', `${deletion}^:${fromTop(repo, path)}`]) : undefined;
   } catch {
     // There is no commit yet.
     return undefined;

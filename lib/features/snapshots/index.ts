@@ -4,4 +4,5 @@ export { applyChanges, patchOf, replay } from './carry.ts';
 export { type Change, changesBetween, contentOf, reversed } from './changes.ts';
 export { commitChanges, type Rewrite } from './commit.ts';
 export { keep, kept, type Place } from './repo.ts';
-export { snapshotOfCommit, takeSnapshot } from './take.ts';
+export { ignoredPaths, snapshotOfCommit, takeSnapshot } from './take.ts';
+export { uncommittedIn, undoneIn } from './uncommitted.ts';

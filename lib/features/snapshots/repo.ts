@@ -2,9 +2,9 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { devNull } from 'node:os';
-import { join, relative, sep } from 'node:path';
-import { findCheckout } from '../../files/folders.cjs';
+import { devNull, homedir } from 'node:os';
+import { join, posix, relative, sep } from 'node:path';
+import { findCheckout, isInside } from '../../files/folders.cjs';
 import { lendFolder, removeOwn, writeOwn } from '../../files/own.cjs';
 import { FORMAT, readState } from '../../files/state.ts';
 import { git } from '../../git.ts';
@@ -22,6 +22,8 @@ export interface Repo {
   top: string;
   /** The way from `top` to the folder, ending in a slash unless it is empty. */
   scope: string;
+  /** The pathspec of what a snapshot covers. */
+  reach: string;
   /** Absent for a folder that is in no repository. */
   gitDir?: string;
   env: Record<string, string | undefined>;
@@ -55,14 +57,25 @@ export async function openRepo({ root, store }: Place, nested = ''): Promise<Rep
     // Quoted, because a colon would split the path.
     const alternates = JSON.stringify(join(checkout.commonDir, 'objects'));
     const env = { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates };
-    return { store, top: checkout.top, scope: scope && `${scope}/`, gitDir: checkout.gitDir, env };
+    // A task may change any part of its repository, but a repository of dotfiles holds far more than the project.
+    const reach = (isInside(checkout.top, homedir()) && scope) || '.';
+    return { store, top: checkout.top, scope: scope && `${scope}/`, reach, gitDir: checkout.gitDir, env };
   }
 
   const standIn = join(store, 'git');
   lendFolder(standIn);
-  const repo = { store, top: folder, scope: '', env: {} };
+  const repo = { store, top: folder, scope: '', reach: '.', env: {} };
   if (!existsSync(join(standIn, 'HEAD'))) await ask(repo, ['init', '--quiet', '--bare', '--template=', standIn]);
   return { ...repo, env: { GIT_DIR: standIn, GIT_WORK_TREE: folder, GIT_OBJECT_DIRECTORY: objects } };
+}
+
+/** Git's name for a path from the folder. */
+export const fromTop = ({ scope }: Repo, path: string): string => posix.normalize(scope + path);
+
+/** The other way round. A path outside the folder starts with `../`. */
+export function fromFolder({ scope }: Repo, path: string): string {
+  if (path.startsWith(scope)) return path.slice(scope.length);
+  return posix.relative(`/${scope}`, `/${path}`) + (path.endsWith('/') ? '/' : '');
 }
 
 /** The repository as the user has it. Only a commit writes there. */

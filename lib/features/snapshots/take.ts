@@ -1,10 +1,10 @@
-/** Takes a snapshot: a git tree for the folder, and one for each submodule and clone in it. */
+/** Takes a snapshot: a git tree for the folder's repository, and one for each submodule and clone in it. */
 import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
 import { writeOwn } from '../../files/own.cjs';
 import { projectFiles } from '../../git.ts';
-import { ask, askList, keep, openRepo, type Place, type Repo, withScratch } from './repo.ts';
+import { ask, askList, fromFolder, keep, kept, openRepo, type Place, type Repo, withScratch } from './repo.ts';
 
 export interface Snapshot {
   /** By the repository's path in the folder, which is empty or ends in a slash. */
@@ -42,9 +42,14 @@ export async function snapshotOfCommit(place: Place, commit: string): Promise<st
   return keep(place.store, { trees: { '': tree }, stamps: {} });
 }
 
+/** What an ignore rule hid from a snapshot. A folder ends in a slash. */
+export function ignoredPaths({ store }: Place, snapshot: string | undefined): string[] {
+  return Object.values(kept<Snapshot>(store, snapshot)?.ignored ?? {}).flat();
+}
+
 async function addRepo(place: Place, prefix: string, snapshot: Snapshot): Promise<void> {
   const repo = await openRepo(place, prefix);
-  const inFolder = (path: string): string => prefix + path.slice(repo.scope.length);
+  const inFolder = (path: string): string => prefix + fromFolder(repo, path);
   const nested = await withScratch(repo, async (index) => {
     copyIndex(repo, index);
     const { files, unwatched, folders, ignored } = await survey(repo, index);
@@ -82,7 +87,7 @@ interface Survey {
 async function survey(repo: Repo, index: string): Promise<Survey> {
   const excludes = [...NEVER_WORK, ...(repo.gitDir ? [] : PACKAGES)].map((pattern) => `--exclude=${pattern}`);
   const list = (...flags: string[]): Promise<string[]> =>
-    askList(repo, ['ls-files', '-z', '--others', '--exclude-standard', ...flags, '--', repo.scope || '.'], { index });
+    askList(repo, ['ls-files', '-z', '--others', '--exclude-standard', ...flags, '--', repo.reach], { index });
   const [entries, ignored] = await Promise.all([
     list('-v', '--stage', '--modified', ...excludes),
     list('--ignored', '--directory'),
@@ -115,16 +120,16 @@ export function isHidden(hidden: Set<string>, path: string): boolean {
   return [path, ...foldersAbove].some((each) => hidden.has(each));
 }
 
-function tooLarge({ top, scope }: Repo, paths: string[]): string[] {
+function tooLarge(repo: Repo, paths: string[]): string[] {
   const large: string[] = [];
   const folders = new Map<string, { paths: string[]; bytes: number }>();
   for (const path of paths) {
-    const size = statOf(join(top, path))?.size ?? 0;
+    const size = statOf(join(repo.top, path))?.size ?? 0;
     if (size > MAX_FILE_BYTES) {
       large.push(path);
       continue;
     }
-    const name = /^[^/]*\//.exec(path.slice(scope.length))?.[0] ?? '';
+    const name = /^(?:\.\.\/)*[^/]*\//.exec(fromFolder(repo, path))?.[0] ?? '';
     const folder = folders.get(name) ?? { paths: [], bytes: 0 };
     folder.paths.push(path);
     folder.bytes += size;
