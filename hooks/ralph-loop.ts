@@ -34,6 +34,7 @@ import {
   type Run,
   readList,
   readTaskList,
+  removeSpentWorktrees,
   restartCommand,
   running,
   summary,
@@ -125,8 +126,9 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     const { run, verdict } =
       changeRun(session, (run) => ({ run: Object.assign(run, { claims, scheduled }), verdict: atStop(run) })) ?? {};
     if (!run || verdict === 'wait') return;
-    if (verdict === 'end') return notice(`${summary(run)}${claimsNote(run, claims)}`);
-    return [started, keepGoing(`${progressLine(run)}.\n${await nextStep(run)}`)];
+    if (verdict === 'ask') return [started, keepGoing(`${progressLine(run)}.\n${await nextStep(run)}`)];
+    await removeSpentWorktrees(session.project, run);
+    return notice(`${summary(run)}${claimsNote(run, claims)}`);
   },
 
   // No Stop follows an API error. The client shows the error and none of our output, so the next prompt tells the rest.

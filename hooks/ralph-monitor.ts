@@ -48,8 +48,8 @@ export default defineHook(import.meta, {
   timeoutSeconds: 3500,
 
   PreToolUse(event, { session }) {
-    const run = ownRun(session);
-    if (run && event.agent_id) return beforeAgentsCall(session, event.agent_id, event.cwd);
+    if (event.agent_id) return ownRun(session) && beforeAgentsCall(session, event.agent_id, event.cwd);
+    const run = liftStalePause(session);
     if (run?.status !== 'active') return;
     // ralph-watchdog may have counted it already.
     const isLaunch = run.workers.some(({ call }) => call === event.tool_use_id) || delegationOf(run, event);
@@ -74,17 +74,18 @@ export default defineHook(import.meta, {
   UserPromptSubmit({ prompt }, { session }) {
     if (!ownRun(session)) return;
     changeRun(session, (run) => {
-      for (const { agentId, toolUseId, status, report } of taskNotifications(prompt)) {
+      for (const [index, { agentId, toolUseId, status, report }] of taskNotifications(prompt).entries()) {
         const worker = run.workers.find(({ call }) => call === toolUseId) ?? workerOf(run, agentId);
         if (worker?.state === 'running') noteReport(activityOf(run, worker.agent ?? worker.call), report);
-        endWorker(worker, status === 'completed' ? 'ended' : 'failed');
+        if (status === 'completed') endWorker(worker, 'ended');
+        else failWorker(worker, prompt.split('<task-notification>')[index + 1]);
       }
     });
   },
 
   // A worker that is not in the background now is gone: it was interrupted, or its launch was refused.
   Stop({ background_tasks }, { session }) {
-    if (!ownRun(session)) return;
+    if (!liftStalePause(session)) return;
     changeRun(session, (run) => {
       for (const worker of running(run)) {
         // A teammate is listed under an id that no other event has.
@@ -164,7 +165,7 @@ function noteDelegation(run: Run, event: Ended): void {
     : run.workers.find(({ call }) => call === event.tool_use_id);
   if (!worker) return;
   if (event.hook_event_name === 'PostToolUseFailure') {
-    endWorker(worker, event.is_interrupt ? 'lost' : 'failed');
+    failWorker(worker, event.error, event.is_interrupt);
     return;
   }
 
@@ -178,6 +179,20 @@ function noteDelegation(run: Run, event: Ended): void {
   // A quick background agent can end before its launch is reported.
   const isInBackground = status === 'async_launched' || worker.teammate || event.tool_name === 'SendMessage';
   if (!isInBackground || run.agents[agent]?.ended) endWorker(worker, 'ended');
+}
+
+/** A rate limit or an outage says nothing of the task. The client names one only in the words of the failure. */
+function failWorker(worker: Worker | undefined, failure = '', isInterrupt = false): void {
+  if (worker?.state !== 'running') return;
+  worker.http_status = /due to an API error.*\bHTTP (429|5\d\d)\b/.exec(failure)?.[1];
+  endWorker(worker, isInterrupt || worker.http_status ? 'lost' : 'failed');
+}
+
+/** The client does not wait for StopFailure, so its pause can land in a later turn, which the API is answering. */
+function liftStalePause(session: Session): Run | undefined {
+  const run = ownRun(session);
+  if (!run?.error) return run;
+  return changeRun(session, (latest) => Object.assign(latest, { status: 'active', error: undefined }));
 }
 
 function activityOf(run: Run, agent: string): Activity {

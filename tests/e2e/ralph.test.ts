@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
 import { test } from 'node:test';
 import { runClient } from '../support/client.ts';
 import { fiveTasks } from '../support/five-tasks.ts';
-import { agent, approvePlan, bash, call } from '../support/model.ts';
+import { agent, approvePlan, bash, call, startModel } from '../support/model.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
 
 const LIST = '- [ ] Write one\n- [ ] Write two\n- [ ] Write three (dependsOn: T2)\n';
@@ -60,6 +62,7 @@ test('a run with --commit and parallel worktrees commits the completed tasks, an
   includesAll(requests.find(({ thread }) => thread === 'TRY-T1').text, 'Add one', 'RALPH: DONE');
   const stops = hooks.filter(({ hook_event }) => hook_event === 'Stop').map(({ stdout }) => stdout);
   includesNone(stops.join(), '"block"');
+  assert.equal(project.git('worktree', 'list').split('\n').length, 1);
 });
 
 test('the limit stops a run', async () => {
@@ -90,6 +93,40 @@ test('a killed run resumes in a new session', async () => {
   const { main, notices } = await runClient(project, '/ralph', { main: manager(false), agents });
   includesAll(main[0].text, 'A Ralph run was interrupted', 'Delegate task T2');
   includesAll(notices.at(-1), '3/3 done');
+});
+
+test('a rate limit costs a worker no attempt, and /ralph resumes after one has ended the turn', async (t) => {
+  const project = installedProject({ files: { 'todo.md': '- [ ] Write one\n' } });
+  const model = await startModel({ main: manager(false), agents: { 'TRY-T1': [bash('echo 1 > one')] } });
+  let calls = 0;
+  const limiter = createServer((incoming, response) => {
+    // The first call launches the worker. The second is the worker's, and the third the main thread's again.
+    const isRefused = incoming.method === 'POST' && [2, 3].includes(++calls);
+    if (isRefused) return response.writeHead(429, { 'x-should-retry': 'false' }).end('{}');
+    const { method, headers, url } = incoming;
+    incoming.pipe(
+      request(model.url + url, { method, headers }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      ),
+    );
+  }).listen(0, '127.0.0.1');
+  t.after(() => [limiter.close(), model.close()]);
+  await once(limiter, 'listening');
+  const env = { ANTHROPIC_BASE_URL: `http://127.0.0.1:${limiter.address().port}` };
+  const { notices } = await runClient(project, ['/ralph todo.md', '/ralph'], {}, { env });
+  includesAll(notices.join('\n'), 'an API error (429) ended the worker on T1', 'Ralph resumed', 'all tasks are done');
+  includesNone(notices.join('\n'), 'failed attempt');
+});
+
+test('after EnterWorktree the check runs where the work is', async () => {
+  const project = installedProject({ files: { 'todo.md': '- [ ] Write one\n' } });
+  const script = {
+    main: [call('EnterWorktree', { name: 'feature' }), ...manager(false)],
+    agents: { 'TRY-T1': [bash('echo 1 > one')] },
+  };
+  const { notices } = await runClient(project, '/ralph todo.md --check "test -f one"', script);
+  includesAll(notices.join('\n'), 'T1 passed its check', `tree is ${project.at('.claude/worktrees/feature')}`);
+  assert.ok(!project.exists('one'));
 });
 
 const PLAN = '# Add a greeting\n\n1. Write hello.py\n';

@@ -328,6 +328,17 @@ test('a scheduled prompt does not pause a run, and an API error does until it is
   includesAll((await say('/ralph')).context, 'Delegate task T1');
 });
 
+test("an outage costs a background worker's task no attempt, and a pause that lands late is lifted", async () => {
+  const { launch, say, send, stored } = await started();
+  const { agent_id } = await launch('T1');
+  const summary = 'Agent terminated early due to an API error: API Error: Overloaded (error type overloaded, HTTP 529)';
+  const failed = `<task-notification><task-id>${agent_id}</task-id><status>failed</status><summary>${summary}</summary>`;
+  includesAll((await say(`${failed}</task-notification>`)).notice, 'an API error (529) ended the worker on T1');
+  assert.equal(stored().tasks[0].failures, 0);
+  await send('StopFailure', { hook_event_name: 'StopFailure', error: 'rate_limit' });
+  includesAll((await send('Stop')).block, 'Delegate task T1');
+});
+
 test('a teammate is tracked, also when it is given more work by name', async () => {
   const { launch, send } = await started();
   const listed = { background_tasks: [{ id: 'tguzblqm9', type: 'teammate', status: 'running' }] };

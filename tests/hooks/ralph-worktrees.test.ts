@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
 import { test } from 'node:test';
-import { includesAll } from '../support/project.ts';
+import { includesAll, includesNone } from '../support/project.ts';
 import { ralphIn } from '../support/ralph.ts';
 
 const ISOLATED = { isolation: 'worktree' };
@@ -63,3 +63,36 @@ for (const [check, outcome] of [
     if (!project.exists('one')) includesAll((await launch('T1')).prompt, 'retry without isolation');
   });
 }
+
+test("work that drops the user's lines from a file that it also edits is not brought in", async () => {
+  const { project, say, attempt } = ralphIn({ 'todo.md': LIST, code: '1\n2\n3\n' });
+  project.write('code', '1\n2\nmine\n');
+  await say('/ralph todo.md');
+  includesAll(await attempt('T1', { one: 'x', code: 'task\n2\n3\n' }, undefined, ISOLATED), 'discards', 'code');
+  assert.equal(project.read('code'), '1\n2\nmine\n');
+});
+
+test('at the end, a worktree is removed if it holds nothing of its own, and named otherwise', async () => {
+  const files = { 'todo.md': '- [ ] One\n- [ ] Two\n- [ ] Three\n', '.gitignore': '.env\nnode_modules\n' };
+  const { project, say, send, attempt } = ralphIn(files);
+  await say('/ralph todo.md --check "touch report"');
+  await attempt('T1', { one: 'x', 'node_modules/a': 'x' }, undefined, ISOLATED);
+  await attempt('T2', { two: 'x', '.env': 'x' }, undefined, ISOLATED);
+  await attempt('T3', { three: 'x' }, undefined, ISOLATED);
+  project.write('.claude/worktrees/agent-a3/three', 'saved afterwards');
+  const { notice } = await send('Stop');
+  includesAll(notice, 'all tasks are done', 'Worktrees kept', 'agent-a2, agent-a3');
+  includesNone(notice + project.git('worktree', 'list') + project.git('branch'), 'agent-a1');
+  assert.ok(project.exists('.claude/worktrees/agent-a2/.env'));
+});
+
+test('after EnterWorktree, the user is told where the work is, and attempts in the old tree count for nothing', async () => {
+  const { project, say, send, attempt, client, worktree } = ralphIn({ 'todo.md': `${LIST}- [ ] Two\n` });
+  await say('/ralph todo.md --commit');
+  await attempt('T1', { one: 'x' });
+  await attempt('T2', { half: 'x' }, 'RALPH: NOT DONE');
+  client.cwd = worktree('feature');
+  await attempt('T2', { two: 'x' });
+  assert.equal(project.git('show', '--name-only', '--format=', 'worktree-feature'), 'todo.md\ntwo');
+  includesAll((await send('Stop')).notice, `T1 was done in ${project.root}\n`, `The run's tree is ${client.cwd}`);
+});

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
 import type { EventOf } from '../../runtime/events.ts';
 import { isAgentTool } from '../../tools.ts';
@@ -42,6 +42,9 @@ export function treeAt(root: string, cwd: string | undefined): string {
   }
   return checkout && !isSameFolder(checkout.top, home.top) ? join(checkout.top, relative(home.top, root)) : root;
 }
+
+/** Any other worktree that an agent works in may be the user's own. */
+export const isMadeFor = (agent: string, tree: string): boolean => tree.split(sep).includes(`agent-${agent}`);
 
 const isSameFolder = (a: string, b: string): boolean =>
   a === b || (existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b));

@@ -1,5 +1,7 @@
 /** What the model and the user are told about a run. */
+import { existsSync } from 'node:fs';
 import { oneLine, plural, printable, someOf, tail } from '../../text.ts';
+import { isMadeFor } from './delegation.ts';
 import { limitOf, MAX_ATTEMPTS, MAX_IDLE_STOPS, type Run, readyTasks, type Task, unsettled } from './run.ts';
 
 export const nameOf = ({ id, title }: Task): string => `${id} "${oneLine(title, 100)}"`;
@@ -64,6 +66,19 @@ export function warningLines({ warnings = [] }: Run): string[] {
   return warnings.map((warning) => `Warning: ${oneLine(warning, 1000)}`);
 }
 
+/** Where the work is, if not in the project's own checkout, and the workers' worktrees that outlast the run. */
+function treeLines({ tree, former_trees = [], agents, ending }: Run): (string | false)[] {
+  const leftovers = Object.entries(ending ? agents : {}).flatMap(([agent, activity]) =>
+    activity.tree && isMadeFor(agent, activity.tree) && existsSync(activity.tree) ? `agent-${agent}` : [],
+  );
+  return [
+    ...former_trees.map((former) => `The work of ${someOf(former.tasks, 10)} was done in ${former.tree}`),
+    Boolean(tree) && `The run's tree is ${tree}`,
+    leftovers.length > 0 &&
+      `Worktrees kept under .claude/worktrees, which may hold more than was brought in: ${someOf(leftovers, 10)}`,
+  ];
+}
+
 export function summary(run: Run, isLive = true): string {
   const open = having(run, 'open');
   const unverified = run.tasks.filter(({ basis }) => basis === 'unverified');
@@ -78,6 +93,13 @@ export function summary(run: Run, isLive = true): string {
       .filter((task, index) => index < 10 || task.patch)
       .map((task) => `Blocked: ${nameOf(task)}. ${tail(oneLine(task.failure ?? ''), 300)}${saved(task)}`),
     ...run.tasks.map((task) => task.uncommitted && `Not committed: ${nameOf(task)}: ${task.uncommitted}`),
+    run.byproducts?.length && `Written by a check, and not committed: ${someOf(run.byproducts, 5)}`,
+    ...run.tasks.map(
+      ({ id, discarded }) =>
+        discarded &&
+        `Discarded by ${id}'s worker: uncommitted work in ${someOf(discarded.paths, 5)}\n  Saved in: ${discarded.patch}`,
+    ),
+    ...treeLines(run),
     open.length > 0 && `Open: ${someOf(open.map(nameOf), 5)}`,
     ...warningLines(run),
     run.ending && run.ending !== 'done' && `To go on: ${restartCommand(run)}`,

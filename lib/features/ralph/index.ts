@@ -54,5 +54,7 @@ export const digestOf: typeof Work.digestOf = async (...args) => (await work()).
 export const enterWorktree: typeof Work.enterWorktree = async (...args) => (await work()).enterWorktree(...args);
 export const nextStep: typeof Work.nextStep = async (...args) => (await work()).nextStep(...args);
 export const prepareCommits: typeof Work.prepareCommits = async (...args) => (await work()).prepareCommits(...args);
+export const removeSpentWorktrees: typeof Work.removeSpentWorktrees = async (...args) =>
+  (await work()).removeSpentWorktrees(...args);
 export const settleWorkers: typeof Work.settleWorkers = async (...args) => (await work()).settleWorkers(...args);
 export const withOriginals: typeof Work.withOriginals = async (...args) => (await work()).withOriginals(...args);

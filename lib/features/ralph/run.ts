@@ -23,6 +23,8 @@ export interface Task extends Omit<ListedTask, 'ticked'> {
   sent_back?: boolean;
   /** Where the changes of a held or blocked task are saved, from the project's root. */
   patch?: string;
+  /** The files in which its worker undid uncommitted work, and where that work is saved. */
+  discarded?: { paths: string[]; patch: string };
   /** With `--commit`: its commit, and why some or all of its changes are not in one. */
   commit?: string;
   uncommitted?: string;
@@ -39,12 +41,14 @@ export interface Worker {
   task?: string;
   launched_at: number;
   ended_at?: number;
-  /** `failed` ended without a report. `lost` went with its client, which is not the task's fault. */
+  /** `failed` ended without a report. `lost` went with its client or the API, which is not the task's fault. */
   state: 'running' | 'ended' | 'failed' | 'lost' | 'settled';
   /** The snapshot of the run's tree at the launch. */
   before?: string;
   /** Whether another worker was at work at the same time. */
   overlapped?: boolean;
+  /** The status of the API error that ended it. */
+  http_status?: string;
   /** Set while its launch is held up for the checks. */
   waiting?: boolean;
   /** Set if it was launched into a worktree of its own. */
@@ -67,6 +71,8 @@ export interface Activity {
   base?: string;
   /** The id of the changes that gave its worktree the run's files. */
   filled?: string;
+  /** The snapshot of its worktree once all the work there had reached the run's tree. */
+  spent?: string;
   /** Its last words, until it is settled. */
   report?: string;
 }
@@ -92,6 +98,8 @@ export interface Run {
   branch?: string;
   /** The worktree that the main thread has entered. Without it, the run's tree is the project's root. */
   tree?: string;
+  /** The trees that the run has left, with tasks done in them. */
+  former_trees?: { tree: string; tasks: string[] }[];
   /** What was odd about the list, such as tasks that are skipped. */
   warnings?: string[];
   /** The API error that paused the run. */
@@ -102,6 +110,10 @@ export interface Run {
   untold?: string[];
   /** Files that a check has created, which are nobody's work. */
   litter?: string[];
+  /** Files that a check has changed in the run's tree. */
+  rewritten?: string[];
+  /** Those of both kinds that were uncommitted after the last commit. */
+  byproducts?: string[];
   /** Empty while the model is still to write the list. */
   tasks: Task[];
   /** Absent for the default. */

@@ -3,7 +3,7 @@ import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Change } from '../../snapshots/index.ts';
 import { activityOf, type Run, type Worker } from '../run.ts';
-import type { Site, Step } from './site.ts';
+import { changePath, type Site, type Step } from './site.ts';
 
 /** File systems round their times, some of them to two seconds. */
 const ROUNDING_MS = 2000;
@@ -13,23 +13,28 @@ const TICK_MS = 10;
 const LOST_MS = 60_000;
 
 /** The part of `changes` that is this worker's. `workers` are all who were in the tree, itself included. */
-export function shareOf({ run, place }: Site, worker: Worker, workers: Worker[], changes: Change[]): Step[] {
+export function shareOf(site: Site, worker: Worker, workers: Worker[], changes: Change[]): Step[] {
   return changes.flatMap((change) => {
-    const authors = authorsOf(run, workers, change.path, changedAt(join(place.root, change.path)));
+    const authors = authorsOf(site, workers, change.path);
     if (!authors.includes(worker)) return [];
     return authors.length > 1 ? { ...change, isShared: true } : change;
   });
 }
 
-function authorsOf(run: Run, workers: Worker[], path: string, time: number): Worker[] {
-  const editors = workers.filter((worker) => activityOf(run, worker)?.files?.includes(path));
+function authorsOf({ run, place }: Site, workers: Worker[], path: string): Worker[] {
+  const editors = workers.filter((worker) =>
+    activityOf(run, worker)?.files?.some((file) => changePath(place.root, file) === path),
+  );
   if (editors.length > 0) return editors;
+  const time = changedAt(join(place.root, path));
   // What changed after a worker had gone, as in a pause, is the user's.
   const present = workers.filter((worker) => time <= lastMoment(run, worker) + ROUNDING_MS);
-  if (workers.length === 1) return present;
   const busy = present.filter((worker) =>
     activityOf(run, worker)?.spans?.some(([from, to]) => from - TICK_MS <= time && time <= to),
   );
+  // Other people and sessions may be at work in the rest of the repository.
+  if (path.startsWith('../')) return busy;
+  if (workers.length === 1) return present;
   return busy.length > 0 ? busy : present.filter((worker) => activityOf(run, worker)?.spans?.length);
 }
 

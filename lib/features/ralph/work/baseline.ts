@@ -1,6 +1,7 @@
 /** Before a worker starts: what the tree holds, and which of the task's checks fail on it. */
 import { isMasked, redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
+import { someOf } from '../../../text.ts';
 import { takeSnapshot } from '../../snapshots/index.ts';
 import { treeAt } from '../delegation.ts';
 import { checksOf, type Run, running, type Task, taskOf, unfinishedBeside, unsettled } from '../run.ts';
@@ -14,9 +15,9 @@ export async function beforeLaunch(session: Session, call: string, cwd: string, 
   try {
     const notices = await atSite(session, rules.seconds, async (site) => {
       const settled = await settleAll(site, rules);
-      followMainThread(site, cwd);
+      const moved = followMainThread(site, cwd);
       await takeBaseline(site);
-      return settled;
+      return [...settled, ...moved];
     });
     return notices ?? [];
   } finally {
@@ -24,17 +25,31 @@ export async function beforeLaunch(session: Session, call: string, cwd: string, 
   }
 }
 
-/** After EnterWorktree the work is in another tree, and what failed in the old one says nothing of it. */
-function followMainThread(site: Site, cwd: string): void {
+/** After EnterWorktree the work is in another tree, and what failed in the old one says nothing of it. Gives what the user is told. */
+function followMainThread(site: Site, cwd: string): string[] {
   const { root } = site.session.project;
   const tree = treeAt(root, cwd);
-  if (tree === (site.run.tree ?? root) || unsettled(site.run).some(({ waiting }) => !waiting)) return;
+  const former = site.run.tree ?? root;
+  if (tree === former || unsettled(site.run).some(({ waiting }) => !waiting)) return [];
+  const elsewhere = site.run.former_trees?.flatMap(({ tasks }) => tasks) ?? [];
+  const tasks = site.run.tasks
+    .filter(({ id, status, steps }) => status === 'done' && steps?.length && !elsewhere.includes(id))
+    .map(({ id }) => id);
   site.place = { ...site.place, root: tree };
   update(site, (run) => {
     run.tree = tree === root ? undefined : tree;
     run.known = { fingerprint: '', results: {} };
-    for (const { start } of run.tasks) if (start) start.failing = [];
+    if (tasks.length > 0) run.former_trees = [...(run.former_trees ?? []), { tree: former, tasks }];
+    for (const task of run.tasks) {
+      if (task.start) task.start.failing = [];
+      // Its attempts so far stay behind, so they must not be committed here or count as a change.
+      if (task.status !== 'done') task.steps &&= [];
+    }
   });
+  if (tasks.length === 0) return [];
+  return [
+    `Ralph now works in ${tree}. The work of ${someOf(tasks, 10)} was done in ${former}, and is not carried over.`,
+  ];
 }
 
 /** It covers every launch that is waiting, because once the first of them is editing it is too late. */

@@ -34,7 +34,7 @@ function workersShell(): string | undefined {
   return candidates.find((path) => path && /(bash|zsh)[^\\/]*$/.test(path) && existsSync(path));
 }
 
-/** Takes a snapshot after checks have run, and notes the files that they created. Gives their other changes. */
+/** Takes a snapshot after checks have run, and notes the files that they wrote. Gives their changes to those that were there. */
 export async function afterChecks(
   site: Site,
   place: Place,
@@ -43,10 +43,18 @@ export async function afterChecks(
   const snapshot = await takeSnapshot(place);
   const changes = (await changesBetween(place, before, snapshot)) ?? [];
   const created = changes.filter((change) => !change.before).map(({ path }) => path);
-  if (created.length > 0) {
+  const rewritten = changes.filter((change) => change.before);
+  const noted = (earlier: string[] = [], paths: string[]): string[] =>
+    [...new Set([...earlier, ...paths])].slice(-MAX_LITTER);
+  if (changes.length > 0) {
     update(site, (run) => {
-      run.litter = [...new Set([...(run.litter ?? []), ...created])].slice(-MAX_LITTER);
+      run.litter = noted(run.litter, created);
+      if (place.root === site.place.root)
+        run.rewritten = noted(
+          run.rewritten,
+          rewritten.map(({ path }) => path),
+        );
     });
   }
-  return { snapshot, rewritten: changes.filter((change) => change.before) };
+  return { snapshot, rewritten };
 }

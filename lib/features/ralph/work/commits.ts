@@ -4,9 +4,9 @@ import { git, gitHead } from '../../../git.ts';
 import { redact } from '../../../redact.ts';
 import { oneLine, someOf, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
-import { commitChanges } from '../../snapshots/index.ts';
+import { commitChanges, uncommittedIn } from '../../snapshots/index.ts';
 import { tick } from '../task-list.ts';
-import { type Site, type Step, stepsOf, taskAt, update } from './site.ts';
+import { changePath, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 
 /** Goes to the list's branch, which is made if it is new, and gives the way back. Throws if no commit could be made. */
 export async function prepareCommits(
@@ -47,17 +47,33 @@ export async function commitTask(site: Site, id: string): Promise<string> {
   const notes = [
     commit && `Committed as ${commit}.`,
     commit && lack,
+    commit && (await noteByproducts(site, steps)),
     uncommitted && `Left in the tree, not committed: ${uncommitted}`,
   ];
   return notes.filter(Boolean).join(' ');
 }
 
+/** A check's output may be junk, or a lockfile that the commit needs. Only the user can tell, so each is named once. */
+async function noteByproducts(site: Site, steps: Step[]): Promise<string | false> {
+  const { litter = [], rewritten = [], byproducts: told = [], known } = site.run;
+  const written = new Set([...litter, ...rewritten]);
+  for (const { path } of steps) written.delete(path);
+  const uncommitted = written.size > 0 ? await uncommittedIn(site.place, known.fingerprint) : [];
+  const byproducts = uncommitted.map(({ path }) => path).filter((path) => written.has(path));
+  update(site, (run) => {
+    run.byproducts = byproducts;
+    run.rewritten = rewritten.filter((path) => written.has(path));
+  });
+  const untold = byproducts.filter((path) => !told.includes(path));
+  return untold.length > 0 && `It lacks what a check wrote to ${someOf(untold, 5)}.`;
+}
+
 async function makeCommit(
-  { run, originals, place, seconds }: Site,
+  { session, run, originals, place, seconds }: Site,
   id: string,
   changes: Step[],
 ): Promise<string | undefined> {
-  const { key, basis, earned } = taskAt(run, id);
+  const { key, basis, earned, start } = taskAt(run, id);
   const { title } = taskAt(originals, id);
   if (earned) throw new Error("its changes cannot be told from the user's");
   if (run.branch && !run.tree && (await gitHead(place.root))?.branch !== run.branch)
@@ -65,8 +81,8 @@ async function makeCommit(
   const message = `${oneLine(title, 72)}\n\nRalph task ${id} of ${run.file}, ${basis === 'check' ? 'verified' : 'unverified'}.\n`;
   // The tick is made again on the committed list, because the user's copy may hold other edits.
   const rewrite = {
-    path: run.file,
+    path: changePath(session.project.root, run.file),
     edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
   };
-  return commitChanges(place, { message, changes, rewrite, seconds });
+  return commitChanges(place, { message, changes, start: start?.snapshot, rewrite, seconds });
 }

@@ -23,6 +23,7 @@ import { patchDir } from '../store.ts';
 import { tick } from '../task-list.ts';
 import { netOf, type Work } from './attempt.ts';
 import { commitTask } from './commits.ts';
+import { saveDiscarded } from './discards.ts';
 import { type Site, stepsOf, taskAt, update } from './site.ts';
 import { carryIn } from './worktrees.ts';
 
@@ -43,10 +44,18 @@ export async function conclude(
   });
   for (const { id, verdict } of verdicts) if (completes(verdict)) disown(site, id);
 
-  const notices: string[] = [];
+  const notices = workers
+    .filter(({ task, http_status }) => task && http_status)
+    .map(
+      ({ task, http_status }) =>
+        `Ralph: an API error (${http_status}) ended the worker on ${task}. It costs the task no attempt.`,
+    );
   for (const { id, verdict } of verdicts) {
     const { status } = taskAt(site.run, id);
     const notes = [await updateList(site, id)];
+    // The changes that are taken out of the tree take their discarding with them.
+    const isTakenOut = site.run.commit && (status === 'held' || status === 'blocked');
+    if (!isTakenOut) notes.push(await saveDiscarded(site, id));
     if (status === 'done' && site.run.commit) notes.push(await commitTask(site, id));
     if (status === 'held' || status === 'blocked') notes.push(await setAside(site, id, elsewhere));
     log(site, taskAt(site.run, id), verdict);
@@ -115,7 +124,7 @@ async function setAside(site: Site, id: string, elsewhere?: Work): Promise<strin
   if (typeof undone === 'string') return `${saved}. They are still in the tree, because ${undone}.`;
   const fingerprint = await takeSnapshot(place);
   update(site, (latest) => {
-    taskAt(latest, id).steps = [];
+    Object.assign(taskAt(latest, id), { steps: [], discarded: undefined });
     latest.known = { fingerprint, results: {} };
   });
   return `${saved}, and were taken out of the tree.`;

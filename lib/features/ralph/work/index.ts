@@ -6,4 +6,5 @@ export { assignment, briefing, nextStep } from './briefing.ts';
 export { prepareCommits } from './commits.ts';
 export { settleWorkers } from './settle.ts';
 export { checksToEnd } from './site.ts';
+export { removeSpentWorktrees } from './tidy.ts';
 export { enterWorktree } from './worktrees.ts';

@@ -20,6 +20,7 @@ import { shareOf } from './authors.ts';
 import { afterChecks, couldNotStart, failureOf } from './checks.ts';
 import { conclude } from './conclude.ts';
 import { atSite, checksFor, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
+import { holdsOnlyWork } from './tidy.ts';
 import { carryIn, takeBack, worktreeOf } from './worktrees.ts';
 
 export interface Rules {
@@ -114,12 +115,14 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   let snapshot = before;
   let arrived: Change[] = [];
   let passedThere = false;
+  /** The worktree's snapshot after its check, once its work has been brought in. */
+  let leftThere = worktree?.changes.length ? undefined : worktree?.snapshot;
 
   const check = async (): Promise<string | undefined> => {
     if (worktree?.reverted.length) return revertNote(worktree.reverted);
     if (worktree?.changes.length) {
       const failure = await firstFailure(site, id, worktree.place.root, new Map());
-      await afterChecks(site, worktree.place, worktree.snapshot);
+      const checked = await afterChecks(site, worktree.place, worktree.snapshot);
       // The program may be in an ignored folder, which only the run's tree has.
       if (failure && !couldNotStart(failure)) return `${LACKS_IGNORED}\n${failure}`;
       passedThere = !failure;
@@ -127,6 +130,7 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
       if (typeof carried === 'string')
         return `The work could not be brought into the run's tree: ${carried}. Redo it in a new agent, on the present files.`;
       arrived = carried;
+      leftThere = checked.snapshot;
       snapshot = await takeSnapshot(site.place);
     }
     const failure = await firstFailure(site, id, site.place.root, failures);
@@ -147,10 +151,14 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   }
 
   if (completes(verdict)) {
+    const isSpent = worktree && (await holdsOnlyWork(worktree));
     update(site, (run) => {
       const task = taskAt(run, id);
       task.steps = [...(task.steps ?? []), keep(site.place.store, arrived)];
-      Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot });
+      Object.assign(activityOf(run, worker) ?? {}, {
+        base: worktree?.snapshot,
+        spent: isSpent ? leftThere : undefined,
+      });
     });
   }
   await noteChecks(site, completes(verdict) ? snapshot : before, failures, [id]);

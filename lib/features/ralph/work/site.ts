@@ -1,4 +1,5 @@
 /** Gives one process at a time the run's tree, while no worker is editing it. */
+import { relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { removeOwn } from '../../../files/own.cjs';
 import { isRunning, quickStartOf } from '../../../processes.ts';
@@ -91,6 +92,10 @@ export function stepsOf({ run, place }: Site, id: string): Step[] {
   return (taskAt(run, id).steps ?? []).flatMap((step) => kept<Step[]>(place.store, step) ?? []);
 }
 
+/** The path that a change to a file has. A run's records name a file outside the project in full. */
+export const changePath = (root: string, file: string): string =>
+  relative(root, resolve(root, file)).replaceAll(sep, '/');
+
 /** The changes that count as work: not the list's ticks, not edits to the roadmap, and not what a check leaves behind. */
 export async function workBetween(
   { session, run, place: own }: Site,
@@ -98,9 +103,11 @@ export async function workBetween(
   to: string,
   { place = own, edited = [] }: { place?: Place; edited?: string[] } = {},
 ): Promise<Change[] | undefined> {
-  const litter = new Set(run.litter?.filter((path) => !edited.includes(path)));
+  const editedPaths = edited.map((file) => changePath(place.root, file));
+  const litter = new Set(run.litter?.filter((path) => !editedPaths.includes(path)));
+  const list = changePath(session.project.root, run.file);
   const changes = await changesBetween(place, from, to);
   const roadmap = findRoadmap(session.project.root);
   const editsRoadmap = ({ path, before }: Change): boolean => path === roadmap && Boolean(before);
-  return changes?.filter((change) => change.path !== run.file && !litter.has(change.path) && !editsRoadmap(change));
+  return changes?.filter((change) => change.path !== list && !litter.has(change.path) && !editsRoadmap(change));
 }

@@ -1,5 +1,5 @@
 /** Workers in worktrees of their own: what they start from, and how their work reaches the run's tree. */
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { inTurn } from '../../../files/lock.ts';
 import { git, gitHead } from '../../../git.ts';
 import type { Session } from '../../../session.ts';
@@ -17,8 +17,9 @@ import {
   reversed,
   snapshotOfCommit,
   takeSnapshot,
+  undoneIn,
 } from '../../snapshots/index.ts';
-import { treeAt } from '../delegation.ts';
+import { isMadeFor, treeAt } from '../delegation.ts';
 import { activityOf, type Worker } from '../run.ts';
 import { changeRun, ownRun, snapshotDir } from '../store.ts';
 import { type Site, workBetween } from './site.ts';
@@ -35,9 +36,7 @@ export async function enterWorktree(session: Session, agent: string, tree: strin
   const place = { root: tree, store: snapshotDir(session.project, run) };
   const enter = async (): Promise<void> => {
     if (ownRun(session)?.agents[agent]?.base) return;
-    // Any other worktree may be the user's own.
-    const isMadeForAgent = tree.split(sep).includes(`agent-${agent}`);
-    const filled = keep(place.store, isMadeForAgent ? await fill(place, run.known.fingerprint) : []);
+    const filled = keep(place.store, isMadeFor(agent, tree) ? await fill(place, run.known.fingerprint) : []);
     const base = await takeSnapshot(place);
     changeRun(session, (latest) => Object.assign(latest.agents[agent] ?? {}, { base, filled }));
   };
@@ -63,8 +62,10 @@ export interface Worktree {
   place: Place;
   snapshot: string;
   changes: Change[];
-  /** The files that are back to what they were before the worktree was given the run's. */
+  /** The files that have lost all that the run's tree gave them. */
   reverted: string[];
+  /** The snapshot that the worker started from. */
+  base?: string;
 }
 
 /** Nothing if the worktree is gone: the client removes one in which nothing changed. */
@@ -77,15 +78,13 @@ export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree |
   const base = activity.base ?? (await forkPoint(site, place));
   const changes = (await workBetween(site, base, snapshot, { place, edited: activity.files })) ?? [];
   const filled = kept<Change[]>(place.store, activity.filled) ?? [];
-  return { place, snapshot, changes, reverted: revertedBy(changes, filled) };
-}
-
-function revertedBy(changes: Change[], filled: Change[]): string[] {
-  const original = new Map(filled.map(({ path, before }) => [path, before?.id]));
-  const rewrites = changes.filter(({ before, after }) => before?.id !== after?.id);
-  return rewrites
-    .filter(({ path, after }) => original.has(path) && original.get(path) === after?.id)
-    .map(({ path }) => path);
+  const changed = new Set(changes.map(({ path }) => path));
+  const undone = await undoneIn(
+    place,
+    snapshot,
+    filled.filter(({ path }) => changed.has(path)),
+  );
+  return { place, snapshot, changes, base, reverted: undone.map(({ path }) => path) };
 }
 
 async function forkPoint(site: Site, place: Place): Promise<string | undefined> {
