@@ -32,13 +32,14 @@ test('what a check wrote is named once when a commit lacks it, and in the summar
   includesAll((await send('Stop')).notice, 'Written by a check, and not committed: app.lock, go.sum');
 });
 
-test('uncommitted work that a worker discards is saved as a patch', async () => {
-  const { project, say, send, attempt, stored } = ralphIn({ 'todo.md': LIST, code: '1\n2\n3\n' });
+test('uncommitted work that a worker discards or overwrites is saved as a patch', async () => {
+  const { project, say, send, attempt, stored } = ralphIn({ 'todo.md': LIST, code: '1\n2\n3\n', notes: '1\n' });
+  project.write('notes', '1\nmy note\n');
   project.write('code', '1\n2\nmine\n');
   await say('/ralph todo.md --commit');
   includesNone(await attempt('T1', { code: 'one\n2\nmine\n' }), 'discarded');
-  includesAll(await attempt('T2', { code: 'two\n2\n3\n' }), 'discarded uncommitted work in code');
+  includesAll(await attempt('T2', { code: 'two\n2\n3\n', notes: '1\ntask\n' }), 'uncommitted work in code, notes');
   const { patch } = stored().tasks[1].discarded;
   includesAll((await send('Stop')).notice, patch);
-  includesAll(project.read(patch), '-3\n+mine');
+  includesAll(project.read(patch), '-3\n+mine', '+my note');
 });

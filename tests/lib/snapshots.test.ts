@@ -83,6 +83,13 @@ test('an untracked file that the task moved is not committed', async () => {
   assert.equal(await commit(committedByWorker), undefined);
 });
 
+test('an ignored file that the task moved into sight is not committed', async () => {
+  const { project, changesBy, commit } = repository({ '.gitignore': '.env\n' });
+  project.write('.env', 'mine\n');
+  const moved = await changesBy(() => renameSync(project.at('.env'), project.at('settings.ini')));
+  await assert.rejects(commit(moved), /uncommitted work in \.env/);
+});
+
 test("a copy of the user's uncommitted or ignored text is not committed, and a copy of committed text is", async () => {
   const text = (word: string) => Array.from({ length: 20 }, (_, n) => `${word} line ${n}\n`).join('');
   const { project, git, changesBy, commit } = repository({ '.gitignore': '.env\n', code: text('old') });

@@ -97,7 +97,7 @@ export function summary(run: Run, isLive = true): string {
     ...run.tasks.map(
       ({ id, discarded }) =>
         discarded &&
-        `Discarded by ${id}'s worker: uncommitted work in ${someOf(discarded.paths, 5)}\n  Saved in: ${discarded.patch}`,
+        `Discarded or replaced by ${id}'s worker: uncommitted work in ${someOf(discarded.paths, 5)}\n  Saved in: ${discarded.patch}`,
     ),
     ...treeLines(run),
     open.length > 0 && `Open: ${someOf(open.map(nameOf), 5)}`,

@@ -8,7 +8,7 @@ import { filesOf, replayOn, stage } from './carry.ts';
 import { blobOf, type Change, diffTrees, type Entry } from './changes.ts';
 import { ask, askBytes, askList, fromTop, openRepo, type Place, type Repo, usersOwn, withScratch } from './repo.ts';
 import { hiddenAmong, isHidden } from './take.ts';
-import { copiedBy, headTree } from './uncommitted.ts';
+import { copiedBy, headTree, movedOutOfHiding } from './uncommitted.ts';
 
 /** An edit to the committed version of a file. `edit` gets the path of a copy. */
 export interface Rewrite {
@@ -41,6 +41,7 @@ export async function commitChanges(place: Place, commit: Commit): Promise<strin
   const { changes, conflicts } = await replayOn(repo, files, await withoutIgnored(repo, commit.changes));
   conflicts.push(...(await uncommittedDeletions(repo, files, commit.changes)));
   conflicts.push(...(await copiedBy(place, commit.start, changes)));
+  conflicts.push(...movedOutOfHiding(place, commit.start, changes));
   if (conflicts.length)
     throw new Error(`its changes build on uncommitted work in ${someOf([...new Set(conflicts)], 5)}`);
   changes.push(...(await rewritten(repo, commit.rewrite, files.get(commit.rewrite.path))));

@@ -5,4 +5,4 @@ export { type Change, changesBetween, contentOf, reversed } from './changes.ts';
 export { commitChanges, type Rewrite } from './commit.ts';
 export { keep, kept, type Place } from './repo.ts';
 export { ignoredPaths, snapshotOfCommit, takeSnapshot } from './take.ts';
-export { uncommittedIn, undoneIn } from './uncommitted.ts';
+export { overwrittenIn, uncommittedIn, undoneIn } from './uncommitted.ts';

@@ -1,7 +1,7 @@
 /** Runs git on a user's folder with an index and an object folder of our own, so that it changes neither of theirs. */
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { devNull, homedir } from 'node:os';
 import { join, posix, relative, sep } from 'node:path';
 import { findCheckout, isInside } from '../../files/folders.cjs';
@@ -127,3 +127,6 @@ export function keep(store: string, value: unknown): string {
 export function kept<Value>(store: string, id: string | undefined): Value | undefined {
   return isSafeName(id) ? readState<{ value: Value }>(join(store, `${id}.json`))?.value : undefined;
 }
+
+/** When a value was first stored, by the file system's clock. */
+export const keptAt = (store: string, id: string): number => statSync(join(store, `${id}.json`)).mtimeMs;

@@ -1,8 +1,8 @@
 /** What a snapshot holds that no commit does, and whether later changes copy or undo it. */
 import { join } from 'node:path';
-import { replay, stage } from './carry.ts';
+import { filesOf, replay, stage } from './carry.ts';
 import { blobOf, type Change, diffTrees, type Entry, reversed } from './changes.ts';
-import { ask, askList, fromTop, kept, openRepo, type Place, type Repo, withScratch } from './repo.ts';
+import { ask, askList, fromTop, kept, keptAt, openRepo, type Place, type Repo, withScratch } from './repo.ts';
 import { ignoredPaths, type Snapshot, statOf } from './take.ts';
 
 /** Two files can share this much by chance, as two empty `__init__.py` do. */
@@ -27,6 +27,32 @@ export async function undoneIn(place: Place, snapshot: string, changes: Change[]
   const undoing = await replay(place, snapshot, reversed(rewrites));
   const remaining = new Set([...undoing.conflicts, ...undoing.changes.map(({ path }) => path)]);
   return rewrites.filter(({ path }) => !remaining.has(path));
+}
+
+/** Those of `changes` that added lines, of which a snapshot has none left in that file. */
+export async function overwrittenIn(place: Place, snapshot: string, changes: Change[]): Promise<Change[]> {
+  const tree = kept<Snapshot>(place.store, snapshot)?.trees[''];
+  if (!tree || changes.length === 0) return [];
+  const repo = await openRepo(place);
+  const files = await filesOf(repo, '', tree);
+  const overwritten: Change[] = [];
+  for (const change of changes) {
+    const added = [...(await linesAddedBy(repo, change))].filter(Boolean);
+    const present = await linesAddedBy(repo, { ...change, after: files.get(change.path) });
+    if (added.length > 0 && !added.some((line) => present.has(line))) overwritten.push(change);
+  }
+  return overwritten;
+}
+
+/** The ignored paths that have gone since the snapshot `start`, if `changes` bring a file that is older than that. */
+export function movedOutOfHiding(place: Place, start: string | undefined, changes: Change[]): string[] {
+  const gone = ignoredPaths(place, start).filter((path) => !statOf(join(place.root, path)));
+  if (!start || gone.length === 0) return [];
+  const startedAt = keptAt(place.store, start);
+  const committed = new Set(changes.map(({ before }) => before?.id));
+  const isMovedIn = ({ path, after }: Change): boolean =>
+    Boolean(after && !committed.has(after.id)) && (statOf(join(place.root, path))?.mtimeMs ?? startedAt) < startedAt;
+  return changes.some(isMovedIn) ? gone : [];
 }
 
 /** The files, uncommitted or ignored in the snapshot `start`, whose contents `changes` would commit under another name. */
