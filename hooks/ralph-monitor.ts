@@ -100,7 +100,12 @@ export default defineHook(import.meta, {
 
 /** Counts the launch, and gives the worker its task's whole text, whatever the main thread wrote. */
 async function beforeDelegation(session: Session, event: EventOf<'PreToolUse'>): Promise<Answer | undefined> {
-  const worker = changeRun(session, (run) => launch(run, event.tool_use_id, delegationOf(run, event) ?? {}));
+  const worker = changeRun(session, (run) => {
+    const counted = launch(run, event.tool_use_id, delegationOf(run, event) ?? {});
+    // A ralph-watchdog that was kept from an earlier release counts a launch without holding it for the checks.
+    if (counted?.state === 'running') counted.waiting = true;
+    return counted;
+  });
   // A worker must not start editing under a check.
   await checksToEnd(session);
   const run = ownRun(session);

@@ -57,7 +57,8 @@ export const CHANGES: Changes[] = [
         'It takes --commit, and scheduled prompts do not pause a run. A check may hold a secret, which is not stored.',
       'ralph-monitor': 'Snapshots tell what a worker changed, and workers in worktrees and teammates are tracked.',
       'ralph-task-monitor':
-        'A task is verified only on evidence, and one whose tests were weakened is held for review.',
+        'A task is verified only on evidence, and one whose tests were weakened is held for review. Without ours, --commit makes no commits and work in worktrees is not brought in.',
+      'ralph-watchdog': 'Workers in worktrees and teammates are known from their launch.',
       'roadmap-auto-update':
         'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
       'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
