@@ -43,3 +43,15 @@ test('uncommitted work that a worker discards or overwrites is saved as a patch'
   includesAll((await send('Stop')).notice, patch);
   includesAll(project.read(patch), '-3\n+mine', '+my note');
 });
+
+test("going to the list's branch does not overwrite an ignored file", async () => {
+  const { project, say } = ralphIn({ 'prd.json': { branchName: 'x', userStories: [{ title: 'One', passes: false }] } });
+  project.git('switch', '-qc', 'x');
+  project.write('.env', 'tracked there');
+  project.commit('Add settings');
+  project.git('switch', '-q', 'main');
+  project.write('.git/info/exclude', '.env\n');
+  project.write('.env', 'mine');
+  includesAll((await say('/ralph prd.json --commit')).block, 'did not start', '.env');
+  assert.equal(project.read('.env'), 'mine');
+});

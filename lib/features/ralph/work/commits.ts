@@ -22,8 +22,9 @@ export async function prepareCommits(
     !branch.startsWith('-') && (await git(root, ['check-ref-format', `refs/heads/${branch}`])) !== undefined;
   if (!isValid) throw new Error(`The list's branchName, "${oneLine(branch, 100)}", is not a valid branch name.`);
   const exists = await git(root, ['rev-parse', '--verify', `refs/heads/${branch}`]);
+  // Git would otherwise replace an ignored file, such as .env, that the branch tracks.
   const switchTo = (...target: string[]): Promise<unknown> =>
-    git(root, ['switch', ...target], { throws: true, timeoutSeconds: 45 });
+    git(root, ['switch', '--no-overwrite-ignore', ...target], { throws: true, timeoutSeconds: 45 });
   await switchTo(...(exists ? [] : ['--create']), branch);
   return () => (head.branch === 'HEAD' ? switchTo('--detach', '-') : switchTo(head.branch));
 }
