@@ -131,9 +131,11 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     return notice(`${summary(run)}${claimsNote(run, claims)}`);
   },
 
-  // No Stop follows an API error. The client shows the error and none of our output, so the next prompt tells the rest.
+  // No Stop follows an API error. Only a terminal with notifications shows this notice, so the next prompt tells it too.
   StopFailure({ error, agent_id }, { session }) {
-    if (!agent_id && activeRun(session)) pause(session, error || 'unknown');
+    if (agent_id || !activeRun(session)) return;
+    pause(session, error || 'unknown');
+    return notice(`Ralph is paused by an API error (${error || 'unknown'}). To go on: /ralph`);
   },
 });
 

@@ -1,5 +1,5 @@
 /** Merges the scripts' answers into the one output that the client expects for an event, within the room it allows. */
-import { clip } from '../text.ts';
+import { clip, oneLine } from '../text.ts';
 import type { Fields } from '../values.ts';
 import { type Action, type Answer, DENIAL_MARKER } from './answers.ts';
 import { type EventName, isKnownEvent } from './events.ts';
@@ -73,6 +73,8 @@ export function envelope(event: string, said: Said[]): string {
   if (event === 'PreCompact') return context;
   if (event === 'WorktreeCreate') return String(updatedToolOutput ?? '');
 
+  if (event === 'StopFailure') return desktopNotification(textOf(said, 'notice'));
+
   const decidesOnCall = accepts(event, 'deny');
   const specific = withValues({
     additionalContext: context || undefined,
@@ -87,6 +89,11 @@ export function envelope(event: string, said: Said[]): string {
     systemMessage: textOf(said, 'notice') || undefined,
   });
   return output ? JSON.stringify(output) : '';
+}
+
+/** After an API error the client shows no message of a hook, but it passes this sequence on to the terminal. */
+function desktopNotification(text: string): string {
+  return text && JSON.stringify({ terminalSequence: `\x1b]9;${oneLine(text, 200)}\x07` });
 }
 
 /** A refusal beats a question, which beats leave to go ahead. A halt refuses too, or the call would still run. */

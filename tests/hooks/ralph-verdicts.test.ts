@@ -321,7 +321,8 @@ test('a scheduled prompt does not pause a run, and an API error does until it is
   });
   assert.deepEqual([(await say('check the deploy')).notice, stored().status], ['', 'active']);
   const fail = () => send('StopFailure', { hook_event_name: 'StopFailure', error: 'rate_limit' });
-  await fail();
+  const { terminalSequence } = await fail();
+  assert.equal(terminalSequence, '\x1b]9;Ralph is paused by an API error (rate_limit). To go on: /ralph\x07');
   includesAll((await say('/ralph status')).block, 'paused by an API error (rate_limit)', 'To go on: /ralph');
   await say(notification('x', 'done'));
   assert.equal(stored().status, 'active');

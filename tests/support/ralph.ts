@@ -32,9 +32,10 @@ export function ralphIn(files, settings = {}) {
       }));
     const { output, warnings } = await dispatch(parseEvent(project.event(name, { ...client, ...fields })), { scripts });
     assert.deepEqual(warnings, []);
-    const { systemMessage = '', reason = '', hookSpecificOutput: specific = {} } = JSON.parse(output || '{}');
+    const answer = JSON.parse(output || '{}');
+    const { systemMessage = '', reason = '', terminalSequence, hookSpecificOutput: specific = {} } = answer;
     const { additionalContext: context = '', permissionDecisionReason: denial, updatedInput: input } = specific;
-    return { notice: systemMessage, block: reason, context, denial, input };
+    return { notice: systemMessage, block: reason, context, denial, input, terminalSequence };
   }
 
   /** Launches a background worker. `isolation: 'worktree'` gives it a tree of its own, as the client would. */
