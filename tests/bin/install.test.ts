@@ -103,7 +103,6 @@ test('--local leaves nothing to commit', () => {
 test('what remove keeps of a local install stays hidden from git', () => {
   const project = makeProject();
   project.install('--local');
-  project.fire('SessionStart');
   project.write('.claude/hookline/hooks/mine.ts', 'export default {};');
   project.edit('.claude/commands/ralph.md', /$/, 'Be brief.\n');
   includesAll(project.cli('remove'), 'hooks/mine.ts');

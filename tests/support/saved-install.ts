@@ -85,10 +85,13 @@ function bundlesIn(configDir) {
   const files = fs.readdirSync(join(configDir, BUNDLES)).map((name) => join(configDir, BUNDLES, name));
   return files
     .filter((file) => file.endsWith('.bin'))
-    .map((file) => {
+    .flatMap((file) => {
       const { key } = JSON.parse(fs.readFileSync(file, 'utf8').split('\n', 1)[0]);
       const names = key.slice(keyOf([]).length + 1).split('\n');
-      const { header, code } = readFresh(names, file);
+      const bundle = readFresh(names, file);
+      // A source may have been touched while `init` ran. The first event then builds this one.
+      if (!bundle) return [];
+      const { header, code } = bundle;
       return { names, header, code, map: fs.existsSync(`${file}.map`) && fs.readFileSync(`${file}.map`) };
     });
 }
