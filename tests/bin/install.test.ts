@@ -40,7 +40,8 @@ for (const [name, before] of Object.entries({
   'no file': undefined,
 })) {
   test(`settings with ${name} are wired once by two inits, and restored by remove`, () => {
-    const project = installedProject({ files: before ? { [SETTINGS]: before } : {} });
+    const project = makeProject({ files: before ? { [SETTINGS]: before } : {} });
+    project.install();
     const wired = project.read(SETTINGS);
     assert.deepEqual(wiring(project), template);
     includesAll(project.cli('init'), 'already installed');
@@ -90,12 +91,23 @@ test('--only brings along what a script needs, and a later one adds to it in ord
 });
 
 test('--local leaves nothing to commit', () => {
-  const project = installedProject({ init: ['--local'] });
+  const project = makeProject();
+  project.install('--local');
   assert.deepEqual(wiring(project, '.claude/settings.local.json'), template);
   assert.equal(project.git('status', '--porcelain'), '');
   project.cli('remove');
   includesNone(project.read('.git/info/exclude'), 'hookline');
   assert.ok(!project.exists('.claude'));
+});
+
+test('what remove keeps of a local install stays hidden from git', () => {
+  const project = makeProject();
+  project.install('--local');
+  project.write('.claude/hookline/hooks/mine.ts', 'export default {};');
+  project.edit('.claude/commands/ralph.md', /$/, 'Be brief.\n');
+  includesAll(project.cli('remove'), 'hooks/mine.ts');
+  assert.ok(project.exists('.claude/commands/ralph.md'));
+  assert.equal(project.git('status', '--porcelain'), '');
 });
 
 test("--user keeps data in each project, gives way to a project's install, and runs no command that a project names", () => {
