@@ -17,6 +17,7 @@ export type Status = 'ok' | 'failed' | 'rejected' | 'refused';
 
 export type Step = { at: string; inSubagent: boolean } & (
   | { kind: 'prompt'; text: string }
+  | { kind: 'reply'; text: string }
   | { kind: 'usage'; messageId: string; usage: Fields }
   | { kind: 'call'; call: Call }
   | { kind: 'result'; call: Call; status: Status; text: string; details: Fields }
@@ -62,10 +63,13 @@ function blocksOf({ message }: Fields, kind: string): Fields[] {
 
 function assistantSteps(source: Source): Step[] {
   const { record, at, inSubagent } = source;
-  const { id, usage } = asFields(record.message);
+  const { id, usage, content, model } = asFields(record.message);
   const steps: Step[] = [];
   if (usage)
     steps.push({ at, inSubagent, kind: 'usage', messageId: asText(id ?? record.uuid), usage: asFields(usage) });
+  // The client writes its own error messages in the model's name.
+  const text = model === '<synthetic>' ? '' : contentText(content);
+  if (text) steps.push({ at, inSubagent, kind: 'reply', text });
   for (const block of blocksOf(record, 'tool_use')) steps.push(callStep(source, block));
   return steps;
 }
