@@ -15,9 +15,7 @@ import {
   oneLine,
   projectPath,
   redact,
-  type SimpleCommand,
-  type Span,
-  simpleCommands,
+  withoutContents,
 } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
@@ -75,30 +73,9 @@ function linesChanged({ type, content, structuredPatch }: Fields): Fields {
 /** Inputs that say what a call was about. Any other may hold a file's contents, so only its name is logged. */
 const TELLING = ['subagent_type', 'description', 'subject', 'taskId', 'status', 'skill', 'pattern', 'query', 'url'];
 
-const POWERSHELL_TEXT = /@['"]\r?\n[\s\S]*?\n['"]@/g;
-
 function summarize(tool: string, input: Fields, root: string): string {
-  if (isShellTool(tool)) return withoutContents(asText(input.command).slice(0, 10_000).replace(POWERSHELL_TEXT, '…'));
+  if (isShellTool(tool)) return withoutContents(asText(input.command).slice(0, 10_000));
   const path = asText(input.file_path ?? input.notebook_path ?? input.path);
   const parts = [...TELLING.map((key) => asText(input[key])), path && projectPath(root, path)];
   return parts.filter(Boolean).join(' ') || Object.keys(input).join(', ');
-}
-
-/** A here-document, or text echoed into a file, is a file's contents too. */
-function withoutContents(script: string): string {
-  if (!['<<', 'echo', 'printf'].some((sign) => script.includes(sign))) return script;
-  const spans = simpleCommands(script).flatMap(contentsOf);
-  let shown = '';
-  let position = 0;
-  for (const { pos, end } of spans.sort((a, b) => a.pos - b.pos)) {
-    if (pos < position) continue;
-    shown += `${script.slice(position, pos)}… `;
-    position = end;
-  }
-  return shown + script.slice(position);
-}
-
-function contentsOf({ program, outputs, next, argumentSpan, inputSpans }: SimpleCommand): Span[] {
-  const printsToFile = (program === 'echo' || program === 'printf') && (outputs.length > 0 || next?.program === 'tee');
-  return printsToFile && argumentSpan ? [argumentSpan, ...inputSpans] : inputSpans;
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx
 /** Saves a last handoff, closes the session's registry row, and prunes old caches and dead locks. */
 import * as z from 'zod/mini';
-import { pruneCaches, pruneLeftovers, pruneSessions } from '../lib/features/cleanup/index.ts';
+import { pruneCaches, pruneForgotten, pruneLeftovers, pruneSessions } from '../lib/features/cleanup/index.ts';
 import { saveHandoff } from '../lib/features/handoff/index.ts';
 import { unregister } from '../lib/features/registry/index.ts';
 import { defineHook } from '../lib/index.ts';
@@ -10,7 +10,7 @@ export default defineHook(import.meta, {
   options: {
     /** Days until an unused cache goes. It is rebuilt when needed. */
     cacheDays: z._default(z.number().check(z.minimum(1)), 14),
-    /** Days until an ended session's log and handoff go. 0 keeps them for ever. */
+    /** Days until an ended session's log, handoff and archive go. 0 keeps them for ever. */
     retentionDays: z._default(z.number().check(z.minimum(0)), 0),
   },
   timeoutSeconds: 40,
@@ -21,8 +21,9 @@ export default defineHook(import.meta, {
     } finally {
       await unregister(project, session.id, reason);
     }
+    pruneForgotten(project);
     pruneLeftovers(project);
     pruneCaches(project, options.cacheDays);
-    if (options.retentionDays > 0) pruneSessions(project, options.retentionDays);
+    if (options.retentionDays > 0) await pruneSessions(project, options.retentionDays);
   },
 });

@@ -36,7 +36,15 @@ export { commandForModel } from './runtime/path.ts';
 export { isUserWide } from './runtime/user-wide.ts';
 export { headOf, type Memo, type Once, once, type Session } from './session.ts';
 // Tool calls
-export { commitIn, gitArguments, onlyReads, type SimpleCommand, type Span, simpleCommands } from './shell.ts';
+export {
+  commitIn,
+  gitArguments,
+  onlyReads,
+  type SimpleCommand,
+  type Span,
+  simpleCommands,
+  withoutContents,
+} from './shell.ts';
 export { abridge, ago, DAY_MS, oneLine, plural, printable, shortHash, someOf, tail } from './text.ts';
 // Time limits
 export { runBounded, TimeoutError, withinSync } from './time-limit.ts';

@@ -154,3 +154,25 @@ export function onlyReads(command: SimpleCommand): boolean {
   if (program === 'sed') return args[0] === '-n' && !args.some((arg) => /^(-i|--in-place)/.test(arg));
   return program === '' || READERS.includes(program) || GIT_READERS.includes(gitArguments(command)[0] ?? '');
 }
+
+const POWERSHELL_TEXT = /@['"]\r?\n[\s\S]*?\n['"]@/g;
+
+/** A command line without the file contents that it may carry: here-documents, and text echoed into a file. */
+export function withoutContents(line: string): string {
+  const script = line.replace(POWERSHELL_TEXT, '…');
+  if (!['<<', 'echo', 'printf'].some((sign) => script.includes(sign))) return script;
+  const spans = simpleCommands(script).flatMap(contentsOf);
+  let shown = '';
+  let position = 0;
+  for (const { pos, end } of spans.sort((a, b) => a.pos - b.pos)) {
+    if (pos < position) continue;
+    shown += `${script.slice(position, pos)}… `;
+    position = end;
+  }
+  return shown + script.slice(position);
+}
+
+function contentsOf({ program, outputs, next, argumentSpan, inputSpans }: SimpleCommand): Span[] {
+  const printsToFile = (program === 'echo' || program === 'printf') && (outputs.length > 0 || next?.program === 'tee');
+  return printsToFile && argumentSpan ? [argumentSpan, ...inputSpans] : inputSpans;
+}

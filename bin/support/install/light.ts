@@ -26,6 +26,7 @@ export const COMPANIONS = [
     file: 'lib/features/memory/index.ts',
     hook: 'memory-awareness',
   },
+  { commands: ['history', 'import', 'forget'], file: 'hooks/session-archive.ts', hook: 'session-archive' },
   { commands: ['outline', 'search', 'grammars'], file: 'lib/features/syntax/index.ts', hook: 'tldr-read-enforcer' },
   { commands: ['tree'], file: 'lib/features/tree/index.ts', hook: 'session-start-init-check' },
   { commands: ['ralph'], file: 'hooks/ralph-loop.ts', hook: 'ralph-loop' },
@@ -69,10 +70,11 @@ function importedFrom(starts: string[], ours: Map<string, string>, users: Map<st
 
 /** What `files` has is imported from there, and the rest of what the commands use is compiled in. */
 async function compileCommands(files: Map<string, string>): Promise<{ text: string; packages: string[] }> {
-  const lacking = COMPANIONS.filter(({ file }) => !files.has(file));
+  const brought = COMPANIONS.flatMap(({ commands, file }) => (files.has(file) ? commands : []));
+  const companions = COMPANIONS.flatMap(({ commands, hook }) => commands.map((name) => [name, hook] as const));
   const leftOut = Object.fromEntries([
     ...NEVER.map((name) => [name, null]),
-    ...lacking.flatMap(({ commands, hook }) => commands.map((name) => [name, hook])),
+    ...companions.filter(([name]) => !brought.includes(name)),
   ]);
   const names = Object.values(groups)
     .flat()

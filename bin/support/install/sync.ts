@@ -8,7 +8,7 @@ import { isUserWide } from '../../../lib/runtime/user-wide.ts';
 import { ourEntries } from '../../../lib/runtime/wiring.ts';
 import { plural } from '../../../lib/text.ts';
 import type { Applied } from '../update/apply.ts';
-import { describeFiles, show, type Tense } from '../update/describe.ts';
+import { describeFiles, describeNews, show, type Tense } from '../update/describe.ts';
 import { stagingOf } from '../update/staging.ts';
 import { isSwapUnfinished, undoUnfinishedSwap } from '../update/swap.ts';
 import { unignore, whyUnshared } from './committable.ts';
@@ -40,6 +40,7 @@ export async function syncInstall(
   const without = selection.without?.filter((name) => !scripts.includes(name));
   const chosen = { only: selection.only && scripts, without: without?.length ? without : undefined };
   const rewiring = planRewiring(target, scripts);
+  const news = describeNews(target, readReceipt(target), scripts);
 
   const placed = await placeFiles(target, { root, scripts, selection: chosen, dryRun, take });
   const { plan, grammars } = placed;
@@ -54,7 +55,7 @@ export async function syncInstall(
   const ignored = strictnessProblem(target.settingsFile);
   const failing = [...placed.verdicts].filter(([, { problem }]) => problem);
   const warnings = [...failing.map(([path, { problem }]) => `${path} does not load: ${problem}`), ignored];
-  return [...lines, ...warnings.flatMap((warning) => (warning ? `Warning: ${warning}` : []))];
+  return [...lines, ...news, ...warnings.flatMap((warning) => (warning ? `Warning: ${warning}` : []))];
 }
 
 /** A sync keeps the scripts that it finds, loads them and runs npm there. The user-wide copy does not do that unasked. */

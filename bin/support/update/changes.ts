@@ -61,7 +61,8 @@ export const CHANGES: Changes[] = [
       'ralph-watchdog': 'Workers in worktrees and teammates are known from their launch.',
       'roadmap-auto-update':
         'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
-      'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
+      'session-end-cleanup':
+        'Cleanup follows no link out of the project, and prunes old bundles and checker caches. It removes what a forgotten session saves later.',
       'session-outcome':
         "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
@@ -74,6 +75,17 @@ export const CHANGES: Changes[] = [
     },
   },
 ];
+
+/** By hook, what the user must know when an update first brings it. `command` writes out a `hookline` command. */
+export const NEWS: Record<string, (command: (args: string) => string) => string[]> = {
+  'session-archive': (command) => [
+    "New: session-archive keeps each session's redacted conversation (prompts, replies, plans, agents' reports, commands, changed files and commits) in .claude/state/hookline/history/. It stays after Claude Code deletes the transcript, until retentionDays if you set that.",
+    `  To search it: ${command('history WORDS')}`,
+    `  To add earlier sessions: ${command('import')}`,
+    `  To erase a session: ${command('forget --session ID')}`,
+    `  To keep none: ${command('disable session-archive')}`,
+  ],
+};
 
 /** All that has changed for an install that has the first `count` entries. */
 export function changesSince(count = 0): Required<Omit<Changes, 'fixes'>> {

@@ -5,8 +5,8 @@ import { commandLine } from '../../../lib/project.ts';
 import { plural, someOf } from '../../../lib/text.ts';
 import { commandsFolder } from '../install/files.ts';
 import type { Plan } from '../install/plan.ts';
-import type { Target } from '../install/target.ts';
-import { fixesSince } from './changes.ts';
+import type { Receipt, Target } from '../install/target.ts';
+import { fixesSince, NEWS } from './changes.ts';
 import type { Outcome } from './edits.ts';
 import { hunksBetween } from './git-text.ts';
 import { withoutImports } from './merge-imports.ts';
@@ -38,6 +38,14 @@ export function describeFiles(target: Target, plan: Plan, did: Tense): string[] 
       `Warning: ${show(commandsFolder(target))} is a link, which Hookline does not follow, so its slash commands are left out.`,
   ];
   return lines.filter((line) => line !== false);
+}
+
+/** `previous` is the record from before the update. The next one has the script, so its news is told once. */
+export function describeNews(target: Target, previous: Receipt | undefined, scripts: string[]): string[] {
+  if (!previous) return [];
+  const command = (args: string): string => commandLine(process.cwd(), args, target.dir);
+  const arrivals = scripts.filter((name) => !previous.files?.[`hooks/${name}.ts`]);
+  return arrivals.flatMap((name) => NEWS[name]?.(command) ?? []);
 }
 
 function describeEdits(target: Target, plan: Plan, did: Tense): string[] {

@@ -6,9 +6,10 @@ import { listOwn, removeIfEmpty, removeOwn } from '../../files/own.cjs';
 import { isRunning } from '../../processes.ts';
 import { installDir, type Project } from '../../project.ts';
 import { installCache } from '../../runtime/packages.cjs';
-import { keptFile, logFile, memoRoot } from '../../session.ts';
+import { keptFile, logFile, memoDir, memoRoot } from '../../session.ts';
 import { DAY_MS } from '../../text.ts';
 import { handoffFile, reportsFile } from '../handoff/index.ts';
+import { archivedIds, archiveFile, forgottenIds, isPending, removeArchives } from '../history/index.ts';
 import { allRecords, recordFile, sessionOf } from '../registry/index.ts';
 
 /** The names that we give to the files of each cache. Anything else there is left alone. */
@@ -46,14 +47,33 @@ export function pruneCaches(project: Project, days: number): void {
 }
 
 /** It goes by our own records, so a log that another tool wrote is never touched. */
-export function pruneSessions(project: Project, days: number): void {
+export async function pruneSessions(project: Project, days: number): Promise<void> {
+  const expired = new Set<string>();
   for (const record of allRecords(project)) {
     const { id, ended_at } = record;
     const isExpired = ended_at && Date.now() - Date.parse(ended_at) >= days * DAY_MS;
     if (!isExpired || sessionOf(project, record).project.root !== project.root) continue;
     if (!isOlder(logFile(project, id), days)) continue;
-    for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, recordFile]) removeOwn(fileOf(project, id));
+    removeSessionFiles(project, id);
+    expired.add(id);
   }
+  // An imported session has no record, and its archive is dated by its last entry.
+  const isOld = (id: string): boolean => expired.has(id) || isOlder(archiveFile(project, id), days);
+  await removeArchives(
+    project,
+    archivedIds(project).filter((id) => isOld(id) && !isPending(project, id)),
+  );
+}
+
+/** A session that goes on after it was forgotten gets a new handoff and new digests, from its whole transcript. */
+export function pruneForgotten(project: Project): void {
+  for (const id of forgottenIds(project)) removeSessionFiles(project, id);
+}
+
+/** All that this checkout has of a session, apart from the archive. */
+export function removeSessionFiles(project: Project, id: string): void {
+  for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, recordFile, memoDir])
+    removeOwn(fileOf(project, id));
 }
 
 function pathsIn(folder: string, pattern: RegExp): string[] {

@@ -62,7 +62,7 @@ function withoutContents(call: Call): Call {
   return { ...call, input };
 }
 
-function seamOf(file: string, offset: number): string {
+export function seamOf(file: string, offset: number): string {
   const bytes = Buffer.alloc(Math.min(offset, 512));
   const descriptor = openSync(file, 'r');
   try {

@@ -1,11 +1,14 @@
 /** What a session did and showed, read from the client's transcripts. */
-export { checkOf, covers } from './checks.ts';
-export { errorKeys } from './errors.ts';
+export { checkOf, covers, shellRunOf } from './checks.ts';
+export { errorKeys, errorLines } from './errors.ts';
 export { type AgentRun, type Command, type Facts, failingChecks, forkTime, openTasks, sessionFacts } from './facts.ts';
-export { type Fold, foldTranscript } from './fold.ts';
+export { type Fold, foldTranscript, seamOf } from './fold.ts';
 export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
 export { lastInTranscript } from './originals.ts';
 export { type TaskNotification, taskNotifications, typedText } from './prompts.ts';
+export { skimResult } from './skim.ts';
 export type { Call, Result, Step } from './steps.ts';
+export { stepsOf, wordsOfUser } from './steps.ts';
+export { subagentTranscripts } from './subagents.ts';
 export { type Task, tasksAfter } from './tasks.ts';

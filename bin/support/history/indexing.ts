@@ -1,0 +1,82 @@
+/** Brings the search index in step with the archive's files. */
+import { lstatSync } from 'node:fs';
+import {
+  archivedIds,
+  archiveFile,
+  dropRow,
+  readArchive,
+  withSearchIndex,
+} from '../../../lib/features/history/index.ts';
+import type { Database } from '../../../lib/files/database.ts';
+import type { Project } from '../../../lib/project.ts';
+import { spacedTerms } from './terms.ts';
+import { textOf, turnsOf } from './turns.ts';
+
+const MONTHS = 'January February March April May June July August September October November December'.split(' ');
+/** What is indexed between two commits is lost if the process is stopped. */
+const SESSIONS_PER_COMMIT = 500;
+
+interface Archived {
+  id: string;
+  stamp: string;
+  active: number;
+}
+
+/** Runs `action` on an index that is up to date. */
+export function withHistory<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {
+  return withSearchIndex(project, (database) => {
+    refresh(project, database);
+    return action(database);
+  });
+}
+
+/** The first column of the first row, parsed as JSON. The driver takes far longer to hand over many rows. */
+export function queryJson<Result>(database: Database, sql: string, ...values: unknown[]): Result {
+  const [json] = database.prepare(sql).raw().get(values) as [string];
+  return JSON.parse(json);
+}
+
+function refresh(project: Project, database: Database): void {
+  const pairs = queryJson<[string, string][]>(database, 'SELECT json_group_array(json_array(id, stamp)) FROM sessions');
+  const outdated = new Map(pairs);
+  const unindexed: Archived[] = [];
+  for (const id of archivedIds(project)) {
+    const stat = lstatSync(archiveFile(project, id), { throwIfNoEntry: false });
+    if (!stat?.isFile()) continue;
+    const stamp = `${stat.size} ${Math.round(stat.mtimeMs)}`;
+    if (outdated.get(id) === stamp) outdated.delete(id);
+    else unindexed.push({ id, stamp, active: stat.mtimeMs });
+  }
+  if (outdated.size === 0 && unindexed.length === 0) return;
+
+  database.exec('BEGIN IMMEDIATE');
+  for (const id of outdated.keys()) dropRow(database, id);
+  const add = adder(project, database);
+  for (const [done, archived] of unindexed.entries()) {
+    add(archived);
+    if ((done + 1) % SESSIONS_PER_COMMIT === 0) database.exec('COMMIT; BEGIN IMMEDIATE');
+  }
+  database.exec('COMMIT');
+}
+
+function adder(project: Project, database: Database): (archived: Archived) => void {
+  const addSession = database.prepare('INSERT INTO sessions (id, stamp, active, length) VALUES (?, ?, ?, ?)');
+  const addTerms = database.prepare('INSERT INTO search (rowid, terms) VALUES (?, ?)');
+  const addFiles = database.prepare('INSERT OR IGNORE INTO files SELECT ?, value FROM json_each(?)');
+  return ({ id, stamp, active }) => {
+    const entries = readArchive(project, id);
+    const turns = turnsOf(entries).map((turn) => spacedTerms(turn.map(textOf).join('\n')));
+    // The first line is no turn. It lets a question that names a month prefer the sessions of that month.
+    const months = [...new Set(entries.map(({ at }) => at.slice(0, 7)))].map(monthName);
+    const terms = [spacedTerms(months.join(' ')), ...turns].map((line) => ` ${line}`).join('\n');
+    const row = addSession.run([id, stamp, active, terms.length]).lastInsertRowid;
+    addTerms.run([row, terms]);
+    addFiles.run([row, JSON.stringify(entries.filter(({ kind }) => kind === 'file').map(({ text }) => text))]);
+  };
+}
+
+/** `2026-01` is `January 2026`. */
+function monthName(month: string): string {
+  const name = MONTHS[Number(month.slice(5)) - 1];
+  return name ? `${name} ${month.slice(0, 4)}` : '';
+}

@@ -1,0 +1,68 @@
+/** Finds the transcripts that `import` reads. A subagent's is read with its session's, and is not listed. */
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { findCheckout, isInside, userConfigDir } from '../../../lib/files/folders.cjs';
+import { readRecords } from '../../../lib/files/records.ts';
+import { listFolder } from '../../../lib/files/state.ts';
+import { git } from '../../../lib/git.ts';
+import { openProject, type Project } from '../../../lib/project.ts';
+import { asText } from '../../../lib/values.ts';
+
+/** The client cuts a longer folder name here, and adds a hash. */
+const MAX_NAME_CHARS = 200;
+
+const folderName = (path: string): string => path.replace(/[^a-zA-Z0-9]/g, '-');
+const isSession = (name: string): boolean => name.endsWith('.jsonl') && !basename(name).startsWith('agent-');
+
+export function transcriptsAt(path: string): string[] {
+  if (!existsSync(path)) throw new Error(`There are no transcripts at ${path}`);
+  if (statSync(path).isFile()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).sort();
+  return names.filter(isSession).map((name) => join(path, name));
+}
+
+/** The project in each checkout that shares its data, the given one first. */
+export async function checkoutsOf(project: Project): Promise<Project[]> {
+  const listed = await git(project.root, ['worktree', 'list', '--porcelain']);
+  const below = relative(findCheckout(project.root)?.top ?? project.root, project.root);
+  const roots = (listed?.match(/(?<=^worktree ).*/gm) ?? []).map((top) => join(top, below));
+  const others = roots.filter((root) => root !== project.root).map((root) => openProject(root));
+  return [project, ...others.filter(({ root, main }) => main === project.main || !existsSync(root))];
+}
+
+/** Those that the client keeps of sessions in the project, its subfolders and its worktrees, oldest first. */
+export async function transcriptsOf(project: Project): Promise<string[]> {
+  const given = (await checkoutsOf(project)).map(({ root }) => root);
+  const roots = [...new Set([...given, ...given.filter(existsSync).map((root) => realpathSync.native(root))])];
+  const names = roots.map(folderName);
+  const store = join(userConfigDir(), 'projects');
+  const folders = listFolder(store).filter((each) =>
+    names.some((name) => each.startsWith(name.slice(0, MAX_NAME_CHARS))),
+  );
+
+  const files = folders.flatMap((folder) => {
+    // A name does not tell `app/old` from `app-old`, so a transcript's own folder decides. If that does not fit the
+    // name either, the user has moved the transcript here along with the project.
+    const belongs = (file: string): boolean => {
+      const cwd = firstFolder(file);
+      return isWithin(roots, cwd) || (names.includes(folder) && folderName(cwd) !== folder);
+    };
+    const sessions = listFolder(join(store, folder)).filter(isSession);
+    return sessions.map((name) => join(store, folder, name)).filter(belongs);
+  });
+  if (files.length === 0) throw new Error(`There are no transcripts of ${project.main} in ${store}`);
+  const dated = files.map((file) => ({ file, time: statSync(file).mtimeMs }));
+  return dated.sort((a, b) => a.time - b.time).map(({ file }) => file);
+}
+
+/** A repository inside the project's folder is a project of its own. */
+function isWithin(roots: string[], cwd: string): boolean {
+  const repository = (folder: string): string | undefined => findCheckout(folder)?.commonDir;
+  return cwd !== '' && roots.some((root) => isInside(root, cwd) && repository(root) === repository(cwd));
+}
+
+function firstFolder(file: string): string {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return '';
+  for (const { cwd } of readRecords(file)) if (cwd) return asText(cwd);
+  return '';
+}

@@ -1,0 +1,46 @@
+#!/usr/bin/env -S npx tsx
+/** Keeps each session's redacted conversation for `hookline history`, and tells the model that it can search there. */
+import * as z from 'zod/mini';
+import {
+  archiveSession,
+  catchUp,
+  clearPending,
+  hasHistory,
+  markPending,
+  pendingSessions,
+} from '../lib/features/history/index.ts';
+import { commandForModel, context, defineHook } from '../lib/index.ts';
+
+export default defineHook(import.meta, {
+  options: {
+    /** Whether to tell the model, in one line, that it can search. */
+    tellModel: z._default(z.boolean(), true),
+  },
+  timeoutSeconds: 40,
+  alone: { event: 'SessionEnd' },
+
+  async SessionStart({ source, cwd }, { session, project, options }) {
+    await markPending(session);
+    // The transcript may have lagged behind at PreCompact.
+    if (source === 'compact') archiveSession(session);
+    // A client that was killed sent no SessionEnd.
+    for (const other of await pendingSessions(project, session.id)) {
+      if (!other.isLive) catchUp(other);
+    }
+
+    // A resumed session has been told already.
+    if (!options.tellModel || source === 'resume' || source === 'fork' || !hasHistory(project)) return;
+    const command = commandForModel(session, cwd || project.root, 'history "WORDS"');
+    const where = source === 'compact' ? 'before this compaction or in an earlier session' : 'in an earlier session';
+    return context(`If you need something that was said or done ${where}, search for it: ${command}`);
+  },
+
+  PreCompact(_event, { session }) {
+    archiveSession(session);
+  },
+
+  SessionEnd(_event, { session, project }) {
+    archiveSession(session);
+    clearPending(project, session.id);
+  },
+});

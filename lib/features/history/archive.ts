@@ -1,0 +1,115 @@
+/**
+ * Adds what is new in a session's transcripts to its archive. How far each was read is only a cache: an entry's key
+ * keeps it from being added twice, so a reading can be cut off or repeated at any point.
+ */
+import { statSync, utimesSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { findCheckout, projectPath } from '../../files/folders.cjs';
+import { withLock } from '../../files/lock.ts';
+import { ownPath } from '../../files/own.cjs';
+import { appendWhileLocked, newCursor, skimRecords } from '../../files/records.ts';
+import { FORMAT, readState, saveCache } from '../../files/state.ts';
+import { memoDir, type Session } from '../../session.ts';
+import { shortHash } from '../../text.ts';
+import { asText, type Fields } from '../../values.ts';
+import { type Call, seamOf, skimResult, stepsOf, subagentTranscripts } from '../transcript/index.ts';
+import { type Entry, entriesOf } from './entries.ts';
+import { archiveFile, forgottenKeys, isForgotten, storedEntries } from './store.ts';
+
+/** Entries are written in batches, so that memory does not grow with the transcript. */
+const BATCH_ENTRIES = 2000;
+const WAIT_MS = 20_000;
+
+interface Progress {
+  /** The size that the archive had. If it has another, someone changed or deleted it, and the rest does not hold. */
+  bytes: number;
+  /** The folder that the session started in. */
+  cwd: string;
+  /** By a hash of each transcript's path. The seam tells one that was rewritten from one that only grew. */
+  read: Record<string, { offset: number; seam: string }>;
+}
+
+/** Gives the number of entries added. A session that was forgotten gets none. */
+export function archiveSession(session: Session): number {
+  const { project, id, transcriptPath } = session;
+  if (!statSync(transcriptPath, { throwIfNoEntry: false })?.isFile()) return 0;
+  const file = ownPath(archiveFile(project, id));
+  return withLock(file, () => (isForgotten(project, id) ? 0 : addNewEntries(session, file)), WAIT_MS);
+}
+
+function addNewEntries(session: Session, file: string): number {
+  const progressFile = join(memoDir(session.project, session.id), 'archive1.json');
+  const saved = readState<Progress>(progressFile);
+  const before = statSync(file, { throwIfNoEntry: false });
+  const progress = saved?.read && saved.bytes === (before?.size ?? 0) ? saved : { bytes: 0, cwd: '', read: {} };
+
+  let added = 0;
+  let lastActive = 0;
+  const batch: object[] = [];
+  for (const entry of newEntries(session, progress)) {
+    batch.push({ v: FORMAT, ...entry });
+    added++;
+    lastActive = Math.max(lastActive, Date.parse(entry.at) || 0);
+    if (batch.length === BATCH_ENTRIES) appendWhileLocked(file, batch.splice(0));
+  }
+  if (batch.length) appendWhileLocked(file, batch);
+
+  const hasTime = lastActive > 0 && lastActive < Date.now();
+  if (hasTime) utimesSync(file, new Date(), new Date(Math.max(lastActive, before?.mtimeMs ?? 0)));
+  saveCache(progressFile, { ...progress, bytes: statSync(file, { throwIfNoEntry: false })?.size ?? 0 });
+  return added;
+}
+
+function* newEntries(session: Session, progress: Progress): Generator<Entry> {
+  let known: Set<string> | undefined;
+  for (const transcript of [session.transcriptPath, ...subagentTranscripts(session.transcriptPath)]) {
+    for (const entry of unreadEntries(session, transcript, progress)) {
+      known ??= knownKeys(session);
+      if (!known.has(entry.key)) yield entry;
+      known.add(entry.key);
+    }
+  }
+}
+
+function knownKeys({ project, id }: Session): Set<string> {
+  const keys = new Set(forgottenKeys(project));
+  for (const { key } of storedEntries(project, id)) keys.add(key);
+  return keys;
+}
+
+/** Moves `progress` on, but not past a call that still awaits its result. */
+function* unreadEntries(session: Session, transcript: string, progress: Progress): Generator<Entry> {
+  const name = shortHash(transcript);
+  const last = progress.read[name];
+  const cursor = newCursor();
+  if (last && last.seam === seamOf(transcript, last.offset)) cursor.offset = last.offset;
+
+  let settled = cursor.offset;
+  const waiting: Call[] = [];
+  const skim = (line: Buffer): Fields[] | undefined => {
+    const result = skimResult(line, waiting);
+    return result && [result];
+  };
+  const shownPath = (path: string): string => pathInProject(session, progress.cwd, path);
+  for (const record of skimRecords(transcript, cursor, skim)) {
+    progress.cwd ||= asText(record.cwd);
+    if (transcript !== session.transcriptPath) record.isSidechain = true;
+    for (const step of stepsOf(record, waiting)) {
+      // Once the user has the word again, a call of a client that was killed will get no result.
+      if (step.kind === 'prompt' && record.type === 'user' && !step.inSubagent) waiting.length = 0;
+      yield* entriesOf(step, shownPath);
+    }
+    if (waiting.length === 0) settled = cursor.offset;
+  }
+  progress.read[name] = { offset: settled, seam: seamOf(transcript, settled) };
+}
+
+/** A file has one path in every worktree, and wherever the project was at the time. */
+function pathInProject({ project }: Session, cwd: string, path: string): string {
+  const inProject = projectPath(project.root, path);
+  const isElsewhere = isAbsolute(inProject) && cwd !== '';
+  const shown = isElsewhere ? projectPath(findCheckout(cwd)?.top ?? cwd, path) : inProject;
+  // The client keeps plans and its own memory in the user's .claude folder.
+  if (isAbsolute(shown) && /[\\/]\.claude[\\/]/.test(shown)) return '';
+  return shown.replace(/^\.claude\/worktrees\/[^/]+\//, '');
+}

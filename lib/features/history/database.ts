@@ -1,0 +1,45 @@
+/** The archive's search index. Commands fill it from the files, and a hook opens it only to erase. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Database, withIndex } from '../../files/database.ts';
+import { inTurn } from '../../files/lock.ts';
+import type { Project } from '../../project.ts';
+
+/** `stamp` tells whether the file has changed. A row of `search` has a session's terms, with a line for each turn. */
+const SCHEMA = `
+  CREATE TABLE sessions (row INTEGER PRIMARY KEY, id TEXT UNIQUE, stamp TEXT, active REAL, length INTEGER);
+  CREATE TABLE files (row INTEGER, path TEXT, PRIMARY KEY (row, path)) WITHOUT ROWID;
+  CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii');
+  CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
+
+/** Another process may be indexing thousands of sessions. */
+const WAIT_MS = 120_000;
+
+const indexFile = (project: Project): string => join(project.sharedCacheDir, 'history.db');
+
+export function withSearchIndex<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {
+  const index = { file: indexFile(project), version: 1, build: (database: Database) => database.exec(SCHEMA) };
+  const zeroingWhatIsDeleted = (database: Database): Result => {
+    database.exec('PRAGMA secure_delete = ON');
+    return action(database);
+  };
+  const turn = join(project.sharedCacheDir, 'history-users.db');
+  return inTurn(turn, () => withIndex(index, zeroingWhatIsDeleted), WAIT_MS);
+}
+
+export function dropRow(database: Database, id: string): void {
+  const row = '(SELECT row FROM sessions WHERE id = ?)';
+  database.prepare(`DELETE FROM search WHERE rowid = ${row}`).run([id]);
+  database.prepare(`DELETE FROM files WHERE row = ${row}`).run([id]);
+  database.prepare('DELETE FROM sessions WHERE id = ?').run([id]);
+}
+
+/** FTS5 keeps a deleted row's words until its segments are merged. */
+export async function dropFromIndex(project: Project, ids: string[]): Promise<void> {
+  if (ids.length === 0 || !existsSync(indexFile(project))) return;
+  await withSearchIndex(project, (database) => {
+    database.exec('BEGIN IMMEDIATE');
+    for (const id of ids) dropRow(database, id);
+    database.exec("INSERT INTO search (search) VALUES ('optimize'); COMMIT");
+  });
+}

@@ -1,0 +1,131 @@
+/** Decides what the archive keeps of each step of a transcript. */
+import { redact } from '../../redact.ts';
+import { commitIn, withoutContents } from '../../shell.ts';
+import { abridge, oneLine, shortHash } from '../../text.ts';
+import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.ts';
+import { asFields, asText } from '../../values.ts';
+import { errorLines, type Result, type Step, shellRunOf, wordsOfUser } from '../transcript/index.ts';
+
+export const MESSAGE_KINDS = ['prompt', 'reply', 'plan', 'report'] as const;
+export const KINDS = [...MESSAGE_KINDS, 'command', 'file', 'commit'] as const;
+
+export interface Entry {
+  /** The same for the same step, whichever copy of the transcript it is read from. */
+  key: string;
+  at: string;
+  kind: (typeof KINDS)[number];
+  text: string;
+  /** How a command or a plan fared. */
+  result?: string;
+  /** The telling lines of a command that failed. */
+  error?: string;
+  /** It is the work of a subagent. */
+  agent?: true;
+}
+
+type Draft = Pick<Entry, 'kind' | 'text' | 'result' | 'error'>;
+
+/** Something that was said, where the other entries are things that were done. */
+export const isMessage = ({ kind }: Draft): boolean => MESSAGE_KINDS.some((each) => each === kind);
+
+const MAX_MESSAGE_CHARS = 100_000;
+const MAX_ACTION_CHARS = 2000;
+const MAX_ERROR_LINES = 5;
+
+/** These steer the client, and are no part of the conversation. */
+const CLIENT_COMMAND = /^\/(?:clear|compact|exit|quit|resume|model|effort|config|cost|usage|context|status|login)$/;
+/** A search of the archive would be the best match for the next one. */
+const SEARCH = /\bhookline(?:\.mjs)?['"]? history\b/;
+const FAILED_TEST = /^\W*(?:FAIL(?:ED)?\b|not ok\b|panic:)|^\s*[✖✗×●] /;
+
+/** The entries come back redacted. `shownPath` gives an edited file's path in the project, or nothing to leave it out. */
+export function entriesOf(step: Step, shownPath: (path: string) => string): Entry[] {
+  const drafts = step.inSubagent ? [] : messagesIn(step);
+  if (step.kind === 'result') drafts.push(...actionsIn(step, shownPath));
+  return drafts.filter(({ text }) => text.trim()).map((draft) => finish(draft, step));
+}
+
+function finish(draft: Draft, { at, inSubagent }: Step): Entry {
+  const { kind, result, error } = draft;
+  const text = abridge(redact(draft.text).trim(), isMessage(draft) ? MAX_MESSAGE_CHARS : MAX_ACTION_CHARS);
+  // A file's path depends on where the project is, which can change between two readings.
+  const identity = kind === 'file' ? text.split('/').at(-1) : text;
+  const key = shortHash(at + kind) + shortHash(`${identity} ${result}`);
+  return { key, at, kind, text, result, error, agent: inSubagent || undefined };
+}
+
+function messagesIn(step: Step): Draft[] {
+  if (step.kind === 'prompt') return CLIENT_COMMAND.test(step.text) ? [] : [{ kind: 'prompt', text: step.text }];
+  if (step.kind === 'reply') return [{ kind: 'reply', text: step.text }];
+  if (step.kind === 'notification') return [{ kind: 'report', text: step.report }];
+  return step.kind === 'result' ? [...planOrReport(step), ...wordsInResult(step)] : [];
+}
+
+function planOrReport({ call, status, text, details }: Result): Draft[] {
+  if (/^exit_?plan_?mode$/i.test(call.name)) {
+    const result = status === 'ok' ? 'approved' : 'not approved';
+    return [{ kind: 'plan', text: asText(details.plan ?? call.input.plan), result }];
+  }
+  const isLaunch = details.status === 'async_launched' || details.status === 'teammate_spawned';
+  if (!isAgentTool(call.name) || status !== 'ok' || isLaunch) return [];
+  return [{ kind: 'report', text: contentText(details.content) || text }];
+}
+
+function wordsInResult(result: Result): Draft[] {
+  return wordsOfUser(result).map(({ said, about }) => {
+    // A rejected command may quote a file's contents.
+    const occasion = result.status === 'rejected' ? `rejecting ${result.call.name}` : about;
+    return { kind: 'prompt', text: `${said} (${occasion})` };
+  });
+}
+
+function actionsIn(result: Result, shownPath: (path: string) => string): Draft[] {
+  const { call, status } = result;
+  if (isShellTool(call.name)) return status === 'ok' || status === 'failed' ? shellActions(result) : [];
+  const file = status === 'ok' && editedFile(call.name, call.input);
+  return file ? [{ kind: 'file', text: shownPath(file) }] : [];
+}
+
+function shellActions(result: Result): Draft[] {
+  const script = asText(result.call.input.command);
+  if (SEARCH.test(script)) return [];
+  const outcome = outcomeOf(result);
+  const error = outcome === 'failed' ? tellingLines(result.text) : undefined;
+  return [
+    { kind: 'command', text: withoutContents(script), result: outcome, error },
+    { kind: 'commit', text: commitOf(script, result) },
+  ];
+}
+
+/** Behind a pipe, a check can fail and still exit 0. */
+function outcomeOf(result: Result): string {
+  if (result.status === 'failed') return 'failed';
+  const run = shellRunOf(result);
+  if (!run) return 'started';
+  if (run.passed === undefined) return 'ran';
+  return run.passed ? 'ok' : 'failed';
+}
+
+function tellingLines(output: string): string | undefined {
+  const redacted = redact(abridge(output, 50_000));
+  const failedTests = redacted.split('\n').filter((line) => FAILED_TEST.test(line));
+  const lines = [...failedTests.slice(0, MAX_ERROR_LINES - 2), ...errorLines(redacted)];
+  const distinct = new Set(lines.map((line) => oneLine(line, 300)));
+  return [...distinct].slice(0, MAX_ERROR_LINES).join('\n') || undefined;
+}
+
+/** The hash and the message of the commit that a command made, as far as they are known. */
+function commitOf(script: string, { status, text, details }: Result): string {
+  const args = commitIn(script)?.args;
+  if (!args || args.includes('--dry-run')) return '';
+  const [, printedHash, subject = ''] = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text) ?? [];
+  const hash = printedHash ?? asText(asFields(asFields(details.gitOperation).commit).sha);
+  const isQuiet = args.some((arg) => /^(-[a-z]*q[a-z]*|--quiet)$/.test(arg));
+  const isMadeQuietly = isQuiet && status === 'ok' && !/nothing (added )?to commit/.test(text);
+  if (!hash && !isMadeQuietly) return '';
+
+  const paragraphs = args.filter((_, index) => /^(-[a-z]*m|--message)$/.test(args[index - 1] ?? ''));
+  // The client passes a long message as "$(cat <<EOF …)".
+  const message = paragraphs.map((each) => each.replace(/^\$\(cat <<.*\n([\s\S]*)\n\s*\w+\s*\)$/, '$1')).join('\n\n');
+  return `${hash} ${message || subject}`;
+}

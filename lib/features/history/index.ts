@@ -1,0 +1,7 @@
+/** The archive of each session's conversation, which outlasts a compaction and the client's own transcripts. */
+export { archiveSession } from './archive.ts';
+export { dropRow, withSearchIndex } from './database.ts';
+export { type Entry, isMessage } from './entries.ts';
+export { blankInArchive, markForgotten, removeArchives } from './erase.ts';
+export { catchUp, clearPending, isPending, markPending, pendingSessions } from './pending.ts';
+export { archivedIds, archiveFile, forgottenIds, hasHistory, isForgotten, readArchive } from './store.ts';
