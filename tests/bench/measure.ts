@@ -7,21 +7,22 @@ import { TSX } from '../support/project.ts';
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Milliseconds for one run. A project's environment never has NODE_EXTRA_CA_CERTS. */
-export function timed(project, args, input = '') {
+export function timed(project, args, input = '', stderr = /^$/) {
   const started = performance.now();
   const result = project.node(args, { input, env: { CLAUDE_PROJECT_DIR: project.root } });
   const milliseconds = performance.now() - started;
-  assert.deepEqual([result.status, result.stderr], [0, '']);
+  assert.match(result.stderr, stderr);
+  assert.equal(result.status, 0);
   return { milliseconds, stdout: result.stdout };
 }
 
 /** One run, with its peak resident memory in MB. */
-export function weighed(project, args, input) {
+export function weighed(project, args, input, stderr) {
   const probe = project.write(
     '../peak.cjs',
     "process.on('exit', () => require('fs').writeFileSync(__filename + '.txt', String(process.resourceUsage().maxRSS)));",
   );
-  const run = timed(project, ['--require', probe, ...args], input);
+  const run = timed(project, ['--require', probe, ...args], input, stderr);
   return { ...run, megabytes: Number(project.read(`${probe}.txt`)) / 1024 };
 }
 

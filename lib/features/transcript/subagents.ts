@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readRecords } from '../../files/records.ts';
 import { listFolder } from '../../files/state.ts';
@@ -9,11 +10,22 @@ export function subagentTranscripts(transcript: string): string[] {
   if (!transcript.endsWith('.jsonl') || isAgentFile(basename(transcript))) return [];
   const folder = dirname(transcript);
   const id = basename(transcript, '.jsonl');
-  const siblings = listFolder(folder)
-    .filter(isAgentFile)
-    .map((name) => join(folder, name))
-    .filter((file) => readFirstSessionId(file) === id);
+  const siblings = siblingsIn(folder).flatMap(({ file, session }) => (session === id ? file : []));
   return [...siblings, ...agentFilesUnder(join(folder, id, 'subagents'))];
+}
+
+/** `import` asks about each of a folder's thousands of sessions, so the answer holds while the folder is the same. */
+let listed = { stamp: '', siblings: [] as { file: string; session: unknown }[] };
+
+function siblingsIn(folder: string): typeof listed.siblings {
+  const stamp = `${folder} ${existsSync(folder) && statSync(folder).ctimeMs}`;
+  if (stamp !== listed.stamp) {
+    const files = listFolder(folder)
+      .filter(isAgentFile)
+      .map((name) => join(folder, name));
+    listed = { stamp, siblings: files.map((file) => ({ file, session: readFirstSessionId(file) })) };
+  }
+  return listed.siblings;
 }
 
 function agentFilesUnder(folder: string): string[] {
