@@ -113,7 +113,7 @@ async function playSession(project) {
 
 function assertSettled(project, update) {
   project.commit('Update');
-  includesNone(update(), 'Merged', 'Updated', 'Refreshed', 'Removed', 'Unwired');
+  includesNone(update(), 'Merged', 'Updated', 'Refreshed', 'Removed', 'Unwired', 'New:');
   assert.equal(project.git('status', '--porcelain'), '');
 }
 
@@ -133,6 +133,7 @@ test('edits of every hook and of the library are merged, and merged again by a l
   const said = project.cli('update');
   const merged = (text) => /erged? your edits with ours: (.*)/.exec(text)[1];
   assert.equal(merged(foretold), merged(said));
+  includesAll(said, 'New: session-archive keeps', 'disable session-archive');
   includesAll(said, 'lib/terms.ts (now lib/features/words/terms.ts)', 'memory-awareness at SessionStart');
   includesNone(said, 'could not be merged', 'Warning');
   for (const name of HOOKS.filter((each) => !['tldr-read-enforcer', 'session-outcome'].includes(each))) {

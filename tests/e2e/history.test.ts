@@ -28,7 +28,7 @@ test('the model finds a fact from before a compaction, and one from a session wh
 });
 
 test("import finds a long path's and its worktree's transcripts, and a fork does not bring back what was forgotten", async () => {
-  const project = makeProject({ path: `${'long-'.repeat(30)}/${'path-'.repeat(20)}` });
+  const project = makeProject({ path: `${'long-'.repeat(40)}/app` });
   project.git('worktree', 'add', '-q', '../side');
   const first = await runClient(project, 'About the quokka');
   await runClient(projectAt(project.at('../side'), project.home), 'About the wombat');

@@ -72,7 +72,7 @@ test('the conversation is kept, without secrets, file contents or tool output', 
     'ran (failed): go test ./...\n  --- FAIL: TestTax',
     'changed (by an agent): rates.go',
     'agent: Rates are in rates.go',
-    `ran (ok): git commit -m "$(cat <<'EOF'\n  … EOF\n  )"`,
+    `ran (ok): git commit -m "$(cat <<'EOF'\n  Add tax\n\n  It is the law.\n  EOF\n  )"`,
     'commit: abc1234 Add tax\n\n  It is the law.',
     'ran (failed): git commit -m Again',
   ]);
