@@ -3,7 +3,7 @@
  * keeps it from being added twice, so a reading can be cut off or repeated at any point.
  */
 import { statSync, utimesSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
 import { findCheckout, projectPath } from '../../files/folders.cjs';
 import { withLock } from '../../files/lock.ts';
 import { ownPath } from '../../files/own.cjs';
@@ -106,10 +106,16 @@ function* unreadEntries(session: Session, transcript: string, progress: Progress
 
 /** A file has one path in every worktree, and wherever the project was at the time. */
 function pathInProject({ project }: Session, cwd: string, path: string): string {
-  const inProject = projectPath(project.root, path);
-  const isElsewhere = isAbsolute(inProject) && cwd !== '';
-  const shown = isElsewhere ? projectPath(findCheckout(cwd)?.top ?? cwd, path) : inProject;
+  const roots = cwd ? [rootInCheckoutOf(cwd, project.root), cwd] : [project.root];
+  const shown = roots.map((root) => projectPath(root, path)).find((each) => !isAbsolute(each));
+  if (shown) return shown.replace(/^\.claude\/worktrees\/[^/]+\//, '');
   // The client keeps plans and its own memory in the user's .claude folder.
-  if (isAbsolute(shown) && /[\\/]\.claude[\\/]/.test(shown)) return '';
-  return shown.replace(/^\.claude\/worktrees\/[^/]+\//, '');
+  return /[\\/]\.claude[\\/]/.test(path) ? '' : path;
+}
+
+/** The project's root in the worktree that `cwd` is in. If that is no checkout of this repository, `root` itself. */
+function rootInCheckoutOf(cwd: string, root: string): string {
+  const ours = findCheckout(root);
+  const theirs = findCheckout(cwd);
+  return ours && theirs?.commonDir === ours.commonDir ? join(theirs.top, relative(ours.top, root)) : root;
 }
