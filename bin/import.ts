@@ -18,7 +18,7 @@ export default new Command('import')
   .action(async (paths: string[]) => {
     const project = openProject(findRoot());
     const files = paths.length ? paths.flatMap(transcriptsAt) : await transcriptsOf(project);
-    const all = files.map((file) => openSession(project, sessionId(basename(file, '.jsonl')), resolve(file)));
+    const all = files.map((file) => ({ id: sessionId(basename(file, '.jsonl')), file: resolve(file) }));
     const sessions = all.filter(({ id }) => !isForgotten(project, id));
     const isArchiveOn = switchOf(loadConfig(project, userConfigDir()), 'session-archive') !== false;
 
@@ -26,12 +26,13 @@ export default new Command('import')
     const failures: string[] = [];
     let archived = 0;
     const progress = progressBar(sessions.length);
-    for (const session of sessions) {
+    for (const { id, file } of sessions) {
+      const session = openSession(project, id, file);
       try {
         if (isArchiveOn && archiveSession(session) > 0) archived++;
         results.push(...(await learnFromSession(session)));
       } catch (error) {
-        failures.push(`${session.transcriptPath}: ${errorMessage(error)}`);
+        failures.push(`${file}: ${errorMessage(error)}`);
       }
       progress();
     }

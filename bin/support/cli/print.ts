@@ -26,7 +26,10 @@ export function printTable(rows: (string | number)[][]): void {
 /** `2026-01-31 09:05:07`, in the local time zone. */
 export function localTime(time: string | number): string {
   const date = new Date(time);
-  return Number.isNaN(date.getTime()) ? '?' : date.toLocaleString('sv-SE');
+  if (Number.isNaN(date.getTime())) return '?';
+  // `toLocaleString` would load a locale, which is slow.
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
 }
 
 /** Gives a function to call after each step. It draws on standard error, and only at the end if that is no terminal. */

@@ -1,12 +1,6 @@
 /** Brings the search index in step with the archive's files. */
 import { lstatSync } from 'node:fs';
-import {
-  archivedIds,
-  archiveFile,
-  dropRow,
-  readArchive,
-  withSearchIndex,
-} from '../../../lib/features/history/index.ts';
+import { archiveDir, archivedIds, dropRow, readArchive, withSearchIndex } from '../../../lib/features/history/index.ts';
 import type { Database } from '../../../lib/files/database.ts';
 import type { Project } from '../../../lib/project.ts';
 import { spacedTerms } from './terms.ts';
@@ -40,8 +34,10 @@ function refresh(project: Project, database: Database): void {
   const pairs = queryJson<[string, string][]>(database, 'SELECT json_group_array(json_array(id, stamp)) FROM sessions');
   const outdated = new Map(pairs);
   const unindexed: Archived[] = [];
+  // Joining thousands of paths properly takes as long as looking at the files.
+  const folder = archiveDir(project);
   for (const id of archivedIds(project)) {
-    const stat = lstatSync(archiveFile(project, id), { throwIfNoEntry: false });
+    const stat = lstatSync(`${folder}/${id}.jsonl`, { throwIfNoEntry: false });
     if (!stat?.isFile()) continue;
     const stamp = `${stat.size} ${Math.round(stat.mtimeMs)}`;
     if (outdated.get(id) === stamp) outdated.delete(id);

@@ -2,7 +2,7 @@
 import { termsOf } from '../../../lib/features/words/index.ts';
 
 /** Splitting here changes no word, and leaves pieces that come again and again. */
-export const PIECE = /[\w\u0080-\uffff]+/g;
+const PIECE = /[\w\u0080-\uffff]+/g;
 
 /** Scripts with no spaces between words, whose characters say too little to be taken in pairs. */
 const UNSPACED = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]/;
@@ -27,11 +27,12 @@ function cachedTerms(piece: string): string {
   let terms = cache.get(piece);
   if (terms === undefined) {
     if (cache.size >= MAX_CACHED) cache.clear();
-    terms = termsOfPiece(piece)
+    // A slice of a string keeps all of that string alive, so the cache gets a copy.
+    const copy = Buffer.from(piece).toString();
+    terms = termsOfPiece(copy)
       .map((term) => `${term} `)
       .join('');
-    // A slice of a string keeps all of that string alive, so the cache gets copies.
-    cache.set(Buffer.from(piece).toString(), terms);
+    cache.set(copy, terms);
   }
   return terms;
 }

@@ -9,7 +9,7 @@ import { isSafeName } from '../../text.ts';
 import { asList, asText, type Fields } from '../../values.ts';
 import { type Entry, KINDS } from './entries.ts';
 
-const archiveDir = (project: Project): string => join(project.sharedStateDir, 'history');
+export const archiveDir = (project: Project): string => join(project.sharedStateDir, 'history');
 const forgottenDir = (project: Project): string => join(project.sharedStateDir, 'forgotten');
 
 /** Its modification time is when the session was last at work. */
