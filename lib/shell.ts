@@ -88,6 +88,9 @@ function visitGroup(body: unknown, redirections: Redirection[], commands: Simple
   for (const command of commands.slice(start)) for (const each of redirections) redirect(command, each);
 }
 
+/** /dev/shm is a folder like any other. */
+const DEVICE = /^\/dev\/(?!shm\/)/;
+
 function redirect(command: SimpleCommand, redirection: Redirection): void {
   if (redirection.type !== 'Redirect') {
     const span = redirection.type === 'HereDoc' ? redirection.body : redirection.target;
@@ -96,7 +99,7 @@ function redirect(command: SimpleCommand, redirection: Redirection): void {
   }
   const target = redirection.target?.value ?? '';
   const isDescriptor = redirection.operator.endsWith('&') && /^(\d*|-)$/.test(target);
-  if (!redirection.operator.includes('>') || !target || isDescriptor || target.startsWith('/dev/')) return;
+  if (!redirection.operator.includes('>') || !target || isDescriptor || DEVICE.test(target)) return;
   command.outputs.push(target);
   if (redirection.operator.endsWith('>>')) command.appends.push(target);
 }
