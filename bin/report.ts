@@ -1,75 +1,63 @@
-import { existsSync, statSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { listFolder } from '../lib/files/state.ts';
-import { openProject } from '../lib/project.ts';
 import { plural, printable } from '../lib/text.ts';
+import { endOfDate, startOfDate } from './support/cli/arguments.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 import { renderHtml } from './support/report/html.ts';
 import { compareLanes } from './support/report/lanes.ts';
+import { rootOfLogs } from './support/report/logs.ts';
 import { loadPlotting } from './support/report/plotting.ts';
-import { type Mark, type SessionRow, summarize } from './support/report/sessions.ts';
+import type { SessionRow } from './support/report/sessions.ts';
+import { type Filter, fromFiles, type Source } from './support/report/source.ts';
 import { laneTable, type Report, sessionTable } from './support/report/tables.ts';
+import type { Mark } from './support/report/timeline.ts';
+import { isUrl, URL_VARIABLE, withDatabase } from './support/team/connection.ts';
+import { fromDatabase } from './support/team/figures.ts';
 
 const MAX_TIMELINES = 100;
 
+interface Flags extends Filter {
+  json?: boolean;
+  csv?: boolean;
+  html?: string;
+  database?: boolean;
+}
+
 export default new Command('report')
-  .description('sum up the sessions of a project or an experiment, and compare its lanes')
-  .argument('[dir]', 'a project, an experiment or a folder of logs')
+  .description("sum up the sessions of a project, an experiment or a team's database, and compare its lanes")
+  .argument('[source]', 'a project, an experiment, a folder of logs or a postgres:// URL')
   .addOption(new Option('--json', 'print JSON').conflicts('csv'))
   .option('--csv', 'print a row for each session, then a row for each lane')
   .option('--html <file>', 'write a page with charts')
-  .action(async (dir: string | undefined, { json, csv, html }: { json?: boolean; csv?: boolean; html?: string }) => {
-    const root = dir ? resolve(dir) : defaultRoot();
-    if (!existsSync(root)) throw new Error(`There is no folder ${dir}`);
-    const logs = logsOf(root).map((file) => ({ file, ...summarize(file) }));
-    const found = logs
-      .flatMap(({ file, row }) => (row ? { file, row } : []))
-      .sort((a, b) => a.row.started_at.localeCompare(b.row.started_at));
-    if (found.length === 0) throw new Error(`There are no session logs in ${root}.`);
-    const sessions = found.map(({ row }) => row);
-    const report: Report = {
-      title: basename(root),
-      sessions,
-      ...compareLanes(sessions),
-      damaged_lines: logs.reduce((sum, { damaged }) => sum + damaged, 0),
-    };
-
-    if (html) {
-      const timelines = new Map(found.slice(-MAX_TIMELINES).map(({ file, row }) => [row, marksOf(file, row)]));
-      writeFileSync(html, renderHtml(await loadPlotting(findRoot()), report, timelines));
+  .option('--database', `read the database that ${URL_VARIABLE} names`)
+  .option('--project <name>', 'in a database, only the sessions of this project')
+  .option('--since <date>', 'only sessions that began on this day or later', startOfDate)
+  .option('--until <date>', 'only sessions that began on this day or earlier', endOfDate)
+  .action(async (place: string | undefined, flags: Flags) => {
+    if (flags.database || isUrl(place)) {
+      await withDatabase(place, async (database) => show(await fromDatabase(database, flags), flags));
+    } else {
+      if (flags.project) throw new Error('--project chooses among the projects of a database. Name a folder instead.');
+      await show(fromFiles(rootOfLogs(place), flags), flags);
     }
-    if (json) printJson(report);
-    else if (csv) printCsv(report);
-    else if (html) print(`Wrote ${html}`);
-    else printText(report);
   });
 
-function defaultRoot(): string {
-  const isInExperiment = existsSync('manifest.json') && existsSync('logs');
-  return isInExperiment ? process.cwd() : findRoot();
-}
-
-function logsOf(root: string): string[] {
-  const logs = basename(root) === 'logs' ? root : join(root, 'logs');
-  const folders = new Set([root, openProject(root).logDir, logs, ...listFolder(logs).map((lane) => join(logs, lane))]);
-  const files = [...folders].flatMap((folder) =>
-    listFolder(folder).flatMap((name) => (/^session_.+\.jsonl$/.test(name) ? join(folder, name) : [])),
+async function show(source: Source, { json, csv, html }: Flags): Promise<void> {
+  const sessions = source.sessions.toSorted(
+    (a, b) => a.started_at.localeCompare(b.started_at) || a.session_id.localeCompare(b.session_id),
   );
-  return files.filter((file) => statSync(file).isFile());
-}
+  const report: Report = { title: source.title, sessions, ...compareLanes(sessions), damaged_lines: source.damaged };
 
-/** Marks of one kind that fall on the same spot of the chart are drawn once. */
-function marksOf(file: string, { active_seconds }: SessionRow): Mark[] {
-  const marks = new Map<string, Mark>();
-  summarize(file, (mark) =>
-    marks.set(
-      `${mark.kind} ${[mark.from, mark.to].map((time) => Math.round((200 * time) / (active_seconds || 1)))}`,
-      mark,
-    ),
-  );
-  return [...marks.values()].sort((a, b) => Number(b.kind === 'tool') - Number(a.kind === 'tool'));
+  if (html) {
+    const timelines = new Map<SessionRow, Mark[]>();
+    for (const session of sessions.slice(-MAX_TIMELINES)) timelines.set(session, await source.timelineOf(session));
+    writeFileSync(html, renderHtml(await loadPlotting(findRoot()), report, timelines));
+  }
+  if (json) printJson(report);
+  else if (csv) printCsv(report);
+  else if (html) print(`Wrote ${html}`);
+  else printText(report);
 }
 
 function printText({ sessions, lanes, verdict, damaged_lines }: Report): void {

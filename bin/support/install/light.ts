@@ -17,7 +17,7 @@ const NEVER = ['update', 'experiment'];
 
 /** Commands that come with a file, and a hook that brings that file. A command that is not named here always comes. */
 export const COMPANIONS = [
-  { commands: ['report'], file: 'hooks/capture-session-event.ts', hook: 'capture-session-event' },
+  { commands: ['report', 'push'], file: 'hooks/capture-session-event.ts', hook: 'capture-session-event' },
   { commands: ['outcome'], file: 'hooks/session-outcome.ts', hook: 'session-outcome' },
   { commands: ['sessions'], file: 'lib/features/registry/index.ts', hook: 'session-register' },
   { commands: ['handoff'], file: 'lib/features/handoff/index.ts', hook: 'session-start-continuity' },

@@ -3,8 +3,9 @@ import type { PlotOptions } from '@observablehq/plot';
 import { oneLine, plural } from '../../../lib/text.ts';
 import type { Lane } from './lanes.ts';
 import type { Plotting } from './plotting.ts';
-import type { Mark, SessionRow } from './sessions.ts';
+import type { SessionRow } from './sessions.ts';
 import { count, duration, laneTable, percent, type Report, sessionTable, shortId } from './tables.ts';
+import type { Mark } from './timeline.ts';
 
 const escaped = (text: string): string =>
   oneLine(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -51,6 +51,8 @@ export function sessionTable(sessions: SessionRow[]): string[][] {
       .join(', ');
   const rows = sessions.map((each) => [
     shortId(each),
+    each.project ?? '-',
+    each.machine ?? '-',
     each.lane ?? '-',
     each.outcome,
     duration(each.active_seconds),
@@ -59,9 +61,9 @@ export function sessionTable(sessions: SessionRow[]): string[][] {
     `+${count(each.lines_added)} -${count(each.lines_removed)}`,
     hooksOf(each) || '-',
   ]);
-  const table = [
-    ['Session', 'Lane', 'Outcome', 'Active', 'Tokens', 'Tools', 'Failed', 'Compactions', 'Files', 'Lines', 'Hooks'],
-    ...rows,
-  ];
-  return sessions.some(({ lane }) => lane) ? table : table.map((row) => row.toSpliced(1, 1));
+  const origin = ['Project', 'Machine', 'Lane'];
+  const figures = ['Outcome', 'Active', 'Tokens', 'Tools', 'Failed', 'Compactions', 'Files', 'Lines', 'Hooks'];
+  const head = ['Session', ...origin, ...figures];
+  const isShown = head.map((name, column) => !origin.includes(name) || rows.some((row) => row[column] !== '-'));
+  return [head, ...rows].map((row) => row.filter((_, column) => isShown[column]));
 }
