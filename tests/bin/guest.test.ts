@@ -121,6 +121,16 @@ test("npm asks the registries of the project's .npmrc, but not for a user-wide i
   assert.deepEqual(await registriesAskedBy('--user'), ['user']);
 });
 
+test("npm keeps the machine's own settings", async (context) => {
+  const { asked, url } = await startRegistry(context, { answers: true });
+  const project = makeProject();
+  const prefix = tempFolder();
+  project.write(join(prefix, 'etc/npmrc'), `registry=${url}/machine/\nupdate-notifier=false\n`);
+  const options = { cwd: project.root, env: { ...project.env, PREFIX: prefix } };
+  await once(execFile(process.execPath, [CLI, 'init', ...ONLY], options), 'close');
+  assert.match(asked[0], /^\/machine\//);
+});
+
 test('a registry that never answers ends the install with the reason', async (context) => {
   const { url } = await startRegistry(context, { answers: false });
   const project = makeProject({ files: { '.claude/hookline/package.json': { dependencies: { zod: '4.0.0' } } } });

@@ -26,13 +26,21 @@ const FLAGS = [
 export async function npmInstall(target: Target, silenceSeconds = SILENCE_SECONDS): Promise<string | undefined> {
   console.error(`Installing packages with npm. This ends if no registry answers for ${silenceSeconds} s.`);
   const [program, ...lead] = npmCommand();
-  const npm = execa(program, [...lead, 'install', '--prefix', target.dir, ...FLAGS], {
+  const options = {
     cwd: target.dir,
     env: npmEnvironment(target),
     extendEnv: false,
     reject: false,
     stdin: 'ignore',
-  });
+  } as const;
+  // npm looks for the machine's settings under the prefix, so ours would hide them.
+  const { stdout: machineConfig } = await execa(
+    program,
+    [...lead, 'config', 'get', 'globalconfig', '--global'],
+    options,
+  );
+  const places = ['--prefix', target.dir, ...(machineConfig ? ['--globalconfig', machineConfig] : [])];
+  const npm = execa(program, [...lead, 'install', ...places, ...FLAGS], options);
 
   let answers = 0;
   let isSilent = false;
@@ -54,7 +62,8 @@ export async function npmInstall(target: Target, silenceSeconds = SILENCE_SECOND
   clearInterval(progress);
 
   if (isSilent) {
-    return `No registry answered for ${silenceSeconds} s. Check the network, and the registry and proxy that \`npm config list\` shows. Then run this again.`;
+    const lastFailure = [...stderr.matchAll(/ attempt \d+ failed with (\w+)/g)].at(-1)?.[1];
+    return `No registry answered for ${silenceSeconds} s${lastFailure ? ` (${lastFailure})` : ''}. Check the network, and the registry and proxy that \`npm config list\` shows. Then run this again.`;
   }
   return failed ? tail(stderr.replace(/^npm http .*\n?/gm, '') || shortMessage, 1200) : undefined;
 }

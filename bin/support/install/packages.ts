@@ -28,8 +28,9 @@ export const isLightCopy = (): boolean => ownReceipt?.light === true;
 /** What the copied scripts and commands need, with the types that an editor needs for them. */
 export function runtimePackages(): Packages {
   const all = Object.entries(asFields(ownManifest.dependencies) as Packages);
+  const typed = ['node', ...all.map(([name]) => name)].map((name) => `@types/${name}`);
   const types = Object.entries(asFields(ownManifest.devDependencies) as Packages).filter(([name]) =>
-    name.startsWith('@types/'),
+    typed.includes(name),
   );
   return Object.fromEntries([...all, ...types]);
 }
