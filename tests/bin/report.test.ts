@@ -6,6 +6,7 @@ import { chromium } from 'playwright-core';
 import { runtimePackages } from '../../bin/support/install/packages.ts';
 import { compareLanes } from '../../bin/support/report/lanes.ts';
 import { PLOTTING } from '../../bin/support/report/plotting.ts';
+import { DRIVER } from '../../bin/support/team/connection.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
@@ -71,15 +72,14 @@ test('the intervals and the test agree with textbook values, and few runs name n
   assert.match(compareLanes([...lane('a', 4, 0), ...lane('b', 0, 40)]).verdict, /^Too few runs/);
 });
 
-test('the plotting packages are those that we test with, and init leaves them out', async () => {
+test('the packages that are fetched on demand are those that we test with, and init leaves them out', async () => {
   const { default: manifest } = await import('../../package.json', { with: { type: 'json' } });
-  const names = ['@observablehq/plot', 'linkedom'];
-  assert.deepEqual(PLOTTING, Object.fromEntries(names.map((name) => [name, manifest.devDependencies[name]])));
-  const installed = runtimePackages();
-  assert.deepEqual(
-    [...names, ...Object.keys(manifest.dependencies)].filter((name) => !(name in installed)),
-    names,
-  );
+  const installed = Object.keys(runtimePackages());
+  for (const [name, version] of Object.entries({ ...PLOTTING.versions, ...DRIVER.versions })) {
+    assert.equal(version, manifest.devDependencies[name]);
+    assert.ok(!installed.includes(name) && !installed.includes(`@types/${name}`), name);
+  }
+  includesAll(installed.join(), ...Object.keys(manifest.dependencies));
 });
 
 const HOSTILE = '=1+1</title></svg><img src=x onerror=alert(1)>\x1b[2J';

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { runClient } from '../support/client.ts';
 import { bash } from '../support/model.ts';
+import { freePort } from '../support/postgres.ts';
 import { filesUnder, includesAll, makeProject, npmEnv, projectAt, REPO, TSX, tempFolder } from '../support/project.ts';
 
 // The checkout's own programs must not be found.
@@ -125,6 +126,9 @@ for (const [way, from] of Object.entries({ tarball, 'git URL': gitUrl })) {
     assert.equal(copy('report', '--html', 'copy.html').status, 0);
     npx(project, from, ['report', '--html', 'package.html']);
     for (const page of ['copy.html', 'package.html']) includesAll(project.read(page), '<svg');
+    assert.ok(!project.exists('.claude/hookline/node_modules/pg'));
+    const { stderr } = copy('push', `postgres://me@127.0.0.1:${await freePort()}/team`);
+    includesAll(stderr, 'Installing packages', 'Could not connect');
   });
 }
 

@@ -30,13 +30,20 @@ const matcherAt = (event, where = project) =>
   readEntries(where.at('.claude/settings.json')).find((entry) => entry.event === event)?.matcher;
 
 test('every event of the client can be handled, and so can one that is newer than we are', () => {
-  const events = [...EVENT_NAMES, 'PlanApproved'].filter((event) => !/^(PreCompact|WorktreeCreate)$/.test(event));
+  const events = [...EVENT_NAMES, 'PlanApproved'].filter(
+    (event) => !/^(PreCompact|WorktreeCreate|StopFailure)$/.test(event),
+  );
   const handler = '({ hook_event_name, cwd, extra }) => notice(hook_event_name + cwd + extra)';
   const only = [script('all', events.map((event) => `${event}: ${handler}`).join())];
   for (const event of events) {
     const fields = { hook_event_name: event, tool_name: 'Bash', prompt: '', extra: '!' };
     assert.equal(project.fire(event, fields, { only }).notice, `${event}${project.root}!`);
   }
+  const failure = { hook_event_name: 'StopFailure' };
+  const { stdout } = project.fire('StopFailure', failure, {
+    only: [script('paused', "StopFailure: () => notice('Paused')")],
+  });
+  includesAll(JSON.parse(stdout).terminalSequence, 'Paused');
   const maker = [script('maker', "WorktreeCreate: ({ name }) => replaceOutput('/trees/' + name)")];
   assert.equal(
     project.fire('WorktreeCreate', { hook_event_name: 'WorktreeCreate', name: 'a' }, { only: maker }).stdout,
@@ -102,6 +109,8 @@ test('no shipped hook can allow a tool call', () => {
 
 test('the matchers follow the tools that scripts declare, and one that has fallen behind is named', () => {
   const own = installedProject({ init: ['--only', 'smart-search-router'] });
+  own.options({ 'smart-search-router': { mode: 'deny' } });
+  own.cli('enable', 'smart-search-router');
   assert.deepEqual([matcherAt('PreToolUse', own), matcherAt('SessionStart', own)], ['Bash|Grep', '']);
 
   script('mine', "tools: ['mcp__db__.*'], PreToolUse: () => context('seen')", own);

@@ -52,13 +52,20 @@ test('every export of the API is in the manual', async () => {
   );
 });
 
+const anchorsIn = (text) =>
+  [...text.matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
 test('every link leads to a page and a heading, and the README lists every page', () => {
   for (const page of pages) {
     for (const [, path, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)) {
       const target = path ? join(dirname(page), path) : page;
       assert.ok(existsSync(join(REPO, target)), `${page}: ${path}`);
-      if (anchor)
-        assert.match(read(target), new RegExp(`^#+ ${anchor.replaceAll('-', '[ -]')}$`, 'im'), `${page}: ${anchor}`);
+      if (anchor) assert.ok(anchorsIn(read(target)).includes(anchor), `${page}: ${anchor}`);
     }
   }
   includesAll(read('README.md'), ...pages.slice(1));

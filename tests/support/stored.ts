@@ -19,6 +19,7 @@ export function writeEveryFormat() {
   const read = {
     tool_name: 'Read',
     tool_input: { file_path: project.at('big.ts') },
+    tool_response: { type: 'text', file: { filePath: project.at('big.ts'), content: files['big.ts'], startLine: 1 } },
     agent_id: 'a1',
     agent_type: 'Explore',
   };
@@ -26,7 +27,7 @@ export function writeEveryFormat() {
   for (const [name, fields] of [
     ['SessionStart'],
     ['PostToolUse', { tool_name: 'ExitPlanMode', tool_response: { plan: '# Export to CSV\n1. Rows\n2. Button' } }],
-    ...[1, 2].map(() => ['PreToolUse', read]),
+    ...[1, 2].map(() => ['PostToolUse', read]),
     ['PostToolUse', { tool_name: 'Write', agent_id: 'a1', agent_type: 'Explore' }],
     ...['/ralph todo.md', '/ralph stop', '/ralph todo.md'].map((prompt) => ['UserPromptSubmit', { prompt }]),
     ['SubagentStop'],
