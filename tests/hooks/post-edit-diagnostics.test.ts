@@ -52,7 +52,7 @@ for (const [version, tsc] of [
       edit(project, 'lib.ts', /^/, "export const fresh: number = 'text';"),
       /^tsc reports 1 new error:\nlib\.ts:1: /,
     );
-    includesAll(edit(project, 'skip.ts', 'a', 'b'), 'Not checked: no tsconfig includes skip.ts');
+    includesAll(edit(project, 'skip.ts', 'a', 'b'), 'Not checked, now or after later edits: no tsconfig includes skip.ts');
     assert.deepEqual(strays(project), []);
   });
 

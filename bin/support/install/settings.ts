@@ -42,7 +42,7 @@ export function wire(source: string, file: string, launcher: string, additions: 
       for (const name of names) text = withScript(text, file, event, name);
     }
     // The runtime has to hear of each start and compaction, whichever scripts are wired.
-    return withEntry(text, file, 'SessionStart', launcher);
+    return withStatusMessages(withEntry(text, file, 'SessionStart', launcher), file);
   } catch (error) {
     throw new Error(`${file}: ${errorMessage(error)}`);
   }
@@ -78,6 +78,20 @@ function withScript(text: string, file: string, event: string, name: string): st
     : wired;
 }
 
+/** The template's words for the spinner are true only where the checkers are wired. The user's own words stay. */
+function withStatusMessages(source: string, file: string): string {
+  let text = source;
+  for (const entry of ourEntries(source, file)) {
+    const path = [...pathOf(entry), 'statusMessage'];
+    const ours = modelFor(entry.event)?.fields.statusMessage;
+    const { statusMessage } = entry.fields;
+    const isTrue = entry.names.includes('post-edit-diagnostics');
+    if (ours && isTrue && statusMessage === undefined) text = putJson(text, path, ours);
+    if (ours && !isTrue && statusMessage === ours) text = removeJson(text, path);
+  }
+  return text;
+}
+
 /** Sets the matcher of an entry's group. An empty one is left out. */
 export function withMatcher(text: string, { event, group }: Entry, matcher: string): string {
   const path = ['hooks', event, group, 'matcher'];
@@ -107,7 +121,7 @@ export function unwireScripts(source: string, file: string, wiring: Wiring): str
     }
   }
   const emptied = ourEntries(text, file).filter(({ names }) => names.length === 0);
-  return unwire(text, file, [], emptied);
+  return withStatusMessages(unwire(text, file, [], emptied), file);
 }
 
 /** Removes our entries, and the lists that this empties, except those in `keep` (see `emptyLists`). */

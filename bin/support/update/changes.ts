@@ -52,7 +52,7 @@ export const CHANGES: Changes[] = [
       'check-workflow-completion': 'The client does not show its continuation as a problem.',
       'periodic-extract': '/remember says when a note was not saved, and when a secret in it was masked.',
       'post-edit-diagnostics':
-        'A user-wide install runs no checker that came with a clone, and the wait for a busy checker has a limit.',
+        'Edits in worktrees and by the shell are checked, in the virtual environment, and with vue-tsc or svelte-check. A user-wide install runs no checker that came with a clone.',
       'ralph-loop':
         'It takes --commit, and scheduled prompts do not pause a run. A check may hold a secret, which is not stored.',
       'ralph-monitor': 'Snapshots tell what a worker changed, and workers in worktrees and teammates are tracked.',

@@ -11,20 +11,39 @@ export interface Diagnostic {
   message: string;
 }
 
-/** One checker on one part of the project, such as a tsconfig or a Go module. It is plain data, kept between events. */
+/** One checker on one part of the project, such as a tsconfig or a Go module. */
 export interface Job {
-  checker: 'tsc' | 'pyright' | 'mypy' | 'ruff' | 'go' | 'cargo' | 'command';
+  checker: 'tsc' | 'vue-tsc' | 'svelte-check' | 'pyright' | 'mypy' | 'ruff' | 'go' | 'cargo' | 'command';
   cwd: string;
   /** The program's path, or the configured command line. */
   program: string;
+  /** Further arguments, which follow from how the project uses the checker. */
+  args?: string[];
+  /** The command that generates what the checker reads. */
+  prepare?: string[];
+  /** The interpreter of the project's virtual environment. */
+  python?: string;
+  /** Set where the checkout has no packages of its own, so that a missing one may not be the code's fault. */
+  lacksPackages?: boolean;
+  /** The checkout that the job lies in. */
+  site?: Site;
 }
+
+/** The project's root in one checkout, and in the main one. They differ in a linked worktree. */
+export interface Site {
+  root: string;
+  main: string;
+}
+
+/** Runs a program. It throws when the time is up. */
+export type Run = (command: string | string[], env?: Record<string, string>) => Promise<Outcome>;
 
 export interface Tools {
   root: string;
   /** A folder of the job's own, for all that the checker writes. */
   cache: string;
-  /** Runs a program in the job's folder. It throws when the job's time is up. */
-  run(command: string | string[], env?: Record<string, string>): Promise<Outcome>;
+  /** Runs in the job's folder. */
+  run: Run;
 }
 
 export interface Report {
@@ -52,6 +71,13 @@ export function parseLines(output: string, cwd: string): Diagnostic[] {
     return file && message ? { file: resolve(cwd, file), line: Number(colon ?? bracket), message } : [];
   });
 }
+
+export const errorsOnly = (diagnostics: Diagnostic[]): Diagnostic[] =>
+  diagnostics.filter(({ message }) => message.startsWith('error'));
+
+export const withoutRepeats = (diagnostics: Diagnostic[]): Diagnostic[] => [
+  ...new Map(diagnostics.map((each) => [JSON.stringify(each), each])).values(),
+];
 
 /** A checker that fails without naming an error has not checked anything. */
 export function orFailure(diagnostics: Diagnostic[], { exitCode, output }: Outcome): Report {

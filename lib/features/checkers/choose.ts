@@ -1,116 +1,107 @@
-/** Chooses the checkers that fit a file. */
+/** Chooses the checkers that fit some files. */
+import { statSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
-import { findCheckout } from '../../files/folders.cjs';
 import { readText } from '../../files/text-file.ts';
-import { isUserWide } from '../../runtime/user-wide.ts';
-import { foldersUpTo, type Job, nearestWith } from './checker.ts';
-import { cameWithClone, copiesOf } from './programs.ts';
+import type { Session } from '../../session.ts';
+import { shortHash } from '../../text.ts';
+import type { Outcome } from '../../time-limit.ts';
+import { foldersUpTo, type Job, nearestWith, type Run } from './checker.ts';
+import { forPython } from './choose-python.ts';
+import { forScript, lacksModules } from './choose-script.ts';
+import { idOf, runnerIn } from './run.ts';
+import { type Choice, NOTHING, only, type Search, untrusted } from './search.ts';
+import { siteOf } from './sites.ts';
 
-type Checker = Job['checker'];
-
-/** Why a file is not checked, or not for its types. */
-export type Gap =
-  | { reason: 'not-installed' | 'untrusted'; checker: Checker }
-  | { reason: 'no-tsconfig' | 'no-python-checker' | 'came-with-clone' };
-
-interface Choice {
-  jobs: Job[];
-  gap?: Gap;
-}
-
-interface Search {
+export interface Rules {
   root: string;
-  file: string;
   /** The checkers that may execute the project's code. */
   trust: string[];
-  /** The programs that were passed over so far because they came with the clone. */
+  /** The user's own checker for a file, if there is one. */
+  commandFor?(file: string): string | undefined;
+  /** Where the answers of tools are remembered. */
+  session?: Session;
+}
+
+export interface Plan {
+  /** Each job, with the files whose types it is there to check. */
+  checks: { job: Job; files: string[] }[];
+  /** Why some of the files are not checked. */
+  gaps: string[];
+  /** The programs that were passed over because they came with the clone. */
   refused: string[];
 }
 
-export function chooseCheckers(root: string, file: string, trust: string[]): Choice & { refused: string[] } {
-  const refused: string[] = [];
-  const { jobs, gap } = forLanguage({ root, file, trust, refused });
-  if (jobs.length === 0 && refused.length > 0) return { jobs, gap: { reason: 'came-with-clone' }, refused };
-  return { jobs, gap, refused };
+export async function planChecks(files: string[], rules: Rules): Promise<Plan> {
+  const checks = new Map<string, Plan['checks'][number]>();
+  const gaps = new Set<string>();
+  const refused = new Set<string>();
+  const choices = new Map<string, Choice>();
+  for (const file of files) {
+    const kind = [dirname(file), extname(file), rules.commandFor?.(file)].join('\n');
+    const choice = choices.get(kind) ?? (await choose(file, rules, refused));
+    choices.set(kind, choice);
+    if (choice.gap) gaps.add(choice.gap);
+    for (const job of choice.jobs) {
+      const check = checks.get(idOf(job)) ?? { job, files: [] };
+      if (job === choice.jobs[0]) check.files.push(file);
+      checks.set(idOf(job), check);
+    }
+  }
+  return { checks: [...checks.values()], gaps: [...gaps], refused: [...refused] };
 }
 
-function forLanguage(search: Search): Choice {
+async function choose(file: string, rules: Rules, refused: Set<string>): Promise<Choice> {
+  const site = siteOf(rules.root, file);
+  if (!site) return NOTHING;
+  const asking: Search['asking'] = (cwd, about) => remembering(cwd, about, rules.session);
+  const search: Search = { site, file, trust: rules.trust, refused: [], asking };
+  const builtIn = await forLanguage(search);
+  for (const program of search.refused) refused.add(program);
+
+  const jobs = builtIn.jobs.map((job) => ({ ...job, site }));
+  const command = rules.commandFor?.(file);
+  if (command) {
+    const lacksPackages = site.root !== site.main && lacksModules(site.root, site);
+    return { jobs: [...jobs, { checker: 'command', cwd: site.root, program: command, site, lacksPackages }] };
+  }
+  const isRefused = jobs.length === 0 && search.refused.length > 0;
+  return { jobs, gap: isRefused ? 'the checker came with the clone, so it is not run.' : builtIn.gap };
+}
+
+function forLanguage(search: Search): Choice | Promise<Choice> {
   const ending = extname(search.file);
-  if (/^\.[cm]?tsx?$/.test(ending)) return forTypeScript(search);
-  if (/^\.[cm]?jsx?$/.test(ending)) return forJavaScript(search);
+  if (/^\.([cm]?[jt]sx?|vue|svelte)$/.test(ending)) return forScript(search);
   if (ending === '.go') return forGo(search);
   if (ending === '.rs') return forRust(search);
   if (ending === '.py' || ending === '.pyi') return forPython(search);
-  return { jobs: [] };
-}
-
-function forTypeScript(search: Search): Choice {
-  const cwd = nearestWith(search.root, search.file, 'tsconfig.json');
-  return cwd ? only('tsc', cwd, search) : { jobs: [], gap: { reason: 'no-tsconfig' } };
-}
-
-function forJavaScript(search: Search): Choice {
-  const cwd = nearestWith(search.root, search.file, 'tsconfig.json');
-  if (!cwd) return { jobs: [] };
-  const takesScripts = /"(check|allow)Js"\s*:\s*true/.test(readText(join(cwd, 'tsconfig.json')) ?? '');
-  return takesScripts ? only('tsc', cwd, search) : { jobs: [] };
+  return NOTHING;
 }
 
 function forGo(search: Search): Choice {
-  const cwd = nearestWith(search.root, search.file, 'go.mod');
-  return cwd ? only('go', cwd, search) : { jobs: [] };
+  const cwd = nearestWith(search.site.root, search.file, 'go.mod');
+  return cwd ? only('go', cwd, search) : NOTHING;
 }
 
 function forRust(search: Search): Choice {
-  const { root, file, trust } = search;
-  if (!trust.includes('cargo')) return { jobs: [], gap: { reason: 'untrusted', checker: 'cargo' } };
+  const { site, file, trust } = search;
+  if (!trust.includes('cargo')) return { jobs: [], gap: untrusted('cargo') };
   const isWorkspace = (folder: string): boolean => /^\[workspace/m.test(readText(join(folder, 'Cargo.toml')) ?? '');
-  const cwd = foldersUpTo(root, dirname(file)).find(isWorkspace) ?? nearestWith(root, file, 'Cargo.toml');
-  return cwd ? only('cargo', cwd, search) : { jobs: [] };
+  const cwd = foldersUpTo(site.root, dirname(file)).find(isWorkspace) ?? nearestWith(site.root, file, 'Cargo.toml');
+  return cwd ? only('cargo', cwd, search) : NOTHING;
 }
 
-const MYPY_CONFIGS = ['pyproject.toml', 'mypy.ini', '.mypy.ini', 'setup.cfg'];
+const QUESTION_SECONDS = 20;
 
-/** One type checker, and ruff beside it. */
-function forPython(search: Search): Choice {
-  const { root, file, trust } = search;
-  const cwd = nearestWith(root, file, 'pyrightconfig.json', ...MYPY_CONFIGS) ?? root;
-  const settings = mypySettings(root, cwd);
-  const prefersMypy = /^\[(tool\.)?mypy/m.test(settings);
-  // An INI key may be in any case, and a TOML key may be spelt with escapes.
-  const runsProjectCode = /\b(plugins|python_executable)[^\w\n]*[=:]|\\[ux][0-9a-f]{2}/i.test(settings);
-
-  const installedMypy = findJob('mypy', cwd, search);
-  const pyright = findJob('pyright', cwd, search);
-  const ruff = findJob('ruff', cwd, search);
-  const isHeldBack = installedMypy && runsProjectCode && !trust.includes('mypy');
-  const mypy = isHeldBack ? undefined : installedMypy;
-  const typeChecker = prefersMypy ? (mypy ?? pyright) : (pyright ?? mypy);
-
-  const jobs = [typeChecker, ruff].filter((job) => job !== undefined);
-  if (isHeldBack && !typeChecker) return { jobs, gap: { reason: 'untrusted', checker: 'mypy' } };
-  if (jobs.length === 0) return { jobs, gap: { reason: 'no-python-checker' } };
-  return { jobs };
-}
-
-/** mypy also reads the configuration of the folders above. */
-function mypySettings(root: string, cwd: string): string {
-  return foldersUpTo(findCheckout(root)?.top ?? root, cwd)
-    .flatMap((folder) => MYPY_CONFIGS.map((name) => readText(join(folder, name))))
-    .join('\n');
-}
-
-function only(checker: Checker, cwd: string, search: Search): Choice {
-  const job = findJob(checker, cwd, search);
-  return job ? { jobs: [job] } : { jobs: [], gap: { reason: 'not-installed', checker } };
-}
-
-/** Takes the first copy of the program that may be run, and notes those before it as refused. */
-function findJob(checker: Checker, cwd: string, { root, refused }: Search): Job | undefined {
-  for (const program of copiesOf(checker, cwd)) {
-    const isRefused = isUserWide() && cameWithClone(root, program);
-    if (!isRefused) return { checker, cwd, program };
-    refused.push(program);
-  }
-  return undefined;
+/** A tool that fails or hangs gives no answer. One that failed is asked again, since the project may get mended. */
+function remembering(cwd: string, about: string, session?: Session): Run {
+  return async (command, env) => {
+    const changedAt = statSync(about, { throwIfNoEntry: false })?.mtimeMs;
+    const memo = session?.memo<{ answer?: Outcome }>(`asked-${shortHash(`${cwd} ${command} ${changedAt}`)}`, {});
+    const known = memo?.read().answer;
+    if (known) return known;
+    const run = runnerIn(cwd, QUESTION_SECONDS);
+    const answer = await run(command, env).catch((): Outcome => ({ timedOut: true, output: '' }));
+    if (answer.exitCode === 0 || answer.timedOut) memo?.update(() => ({ answer }));
+    return answer;
+  };
 }

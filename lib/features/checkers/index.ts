@@ -1,5 +1,7 @@
 /** Runs a project's compilers and linters, and tells their new errors from the old. */
+export { checkDeferred, checkEdit, takeBaseline, type Verdict } from './baseline.ts';
 export type { Diagnostic, Job, Report } from './checker.ts';
-export { chooseCheckers, type Gap } from './choose.ts';
-export { baselineOf, type Known, newErrors } from './new-errors.ts';
-export { idOf, runChecker, TOO_SLOW, whenFree } from './run.ts';
+export { type Plan, planChecks } from './choose.ts';
+export { noteWrites, takeWrites } from './pending-writes.ts';
+export { writesOf } from './shell-writes.ts';
+export { describeErrors, describeVerdict } from './wording.ts';

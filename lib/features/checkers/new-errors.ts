@@ -5,7 +5,7 @@ import { shortHash } from '../../text.ts';
 import type { Diagnostic } from './checker.ts';
 
 /** Hashes by which an error is recognised again, strictest first. None has the line's number, so a shift changes nothing. */
-export type Keys = [both: string, message: string, codeLine: string];
+export type Keys = [both: string, message: string, codeLine: string, inAnyFile: string];
 
 export interface Known {
   /** The baseline. */
@@ -31,7 +31,7 @@ export function newErrors(diagnostics: Diagnostic[], { old, told }: Known): { fr
 function without(current: Keyed[], known: Keys[]): Keyed[] {
   const unexplained = new Set(current);
   const unused = new Set(known);
-  for (const strictness of [0, 1, 2] as const) {
+  for (const strictness of [0, 1, 2, 3] as const) {
     const candidates = groupByKey(unused, strictness);
     for (const error of unexplained) {
       const match = candidates.get(error.keys[strictness])?.pop();
@@ -43,7 +43,7 @@ function without(current: Keyed[], known: Keys[]): Keyed[] {
   return [...unexplained];
 }
 
-function groupByKey(errors: Set<Keys>, strictness: 0 | 1 | 2): Map<string, Keys[]> {
+function groupByKey(errors: Set<Keys>, strictness: 0 | 1 | 2 | 3): Map<string, Keys[]> {
   const groups = new Map<string, Keys[]>();
   for (const keys of errors) {
     const group = groups.get(keys[strictness]) ?? [];
@@ -74,5 +74,10 @@ function keysOf({ file, message }: Diagnostic, sourceLine: string): Keys {
   const wording = message.replace(positions, '');
   // An old error's wording changes with the types that it quotes, while its code and its line of source stay.
   const code = /\bTS\d+|\bE\d{4}\b/.exec(message)?.[0] ?? wording;
-  return [shortHash(file + wording + sourceLine), shortHash(file + wording), shortHash(file + code + sourceLine)];
+  return [
+    shortHash(file + wording + sourceLine),
+    shortHash(file + wording),
+    shortHash(file + code + sourceLine),
+    shortHash(wording + sourceLine),
+  ];
 }

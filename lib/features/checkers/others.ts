@@ -1,50 +1,14 @@
-/** The checkers for Python, Go and Rust, and a configured command. None may download anything or write in the tree. */
+/** The checkers for Go and Rust, and a configured command. None may download anything or write in the tree. */
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import { printable } from '../../text.ts';
-import { asFields, asList, asNumber, asText, parseFields } from '../../values.ts';
-import { type Diagnostic, type Job, orFailure, parseLines, type Report, type Tools } from './checker.ts';
+import { errorsOnly, type Job, orFailure, parseLines, type Report, type Tools, withoutRepeats } from './checker.ts';
 
 const NOWHERE = process.platform === 'win32' ? 'NUL' : '/dev/null';
-const errorsOnly = (diagnostics: Diagnostic[]): Diagnostic[] =>
-  diagnostics.filter(({ message }) => message.startsWith('error'));
-
-export async function checkPyright({ program }: Job, { run }: Tools): Promise<Report> {
-  // The PyPI wrapper would otherwise ask for the latest version, and fetch it.
-  const outcome = await run([program, '--outputjson'], {
-    PYRIGHT_PYTHON_IGNORE_WARNINGS: '1',
-    npm_config_offline: 'true',
-  });
-  const { output } = outcome;
-  const listed = asList(
-    parseFields(output.slice(output.indexOf('{'), output.lastIndexOf('}') + 1))?.generalDiagnostics,
-  ).map(asFields);
-  const errors = listed
-    .filter(({ severity }) => severity === 'error')
-    .map(({ file, range, message }) => ({
-      file: asText(file),
-      line: asNumber(asFields(asFields(range).start).line) + 1,
-      message: asText(message),
-    }));
-  return orFailure(errors, outcome);
-}
-
-export async function checkMypy({ program, cwd }: Job, { run, cache }: Tools): Promise<Report> {
-  const outcome = await run(
-    [program, '--cache-dir', cache, '--no-pretty', '--no-color-output', '--no-install-types', '.'],
-    { PYTHONDONTWRITEBYTECODE: '1' },
-  );
-  const errors = errorsOnly(parseLines(outcome.output, cwd));
-  return { ...orFailure(errors, outcome), blocker: outcome.exitCode === 2 ? errors[0] : undefined };
-}
-
-export async function checkRuff({ program, cwd }: Job, { run }: Tools): Promise<Report> {
-  const outcome = await run(
-    [program, 'check', '--no-cache', '--no-fix', '--no-fix-only', '--output-format', 'concise', '.'],
-    { NO_COLOR: '1' },
-  );
-  return orFailure(parseLines(printable(outcome.output), cwd), outcome);
-}
+/** A template for `go list`: the files that build constraints let in, one a line. */
+const GO_FILES = ['GoFiles', 'CgoFiles', 'TestGoFiles', 'XTestGoFiles']
+  .map((field) => `{{range .${field}}}{{$.Dir}}/{{println .}}{{end}}`)
+  .join('');
 
 export async function checkGo({ program, cwd }: Job, { run }: Tools): Promise<Report> {
   const env = { GOPROXY: 'off', GOTOOLCHAIN: 'local' };
@@ -56,7 +20,9 @@ export async function checkGo({ program, cwd }: Job, { run }: Tools): Promise<Re
     ? await run([program, 'build', '-o', NOWHERE, '-gcflags=-e', './...'], env)
     : undefined;
   const found = parseLines(`${outcome.output}\n${compiled?.output ?? ''}`, cwd);
-  return orFailure([...new Map(found.map((each) => [JSON.stringify(each), each])).values()], outcome);
+  const listed = await run([program, 'list', '-e', '-find', '-f', GO_FILES, './...'], env);
+  const covered = listed.exitCode === 0 ? new Set(listed.output.split('\n').map(normalize)) : undefined;
+  return { ...orFailure(withoutRepeats(found), outcome), covered };
 }
 
 export async function checkCargo({ program, cwd }: Job, { run, cache }: Tools): Promise<Report> {

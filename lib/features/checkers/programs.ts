@@ -10,18 +10,24 @@ const BINS = ['node_modules/.bin', '.venv/bin', 'venv/bin', '.venv/Scripts'];
 
 /** Every copy of a program: the project's own, nearest first, then those on PATH. */
 export function copiesOf(name: string, from: string): string[] {
-  const own = foldersUpTo(resolve(from, '/'), from).flatMap((folder) => BINS.map((bin) => join(folder, bin)));
-  const onPath = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  return copiesIn([...binsAbove(from), ...binsOnPath()], name);
+}
+
+export const binsAbove = (from: string, top = resolve(from, '/')): string[] =>
+  foldersUpTo(top, from).flatMap((folder) => BINS.map((bin) => join(folder, bin)));
+
+export const binsOnPath = (): string[] => (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+
+export function copiesIn(folders: string[], name: string): string[] {
   const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  return [...own, ...onPath]
-    .flatMap((folder) => endings.map((ending) => resolve(folder, name + ending)))
-    .filter(existsSync);
+  return folders.flatMap((folder) => endings.map((ending) => resolve(folder, name + ending))).filter(existsSync);
 }
 
 /** A program loads code from its whole environment, so git must track nothing there, nor the file that it links to. */
 export function cameWithClone(root: string, program: string): boolean {
   const top = realpathSync.native(findCheckout(root)?.top ?? root);
-  const isInEnvironment = BINS.some((bin) => dirname(program).endsWith(join('/', bin)));
+  const isInEnvironment =
+    BINS.some((bin) => dirname(program).endsWith(join('/', bin))) || existsSync(join(program, '../../pyvenv.cfg'));
   const unit = isInEnvironment ? dirname(dirname(program)) : program;
   const asNamed = join(realpathSync.native(dirname(unit)), basename(unit));
   const places = new Set([asNamed, realpathSync.native(unit), realpathSync.native(program)]);

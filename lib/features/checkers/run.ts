@@ -5,14 +5,18 @@ import { lendFolder } from '../../files/own.cjs';
 import { now } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { oneLine, shortHash } from '../../text.ts';
-import { type Outcome, runBounded } from '../../time-limit.ts';
+import { runBounded } from '../../time-limit.ts';
 import { errorMessage } from '../../values.ts';
-import type { Job, Report } from './checker.ts';
-import { checkCargo, checkCommand, checkGo, checkMypy, checkPyright, checkRuff } from './others.ts';
+import type { Job, Report, Run } from './checker.ts';
+import { checkCargo, checkCommand, checkGo } from './others.ts';
+import { checkMypy, checkPyright, checkRuff } from './python.ts';
+import { checkSvelte } from './svelte.ts';
 import { checkTypeScript } from './typescript.ts';
 
 const CHECKERS = {
   tsc: checkTypeScript,
+  'vue-tsc': checkTypeScript,
+  'svelte-check': checkSvelte,
   pyright: checkPyright,
   mypy: checkMypy,
   ruff: checkRuff,
@@ -24,22 +28,29 @@ const CHECKERS = {
 /** How the words for a run that reached its limit begin. */
 export const TOO_SLOW = 'was ended';
 
-export const idOf = (job: Job): string => `${job.checker}-${shortHash(job.cwd + job.program)}`;
+/** A job gets another id, and so another baseline, when its packages are installed. */
+export function idOf({ checker, cwd, program, args, python, lacksPackages }: Job): string {
+  return `${checker.replace('-', '')}-${shortHash(JSON.stringify([cwd, program, args, python, lacksPackages]))}`;
+}
+
 const cacheOf = (job: Job, project: Project): string => join(project.cacheDir, 'checkers', idOf(job));
 
 /** The checker's report, or the words for why there is none. */
 export async function runChecker(job: Job, seconds: number, project: Project): Promise<Report | string> {
-  const deadline = now() + seconds * 1000;
   const cache = cacheOf(job, project);
   lendFolder(cache);
-  const run = async (command: string | string[], env?: Record<string, string>): Promise<Outcome> => {
-    const outcome = await runBounded(command, { cwd: job.cwd, env, seconds: (deadline - now()) / 1000 });
+  const tools = { root: job.site?.root ?? project.root, cache, run: runnerIn(job.cwd, seconds) };
+  return CHECKERS[job.checker](job, tools).catch((error) => oneLine(errorMessage(error), 400));
+}
+
+/** All its runs together get `seconds`. */
+export function runnerIn(cwd: string, seconds: number): Run {
+  const deadline = now() + seconds * 1000;
+  return async (command, env) => {
+    const outcome = await runBounded(command, { cwd, env, seconds: (deadline - now()) / 1000 });
     if (outcome.timedOut) throw new Error(`${TOO_SLOW} after ${seconds} s.`);
     return outcome;
   };
-  return CHECKERS[job.checker](job, { root: project.root, cache, run }).catch((error) =>
-    oneLine(errorMessage(error), 400),
-  );
 }
 
 /** Runs `action` when no other event is running this checker. Nothing if that takes over `seconds`. */

@@ -1,98 +1,71 @@
-/** Type-checks with the project's own tsc, writing only to our cache. */
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { readJsonc } from '../../files/jsonc.ts';
+/** Type-checks with the project's own tsc or vue-tsc, writing only to our cache. */
+import { join, resolve } from 'node:path';
 import { writeOwn } from '../../files/own.cjs';
 import { shortHash } from '../../text.ts';
-import { asFields, asList, asText } from '../../values.ts';
-import { type Diagnostic, foldersUpTo, type Job, orFailure, parseLines, type Report, type Tools } from './checker.ts';
+import {
+  type Diagnostic,
+  errorsOnly,
+  type Job,
+  orFailure,
+  parseLines,
+  type Report,
+  type Tools,
+  withoutRepeats,
+} from './checker.ts';
+import { type Graph, graphAround, isReferenced, projectsToCheck, withoutReferences } from './references.ts';
+import { showConfig } from './tsconfig.ts';
+
+const FLAGS = ['--noEmit', '--emitDeclarationOnly', 'false', '--pretty', 'false', '--listFiles', '--incremental'];
 
 /** Checks the job's tsconfig, the projects that it stands for, and those that refer to them. */
-export async function checkTypeScript({ program, cwd }: Job, { root, cache, run }: Tools): Promise<Report> {
-  const diagnostics = new Map<string, Diagnostic>();
-  const covered = new Set<string>();
-  for (const config of projectsAround(join(cwd, 'tsconfig.json'), root)) {
-    const stem = join(cache, shortHash(config));
-    const project = referencesOf(config).length ? withoutReferences(config, `${stem}.json`) : config;
-    const flags = [
-      '--noEmit',
-      '--emitDeclarationOnly',
-      'false',
-      '--pretty',
-      'false',
-      '--listFiles',
-      '--incremental',
-      '--tsBuildInfoFile',
-      `${stem}.tsbuildinfo`,
-    ];
-    const outcome = await run([program, '-p', project, ...flags]);
-    const found = parseLines(outcome.output, cwd).filter(({ message }) => message.startsWith('error'));
-
-    // After an error in its options, tsc looks at no types at all.
-    const fatal =
-      /^error TS.*/m.exec(outcome.output)?.[0] ??
-      found.find(({ file }) => /[\\/](tsconfig[^\\/]*|[0-9a-f]{8})\.json$/.test(file))?.message;
-    if (fatal) throw new Error(`stopped at its configuration: ${fatal}`);
-    orFailure(found, outcome);
-    for (const each of found) diagnostics.set(JSON.stringify(each), each);
-    for (const line of outcome.output.split(/\r?\n/)) if (/^(\w:)?\//.test(line)) covered.add(resolve(line));
+export async function checkTypeScript(job: Job, tools: Tools): Promise<Report> {
+  const graph = await graphAround(job.cwd, job.program, tools);
+  const reports: Report[] = [];
+  for (const config of projectsToCheck(join(job.cwd, 'tsconfig.json'), graph)) {
+    reports.push(await checkProject(config, graph, job, tools));
   }
-  // While any file has a syntax error, tsc reports nothing else.
-  const all = [...diagnostics.values()];
-  const isSyntax = ({ message }: Diagnostic): boolean =>
-    /^error TS1(00[2359]|0[16]\d|1[0-6]\d|38[12]|43[45]):/.test(message);
+  const found = withoutRepeats(reports.flatMap((report) => report.diagnostics));
   return {
-    diagnostics: all,
-    covered,
-    blocker: all.every(({ message }) => /^error TS1\d{3}:/.test(message)) ? all.find(isSyntax) : undefined,
+    diagnostics: job.checker === 'tsc' ? found.filter((error) => !isAboutComponent(error)) : found,
+    covered: new Set(reports.flatMap(({ covered = [] }) => [...covered])),
+    blocker: reports.find((report) => report.blocker)?.blocker,
   };
 }
 
-function referencesOf(config: string): string[] {
-  const paths = asList(readJsonc(config)?.references).map((reference) =>
-    resolve(dirname(config), asText(asFields(reference).path)),
-  );
-  return paths.filter(existsSync).map((path) => (statSync(path).isDirectory() ? join(path, 'tsconfig.json') : path));
+async function checkProject(
+  config: string,
+  graph: Graph,
+  { program, cwd }: Job,
+  { cache, run }: Tools,
+): Promise<Report> {
+  const stem = join(cache, shortHash(config));
+  const shown = graph.get(config)?.references.length ? await showConfig(config, program, run) : undefined;
+  if (shown) writeOwn(`${stem}.json`, JSON.stringify(withoutReferences(config, shown)));
+  const project = shown ? `${stem}.json` : config;
+  const outcome = await run([program, '-p', project, ...FLAGS, '--tsBuildInfoFile', `${stem}.tsbuildinfo`]);
+  const found = errorsOnly(parseLines(outcome.output, cwd));
+
+  // After an error in its options, tsc looks at no types at all.
+  const fatal =
+    /^error TS.*/m.exec(outcome.output)?.[0] ??
+    found.find(({ file }) => /[\\/](tsconfig[^\\/]*|[0-9a-f]{8})\.json$/.test(file))?.message;
+  if (fatal) throw new Error(`stopped at its configuration: ${fatal}`);
+  orFailure(found, outcome);
+
+  const listed = outcome.output.split(/\r?\n/).filter((line) => /^(\w:)?\//.test(line));
+  return {
+    diagnostics: shown ? found.filter(({ file }) => !isReferenced(file, config, shown, graph)) : found,
+    covered: new Set(listed.map((line) => resolve(line))),
+    blocker: syntaxErrorIn(found),
+  };
 }
 
-function reachableFrom(configs: string[]): Set<string> {
-  const all = new Set(configs);
-  for (const config of all) for (const next of referencesOf(config)) all.add(next);
-  return all;
+/** While any file has a syntax error, tsc reports nothing else. */
+function syntaxErrorIn(errors: Diagnostic[]): Diagnostic | undefined {
+  if (!errors.every(({ message }) => /^error TS1\d{3}:/.test(message))) return undefined;
+  return errors.find(({ message }) => /^error TS1(00[2359]|0[16]\d|1[0-6]\d|38[12]|43[45]):/.test(message));
 }
 
-function projectsAround(nearest: string, root: string): string[] {
-  const folder = dirname(nearest);
-  const own = [...reachableFrom([nearest])].filter((config) => dirname(config) === folder || isSolution(nearest));
-  const above = foldersUpTo(root, folder).flatMap((each) =>
-    ['tsconfig.json', 'tsconfig.build.json'].map((name) => join(each, name)),
-  );
-  const dependants = [...reachableFrom(above.filter(existsSync))].filter((config) =>
-    own.some((each) => reachableFrom([config]).has(each)),
-  );
-  return [...new Set([...own, ...dependants])].filter((config) => !isSolution(config));
-}
-
-/** A config that only lists other projects. Checking it would check nothing, and look clean. */
-function isSolution(config: string): boolean {
-  const { files, include } = readJsonc(config) ?? {};
-  return Boolean(files ?? include) && asList(files).length + asList(include).length === 0;
-}
-
-/**
- * With references, tsc wants the other projects' built output, which an edit leaves stale. `extends` passes down
- * everything except references, so this config reads their sources.
- */
-function withoutReferences(config: string, derived: string): string {
-  const folder = dirname(config);
-  const { files, include, compilerOptions } = readJsonc(config) ?? {};
-  const { typeRoots, types } = asFields(compilerOptions);
-  const modules = foldersUpTo(resolve(folder, '/'), folder).map((each) => join(each, 'node_modules'));
-  const roots = typeRoots ? undefined : [...modules.map((each) => join(each, '@types')), ...(types ? modules : [])];
-  const options = { composite: false, rootDir: resolve(folder, '/'), typeRoots: roots };
-  writeOwn(
-    derived,
-    JSON.stringify({ extends: config, compilerOptions: options, include: files || include ? undefined : [folder] }),
-  );
-  return derived;
-}
+/** Plain tsc cannot read a component, so it finds none. */
+const isAboutComponent = ({ message }: Diagnostic): boolean =>
+  /^error TS(2307|2792|2882):.*\.(vue|svelte|astro|mdx)'/.test(message);

@@ -1,0 +1,61 @@
+/** The checkers for Python. None may download anything or write in the tree. */
+import { delimiter, dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { printable } from '../../text.ts';
+import type { Outcome } from '../../time-limit.ts';
+import { errorsOnly, type Job, orFailure, parseLines, type Report, type Tools } from './checker.ts';
+import { editablesIn } from './virtual-environment.ts';
+
+export async function checkPyright(job: Job, { run }: Tools): Promise<Report> {
+  const { program, python } = job;
+  // Only these two flags together make it name the files that it checked, and they rule out JSON.
+  const outcome = await run([program, '--verbose', '--stats', ...(python ? ['--pythonpath', python] : [])], {
+    ...variablesFor(job),
+    // The PyPI wrapper would otherwise ask for the latest version, and fetch it.
+    PYRIGHT_PYTHON_IGNORE_WARNINGS: '1',
+    npm_config_offline: 'true',
+  });
+  const output = printable(outcome.output);
+  const errors = [...output.matchAll(/^ {2}(\S.*?):(\d+):\d+ - error: (.*(?:\n {2}[^\S\n].*)*)/gm)].map(
+    ([, file = '', line, message = '']) => ({ file: resolve(file), line: Number(line), message }),
+  );
+  const checked = [...output.matchAll(/^\d+ms: (file:.*)/gm)].map(([, url = '']) => fileURLToPath(url));
+  const lastWords = { ...outcome, output: output.trim().split('\n').slice(-2).join('\n') };
+  return { ...orFailure(errors, lastWords), covered: setOf(checked) };
+}
+
+export async function checkMypy(job: Job, { run, cache }: Tools): Promise<Report> {
+  const { program, cwd, python } = job;
+  const flags = ['--cache-dir', cache, '--verbose', '--no-pretty', '--no-color-output', '--no-install-types'];
+  if (python && dirname(python) !== dirname(program)) flags.push('--python-executable', python);
+  const mypy = (...targets: string[]): Promise<Outcome> => run([program, ...flags, ...targets], variablesFor(job));
+
+  // A target on the command line would replace those of the configuration.
+  const configured = await mypy();
+  const outcome = configured.output.includes('Missing target module') ? await mypy('.') : configured;
+  const logged = outcome.output.matchAll(
+    /^LOG: +(?:Found source:.*?path=(['"])(.*?)\1|Parsing (.*) \(|Metadata fresh for \S+ file (.*))/gm,
+  );
+  const checked = [...logged].map(([, , given, parsed, cached]) => resolve(cwd, given ?? parsed ?? cached ?? ''));
+  const output = outcome.output.replace(/^LOG:.*\s*/gm, '');
+  const errors = errorsOnly(parseLines(output, cwd));
+  const blocker = outcome.exitCode === 2 ? errors[0] : undefined;
+  return { ...orFailure(errors, { ...outcome, output }), covered: setOf(checked), blocker };
+}
+
+export async function checkRuff({ program, cwd, args = [] }: Job, { run }: Tools): Promise<Report> {
+  const check = [program, 'check', '--no-cache', '--no-fix', '--no-fix-only', ...args];
+  const outcome = await run([...check, '--output-format', 'concise', '.'], { NO_COLOR: '1' });
+  const listed = await run([program, 'check', '--show-files', '.']);
+  const covered = setOf(listed.output.split(/\r?\n/).filter(Boolean));
+  return { ...orFailure(parseLines(printable(outcome.output), cwd), outcome), covered };
+}
+
+/** A checker that names no file at all words its log in a way that we do not know. */
+const setOf = (files: string[]): Set<string> | undefined => (files.length ? new Set(files) : undefined);
+
+function variablesFor({ site, python }: Job): Record<string, string> {
+  const editables = site && python ? editablesIn(site, python) : [];
+  const path = [...editables, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
+  return { PYTHONDONTWRITEBYTECODE: '1', ...(path ? { PYTHONPATH: path } : {}) };
+}
