@@ -149,6 +149,8 @@ function mayWrite({ tool_name, tool_input }: Call, { options }: Hook): boolean {
   return writes && command.split(/[\s'";|&<>()]+/).some((word) => isSource(word, options));
 }
 
+const callOf = ({ agent_id, tool_input }: Call): string => `${agent_id} ${tool_input.command}`;
+
 /** Works out the files before the command runs, since its `cd` moves the folder that its paths start from. */
 async function noteShellWrites(event: Call, hook: Hook): Promise<string[]> {
   const { writesOf, noteWrites } = await checkers();
@@ -156,14 +158,14 @@ async function noteShellWrites(event: Call, hook: Hook): Promise<string[]> {
   const sources = (files: string[]): string[] => files.filter((file) => isSource(file, hook.options));
   const writes = { named: sources(named), possible: sources(possible) };
   // A command in the background has not done its writing when the call returns.
-  if (!event.tool_input.run_in_background) noteWrites(hook.session, event.tool_use_id, writes);
+  if (!event.tool_input.run_in_background) noteWrites(hook.session, callOf(event), writes);
   const { checks } = await planFor(writes.possible, hook);
   return checks.length > MAX_GUESSED_CHECKS ? writes.named : [...writes.named, ...writes.possible];
 }
 
 async function writtenByShell(event: Call, { session }: Hook): Promise<string[]> {
   const { takeWrites } = await checkers();
-  return takeWrites(session, event.tool_use_id);
+  return takeWrites(session, callOf(event));
 }
 
 function sayRefused(programs: string[], { session, project }: Hook): Answer | undefined {

@@ -89,6 +89,16 @@ test('--only brings along what a script needs, and a later one adds to it in ord
   includesAll(project.cli('update'), 'Already up to date');
 });
 
+test("the spinner speaks of checks only where they are wired, and update brings the words but keeps the user's", () => {
+  const project = installedProject({ init: ['--only', 'capture-session-event'] });
+  includesNone(project.read('.claude/settings.json'), 'statusMessage');
+  project.cli('init', '--only', 'post-edit-diagnostics');
+  project.edit('.claude/settings.json', /,\s*"statusMessage": "Hookline: noting[^"]*"/, '');
+  project.edit('.claude/settings.json', /Hookline: running[^"]*/, 'Wait');
+  project.cli('update');
+  includesAll(project.read('.claude/settings.json'), 'Hookline: noting', 'Hookline: checking', '"Wait"');
+});
+
 test('--local leaves nothing to commit', () => {
   const project = installedProject({ init: ['--local'] });
   assert.deepEqual(wiring(project, '.claude/settings.local.json'), template);

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
-import { chmodSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { planChecks, writesOf } from '../../lib/features/checkers/index.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { isRunning } from '../../lib/processes.ts';
-import { includesAll, includesNone, makeProject, tempFolder } from '../support/project.ts';
+import { includesAll, includesNone, makeProject, REPO, tempFolder } from '../support/project.ts';
 import { linkProgram, TSCONFIG } from '../support/sources.ts';
 
 const only = ['post-edit-diagnostics'];
@@ -24,6 +26,7 @@ const strays = (project) =>
     .split('\n')
     .filter((line) => !/^ ?M |\.claude|node_modules/.test(line));
 
+const WORKTREE = '.claude/worktrees/task';
 const LIB = 'export function add(a: number) { return a; }\n';
 const OLD = Array.from({ length: 200 }, (_, n) => `export const old${n}: number = 'text';\n`).join('');
 
@@ -57,19 +60,28 @@ for (const [version, tsc] of [
   });
 
   test(`with TypeScript ${version}, an edit is checked in the projects that refer to it, with nothing built`, () => {
-    const compilerOptions = { ...TSCONFIG.compilerOptions, composite: true, outDir: 'dist' };
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: it is tsc's variable
+    const own = '${configDir}/src';
+    const compilerOptions = { ...TSCONFIG.compilerOptions, composite: true, outDir: 'dist', paths: { '@/*': [`${own}/*`] } };
     const project = makeProject({
       files: {
         'tsconfig.json': { files: [], references: [{ path: 'app' }] },
-        'core/tsconfig.json': { compilerOptions },
-        'core/lib.ts': LIB,
-        'app/tsconfig.json': { compilerOptions, references: [{ path: '../core' }] },
-        'app/use.ts': "import { add } from '../core/lib';\nadd(1);\n",
+        'base.json': { compilerOptions, include: [own] },
+        'core/tsconfig.json': { extends: '../base.json', compilerOptions: { strict: false } },
+        'core/src/lib.ts': LIB,
+        'app/tsconfig.json': { extends: '../base.json', references: [{ path: '../core' }] },
+        'app/src/one.ts': 'export const one = 1;\n',
+        'app/src/use.ts': "import { add } from '../../core/src/lib';\nadd(1);\n",
       },
     });
     linkProgram(project, 'tsc', tsc);
     patient(project);
-    assert.match(edit(project, 'core/lib.ts', 'a: number', 'a: string'), /^tsc reports 1 new error:\napp\/use\.ts:2: /);
+    assert.equal(edit(project, 'app/src/use.ts', 'add(1)', "import { one } from '@/one'; add(one)"), '');
+    // Only under the app's options would the second parameter lack a type.
+    assert.match(
+      edit(project, 'core/src/lib.ts', 'a: number', 'a: string, b?'),
+      /^tsc reports 1 new error:\napp\/src\/use\.ts:2: /,
+    );
     assert.deepEqual(strays(project), []);
   });
 }
@@ -91,6 +103,132 @@ test('a broken configuration and a missing checker are never taken for clean', (
     'Not checked, now or after later edits: none of pyright',
   );
 });
+
+function typeScriptProject(files) {
+  const project = makeProject({ files: { 'tsconfig.json': TSCONFIG, 'lib.ts': LIB, ...files } });
+  linkProgram(project, 'tsc', 'typescript/bin/tsc');
+  patient(project);
+  return project;
+}
+
+test('a shell command that writes a source file is an edit, also when it changes folder or fails', () => {
+  const project = typeScriptProject({ 'src/use.ts': "import { add } from '../lib';\nadd(1);\nconst old: string = 1;\n" });
+  const shell = (command, after = 'PostToolUse', cwd = project.root) => {
+    const call = { tool_name: 'Bash', tool_input: { command } };
+    project.fire('PreToolUse', call, { only });
+    execFileSync('sh', ['-c', command], { cwd: project.root });
+    return project.fire(after, { ...call, cwd }, { only }).context;
+  };
+  assert.equal(shell('cat lib.ts 2>&1 > notes.log'), '');
+  assert.ok(!project.exists('.claude/state/cache/hookline/checkers'));
+  assert.match(
+    shell('cd src && perl -pi -e "s/add.1./add()/" use.ts', 'PostToolUse', project.at('src')),
+    /^tsc reports 1 new error:\nsrc\/use\.ts:2: /,
+  );
+  assert.equal(shell('mv src/use.ts src/moved.ts'), '');
+  assert.match(
+    shell("grep -l return *.ts | xargs sed -i.bak 's/return a/return b/'", 'PostToolUseFailure'),
+    /^tsc reports 1 new error:\nlib\.ts:1: /,
+  );
+});
+
+test('the files that a command line writes are told from its other words', async () => {
+  const project = makeProject({ files: { 'src/a.ts': '', 'src/b.py': '', 'c.ts': '' } });
+  for (const [command, named, possible = []] of [
+    ["sed -i 's/a.ts/b.ts/' c.ts", ['c.ts']],
+    ["sed -i '' -E -e 's/a/b/' -e 's/c/d/' c.ts src/a.ts", ['c.ts', 'src/a.ts']],
+    ["sed -n '/-i/p' c.ts; perl -Mstrict -ne print c.ts", []],
+    ["gawk -i inplace '{ print }' c.ts", ['c.ts']],
+    ["cat > src/new.ts <<'END'\nrm c.ts\nEND", ['src/new.ts']],
+    ['cat c.ts | tee -a src/a.ts', ['src/a.ts']],
+    ['cp c.ts src', ['src/c.ts']],
+    ['git mv c.ts d.ts && rm -f src/b.py', ['c.ts', 'd.ts', 'src/b.py']],
+    ['sed -i s/a/b/ src/*.ts', [], ['src/a.ts']],
+    ["find . -name '*.ts' -exec sed -i s/a/b/ {} +", [], ['c.ts', 'src/a.ts', 'src/b.py']],
+    ['cat c.ts > "$TMPDIR/copy.ts"', []],
+  ]) {
+    const expected = { named: named.map((path) => project.at(path)), possible: possible.map((path) => project.at(path)) };
+    assert.deepEqual(await writesOf(command, project.root), expected, command);
+  }
+});
+
+test('a worktree is checked with the packages of the main checkout, unless they would mislead', () => {
+  const project = typeScriptProject({
+    'package.json': {},
+    'use.ts': "import { one } from 'dep';\nexport const two: number = one;\n",
+    'web/tsconfig.json': TSCONFIG,
+    'web/page.ts': "import { one } from 'of-web';\n",
+    'app/tsconfig.json': TSCONFIG,
+    'app/main.ts': "import { add } from 'linked/lib';\n",
+  });
+  for (const folder of ['node_modules/dep', 'web/node_modules/of-web']) project.write(`${folder}/index.d.ts`, 'export const one: 1;');
+  symlinkSync('..', project.at('node_modules/linked'));
+  project.git('worktree', 'add', '-q', WORKTREE);
+  project.write(`${WORKTREE}/tsconfig.json`, { ...TSCONFIG, include: ['*.ts'] });
+
+  assert.match(edit(project, `${WORKTREE}/use.ts`, 'number', 'string'), /^tsc reports 1 new error:\nuse\.ts:2: /);
+  assert.match(edit(project, `${WORKTREE}/web/page.ts`, /$/, 'one;'), /^Not checked, now .* no packages of its own/);
+  assert.equal(edit(project, `${WORKTREE}/web/page.ts`, /$/, "import { one as more } from 'of-web';"), '');
+  project.edit(`${WORKTREE}/lib.ts`, 'add', 'sum');
+  assert.match(edit(project, `${WORKTREE}/app/main.ts`, 'add', 'sum'), /^Not checked, now .* main checkout's sources/);
+});
+
+test('a switch of branch and a merge each give a new baseline, also with reftables', () => {
+  const project = makeProject({ git: false, files: { 'tsconfig.json': TSCONFIG, 'lib.ts': LIB, '.gitignore': '.claude' } });
+  // A git before 2.45 ignores this variable.
+  execFileSync('git', ['init', '-q'], { cwd: project.root, env: { ...project.env, GIT_DEFAULT_REF_FORMAT: 'reftable' } });
+  linkProgram(project, 'tsc', 'typescript/bin/tsc');
+  patient(project);
+  project.commit('Start');
+  for (const branch of ['one', 'two']) {
+    project.git('checkout', '-q', '-b', branch);
+    project.write(`${branch}.ts`, `export const ${branch}: number = 'old';`);
+    project.commit('Break it');
+  }
+  project.git('checkout', '-q', 'main');
+  assert.equal(edit(project, 'lib.ts', /^/, '\n'), '');
+  project.git('checkout', '-q', 'one');
+  assert.equal(edit(project, 'lib.ts', /^/, '\n'), '');
+  project.git('merge', '-q', 'two');
+  assert.match(edit(project, 'lib.ts', 'return a', 'return b'), /^tsc reports 1 new error:\nlib\.ts:3: /);
+});
+
+/** The frameworks' checkers load TypeScript as a library, so each is copied to where that means version 5. */
+function installBesideTypeScript5(project, checker, packages) {
+  mkdirSync(project.at('node_modules'), { recursive: true });
+  cpSync(join(REPO, 'node_modules', checker), project.at('node_modules', checker), { recursive: true });
+  symlinkSync(join(REPO, 'node_modules/typescript5'), project.at('node_modules/typescript'));
+  for (const name of packages) symlinkSync(join(REPO, 'node_modules', name), project.at('node_modules', name));
+  const { bin } = JSON.parse(project.read(`node_modules/${checker}/package.json`));
+  linkProgram(project, checker, project.at('node_modules', checker, bin[checker] ?? bin));
+  return { NODE_PATH: join(REPO, 'node_modules') };
+}
+
+const FOR_BUNDLER = { compilerOptions: { ...TSCONFIG.compilerOptions, lib: ['es2020'], target: 'es2020', module: 'preserve' } };
+
+for (const [framework, checker] of [
+  ['vue', 'vue-tsc'],
+  ['svelte', 'svelte-check'],
+]) {
+  withTool(checker, () => {
+    const component = `A.${framework}`;
+    const project = typeScriptProject({
+      'tsconfig.json': FOR_BUNDLER,
+      'package.json': { dependencies: { [framework]: '*' } },
+      [component]: '<script setup lang="ts">\nimport { add } from \'./lib\';\nadd(1);\n</script>\n',
+    });
+    project.write('node_modules/other/index.js', '');
+    const importing = `import A from './${component}';\nexport { A };\n`;
+    assert.equal(edit(project, 'lib.ts', /$/, importing, { PATH: dirname(process.execPath) }), '');
+
+    const env = installBesideTypeScript5(project, checker, [framework]);
+    assert.match(
+      edit(project, 'lib.ts', 'a: number', 'a: string', env),
+      new RegExp(`^${checker} reports 1 new error:\nA\\.${framework}:3: error TS2345[^\n]*$`),
+    );
+    assert.deepEqual(strays(project), []);
+  });
+}
 
 test('a slow checker runs one at a time, is ended, says "not checked", and runs at Stop', async () => {
   const project = makeProject({ files: { 'a.x': 'fine' } });
@@ -134,21 +272,75 @@ const PYTHON = {
   'use.py': 'from lib import add\n\nadd(1)\n',
 };
 
-for (const [name, files] of [
-  ['pyright', {}],
-  ['mypy', { 'mypy.ini': '[mypy]\n' }],
+/** Makes a virtual environment with the package `dep`, and with `src` installed as editable. */
+function makeEnvironment(project) {
+  const folder = project.at('.venv');
+  execFileSync('python3', ['-m', 'venv', '--without-pip', folder]);
+  const packages = execFileSync(join(folder, 'bin/python'), ['-c', 'import site; print(site.getsitepackages()[0])']);
+  const files = { 'dep/__init__.py': 'one = 1\n', 'dep/py.typed': '', 'own.pth': project.at('src') };
+  for (const [file, text] of Object.entries(files)) project.write(join(String(packages).trim(), file), text);
+  return String(packages).trim();
+}
+
+for (const [name, settings] of [
+  ['pyright', '[tool.pyright]\ninclude = ["src"]\n'],
+  ['mypy', '[tool.mypy]\nfiles = ["src"]\n'],
 ]) {
   withTool(name, (program) => {
-    const project = makeProject({ files: { ...PYTHON, ...files } });
+    const project = makeProject({
+      files: {
+        'pyproject.toml': settings,
+        '.gitignore': '.venv\n',
+        'src/lib.py': PYTHON['lib.py'],
+        'src/use.py': PYTHON['use.py'],
+        'shared/kit/__init__.py': '',
+        'shared/kit/py.typed': '',
+        'examples/a/demo.py': 'x = 1\n',
+        'examples/b/demo.py': '',
+      },
+    });
+    const packages = makeEnvironment(project);
     linkProgram(project, name, program);
     patient(project);
     assert.match(
-      edit(project, 'lib.py', 'def add(a: int)', '\ndef add(a: int, b: int)'),
-      new RegExp(`^${name} reports 1 new error:\nuse\\.py:3: [^\n]*$`),
+      edit(project, 'src/lib.py', 'def add(a: int)', 'import dep\nprint(dep.one)\ndef add(a: int, b: int)'),
+      new RegExp(`^${name} reports 1 new error:\nsrc/use\\.py:3: [^\n]*$`),
     );
-    assert.deepEqual(strays(project), []);
+    includesAll(edit(project, 'examples/a/demo.py', 'x', 'x: str'), `${name} leaves out examples/a/demo.py`);
+
+    // A worktree borrows the environment, as long as that does not lead to the main checkout's sources.
+    project.git('worktree', 'add', '-q', WORKTREE);
+    assert.match(
+      edit(project, `${WORKTREE}/src/use.py`, 'add(1)', 'import dep\n\nadd(dep.one, 2)'),
+      new RegExp(`^${name} reports 1 new error:\nsrc/use\\.py:5: [^\n]*$`),
+    );
+    project.write(join(packages, 'kit.pth'), project.at('shared'));
+    project.write(`${WORKTREE}/shared/kit/__init__.py`, 'two = 2\n');
+    const said = edit(project, `${WORKTREE}/src/use.py`, 'add(dep.one, 2)', 'import kit\nadd(dep.one + kit.two)');
+    includesAll(said, `Not checked: ${name} reads the main checkout's sources`);
+    assert.deepEqual(strays(project), ['!! .venv/']);
   });
 }
+
+test("the environment is uv's, Poetry's or the active one, and a project without its own says so", async () => {
+  const project = makeProject({ files: { 'uv/uv.lock': '', 'uv/pyproject.toml': '', 'po/poetry.lock': '', 'po/pyproject.toml': '' } });
+  const program = (path, body = '') => chmodSync(project.write(path, `#!/bin/sh\n${body}`), 0o755);
+  for (const path of ['uv/custom', 'of-poetry', 'active']) program(`${path}/bin/python`);
+  program('node_modules/.bin/pyright');
+  program('node_modules/.bin/poetry', `echo "${project.at('of-poetry')}"`);
+  const environmentOf = async (file, variables) => {
+    const { env } = process;
+    process.env = { ...project.env, ...variables };
+    const plan = planChecks([project.at(file)], { root: project.root, trust: [] });
+    const [{ job }] = (await plan.finally(() => (process.env = env))).checks;
+    return job.python ?? job.lacksPackages;
+  };
+  const active = { VIRTUAL_ENV: project.at('active') };
+  assert.equal(await environmentOf('uv/a.py', { ...active, UV_PROJECT_ENVIRONMENT: 'custom' }), project.at('uv/custom/bin/python'));
+  assert.equal(await environmentOf('po/a.py', {}), project.at('of-poetry/bin/python'));
+  assert.equal(await environmentOf('a.py', active), project.at('active/bin/python'));
+  assert.equal(await environmentOf('uv/a.py', {}), true);
+});
 
 withTool('ruff', () => {
   const project = makeProject({
@@ -164,6 +356,7 @@ withTool('go', () => {
     files: {
       'go.mod': 'module example.com/m\n\ngo 1.18\n',
       'lib/lib.go': 'package lib\n\nfunc Add(a int) int { a = a; return a }\n',
+      'lib/off.go': '//go:build never\n\npackage lib\n',
       'main.go': 'package main\n\nimport "example.com/m/lib"\n\nfunc main() { lib.Add(1) }\n',
     },
   });
@@ -173,6 +366,7 @@ withTool('go', () => {
     /^go reports 1 new error:\nmain\.go:5: not enough arguments/,
   );
   assert.match(edit(project, 'main.go', /$/, 'var B int = "text"\n'), /^go reports 1 new error:\nmain\.go:6: /);
+  includesAll(edit(project, 'lib/off.go', /$/, 'var C int = "text"\n'), 'go leaves out lib/off.go');
   assert.deepEqual(strays(project), []);
 });
 

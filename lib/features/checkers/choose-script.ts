@@ -22,7 +22,7 @@ export async function forScript(search: Search): Promise<Choice> {
 
   const configs = checker === 'svelte-check' ? ['tsconfig.json', 'jsconfig.json'] : ['tsconfig.json'];
   const cwd = nearestWith(site.root, file, ...configs);
-  if (!cwd) return without('there is no tsconfig.json.');
+  if (!cwd) return /\.[cm]?tsx?$/.test(file) ? without('there is no tsconfig.json.') : NOTHING;
   if (dependsOn(manifest, 'nuxt')) return without('only `nuxt typecheck` has the types that Nuxt generates.');
   // Both load plugins or settings that are the project's code.
   if (checker !== 'tsc' && isUserWide() && !trust.includes(checker)) return without(untrusted(checker));

@@ -7,18 +7,18 @@ import type { Writes } from './shell-writes.ts';
 /** Each file, with the stamp that it had before the call. */
 type Stamps = Record<string, string>;
 
-const memoOf = (session: Session, callId = ''): Memo<{ stamps: Stamps }> =>
-  session.memo(`writes-${shortHash(callId)}`, { stamps: {} });
+const memoOf = (session: Session, call: string): Memo<{ stamps: Stamps }> =>
+  session.memo(`writes-${shortHash(call)}`, { stamps: {} });
 
-export function noteWrites(session: Session, callId: string | undefined, { named, possible }: Writes): void {
+export function noteWrites(session: Session, call: string, { named, possible }: Writes): void {
   const files = [...named, ...possible];
   if (files.length === 0) return;
-  memoOf(session, callId).update(() => ({ stamps: Object.fromEntries(files.map((file) => [file, stampOf(file)])) }));
+  memoOf(session, call).update(() => ({ stamps: Object.fromEntries(files.map((file) => [file, stampOf(file)])) }));
 }
 
 /** Those of the noted files that the call has changed, made or removed. */
-export function takeWrites(session: Session, callId: string | undefined): string[] {
-  const memo = memoOf(session, callId);
+export function takeWrites(session: Session, call: string): string[] {
+  const memo = memoOf(session, call);
   const noted = Object.entries(memo.read().stamps);
   if (noted.length) memo.update(() => ({ stamps: {} }));
   return noted.filter(([file, stamp]) => stampOf(file) !== stamp).map(([file]) => file);

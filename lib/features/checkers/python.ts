@@ -1,16 +1,16 @@
 /** The checkers for Python. None may download anything or write in the tree. */
-import { delimiter, dirname, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { printable } from '../../text.ts';
 import type { Outcome } from '../../time-limit.ts';
 import { errorsOnly, type Job, orFailure, parseLines, type Report, type Tools } from './checker.ts';
-import { editablesIn } from './virtual-environment.ts';
 
-export async function checkPyright(job: Job, { run }: Tools): Promise<Report> {
-  const { program, python } = job;
+const NO_BYTECODE = { PYTHONDONTWRITEBYTECODE: '1' };
+
+export async function checkPyright({ program, python }: Job, { run }: Tools): Promise<Report> {
   // Only these two flags together make it name the files that it checked, and they rule out JSON.
   const outcome = await run([program, '--verbose', '--stats', ...(python ? ['--pythonpath', python] : [])], {
-    ...variablesFor(job),
+    ...NO_BYTECODE,
     // The PyPI wrapper would otherwise ask for the latest version, and fetch it.
     PYRIGHT_PYTHON_IGNORE_WARNINGS: '1',
     npm_config_offline: 'true',
@@ -24,11 +24,10 @@ export async function checkPyright(job: Job, { run }: Tools): Promise<Report> {
   return { ...orFailure(errors, lastWords), covered: setOf(checked) };
 }
 
-export async function checkMypy(job: Job, { run, cache }: Tools): Promise<Report> {
-  const { program, cwd, python } = job;
+export async function checkMypy({ program, cwd, python }: Job, { run, cache }: Tools): Promise<Report> {
   const flags = ['--cache-dir', cache, '--verbose', '--no-pretty', '--no-color-output', '--no-install-types'];
   if (python && dirname(python) !== dirname(program)) flags.push('--python-executable', python);
-  const mypy = (...targets: string[]): Promise<Outcome> => run([program, ...flags, ...targets], variablesFor(job));
+  const mypy = (...targets: string[]): Promise<Outcome> => run([program, ...flags, ...targets], NO_BYTECODE);
 
   // A target on the command line would replace those of the configuration.
   const configured = await mypy();
@@ -53,9 +52,3 @@ export async function checkRuff({ program, cwd, args = [] }: Job, { run }: Tools
 
 /** A checker that names no file at all words its log in a way that we do not know. */
 const setOf = (files: string[]): Set<string> | undefined => (files.length ? new Set(files) : undefined);
-
-function variablesFor({ site, python }: Job): Record<string, string> {
-  const editables = site && python ? editablesIn(site, python) : [];
-  const path = [...editables, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
-  return { PYTHONDONTWRITEBYTECODE: '1', ...(path ? { PYTHONPATH: path } : {}) };
-}

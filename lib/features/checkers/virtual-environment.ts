@@ -1,13 +1,12 @@
 /** Finds the virtual environment that a Python project's own commands run in. */
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isInside } from '../../files/folders.cjs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { listFolder } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';
 import { isUserWide } from '../../runtime/user-wide.ts';
-import { foldersUpTo, type Job, type Site } from './checker.ts';
+import { foldersUpTo, type Job } from './checker.ts';
 import { admit, findProgram, type Search } from './search.ts';
-import { inMain, isCodeOf } from './sites.ts';
+import { inMain } from './sites.ts';
 
 const INTERPRETER = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
 /** A project with one of these has an environment, or needs one. */
@@ -54,17 +53,13 @@ async function askPoetry(folder: string, search: Search): Promise<string | undef
   return exitCode === 0 ? output.split(/\r?\n/).findLast(existsSync) : undefined;
 }
 
-/** An editable install points at the main checkout's sources. These are the worktree's copies of them. */
-export function editablesIn(site: Site, python: string): string[] {
-  if (site.root === site.main) return [];
+/** The folders of the packages that are installed as editable. */
+export function editablesOf(python: string): string[] {
   const environment = dirname(dirname(python));
   const libraries = [...listFolder(join(environment, 'lib')).map((version) => join('lib', version)), 'Lib'];
   const pathFiles = libraries.flatMap((library) => {
     const packages = join(environment, library, 'site-packages');
     return listFolder(packages).flatMap((name) => (name.endsWith('.pth') ? join(packages, name) : []));
   });
-  return pathFiles
-    .flatMap((file) => readText(file)?.split(/\r?\n/) ?? [])
-    .filter((path) => isAbsolute(path) && isCodeOf(site.main, path) && !isInside(site.root, path))
-    .map((path) => join(site.root, relative(site.main, path)));
+  return pathFiles.flatMap((file) => readText(file)?.split(/\r?\n/) ?? []).filter(isAbsolute);
 }

@@ -1,0 +1,89 @@
+/**
+ * Holds post-edit-diagnostics against a project's own command, on generated edits to a clean checkout.
+ * Usage: tsx tests/bench/diagnostics.ts FOLDER COUNT COMMAND PATHSPEC...
+ */
+import { spawnSync } from 'node:child_process';
+import { extname, resolve } from 'node:path';
+import { projectAt, tempFolder } from '../support/project.ts';
+
+type Change = (text: string) => string;
+
+const append = (code: string): Change => (text) => `${text}\n${code}\n`;
+const replace = (from: RegExp, to: string): Change => (text) => text.replace(from, to);
+const inScript = (code: string): Change => replace(/<\/script>/, `\n${code}\n</script>`);
+
+/** Some are meant to be harmless and some to break. Which they are is for the project's command to say. */
+const CHANGES: Record<string, Change[]> = {
+  '.py': [
+    replace(/^(def |class )/m, '# A note.\n$1'),
+    replace(/^(def|class) (\w+)/m, '$1 $2_renamed'),
+    append('\ndef _added() -> str:\n    import pytest\n\n    return pytest.__version__'),
+    append('\ndef _added() -> int:\n    return "text"'),
+    append('\ndef _added(a: int) -> int:\n    return a + 1'),
+    replace(/^(def \w+\()/m, '$1extra: int, '),
+    replace(/^import .*\n/m, ''),
+  ],
+  '.go': [
+    replace(/^func /m, '// A note.\nfunc '),
+    replace(/^func (\w+)/m, 'func $1Renamed'),
+    append('func added(a int) int { return a + 1 }'),
+    append('var added int = "text"'),
+    append('var added = NewFlagSet("name", ContinueOnError)'),
+    replace(/^(func \w+\()/m, '$1extra int, '),
+    replace(/^\t"\w+"\n/m, ''),
+  ],
+  '.ts': [
+    replace(/^(export|const) /m, '// A note.\n$1 '),
+    replace(/^export (const|function|type|default) (\w+)/m, 'export $1 $2Renamed'),
+    append('export function added(a: number): number { return a + 1 }'),
+    append("export const added: number = 'text'"),
+    replace(/^import (.*\{ ?)(\w+)(.* from '.*').*/m, '$&\nexport $1$2 as again$3'),
+    replace(/^import .* from .*\n/m, ''),
+  ],
+  '.vue': [inScript('// A note.'), inScript("const added: number = 'text'"), replace(/^import .* from .*\n/m, '')],
+  '.svelte': [inScript('// A note.'), inScript('let added = ;'), inScript('const added = 1;'), append('{#if}')],
+};
+
+const [folder = '.', count = '20', command = '', ...pathspecs] = process.argv.slice(2);
+const project = projectAt(resolve(folder), process.env.HOME ?? tempFolder());
+const files = project.git('ls-files', ...pathspecs).split('\n');
+const passes = (): boolean => spawnSync(command, { cwd: project.root, shell: true }).status === 0;
+if (!passes()) throw new Error(`\`${command}\` must pass before the edits.`);
+project.options({ 'post-edit-diagnostics': { editSeconds: 300, timeoutSeconds: 300 } });
+
+/** Every other edit is made by the shell. */
+function editAndListen(file: string, text: string, turn: number): string {
+  const call =
+    turn % 2
+      ? { tool_name: 'Bash', tool_input: { command: `cat > '${file}' <<'END'\n${text}\nEND` } }
+      : { tool_name: 'Edit', tool_input: { file_path: project.at(file) } };
+  const fire = (event: string): string =>
+    project.fire(event, { ...call, session_id: `bench${process.pid}` }, { only: ['post-edit-diagnostics'] }).context;
+  fire('PreToolUse');
+  project.write(file, text);
+  return fire('PostToolUse');
+}
+
+const tally = { valid: { silent: 0, error: 0, unchecked: 0 }, breaking: { silent: 0, error: 0, unchecked: 0 } };
+const sumOf = (kind: keyof typeof tally): number => Object.values(tally[kind]).reduce((sum, each) => sum + each);
+const isFull = (kind: keyof typeof tally): boolean => sumOf(kind) >= Number(count);
+
+for (let turn = 0; !(isFull('valid') && isFull('breaking')) && turn < 50 * Number(count); turn++) {
+  const file = files[(turn * 13) % files.length] ?? '';
+  const changes = CHANGES[extname(file)] ?? [];
+  const before = project.read(file);
+  const after = changes[turn % changes.length]?.(before) ?? before;
+  if (after === before) continue;
+  project.write(file, after);
+  const kind = passes() ? 'valid' : 'breaking';
+  project.write(file, before);
+  if (isFull(kind)) continue;
+
+  const said = editAndListen(file, after, sumOf(kind));
+  project.write(file, before);
+
+  const answer = said.includes(' new error') ? 'error' : said ? 'unchecked' : 'silent';
+  tally[kind][answer]++;
+  console.log(kind, answer, file, said.slice(0, 160).replaceAll('\n', ' '));
+}
+console.table(tally);

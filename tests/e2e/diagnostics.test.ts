@@ -1,0 +1,32 @@
+import { test } from 'node:test';
+import { runClient } from '../support/client.ts';
+import { bash, call } from '../support/model.ts';
+import { includesAll, installedProject } from '../support/project.ts';
+import { linkProgram, TSCONFIG } from '../support/sources.ts';
+
+test('the model hears of the errors that it makes with sed, in a command that fails, and in a worktree', async () => {
+  const project = installedProject({
+    init: ['--only', 'post-edit-diagnostics'],
+    files: { 'tsconfig.json': TSCONFIG, 'src/a.ts': 'const a: number = 1;\nconst b: number = 2;\nconst c: number = 3;\n' },
+  });
+  linkProgram(project, 'tsc', 'typescript/bin/tsc');
+  project.options({ 'post-edit-diagnostics': { editSeconds: 60 } });
+  const file_path = project.at('.claude/worktrees/task/src/a.ts');
+  const { main } = await runClient(
+    project,
+    'Break things',
+    {
+      main: [
+        bash('cd src && sed -i.bak s/1/true/ a.ts'),
+        bash('sed -i.bak s/2/true/ a.ts && false'),
+        call('EnterWorktree', { name: 'task' }),
+        call('Read', { file_path }),
+        call('Edit', { file_path, old_string: '3', new_string: 'true' }),
+      ],
+    },
+    { tools: 'Bash,Read,Edit,EnterWorktree' },
+  );
+  includesAll(main[1].latest, 'tsc reports 1 new error:\nsrc/a.ts:1: error TS2322');
+  includesAll(main[2].latest, 'tsc reports 1 new error:\nsrc/a.ts:2: error TS2322');
+  includesAll(main[5].latest, 'tsc reports 1 new error:\nsrc/a.ts:3: error TS2322');
+});
