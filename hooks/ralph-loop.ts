@@ -34,6 +34,7 @@ import {
   type Run,
   readList,
   readTaskList,
+  removeSpentWorktrees,
   restartCommand,
   running,
   summary,
@@ -125,13 +126,16 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     const { run, verdict } =
       changeRun(session, (run) => ({ run: Object.assign(run, { claims, scheduled }), verdict: atStop(run) })) ?? {};
     if (!run || verdict === 'wait') return;
-    if (verdict === 'end') return notice(`${summary(run)}${claimsNote(run, claims)}`);
-    return [started, keepGoing(`${progressLine(run)}.\n${await nextStep(run)}`)];
+    if (verdict === 'ask') return [started, keepGoing(`${progressLine(run)}.\n${await nextStep(run)}`)];
+    await removeSpentWorktrees(session.project, run);
+    return notice(`${summary(run)}${claimsNote(run, claims)}`);
   },
 
-  // No Stop follows an API error. The client shows the error and none of our output, so the next prompt tells the rest.
+  // No Stop follows an API error. Only a terminal with notifications shows this notice, so the next prompt tells it too.
   StopFailure({ error, agent_id }, { session }) {
-    if (!agent_id && activeRun(session)) pause(session, error || 'unknown');
+    if (agent_id || !activeRun(session)) return;
+    pause(session, error || 'unknown');
+    return notice(`Ralph is paused by an API error (${error || 'unknown'}). To go on: /ralph`);
   },
 });
 

@@ -1,17 +1,19 @@
 /** The scripts of an install or of the package, as the commands see them. */
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { loadersOf, stampOf } from '../../../lib/launch.cjs';
-import { commandLine, type Project } from '../../../lib/project.ts';
-import { eventsOf } from '../../../lib/runtime/handlers.ts';
+import { commandLine, openProject, type Project } from '../../../lib/project.ts';
+import type { Failure } from '../../../lib/runtime/bundle.cjs';
+import { asWired, eventsOf } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
 import { type Config, loadConfig, resolveOptions, switchOf } from '../../../lib/runtime/options.ts';
 import { requirePackages } from '../../../lib/runtime/packages.cjs';
+import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { didYouMean } from '../../../lib/text.ts';
 import type { Wiring } from './settings.ts';
-import type { Target } from './target.ts';
+import { findRoot, type Target } from './target.ts';
 
 export const scriptFile = (dir: string, name: string): string => join(dir, 'hooks', `${name}.ts`);
 
@@ -23,6 +25,9 @@ export function scriptNames(dir: string): string[] {
     .flatMap((file) => /^([\w-][\w.-]*)\.ts$/.exec(file)?.[1] ?? [])
     .sort();
 }
+
+/** Every hook of the release. A light install has the template, but not all the scripts. */
+export const shippedNames = (): string[] => [...new Set(readEntries(TEMPLATE).flatMap(({ names }) => names))];
 
 export async function requireScript(dir: string, name: string): Promise<void> {
   const known = scriptNames(dir);
@@ -44,16 +49,20 @@ export async function loadScript(dir: string, name: string): Promise<Hook> {
     loaded = { stamp, loaders: loadersOf(files) };
   }
   const load = (await loaded.loaders)[names.indexOf(name)];
-  const script = await load?.().catch(({ message, place }) =>
-    Promise.reject(new Error((place ? `${place}: ${message}` : message) + hintFor(dir, message))),
-  );
+  const script = await load?.().catch((failure) => Promise.reject(loadError(dir, failure)));
   if (!script?.default) throw new Error('it must `export default defineHook(import.meta, { … })`');
   return script.default;
 }
 
-function hintFor(dir: string, message: string): string {
-  const mayBeLeftOut = message.startsWith('Could not resolve') && readJsonc(join(dir, 'installed.json'))?.light;
-  return mayBeLeftOut ? '. If this light install left that out, `add` or `update` from the package brings it.' : '';
+export type LoadError = Error & Pick<Failure, 'lacksImport'>;
+
+function loadError(dir: string, { message, place, lacksImport }: Failure): LoadError {
+  const cause = place ? `${place}: ${message}` : message;
+  const mayBeLeftOut = lacksImport && readJsonc(join(dir, 'installed.json'))?.light;
+  const hint = mayBeLeftOut
+    ? '. If this light install left that out, `add` or `update` from the package brings it.'
+    : '';
+  return Object.assign(new Error(cause + hint), { lacksImport });
 }
 
 /** The first sentence of the comment at the top of a script. */
@@ -64,6 +73,15 @@ export function purposeOf(dir: string, name: string): string {
 /** The options that an install's hooks get in this project. */
 export const configOf = (target: Target | undefined, project: Project): Config =>
   loadConfig(project, target?.scope === 'user' ? target.configDir : undefined);
+
+/** A script as the settings should have it, under the options that it has now. */
+export async function loadWired(target: Target, name: string): Promise<Hook> {
+  const hook = await loadScript(target.dir, name);
+  if (!hook.wiring) return hook;
+  const root = target.scope === 'user' ? findRoot() : dirname(target.configDir);
+  const { options } = await resolveOptions(configOf(target, openProject(root)), name, hook);
+  return asWired(hook, options);
+}
 
 /** A line for each script that is switched off although one that is on needs it. */
 export async function unmetNeeds(target: Target, project: Project): Promise<{ name: string; message: string }[]> {

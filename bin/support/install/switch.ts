@@ -10,9 +10,10 @@ import { asFields } from '../../../lib/values.ts';
 import { requireOwnInstall } from './files.ts';
 import { adjustMatchers } from './matchers.ts';
 import { buildBundles } from './packages.ts';
-import { loadScript, wiringFor } from './scripts.ts';
+import { loadWired, wiringFor } from './scripts.ts';
 import { wire } from './settings.ts';
-import type { Target } from './target.ts';
+import { readReceipt, type Target, writeReceipt } from './target.ts';
+import { miscasedTools } from './tool-names.ts';
 
 /** Sets a hook's `enabled` option, in the project or for the user, and gives the file. */
 export function setEnabled(target: Target, root: string, name: string, enabled: boolean, user = false): string {
@@ -28,13 +29,22 @@ export function setEnabled(target: Target, root: string, name: string, enabled: 
 /** Wires a script to every event that it handles, and gives the events that were missing. */
 export async function wireScript(target: Target, name: string): Promise<string[]> {
   requireOwnInstall(target);
-  const hook = await loadScript(target.dir, name);
+  const hook = await loadWired(target, name);
   const slip = (await unknownHandlers(hook)).find(({ isMisspelt }) => isMisspelt);
   if (slip) throw new Error(`${name}: ${slip.message}`);
+  for (const warning of miscasedTools(name, hook)) console.error(`Warning: ${warning}`);
   const wiring = wiringFor(name, hook);
   const wired = readEntries(target.settingsFile).filter(({ names }) => names.includes(name));
   const isRewired = editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring));
-  await adjustMatchers(target);
-  if (isRewired) await buildBundles(target);
+  forgetUnwired(target, name);
+  const isAdjusted = await adjustMatchers(target);
+  if (isRewired || isAdjusted) await buildBundles(target);
   return Object.keys(wiring).filter((event) => !wired.some((entry) => entry.event === event));
+}
+
+function forgetUnwired(target: Target, name: string): void {
+  const receipt = readReceipt(target);
+  if (!receipt?.unwired) return;
+  const others = receipt.unwired.filter((each) => each !== name);
+  writeReceipt(target, { ...receipt, unwired: others.length ? others : undefined });
 }

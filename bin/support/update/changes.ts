@@ -57,7 +57,8 @@ export const CHANGES: Changes[] = [
         'It takes --commit, and scheduled prompts do not pause a run. A check may hold a secret, which is not stored.',
       'ralph-monitor': 'Snapshots tell what a worker changed, and workers in worktrees and teammates are tracked.',
       'ralph-task-monitor':
-        'A task is verified only on evidence, and one whose tests were weakened is held for review.',
+        'A task is verified only on evidence, and one whose tests were weakened is held for review. Without ours, --commit makes no commits and work in worktrees is not brought in.',
+      'ralph-watchdog': 'Workers in worktrees and teammates are known from their launch.',
       'roadmap-auto-update':
         'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
       'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
@@ -65,8 +66,10 @@ export const CHANGES: Changes[] = [
         "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
       'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
+      'smart-search-router': 'It adds to the real result of a search, and no longer refuses it.',
       'smarter-everyday': "A teammate's standing note is still told after its files have changed.",
-      'tldr-read-enforcer': 'Its advice tells a damaged grammar from a missing one.',
+      'tldr-read-enforcer':
+        'An outline is an ordinary result and no denial, is given from 20,000 bytes, and has the bodies that the agent is after.',
       'tree-invalidate': 'A Bash parser tells which commands reshape the project, so fewer of them rebuild the map.',
     },
   },
