@@ -52,8 +52,11 @@ interface Limits {
 
 const MAX_OUTPUT_CHARS = 16 << 20;
 
-/** Waits on a pipe from us, and kills its whole process group when that closes. It does so even if we get SIGKILL. */
-const SUPERVISOR = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+/**
+ * Waits on a pipe from us, and kills its whole process group when that closes. It does so even if we get SIGKILL.
+ * The two outputs share a pipe, since a piece of one could otherwise land in the middle of a line of the other.
+ */
+const SUPERVISOR = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&1';
 
 /**
  * Runs a user's check or compiler so that neither it nor its children outlive the time limit, or us. A string is run by

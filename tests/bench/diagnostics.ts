@@ -8,8 +8,14 @@ import { projectAt, tempFolder } from '../support/project.ts';
 
 type Change = (text: string) => string;
 
-const append = (code: string): Change => (text) => `${text}\n${code}\n`;
-const replace = (from: RegExp, to: string): Change => (text) => text.replace(from, to);
+const append =
+  (code: string): Change =>
+  (text) =>
+    `${text}\n${code}\n`;
+const replace =
+  (from: RegExp, to: string): Change =>
+  (text) =>
+    text.replace(from, to);
 const inScript = (code: string): Change => replace(/<\/script>/, `\n${code}\n</script>`);
 
 /** Some are meant to be harmless and some to break. Which they are is for the project's command to say. */
@@ -45,7 +51,9 @@ const CHANGES: Record<string, Change[]> = {
 };
 
 const [folder = '.', count = '20', command = '', ...pathspecs] = process.argv.slice(2);
-const project = projectAt(resolve(folder), process.env.HOME ?? tempFolder());
+const project = projectAt(resolve(folder), tempFolder());
+// Go would look for its modules and its build cache in the temporary home.
+Object.assign(project.env, { GOMODCACHE: process.env.GOMODCACHE, GOCACHE: process.env.GOCACHE });
 const files = project.git('ls-files', ...pathspecs).split('\n');
 const passes = (): boolean => spawnSync(command, { cwd: project.root, shell: true }).status === 0;
 if (!passes()) throw new Error(`\`${command}\` must pass before the edits.`);
@@ -62,6 +70,11 @@ function editAndListen(file: string, text: string, turn: number): string {
   fire('PreToolUse');
   project.write(file, text);
   return fire('PostToolUse');
+}
+
+function kindOf(said: string): 'error' | 'unchecked' | 'silent' {
+  if (said.includes(' new error')) return 'error';
+  return said ? 'unchecked' : 'silent';
 }
 
 const tally = { valid: { silent: 0, error: 0, unchecked: 0 }, breaking: { silent: 0, error: 0, unchecked: 0 } };
@@ -82,7 +95,7 @@ for (let turn = 0; !(isFull('valid') && isFull('breaking')) && turn < 50 * Numbe
   const said = editAndListen(file, after, sumOf(kind));
   project.write(file, before);
 
-  const answer = said.includes(' new error') ? 'error' : said ? 'unchecked' : 'silent';
+  const answer = kindOf(said);
   tally[kind][answer]++;
   console.log(kind, answer, file, said.slice(0, 160).replaceAll('\n', ' '));
 }

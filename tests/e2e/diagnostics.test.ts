@@ -7,7 +7,10 @@ import { linkProgram, TSCONFIG } from '../support/sources.ts';
 test('the model hears of the errors that it makes with sed, in a command that fails, and in a worktree', async () => {
   const project = installedProject({
     init: ['--only', 'post-edit-diagnostics'],
-    files: { 'tsconfig.json': TSCONFIG, 'src/a.ts': 'const a: number = 1;\nconst b: number = 2;\nconst c: number = 3;\n' },
+    files: {
+      'tsconfig.json': TSCONFIG,
+      'src/a.ts': 'const a: number = 1;\nconst b: number = 2;\nconst c: number = 3;\n',
+    },
   });
   linkProgram(project, 'tsc', 'typescript/bin/tsc');
   project.options({ 'post-edit-diagnostics': { editSeconds: 60 } });

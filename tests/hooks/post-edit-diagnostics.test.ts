@@ -55,14 +55,22 @@ for (const [version, tsc] of [
       edit(project, 'lib.ts', /^/, "export const fresh: number = 'text';"),
       /^tsc reports 1 new error:\nlib\.ts:1: /,
     );
-    includesAll(edit(project, 'skip.ts', 'a', 'b'), 'Not checked, now or after later edits: no tsconfig includes skip.ts');
+    includesAll(
+      edit(project, 'skip.ts', 'a', 'b'),
+      'Not checked, now or after later edits: no tsconfig includes skip.ts',
+    );
     assert.deepEqual(strays(project), []);
   });
 
   test(`with TypeScript ${version}, an edit is checked in the projects that refer to it, with nothing built`, () => {
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is tsc's variable
     const own = '${configDir}/src';
-    const compilerOptions = { ...TSCONFIG.compilerOptions, composite: true, outDir: 'dist', paths: { '@/*': [`${own}/*`] } };
+    const compilerOptions = {
+      ...TSCONFIG.compilerOptions,
+      composite: true,
+      outDir: 'dist',
+      paths: { '@/*': [`${own}/*`] },
+    };
     const project = makeProject({
       files: {
         'tsconfig.json': { files: [], references: [{ path: 'app' }] },
@@ -112,7 +120,9 @@ function typeScriptProject(files) {
 }
 
 test('a shell command that writes a source file is an edit, also when it changes folder or fails', () => {
-  const project = typeScriptProject({ 'src/use.ts': "import { add } from '../lib';\nadd(1);\nconst old: string = 1;\n" });
+  const project = typeScriptProject({
+    'src/use.ts': "import { add } from '../lib';\nadd(1);\nconst old: string = 1;\n",
+  });
   const shell = (command, after = 'PostToolUse', cwd = project.root) => {
     const call = { tool_name: 'Bash', tool_input: { command } };
     project.fire('PreToolUse', call, { only });
@@ -146,8 +156,17 @@ test('the files that a command line writes are told from its other words', async
     ['sed -i s/a/b/ src/*.ts', [], ['src/a.ts']],
     ["find . -name '*.ts' -exec sed -i s/a/b/ {} +", [], ['c.ts', 'src/a.ts', 'src/b.py']],
     ['cat c.ts > "$TMPDIR/copy.ts"', []],
+    ['node c.ts > "$log"; rm "$log"', []],
+    ['sed -i s/a/b/ $(git ls-files "*.ts")', [], ['c.ts', 'src/a.ts', 'src/b.py']],
+    ['sed -i s/a/b/ $(grep -rl a src/)', [], ['c.ts', 'src/a.ts', 'src/b.py']],
+    ['sed -i s/a/b/ missing/*.ts c.ts/*.ts', []],
+    ['pushd src && ls && popd && rm c.ts', ['c.ts']],
+    ['cd ~/work && rm a.ts "$HOME/b.ts"', [join(homedir(), 'work/a.ts'), join(homedir(), 'b.ts')]],
   ]) {
-    const expected = { named: named.map((path) => project.at(path)), possible: possible.map((path) => project.at(path)) };
+    const expected = {
+      named: named.map((path) => project.at(path)),
+      possible: possible.map((path) => project.at(path)),
+    };
     assert.deepEqual(await writesOf(command, project.root), expected, command);
   }
 });
@@ -161,7 +180,8 @@ test('a worktree is checked with the packages of the main checkout, unless they 
     'app/tsconfig.json': TSCONFIG,
     'app/main.ts': "import { add } from 'linked/lib';\n",
   });
-  for (const folder of ['node_modules/dep', 'web/node_modules/of-web']) project.write(`${folder}/index.d.ts`, 'export const one: 1;');
+  for (const folder of ['node_modules/dep', 'web/node_modules/of-web'])
+    project.write(`${folder}/index.d.ts`, 'export const one: 1;');
   symlinkSync('..', project.at('node_modules/linked'));
   project.git('worktree', 'add', '-q', WORKTREE);
   project.write(`${WORKTREE}/tsconfig.json`, { ...TSCONFIG, include: ['*.ts'] });
@@ -174,9 +194,15 @@ test('a worktree is checked with the packages of the main checkout, unless they 
 });
 
 test('a switch of branch and a merge each give a new baseline, also with reftables', () => {
-  const project = makeProject({ git: false, files: { 'tsconfig.json': TSCONFIG, 'lib.ts': LIB, '.gitignore': '.claude' } });
+  const project = makeProject({
+    git: false,
+    files: { 'tsconfig.json': TSCONFIG, 'lib.ts': LIB, '.gitignore': '.claude' },
+  });
   // A git before 2.45 ignores this variable.
-  execFileSync('git', ['init', '-q'], { cwd: project.root, env: { ...project.env, GIT_DEFAULT_REF_FORMAT: 'reftable' } });
+  execFileSync('git', ['init', '-q'], {
+    cwd: project.root,
+    env: { ...project.env, GIT_DEFAULT_REF_FORMAT: 'reftable' },
+  });
   linkProgram(project, 'tsc', 'typescript/bin/tsc');
   patient(project);
   project.commit('Start');
@@ -204,7 +230,9 @@ function installBesideTypeScript5(project, checker, packages) {
   return { NODE_PATH: join(REPO, 'node_modules') };
 }
 
-const FOR_BUNDLER = { compilerOptions: { ...TSCONFIG.compilerOptions, lib: ['es2020'], target: 'es2020', module: 'preserve' } };
+const FOR_BUNDLER = {
+  compilerOptions: { ...TSCONFIG.compilerOptions, lib: ['es2020'], target: 'es2020', module: 'preserve' },
+};
 
 for (const [framework, checker] of [
   ['vue', 'vue-tsc'],
@@ -322,8 +350,21 @@ for (const [name, settings] of [
   });
 }
 
+test('mypy asks for no stubs in a project that has not configured it', {
+  skip: !copiesOf('mypy', REPO).length && !process.env.CI,
+}, () => {
+  const project = makeProject({ files: { 'a.py': '', '.gitignore': '.venv\n' } });
+  makeEnvironment(project);
+  symlinkSync(copiesOf('mypy', REPO)[0], project.at('.venv/bin/mypy'));
+  patient(project);
+  const said = edit(project, 'a.py', /^/, 'import yaml\nimport absent\n');
+  assert.match(said, /^mypy reports 1 new error:\na\.py:2: [^\n]*$/);
+});
+
 test("the environment is uv's, Poetry's or the active one, and a project without its own says so", async () => {
-  const project = makeProject({ files: { 'uv/uv.lock': '', 'uv/pyproject.toml': '', 'po/poetry.lock': '', 'po/pyproject.toml': '' } });
+  const project = makeProject({
+    files: { 'uv/uv.lock': '', 'uv/pyproject.toml': '', 'po/poetry.lock': '', 'po/pyproject.toml': '' },
+  });
   const program = (path, body = '') => chmodSync(project.write(path, `#!/bin/sh\n${body}`), 0o755);
   for (const path of ['uv/custom', 'of-poetry', 'active']) program(`${path}/bin/python`);
   program('node_modules/.bin/pyright');
@@ -336,7 +377,10 @@ test("the environment is uv's, Poetry's or the active one, and a project without
     return job.python ?? job.lacksPackages;
   };
   const active = { VIRTUAL_ENV: project.at('active') };
-  assert.equal(await environmentOf('uv/a.py', { ...active, UV_PROJECT_ENVIRONMENT: 'custom' }), project.at('uv/custom/bin/python'));
+  assert.equal(
+    await environmentOf('uv/a.py', { ...active, UV_PROJECT_ENVIRONMENT: 'custom' }),
+    project.at('uv/custom/bin/python'),
+  );
   assert.equal(await environmentOf('po/a.py', {}), project.at('of-poetry/bin/python'));
   assert.equal(await environmentOf('a.py', active), project.at('active/bin/python'));
   assert.equal(await environmentOf('uv/a.py', {}), true);

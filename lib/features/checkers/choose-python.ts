@@ -17,6 +17,8 @@ const CONFIGS: Record<PythonChecker, Record<string, RegExp>> = {
 
 /** Syntax errors, undefined names and the like, for a project that has not chosen ruff's rules of style. */
 const ONLY_FAULTS = ['--select', 'E9,F63,F7,F82'];
+/** A project that has not configured mypy has not asked for stubs of the packages that it uses. */
+const WITHOUT_STUBS = ['--disable-error-code', 'import-untyped'];
 
 export async function forPython(search: Search): Promise<Choice> {
   const { site, file, trust } = search;
@@ -37,6 +39,7 @@ export async function forPython(search: Search): Promise<Choice> {
   const installed = candidates.flatMap((checker) => jobOf(checker) ?? []);
   const allowed = installed.filter((job) => !isHeldBack(job));
   const typeChecker = allowed.find(isInEnvironment) ?? allowed[0];
+  if (typeChecker?.checker === 'mypy' && configured.length === 0) typeChecker.args = WITHOUT_STUBS;
 
   const ruff = jobOf('ruff');
   if (ruff && !configuredIn('ruff', search) && !isInEnvironment(ruff)) ruff.args = ONLY_FAULTS;

@@ -24,10 +24,10 @@ export async function checkPyright({ program, python }: Job, { run }: Tools): Pr
   return { ...orFailure(errors, lastWords), covered: setOf(checked) };
 }
 
-export async function checkMypy({ program, cwd, python }: Job, { run, cache }: Tools): Promise<Report> {
+export async function checkMypy({ program, cwd, python, args = [] }: Job, { run, cache }: Tools): Promise<Report> {
   const flags = ['--cache-dir', cache, '--verbose', '--no-pretty', '--no-color-output', '--no-install-types'];
   if (python && dirname(python) !== dirname(program)) flags.push('--python-executable', python);
-  const mypy = (...targets: string[]): Promise<Outcome> => run([program, ...flags, ...targets], NO_BYTECODE);
+  const mypy = (...targets: string[]): Promise<Outcome> => run([program, ...flags, ...args, ...targets], NO_BYTECODE);
 
   // A target on the command line would replace those of the configuration.
   const configured = await mypy();

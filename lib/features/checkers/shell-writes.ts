@@ -1,5 +1,6 @@
 /** Reads from a command line which files it is going to write, move or remove. */
 import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, extname, join, resolve } from 'node:path';
 import { findCheckout, isInside } from '../../files/folders.cjs';
 import { projectFiles } from '../../git.ts';
@@ -15,37 +16,50 @@ export interface Writes {
 /** Stands for files that an editor is handed at run time. */
 const UNKNOWN = '*';
 const VAGUE = /[*?{$`]/;
+const HOME = /^(~|\$HOME|\$\{HOME\})(?=\/|$)/;
 
 export async function writesOf(script: string, start: string): Promise<Writes> {
   const writes: Writes = { named: [], possible: [] };
   let cwd = start;
   for (const command of simpleCommands(script)) {
-    const [folder = ''] = operandsOf(command.args);
-    if (command.program === 'cd' || command.program === 'pushd') cwd = cwdAfter(cwd, folder, start);
-    for (const target of [...command.outputs, ...targetsOf(command, cwd)]) {
+    cwd = cwdAfter(command, cwd, start);
+    // `> "$log"` could be any file, and is hardly ever source.
+    const replaced = [...command.outputs, ...movedBy(command, cwd)].filter(plainEnding);
+    for (const target of [...replaced, ...editedBy(command)].map(withHome)) {
       if (VAGUE.test(target)) writes.possible.push(...(await filesLike(target, cwd)));
-      else if (!target.startsWith('~')) writes.named.push(resolve(cwd, target));
+      else writes.named.push(resolve(cwd, target));
     }
   }
   return writes;
 }
 
-/** After `cd -`, `cd "$top"` and the like, the best guess is where the line began. */
-const cwdAfter = (cwd: string, folder: string, start: string): string =>
-  folder && !VAGUE.test(folder) ? resolve(cwd, folder) : start;
+const withHome = (word: string): string => word.replace(HOME, () => homedir());
 
-function targetsOf(command: SimpleCommand, cwd: string): string[] {
+/** After `popd`, `cd -`, `cd "$top"` and the like, the best guess is where the line began. */
+function cwdAfter({ program, args }: SimpleCommand, cwd: string, start: string): string {
+  if (!['cd', 'pushd', 'popd'].includes(program)) return cwd;
+  const [folder] = operandsOf(args).map(withHome);
+  return folder && !VAGUE.test(folder) ? resolve(cwd, folder) : start;
+}
+
+/** The files that a command makes, replaces or removes whole. */
+function movedBy(command: SimpleCommand, cwd: string): string[] {
   const [program = command.program, ...rest] = gitArguments(command);
   const args = command.program === 'git' ? rest : command.args;
   if (program === 'tee' || program === 'rm') return operandsOf(args);
   if (program === 'cp') return destinationsOf(operandsOf(args), cwd);
   if (program === 'mv') return [...operandsOf(args).slice(0, -1), ...destinationsOf(operandsOf(args), cwd)];
+  return [];
+}
+
+/** The files that a command edits in place. */
+function editedBy({ program, args, words }: SimpleCommand): string[] {
   if (program === 'find') {
     const [editor = '', ...ofEditor] = args.slice(args.findIndex((arg) => arg.startsWith('-exec')) + 1);
     return editsInPlace(editor, ofEditor) ? [UNKNOWN] : [];
   }
   if (!editsInPlace(program, args)) return [];
-  if (command.words.includes('xargs')) return [UNKNOWN];
+  if (words.includes('xargs')) return [UNKNOWN];
   return filesOfEditor(args);
 }
 
@@ -66,7 +80,7 @@ const operandsOf = (args: string[]): string[] => args.filter((arg) => arg !== ''
 
 function destinationsOf(operands: string[], cwd: string): string[] {
   const last = operands.at(-1) ?? '';
-  const isFolder = last.endsWith('/') || isDirectory(resolve(cwd, last));
+  const isFolder = last.endsWith('/') || isDirectory(resolve(cwd, withHome(last)));
   return isFolder ? operands.slice(0, -1).map((source) => join(last, basename(source))) : [last];
 }
 
@@ -82,8 +96,12 @@ function isDirectory(path: string): boolean {
 async function filesLike(word: string, cwd: string): Promise<string[]> {
   const plainStart = word.slice(0, word.search(VAGUE));
   const folder = resolve(cwd, plainStart.slice(0, plainStart.lastIndexOf('/') + 1));
-  const ending = [basename(word), extname(word)].find((end) => !VAGUE.test(end)) ?? '';
+  const ending = plainEnding(word);
   if (!findCheckout(folder) && !isInside(cwd, folder)) return [];
   const files = await projectFiles(folder);
   return files.filter((path) => path.endsWith(ending)).map((path) => join(folder, path));
 }
+
+/** The name that `word` ends in, else its extension, else nothing. The end of `$(ls *.ts)` is not a file's. */
+const plainEnding = (word: string): string =>
+  [basename(word), extname(word)].find((end) => !VAGUE.test(end) && /\w$/.test(end)) ?? '';
