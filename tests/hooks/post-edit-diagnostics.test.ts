@@ -160,6 +160,7 @@ test('the files that a command line writes are told from its other words', async
     ['sed -i s/a/b/ $(git ls-files "*.ts")', [], ['c.ts', 'src/a.ts', 'src/b.py']],
     ['sed -i s/a/b/ $(grep -rl a src/)', [], ['c.ts', 'src/a.ts', 'src/b.py']],
     ['sed -i s/a/b/ missing/*.ts c.ts/*.ts', []],
+    ['(cd src && ls) && rm c.ts', ['src/c.ts'], ['c.ts']],
     ['pushd src && ls && popd && rm c.ts', ['c.ts']],
     ['cd ~/work && rm a.ts "$HOME/b.ts"', [join(homedir(), 'work/a.ts'), join(homedir(), 'b.ts')]],
   ]) {
@@ -350,14 +351,16 @@ for (const [name, settings] of [
   });
 }
 
-test('mypy asks for no stubs in a project that has not configured it', {
+test('mypy checks the first Python file of a project that has not configured it, and asks for no stubs', {
   skip: !copiesOf('mypy', REPO).length && !process.env.CI,
 }, () => {
-  const project = makeProject({ files: { 'a.py': '', '.gitignore': '.venv\n' } });
+  const project = makeProject({ files: { '.gitignore': '.venv\n' } });
   makeEnvironment(project);
   symlinkSync(copiesOf('mypy', REPO)[0], project.at('.venv/bin/mypy'));
   patient(project);
-  const said = edit(project, 'a.py', /^/, 'import yaml\nimport absent\n');
+  project.fire('PreToolUse', callOn(project, 'a.py'), { only });
+  project.write('a.py', 'import yaml\nimport absent\n');
+  const said = project.fire('PostToolUse', callOn(project, 'a.py'), { only }).context;
   assert.match(said, /^mypy reports 1 new error:\na\.py:2: [^\n]*$/);
 });
 
@@ -400,6 +403,7 @@ withTool('go', () => {
     files: {
       'go.mod': 'module example.com/m\n\ngo 1.18\n',
       'lib/lib.go': 'package lib\n\nfunc Add(a int) int { a = a; return a }\n',
+      'other/a_test.go': 'package other\n\nvar old int = "text"\n',
       'lib/off.go': '//go:build never\n\npackage lib\n',
       'main.go': 'package main\n\nimport "example.com/m/lib"\n\nfunc main() { lib.Add(1) }\n',
     },
@@ -410,6 +414,7 @@ withTool('go', () => {
     /^go reports 1 new error:\nmain\.go:5: not enough arguments/,
   );
   assert.match(edit(project, 'main.go', /$/, 'var B int = "text"\n'), /^go reports 1 new error:\nmain\.go:6: /);
+  assert.match(edit(project, 'other/a_test.go', /$/, 'var b = c\n'), /^go reports 1 new error:\nother\/a_test\.go:4: /);
   includesAll(edit(project, 'lib/off.go', /$/, 'var C int = "text"\n'), 'go leaves out lib/off.go');
   assert.deepEqual(strays(project), []);
 });

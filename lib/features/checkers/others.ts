@@ -4,7 +4,8 @@ import { join, normalize } from 'node:path';
 import { printable } from '../../text.ts';
 import { errorsOnly, type Job, orFailure, parseLines, type Report, type Tools, withoutRepeats } from './checker.ts';
 
-const NOWHERE = process.platform === 'win32' ? 'NUL' : '/dev/null';
+/** Compiles each package and its tests, links nothing, and prints only the errors. */
+const GO_COMPILE = ['list', '-export', '-test', '-gcflags=-e', '-f', '{{""}}', './...'];
 /** A template for `go list`: the files that build constraints let in, one a line. */
 const GO_FILES = ['GoFiles', 'CgoFiles', 'TestGoFiles', 'XTestGoFiles']
   .map((field) => `{{range .${field}}}{{$.Dir}}/{{println .}}{{end}}`)
@@ -16,9 +17,7 @@ export async function checkGo({ program, cwd }: Job, { run }: Tools): Promise<Re
   const missing = /module lookup disabled.*|missing go\.sum entry.*/.exec(outcome.output);
   if (missing) throw new Error(`lacks a module, which \`go mod download\` would fetch: ${missing[0]}`);
   // vet stops at a package's first type error, behind which the compiler can show the rest.
-  const compiled = /^vet: /m.test(outcome.output)
-    ? await run([program, 'build', '-o', NOWHERE, '-gcflags=-e', './...'], env)
-    : undefined;
+  const compiled = /^vet: /m.test(outcome.output) ? await run([program, ...GO_COMPILE], env) : undefined;
   const found = parseLines(`${outcome.output}\n${compiled?.output ?? ''}`, cwd);
   const listed = await run([program, 'list', '-e', '-find', '-f', GO_FILES, './...'], env);
   const covered = listed.exitCode === 0 ? new Set(listed.output.split('\n').map(normalize)) : undefined;

@@ -32,6 +32,7 @@ export async function checkMypy({ program, cwd, python, args = [] }: Job, { run,
   // A target on the command line would replace those of the configuration.
   const configured = await mypy();
   const outcome = configured.output.includes('Missing target module') ? await mypy('.') : configured;
+  if (outcome.output.includes('There are no .py[i] files')) return { diagnostics: [], covered: new Set() };
   const logged = outcome.output.matchAll(
     /^LOG: +(?:Found source:.*?path=(['"])(.*?)\1|Parsing (.*) \(|Metadata fresh for \S+ file (.*))/gm,
   );

@@ -1,5 +1,5 @@
 /** Reads from a command line which files it is going to write, move or remove. */
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, extname, join, resolve } from 'node:path';
 import { findCheckout, isInside } from '../../files/folders.cjs';
@@ -28,6 +28,9 @@ export async function writesOf(script: string, start: string): Promise<Writes> {
     for (const target of [...replaced, ...editedBy(command)].map(withHome)) {
       if (VAGUE.test(target)) writes.possible.push(...(await filesLike(target, cwd)));
       else writes.named.push(resolve(cwd, target));
+      // A `cd` in a subshell is undone at its end, which a flat list of commands does not show.
+      const fromStart = resolve(start, target);
+      if (fromStart !== resolve(cwd, target) && existsSync(fromStart)) writes.possible.push(fromStart);
     }
   }
   return writes;
