@@ -17,13 +17,9 @@ test('the template wires every script to exactly the events that it handles', as
   for (const name of names) {
     const { default: hook } = await import(`../../hooks/${name}.ts`);
     const wired = Object.keys(template).filter((event) => template[event].includes(name));
-    assert.deepEqual(
-      wired.sort(),
-      Object.keys(hook)
-        .filter((key) => /^[A-Z]/.test(key))
-        .sort(),
-      name,
-    );
+    const handled = Object.keys(hook).filter((key) => /^[A-Z]/.test(key));
+    const isOff = (event) => hook.wiring?.({})[event]?.length === 0;
+    assert.deepEqual(wired.sort(), handled.filter((event) => !isOff(event)).sort(), name);
   }
 });
 

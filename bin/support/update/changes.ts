@@ -35,6 +35,12 @@ export const CHANGES: Changes[] = [
       'readyTasks',
       'takeOver',
       'taskOf',
+      // There are more checkers, and these tell which files they read, which the earlier script takes for a tsconfig's.
+      'Job',
+      'checkGo',
+      'checkMypy',
+      'checkPyright',
+      'checkRuff',
       // These refuse a path outside Hookline's own folders.
       'appendRecords',
       'appendWhileLocked',
