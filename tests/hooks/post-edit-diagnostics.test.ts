@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { planChecks, writesOf } from '../../lib/features/checkers/index.ts';
+import { baselineOf, newErrors } from '../../lib/features/checkers/new-errors.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { isRunning } from '../../lib/processes.ts';
 import { includesAll, includesNone, makeProject, REPO, tempFolder } from '../support/project.ts';
@@ -140,6 +141,14 @@ test('a shell command that writes a source file is an edit, also when it changes
     shell("grep -l return *.ts | xargs sed -i.bak 's/return a/return b/'", 'PostToolUseFailure'),
     /^tsc reports 1 new error:\nlib\.ts:1: /,
   );
+});
+
+test('an old error may move to another file, but a mistake that is made again there is told again', () => {
+  const errorIn = (file) => [{ file, line: 1, message: 'error TS2322: wrong type' }];
+  const known = baselineOf(errorIn('a.ts'));
+  assert.equal(newErrors(errorIn('b.ts'), { old: known, told: [] }).fresh.length, 0);
+  assert.equal(newErrors(errorIn('a.ts'), { old: [], told: known }).fresh.length, 0);
+  assert.equal(newErrors(errorIn('b.ts'), { old: [], told: known }).fresh.length, 1);
 });
 
 test('the files that a command line writes are told from its other words', async () => {

@@ -14,6 +14,11 @@ export interface Known {
   told: Keys[];
 }
 
+/** Which of the keys may match. Code may move with its old errors, but a mistake made again elsewhere is news. */
+const IN_ANY_FILE = [0, 1, 2, 3] as const;
+const IN_SAME_FILE = [0, 1, 2] as const;
+type Strictness = (typeof IN_ANY_FILE)[number];
+
 type Keyed = Diagnostic & { keys: Keys };
 
 export const baselineOf = (diagnostics: Diagnostic[]): Keys[] => withKeys(diagnostics).map(({ keys }) => keys);
@@ -21,17 +26,17 @@ export const baselineOf = (diagnostics: Diagnostic[]): Keys[] => withKeys(diagno
 /** The errors that are neither old nor told, and what is known once they are told. */
 export function newErrors(diagnostics: Diagnostic[], { old, told }: Known): { fresh: Diagnostic[]; known: Known } {
   const current = withKeys(diagnostics);
-  const added = without(current, old);
+  const added = without(current, old, IN_ANY_FILE);
   // A syntax error hides the old errors for a while, so the baseline shrinks only when nothing is new.
   const baseline = added.length ? old : current.map(({ keys }) => keys);
-  return { fresh: without(added, told), known: { old: baseline, told: added.map(({ keys }) => keys) } };
+  return { fresh: without(added, told, IN_SAME_FILE), known: { old: baseline, told: added.map(({ keys }) => keys) } };
 }
 
 /** Each known error accounts for one current error at most, so a second one just like it is new. */
-function without(current: Keyed[], known: Keys[]): Keyed[] {
+function without(current: Keyed[], known: Keys[], levels: readonly Strictness[]): Keyed[] {
   const unexplained = new Set(current);
   const unused = new Set(known);
-  for (const strictness of [0, 1, 2, 3] as const) {
+  for (const strictness of levels) {
     const candidates = groupByKey(unused, strictness);
     for (const error of unexplained) {
       const match = candidates.get(error.keys[strictness])?.pop();
@@ -43,7 +48,7 @@ function without(current: Keyed[], known: Keys[]): Keyed[] {
   return [...unexplained];
 }
 
-function groupByKey(errors: Set<Keys>, strictness: 0 | 1 | 2 | 3): Map<string, Keys[]> {
+function groupByKey(errors: Set<Keys>, strictness: Strictness): Map<string, Keys[]> {
   const groups = new Map<string, Keys[]>();
   for (const keys of errors) {
     const group = groups.get(keys[strictness]) ?? [];
