@@ -136,7 +136,7 @@ test('a shell command that writes a source file is an edit, also when it changes
     shell('cd src && perl -pi -e "s/add.1./add()/" use.ts', 'PostToolUse', project.at('src')),
     /^tsc reports 1 new error:\nsrc\/use\.ts:2: /,
   );
-  assert.equal(shell('mv src/use.ts src/moved.ts'), '');
+  assert.match(shell('mv src/use.ts src/moved.ts'), /^tsc reports 1 new error:\nsrc\/moved\.ts:2: /);
   assert.match(
     shell("grep -l return *.ts | xargs sed -i.bak 's/return a/return b/'", 'PostToolUseFailure'),
     /^tsc reports 1 new error:\nlib\.ts:1: /,

@@ -58,7 +58,11 @@ test('every link leads to a page and a heading, and the README lists every page'
       const target = path ? join(dirname(page), path) : page;
       assert.ok(existsSync(join(REPO, target)), `${page}: ${path}`);
       if (anchor)
-        assert.match(read(target).replaceAll("'", ''), new RegExp(`^#+ ${anchor.replaceAll('-', '[ -]')}$`, 'im'), `${page}: ${anchor}`);
+        assert.match(
+          read(target).replaceAll("'", ''),
+          new RegExp(`^#+ ${anchor.replaceAll('-', '[ -]')}$`, 'im'),
+          `${page}: ${anchor}`,
+        );
     }
   }
   includesAll(read('README.md'), ...pages.slice(1));
