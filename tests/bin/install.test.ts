@@ -17,13 +17,9 @@ test('the template wires every script to exactly the events that it handles', as
   for (const name of names) {
     const { default: hook } = await import(`../../hooks/${name}.ts`);
     const wired = Object.keys(template).filter((event) => template[event].includes(name));
-    assert.deepEqual(
-      wired.sort(),
-      Object.keys(hook)
-        .filter((key) => /^[A-Z]/.test(key))
-        .sort(),
-      name,
-    );
+    const handled = Object.keys(hook).filter((key) => /^[A-Z]/.test(key));
+    const isOff = (event) => hook.wiring?.({})[event]?.length === 0;
+    assert.deepEqual(wired.sort(), handled.filter((event) => !isOff(event)).sort(), name);
   }
 });
 
@@ -88,6 +84,16 @@ test('--only brings along what a script needs, and a later one adds to it in ord
   project.fire('SessionStart');
   assert.equal(project.log().length, 1);
   includesAll(project.cli('update'), 'Already up to date');
+});
+
+test("the spinner speaks of checks only where they are wired, and update brings the words but keeps the user's", () => {
+  const project = installedProject({ init: ['--only', 'capture-session-event'] });
+  includesNone(project.read('.claude/settings.json'), 'statusMessage');
+  project.cli('init', '--only', 'post-edit-diagnostics');
+  project.edit('.claude/settings.json', /,\s*"statusMessage": "Hookline: noting[^"]*"/, '');
+  project.edit('.claude/settings.json', /Hookline: running[^"]*/, 'Wait');
+  project.cli('update');
+  includesAll(project.read('.claude/settings.json'), 'Hookline: noting', 'Hookline: checking', '"Wait"');
 });
 
 test('--local leaves nothing to commit', () => {
