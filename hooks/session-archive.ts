@@ -8,20 +8,23 @@ import {
   hasHistory,
   markPending,
   pendingSessions,
+  unreadBytes,
 } from '../lib/features/history/index.ts';
-import { commandForModel, context, defineHook } from '../lib/index.ts';
+import { clientProcess, commandForModel, context, defineHook } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {
     /** Whether to tell the model, in one line, that it can search. */
     tellModel: z._default(z.boolean(), true),
+    /** With more of the transcript unread, a compaction or an exit is not held up, and the next start does the work. */
+    deferMegabytes: z._default(z.number().check(z.minimum(0)), 25),
   },
   timeoutSeconds: 40,
   alone: { event: 'SessionEnd' },
 
   async SessionStart({ source, cwd }, { session, project, options }) {
-    await markPending(session);
-    // The transcript may have lagged behind at PreCompact.
+    markPending(session, await clientProcess());
+    // PreCompact may have left this to us, or the transcript may have lagged behind.
     if (source === 'compact') archiveSession(session);
     // A client that was killed sent no SessionEnd.
     for (const other of await pendingSessions(project, session.id)) {
@@ -35,11 +38,12 @@ export default defineHook(import.meta, {
     return context(`If you need something that was said or done ${where}, search for it: ${command}`);
   },
 
-  PreCompact(_event, { session }) {
-    archiveSession(session);
+  PreCompact(_event, { session, options }) {
+    if (unreadBytes(session) <= options.deferMegabytes * 1e6) archiveSession(session);
   },
 
-  SessionEnd(_event, { session, project }) {
+  SessionEnd(_event, { session, project, options }) {
+    if (unreadBytes(session) > options.deferMegabytes * 1e6) return markPending(session);
     archiveSession(session);
     clearPending(project, session.id);
   },

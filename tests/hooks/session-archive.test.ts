@@ -31,6 +31,18 @@ test('a killed session is archived at the next start, and the model is told only
   includesAll(project.cliFails('history'), 'Give words');
 });
 
+test('an exit does not wait for a long transcript, and the next start archives it although the client lives on', () => {
+  const project = makeProject();
+  project.options({ 'session-archive': { deferMegabytes: 0.001 } });
+  transcript(project).prompt('Long. '.repeat(200));
+  project.fire('SessionEnd', {}, { only });
+  assert.ok(!project.exists(`${ARCHIVE}/s1.jsonl`));
+  project.fire('SessionStart', { session_id: 's2', source: 'clear' }, { only });
+  transcript(project).prompt('Short');
+  project.fire('SessionEnd', {}, { only });
+  includesAll(project.read(`${ARCHIVE}/s1.jsonl`), 'Long.', 'Short');
+});
+
 test('a forgotten session leaves no byte, and comes back neither by going on, nor by a fork, nor by import', () => {
   const project = makeProject();
   const session = transcript(project).prompt('Ask about the quokka').pass('echo quokka');

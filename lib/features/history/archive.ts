@@ -37,9 +37,17 @@ export function archiveSession(session: Session): number {
   return withLock(file, () => (isForgotten(project, id) ? 0 : addNewEntries(session, file)), WAIT_MS);
 }
 
+/** How much of the session's own transcript is still to be read. */
+export function unreadBytes(session: Session): number {
+  const { transcriptPath } = session;
+  const offset = readState<Progress>(progressFile(session))?.read?.[shortHash(transcriptPath)]?.offset ?? 0;
+  return (statSync(transcriptPath, { throwIfNoEntry: false })?.size ?? 0) - offset;
+}
+
+const progressFile = ({ project, id }: Session): string => join(memoDir(project, id), 'archive1.json');
+
 function addNewEntries(session: Session, file: string): number {
-  const progressFile = join(memoDir(session.project, session.id), 'archive1.json');
-  const saved = readState<Progress>(progressFile);
+  const saved = readState<Progress>(progressFile(session));
   const before = statSync(file, { throwIfNoEntry: false });
   const progress = saved?.read && saved.bytes === (before?.size ?? 0) ? saved : { bytes: 0, cwd: '', read: {} };
 
@@ -56,7 +64,7 @@ function addNewEntries(session: Session, file: string): number {
 
   const hasTime = lastActive > 0 && lastActive < Date.now();
   if (hasTime) utimesSync(file, new Date(), new Date(Math.max(lastActive, before?.mtimeMs ?? 0)));
-  saveCache(progressFile, { ...progress, bytes: statSync(file, { throwIfNoEntry: false })?.size ?? 0 });
+  saveCache(progressFile(session), { ...progress, bytes: statSync(file, { throwIfNoEntry: false })?.size ?? 0 });
   return added;
 }
 

@@ -1,5 +1,5 @@
 /** The archive of each session's conversation, which outlasts a compaction and the client's own transcripts. */
-export { archiveSession } from './archive.ts';
+export { archiveSession, unreadBytes } from './archive.ts';
 export { dropRow, withSearchIndex } from './database.ts';
 export { type Entry, isMessage } from './entries.ts';
 export { blankInArchive, markForgotten, removeArchives } from './erase.ts';

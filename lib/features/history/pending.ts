@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeOwn, writeOwn } from '../../files/own.cjs';
 import { FORMAT, readState, stateIds } from '../../files/state.ts';
-import { clientProcess, isAlive, type ProcessId } from '../../processes.ts';
+import { isAlive, type ProcessId } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { openSession, type Session } from '../../session.ts';
 import { asText } from '../../values.ts';
@@ -11,7 +11,8 @@ import { archiveSession } from './archive.ts';
 
 interface Mark {
   transcript_path: string;
-  client: ProcessId;
+  /** Absent if the session has ended. */
+  client?: ProcessId;
 }
 
 export interface Pending {
@@ -22,8 +23,8 @@ export interface Pending {
 const pendingDir = (project: Project): string => join(project.sharedStateDir, 'unarchived');
 const markFile = (project: Project, id: string): string => join(pendingDir(project), `${id}.json`);
 
-export async function markPending({ project, id, transcriptPath }: Session): Promise<void> {
-  const mark: Mark = { transcript_path: transcriptPath, client: await clientProcess() };
+export function markPending({ project, id, transcriptPath }: Session, client?: ProcessId): void {
+  const mark: Mark = { transcript_path: transcriptPath, client };
   writeOwn(markFile(project, id), `${JSON.stringify({ v: FORMAT, ...mark })}\n`, { durable: false });
 }
 
