@@ -5,11 +5,11 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { newCursor } from '../../../lib/files/records.ts';
-import type { Fields } from '../../../lib/values.ts';
-import { entriesOf, sessionIdOf, type TimedEntry } from '../report/logs.ts';
+import { entriesOf, sessionIdOf } from '../report/logs.ts';
 import { laneOf } from '../report/sessions.ts';
+import { type Batches, openBatches } from './batches.ts';
 import type { Database } from './connection.ts';
-import { columnsOf, pathHider, storableJson, wholeOf } from './rows.ts';
+import { columnsOf, pathHider, wholeOf } from './rows.ts';
 
 export interface Push {
   database: Database;
@@ -26,6 +26,7 @@ interface Log {
   file: string;
   session_id: string;
   time: number;
+  bytes: number;
 }
 
 /** How much of a log the database has. */
@@ -38,8 +39,6 @@ interface Progress {
   bytes: number;
 }
 
-const BATCH_ENTRIES = 5000;
-const BATCH_CHARS = 4_000_000;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 /** Gives the files that were left out because they no longer hold what was pushed from them. */
@@ -51,11 +50,15 @@ export async function pushLogs(push: Push, files: string[]): Promise<string[]> {
     [logs.map(({ id }) => id)],
   );
   const progress = new Map(known.map((each) => [each.id.replaceAll('-', ''), each]));
+  const batches = openBatches(push.database, push.onStored);
   const rewritten: string[] = [];
   for (const log of logs) {
-    const isSent = await pushLog(push, log, progress.get(log.id));
-    if (!isSent) rewritten.push(log.file);
+    const before = progress.get(log.id);
+    if (before && isUpToDate(push, log, before)) continue;
+    if (before && isRewritten(log.file, before)) rewritten.push(log.file);
+    else await pushLog(push, batches, log, before ? sentOf(push, before) : 0);
   }
+  await batches.finish();
   return rewritten;
 }
 
@@ -65,31 +68,48 @@ function identify({ project, machine }: Push, file: string): Log | undefined {
   if (!first) return undefined;
   const session_id = sessionIdOf(file, first.entry);
   const scope = UUID.test(session_id) ? [] : [project, machine];
-  return { id: digestOf([...scope, session_id, first.entry]), file, session_id, time: first.time };
+  const bytes = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return { id: digestOf([...scope, session_id, first.entry]), file, session_id, time: first.time, bytes };
 }
 
 const digestOf = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
 
-async function pushLog(push: Push, log: Log, before?: Progress): Promise<boolean> {
-  const bytes = statSync(log.file, { throwIfNoEntry: false })?.size ?? 0;
-  const alreadySent = (push.withText ? before?.whole_entries : before?.entries) ?? 0;
-  if (before?.bytes === bytes && alreadySent === before.entries) return true;
-  if (before && isRewritten(log.file, before)) return false;
+const sentOf = ({ withText }: Push, before: Progress): number => (withText ? before.whole_entries : before.entries);
 
-  // The entries that were sent are read too, since the clock and the files' aliases start at the first.
+function isUpToDate(push: Push, { bytes }: Log, before: Progress): boolean {
+  return before.bytes === bytes && sentOf(push, before) === before.entries;
+}
+
+/** The entries that were sent are read too, since the clock and the files' aliases start at the first. */
+async function pushLog(push: Push, batches: Batches, log: Log, alreadySent: number): Promise<void> {
+  const { project, machine, withText } = push;
+  const session = { id: log.id, project, machine, session_id: log.session_id, time: log.time };
   const cursor = newCursor();
   const hide = pathHider();
-  const batch = newBatch(push, log);
   let number = 0;
+  let lastEntry = {};
+  let lane = {};
+  const send = (bytes: number): Promise<void> =>
+    batches.send({
+      ...session,
+      ...lane,
+      entries: number,
+      whole_entries: withText ? number : 0,
+      last_digest: digestOf(lastEntry),
+      damaged_lines: cursor.damaged,
+      bytes,
+    });
+
   for (const timed of entriesOf(log.file, cursor)) {
-    if (batch.isFull()) await batch.store({ bytes: 0, damaged_lines: cursor.damaged });
-    batch.note(timed, ++number);
+    if (batches.isFull()) await send(0);
+    number++;
+    lastEntry = timed.entry;
+    if (timed.entry.model_lane) lane = laneOf(timed.entry);
     const columns = columnsOf(timed, hide);
-    if (number > alreadySent) batch.add({ number, ...columns, whole: push.withText ? wholeOf(timed) : undefined });
+    if (number > alreadySent) batches.add({ number, ...columns, whole: withText ? wholeOf(timed) : undefined });
   }
-  await batch.store({ bytes, damaged_lines: cursor.damaged });
-  return true;
+  await send(log.bytes);
 }
 
 /** A log only grows. One that has not come as far as the database is an older copy. */
@@ -98,74 +118,3 @@ function isRewritten(file: string, { entries, last_digest }: Progress): boolean 
   for (const { entry } of entriesOf(file)) if (++number === entries) return digestOf(entry) !== last_digest;
   return false;
 }
-
-interface Batch {
-  /** Takes note of an entry, whether or not it is to be sent. */
-  note(timed: TimedEntry, number: number): void;
-  add(row: Fields): void;
-  isFull(): boolean;
-  store(file: { bytes: number; damaged_lines: number }): Promise<void>;
-}
-
-function newBatch({ database, project, machine, withText, onStored }: Push, { id, session_id, time }: Log): Batch {
-  let rows: string[] = [];
-  let chars = 0;
-  let lane = {};
-  let last = { entry: {}, number: 0 };
-  return {
-    note({ entry }, number) {
-      last = { entry, number };
-      if (entry.model_lane) lane = laneOf(entry);
-    },
-    add(row) {
-      const json = storableJson(row);
-      rows.push(json);
-      chars += json.length;
-    },
-    isFull: () => rows.length >= BATCH_ENTRIES || chars >= BATCH_CHARS,
-    async store(file) {
-      const sent = {
-        entries: last.number,
-        whole_entries: withText ? last.number : 0,
-        last_digest: digestOf(last.entry),
-      };
-      const session = { id, project, machine, session_id, time, ...lane, ...sent, ...file };
-      const [stored] = await database.query<{ count: string }>(STORE, [storableJson([session]), `[${rows}]`]);
-      onStored(Number(stored?.count));
-      rows = [];
-      chars = 0;
-    },
-  };
-}
-
-/** The session's row is written first: its lock makes pushers of the same log take turns. */
-const STORE = `
-WITH progress AS (
-  INSERT INTO hookline.sessions AS old
-    (id, project, machine, session_id, lane, model, started_at, damaged_lines, entries, whole_entries, last_digest, bytes)
-  SELECT id, project, machine, session_id, lane, model, to_timestamp(time / 1000), damaged_lines, entries, whole_entries,
-    last_digest, bytes
-  FROM jsonb_to_recordset($1::jsonb) AS given (
-    id uuid, project text, machine text, session_id text, lane text, model text, time float8, damaged_lines integer,
-    entries integer, whole_entries integer, last_digest text, bytes bigint)
-  ON CONFLICT (id) DO UPDATE SET
-    whole_entries = greatest(old.whole_entries, excluded.whole_entries),
-    entries = greatest(old.entries, excluded.entries),
-    ${['lane', 'model', 'damaged_lines', 'last_digest', 'bytes']
-      .map((name) => `${name} = CASE WHEN excluded.entries < old.entries THEN old.${name} ELSE excluded.${name} END`)
-      .join(', ')}
-  RETURNING id
-), stored AS (
-  INSERT INTO hookline.entries AS old
-    (session, number, logged_at, type, active_ms, duration_ms, tool_name, ok, file, lines_added, lines_removed, hook,
-    action, fields, whole)
-  SELECT progress.id, number, to_timestamp(time / 1000), type, active_ms, duration_ms, tool_name, ok, file, lines_added,
-    lines_removed, hook, action, fields, whole
-  FROM progress, jsonb_to_recordset($2::jsonb) AS given (
-    number integer, time float8, type text, active_ms float8, duration_ms float8, tool_name text, ok boolean, file text,
-    lines_added float8, lines_removed float8, hook text, action text, fields jsonb, whole jsonb)
-  ON CONFLICT (session, number) DO UPDATE SET whole = excluded.whole
-    WHERE old.whole IS NULL AND excluded.whole IS NOT NULL
-  RETURNING number
-)
-SELECT count(*) FROM stored`;

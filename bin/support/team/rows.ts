@@ -73,8 +73,3 @@ function fieldsOf(entry: Fields, hide: (path: string) => string): Fields {
   }
   return fields;
 }
-
-/** PostgreSQL takes neither U+0000 nor half of a surrogate pair, which JSON writes as escapes. */
-export function storableJson(value: unknown): string {
-  return JSON.stringify(value).replace(/\\(\\|u0000|ud[89a-f]\w\w)/g, (whole) => (whole === '\\\\' ? whole : '\ufffd'));
-}
