@@ -175,6 +175,8 @@ describe('with PostgreSQL', { skip: lacksPostgres }, async () => {
     const refusals = [
       [['push', database.url.replace(/:\d+\//, `:${await freePort()}/`)], 'Could not connect', 'ECONNREFUSED'],
       [['push', database.urlFor('stranger')], 'password authentication failed'],
+      [['push', database.url.replace(`:${PASSWORD}`, '')], 'it wants a password'],
+      [['push', `postgres://me:${PASSWORD}@/team?host=/no/socket`], 'Could not connect to /no/socket'],
       [['push', database.urlFor('guest')], 'Could not create the schema', 'permission denied'],
       [['push', database.url.replace(PASSWORD, `1/${PASSWORD}`)], '%2F'],
       [['report', database.url.replace('postgres', 'mysql')], 'must start with postgres://'],

@@ -44,7 +44,8 @@ export async function withDatabase<Result>(
   const name = `${client.host}:${client.port}/${client.database}`;
   try {
     await client.connect().catch((error) => {
-      throw new Error(`Could not connect to ${name}: ${causeOf(error)}`);
+      const lacksPassword = !client.password && causeOf(error).startsWith('SASL');
+      throw new Error(`Could not connect to ${name}: ${lacksPassword ? 'it wants a password' : causeOf(error)}`);
     });
     return await work({ name, query: (sql, values) => query(client, name, sql, values) });
   } finally {
@@ -57,7 +58,9 @@ export async function withDatabase<Result>(
 function checkedUrl(text: string | undefined): string {
   if (!text?.trim()) throw new Error(`Name a database: give a postgres:// URL, or set ${URL_VARIABLE}.`);
   if (!/^postgres(ql)?:\/\//.test(text.trim())) throw new Error("A database's URL must start with postgres://.");
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  // The host may be left out where `?host=` names a socket.
+  const withHost = text.includes('host=') ? text.replace('@/', '@localhost/') : text;
+  const url = URL.canParse(withHost) ? new URL(withHost) : undefined;
   // A password with one of these signs spills into the parts of the URL that messages show.
   if (!url || url.hash || [url.pathname, ...url.searchParams.keys()].some((part) => part.includes('@'))) {
     throw new Error(
