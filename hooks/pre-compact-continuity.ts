@@ -1,13 +1,29 @@
 #!/usr/bin/env -S npx tsx
 /** Saves a handoff before every compaction, from the facts in the transcript. */
-import { saveHandoff } from '../lib/features/handoff/index.ts';
-import { defineHook } from '../lib/index.ts';
+import type { Compaction } from '../lib/features/handoff/index.ts';
+import { defineHook, type Memo, type Session } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   needs: ['session-start-continuity'],
   timeoutSeconds: 50,
 
-  async PreCompact(_event, { session }) {
+  async PreCompact({ trigger }, { session }) {
+    const { saveHandoff } = await import('../lib/features/handoff/index.ts');
     await saveHandoff(session, 'compact');
+    const isInteractive = !(process.env.CLAUDE_CODE_ENTRYPOINT ?? 'sdk').startsWith('sdk');
+    compaction(session).update(() => ({
+      stage: 'summarising',
+      mayFollowRewind: trigger === 'manual' && isInteractive,
+    }));
+  },
+
+  // A rewind just before /compact reaches the transcript only afterwards, so a handoff in doubt is held until now.
+  async UserPromptSubmit({ cwd }, { session }) {
+    if (compaction(session).read().stage !== 'held') return;
+    const { handBack, saveHandoff } = await import('../lib/features/handoff/index.ts');
+    await saveHandoff(session, 'compact');
+    return handBack(session, cwd);
   },
 });
+
+const compaction = (session: Session): Memo<Compaction> => session.memo<Compaction>('compaction', {});

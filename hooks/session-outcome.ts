@@ -1,36 +1,29 @@
 #!/usr/bin/env -S npx tsx
 /** Logs how a session went, judged by evidence alone, and the tokens that it used. */
-import { isAbsolute } from 'node:path';
+import { decidingCheck, endsVerified, workOf } from '../lib/features/handoff/index.ts';
 import { type LoggedVerdict, loggedVerdicts } from '../lib/features/ralph/index.ts';
 import { closeDeadSessions, sessionOf } from '../lib/features/registry/index.ts';
-import {
-  type Command,
-  type Facts,
-  failingChecks,
-  forkTime,
-  openTasks,
-  sessionFacts,
-} from '../lib/features/transcript/index.ts';
+import { type Command, type Facts, forkTime, openTasks } from '../lib/features/transcript/index.ts';
 import { defineHook, oneLine, type Session } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   timeoutSeconds: 40,
   alone: { event: 'SessionEnd' },
 
-  SessionEnd(_event, { session }) {
-    logOutcome(session);
+  async SessionEnd(_event, { session }) {
+    await logOutcome(session);
   },
 
   async SessionStart({ source }, { session, project }) {
     if (source === 'fork') forkTime(session).update(() => ({ at: new Date().toISOString() }));
     // A killed session had no SessionEnd of its own.
-    for (const record of (await closeDeadSessions(session)).died) logOutcome(sessionOf(project, record), true);
+    for (const record of (await closeDeadSessions(session)).died) await logOutcome(sessionOf(project, record), true);
   },
 });
 
 /** `late` says that the entry's time is not the session's. */
-function logOutcome(session: Session, late?: true): void {
-  const facts = sessionFacts(session);
+async function logOutcome(session: Session, late?: true): Promise<void> {
+  const facts = await workOf(session);
   const check = decidingCheck(facts);
   const verdicts = loggedVerdicts(session);
   session.log('session_outcome', {
@@ -47,12 +40,6 @@ function logOutcome(session: Session, late?: true): void {
   });
 }
 
-/** A passing build does not make up for failing tests, and a linter decides nothing. */
-function decidingCheck({ commands }: Facts): Command | undefined {
-  const checks = commands.filter(({ check }) => check === 'test' || check === 'build');
-  return failingChecks(checks).at(-1) ?? checks.at(-1);
-}
-
 /** Ralph runs its checks itself, so the transcript does not show them. `verdicts` has each task's last, in order. */
 function withRalph(outcome: string, verdicts: LoggedVerdict[], check: Command | undefined): string {
   const last = verdicts.at(-1);
@@ -65,7 +52,8 @@ function withRalph(outcome: string, verdicts: LoggedVerdict[], check: Command | 
   return having('verified') > 0 && !isCheckedSince ? 'succeeded' : outcome;
 }
 
-function judge({ tasks, files, commits, commands }: Facts, check: Command | undefined): string {
+function judge(facts: Facts, check: Command | undefined): string {
+  const { tasks, files, commits, commands } = facts;
   const open = openTasks(tasks).length;
   const otherPassedSince = commands.some(
     (other) => other.ok && other.check === check?.check && other.at > (check?.at ?? ''),
@@ -73,6 +61,5 @@ function judge({ tasks, files, commits, commands }: Facts, check: Command | unde
   if (check && !check.ok) return commits.length > 0 || otherPassedSince ? 'partial' : 'failed';
   if (open > 0) return check || commits.length > 0 || files.length > 0 || open < tasks.length ? 'partial' : 'unknown';
   if (!check) return commits.length > 0 ? 'succeeded' : 'unknown';
-  const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|mdx|rst|txt)$/i.test(path);
-  return files.some(({ path, at }) => at > check.at && isCode(path)) ? 'partial' : 'succeeded';
+  return endsVerified(facts) ? 'succeeded' : 'partial';
 }

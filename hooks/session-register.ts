@@ -60,13 +60,13 @@ export default defineHook(import.meta, {
 });
 
 function describe(record: SessionRecord, project: Project): string {
-  const { goal, requests, files } = sessionFacts(sessionOf(project, record));
+  const { current: goal, requests, files } = sessionFacts(sessionOf(project, record));
   const where = [record.branch && `on ${record.branch}`, record.root !== project.root && `in ${record.root}`];
   const paths = files.map(({ path }) => path).reverse();
   return [
     `- ${[record.id.slice(0, 8), ...where].filter(Boolean).join(' ')}, started ${ago(record.started_at)}`,
     goal ? `working on "${oneLine(goal, 160)}"` : 'no request yet',
-    requests.length > 0 && `latest request "${oneLine(requests.at(-1) ?? '', 120)}"`,
+    requests.length > 0 && requests.at(-1) !== goal && `latest request "${oneLine(requests.at(-1) ?? '', 120)}"`,
     paths.length > 0 && `edited ${someOf(paths, 5)}`,
   ]
     .filter(Boolean)

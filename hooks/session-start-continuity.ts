@@ -3,9 +3,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { describeHandoff, type Handoff, latestHandoffs, readHandoff } from '../lib/features/handoff/index.ts';
+import { endsVerified, type Handoff, handBack, isCode, latestHandoffs } from '../lib/features/handoff/index.ts';
 import { closeDeadSessions } from '../lib/features/registry/index.ts';
-import { covers, failingChecks, openTasks } from '../lib/features/transcript/index.ts';
+import { type Command, failingChecks, openTasks, reran } from '../lib/features/transcript/index.ts';
 import {
   type Answer,
   abridge,
@@ -47,21 +47,15 @@ export default defineHook(import.meta, {
     const oldest = source === 'startup' ? Date.now() - options.maxAgeDays * DAY_MS : 0;
     const show = (id: string): string => commandForModel(session, cwd || project.root, `handoff show ${id}`);
 
-    let handoff: Answer | undefined;
-    if (source === 'compact') handoff = ownHandoff(session, show);
-    else if (source === 'clear') handoff = pointerToCleared(project, show);
-    else handoff = await unfinishedWork(session, oldest, show);
-    return [handoff, ...(options.ledgers ? await ledgers(project.root, oldest) : [])];
+    const work: (Answer | undefined)[] = [];
+    if (source === 'compact') work.push(handBack(session, cwd));
+    else if (source === 'clear') work.push(pointerToCleared(project, show));
+    else work.push(...(await earlierWork(session, oldest, show)));
+    return [...work, ...(options.ledgers ? await ledgers(project.root, oldest) : [])];
   },
 });
 
 type ShowCommand = (id: string) => string;
-
-function ownHandoff({ project, id }: Session, show: ShowCommand): Answer | undefined {
-  const handoff = readHandoff(project, id);
-  const lead = `# This session before the compaction\nRecorded from its transcript. In full: ${show(id)}\n\n`;
-  return handoff && context((room) => lead + describeHandoff(handoff, room - lead.length));
-}
 
 /** The user asked for a clean slate, so the work is named and not loaded. */
 function pointerToCleared(project: Project, show: ShowCommand): Answer | undefined {
@@ -74,7 +68,8 @@ function pointerToCleared(project: Project, show: ShowCommand): Answer | undefin
   );
 }
 
-async function unfinishedWork(session: Session, oldest: number, show: ShowCommand): Promise<Answer | undefined> {
+/** At startup: the latest unfinished work of this branch, and what else was done on it. */
+async function earlierWork(session: Session, oldest: number, show: ShowCommand): Promise<Answer[]> {
   const { project } = session;
   // A killed session has a handoff only once it is closed. session-register reports it if the registry fails.
   const live = await closeDeadSessions(session).then(
@@ -83,42 +78,137 @@ async function unfinishedWork(session: Session, oldest: number, show: ShowComman
   );
   const branch = (await headOf(session))?.branch ?? null;
   const recent = latestHandoffs(project, 20, oldest, (handoff) => handoff.branch === branch);
-  const dirty = new Set(recent.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
+  const ended = recent.filter(({ dismissed, session_id }) => !dismissed && !live.includes(session_id));
+  if (ended.length === 0) return [];
+  const dirty = new Set(ended.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
+  const isFeature = await isFeatureBranch(project.root, branch);
+  const leftBy = (handoff: Handoff): Left => whatIsLeft(handoff, recent.slice(0, recent.indexOf(handoff)), dirty, isFeature);
 
-  for (const [index, handoff] of recent.entries()) {
-    if (handoff.dismissed || live.includes(handoff.session_id)) continue;
-    const evidence = signsOfUnfinishedWork(handoff, recent.slice(0, index), dirty);
-    if (evidence.length === 0) continue;
-    const request = handoff.requests.at(-1);
-    const lines = [
-      `Unfinished work from an earlier session (${ago(handoff.active_at)}${branch ? `, on ${branch}` : ''}). This is history: take it up only if the user asks.`,
-      `- Goal: ${abridge(oneLine(handoff.goal), 400)}`,
-      request && `- Last request: ${abridge(oneLine(request), 200)}`,
-      ...evidence,
-      branch && `- In git since: ${await changesSince(session, handoff.commit)}`,
-      `In full: ${show(handoff.session_id)}`,
-    ];
-    return context(lines.filter(Boolean).join('\n'));
+  const answers: Answer[] = [];
+  const offered = ended.find((handoff) => isUnfinished(handoff, leftBy(handoff)));
+  if (offered) answers.push(...(await offer(session, offered, leftBy(offered), show)));
+
+  // Sessions that only talked give way to those that changed something.
+  const worked = ended.filter(({ files, commits }) => files.length + commits.length > 0);
+  const hasLooseEnds = (handoff: Handoff): boolean => leftBy(handoff).uncommitted.length > 0 || namesNextStep(handoff);
+  const told = isFeature ? [...new Set([...worked, ...ended])].slice(0, 2) : worked.slice(0, 1).filter(hasLooseEnds);
+  const notes = ended.filter((handoff) => told.includes(handoff) && handoff !== offered);
+  if (notes.length > 0) {
+    const lead = `Earlier sessions${branch ? ` on ${branch}` : ''}, newest first. This is history, not a request. In full: ${show('ID')}`;
+    answers.push(context([lead, ...notes.map((handoff) => noteOn(handoff, leftBy(handoff)))].join('\n')));
   }
-  return undefined;
+  return answers;
 }
 
-/** A later session that edited all the same files has taken the work over, and one that ran a check has the newer result. */
-function signsOfUnfinishedWork(handoff: Handoff, later: Handoff[], dirty: Set<string>): string[] {
-  const paths = handoff.files.map(({ path }) => path).reverse();
-  const editedSince = new Set(later.flatMap(({ files }) => files.map(({ path }) => path)));
-  if (paths.length > 0 && paths.every((path) => editedSince.has(path))) return [];
+/** The sessions of a branch that everyone works on have little to do with each other. */
+async function isFeatureBranch(root: string, branch: string | null): Promise<boolean> {
+  if (!branch || ['HEAD', 'main', 'master', 'trunk', 'develop', 'development', 'dev'].includes(branch)) return false;
+  return (await git(root, ['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD'])) !== `origin/${branch}`;
+}
+
+interface Left {
+  tasks: string[];
+  failing: Command[];
+  uncommitted: string[];
+  /** A later session has carried the same work on. */
+  isTakenOver: boolean;
+}
+
+/** A task list that the model has not touched for this many requests is one that it has forgotten to close. */
+const STALE_AFTER_REQUESTS = 10;
+
+/** A later session that ran a check has the newer result, and one that edited a file answers for it. */
+function whatIsLeft(handoff: Handoff, later: Handoff[], dirty: Set<string>, isFeature: boolean): Left {
+  const paths = pathsOf(handoff);
+  const editedSince = new Set(later.flatMap(pathsOf));
+  // A feature branch is one piece of work, whichever of its files are changed.
+  const isFinishedBy = (other: Handoff): boolean =>
+    endsVerified(other) && pathsOf(other).some((path) => isCode(path) && (isFeature || paths.includes(path)));
+  if (paths.length > 0 && paths.every((path) => editedSince.has(path)))
+    return { tasks: [], failing: [], uncommitted: [], isTakenOver: true };
+
+  const isTakenOver = later.some(isFinishedBy);
+  const isListStale = (handoff.tasksIdleFor ?? 0) >= STALE_AFTER_REQUESTS;
   const passedSince = later.flatMap(({ commands }) => commands.filter(({ ok }) => ok));
-  const failing = failingChecks(handoff.commands).filter(
-    (check) => !passedSince.some(({ command }) => covers(command, check.command)),
-  );
-  const tasks = openTasks(handoff.tasks).map(({ subject }) => oneLine(subject, 100));
-  const uncommitted = paths.filter((path) => dirty.has(path) && !editedSince.has(path));
-  return [
+  const failing = failingChecks(handoff.commands).filter((check) => !passedSince.some((pass) => reran(pass, check)));
+  return {
+    tasks: isListStale ? [] : openTasks(handoff.tasks).map(({ subject }) => oneLine(subject, 100)),
+    failing,
+    uncommitted: paths.filter((path) => dirty.has(path) && !editedSince.has(path)),
+    isTakenOver,
+  };
+}
+
+/** Work that passed its checks is finished, whether or not it is committed. */
+function isUnfinished(handoff: Handoff, { tasks, failing, uncommitted, isTakenOver }: Left): boolean {
+  if (isTakenOver) return false;
+  if (tasks.length > 0 || failing.length > 0) return true;
+  if (endsVerified(handoff)) return false;
+  return uncommitted.length > 0 || (namesNextStep(handoff) && handoff.files.length > 0 && handoff.commits.length === 0);
+}
+
+/** "Next step: …" does. A closing question such as "Want me to commit?" follows finished work as often as not. */
+const namesNextStep = ({ next = '' }: Handoff): boolean => /^(?:the )?(?:next|remaining|still|left)\b/i.test(next);
+
+async function offer(session: Session, handoff: Handoff, left: Left, show: ShowCommand): Promise<Answer[]> {
+  const { active_at, branch, commit, next, session_id } = handoff;
+  const { tasks, failing, uncommitted } = left;
+  const goal = goalOf(handoff);
+  const request = handoff.requests.at(-1);
+  const committed = pathsOf(handoff).filter((path) => !uncommitted.includes(path));
+  const lines = [
+    `Unfinished work from an earlier session (${ago(active_at)}${branch ? `, on ${branch}` : ''}). This is history: take it up only if the user asks.`,
+    `- Goal: ${abridge(oneLine(goal), 400)}`,
+    request && request !== goal && `- Last request: ${abridge(oneLine(request), 200)}`,
+    goal !== handoff.goal && `- First request: ${abridge(oneLine(handoff.goal), 200)}`,
+    next && `- The model's own last word on what comes next: "${oneLine(next, 300)}"`,
     tasks.length > 0 && `- Open tasks: ${someOf(tasks, 5)}`,
-    ...failing.map(({ command }) => `- Failed when last run: \`${oneLine(command, 200)}\``),
+    ...failing.map((check) => `- Failed when last run: ${failure(check)}`),
     uncommitted.length > 0 && `- Edits still uncommitted: ${someOf(uncommitted, 8)}`,
-  ].filter((line) => line !== false);
+    committed.length > 0 && `- ${uncommitted.length ? 'Also changed' : 'Changed'}: ${someOf(committed, 6)}`,
+    branch && `- In git since: ${await changesSince(session, commit)}`,
+    `In full: ${show(session_id)}`,
+  ];
+  const counts = [
+    tasks.length > 0 && plural(tasks.length, 'open task'),
+    failing.length > 0 && plural(failing.length, 'failing check'),
+    uncommitted.length > 0 && plural(uncommitted.length, 'uncommitted file'),
+  ];
+  const why = counts.filter(Boolean).join(', ') || 'a next step';
+  return [
+    context(lines.filter(Boolean).join('\n')),
+    notice(
+      `Unfinished work from ${ago(active_at)}: "${oneLine(goal, 70)}" (${why}). Ask to continue it, or ignore this.`,
+    ),
+  ];
+}
+
+function noteOn(handoff: Handoff, { failing, uncommitted, isTakenOver }: Left): string {
+  const { session_id, active_at, commits, next } = handoff;
+  const goal = goalOf(handoff);
+  const paths = pathsOf(handoff);
+  return [
+    `- ${session_id.slice(0, 8)}, ${ago(active_at)}: "${oneLine(goal, 160)}"`,
+    goal !== handoff.goal && `  Began with: "${oneLine(handoff.goal, 160)}"`,
+    paths.length > 0 && `  Changed: ${someOf(paths, 6)}`,
+    uncommitted.length > 0 && `  Not yet committed: ${plural(uncommitted.length, 'file')}`,
+    commits.length > 0 && `  Committed: ${someOf(commits.map((commit) => oneLine(commit, 60)).reverse(), 2)}`,
+    endsVerified(handoff) && '  Its last check passed.',
+    ...failing.map((check) => `  Failed when last run: ${failure(check)}`),
+    next && !isTakenOver && `  The model's own last word on what comes next: "${oneLine(next, 200)}"`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+const goalOf = ({ current, goal }: Handoff): string => current || goal;
+
+/** Newest first. */
+const pathsOf = ({ files }: Handoff): string[] => files.map(({ path }) => path).reverse();
+
+function failure({ command, failing = [] }: Command): string {
+  const names = failing.map((name) => oneLine(name, 100));
+  return `\`${oneLine(command, 200)}\`${names.length ? ` (${someOf(names, 5)})` : ''}`;
 }
 
 async function changesSince(session: Session, commit: string | null): Promise<string> {
@@ -244,9 +334,12 @@ function ledgerLines(ledger: string, path: string): LedgerLine[] {
   let section: Section = { start: 0, level: 0, urgency: NOT_URGENT, turnsTaken: 0 };
   let parents: Section[] = [];
   for (const [index, text] of ledger.split('\n').entries()) {
-    const [, marks = '', title] = titlePattern.exec(text) ?? [];
+    const [, marks = '', heading] = titlePattern.exec(text) ?? [];
+    // A bold label on a line of its own is a title too, of the lowest level.
+    const boldTitle = /^\*\*([\w -]{1,30})(?::\*\*|\*\*:?)\s*$/.exec(text)?.[1];
+    const title = heading ?? boldTitle;
     if (title !== undefined) {
-      const level = marks.length;
+      const level = boldTitle ? 7 : marks.length;
       // A subheading is as urgent as the heading above it. The document's title passes nothing down.
       parents = [...parents, section].filter((above) => above.level > 1 && above.level < level);
       const urgency = Math.min(urgencyOf(title), ...parents.map((parent) => parent.urgency));
@@ -254,11 +347,11 @@ function ledgerLines(ledger: string, path: string): LedgerLine[] {
     }
     const line = { text, index, sectionStart: section.start };
     const ownUrgency = urgencyOf(labelOf(text));
-    if (ownUrgency === MOST_URGENT) {
-      lines.push({ ...line, isFiller: false, turn: 0 });
+    if (ownUrgency < section.urgency || ownUrgency === MOST_URGENT) {
+      lines.push({ ...line, isFiller: false, turn: ownUrgency * HEAD_START });
       continue;
     }
-    const firstTurn = Math.min(ownUrgency, section.urgency) * HEAD_START;
+    const firstTurn = section.urgency * HEAD_START;
     lines.push({ ...line, isFiller: section.urgency === NOT_URGENT, turn: firstTurn + section.turnsTaken });
     section.turnsTaken++;
   }

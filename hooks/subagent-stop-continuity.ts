@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
-/** Saves each agent's task and report, so that they survive compaction. */
-import { saveAgentReport } from '../lib/features/handoff/index.ts';
+/** Saves each agent's task and report, so that they survive compaction, and notes what a compaction's summary says. */
+import { saveAgentReport, saveSummary } from '../lib/features/handoff/index.ts';
 import { typedText } from '../lib/features/transcript/index.ts';
 import { asFields, contentText, defineHook, readRecords } from '../lib/index.ts';
 
@@ -9,8 +9,9 @@ export default defineHook(import.meta, {
 
   // It returns nothing: any answer here goes to the agent, whose next reply would replace its report.
   SubagentStop({ agent_id, agent_type, agent_transcript_path, last_assistant_message }, { session }) {
-    // The compaction itself ends like an agent, one without a type.
-    if (!agent_id || !agent_type) return;
+    // The compaction itself ends like an agent, one without a type. Only here is its summary known before SessionStart.
+    if (!agent_type) return saveSummary(session, last_assistant_message);
+    if (!agent_id) return;
     const task = firstPrompt(agent_transcript_path);
     saveAgentReport(session, { id: agent_id, type: agent_type, task, report: last_assistant_message });
   },

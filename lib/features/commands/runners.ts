@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJsonc } from '../../files/jsonc.ts';
 import { readText } from '../../files/text-file.ts';
-import { asFields, asText, type Fields } from '../../values.ts';
+import { asFields, asList, asText, type Fields } from '../../values.ts';
 import { packageManagerOf, pythonTool } from './defaults.ts';
 import { FILES } from './task-files.ts';
 
@@ -11,6 +11,8 @@ export interface Task {
   name: string;
   command: string;
   language?: string;
+  /** The commands that it runs, the tasks that it depends on included. Empty if they are not known. */
+  script: string;
 }
 
 type Reader = (folder: string, top: string) => Task[] | Promise<Task[]>;
@@ -31,8 +33,28 @@ export async function tasksIn(folder: string, top: string): Promise<Task[]> {
   return tasks.filter(({ name }) => PLAIN_NAME.test(name));
 }
 
-const tasksOf = (runner: string, names: string[], language?: string): Task[] =>
-  [...new Set(names)].map((name) => ({ name, command: `${runner} ${name}`, language }));
+/** `scripts` has each task's name, and its commands. */
+const tasksOf = (runner: string, scripts: [string, string][], language?: string): Task[] =>
+  [...new Map(scripts)].map(([name, script]) => ({ name, command: `${runner} ${name}`, language, script }));
+
+/** One string or a list of them, as most task files allow. */
+const textsOf = (value: unknown): string[] => [value].flat().map(asText).filter(Boolean);
+
+function scriptOf(runner: string, dependencies: string[], commands: string[]): string {
+  return [...dependencies.map((name) => `${runner} ${name}`), ...commands].join('\n');
+}
+
+/** For Make and just. `rest` starts after a rule's colon: the tasks that it needs, then its indented lines. */
+function recipeOf(runner: string, rest: string): string {
+  const [, needs = '', body = ''] = /^(.*)((?:\r?\n[ \t].*)*)/.exec(rest) ?? [];
+  const lines = body.split('\n').map((line) =>
+    line
+      .trim()
+      .replace(/^[@+-]+/, '')
+      .replace(/\$[({](MAKE|GO|PYTHON|NPM|CARGO|PYTEST)[)}]/g, (_, name) => name.toLowerCase()),
+  );
+  return scriptOf(runner, needs.replace(/#.*/, '').match(/[\w:.-]+/g) ?? [], lines);
+}
 
 /** The text of the first of these files that exists. */
 function firstText(folder: string, names: string[]): string {
@@ -48,45 +70,62 @@ function npmTasks(folder: string, top: string): Task[] {
   const manager = packageManagerOf(folder, top);
   return scripts
     .filter(([, line]) => !asText(line).includes('no test specified'))
-    .map(([name]) => {
+    .map(([name, line]) => {
       // `bun test` is Bun's own test runner.
       const command = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
-      return { name, command, language: 'js' };
+      return { name, command, language: 'js', script: asText(line) };
     });
 }
 
 function composerTasks(folder: string): Task[] {
-  return tasksOf('composer', Object.keys(asFields(readJsonc(join(folder, 'composer.json'))?.scripts)), 'php');
+  const scripts = Object.entries(asFields(readJsonc(join(folder, 'composer.json'))?.scripts));
+  const written = (lines: unknown): string => textsOf(lines).join('\n').replace(/^@/gm, 'composer ');
+  return tasksOf(
+    'composer',
+    scripts.map(([name, lines]) => [name, written(lines)]),
+    'php',
+  );
 }
 
 /** Asking make itself would run the `$(shell …)` in the file. */
 function makeTasks(folder: string): Task[] {
-  const rules = captured(firstText(folder, FILES.make), /^(\w[\w .-]*)::?(?![:=])/gm);
-  return tasksOf(
-    'make',
-    rules.flatMap((targets) => targets.trim().split(/ +/)),
-  );
+  const text = firstText(folder, FILES.make);
+  const scripts = new Map<string, string>();
+  for (const { 0: head, 1: targets = '', index } of text.matchAll(/^(\w[\w .-]*)::?(?![:=])/gm)) {
+    const recipe = recipeOf('make', text.slice(index + head.length));
+    // Several rules may add to one target.
+    for (const name of targets.trim().split(/ +/)) scripts.set(name, `${scripts.get(name) ?? ''}\n${recipe}`);
+  }
+  return tasksOf('make', [...scripts]);
 }
 
 /** A recipe that needs an argument cannot be run as it stands. */
 function justTasks(folder: string): Task[] {
   const recipe = /^@?([A-Za-z][\w-]*)(?: +(?:\*\$?[\w-]+|[+*]?\$?[\w-]+ *= *(?:'[^']*'|"[^"]*"|\w+)))* *:(?!=)/gm;
-  return tasksOf('just', captured(firstText(folder, FILES.just), recipe));
+  const text = firstText(folder, FILES.just);
+  const recipes = [...text.matchAll(recipe)];
+  return tasksOf(
+    'just',
+    recipes.map(({ 0: head, 1: name = '', index }) => [name, recipeOf('just', text.slice(index + head.length))]),
+  );
 }
 
 /** mise merges all its files. A script in one of its folders is a task too. */
 async function miseTasks(folder: string): Promise<Task[]> {
-  const names: string[] = [];
+  const found: [string, string][] = [];
   for (const file of FILES.mise) {
     const { tasks } = await parseToml(firstText(folder, [file]));
-    names.push(...Object.entries(asFields(tasks)).flatMap(([name, task]) => (asFields(task).hide ? [] : name)));
+    for (const [name, task] of Object.entries(asFields(tasks))) {
+      const { hide, depends, run = task } = asFields(task);
+      if (!hide) found.push([name, scriptOf('mise run', textsOf(depends), textsOf(run))]);
+    }
   }
   for (const scripts of FILES.miseScripts.map((name) => join(folder, name)).filter(existsSync)) {
     const paths = readdirSync(scripts, { recursive: true, encoding: 'utf8' });
     const files = paths.filter((path) => statSync(join(scripts, path)).isFile());
-    names.push(...files.map((path) => path.replace(/[\\/]_default$|\.\w+$/, '').replace(/[\\/]/g, ':')));
+    for (const path of files) found.push([path.replace(/[\\/]_default$|\.\w+$/, '').replace(/[\\/]/g, ':'), '']);
   }
-  return tasksOf('mise run', names);
+  return tasksOf('mise run', found);
 }
 
 async function taskfileTasks(folder: string): Promise<Task[]> {
@@ -94,10 +133,21 @@ async function taskfileTasks(folder: string): Promise<Task[]> {
   if (!text) return [];
   const { parse } = await import('yaml');
   const tasks = Object.entries(asFields(asFields(parse(text, { logLevel: 'error' })).tasks));
+  const listed = tasks.filter(([, task]) => !asFields(task).internal);
   return tasksOf(
     'task',
-    tasks.flatMap(([name, task]) => (asFields(task).internal ? [] : name)),
+    listed.map(([name, task]) => [name, taskfileScript(task)]),
   );
+}
+
+function taskfileScript(task: unknown): string {
+  const { deps, cmd, cmds = cmd ?? task } = asFields(task);
+  const steps = [cmds].flat();
+  const needed = [
+    ...asList(deps).map((each) => asFields(each).task ?? each),
+    ...steps.map((step) => asFields(step).task),
+  ];
+  return scriptOf('task', textsOf(needed), textsOf(steps.map((step) => asFields(step).cmd ?? step)));
 }
 
 /** tox by itself runs the tests. Its other environments have names. */
@@ -110,14 +160,24 @@ async function toxTasks(folder: string, top: string): Promise<Task[]> {
   if (!/^\s*\[testenv/m.test(ini) && !toml.env_run_base && !toml.env) return [];
 
   const tox = pythonTool('tox', folder, top);
-  const names = [...captured(ini, /^\s*\[testenv:([\w.-]+)\]/gm), ...Object.keys(asFields(toml.env))];
+  const sections = [...ini.matchAll(/^\s*\[testenv:([\w.-]+)\]([^[]*)/gm)];
+  const commandsIn = (section: string): string => /^\s*commands *=(.*(?:\r?\n[ \t].*)*)/m.exec(section)?.[1] ?? '';
+  const scripts = sections.map(([, name = '', section = '']): [string, string] => [name, commandsIn(section)]);
+  for (const [name, env] of Object.entries(asFields(toml.env))) {
+    const commands = asList(asFields(env).commands).map((words) => textsOf(words).join(' '));
+    scripts.push([name, commands.join('\n')]);
+  }
   const hasBase = /^\s*\[testenv\]/m.test(ini) || toml.env_run_base;
-  const base = hasBase ? [{ name: 'test', command: `${tox} -e py`, language: 'python' }] : [];
-  return [...base, ...tasksOf(`${tox} -e`, names, 'python')];
+  const base = hasBase ? [{ name: 'test', command: `${tox} -e py`, language: 'python', script: '' }] : [];
+  return [...base, ...tasksOf(`${tox} -e`, scripts, 'python')];
 }
 
 function noxTasks(folder: string, top: string): Task[] {
-  const sessions = firstText(folder, ['noxfile.py']).matchAll(/^@(?:nox\.)?session\b([\s\S]*?)^def (\w+)/gm);
-  const names = [...sessions].map(([, head = '', name = '']) => /\bname ?= ?["']([^"']+)/.exec(head)?.[1] ?? name);
-  return names.length ? tasksOf(`${pythonTool('nox', folder, top)} -s`, names, 'python') : [];
+  const session = /^@(?:nox\.)?session\b([\s\S]*?)^def (\w+).*((?:\r?\n(?:[ \t)].*)?$)*)/gm;
+  const sessions = [...firstText(folder, ['noxfile.py']).matchAll(session)];
+  const scripts = sessions.map(([, head = '', name = '', body = '']): [string, string] => {
+    const commands = captured(body, /\.run\(([^)]*)/g).map((call) => captured(call, /["']([^"']*)["']/g).join(' '));
+    return [/\bname ?= ?["']([^"']+)/.exec(head)?.[1] ?? name, commands.join('\n')];
+  });
+  return scripts.length ? tasksOf(`${pythonTool('nox', folder, top)} -s`, scripts, 'python') : [];
 }

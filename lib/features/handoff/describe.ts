@@ -13,7 +13,8 @@ export function describeHandoff(handoff: Handoff, room = Number.POSITIVE_INFINIT
   return text;
 }
 
-function describe({ goal, requests, plan, tasks, files, commands, commits, agents }: Handoff, scale: number): string {
+function describe(handoff: Handoff, scale: number): string {
+  const { goal, current = goal, requests, next, plan, tasks, files, commands, commits, agents } = handoff;
   const size = (full: number): number => Math.ceil(full * scale);
   const short = (text: string, full: number): string => abridge(oneLine(text), Math.max(40, size(full)));
   const section = (title: string, lines: string[], full = lines.length): string => {
@@ -21,13 +22,27 @@ function describe({ goal, requests, plan, tasks, files, commands, commits, agent
     const shown = omitted > 0 ? [...lines.slice(0, -omitted), `- and ${omitted} more`] : lines;
     return lines.length ? `## ${title}\n${shown.join('\n')}` : '';
   };
-  const ran = ({ command, ok, output = '' }: Command): string =>
-    `- ${ok ? 'passed' : 'failed'}: \`${short(command, 250)}\`${output && `\n  ended with: ${tail(oneLine(output.replace(/([-=_*~^])\1{3,}/g, '')), size(500))}`}`;
+  const ran = ({ command, ok, output = '', failing = [] }: Command): string => {
+    const names = failing.map((name) => short(name, 120));
+    const ending = tail(oneLine(output.replace(/([-=_*~^])\1{3,}|^(?:ok|\?) {1,4}\s\S+\s.*/gm, '')), size(500));
+    return [
+      `- ${ok ? 'passed' : 'failed'}: \`${short(command, 250)}\``,
+      names.length > 0 && `  failing tests: ${someOf(names, Math.max(3, size(8)))}`,
+      ending && `  ended with: ${ending}`,
+    ]
+      .filter(Boolean)
+      .join('\n');
+  };
   const paths = files.map(({ path }) => oneLine(path)).reverse();
+  const others = requests.filter((request) => request !== current);
+  const inFull = (text: string, full: number): string[] =>
+    text ? [abridge(printable(text), Math.max(200, size(full)))] : [];
 
   return [
-    section("Goal, in the user's words", goal ? [abridge(printable(goal), Math.max(200, size(1500)))] : []),
-    section('Later requests, newest first', requests.map((request) => `- ${short(request, 500)}`).reverse()),
+    section("Current goal, in the user's words", inFull(current, 1500)),
+    section("What comes next, in the model's own words (not the user's)", next ? [short(next, 500)] : []),
+    section('Other requests, newest first', others.map((request) => `- ${short(request, 500)}`).reverse()),
+    section('First request', goal === current ? [] : inFull(goal, 700)),
     section('Approved plan', plan ? [abridge(printable(plan), size(2500))] : []),
     section(
       'Open tasks',

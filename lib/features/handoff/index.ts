@@ -1,4 +1,6 @@
 /** The saved state of a session's work. */
+
+export { type Compaction, handBack, saveSummary } from './compaction.ts';
 export { describeHandoff } from './describe.ts';
 export {
   type Handoff,
@@ -10,3 +12,4 @@ export {
   saveAgentReport,
   saveHandoff,
 } from './store.ts';
+export { decidingCheck, endsVerified, isCode, workOf } from './work.ts';

@@ -7,9 +7,10 @@ import { clientPid } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { redactDeep } from '../../redact.ts';
 import { headOf, type Session } from '../../session.ts';
-import { type AgentRun, type Facts, sessionFacts } from '../transcript/index.ts';
+import type { AgentRun, Facts } from '../transcript/index.ts';
+import { workOf } from './work.ts';
 
-export interface Handoff extends Omit<Facts, 'usage' | 'lessons'> {
+export interface Handoff extends Omit<Facts, 'usage' | 'lessons' | 'history' | 'shellTimes'> {
   session_id: string;
   /** When the session was last at work, which for a killed one is long before the save. */
   active_at: string;
@@ -28,18 +29,19 @@ export const reportsFile = (project: Project, id: string): string => join(handof
 
 /** Saves nothing for a session in which nothing happened. For a killed one, `known` replaces what git and the clock say now. */
 export async function saveHandoff(session: Session, trigger: string, known: Partial<Handoff> = {}): Promise<void> {
-  const { usage, lessons, ...facts } = sessionFacts(session);
+  const { usage, lessons, history, shellTimes, ...facts } = await workOf(session);
   const agents = withSavedReports(session.project, session.id, facts.agents);
   if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
 
   const head = await headOf(session);
   updateState<Handoff>(handoffFile(session.project, session.id), (before) => {
-    const saved = { ...facts, goal: facts.goal || (before?.goal ?? ''), agents };
+    const goal = facts.goal || (before?.goal ?? '');
+    const saved = { ...facts, goal, current: facts.current || goal, agents };
     // Resuming a session only to leave it again is no new work.
     const isSame =
       before &&
       Object.entries(saved).every(
-        ([key, value]) => JSON.stringify(value) === JSON.stringify(before[key as keyof Handoff]),
+        ([key, value]) => !(key in before) || JSON.stringify(value) === JSON.stringify(before[key as keyof Handoff]),
       );
     return {
       session_id: session.id,

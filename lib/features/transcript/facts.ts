@@ -1,27 +1,29 @@
-/** What a session did, as its transcripts show it. Nothing here rests on what the model says of its own work. */
+/** What a session did, as its transcripts show it. Only `next` rests on what the model says. */
 import { isAbsolute } from 'node:path';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
-import { commitIn, type SimpleCommand } from '../../shell.ts';
+import { commitIn, onlyReads, type SimpleCommand } from '../../shell.ts';
 import { contentText, editedFile, isAgentTool } from '../../tools.ts';
 import { asFields, asText } from '../../values.ts';
-import { planInPrompt } from '../plans/index.ts';
-import { type CheckKind, covers, type ShellRun, shellRunOf } from './checks.ts';
+import {
+  type Conversation,
+  type Dialogue,
+  dialogueOf,
+  newConversation,
+  noteRecord,
+  noteTalk,
+  noteWork,
+} from './conversation.ts';
 import { type Fold, foldTranscript } from './fold.ts';
 import { type Finding, type LessonState, newLessonState, noteLessons } from './lessons.ts';
-import { type Result, wordsOfUser } from './steps.ts';
+import { failingTestsIn } from './output.ts';
+import { type ShellRun, shellRunOf } from './runs.ts';
+import { type Command, standingCommands } from './standing.ts';
+import type { Result } from './steps.ts';
 import { subagentTranscripts } from './subagents.ts';
-import { type Task, tasksAfter } from './tasks.ts';
+import type { Task } from './tasks.ts';
 import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
-
-export interface Command {
-  command: string;
-  ok: boolean;
-  at: string;
-  /** The output of a failure. */
-  output?: string;
-  check?: CheckKind;
-}
+import { shellWrites } from './writes.ts';
 
 export interface AgentRun {
   id: string;
@@ -31,16 +33,15 @@ export interface AgentRun {
   report?: string;
 }
 
-export interface Facts {
-  goal: string;
-  /** The latest requests after the goal, oldest first. */
-  requests: string[];
-  plan: string;
-  tasks: Task[];
-  /** Changed through the edit tools, oldest first. */
-  files: { path: string; at: string }[];
+export interface Facts extends Dialogue {
+  /** Changed through the edit tools, or by a command that names them. Oldest first. */
+  files: { path: string; at: string; byShell?: boolean }[];
   /** Checks that still fail, the last of each kind that passed, and the last other failure and pass. Oldest first. */
   commands: Command[];
+  /** What `commands` is drawn from: the last result of each of the latest commands. */
+  history?: Command[];
+  /** When the latest commands that may have changed files began and ended. */
+  shellTimes?: [string, string][];
   commits: string[];
   agents: AgentRun[];
   usage: Usage;
@@ -48,11 +49,11 @@ export interface Facts {
   lessons: Finding[];
 }
 
-type State = Omit<Facts, 'usage' | 'lessons'> & { tally: Tally; learning: LessonState };
-
-/** The client's own commands, and /remember, say nothing of the work. */
-const BUILT_IN =
-  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim|remember)(?:\s|$)/;
+interface State extends Required<Pick<Facts, 'files' | 'history' | 'shellTimes' | 'commits' | 'agents'>> {
+  conversation: Conversation;
+  tally: Tally;
+  learning: LessonState;
+}
 
 /** Includes what the session's subagents changed, ran and spent. */
 export function sessionFacts(session: Session): Facts {
@@ -60,53 +61,54 @@ export function sessionFacts(session: Session): Facts {
   const forkedAt = forkTime(session).read().at;
   const step: typeof FACTS.step = (state, next) =>
     next.kind === 'usage' && next.at < forkedAt ? undefined : FACTS.step(state, next);
-  const { tally, learning, ...own } = foldTranscript(
-    session,
-    forkedAt ? { ...FACTS, name: `${FACTS.name}-fork`, step } : FACTS,
-  );
-  const agents = subagentTranscripts(session.transcriptPath).map((file) => foldTranscript(session, FACTS, file));
-  const inOrder = <Item extends { at: string }>(pick: (state: typeof own) => Item[]): Item[] =>
-    agents.length ? [own, ...agents].flatMap(pick).sort((a, b) => a.at.localeCompare(b.at)) : pick(own);
+  const own = foldTranscript(session, forkedAt ? { ...FACTS, name: `${FACTS.name}-fork`, step } : FACTS);
+  const all = [own, ...subagentTranscripts(session.transcriptPath).map((file) => foldTranscript(session, FACTS, file))];
+  const inOrder = <Item extends { at: string }>(pick: (state: State) => Item[]): Item[] =>
+    all.length > 1 ? all.flatMap(pick).sort((a, b) => a.at.localeCompare(b.at)) : pick(own);
 
   const files: Facts['files'] = [];
-  for (const { path, at } of inOrder((state) => state.files)) {
-    const shown = projectPath(session.project.root, projectPath(session.formerRoot ?? session.project.root, path));
-    // The client keeps plans and its own memory in the user's .claude folder.
-    if (!(isAbsolute(shown) && /[\\/]\.claude[\\/]/.test(shown))) noteFile(files, shown, at);
+  for (const file of inOrder((state) => state.files)) {
+    const path = projectPath(session.project.root, projectPath(session.formerRoot ?? session.project.root, file.path));
+    // The client keeps plans and its own memory in the user's .claude folder, and commands leave scratch files anywhere.
+    const isScratch = isAbsolute(path) && (file.byShell || /[\\/]\.claude[\\/]/.test(path));
+    if (!isScratch) noteFile(files, { ...file, path });
   }
-  const commands: Command[] = [];
-  for (const command of inOrder((state) => state.commands)) noteCommand(commands, command);
-  const commits = [own, ...agents].flatMap((state) => state.commits);
-  const lessons = [learning, ...agents.map((state) => state.learning)].flatMap(({ found }) => found);
-  return { ...own, lessons, files, commands, commits, usage: sumUsage([tally, ...agents.map((state) => state.tally)]) };
+  const history = inOrder((state) => state.history);
+  return {
+    ...dialogueOf(own.conversation),
+    files,
+    commands: standingCommands(history),
+    history,
+    shellTimes: all.flatMap((state) => state.shellTimes),
+    commits: all.flatMap((state) => state.commits),
+    agents: own.agents,
+    usage: sumUsage(all.map((state) => state.tally)),
+    lessons: all.flatMap((state) => state.learning.found),
+  };
 }
 
 export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' }, { kept: true });
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
-export const failingChecks = (commands: Command[]): Command[] => commands.filter(({ ok, check }) => check && !ok);
 
 const FACTS: Fold<State> = {
-  name: 'facts2',
+  name: 'facts-3',
   start: () => ({
-    goal: '',
-    requests: [],
-    plan: '',
-    tasks: [],
+    conversation: newConversation(),
     files: [],
-    commands: [],
+    history: [],
+    shellTimes: [],
     commits: [],
     agents: [],
     tally: newTally(),
     learning: newLessonState(),
   }),
+  record: (state, record) => noteRecord(state.conversation, record),
   step(state, step) {
     const run = step.kind === 'result' ? shellRunOf(step) : undefined;
     noteLessons(state.learning, step, run);
-    const words = step.kind === 'result' && !step.inSubagent ? wordsOfUser(step) : [];
-    for (const { said, about } of words) notePrompt(state, `${said} (${about})`);
+    if (!step.inSubagent) noteTalk(state.conversation, step);
 
     if (step.kind === 'usage') addUsage(state.tally, step.messageId, step.usage);
-    else if (step.kind === 'prompt' && !step.inSubagent) notePrompt(state, step.text);
     else if (step.kind === 'result' && (step.status === 'ok' || step.status === 'failed')) noteResult(state, step, run);
     else if (step.kind === 'notification') {
       const agent = state.agents.find(({ id }) => id === step.agentId);
@@ -115,30 +117,26 @@ const FACTS: Fold<State> = {
   },
 };
 
-function notePrompt(state: State, text: string): void {
-  if (BUILT_IN.test(text)) return;
-  state.plan = planInPrompt(text) || state.plan;
-  // A greeting or a bare slash command is the goal only until there is a real request.
-  if (/^(?:(?:hi|hello|hey|yo|test|ok|continue|good \w+)(?: there| claude)?\W*|\/\S+|)$/i.test(state.goal))
-    state.goal = text;
-  else if (text !== state.goal) keepLatest(state.requests, text, 5, (request) => request === text);
-}
-
 function noteResult(state: State, result: Result, run: ShellRun | undefined): void {
-  const { call, details, at } = result;
+  const { call, at } = result;
   if (run) noteShell(state, result, run);
   if (result.status !== 'ok') return;
-  const file = editedFile(call.name, call.input);
-  if (file) noteFile(state.files, file, at);
-  if (result.inSubagent) return;
-
-  if (isAgentTool(call.name)) noteAgent(state, result);
-  else if (/^exit_?plan_?mode$/i.test(call.name)) state.plan = asText(details.plan ?? call.input.plan) || state.plan;
-  else state.tasks = tasksAfter(state.tasks, call.name, call.input, details, result.text);
+  const path = editedFile(call.name, call.input);
+  if (path) {
+    noteFile(state.files, { path, at });
+    noteWork(state.conversation);
+  }
+  if (!result.inSubagent && isAgentTool(call.name)) noteAgent(state, result);
 }
 
-function noteShell(state: State, { text, details, at }: Result, { command, check, passed: ok }: ShellRun): void {
-  if (ok !== undefined) noteCommand(state.commands, { command, ok, at, check, output: ok ? undefined : text });
+function noteShell(state: State, result: Result, run: ShellRun): void {
+  const { text, details, at } = result;
+  const { command, checks, passed: ok, passedFirst } = run;
+  if (passedFirst) noteCommand(state.history, { command, ok: true, at, checks: passedFirst });
+  if (ok) noteCommand(state.history, { command, ok, at, checks });
+  if (ok === false)
+    noteCommand(state.history, { command, ok, at, checks, output: text, failing: failingTestsIn(text) });
+  if (!run.parts.every(onlyReads)) noteWrites(state, result, run);
 
   const committing = commitIn(command);
   if (!committing) return;
@@ -158,18 +156,36 @@ function quietSubject({ args }: SimpleCommand): string | undefined {
   return first.startsWith('$(') ? second : first;
 }
 
-/** A failing check stays until it, or a wider one, runs again. Otherwise only the latest of each sort is kept. */
-function noteCommand(commands: Command[], latest: Command): void {
-  const isOutdated = ({ check, ok, command }: Command): boolean => {
-    if (check !== latest.check) return false;
-    if (command === latest.command) return true;
-    return check ? (ok && latest.ok) || covers(latest.command, command) : ok === latest.ok;
+const MAX_HISTORY = 60;
+
+/** Of commands that check nothing, only the last failure and the last pass are kept. */
+function noteCommand(history: Command[], latest: Command): void {
+  const isPlain = ({ checks }: Command): boolean => !checks?.length;
+  const isReplaced = (earlier: Command): boolean => {
+    if (earlier.command === latest.command) return earlier.at !== latest.at || earlier.ok === latest.ok;
+    return isPlain(earlier) && isPlain(latest) && earlier.ok === latest.ok;
   };
-  commands.splice(0, commands.length, ...commands.filter((command) => !isOutdated(command)).slice(-9), latest);
+  history.splice(
+    0,
+    history.length,
+    ...history.filter((earlier) => !isReplaced(earlier)).slice(1 - MAX_HISTORY),
+    latest,
+  );
 }
 
-function noteFile(files: Facts['files'], path: string, at: string): void {
-  keepLatest(files, { path, at }, 1000, (file) => file.path === path);
+function noteWrites(state: State, { call, at, status }: Result, { command, parts }: ShellRun): void {
+  state.shellTimes.push([call.at ?? at, at]);
+  if (state.shellTimes.length > 200) state.shellTimes.shift();
+  // A command that failed may not have come as far as the write.
+  if (status !== 'ok') return;
+  const isOneFile = (path: string): boolean => /[^\\/]\.\w+$/.test(path) && !/[*?{$]|\.(?:log|out|tmp|bak)$/.test(path);
+  for (const path of shellWrites(call.name, command, call.cwd || '.', parts).filter(isOneFile)) {
+    noteFile(state.files, { path, at, byShell: true });
+  }
+}
+
+function noteFile(files: Facts['files'], file: Facts['files'][number]): void {
+  keepLatest(files, file, 1000, ({ path }) => path === file.path);
 }
 
 function noteAgent(state: State, { call, text, details }: Result): void {

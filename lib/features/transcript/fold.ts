@@ -21,6 +21,8 @@ export interface Fold<State> {
   start(): State;
   /** Changes `state` in place, and keeps it small however long the transcript is. */
   step(state: State, step: Step): void;
+  /** Sees each record before its steps, also one that has none. */
+  record?(state: State, record: Fields): void;
 }
 
 interface Progress<State> {
@@ -48,6 +50,7 @@ export function foldTranscript<State>(session: Session, fold: Fold<State>, file 
     return result && [result];
   };
   for (const record of skimRecords(file, cursor, skim)) {
+    fold.record?.(state, record);
     for (const step of stepsOf(record, waiting)) fold.step(state, step);
   }
   if (cursor.offset === from) return state;

@@ -1,11 +1,13 @@
 /** What a session did and showed, read from the client's transcripts. */
 export { checkOf, covers } from './checks.ts';
 export { errorKeys } from './errors.ts';
-export { type AgentRun, type Command, type Facts, failingChecks, forkTime, openTasks, sessionFacts } from './facts.ts';
+export { type AgentRun, type Facts, forkTime, openTasks, sessionFacts } from './facts.ts';
 export { type Fold, foldTranscript } from './fold.ts';
 export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
 export { lastInTranscript } from './originals.ts';
 export { type TaskNotification, taskNotifications, typedText } from './prompts.ts';
+export { type Command, failingChecks, reran, standingCommands } from './standing.ts';
 export type { Call, Result, Step } from './steps.ts';
 export { type Task, tasksAfter } from './tasks.ts';
+export { shellWrites } from './writes.ts';

@@ -5,8 +5,9 @@ import { onlyReads, type SimpleCommand } from '../../shell.ts';
 import { abridge, oneLine } from '../../text.ts';
 import { editedFile } from '../../tools.ts';
 import { asText } from '../../values.ts';
-import { checkKind, type ShellRun } from './checks.ts';
+import { checkKind } from './checks.ts';
 import { errorKeys, errorLines } from './errors.ts';
+import type { ShellRun } from './runs.ts';
 import { type Result, type Step, wordsOfUser } from './steps.ts';
 
 /** What a transcript shows that a later session may want to know. */

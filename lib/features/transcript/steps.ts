@@ -10,6 +10,9 @@ export interface Call {
   id: string;
   name: string;
   input: Fields;
+  /** When and in which folder it was made. */
+  at?: string;
+  cwd?: string;
 }
 
 /** `rejected` is the user's no. `refused` is any other reason that the tool did not run to its end. */
@@ -81,8 +84,9 @@ function userSteps(source: Source): Step[] {
   return textSteps(source, contentText(asFields(record.message).content), !record.isMeta);
 }
 
-function callStep({ at, inSubagent, waiting }: Source, block: Fields): Step {
-  const call = { id: asText(block.id), name: asText(block.name ?? block.tool), input: asFields(block.input) };
+function callStep({ record, at, inSubagent, waiting }: Source, block: Fields): Step {
+  const name = asText(block.name ?? block.tool);
+  const call = { id: asText(block.id), name, input: asFields(block.input), at, cwd: asText(record.cwd) };
   waiting.push(call);
   if (waiting.length > MAX_WAITING) waiting.shift();
   return { at, inSubagent, kind: 'call', call };

@@ -1,0 +1,55 @@
+/** A session's facts, with what only the project can add: what its tasks run, and which files its commands changed. */
+import { lstatSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { uncommittedFiles } from '../../git.ts';
+import type { Session } from '../../session.ts';
+import { type Command, type Facts, failingChecks, sessionFacts, standingCommands } from '../transcript/index.ts';
+
+export function workOf(session: Session): Promise<Facts> {
+  return session.cached('work', async () => {
+    const { root } = session.project;
+    const facts = sessionFacts(session);
+    const [commands, files] = await Promise.all([byProjectTasks(root, facts), withShellChanges(root, facts)]);
+    return { ...facts, commands, files };
+  });
+}
+
+async function byProjectTasks(root: string, { history = [], commands }: Facts): Promise<Command[]> {
+  if (!history.some(({ checks }) => checks?.some(({ task }) => task))) return commands;
+  const { tasksIn } = await import('../commands/index.ts');
+  return standingCommands(history, await tasksIn(root, root));
+}
+
+/** More than this is a build or an install that git does not ignore. */
+const MAX_UNCOMMITTED = 2000;
+
+/** A generator or a script names no file. Its work is what git finds changed, and was last written while it ran. */
+async function withShellChanges(root: string, { files, shellTimes = [] }: Facts): Promise<Facts['files']> {
+  const uncommitted = (shellTimes.length > 0 && (await uncommittedFiles(root))) || [];
+  if (uncommitted.length > MAX_UNCOMMITTED) return files;
+  const known = new Set(files.map(({ path }) => path));
+  const written = uncommitted.flatMap((path) => {
+    const time = known.has(path)
+      ? undefined
+      : lstatSync(join(root, path), { throwIfNoEntry: false })?.mtime.toISOString();
+    const during = time && shellTimes.find(([start, end]) => start <= time && time <= end);
+    return during ? { path, at: during[1], byShell: true } : [];
+  });
+  return [...files, ...written].sort((a, b) => a.at.localeCompare(b.at));
+}
+
+type Work = Pick<Facts, 'files' | 'commands'>;
+
+/** A passing build does not make up for failing tests, and a linter decides nothing. */
+export function decidingCheck({ commands }: Work): Command | undefined {
+  const checks = commands.filter(({ check }) => check === 'test' || check === 'build');
+  return failingChecks(checks).at(-1) ?? checks.at(-1);
+}
+
+export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|mdx|rst|txt|log)$/i.test(path);
+
+/** Whether the deciding check passed, and no code changed after it. */
+export function endsVerified(work: Work): boolean {
+  const check = decidingCheck(work);
+  return Boolean(check?.ok && !work.files.some(({ path, at }) => at > check.at && isCode(path)));
+}

@@ -1,0 +1,132 @@
+/** How a shell call went. A check's exit code may be that of a pipe or of the command after it, so its output counts too. */
+import { onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { isShellTool } from '../../tools.ts';
+import { asText } from '../../values.ts';
+import { type Check, type CheckKind, checkOf, checksAmong, checksIn, weightiest } from './checks.ts';
+import { testsPassedIn } from './output.ts';
+import type { Result } from './steps.ts';
+
+/** A shell call that ran to its end in the foreground. */
+export interface ShellRun {
+  command: string;
+  parts: SimpleCommand[];
+  /** The checks that `passed` speaks of, and the weightiest kind among them. */
+  checks: Check[];
+  check?: CheckKind;
+  /** Absent if nothing tells. */
+  passed?: boolean;
+  /** Tests that passed before another check of the same call failed. */
+  passedFirst?: Check[];
+}
+
+const FAILURE =
+  /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?(?:FAIL(?:ED)?|ERROR)\b|\bERROR task failed|^make.*\*\*\* |\berror(?: TS\d+|\[E\d+\]):|^\S+\.go:\d+:\d+: /m;
+const SUCCESS = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|0 fail\w*)\b|[✓✔]/i;
+/** The command was wrong, which says nothing about the project. */
+const NEVER_RAN =
+  /^(?:\S*sh|\(eval\))\b.*(?:command not found|: not found$)|Missing script|No rule to make target [`'][\w:-]+'\.|no task \S+ found|does not contain recipe|No module named '?pytest/m;
+const FILTERS = ['tail', 'head', 'grep', 'rg', 'tee', 'cat', 'sed'];
+
+export function shellRunOf({ call, status, text, details }: Result): ShellRun | undefined {
+  const command = asText(call.input.command);
+  if (!isShellTool(call.name) || !command || (status !== 'ok' && status !== 'failed')) return undefined;
+  if (call.input.run_in_background || details.backgroundTaskId || text.startsWith('Command running in background'))
+    return undefined;
+
+  const parts = simpleCommands(command);
+  const named = checksAmong(parts);
+  const testsPassed = named.length > 0 || parts.some(mayRunTests) ? testsPassedIn(text) : undefined;
+  const checks = testsPassed === undefined ? named : withTests(named, parts);
+  const run: ShellRun = { command, parts, checks, passed: status === 'ok' };
+  if (checks.length === 0) return run;
+  if (testsPassed === undefined && text.length < 2000 && NEVER_RAN.test(text))
+    return { ...run, checks: [], passed: false };
+
+  if (status === 'ok') run.passed = reallyPassed(run, text, testsPassed);
+  else Object.assign(run, blame(run, text, testsPassed));
+  if (testsPassed === false) run.checks = checks.filter(({ kind }) => kind === 'test');
+  run.check = weightiest(run.checks);
+  return run;
+}
+
+/** These only show what some other run printed. */
+function mayRunTests(command: SimpleCommand): boolean {
+  const shows =
+    /^(?:git|gh|glab|curl|wget|jq|awk|sed|sort|uniq|cut|tr|tee|less|diff|printf|export|source|rm|mkdir|chmod)$/;
+  return !onlyReads(command) && !shows.test(command.program) && !command.args.includes('logs');
+}
+
+/** The output is that of tests, so one of the commands ran them. */
+function withTests(checks: Check[], parts: SimpleCommand[]): Check[] {
+  if (weightiest(checks) === 'test') return checks;
+  const wrapper = parts.findLast((part) => mayRunTests(part) && checksAmong([part]).length === 0);
+  const last = checks.at(-1);
+  if (wrapper) return [...checks, wrappedBy(wrapper)];
+  return last ? [...checks.slice(0, -1), { ...last, kind: 'test' }] : [];
+}
+
+/** The tests that a wrapper's arguments name, as in `nix develop -c go test`. Else the wrapper is a suite of its own. */
+function wrappedBy(wrapper: SimpleCommand): Check {
+  const { program, args } = wrapper;
+  for (const [index, arg] of args.slice(0, 30).entries()) {
+    const inner = arg.includes(' ')
+      ? checksIn(arg)
+      : [checkOf({ ...wrapper, program: arg, args: args.slice(index + 1) })];
+    const tests = inner.find((check) => check?.kind === 'test');
+    if (tests) return tests;
+  }
+  const script = /^(?:(?:ba|z)?sh|python[\d.]*|node)$/.test(program) ? (args[0] ?? program) : program;
+  return {
+    kind: 'test',
+    suite: script.replace(/^.*\/|\.\w+$/g, ''),
+    task: `script ${script}`,
+    targets: [],
+    filters: [],
+  };
+}
+
+/** For a call that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
+function reallyPassed(
+  { command, parts, checks }: ShellRun,
+  output: string,
+  testsPassed?: boolean,
+): boolean | undefined {
+  // Passing tests may print the failures of runs that they start themselves, but not as their last word.
+  if (!/[|;\n]/.test(command)) return testsPassed !== false || testsPassedIn(lastLines(output)) === true;
+  if (testsPassed !== undefined) return testsPassed;
+  const end = output.slice(-4000);
+  if (FAILURE.test(end)) return false;
+  const isFiltered = parts.some(({ next }) => FILTERS.includes(next?.program ?? ''));
+  if (weightiest(checks) === 'test' && isFiltered) return SUCCESS.test(end) || undefined;
+  return true;
+}
+
+function lastLines(output: string): string {
+  const summary = output.trimEnd().split('\n').slice(-6).join('\n');
+  // Go ends with a line for each package, and a passing one does not speak for the others.
+  return summary.replace(/^ok\s.*/gm, '');
+}
+
+/** For a call that failed: which of its commands did. */
+function blame({ parts, checks }: ShellRun, output: string, testsPassed?: boolean): Partial<ShellRun> {
+  if (testsPassed === false) return {};
+  const tests = checks.filter(({ kind }) => kind === 'test');
+  const others = checks.filter(({ kind }) => kind !== 'test');
+  const lastCheck = parts.findLastIndex((part) => checksAmong([part]).length > 0);
+  const after = lastCheck < 0 ? [] : parts.slice(lastCheck + 1);
+  const isSilent = !output.replace(/^Exit code \d+/, '').trim();
+  const foundNothing = isSilent && after.some(({ program }) => program === 'grep' || program === 'rg');
+  const seemsFine = testsPassed || (tests.length === 0 && !FAILURE.test(output) && !/\w:\d+|\d:\d+ +error/.test(output));
+  const failedLater = seemsFine && after.some(({ program }) => !FILTERS.includes(program));
+  if (foundNothing || failedLater) return { passed: undefined };
+
+  if (testsPassed && tests.length === 1 && checks.at(-1)?.kind !== 'test')
+    return { checks: others, passedFirst: tests };
+  const linters = checks.filter(({ kind }) => kind === 'lint');
+  const stoppedAtLinter =
+    !testsPassed &&
+    linters.length > 0 &&
+    /lint|\b\d+ (?:issues|problems)/.test(output) &&
+    !/\b0 issues|\btest/i.test(output.replace(/\S*[./]\S*/g, ''));
+  return stoppedAtLinter ? { checks: linters } : {};
+}

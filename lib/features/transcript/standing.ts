@@ -1,0 +1,78 @@
+/** Which results of a session's commands still stand at its end. */
+import { type Check, type CheckKind, checksIn, includes, weightiest } from './checks.ts';
+
+export interface Command {
+  command: string;
+  ok: boolean;
+  at: string;
+  /** The output of a failure, and the tests that it names. */
+  output?: string;
+  failing?: string[];
+  check?: CheckKind;
+  /** What it is known to have run. */
+  checks?: Check[];
+}
+
+/** One of the project's own tasks: what to type, and the commands that it runs. */
+export interface TaskScript {
+  command: string;
+  script: string;
+}
+
+/**
+ * A failing check stands until it, or one that includes it, runs again. Of the rest, only the latest pass of each kind
+ * and the latest other failure and pass do. `history` and the result are oldest first.
+ */
+export function standingCommands(history: Command[], tasks: TaskScript[] = []): Command[] {
+  const scripts = new Map(tasks.map(({ command, script }) => [checksIn(command)[0]?.task, script]));
+  let standing: Command[] = [];
+  for (const latest of history.map((command) => explained(command, scripts))) {
+    standing = [...standing.filter((earlier) => !isOutdatedBy(latest, earlier)).slice(-9), latest];
+  }
+  return standing;
+}
+
+function isOutdatedBy(latest: Command, earlier: Command): boolean {
+  if (latest.command === earlier.command) return latest.at !== earlier.at;
+  if (earlier.check && !earlier.ok) return (latest.ok || latest.check === earlier.check) && reran(latest, earlier);
+  if (latest.check !== earlier.check) return false;
+  return latest.ok === earlier.ok || reran(latest, earlier);
+}
+
+/** Whether `later` ran all that decided the result of `earlier`. */
+export function reran(later: Command, earlier: Command): boolean {
+  // A stored handoff may have only the command line.
+  const ran = ({ checks, command }: Command): Check[] => checks ?? checksIn(command);
+  const deciding = ran(earlier).filter(({ kind }) => kind && kind === earlier.check);
+  return deciding.length > 0 && deciding.every((check) => ran(later).some((wide) => speaksFor(wide, check)));
+}
+
+/** A task that runs tests under a name such as `check` is taken to run the main suite too. */
+function speaksFor(wide: Check, narrow: Check): boolean {
+  const isGeneral = wide.kind === 'test' && /^(?:check|verify|validate|qa)$/.test(wide.suite);
+  return includes(wide, narrow) || (isGeneral && includes({ ...wide, suite: '' }, narrow));
+}
+
+/** A task is what its script makes it, and when it passes, so has all that the script runs. */
+function explained(command: Command, scripts: Map<string | undefined, string>): Command {
+  const checks = (command.checks ?? []).flatMap((check) => {
+    const inner = checksWithin(check, scripts);
+    const tools = inner.filter(({ task }) => !task);
+    const kind = check.kind === 'test' ? 'test' : (weightiest(inner) ?? check.kind);
+    const languages = new Set(tools.filter((tool) => tool.kind === kind).map(({ language }) => language));
+    const language = languages.size > 1 ? undefined : ([...languages][0] ?? check.language);
+    const isWhole = command.ok && check.targets.length + check.filters.length === 0;
+    return [{ ...check, kind, language }, ...(isWhole ? inner : [])].filter((each) => each.kind);
+  });
+  return { ...command, check: weightiest(checks), checks: checks.length ? checks : undefined };
+}
+
+/** Each task is opened once, so tasks that call each other come to an end. */
+function checksWithin({ task }: Check, scripts: Map<string | undefined, string>, opened = new Set<string>()): Check[] {
+  if (!task || opened.has(task)) return [];
+  opened.add(task);
+  const script = scripts.get(task);
+  return script ? checksIn(script).flatMap((check) => [check, ...checksWithin(check, scripts, opened)]) : [];
+}
+
+export const failingChecks = (commands: Command[]): Command[] => commands.filter(({ ok, check }) => check && !ok);
