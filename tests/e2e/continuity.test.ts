@@ -55,6 +55,28 @@ test('work survives three compactions and a restart, and the log covers the sess
 
   const second = await runClient(project, 'Good morning');
   includesAll(second.main[0].text, 'Unfinished work', GOAL, 'sh test_calc.sh', 'uncommitted: src/calc.py');
+  assert.equal(second.notices.length, 1);
+  assert.match(second.notices[0], /^Unfinished work from [^\n]*Make add\(\)[^\n]*1 failing check[^\n]*$/);
+});
+
+test("a handoff leaves out what the client's summary says, and the next session on the branch hears of the work", async () => {
+  const project = installedProject({ files: { Makefile: 'gate:\n\t@sh test.sh\n', 'test.sh': 'true' } });
+  project.commit('Install');
+  project.git('checkout', '-q', '-b', 'negatives');
+  const generate = `node -e "require('fs').writeFileSync('table' + '.py', '')"`;
+  const first = await runClient(project, [GOAL, '/compact', 'Thanks'], {
+    main: [write(project, 'src/calc.py', 'x = 1\n'), bash(generate), bash('make gate'), 'Next step: cover subtraction.'],
+    summary: `The user asked: "${GOAL}". We changed src/calc.py.`,
+  });
+  const handoff = /# This session before the compaction[\s\S]*?make gate/.exec(injected(first.main.at(-1)))[0];
+  includesAll(handoff, 'table.py', "the model's own words", 'Next step: cover subtraction.');
+  includesNone(handoff, GOAL, 'src/calc.py');
+  assert.equal(project.log(first.id).at(-2).outcome, 'succeeded');
+
+  project.commit('Negatives');
+  const second = await runClient(project, 'Good morning');
+  includesAll(second.main[0].text, 'Earlier sessions on negatives', GOAL, 'table.py, src/calc.py', 'Its last check passed');
+  assert.deepEqual(second.notices, []);
 });
 
 test('an automatic compaction keeps the goal too', async () => {

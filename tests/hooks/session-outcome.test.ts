@@ -25,6 +25,10 @@ for (const [index, [expected, name, build]] of [
   ['partial', 'code changed after the last test', (t) => t.pass('pytest').edit('a.py')],
   ['partial', 'there are commits but the tests fail', (t) => commit(t).fail('pytest')],
   ['failed', 'the tests fail and only the build passes', (t) => t.fail('npm test').pass('npm run build')],
+  ['succeeded', "the project's task passes after a failure", (t) => t.fail('go test ./cart').pass('mise run test')],
+  ['partial', "the project's task fails before a commit", (t) => commit(t.fail('mise run test'))],
+  ['partial', 'another suite still fails', (t) => t.fail('npm run test:e2e').pass('npm test')],
+  ['partial', 'the shell changed code after the last test', (t) => t.pass('pytest').pass("sed -i 's/a/b/' a.py")],
 ].entries()) {
   test(`the outcome is ${expected} when ${name}`, () => assert.equal(outcomeOf(`o${index}`, build).outcome, expected));
 }

@@ -159,6 +159,53 @@ test('work is not offered once it is committed, fixed by a later session, a week
   assert.equal(start(project), '');
 });
 
+test("after a restart the next step is given as the model's words, and the user gets one line", () => {
+  const project = makeProject();
+  transcript(project).prompt('Write a CSV exporter').prompt('go on').edit('csv.ts').say('Next step: quote the fields.');
+  end(project);
+  const { context, stdout } = project.fire('SessionStart', { source: 'startup', session_id: 'new' }, { only });
+  includesAll(context, `The model's own last word on what comes next: "Next step: quote the fields."`);
+  includesNone(context, 'go on');
+  assert.match(JSON.parse(stdout).systemMessage, /^Unfinished work from just now: "Write a CSV exporter"[^\n]*$/);
+});
+
+test('finished work is not called unfinished, and a feature branch gets its last two sessions', () => {
+  const project = makeProject();
+  const finish = (id, request, path) => {
+    transcript(project, id).prompt(request).edit(path).fail('go test ./cart').pass('mise run test');
+    end(project, id);
+  };
+  finish('s0', 'Round the totals', 'total.go');
+  assert.equal(start(project), '');
+  project.write('total.go', 'x');
+  assert.match(start(project), /^Earlier sessions on main.*Round the totals.*Not yet committed: 1 file/s);
+
+  project.git('checkout', '-q', '-b', 'export');
+  transcript(project, 's1').prompt('Plan the exporters').task('1', 'Forgotten');
+  end(project, 's1');
+  finish('s2', 'Write a CSV exporter', 'csv.go');
+  finish('s3', 'Write a JSON exporter', 'json.go');
+  const context = start(project);
+  assert.match(context, /^Earlier sessions on export.*JSON exporter.*json\.go.*CSV exporter.*csv\.go/s);
+  includesNone(context, 'Unfinished', 'Plan the exporters', 'Round');
+});
+
+test('a handoff whose last request may have been rewound waits for the next prompt', () => {
+  const project = makeProject();
+  const writer = transcript(project).prompt('Write a CSV exporter').record({ type: 'assistant', uuid: 'reply' });
+  writer.prompt('Drop the billing tables', { parentUuid: 'reply' }).edit('csv.ts');
+  project.fire('PreCompact', { trigger: 'manual' }, { env: { CLAUDE_CODE_ENTRYPOINT: 'cli' } });
+  project.fire('SubagentStop', { agent_type: '', last_assistant_message: '<summary>Some exporting.</summary>' });
+  assert.equal(start(project, 'compact', 's1'), '');
+
+  writer.record({ type: 'system', subtype: 'compact_boundary', logicalParentUuid: 'reply' });
+  const prompt = () => project.fire('UserPromptSubmit', {}, { only: ['pre-compact-continuity'] }).context;
+  const context = prompt();
+  includesAll(context, 'Write a CSV exporter', 'csv.ts');
+  includesNone(context, 'billing');
+  assert.equal(prompt(), '');
+});
+
 const LEDGER = 'thoughts/ledgers/CONTINUITY_auth.md';
 
 test('a written ledger is loaded beside the handoff, and never changed', () => {
@@ -177,6 +224,7 @@ for (const [name, path, text] of [
     (filler) => `## Goal\nShip it\n## Done\n${filler}## Next Steps\n### Backend\n1. Rotate the keys\n`,
   ],
   ['line', LEDGER, (filler) => `## Goal\nShip it\n## State\n${filler}- Next: Rotate the keys\n`],
+  ['label', LEDGER, (filler) => `## Ledger\n**Goal:** Ship it\n## State\n${filler}**Next:**\nRotate the keys\n`],
   [
     'YAML key',
     'thoughts/shared/handoffs/auth/1.yaml',

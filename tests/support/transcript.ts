@@ -24,6 +24,7 @@ export function transcript(project, id = 's1', file = project.transcriptOf(id), 
     prompt: (content, fields) => writer.record({ type: 'user', message: { role: 'user', content }, ...fields }),
     reply: (content, usage = { input_tokens: 10, output_tokens: 1 }, messageId = `msg_${++serial}`) =>
       writer.record({ type: 'assistant', message: { id: messageId, role: 'assistant', content, usage } }),
+    say: (text) => writer.reply([{ type: 'text', text }]),
     tool(name, input, content = 'ok', { error = false, details, callId = `toolu_${++serial}` } = {}) {
       writer.reply([{ type: 'tool_use', id: callId, name, input }]);
       return writer.prompt([{ type: 'tool_result', tool_use_id: callId, content, is_error: error }], {

@@ -47,7 +47,7 @@ const LANGUAGES: [string, RegExp][] = [
 ];
 
 const PURPOSES: [CheckKind, RegExp][] = [
-  ['test', /^(?:[\w-]+[:_-])*(?:tests?|nextest|spec|verify|e2e)(?:[:_.-]|$)/],
+  ['test', /^(?:\S*[:_-])?(?:tests?|nextest|spec|verify|e2e)(?:[:_.-]|$)/],
   ['build', /^(?:\S*:)?(?:build|compile|check|type-?check|vet)(?::|$)/],
   ['lint', /^(?:\S*:)?(?:lint|clippy)(?:[:_-]|$)/],
 ];
@@ -163,7 +163,7 @@ function suiteOf(name: string): string {
 const FILTER_FLAG = /^(?:-[kmtg]|-run|--grep|--filter|--tests|--test-name-pattern|--testNamePattern)$/;
 const FOLDER_FLAG = /^(?:-[CFpw]|--(?:prefix|workspace|package|cwd|dir|directory)|workspace)$/;
 /** What follows these is written, or configures the run. */
-const OTHER_FLAG = /^(?:-[oc]|--?(?:config|coverprofile|junitxml|cov|import|require|timeout|tags))$/;
+const OTHER_FLAG = /^(?:-o|--?(?:config|coverprofile|junitxml|cov|import|require|timeout|tags))$/;
 
 function limitsIn(args: string[]): Pick<Check, 'targets' | 'filters'> {
   const words = args.flatMap((arg) => /^(-[\w-]+)=(.*)/.exec(arg)?.slice(1) ?? arg);
@@ -171,7 +171,7 @@ function limitsIn(args: string[]): Pick<Check, 'targets' | 'filters'> {
   const filters: string[] = [];
   for (const [index, word] of words.entries()) {
     const before = words[index - 1] ?? '';
-    if (word.startsWith('-') || OTHER_FLAG.test(before)) continue;
+    if (word.startsWith('-') || OTHER_FLAG.test(before) || /\.(?:ini|toml|json|config\.\w+)$/.test(word)) continue;
     if (FILTER_FLAG.test(before)) filters.push(...word.replace(/[$^()]|\.\*$/g, '').split('|'));
     else if (before === '--' || FOLDER_FLAG.test(before) || /\w\/|\/[\w.]|\w\.[a-z]|::/i.test(word))
       targets.push(plainPath(word));
@@ -182,6 +182,8 @@ function limitsIn(args: string[]): Pick<Check, 'targets' | 'filters'> {
 
 /** `./cart/...` is `cart`, and `./...` is everything. */
 const plainPath = (path: string): string => path.replace(/^\.(?:\/|$)/, '').replace(/\/?(?:\.\.\.)?$/, '');
+
+export const isEverything = (suite: string): boolean => /^(?:all|ci|full)$/.test(suite);
 
 /** Whether `wide` ran all that `narrow` did, so that its result replaces that one. */
 export function includes(wide: Check, narrow: Check): boolean {
@@ -196,7 +198,7 @@ export function includes(wide: Check, narrow: Check): boolean {
   if (wide.filters.length > 0 && !(narrow.filters.length > 0 && narrow.filters.every(isInFilters))) return false;
   // A tag adds to Go's main suite.
   const isTagged = wide.language === 'go' && !wide.task && narrow.suite === '';
-  return wide.kind === narrow.kind && (wide.suite === narrow.suite || isTagged || /^(?:all|ci|full)$/.test(wide.suite));
+  return wide.kind === narrow.kind && (wide.suite === narrow.suite || isTagged || isEverything(wide.suite));
 }
 
 /** The same for two command lines. */

@@ -12,6 +12,8 @@ export function nextStepIn(reply: string): string {
   const text = reply.replace(/```[\s\S]*?```/g, '').trim();
   const label = [...text.matchAll(LABEL)].at(-1);
   if (label) return oneLine(passageAt(text.slice(label.index).replace(/^[\s#>-]+/, '')), MAX_CHARS);
+  // A closing list of questions is a choice, and its last item would pass for the model's proposal.
+  if (/\n\s*(?:[-*]|\d+\.) .*\?$/.test(text)) return oneLine(text.split(/\n\s*\n/).at(-1) ?? '', MAX_CHARS);
   const sentence =
     text
       .slice(-2 * MAX_CHARS)

@@ -1,5 +1,5 @@
 /** Which results of a session's commands still stand at its end. */
-import { type Check, type CheckKind, checksIn, includes, weightiest } from './checks.ts';
+import { type Check, type CheckKind, checksIn, includes, isEverything, weightiest } from './checks.ts';
 
 export interface Command {
   command: string;
@@ -26,11 +26,22 @@ export interface TaskScript {
 export function standingCommands(history: Command[], tasks: TaskScript[] = []): Command[] {
   const scripts = new Map(tasks.map(({ command, script }) => [checksIn(command)[0]?.task, script]));
   let standing: Command[] = [];
-  for (const latest of history.map((command) => explained(command, scripts))) {
+  const commands = history.map((command) => explained(command, scripts));
+  for (const latest of commands) {
     standing = [...standing.filter((earlier) => !isOutdatedBy(latest, earlier)).slice(-9), latest];
   }
-  return standing;
+  return standing.filter((command) => !passedInParts(command, commands.slice(commands.indexOf(command) + 1)));
 }
+
+/** A run of everything, such as `test:ci`, is mended once the main suite and another have each passed whole. */
+function passedInParts({ ok, check, checks = [] }: Command, later: Command[]): boolean {
+  if (ok || check !== 'test' || !checks.some(({ suite }) => isEverything(suite))) return false;
+  const passed = later.flatMap((command) => (command.ok && command.checks) || []);
+  const suites = new Set(passed.filter((each) => each.kind === 'test' && isWhole(each)).map(({ suite }) => suite));
+  return suites.has('') && suites.size > 1;
+}
+
+const isWhole = ({ targets, filters }: Check): boolean => targets.length + filters.length === 0;
 
 function isOutdatedBy(latest: Command, earlier: Command): boolean {
   if (latest.command === earlier.command) return latest.at !== earlier.at;
@@ -39,12 +50,16 @@ function isOutdatedBy(latest: Command, earlier: Command): boolean {
   return latest.ok === earlier.ok || reran(latest, earlier);
 }
 
-/** Whether `later` ran all that decided the result of `earlier`. */
+/** Whether `later` ran all that decided the result of `earlier`, or passed by name all the tests that failed in it. */
 export function reran(later: Command, earlier: Command): boolean {
   // A stored handoff may have only the command line.
   const ran = ({ checks, command }: Command): Check[] => checks ?? checksIn(command);
   const deciding = ran(earlier).filter(({ kind }) => kind && kind === earlier.check);
-  return deciding.length > 0 && deciding.every((check) => ran(later).some((wide) => speaksFor(wide, check)));
+  const { failing = [] } = earlier;
+  const ranItsFailures = (wide: Check, check: Check): boolean =>
+    later.ok && failing.length > 0 && wide.filters.length > 0 && includes({ ...wide, targets: [] }, { ...check, filters: failing });
+  const isRerun = (check: Check): boolean => ran(later).some((wide) => speaksFor(wide, check) || ranItsFailures(wide, check));
+  return deciding.length > 0 && deciding.every(isRerun);
 }
 
 /** A task that runs tests under a name such as `check` is taken to run the main suite too. */
@@ -61,8 +76,7 @@ function explained(command: Command, scripts: Map<string | undefined, string>): 
     const kind = check.kind === 'test' ? 'test' : (weightiest(inner) ?? check.kind);
     const languages = new Set(tools.filter((tool) => tool.kind === kind).map(({ language }) => language));
     const language = languages.size > 1 ? undefined : ([...languages][0] ?? check.language);
-    const isWhole = command.ok && check.targets.length + check.filters.length === 0;
-    return [{ ...check, kind, language }, ...(isWhole ? inner : [])].filter((each) => each.kind);
+    return [{ ...check, kind, language }, ...(command.ok && isWhole(check) ? inner : [])].filter((each) => each.kind);
   });
   return { ...command, check: weightiest(checks), checks: checks.length ? checks : undefined };
 }

@@ -1,0 +1,91 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { describeHandoff, readHandoff, saveHandoff } from '../../lib/features/handoff/index.ts';
+import { nextStepIn } from '../../lib/features/transcript/next-step.ts';
+import { openProject } from '../../lib/project.ts';
+import { openSession } from '../../lib/session.ts';
+import { includesAll, includesNone, makeProject } from '../support/project.ts';
+import { transcript } from '../support/transcript.ts';
+
+const project = makeProject();
+let serial = 0;
+
+function setUp() {
+  const id = `s${++serial}`;
+  const writer = transcript(project, id);
+  const saved = async () => {
+    await saveHandoff(openSession(openProject(project.root), id, writer.file), 'compact');
+    return readHandoff(openProject(project.root), id);
+  };
+  return { writer, saved, told: async () => describeHandoff(await saved(), 4000) };
+}
+
+test('a handoff names the test that failed, however much was printed after it', async () => {
+  const { writer, told } = setUp();
+  writer.fail('go test ./...', `--- FAIL: TestTax (0.00s)\n${'ok  \texample.com/shop/another/package\t0.2s\n'.repeat(30)}`);
+  includesAll(await told(), 'failing tests: TestTax');
+});
+
+test('the current goal leads, and outlasts nudges, asides and questions', async () => {
+  const { writer, told, saved } = setUp();
+  writer.prompt('why is the build red?').prompt('now write a CSV exporter');
+  for (const nudge of ['yes', 'go on', 'Yes, please!', 'ok continue', '2']) writer.prompt(nudge);
+  assert.match(await told(), /^## Current goal.*\nnow write a CSV exporter\n\n## First request\nwhy is the build red\?$/);
+  for (const aside of ['commit and push', 'yes, with commas', 'what does the BOM do?']) writer.prompt(aside);
+  assert.equal((await saved()).current, 'now write a CSV exporter');
+  writer.prompt('why does the header lack quotes?').edit('csv.ts');
+  assert.equal((await saved()).current, 'why does the header lack quotes?');
+});
+
+test('a plan that came in a prompt is told once', async () => {
+  const { writer, told } = setUp();
+  writer.prompt('Implement the following plan:\n\n# Export\n\n1. Quote every field');
+  assert.equal((await told()).split('Quote every field').length, 2);
+});
+
+for (const [name, after] of [
+  ['a new prompt', (t) => t.prompt('Add a JSON exporter', { parentUuid: 'reply' })],
+  [
+    "the client's own records and a prompt",
+    (t) => t.record({ type: 'attachment', uuid: 'note', parentUuid: 'reply' }).prompt('go on', { parentUuid: 'note' }),
+  ],
+  ['a compaction', (t) => t.record({ type: 'system', subtype: 'compact_boundary', logicalParentUuid: 'reply' })],
+]) {
+  test(`a rewound request stays gone, with its plan and tasks, when ${name} follows`, async () => {
+    const { writer, told } = setUp();
+    writer.prompt('Write a CSV exporter').task('1', 'Quote fields').record({ type: 'assistant', uuid: 'reply' });
+    writer.prompt('Drop the billing tables', { parentUuid: 'reply' }).task('2', 'List billing tables');
+    writer.tool('ExitPlanMode', { plan: 'Remove billing' }).say('Next step: drop billing.');
+    includesAll(await told(), 'Drop the billing tables', 'List billing tables', 'Remove billing', 'drop billing.');
+    after(writer);
+    includesAll(await told(), 'Write a CSV exporter', 'Quote fields');
+    includesNone(await told(), 'billing');
+  });
+}
+
+test('files changed through the shell are listed: those that a command names, and those written while one ran', async () => {
+  const { writer, saved } = setUp();
+  project.write('by-the-user.ts', 'x');
+  writer.pass("cd src && sed -i 's/a/b/' a.ts && echo x > /tmp/scratch.txt && npm test > run.log").pass('git mv b.ts c.ts');
+  const from = (seconds) => ({ timestamp: new Date(Date.now() + seconds * 1000).toISOString() });
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  const content = [{ type: 'tool_use', id: 'gen', name: 'Bash', input: { command: 'python3 generate.py' } }];
+  writer.record({ type: 'assistant', message: { content }, ...from(-0.02) });
+  project.write('generated.ts', 'x');
+  writer.prompt([{ type: 'tool_result', tool_use_id: 'gen', content: '' }], from(1));
+  assert.deepEqual((await saved()).files.map(({ path }) => path).sort(), ['b.ts', 'c.ts', 'generated.ts', 'src/a.ts']);
+});
+
+test("what comes next is taken from the model's last reply", () => {
+  for (const [reply, next] of [
+    ['The parser works. Next step: wire it into the CLI.', 'Next step: wire it into the CLI.'],
+    ['Done.\n\n## Next steps\n\n1. Quote\n2. Test\n\nThat is all.', 'Next steps 1. Quote 2. Test'],
+    ['**Still to do:** the docs', 'Still to do: the docs'],
+    ['It compiles. Now let me run the tests.', 'Now let me run the tests.'],
+    ['Fixed. Want me to commit?', 'Want me to commit?'],
+    ['Next.js is upgraded. Let me know if it breaks.', ''],
+    ['Done:\n```\nnext: 1\n```', ''],
+  ]) {
+    assert.equal(nextStepIn(reply), next);
+  }
+});

@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { decidingCheck, workOf } from '../../lib/features/handoff/index.ts';
+import { failingTestsIn, testsPassedIn } from '../../lib/features/transcript/output.ts';
+import { openProject } from '../../lib/project.ts';
+import { openSession } from '../../lib/session.ts';
+import { makeProject } from '../support/project.ts';
+import { transcript } from '../support/transcript.ts';
+
+const project = makeProject({
+  git: false,
+  files: {
+    'package.json': JSON.stringify({
+      scripts: { test: 'jest', 'test:e2e': 'jest e2e/', gate: 'npm run lint && npm run test:e2e', loop: 'npm run loop' },
+    }),
+    Makefile: 'check: unit\n\t@ruff check .\nunit:\n\t$(PYTHON) -m pytest\ntest:\n\tgo test ./...\n',
+    justfile: 'all: go\ngo:\n  cargo test\n',
+    'mise.toml': '[tasks.t]\nrun = ["go test ./..."]\n[tasks.green]\ndepends = ["t"]\n',
+    'Taskfile.yml': 'tasks:\n  qa:\n    cmds:\n      - task: inner\n  inner: go test ./...\n',
+    'tox.ini': '[testenv:fast]\ncommands =\n  pytest -x\n',
+    'noxfile.py': '@nox.session\ndef quick(session):\n    session.install("x")\n\n    session.run("pytest", "-q")\n',
+  },
+});
+const GO_OK = 'ok  \tshop/cart\t0.2s';
+const GO_FAIL = '--- FAIL: TestTax (0.00s)\nFAIL\nFAIL\tshop/cart\t0.2s';
+
+let serial = 0;
+async function verdictOf(build) {
+  const id = `s${++serial}`;
+  const { file } = build(transcript(project, id));
+  const check = decidingCheck(await workOf(openSession(openProject(project.root), id, file)));
+  return check ? `${check.check} ${check.ok ? 'passed' : 'failed'}` : 'none';
+}
+
+test("a task is a test if the project's files say that it runs one", async () => {
+  const tasks = ['pnpm gate', 'make check', 'just all', 'mise run green', 'task qa', 'tox -e fast', 'nox -s quick'];
+  for (const command of tasks) assert.equal(await verdictOf((t) => t.fail(command)), 'test failed', command);
+  assert.equal(await verdictOf((t) => t.fail('npm run loop')), 'none');
+});
+
+for (const [failed, passed, isMended] of [
+  ['go test ./cart', 'mise run test', true],
+  ['go test ./cart', 'mise run green', true],
+  ['go build ./cart', 'go test ./...', true],
+  ['npm run test:e2e', 'npm run gate', true],
+  ['npm run test:unit', 'npm test', true],
+  ['mise run test:integration', 'mise run test:ci', true],
+  ['go test ./... -run TestTaxRate', 'bash -c "go test -run TestTax ./..."', true],
+  ['npx jest src/a.test.js', 'yarn jest', true],
+  ['npm run test:e2e', 'npm test', false],
+  ['npx playwright test', 'npm test', false],
+  ['go test -tags=integration ./it', 'mise run test', false],
+  ['go test ./...', 'go test ./... -run TestOther', false],
+  ['cargo test', 'cargo test parser', false],
+  ['pytest', 'npm test', false],
+  ['pytest', 'make test', false],
+  ['npm run build', 'npm test', false],
+  ['cd web && npm test', 'cd api && npm test', false],
+  ['go test ./...', './scripts/test-login.sh', false],
+]) {
+  test(`\`${passed}\` ${isMended ? 'mends' : 'does not mend'} a failure of \`${failed}\``, async () => {
+    assert.match(await verdictOf((t) => t.fail(failed).pass(passed)), isMended ? /passed/ : /failed/);
+  });
+}
+
+for (const [expected, name, build] of [
+  ['test failed', 'an unknown wrapper prints failing tests', (t) => t.fail('./ci/go', GO_FAIL)],
+  ['test failed', 'a wrapper hides the exit code', (t) => t.pass('./ci/go', `${GO_FAIL}\n${GO_OK}\nFAIL`)],
+  ['test passed', 'a wrapper names the tests', (t) => t.fail('go test ./cart').pass('nix develop -c go test ./...', GO_OK)],
+  ['none', 'a log of tests is only shown', (t) => t.pass('cat ci.log', GO_FAIL).pass('gh run view --log', GO_FAIL)],
+  ['none', 'the script does not exist', (t) => t.fail('npm run test:nope', 'npm error Missing script: "test:nope"')],
+  ['none', 'grep finds no failure', (t) => t.fail('go test ./... | grep FAIL', '')],
+  ['none', 'the program fails after its build', (t) => t.fail('go build -o x . && ./x oops', 'unknown command')],
+  ['test passed', 'the linter fails after the tests', (t) => t.fail('go test ./... && make lint', `${GO_OK}\n1 issues`)],
+  ['test passed', 'passing tests log errors', (t) => t.pass('go test -v ./... | tail', `ERROR retrying\n${GO_OK}`)],
+  ['test passed', 'the failing test passes by name', (t) => t.fail('make test', GO_FAIL).pass('go test -run TestTax ./cart')],
+  ['test passed', 'everything passes in parts', (t) => t.fail('make test-ci').pass('make test').pass('make test-e2e')],
+  ['test failed', 'only one part passes', (t) => t.fail('make test-ci').pass('make test')],
+]) {
+  test(`the verdict is "${expected}" when ${name}`, async () => assert.equal(await verdictOf(build), expected));
+}
+
+test("test runners' output gives the verdict and the names", () => {
+  for (const [name, failure, pass] of [
+    ['TestTax', `[test] ${GO_FAIL}\n${GO_OK}`, GO_OK],
+    ['a.py::test_tax', 'FAILED a.py::test_tax - assert 1\n=== 1 failed, 2 passed in 0.1s ===', '=== 3 passed in 0.1s ==='],
+    ['test_tax', 'FAIL: test_tax (a.T)\nRan 2 tests in 0.1s\n\nFAILED (failures=1)', 'Ran 2 tests in 0.1s\n\nOK'],
+    ['cart › tax', '  ● cart › tax\nTests:       1 failed, 2 passed, 3 total', 'Tests:       3 passed, 3 total'],
+    ['a.ts > tax', ' \x1b[31mFAIL\x1b[0m  a.ts > tax\n  Tests  1 failed | 2 passed (3)', '  Tests  3 passed (3)'],
+    ['tax', 'not ok 1 - tax\n# fail 1', '# pass 3\n# fail 0'],
+    ['cart::tax', 'test cart::tax ... FAILED\ntest result: FAILED. 0 passed', 'test result: ok. 3 passed; 0 failed'],
+  ]) {
+    assert.deepEqual([testsPassedIn(failure), failingTestsIn(failure), testsPassedIn(pass)], [false, [name], true]);
+  }
+});
