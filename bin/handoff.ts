@@ -38,7 +38,7 @@ const dismiss = new Command('dismiss')
       updateState<Handoff>(handoffFile(project, session_id), (handoff) => handoff && { ...handoff, dismissed: true });
     }
     print(
-      `Dismissed ${plural(chosen.length, 'handoff')}${chosen.length === 1 ? `: ${oneLine(chosen[0]?.goal ?? '', 80)}` : '.'}`,
+      `Dismissed ${plural(chosen.length, 'handoff')}${chosen.length === 1 ? `: ${oneLine(chosen[0]?.current ?? chosen[0]?.goal ?? '', 80)}` : '.'}`,
     );
   });
 

@@ -82,7 +82,8 @@ async function earlierWork(session: Session, oldest: number, show: ShowCommand):
   if (ended.length === 0) return [];
   const dirty = new Set(ended.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
   const isFeature = await isFeatureBranch(project.root, branch);
-  const leftBy = (handoff: Handoff): Left => whatIsLeft(handoff, recent.slice(0, recent.indexOf(handoff)), dirty, isFeature);
+  const leftBy = (handoff: Handoff): Left =>
+    whatIsLeft(handoff, recent.slice(0, recent.indexOf(handoff)), dirty, isFeature);
 
   const answers: Answer[] = [];
   const offered = ended.find((handoff) => isUnfinished(handoff, leftBy(handoff)));

@@ -65,7 +65,12 @@ test("a handoff leaves out what the client's summary says, and the next session 
   project.git('checkout', '-q', '-b', 'negatives');
   const generate = `node -e "require('fs').writeFileSync('table' + '.py', '')"`;
   const first = await runClient(project, [GOAL, '/compact', 'Thanks'], {
-    main: [write(project, 'src/calc.py', 'x = 1\n'), bash(generate), bash('make gate'), 'Next step: cover subtraction.'],
+    main: [
+      write(project, 'src/calc.py', 'x = 1\n'),
+      bash(generate),
+      bash('make gate'),
+      'Next step: cover subtraction.',
+    ],
     summary: `The user asked: "${GOAL}". We changed src/calc.py.`,
   });
   const handoff = /# This session before the compaction[\s\S]*?make gate/.exec(injected(first.main.at(-1)))[0];
@@ -75,7 +80,13 @@ test("a handoff leaves out what the client's summary says, and the next session 
 
   project.commit('Negatives');
   const second = await runClient(project, 'Good morning');
-  includesAll(second.main[0].text, 'Earlier sessions on negatives', GOAL, 'table.py, src/calc.py', 'Its last check passed');
+  includesAll(
+    second.main[0].text,
+    'Earlier sessions on negatives',
+    GOAL,
+    'table.py, src/calc.py',
+    'Its last check passed',
+  );
   assert.deepEqual(second.notices, []);
 });
 

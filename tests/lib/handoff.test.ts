@@ -22,7 +22,10 @@ function setUp() {
 
 test('a handoff names the test that failed, however much was printed after it', async () => {
   const { writer, told } = setUp();
-  writer.fail('go test ./...', `--- FAIL: TestTax (0.00s)\n${'ok  \texample.com/shop/another/package\t0.2s\n'.repeat(30)}`);
+  writer.fail(
+    'go test ./...',
+    `--- FAIL: TestTax (0.00s)\n${'ok  \texample.com/shop/another/package\t0.2s\n'.repeat(30)}`,
+  );
   includesAll(await told(), 'failing tests: TestTax');
 });
 
@@ -30,7 +33,10 @@ test('the current goal leads, and outlasts nudges, asides and questions', async 
   const { writer, told, saved } = setUp();
   writer.prompt('why is the build red?').prompt('now write a CSV exporter');
   for (const nudge of ['yes', 'go on', 'Yes, please!', 'ok continue', '2']) writer.prompt(nudge);
-  assert.match(await told(), /^## Current goal.*\nnow write a CSV exporter\n\n## First request\nwhy is the build red\?$/);
+  assert.match(
+    await told(),
+    /^## Current goal.*\nnow write a CSV exporter\n\n## First request\nwhy is the build red\?$/,
+  );
   for (const aside of ['commit and push', 'yes, with commas', 'what does the BOM do?']) writer.prompt(aside);
   assert.equal((await saved()).current, 'now write a CSV exporter');
   writer.prompt('why does the header lack quotes?').edit('csv.ts');
@@ -66,7 +72,9 @@ for (const [name, after] of [
 test('files changed through the shell are listed: those that a command names, and those written while one ran', async () => {
   const { writer, saved } = setUp();
   project.write('by-the-user.ts', 'x');
-  writer.pass("cd src && sed -i 's/a/b/' a.ts && echo x > /tmp/scratch.txt && npm test > run.log").pass('git mv b.ts c.ts');
+  writer
+    .pass("cd src && sed -i 's/a/b/' a.ts && echo x > /tmp/scratch.txt && npm test > run.log")
+    .pass('git mv b.ts c.ts');
   const from = (seconds) => ({ timestamp: new Date(Date.now() + seconds * 1000).toISOString() });
   await new Promise((resolve) => setTimeout(resolve, 50));
   const content = [{ type: 'tool_use', id: 'gen', name: 'Bash', input: { command: 'python3 generate.py' } }];

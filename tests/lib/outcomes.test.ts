@@ -11,7 +11,12 @@ const project = makeProject({
   git: false,
   files: {
     'package.json': JSON.stringify({
-      scripts: { test: 'jest', 'test:e2e': 'jest e2e/', gate: 'npm run lint && npm run test:e2e', loop: 'npm run loop' },
+      scripts: {
+        test: 'jest',
+        'test:e2e': 'jest e2e/',
+        gate: 'npm run lint && npm run test:e2e',
+        loop: 'npm run loop',
+      },
     }),
     Makefile: 'check: unit\n\t@ruff check .\nunit:\n\t$(PYTHON) -m pytest\ntest:\n\tgo test ./...\n',
     justfile: 'all: go\ngo:\n  cargo test\n',
@@ -66,14 +71,26 @@ for (const [failed, passed, isMended] of [
 for (const [expected, name, build] of [
   ['test failed', 'an unknown wrapper prints failing tests', (t) => t.fail('./ci/go', GO_FAIL)],
   ['test failed', 'a wrapper hides the exit code', (t) => t.pass('./ci/go', `${GO_FAIL}\n${GO_OK}\nFAIL`)],
-  ['test passed', 'a wrapper names the tests', (t) => t.fail('go test ./cart').pass('nix develop -c go test ./...', GO_OK)],
+  [
+    'test passed',
+    'a wrapper names the tests',
+    (t) => t.fail('go test ./cart').pass('nix develop -c go test ./...', GO_OK),
+  ],
   ['none', 'a log of tests is only shown', (t) => t.pass('cat ci.log', GO_FAIL).pass('gh run view --log', GO_FAIL)],
   ['none', 'the script does not exist', (t) => t.fail('npm run test:nope', 'npm error Missing script: "test:nope"')],
   ['none', 'grep finds no failure', (t) => t.fail('go test ./... | grep FAIL', '')],
   ['none', 'the program fails after its build', (t) => t.fail('go build -o x . && ./x oops', 'unknown command')],
-  ['test passed', 'the linter fails after the tests', (t) => t.fail('go test ./... && make lint', `${GO_OK}\n1 issues`)],
+  [
+    'test passed',
+    'the linter fails after the tests',
+    (t) => t.fail('go test ./... && make lint', `${GO_OK}\n1 issues`),
+  ],
   ['test passed', 'passing tests log errors', (t) => t.pass('go test -v ./... | tail', `ERROR retrying\n${GO_OK}`)],
-  ['test passed', 'the failing test passes by name', (t) => t.fail('make test', GO_FAIL).pass('go test -run TestTax ./cart')],
+  [
+    'test passed',
+    'the failing test passes by name',
+    (t) => t.fail('make test', GO_FAIL).pass('go test -run TestTax ./cart'),
+  ],
   ['test passed', 'everything passes in parts', (t) => t.fail('make test-ci').pass('make test').pass('make test-e2e')],
   ['test failed', 'only one part passes', (t) => t.fail('make test-ci').pass('make test')],
 ]) {
@@ -83,7 +100,11 @@ for (const [expected, name, build] of [
 test("test runners' output gives the verdict and the names", () => {
   for (const [name, failure, pass] of [
     ['TestTax', `[test] ${GO_FAIL}\n${GO_OK}`, GO_OK],
-    ['a.py::test_tax', 'FAILED a.py::test_tax - assert 1\n=== 1 failed, 2 passed in 0.1s ===', '=== 3 passed in 0.1s ==='],
+    [
+      'a.py::test_tax',
+      'FAILED a.py::test_tax - assert 1\n=== 1 failed, 2 passed in 0.1s ===',
+      '=== 3 passed in 0.1s ===',
+    ],
     ['test_tax', 'FAIL: test_tax (a.T)\nRan 2 tests in 0.1s\n\nFAILED (failures=1)', 'Ran 2 tests in 0.1s\n\nOK'],
     ['cart › tax', '  ● cart › tax\nTests:       1 failed, 2 passed, 3 total', 'Tests:       3 passed, 3 total'],
     ['a.ts > tax', ' \x1b[31mFAIL\x1b[0m  a.ts > tax\n  Tests  1 failed | 2 passed (3)', '  Tests  3 passed (3)'],

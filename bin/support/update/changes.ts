@@ -53,6 +53,8 @@ export const CHANGES: Changes[] = [
       'periodic-extract': '/remember says when a note was not saved, and when a secret in it was masked.',
       'post-edit-diagnostics':
         'A user-wide install runs no checker that came with a clone, and the wait for a busy checker has a limit.',
+      'pre-compact-continuity':
+        "A handoff leaves out what the client's summary says, and a request that was rewound just before /compact.",
       'ralph-loop':
         'It takes --commit, and scheduled prompts do not pause a run. A check may hold a secret, which is not stored.',
       'ralph-monitor': 'Snapshots tell what a worker changed, and workers in worktrees and teammates are tracked.',
@@ -63,11 +65,13 @@ export const CHANGES: Changes[] = [
         'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
       'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
       'session-outcome':
-        "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
+        "The project's own tasks and Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
-      'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
+      'session-start-continuity':
+        'A feature branch gets its last two sessions, you are told of unfinished work, and a handoff leaves out what the summary says. A ledger is not read through a committed link that leads out of the repository.',
       'smart-search-router': 'It adds to the real result of a search, and no longer refuses it.',
       'smarter-everyday': "A teammate's standing note is still told after its files have changed.",
+      'subagent-stop-continuity': "It notes the client's summary, so that a handoff does not repeat it.",
       'tldr-read-enforcer':
         'An outline is an ordinary result and no denial, is given from 20,000 bytes, and has the bodies that the agent is after.',
       'tree-invalidate': 'A Bash parser tells which commands reshape the project, so fewer of them rebuild the map.',

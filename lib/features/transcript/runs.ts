@@ -116,7 +116,8 @@ function blame({ parts, checks }: ShellRun, output: string, testsPassed?: boolea
   const after = lastCheck < 0 ? [] : parts.slice(lastCheck + 1);
   const isSilent = !output.replace(/^Exit code \d+/, '').trim();
   const foundNothing = isSilent && after.some(({ program }) => program === 'grep' || program === 'rg');
-  const seemsFine = testsPassed || (tests.length === 0 && !FAILURE.test(output) && !/\w:\d+|\d:\d+ +error/.test(output));
+  const seemsFine =
+    testsPassed || (tests.length === 0 && !FAILURE.test(output) && !/\w:\d+|\d:\d+ +error/.test(output));
   const failedLater = seemsFine && after.some(({ program }) => !FILTERS.includes(program));
   if (foundNothing || failedLater) return { passed: undefined };
 

@@ -57,8 +57,12 @@ export function reran(later: Command, earlier: Command): boolean {
   const deciding = ran(earlier).filter(({ kind }) => kind && kind === earlier.check);
   const { failing = [] } = earlier;
   const ranItsFailures = (wide: Check, check: Check): boolean =>
-    later.ok && failing.length > 0 && wide.filters.length > 0 && includes({ ...wide, targets: [] }, { ...check, filters: failing });
-  const isRerun = (check: Check): boolean => ran(later).some((wide) => speaksFor(wide, check) || ranItsFailures(wide, check));
+    later.ok &&
+    failing.length > 0 &&
+    wide.filters.length > 0 &&
+    includes({ ...wide, targets: [] }, { ...check, filters: failing });
+  const isRerun = (check: Check): boolean =>
+    ran(later).some((wide) => speaksFor(wide, check) || ranItsFailures(wide, check));
   return deciding.length > 0 && deciding.every(isRerun);
 }
 
