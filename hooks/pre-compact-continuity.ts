@@ -13,6 +13,7 @@ export default defineHook(import.meta, {
     const isInteractive = !(process.env.CLAUDE_CODE_ENTRYPOINT ?? 'sdk').startsWith('sdk');
     compaction(session).update(() => ({
       stage: 'summarising',
+      summary: undefined,
       mayFollowRewind: trigger === 'manual' && isInteractive,
     }));
   },

@@ -31,7 +31,8 @@ export function handBack(session: Session, cwd: string): Answer | undefined {
   const rest = handoff && withoutSummarised(handoff, summary);
   const isLastUnsaid = rest?.requests.length && rest.requests.at(-1) === handoff?.requests.at(-1);
   const isHeld = stage === 'summarised' && mayFollowRewind && isLastUnsaid;
-  if (stage) compactionOf(session).update(() => (isHeld ? { stage: 'held', summary } : {}));
+  if (stage)
+    compactionOf(session).update(() => (isHeld ? { stage: 'held' } : { stage: undefined, summary: undefined }));
   if (!rest || isHeld) return undefined;
 
   const show = commandForModel(session, cwd || session.project.root, `handoff show ${session.id}`);
