@@ -47,7 +47,10 @@ const LANGUAGES: [string, RegExp][] = [
 ];
 
 const PURPOSES: [CheckKind, RegExp][] = [
-  ['test', /^(?:\S*[:_-])?(?:tests?|nextest|spec|verify|e2e)(?:[:_.-]|$)/],
+  [
+    'test',
+    /^(?!(?:build|clean|setup|install|lint|gen\w*)[:_-])(?:\S*[:_-])?(?:tests?|nextest|spec|verify|e2e)(?:[:_.-]|$)/,
+  ],
   ['build', /^(?:\S*:)?(?:build|compile|check|type-?check|vet)(?::|$)/],
   ['lint', /^(?:\S*:)?(?:lint|clippy)(?:[:_-]|$)/],
 ];
@@ -101,7 +104,7 @@ function checksOf({ program, args }: SimpleCommand): Check[] {
   if (!found && tasks.length === 0) return [];
 
   const language = LANGUAGES.find(([, pattern]) => pattern.test(bare))?.[0];
-  const { targets, filters } = limitsIn(words.slice(1));
+  const { targets, filters } = limitsIn(words);
   const checks = tasks.length ? tasks : [found];
   return checks.map((check) => ({ suite: '', language, targets, filters, ...check }));
 }
@@ -112,7 +115,8 @@ function toolCheck(line: string, words: string[]): Partial<Check> | undefined {
   if (script?.[1] && /^(?:run[_-]?)?(?:all[_-])?tests?$/.test(script[1])) return { kind: 'test' };
   if (script) return { kind: 'test', targets: [script[0].replace(/^.*[ /]/, '')] };
 
-  const subcommands = BUILD_TOOL.test(line) && !/^\S+ (?:run|task) /.test(line) ? words.slice(1, 6) : [];
+  const subcommands =
+    BUILD_TOOL.test(line) && !/^\S+ (?:run|task|mod|doc|get|new|help|list|tool) /.test(line) ? words.slice(1, 6) : [];
   const kind =
     TOOLS.find(([, pattern]) => pattern.test(line))?.[0] ??
     subcommands.map(purposeOf).find((purpose) => purpose !== undefined);
@@ -161,21 +165,24 @@ function suiteOf(name: string): string {
 }
 
 const FILTER_FLAG = /^(?:-[kmtg]|-run|--grep|--filter|--tests|--test-name-pattern|--testNamePattern)$/;
-const FOLDER_FLAG = /^(?:-[CFpw]|--(?:prefix|workspace|package|cwd|dir|directory)|workspace)$/;
+const FOLDER_FLAG = /^(?:-[CFw]|--(?:prefix|workspace|package|cwd|dir|directory)|workspace)$/;
 /** What follows these is written, or configures the run. */
 const OTHER_FLAG = /^(?:-o|--?(?:config|coverprofile|junitxml|cov|import|require|timeout|tags))$/;
 
-function limitsIn(args: string[]): Pick<Check, 'targets' | 'filters'> {
+function limitsIn([program = '', ...args]: string[]): Pick<Check, 'targets' | 'filters'> {
   const words = args.flatMap((arg) => /^(-[\w-]+)=(.*)/.exec(arg)?.slice(1) ?? arg);
+  const namesFolder = (flag: string): boolean => FOLDER_FLAG.test(flag) || (program === 'cargo' && flag === '-p');
+  // In `cargo test parser` the last word picks tests, and in `make test lint` it is another task.
+  const takesNames = /^(?:cargo|npm|pnpm|yarn|bun)$/.test(program);
   const targets: string[] = [];
   const filters: string[] = [];
   for (const [index, word] of words.entries()) {
     const before = words[index - 1] ?? '';
-    if (word.startsWith('-') || OTHER_FLAG.test(before) || /\.(?:ini|toml|json|config\.\w+)$/.test(word)) continue;
+    if (/^-|^\w+=/.test(word) || OTHER_FLAG.test(before) || /\.(?:ini|toml|json|config\.\w+)$/.test(word)) continue;
     if (FILTER_FLAG.test(before)) filters.push(...word.replace(/[$^()]|\.\*$/g, '').split('|'));
-    else if (before === '--' || FOLDER_FLAG.test(before) || /\w\/|\/[\w.]|\w\.[a-z]|::/i.test(word))
+    else if (before === '--' || namesFolder(before) || /\w\/|\/[\w.]|\w\.[a-z]|::/i.test(word))
       targets.push(plainPath(word));
-    else if (/^(?:test|nextest)$/.test(before) && word !== 'run' && word !== '.') filters.push(word);
+    else if (takesNames && /^(?:test|nextest)$/.test(before) && word !== 'run' && word !== '.') filters.push(word);
   }
   return { targets: targets.includes('') ? [] : targets, filters: filters.filter(Boolean) };
 }

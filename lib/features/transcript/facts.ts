@@ -163,14 +163,13 @@ function noteCommand(history: Command[], latest: Command): void {
   const isPlain = ({ checks }: Command): boolean => !checks?.length;
   const isReplaced = (earlier: Command): boolean => {
     if (earlier.command === latest.command) return earlier.at !== latest.at || earlier.ok === latest.ok;
-    return isPlain(earlier) && isPlain(latest) && earlier.ok === latest.ok;
+    return isPlain(latest) && isPlain(earlier) && earlier.ok === latest.ok;
   };
-  history.splice(
-    0,
-    history.length,
-    ...history.filter((earlier) => !isReplaced(earlier)).slice(1 - MAX_HISTORY),
-    latest,
-  );
+  for (let index = history.findIndex(isReplaced); index >= 0; index = history.findIndex(isReplaced)) {
+    history.splice(index, 1);
+  }
+  history.push(latest);
+  if (history.length > MAX_HISTORY) history.shift();
 }
 
 function noteWrites(state: State, { call, at, status }: Result, { command, parts }: ShellRun): void {

@@ -9,6 +9,7 @@ const MAX_CHARS = 500;
 
 /** The passage under its last "Next step" or the like, else its last sentence if that looks ahead. Else nothing. */
 export function nextStepIn(reply: string): string {
+  if (!reply) return '';
   const text = reply.replace(/```[\s\S]*?```/g, '').trim();
   const label = [...text.matchAll(LABEL)].at(-1);
   if (label) return oneLine(passageAt(text.slice(label.index).replace(/^[\s#>-]+/, '')), MAX_CHARS);

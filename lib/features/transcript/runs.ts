@@ -33,8 +33,7 @@ export function shellRunOf({ call, status, text, details }: Result): ShellRun | 
   if (call.input.run_in_background || details.backgroundTaskId || text.startsWith('Command running in background'))
     return undefined;
 
-  const parts = simpleCommands(command);
-  const named = checksAmong(parts);
+  const { parts, named } = parsed(command);
   const testsPassed = named.length > 0 || parts.some(mayRunTests) ? testsPassedIn(text) : undefined;
   const checks = testsPassed === undefined ? named : withTests(named, parts);
   const run: ShellRun = { command, parts, checks, passed: status === 'ok' };
@@ -47,6 +46,20 @@ export function shellRunOf({ call, status, text, details }: Result): ShellRun | 
   if (testsPassed === false) run.checks = checks.filter(({ kind }) => kind === 'test');
   run.check = weightiest(run.checks);
   return run;
+}
+
+const MAX_PARSED = 200;
+const parses = new Map<string, { parts: SimpleCommand[]; named: Check[] }>();
+
+/** A session runs the same few commands again and again. */
+function parsed(command: string): { parts: SimpleCommand[]; named: Check[] } {
+  const known = parses.get(command);
+  if (known) return known;
+  if (parses.size >= MAX_PARSED) parses.clear();
+  const parts = simpleCommands(command);
+  const parse = { parts, named: checksAmong(parts) };
+  parses.set(command, parse);
+  return parse;
 }
 
 /** These only show what some other run printed. */
@@ -109,7 +122,7 @@ function lastLines(output: string): string {
 
 /** For a call that failed: which of its commands did. */
 function blame({ parts, checks }: ShellRun, output: string, testsPassed?: boolean): Partial<ShellRun> {
-  if (testsPassed === false) return {};
+  if (testsPassed === false || parts.length === 1) return {};
   const tests = checks.filter(({ kind }) => kind === 'test');
   const others = checks.filter(({ kind }) => kind !== 'test');
   const lastCheck = parts.findLastIndex((part) => checksAmong([part]).length > 0);

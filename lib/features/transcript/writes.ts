@@ -17,10 +17,11 @@ function bashWrites(commands: SimpleCommand[], start: string): string[] {
     if (program === 'cd') cwd = locate(args[0] ?? '~', cwd);
     const isNestedShell = /^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '');
     if (isNestedShell && cwd) paths.push(...bashWrites(simpleCommands(args[1] ?? ''), cwd));
+    const targets = targetsOf(command);
+    if (targets.length === 0) continue;
     // The saved output of a test run is no edit.
     const savesCheck = program === 'tee' && commands.some((other) => other.next === command && checkOf(other));
-    const targets = targetsOf(command);
-    if (targets.length === 0 || savesCheck || checkOf(command)) continue;
+    if (savesCheck || checkOf(command)) continue;
     paths.push(...targets.flatMap((path) => locate(path, cwd) ?? []));
   }
   return paths;
