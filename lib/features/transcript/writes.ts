@@ -18,13 +18,16 @@ function bashWrites(commands: SimpleCommand[], start: string): string[] {
     const isNestedShell = /^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '');
     if (isNestedShell && cwd) paths.push(...bashWrites(simpleCommands(args[1] ?? ''), cwd));
     const targets = targetsOf(command);
-    if (targets.length === 0) continue;
-    // The saved output of a test run is no edit.
-    const savesCheck = program === 'tee' && commands.some((other) => other.next === command && checkOf(other));
-    if (savesCheck || checkOf(command)) continue;
+    if (targets.length === 0 || savesCheck(command, commands)) continue;
     paths.push(...targets.flatMap((path) => locate(path, cwd) ?? []));
   }
   return paths;
+}
+
+/** The saved output of a test run is no edit. */
+function savesCheck(command: SimpleCommand, commands: SimpleCommand[]): boolean {
+  const sources = command.program === 'tee' ? commands.filter(({ next }) => next === command) : [];
+  return [command, ...sources].some(checkOf);
 }
 
 /** A path that starts with a variable or ~ could be anywhere, and is let through. */
