@@ -49,7 +49,7 @@ test('the conversation is kept, without secrets, file contents or tool output', 
     .edit('.claude/worktrees/side/tax.go')
     .edit('../../home/.claude/plans/a.md')
     .tool('Edit', { file_path: project.at('missed.go') }, 'No such string', { error: true })
-    .pass('psql <<EOF\nCONTENTS\nEOF', 'CONTENTS')
+    .pass('cat > seed.sql <<EOF\nCONTENTS\nEOF', 'CONTENTS')
     .fail('go test ./...', `--- FAIL: TestTax\n${'ok CONTENTS\n'.repeat(30)}`)
     .pass('hookline history tax')
     .launch('Explore', 'a1');
@@ -68,7 +68,8 @@ test('the conversation is kept, without secrets, file contents or tool output', 
     'user: Seven percent (answering "Which rate?")',
     'changed: cart.go',
     'changed: tax.go',
-    'ran (ok): psql <<EOF\n  … EOF',
+    'ran (ok): cat > seed.sql <<EOF\n  … EOF',
+    'changed: seed.sql',
     'ran (failed): go test ./...\n  --- FAIL: TestTax',
     'changed (by an agent): rates.go',
     'agent: Rates are in rates.go',

@@ -4,7 +4,15 @@ import { commitIn, withoutContents } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
 import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.ts';
 import { asFields, asText } from '../../values.ts';
-import { errorLines, type Result, type Step, shellRunOf, wordsOfUser } from '../transcript/index.ts';
+import {
+  errorLines,
+  type Result,
+  type ShellRun,
+  type Step,
+  shellRunOf,
+  shellWrites,
+  wordsOfUser,
+} from '../transcript/index.ts';
 
 export const MESSAGE_KINDS = ['prompt', 'reply', 'plan', 'report'] as const;
 export const KINDS = [...MESSAGE_KINDS, 'command', 'file', 'commit'] as const;
@@ -81,26 +89,34 @@ function wordsInResult(result: Result): Draft[] {
 
 function actionsIn(result: Result, shownPath: (path: string) => string): Draft[] {
   const { call, status } = result;
-  if (isShellTool(call.name)) return status === 'ok' || status === 'failed' ? shellActions(result) : [];
+  if (isShellTool(call.name)) return status === 'ok' || status === 'failed' ? shellActions(result, shownPath) : [];
   const file = status === 'ok' && editedFile(call.name, call.input);
   return file ? [{ kind: 'file', text: shownPath(file) }] : [];
 }
 
-function shellActions(result: Result): Draft[] {
+function shellActions(result: Result, shownPath: (path: string) => string): Draft[] {
   const script = asText(result.call.input.command);
   if (SEARCH.test(script)) return [];
-  const outcome = outcomeOf(result);
+  const run = shellRunOf(result);
+  const outcome = outcomeOf(result, run);
   const error = outcome === 'failed' ? tellingLines(result.text) : undefined;
   return [
     { kind: 'command', text: withoutContents(script), result: outcome, error },
+    ...filesWritten(result, run).map((path): Draft => ({ kind: 'file', text: shownPath(path) })),
     { kind: 'commit', text: commitOf(script, result) },
   ];
 }
 
+/** Only files that the command names one by one. One that failed may not have come as far as the write. */
+function filesWritten({ call, status }: Result, run: ShellRun | undefined): string[] {
+  if (!run || status !== 'ok') return [];
+  const paths = shellWrites(call.name, run.command, call.cwd || '.', run.parts);
+  return paths.filter((path) => /[^\\/]\.\w+$/.test(path) && !/[*?{$]/.test(path));
+}
+
 /** Behind a pipe, a check can fail and still exit 0. */
-function outcomeOf(result: Result): string {
+function outcomeOf(result: Result, run: ShellRun | undefined): string {
   if (result.status === 'failed') return 'failed';
-  const run = shellRunOf(result);
   if (!run) return 'started';
   if (run.passed === undefined) return 'ran';
   return run.passed ? 'ok' : 'failed';
