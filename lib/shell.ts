@@ -20,12 +20,14 @@ export interface SimpleCommand {
   /** Where its arguments stand, and the here-documents and here-strings that it is fed. */
   argumentSpan?: Span;
   inputSpans: Span[];
+  /** Set inside `$(…)` or `<(…)`, whose output becomes an argument of a later command. */
+  isSubstituted?: boolean;
 }
 
 /** What comes later in a command line is not read. */
 const MAX_CHARS = 200_000;
 
-/** Every command in `script` in source order, however it is nested. */
+/** Every command in `script`, however it is nested, in the order in which they start. */
 export function simpleCommands(script: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
   const { parse } = bashParser();
@@ -45,16 +47,32 @@ function visit(node: unknown, commands: SimpleCommand[]): void {
   else if (node.type === 'Redirected') visitGroup(node.command, node.redirects as Redirection[], commands);
   // A word works out its parts only when they are asked for, and few words hold a command.
   else if (node.type === 'Word') visit(/[`(]/.test(String(node.text)) ? node.parts : undefined, commands);
-  else visit(Object.values(node), commands);
+  else if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') substitute(node.script, commands);
+  // Other nodes keep their children behind getters too, which `toJSON` reads.
+  else visit(Object.values(typeof node.toJSON === 'function' ? node.toJSON() : node), commands);
 }
+
+/** A `cd` is left out, since it ends with the substitution. */
+function substitute(script: unknown, commands: SimpleCommand[]): void {
+  const inner: SimpleCommand[] = [];
+  visit(script, inner);
+  for (const command of inner.filter(({ program }) => program !== 'cd')) {
+    command.isSubstituted = true;
+    commands.push(command);
+  }
+}
+
+const outerSince = (start: number, commands: SimpleCommand[]): SimpleCommand[] =>
+  commands.slice(start).filter(({ isSubstituted }) => !isSubstituted);
 
 function visitPipeline(pipeline: Pipeline, commands: SimpleCommand[]): void {
   let previous: SimpleCommand[] = [];
   for (const stage of pipeline.commands) {
     const start = commands.length;
     visit(stage, commands);
-    for (const command of previous) command.next ??= commands[start];
-    previous = commands.slice(start);
+    const current = outerSince(start, commands);
+    for (const command of previous) command.next ??= current[0];
+    previous = current;
   }
 }
 
@@ -73,10 +91,10 @@ function visitCommand(node: Command, commands: SimpleCommand[]): void {
     argumentSpan: first && last && { pos: first.pos, end: last.end },
     inputSpans: [],
   };
-  commands.push(command);
   const parts = [...node.prefix, ...node.suffix];
   for (const part of parts) if (part.type !== 'Word' && part.type !== 'Assignment') redirect(command, part);
   visit([node.name, parts], commands);
+  commands.push(command);
 }
 
 type Redirection = Redirect | HereDoc | HereString;
@@ -85,7 +103,7 @@ type Redirection = Redirect | HereDoc | HereString;
 function visitGroup(body: unknown, redirections: Redirection[], commands: SimpleCommand[]): void {
   const start = commands.length;
   visit(body, commands);
-  for (const command of commands.slice(start)) for (const each of redirections) redirect(command, each);
+  for (const command of outerSince(start, commands)) for (const each of redirections) redirect(command, each);
 }
 
 /** /dev/shm is a folder like any other. */
@@ -175,7 +193,9 @@ export function withoutContents(line: string): string {
   return shown + script.slice(position);
 }
 
-function contentsOf({ program, outputs, next, argumentSpan, inputSpans }: SimpleCommand): Span[] {
+function contentsOf({ program, outputs, next, argumentSpan, inputSpans, isSubstituted }: SimpleCommand): Span[] {
+  // `-m "$(cat <<EOF…)"` is how a commit's message is passed.
+  if (isSubstituted) return [];
   const printsToFile = (program === 'echo' || program === 'printf') && (outputs.length > 0 || next?.program === 'tee');
   return printsToFile && argumentSpan ? [argumentSpan, ...inputSpans] : inputSpans;
 }

@@ -126,7 +126,8 @@ test('a grammar that is damaged, or has no binary here, switches off its languag
 
   const isOutlined = (name, contents) => {
     const tool_input = { file_path: own.write(name, contents) };
-    return own.fire('PreToolUse', { tool_name: 'Read', tool_input }).stdout.includes('outline');
+    const tool_response = { type: 'text', file: { filePath: tool_input.file_path, content: contents, startLine: 1 } };
+    return own.fire('PostToolUse', { tool_name: 'Read', tool_input, tool_response }).stdout.includes('outline');
   };
   const body = '  print("a line of work, and of some length")\n'.repeat(900);
   assert.deepEqual(
