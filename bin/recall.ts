@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { hasLearnings, isStale, noteOf, recall, withMemory } from '../lib/features/memory/index.ts';
+import { hasLearnings, isStale, noteOf, search, withMemory } from '../lib/features/memory/index.ts';
 import { openProject } from '../lib/project.ts';
 import { positiveNumber } from './support/cli/arguments.ts';
 import { print, printJson } from './support/cli/print.ts';
@@ -13,7 +13,7 @@ export default new Command('recall')
   .action(async (words: string[], { limit, json }: { limit: number; json?: boolean }) => {
     const project = openProject(findRoot());
     const matches = hasLearnings(project)
-      ? await withMemory(project, (memory) => recall(memory, words.join(' '), limit))
+      ? await withMemory(project, (memory) => search(memory, words.join(' '), limit))
       : [];
     if (!json) return print(matches.map((match) => noteOf(project.root, match)).join('\n') || 'Nothing matches.');
     printJson(

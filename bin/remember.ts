@@ -57,16 +57,19 @@ async function rememberAll(project: Project, file: string, kind: Kind): Promise<
       kind: KINDS.find((each) => each === record.kind) ?? kind,
       origin: ORIGINS.find((each) => each === record.origin) ?? 'request',
       at: Date.parse(asText(record.at)) ? new Date(asText(record.at)).toISOString() : undefined,
-      session: asText(record.session) || undefined,
       files: record.files ? asList(record.files).map(asText) : undefined,
       error: asText(record.error) || undefined,
+      topic: asText(record.topic) || undefined,
+      mustRecur: record.mustRecur === true || undefined,
     };
     return Array.from({ length: Math.min(10, Number(record.confirmations) || 1) }, (_, count) => ({
       ...lesson,
+      // An export names only the session that it was learned in, and the others must count too.
+      session: (count === 0 && asText(record.session)) || undefined,
       evidence: `imported ${count}`,
     }));
   });
-  const added = (await learn(project, lessons)).filter(({ status }) => status === 'new').length;
+  const added = (await learn(project, lessons, { restore: true })).filter(({ status }) => status === 'new').length;
   print(`Remembered ${plural(added, 'new learning')} of ${usable.length}.`);
   const masked = usable.filter(({ text }) => redact(asText(text)) !== text).length;
   if (masked) print(`What looks like a secret was masked in ${masked} of them.`);

@@ -12,6 +12,7 @@ import { isSafeName, shortHash } from '../../text.ts';
 import { asList, asText, type Fields } from '../../values.ts';
 import { termsOf } from '../words/index.ts';
 import { KINDS, type Learning, ORIGINS } from './learning.ts';
+import { sessionsNeeded } from './worth.ts';
 
 export const learningsFile = (project: Project): string => join(project.sharedStateDir, 'learnings.jsonl');
 export const sharedDir = (project: Project): string =>
@@ -20,13 +21,18 @@ export const indexFile = (project: Project): string => join(project.cacheDir, 'l
 export const hasLearnings = (project: Project): boolean =>
   existsSync(learningsFile(project)) || existsSync(sharedDir(project));
 
-/** `standing` ranks the learnings that a session starts with, and is 0 for the rest. `doc` is null once one is gone. */
+/**
+ * `standing` ranks the learnings that a session starts with. It is 0 for those that are told only when they fit, and -1
+ * for those that are only found by a search. `doc` is null once one is gone. `evidence` holds the occasions that were
+ * read, and `witnesses` the sessions that showed something, learned or not.
+ */
 const SCHEMA = `
   CREATE TABLE learnings (id TEXT UNIQUE, doc TEXT, state TEXT, standing INTEGER, error TEXT, terms TEXT);
   CREATE INDEX by_standing ON learnings (standing) WHERE standing > 0;
   CREATE INDEX by_error ON learnings (error) WHERE error IS NOT NULL;
   CREATE TABLE evidence (key TEXT PRIMARY KEY) WITHOUT ROWID;
-  CREATE TABLE progress (offset INTEGER, identity TEXT, documents INTEGER, terms INTEGER);
+  CREATE TABLE witnesses (id TEXT, session TEXT, PRIMARY KEY (id, session)) WITHOUT ROWID;
+  CREATE TABLE progress (offset INTEGER, identity TEXT, documents INTEGER);
   CREATE VIRTUAL TABLE search USING fts5(terms, content='', tokenize='ascii');
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
 
@@ -41,7 +47,6 @@ interface Progress {
   offset: number;
   identity: string;
   documents: number;
-  terms: number;
 }
 
 export interface Memory {
@@ -61,9 +66,9 @@ export function withMemory<Result>(
   limitMs = Infinity,
 ): Promise<Result> {
   const build = (database: Database): void => {
-    database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0, 0)`);
+    database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0)`);
   };
-  return withIndex({ file: indexFile(project), version: 2, build }, (database) =>
+  return withIndex({ file: indexFile(project), version: 3, build }, (database) =>
     action(open(project, database, now() + limitMs)),
   );
 }
@@ -121,13 +126,12 @@ function inTransaction<Result>(index: Index, change: () => Result): Result {
   try {
     Object.assign(totals, savedProgress(index));
     const result = change();
-    const { offset, identity, documents, terms } = totals;
+    const { offset, identity, documents } = totals;
     index.run(
-      'UPDATE progress SET offset = ?, identity = ?, documents = ?, terms = ?',
+      'UPDATE progress SET offset = ?, identity = ?, documents = ?',
       offset,
       identity,
       documents,
-      terms,
     );
     database.exec('COMMIT');
     return result;
@@ -171,8 +175,9 @@ function catchUp(index: Index): void {
 
 /** Leaves the index with the shared learnings only. */
 function startAgain(index: Index, identity: string): void {
-  index.database.exec("DELETE FROM learnings; DELETE FROM evidence; INSERT INTO search (search) VALUES ('delete-all')");
-  Object.assign(index.totals, { identity, offset: 0, documents: 0, terms: 0 });
+  index.database.exec("DELETE FROM learnings; DELETE FROM evidence; DELETE FROM witnesses");
+  index.database.exec("INSERT INTO search (search) VALUES ('delete-all')");
+  Object.assign(index.totals, { identity, offset: 0, documents: 0 });
   for (const { record } of sharedRecords(index.project)) {
     apply(index, { ...record, op: 'learn', shared: true, origin: 'repository', standing: record.origin === 'request' });
   }
@@ -183,10 +188,24 @@ function apply(index: Index, record: Fields): void {
   const id = asText(record.id);
   const known = index.row(id);
   if (evidence) index.run('INSERT OR IGNORE INTO evidence VALUES (?)', `${id} ${evidence}`);
+  if (op === 'sight') witness(index, record);
   if (op === 'learn' && id && asText(record.text)) add(index, record, known);
-  if (op === 'reinforce') reinforce(index, record.origin, known);
+  if (op === 'reinforce') reinforce(index, record, known);
   if (op === 'supersede') retire(index, id, 'superseded', known);
   if (op === 'forget') retire(index, id, 'forgotten', known);
+}
+
+/** The sessions that have shown a lesson. */
+export const witnessesOf = ({ all }: Pick<Memory, 'all'>, id: string): string[] =>
+  all<{ session: string }>('SELECT session FROM witnesses WHERE id = ?', id).map(({ session }) => session);
+
+/** Whether the record adds to the evidence. A session that repeats itself does not, nor does the model's own word. */
+function witness(index: Index, { id, session, origin }: Fields): boolean {
+  if (origin === 'model') return false;
+  if (!session) return true;
+  if (witnessesOf(index, asText(id)).includes(asText(session))) return false;
+  index.run('INSERT OR IGNORE INTO witnesses VALUES (?, ?)', asText(id), asText(session));
+  return true;
 }
 
 const learningIn = (row: Row | undefined): Learning | undefined => (row?.doc ? JSON.parse(row.doc) : undefined);
@@ -195,21 +214,25 @@ function add(index: Index, record: Fields, known: Row | undefined): void {
   const before = learningIn(known);
   // The user's own copy replaces the repository's, which anyone may have edited.
   const isOwnCopy = before?.origin === 'repository' && !record.shared;
+  const learning = learningOf(record);
+  if (record.session && !record.shared) {
+    witness(index, record);
+    learning.confirmations = Math.max(1, witnessesOf(index, learning.id).length);
+  }
   if (isOwnCopy) {
     dropFromSearch(index, known);
-    insert(index, { ...learningOf(record), shared: true });
+    insert(index, { ...learning, shared: true });
   } else {
-    put(index, before ?? learningOf(record), known);
+    put(index, before ?? learning, known);
   }
 }
 
-function reinforce(index: Index, origin: unknown, known: Row | undefined): void {
+function reinforce(index: Index, record: Fields, known: Row | undefined): void {
   const learning = learningIn(known);
   if (!learning) return;
-  const strongest = ORIGINS.find((each) => each === origin || each === learning.origin) ?? learning.origin;
+  const strongest = ORIGINS.find((each) => each === record.origin || each === learning.origin) ?? learning.origin;
   if (learning.origin !== 'repository') learning.origin = strongest;
-  // The model repeating its own lesson confirms nothing.
-  if (origin !== 'model') learning.confirmations++;
+  if (witness(index, record)) learning.confirmations++;
   put(index, learning, known);
 }
 
@@ -245,7 +268,6 @@ function insert({ run, totals }: Index, learning: Learning): void {
   );
   run('INSERT INTO search (rowid, terms) VALUES (?, ?)', rowid, terms.join(' '));
   totals.documents++;
-  totals.terms += terms.length;
 }
 
 function dropFromSearch({ run }: Index, known: Row | undefined): void {
@@ -253,11 +275,15 @@ function dropFromSearch({ run }: Index, known: Row | undefined): void {
   run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
 }
 
-/** What the user asked for comes first, then the team's standing notes, then what has been confirmed most. */
-function standingOf({ origin, confirmations, standing }: Learning): number {
-  if (origin === 'request') return 1000 + confirmations;
-  if (standing) return 1000;
-  return origin !== 'model' && confirmations > 1 ? confirmations : 0;
+/** What the user asked for comes first, then the team's standing notes, then the user's words, then what was seen most. */
+function standingOf(learning: Learning): number {
+  const { origin, confirmations, standing } = learning;
+  const ranked = (tier: number): number => tier + Math.min(confirmations, 999);
+  if (origin === 'request') return ranked(3000);
+  if (standing) return ranked(2000);
+  if (confirmations < sessionsNeeded(learning)) return -1;
+  if (origin === 'model' || confirmations < 2) return 0;
+  return ranked(origin === 'user' ? 1000 : 0);
 }
 
 function learningOf({ v, op, evidence, ...record }: Fields): Learning {

@@ -27,6 +27,10 @@ export interface Lesson {
   files?: string[];
   /** For a fix, the key of the error that it cures. */
   error?: string;
+  /** What another session must show for it to be the same lesson, whatever the wording. */
+  topic?: string;
+  /** Seen once, it may be a slip. */
+  mustRecur?: boolean;
 }
 
 export interface Learning extends Omit<Lesson, 'evidence'> {
@@ -35,6 +39,7 @@ export interface Learning extends Omit<Lesson, 'evidence'> {
   files: string[];
   /** For each file, a sample of its lines as hashes. */
   sketches?: string[][];
+  /** The sessions that showed it, and the times that it was given outside a session. */
   confirmations: number;
   shared?: boolean;
   /** For one from the repository: whether it was shared as a note for every session. */

@@ -12,24 +12,31 @@ import { clip, printable, shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
 import { sessionFacts } from '../transcript/index.ts';
 import { gistOf, isNearDuplicate, termsOf } from '../words/index.ts';
-import { learningsFile, type Memory, type Row, withMemory } from './database.ts';
+import { learningsFile, type Memory, type Row, withMemory, witnessesOf } from './database.ts';
 import { type Learning, type Lesson, MAX_LEARNING_CHARS, sketchOf } from './learning.ts';
+import { sessionsNeeded, topicOf } from './worth.ts';
 
 export interface Learned {
   id: string;
   text: string;
-  /** `known` is the same evidence again, and `refused` is something that was forgotten or superseded. */
-  status: 'new' | 'reinforced' | 'known' | 'refused';
+  /**
+   * `known` is the same evidence again, and `sighted` awaits another session. `refused` was forgotten or superseded, or
+   * is about its moment only.
+   */
+  status: 'new' | 'reinforced' | 'known' | 'sighted' | 'refused';
 }
 
 /** In a larger batch, only texts with the very same gist are merged. Looking further costs a query each. */
 const MAX_COMPARED = 2000;
 
-/** `insist` is for the user asking here and now, which brings back even a forgotten text. */
+/**
+ * `insist` is for the user asking here and now, which brings back even a forgotten text. `restore` is for an export,
+ * which is stored whatever its evidence.
+ */
 export async function learn(
   project: Project,
   lessons: Lesson[],
-  { insist = false, supersedes = '' } = {},
+  { insist = false, restore = false, supersedes = '' } = {},
 ): Promise<Learned[]> {
   if (lessons.length === 0) return [];
   const { createHash } = await import('node:crypto');
@@ -38,7 +45,7 @@ export async function learn(
   const mergesSimilar = !supersedes && lessons.length <= MAX_COMPARED;
 
   const write = (memory: Memory): Learned[] => {
-    const batch: Batch = { project, memory, insist, supersedes, mergesSimilar, idOf, records: [] };
+    const batch: Batch = { project, memory, insist, restore, supersedes, mergesSimilar, idOf, records: [] };
     const results: Learned[] = [];
     for (const lesson of lessons) results.push(learnOne(batch, lesson));
     if (batch.records.length) appendWhileLocked(file, batch.records);
@@ -52,6 +59,7 @@ interface Batch {
   project: Project;
   memory: Memory;
   insist: boolean;
+  restore: boolean;
   supersedes: string;
   mergesSimilar: boolean;
   idOf(gist: string[]): string;
@@ -60,26 +68,35 @@ interface Batch {
 }
 
 function learnOne(batch: Batch, lesson: Lesson): Learned {
-  const { project, memory, insist, supersedes } = batch;
+  const { project, memory, insist, restore, supersedes } = batch;
   const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
-  const { id, variant } = identify(batch, text);
+  const { id, variant } = identify(batch, text, topicOf(lesson));
   const state = ownState(memory.row(id));
-  const { kind, origin, session, error, at = new Date().toISOString() } = lesson;
+  const { kind, origin, session, error, topic, mustRecur, at = new Date().toISOString() } = lesson;
   const evidence = shortHash(lesson.evidence || (session ?? ''));
 
   if (supersedes) add(batch, { op: 'supersede', id: supersedes, by: id, at });
   const isRetired = state === 'forgotten' || state === 'superseded';
-  if (isRetired && !insist) return { id, text, status: 'refused' };
+  const needed = restore ? 1 : sessionsNeeded(lesson);
+  if ((isRetired && !insist) || needed === Number.POSITIVE_INFINITY) return { id, text, status: 'refused' };
   if (state === 'active' && supersedes !== id) {
     if (hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
     add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant });
     return { id, text, status: 'reinforced' };
   }
+  if (needed > 1) {
+    if (hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
+    const others = witnessesOf(memory, id).filter((other) => other !== session);
+    if (others.length + 1 < needed) {
+      add(batch, { op: 'sight', id, at, session, evidence });
+      return { id, text, status: 'sighted' };
+    }
+  }
   const files = (lesson.files ?? pathsIn(project, text))
     .map((path) => projectPath(project.root, path))
     .filter((path) => !isAbsolute(path));
   const sketches = files.length ? files.map((path) => sketchOf(project.root, path)) : undefined;
-  add(batch, { op: 'learn', id, at, text, kind, origin, session, files, sketches, error, evidence });
+  add(batch, { op: 'learn', id, at, text, kind, origin, session, files, sketches, error, topic, mustRecur, evidence });
   return { id, text, status: 'new' };
 }
 
@@ -88,11 +105,13 @@ function add({ memory, records }: Batch, record: Fields): void {
   memory.apply(record);
 }
 
-/** The id that a text is filed under. If that is a near-duplicate's, `variant` is the text's own. */
-function identify({ memory, mergesSimilar, idOf }: Batch, text: string): { id: string; variant?: string } {
+/** The id that a text is filed under. If that is its topic's or a near-duplicate's, `variant` is the text's own. */
+function identify({ memory, mergesSimilar, idOf }: Batch, text: string, topic?: string): { id: string; variant?: string } {
   const gist = gistOf(text);
   const own = idOf(gist);
-  if (!mergesSimilar || memory.row(own)) return { id: own };
+  if (memory.row(own)) return { id: own };
+  if (topic) return { id: idOf(['topic', topic]), variant: own };
+  if (!mergesSimilar) return { id: own };
   const similar = nearDuplicate(memory, text, gist);
   return similar === undefined ? { id: own } : { id: similar, variant: own };
 }
@@ -130,7 +149,7 @@ function pathsIn({ root }: Project, text: string): string[] {
 
 /** Stores the lessons in what is new of a session's transcripts. */
 export async function learnFromSession(session: Session): Promise<Learned[]> {
-  const { lessons } = sessionFacts(session);
+  const lessons = sessionFacts(session).lessons.filter((lesson) => Number.isFinite(sessionsNeeded(lesson)));
   const stored = session.memo('lessons', { digest: shortHash('[]') });
   const digest = shortHash(JSON.stringify(lessons));
   if (stored.read().digest === digest) return [];

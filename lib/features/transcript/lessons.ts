@@ -1,18 +1,19 @@
-/** Finds lessons in a transcript, from evidence and never from cue words. It runs in the same pass as the facts. */
+/** Finds what may be a lesson in a transcript, in the same pass as the facts. The memory decides what to keep. */
 import { basename } from 'node:path';
 import { redact } from '../../redact.ts';
 import { onlyReads, type SimpleCommand } from '../../shell.ts';
-import { abridge, oneLine } from '../../text.ts';
+import { abridge, oneLine, shortHash } from '../../text.ts';
 import { editedFile } from '../../tools.ts';
 import { asText } from '../../values.ts';
 import { checkKind, type ShellRun } from './checks.ts';
 import { errorKeys, errorLines } from './errors.ts';
+import { brokenRules } from './lint.ts';
 import { type Result, type Step, wordsOfUser } from './steps.ts';
 
 /** What a transcript shows that a later session may want to know. */
 export interface Finding {
   text: string;
-  kind: 'fix' | 'decision' | 'preference';
+  kind: 'fix' | 'decision' | 'preference' | 'convention';
   /** `request` is the user asking to have it remembered, and `user` is their words at a rejection or a question. */
   origin: 'request' | 'user' | 'evidence';
   /** The call that showed it. */
@@ -21,6 +22,10 @@ export interface Finding {
   files?: string[];
   /** For a fix, the key of the error that it cures. */
   error?: string;
+  /** What another session must show for it to be the same lesson, whatever the wording. */
+  topic?: string;
+  /** Seen once, it may be a slip. */
+  mustRecur?: boolean;
 }
 
 interface Failure {
@@ -45,9 +50,13 @@ export const newLessonState = (): LessonState => ({ failures: [], edited: [], fo
 const MAX_STEPS = 15;
 const MAX_CHANGES = 3;
 const MAX_FOUND = 300;
+const MAX_RULES = 10;
 
-const WRONG_COMMAND =
-  /command not found|: not found$|not recognized|unknown (option|command|flag|argument)|unrecognized (option|argument)|Missing script|No module named|No rule to make|externally.managed|Permission denied|invalid option/im;
+const LACKING =
+  /command not found|: not found$|not recognized|Missing script|No module named|No rule to make|externally.managed|Permission denied/im;
+const MISWRITTEN =
+  /(?:unknown|unrecognized|invalid|illegal) (?:option|command|flag|argument|(?:json )?field)|(?:parse|syntax) error near|no matches found/i;
+const isWrongCommand = (output: string): boolean => LACKING.test(output) || MISWRITTEN.test(output);
 
 /** A snippet that is tried out, or a question for a version, is no step of the work either. */
 function looksOnly(parts: SimpleCommand[]): boolean {
@@ -75,23 +84,38 @@ export function noteLessons(state: LessonState, step: Step, run: ShellRun | unde
   if (step.kind !== 'result') return;
   if (!step.inSubagent) noteWordsOfUser(state, step);
   if (step.status === 'ok' || step.status === 'failed') noteFix(state, step, run);
+  if (run) noteLint(state, step, run);
 }
 
 function addLesson({ found }: LessonState, { at }: Step, lesson: Finding): void {
+  if (lesson.topic && found.some(({ topic }) => topic === lesson.topic)) return;
   found.push({ ...lesson, at: at || undefined });
   if (found.length > MAX_FOUND) found.shift();
 }
 
-const givesNoReason = (said: string): boolean =>
-  /^\W*(no|nope|stop|wait|cancel|skip( it)?|not (now|yet)|hold on|never ?mind|continue|try again)\W*$/i.test(said);
-
 function noteWordsOfUser(state: LessonState, step: Result): void {
-  const isRejection = step.status === 'rejected';
-  const kind = isRejection ? 'preference' : 'decision';
+  const kind = step.status === 'rejected' ? 'preference' : 'decision';
   for (const { said, about } of wordsOfUser(step)) {
-    if (isRejection && givesNoReason(said)) continue;
     const text = `${abridge(redact(said), 600)} (${about})`;
     addLesson(state, step, { text, kind, origin: 'user', evidence: step.call.id });
+  }
+}
+
+/** Only a check or a failure is read: a search or a page may quote a linter that never ran here. */
+function noteLint(state: LessonState, step: Result, { parts, check, passed }: ShellRun): void {
+  if (!check && passed !== false) return;
+  const rules = brokenRules(step.text);
+  if (rules.length === 0 || looksOnly(parts)) return;
+  for (const { rule, message } of rules.slice(0, MAX_RULES)) {
+    addLesson(state, step, {
+      text: `New code keeps breaking the lint rule ${quoted(rule)}, as in "${oneLine(redact(message), 160)}".`,
+      kind: 'convention',
+      origin: 'evidence',
+      evidence: step.call.id,
+      files: [],
+      topic: `lint ${rule}`,
+      mustRecur: true,
+    });
   }
 }
 
@@ -102,7 +126,7 @@ function noteFix(state: LessonState, step: Result, run: ShellRun | undefined): v
   if (fix) addLesson(state, step, { ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
 }
 
-type Fix = Pick<Finding, 'text' | 'files' | 'error'>;
+type Fix = Pick<Finding, 'text' | 'files' | 'error' | 'topic' | 'mustRecur'>;
 const quoted = (text: string, max = 140): string => `\`${oneLine(redact(text), max)}\``;
 
 function noteEdit(state: LessonState, { call: { name, input }, status }: Result): undefined {
@@ -121,9 +145,11 @@ function noteEdit(state: LessonState, { call: { name, input }, status }: Result)
 function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix | undefined {
   const { parts, check: kind, passed } = run;
   const command = run.command.trim();
-  if (command.length > 300 || looksOnly(parts)) return undefined;
+  if (command.length > 300) return undefined;
+  const isLook = looksOnly(parts);
   const same = state.failures.find((failure) => failure.command === command);
-  if (passed === false) {
+  // A search that finds nothing fails too, so a look counts only if it was wrongly written.
+  if (passed === false && (!isLook || isWrongCommand(text))) {
     // While the error stays the same, what was tried so far did not cure it.
     const failure = { command, output: text, steps: 0, ran: [], edits: [] };
     state.failures = [...state.failures.filter((other) => other !== same).slice(-4), failure];
@@ -132,9 +158,16 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
 
   const wrong = same ? undefined : state.failures.findLast((failure) => isCorrectedBy(failure, command));
   state.failures = state.failures.filter((failure) => failure !== same && failure !== wrong);
-  if (!kind) for (const failure of state.failures) failure.ran.push(command);
-  if (wrong) return { text: `${failedWith(wrong)}; ${quoted(command)} worked instead.`, error: keyOf(wrong) };
+  if (!kind && !isLook) for (const failure of state.failures) failure.ran.push(command);
+  if (wrong) return correctionOf(wrong, command);
   return same && cureOf(same);
+}
+
+/** What this machine or project lacks will be lacking next time. A mistyped option may never be typed again. */
+function correctionOf(failure: Failure, command: string): Fix {
+  const error = keyOf(failure);
+  const text = `${failedWith(failure)}; ${quoted(command)} worked instead.`;
+  return { text, error, topic: `instead ${error}`, mustRecur: !LACKING.test(failure.output) };
 }
 
 function isCorrectedBy({ command, output, steps, edits }: Failure, other: string): boolean {
@@ -146,7 +179,7 @@ function isCorrectedBy({ command, output, steps, edits }: Failure, other: string
     (checkKind(other) && checkKind(other) === checkKind(command));
   // Installing what was missing is a cure for the same command, not another way to say it.
   const isCure = /\b(install|add|chmod)\b/.test(other) && !/\b(install|add)\b/.test(command);
-  return steps <= 4 && edits.length === 0 && WRONG_COMMAND.test(output) && Boolean(isAlike) && !isCure;
+  return steps <= 4 && edits.length === 0 && isWrongCommand(output) && Boolean(isAlike) && !isCure;
 }
 
 function cureOf(failure: Failure): Fix | undefined {
@@ -164,7 +197,9 @@ function cureOf(failure: Failure): Fix | undefined {
     ...ran.map((each) => `running ${quoted(each)}`),
     ...files.map((file) => `changing ${basename(file)}${edits.find((edit) => edit.file === file)?.change}`),
   ];
-  return { text: `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`, files, error: keyOf(failure) };
+  const error = keyOf(failure);
+  const topic = `cure ${error} ${shortHash([...ran, ...files.map((file) => basename(file))].join())}`;
+  return { text: `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`, files, error, topic };
 }
 
 function failedWith({ command, output }: Failure): string {
