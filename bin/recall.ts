@@ -18,7 +18,7 @@ export default new Command('recall')
     if (!json) return print(matches.map((match) => noteOf(project.root, match)).join('\n') || 'Nothing matches.');
     printJson(
       matches.map((match) => {
-        const { sketches, matched, coverage, ...shown } = match;
+        const { sketches, matchedTerms, matched, coverage, ...shown } = match;
         return { ...shown, stale: isStale(project.root, match) };
       }),
     );

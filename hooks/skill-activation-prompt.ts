@@ -2,8 +2,10 @@
 /** Suggests up to two skills or agents that fit the prompt, once each. */
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { catalogOf, scoresOf } from '../lib/features/skills/index.ts';
+import { planInPrompt } from '../lib/features/plans/index.ts';
+import { catalogOf, listedSkills, scoresOf } from '../lib/features/skills/index.ts';
 import { typedText } from '../lib/features/transcript/index.ts';
+import { requestIn } from '../lib/features/words/index.ts';
 import {
   asFields,
   asList,
@@ -24,27 +26,35 @@ export default defineHook(import.meta, {
   options: {
     maxHints: z._default(z.number(), 2),
     /** Raise it for fewer hints. One word that only this skill has is worth about 1. */
-    minScore: z._default(z.number(), 1.05),
+    minScore: z._default(z.number(), 1),
   },
 
   async UserPromptSubmit({ prompt }, { session, project, options }) {
-    const typed = typedText(prompt).slice(0, 2000);
-    if (!typed) return;
+    const typed = typedText(prompt);
+    // The client sends an approved plan as a prompt.
+    if (!typed || planInPrompt(typed)) return;
     const catalog = await catalogOf(project);
+    const [firstWord] = typed.split(/\s/, 1);
     // The user has made their choice.
-    if (catalog.some(({ name }) => typed.split(/\s/)[0] === `/${name}`)) return;
+    if (catalog.some(({ name }) => firstWord === `/${name}`)) return;
+
+    const request = requestIn(typed);
     const usable = catalog.filter(({ invocable }) => invocable);
-    const scores = scoresOf(usable, typed);
+    const scores = scoresOf(usable, request);
     const floor = Math.max(options.minScore, Math.max(...scores) / 2);
     const described = usable
-      .map((entry, index) => ({ ...entry, score: scores[index] ?? 0 }))
-      .filter(({ score }) => score >= floor);
+      .map(({ name, type }, index) => ({ name, type, score: scores[index] ?? 0 }))
+      .filter(({ score }) => score >= floor)
+      .sort((a, b) => b.score - a.score);
 
-    const isBarred = ({ name }: Rule): boolean => catalog.some((entry) => entry.name === name && !entry.invocable);
-    const ruled = matchingRules(project, typed).filter((rule) => !isBarred(rule));
-    const hints = [...ruled, ...described.sort((a, b) => b.score - a.score)].map(
-      ({ name, type }) => `the ${name} ${type}`,
-    );
+    const wouldBeRefused = (name: string, type: string): boolean => {
+      const entry = catalog.find((each) => each.name === name && each.type === type);
+      if (entry?.awaitsPaths && !listedSkills(session.transcriptPath).includes(name)) return true;
+      return entry?.invocable === false;
+    };
+    const hints = [...matchingRules(project, request), ...described]
+      .filter(({ name, type }) => !wouldBeRefused(name, type))
+      .map(({ name, type }) => `the ${name} ${type}`);
     const fresh = once(session, 'skills').claim(...[...new Set(hints)].slice(0, options.maxHints));
     if (fresh.length) return context(`This request may fit ${fresh.join(' or ')}. Use it only if it does.`);
   },

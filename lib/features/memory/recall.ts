@@ -6,7 +6,8 @@ import type { Learning } from './learning.ts';
 export interface Match extends Learning {
   /** BM25, as SQLite gives it. */
   score: number;
-  /** How many of the query's terms it holds. */
+  /** The query's terms that it holds, and how many they are. */
+  matchedTerms: string[];
   matched: number;
   /** The matched share of the query's terms or of the learning's, whichever is larger. */
   coverage: number;
@@ -70,8 +71,10 @@ function ranked(memory: Memory, { asked, words, limit, minStanding = -1 }: Query
   );
   return rows.map(({ doc, terms, rank }) => {
     const own = new Set(terms.split(' '));
-    const matched = asked.filter((term) => own.has(term)).length;
-    return { ...JSON.parse(doc), score: -rank, matched, coverage: matched / Math.min(asked.length, own.size) };
+    const matchedTerms = asked.filter((term) => own.has(term));
+    const matched = matchedTerms.length;
+    const coverage = matched / Math.min(asked.length, own.size);
+    return { ...JSON.parse(doc), score: -rank, matchedTerms, matched, coverage };
   });
 }
 

@@ -1,49 +1,36 @@
 /** The skills and agents that the model may invoke: the project's, the user's, and those of enabled plugins. */
-import { statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { readJsonc } from '../../files/jsonc.ts';
-import { listFolder, readState, saveCache } from '../../files/state.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readRecords } from '../../files/records.ts';
+import { readState, saveCache } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';
 import { type Project, userConfigDir } from '../../project.ts';
 import { redact } from '../../redact.ts';
 import { asFields, asList, asText, type Fields } from '../../values.ts';
 import { type Indexed, indexed } from './rank.ts';
+import { fieldsIn, leniently, type Source, sourcesOf, stampOf } from './sources.ts';
 
 export interface Entry extends Indexed {
   name: string;
   type: 'skill' | 'agent';
   invocable: boolean;
+  /** The client holds it back until the session has touched a file that fits its `paths`. */
+  awaitsPaths?: boolean;
 }
 
-interface Source {
-  file: string;
-  type: Entry['type'];
-  /** `plugin:` for a plugin's. */
-  prefix: string;
-}
+const CACHE_VERSION = 2;
 
 /** It is cached until one of the files changes. */
 export async function catalogOf(project: Project): Promise<Entry[]> {
-  const folders = [userConfigDir(), join(project.root, '.claude')];
-  const settings = folders.flatMap((folder) =>
-    ['settings.json', 'settings.local.json'].map((name) => leniently(() => readJsonc(join(folder, name))) ?? {}),
+  const settings = [userConfigDir(), join(project.root, '.claude')].flatMap((folder) =>
+    ['settings.json', 'settings.local.json'].map((name) => fieldsIn(join(folder, name))),
   );
   const merged = (key: string): Fields => Object.assign({}, ...settings.map((each) => asFields(each[key])));
-  const sources = [
-    ...folders.flatMap((folder) => sourcesIn(folder, '')),
-    ...pluginSources(merged('enabledPlugins'), project),
-  ];
-  const stats = sources.map(({ file }) => leniently(() => statSync(file, { throwIfNoEntry: false })));
-  const stamp = sources.map(({ file }, index) => `${file} ${stats[index]?.size} ${stats[index]?.mtimeMs}`).join();
-
-  const cache = join(project.cacheDir, 'skills.json');
-  const saved = readState<{ stamp: string; entries: Entry[] }>(cache);
-  const entries =
-    saved?.stamp === stamp ? saved.entries : await readEntries(sources.filter((_, index) => stats[index]));
-  if (saved?.stamp !== stamp) saveCache(cache, { stamp, entries });
+  const entries = await cachedEntries(project, sourcesOf(project, merged('enabledPlugins')));
 
   const overrides = merged('skillOverrides');
   const denied = settings.flatMap(({ permissions }) => asList(asFields(permissions).deny).map(asText));
+  if (denied.length === 0 && Object.keys(overrides).length === 0) return entries;
   const isOff = ({ name, type }: Entry): boolean =>
     /^(off|user-invocable-only)$/.test(asText(overrides[name])) ||
     denied.some((rule) =>
@@ -54,51 +41,53 @@ export async function catalogOf(project: Project): Promise<Entry[]> {
   return entries.map((entry) => (isOff(entry) ? { ...entry, invocable: false } : entry));
 }
 
-function sourcesIn(folder: string, prefix: string): Source[] {
-  const within = (name: string): string[] => {
-    const parent = join(folder, name);
-    return listFolder(parent).map((child) => `${parent}/${child}`);
-  };
-  const pages = (name: string): string[] => within(name).filter((file) => file.endsWith('.md'));
-  const skills = [...within('skills').map((skill) => `${skill}/SKILL.md`), ...pages('commands')];
-  return [
-    ...skills.map((file): Source => ({ file, type: 'skill', prefix })),
-    ...pages('agents').map((file): Source => ({ file, type: 'agent', prefix })),
-  ];
+/** The names of the skills that the client has offered to the model in a session. */
+export function listedSkills(transcript: string): string[] {
+  if (!existsSync(transcript)) return [];
+  return [...readRecords(transcript, undefined, (line) => line.includes('"skill_listing"'))]
+    .map(({ attachment }) => asFields(attachment))
+    .flatMap(({ type, names }) => (type === 'skill_listing' ? asList(names).map(asText) : []));
 }
 
-function pluginSources(enabled: Fields, { root, main }: Project): Source[] {
-  const names = Object.keys(enabled).filter((name) => enabled[name] === true);
-  const installed = names.length
-    ? asFields(leniently(() => readJsonc(join(userConfigDir(), 'plugins', 'installed_plugins.json')))?.plugins)
-    : {};
-  return names.flatMap((name) => {
-    const installs = [installed[name]].flat().map(asFields);
-    const path = asText(
-      installs.find(({ projectPath }) => !projectPath || projectPath === root || projectPath === main)?.installPath,
-    );
-    return path ? sourcesIn(path, `${name.split('@')[0]}:`) : [];
-  });
-}
+async function cachedEntries(project: Project, sources: Source[]): Promise<Entry[]> {
+  const stamps = sources.map(stampOf);
+  const stamp = [CACHE_VERSION, ...stamps].join();
+  const cache = join(project.cacheDir, 'skills.json');
+  const saved = readState<{ stamp: string; entries: Entry[] }>(cache);
+  if (saved?.stamp === stamp) return saved.entries;
 
-async function readEntries(sources: Source[]): Promise<Entry[]> {
-  const entries = new Map<string, Entry>();
-  for (const { file, type, prefix } of sources) {
-    const fields = await frontMatterOf(leniently(() => readText(file)) ?? '');
-    const isFolder = basename(file) === 'SKILL.md';
-    const own =
-      ((isFolder || type === 'agent') && asText(fields.name)) || basename(isFolder ? dirname(file) : file, '.md');
-    const description = redact([fields.description, fields.when_to_use].map(asText).join(' ').slice(0, 1600));
-    const invocable = !/^(true|yes)$/i.test(String(fields['disable-model-invocation']));
-    if (description.trim() || !invocable)
-      entries.set(`${type} ${prefix}${own}`, { name: prefix + own, type, invocable, ...indexed(own, description) });
+  const byName = new Map<string, Entry>();
+  for (const source of sources.filter((_, index) => stamps[index])) {
+    const entry = await entryOf(source);
+    if (entry) byName.set(`${entry.type} ${entry.name}`, entry);
   }
-  return [...entries.values()];
+  const entries = [...byName.values()];
+  saveCache(cache, { stamp, entries });
+  return entries;
+}
+
+async function entryOf({ file, type, prefix, name, inPlugin }: Source): Promise<Entry | undefined> {
+  const text = leniently(() => readText(file)) ?? '';
+  const [head = '', yaml = ''] = /^\s*---[ \t]*\r?\n([\s\S]*?)\r?\n---/.exec(text) ?? [];
+  const fields = await fieldsOf(yaml);
+  const isAgent = type === 'agent';
+  if (isAgent && !inPlugin && !(fields.name && fields.description)) return undefined;
+
+  const own = (isAgent && asText(fields.name)) || name;
+  const firstLine = /\S.*/.exec(text.slice(head.length))?.[0];
+  const description = [fields.description ?? firstLine, fields.when_to_use].map(asText).join(' ');
+  const paths = [fields.paths].flat().map(asText);
+  return {
+    name: prefix + own,
+    type: isAgent ? 'agent' : 'skill',
+    invocable: !/^(true|yes|on|1)$/i.test(String(fields['disable-model-invocation'])),
+    awaitsPaths: (type === 'skill' && paths.some((glob) => glob && glob !== '**')) || undefined,
+    ...indexed(own, redact(description.slice(0, 1600))),
+  };
 }
 
 /** Descriptions often hold a colon or a quote that YAML does not allow. The client takes those, so we do too. */
-async function frontMatterOf(text: string): Promise<Fields> {
-  const yaml = /^\s*---[ \t]*\r?\n([\s\S]*?)\r?\n---/.exec(text)?.[1];
+async function fieldsOf(yaml: string): Promise<Fields> {
   if (!yaml) return {};
   const { parse } = await import('yaml');
   const byLines = (): Fields =>
@@ -107,13 +96,4 @@ async function frontMatterOf(text: string): Promise<Fields> {
     );
   const fields = asFields(leniently(() => parse(yaml, { logLevel: 'error' })) ?? byLines());
   return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]));
-}
-
-/** One unreadable file must not cost the user every hint. */
-function leniently<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,5 @@
 /** Scores skills against a prompt, from their names and descriptions alone. */
-import { isStemOf, phrasesOf, rootOf, termsOf } from '../words/index.ts';
+import { isCommon, phrasesOf, rootOf, termsOf } from '../words/index.ts';
 
 export interface Indexed {
   slug: string;
@@ -14,69 +14,92 @@ export function indexed(name: string, description: string): Indexed {
   return { slug: name.toLowerCase(), title: spaced(termsOf(name)), terms: spaced(termsOf(`${name} ${description}`)) };
 }
 
-/** Words that fit any request, and so say little about which skill does. */
-const EVERYDAY = `use user want ask say need like make get give take go help know think see look find show tell try keep
-  start work create add new good best way thing time one two first last next many several different specific current
-  existing change set run provide include based list write follow people information question answer mean name number
-  example right well even still every something anything part kind type point real full high low long large small
-  without across against especially seem cause general generate complete state case multiple involve expect`.split(
-  /\s+/,
-);
+/** Against 1 for a word in the description. They were set with tests/bench/relevance.ts. */
+const WORTH = { common: 0.3, inCode: 0.3, related: 0.4, repeated: 1.8, inName: 0.4, phrase: 0.8, named: 3 };
+/** What is left of a score when the match is weak, or the prompt is of a sort that seldom starts a task. */
+const SHARE = { nameOnly: 0.6, commonOnly: 0.5, question: 0.5, followUp: 0.5 };
 
-/** Against 1 for a word in the description. They were set with tests/bench/relevance.ts, and are not sensitive. */
-const WORTH = { everyday: 0.3, related: 0.4, repeated: 1.4, inName: 0.4, phrase: 0.8, question: 0.5, named: 3 };
+const CODE = /`[^`]*`|\S+[/_]\S+|\b\w*[a-z][A-Z]\w*/g;
+const QUESTION = /^(?:what|why|who|when|where|which|how|is|are|does|do|did|explain|describe)\b/i;
+const OWN_WORK = /\b(?:we|our|this|these|my)\b/i;
+const FOLLOW_UP =
+  /^\W*(?:yes|yeah|no|ok|okay|hmm+|so|and|but|then|wait|sorry)\b|\b(?:also|again|too|instead|you (?:said|wrote|did))\b/i;
+const NAME = /(?<=(?:^|\s)\/(?:[\w-]+:)*)[\w-]+(?![\w/:.-])|\b\w+(?:-\w+)+/g;
+
+/** What one entry has in common with the prompt. */
+interface Overlap {
+  entry: Indexed;
+  weight: number;
+  words: number;
+  /** Those of the words that not just any prompt has. */
+  telling: string[];
+}
 
 /** A score for each entry. About 1 is the weight of one word that only this skill has. */
 export function scoresOf(entries: Indexed[], prompt: string): number[] {
   const asked = termsOf(prompt);
-  const distinct = [...new Set(asked)];
-  const scores = entries.map(() => 0);
-  const everyTerm = entries.map(({ terms }) => terms).join('');
+  const distinct = new Set(asked);
+  const isQuestion = QUESTION.test(prompt) && !OWN_WORK.test(prompt);
+  const mood = (isQuestion ? SHARE.question : 1) * (FOLLOW_UP.test(prompt) ? SHARE.followUp : 1);
+  const named = new Set(prompt.toLowerCase().match(NAME));
 
-  const credit = (strengths: number[], worth: number): void => {
-    const holders = strengths.filter(Boolean).length;
-    if (holders === 0) return;
-    // The padding keeps the scale alike for a collection of three and one of a hundred.
-    const rarity = Math.log((entries.length + 5) / (holders + 0.5)) / Math.log((entries.length + 5) / 1.5);
-    strengths.forEach((strength, index) => {
-      scores[index] = (scores[index] ?? 0) + strength * rarity * worth;
-    });
-  };
-  for (const term of distinct) {
-    const whole = ` ${term} `;
-    const start = term.length >= 5 && ` ${rootOf(term)}`;
-    // Most words of a prompt are in no description, and one search tells that for all of them.
-    if (!everyTerm.includes(start ? rootOf(term) : term)) continue;
-    const strengthIn = ({ terms }: Indexed): number => {
-      const first = terms.indexOf(whole);
-      if (first < 0) return start && terms.includes(start) ? WORTH.related : 0;
-      return terms.includes(whole, first + 1) ? WORTH.repeated : 1;
-    };
-    const worth = isStemOf(term, EVERYDAY) || term.length < 2 || /^\d+$/.test(term) ? WORTH.everyday : 1;
-    credit(entries.map(strengthIn), worth);
-    credit(
-      entries.map(({ title }) => Number(title.includes(whole))),
-      worth * WORTH.inName,
-    );
-  }
-  for (const phrase of new Set(phrasesOf(asked).map((pair) => ` ${pair} `))) {
-    if (!everyTerm.includes(phrase.trim())) continue;
-    credit(
-      entries.map(({ terms }) => Number(terms.includes(phrase))),
-      WORTH.phrase,
-    );
-  }
-
-  // Skills do tasks, and most questions want only an answer.
-  const mood =
-    /^(?:what|why|who|when|where|which|how|is|are|does|do|did|explain|describe)\b/i.test(prompt) &&
-    !/\b(?:we|our|this|these|my)\b/i.test(prompt)
-      ? WORTH.question
-      : 1;
-  const named = new Set(prompt.toLowerCase().match(/(?<=(?:^|\s)\/(?:[\w-]+:)?)[\w-]+(?![\w/:.-])|\w+(?:-\w+)+/g));
-  return entries.map(({ slug, terms }, index) => {
+  return overlapsOf(entries, prompt, asked).map((overlap) => {
+    const { slug, terms } = overlap.entry;
     // A long prompt or a long description matches a few words by chance.
-    const chance = Math.min(5, Math.max(1, distinct.length / 4)) ** 0.6 * (terms.length / 200) ** 0.3;
-    return ((scores[index] ?? 0) / chance) * mood + (named.has(slug) ? WORTH.named : 0);
+    const chance = Math.max(1, distinct.size / 4) ** 0.6 * (terms.length / 200) ** 0.3;
+    const fit = overlap.weight && (overlap.weight * shareOf(overlap, distinct) * mood) / chance;
+    return named.has(slug) ? fit + WORTH.named : fit;
   });
+}
+
+/** It takes two words, and one of them telling, unless they are of the skill's name. */
+function shareOf({ entry: { title }, words, telling }: Overlap, asked: Set<string>): number {
+  if (words < 2) return telling.some((term) => title.includes(` ${term} `)) ? SHARE.nameOnly : 0;
+  if (telling.length > 0) return 1;
+  const name = title.trim().split(' ');
+  return name.every((term) => asked.has(term)) ? 1 : SHARE.commonOnly;
+}
+
+function overlapsOf(entries: Indexed[], prompt: string, asked: string[]): Overlap[] {
+  const overlaps = entries.map((entry): Overlap => ({ entry, weight: 0, words: 0, telling: [] }));
+  // Most words of a prompt are in no description, and one search tells that for all of them.
+  const everyTerm = entries.map(({ terms }) => terms).join('');
+  const prose = prompt.replace(CODE, ' ');
+  const inProse = new Set(prose === prompt ? asked : termsOf(prose));
+  // The padding keeps the scale alike for a collection of three and one of a hundred.
+  const rarity = (holders: Overlap[]): number =>
+    Math.log((entries.length + 5) / (holders.length + 0.5)) / Math.log((entries.length + 5) / 1.5);
+  const credit = (holders: Overlap[], worth: number): void => {
+    const weight = rarity(holders) * worth;
+    for (const holder of holders) holder.weight += weight;
+  };
+
+  for (const term of new Set(asked)) {
+    const whole = ` ${term} `;
+    const start = term.length >= 5 ? ` ${rootOf(term)}` : whole;
+    if (!everyTerm.includes(start.trim())) continue;
+    const holders = overlaps.filter(({ entry }) => entry.terms.includes(start));
+    const common = isCommon(term);
+    const worth = (common ? WORTH.common : 1) * (inProse.has(term) ? 1 : WORTH.inCode);
+    const weight = rarity(holders) * worth;
+    for (const holder of holders) {
+      holder.weight += weight * strengthOf(whole, holder.entry);
+      holder.words++;
+      if (!common) holder.telling.push(term);
+    }
+    const namesakes = holders.filter(({ entry }) => entry.title.includes(whole));
+    credit(namesakes, worth * WORTH.inName);
+  }
+  for (const phrase of new Set(phrasesOf(asked))) {
+    if (!everyTerm.includes(phrase)) continue;
+    const holders = overlaps.filter(({ entry }) => entry.terms.includes(` ${phrase} `));
+    credit(holders, phrase.split(' ').every(isCommon) ? WORTH.phrase / 2 : WORTH.phrase);
+  }
+  return overlaps;
+}
+
+function strengthOf(whole: string, { terms }: Indexed): number {
+  const first = terms.indexOf(whole);
+  if (first < 0) return WORTH.related;
+  return terms.includes(whole, first + 1) ? WORTH.repeated : 1;
 }
