@@ -25,8 +25,8 @@ import {
 export default defineHook(import.meta, {
   options: {
     maxHints: z._default(z.number(), 2),
-    /** Raise it for fewer hints. One word that only this skill has is worth about 1. */
-    minScore: z._default(z.number(), 1),
+    /** Raise it for fewer hints. In a short prompt, a word that only one skill has is worth about 1. */
+    minScore: z._default(z.number(), 1.05),
   },
 
   async UserPromptSubmit({ prompt }, { session, project, options }) {
@@ -41,10 +41,10 @@ export default defineHook(import.meta, {
     const request = requestIn(typed);
     const usable = catalog.filter(({ invocable }) => invocable);
     const scores = scoresOf(usable, request);
-    const floor = Math.max(options.minScore, Math.max(...scores) / 2);
+    const best = Math.max(...scores);
     const described = usable
       .map(({ name, type }, index) => ({ name, type, score: scores[index] ?? 0 }))
-      .filter(({ score }) => score >= floor)
+      .filter(({ score }) => best >= options.minScore && score >= best / 2)
       .sort((a, b) => b.score - a.score);
 
     const wouldBeRefused = (name: string, type: string): boolean => {

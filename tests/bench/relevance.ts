@@ -1,7 +1,7 @@
 /**
  * `npx tsx tests/bench/relevance.ts FOLDER [TRANSCRIPTS]` measures skill hints and search. FOLDER holds skills.json
  * (`name`, `description`, `collection`) and cases.json (`prompt`, `collection`, and `skill`, null if off topic).
- * The weights were set on every other labelled prompt and on the earlier half of the sessions, so each half is shown.
+ * The weights were set on the earlier half of the sessions, so each half is shown.
  */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -22,12 +22,14 @@ const [skills, cases] = ['skills', 'cases'].map((name) =>
 const sessions = transcripts ? sessionsIn(transcripts) : [];
 const isOrdinary = ({ kind, inSubagent, text }) => kind === 'prompt' && !inSubagent && text[0] !== '/';
 const promptsOf = (some) =>
-  [...new Set(some.flatMap(({ steps }) => steps.filter(isOrdinary).map(({ text }) => text)))].map((prompt) => ({ prompt }));
+  [...new Set(some.flatMap(({ steps }) => steps.filter(isOrdinary).map(({ text }) => text)))].map((prompt) => ({
+    prompt,
+  }));
 const middle = sessions.length >> 1;
 process.env.CLAUDE_CONFIG_DIR = tempFolder();
 
 let serial = 0;
-console.log('| Collection | Skills | Right hint, tuned on | Held out | Off topic | Ordinary, earlier | Later |');
+console.log('| Collection | Skills | Holds the labelled skill | Off topic | Ordinary, earlier | Later |');
 for (const collection of new Set(skills.map((skill) => skill.collection))) {
   const own = skills.filter((skill) => skill.collection === collection);
   const pages = own.map(({ name, description }) => [
@@ -48,12 +50,10 @@ for (const collection of new Set(skills.map((skill) => skill.collection))) {
     return `${((100 * hits) / prompts.length).toFixed(1)}% of ${prompts.length}`;
   };
   const labelled = cases.filter((each) => each.collection === collection);
-  const half = (parity) => labelled.filter((_, index) => index % 2 === parity);
   const isRight = (hint, { skill }) => hint.includes(`the ${skill} skill`);
   const offTopic = cases.filter(({ skill }) => !skill);
   const cells = [
-    await share(half(0), isRight),
-    await share(half(1), isRight),
+    await share(labelled, isRight),
     await share(offTopic, Boolean),
     await share(promptsOf(sessions.slice(0, middle)), Boolean),
     await share(promptsOf(sessions.slice(middle)), Boolean),
@@ -65,7 +65,12 @@ for (const collection of new Set(skills.map((skill) => skill.collection))) {
 const project = openProject(makeProject({ git: false }).root);
 const learned = await learn(
   project,
-  skills.map(({ name, description }) => ({ text: `${name}: ${description}`, kind: 'convention', origin: 'request', evidence: '' })),
+  skills.map(({ name, description }) => ({
+    text: `${name}: ${description}`,
+    kind: 'convention',
+    origin: 'request',
+    evidence: '',
+  })),
 );
 const places = [];
 for (const { prompt, skill, collection } of cases.filter((each) => each.skill)) {

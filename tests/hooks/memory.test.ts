@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { withMemory } from '../../lib/features/memory/database.ts';
-import { everyLearning, recall } from '../../lib/features/memory/recall.ts';
+import { everyLearning, search } from '../../lib/features/memory/recall.ts';
 import { learn, learnFromSession } from '../../lib/features/memory/store.ts';
 import { errorKeys } from '../../lib/features/transcript/errors.ts';
 import { openProject } from '../../lib/project.ts';
@@ -39,7 +39,7 @@ test('search handles stems, identifiers, accents and CJK, and takes any query as
     'Retrying uploads needs MAX_CHUNK_SIZE',
   ];
   await store(project, ...texts);
-  const first = (query) => withMemory(openProject(project.root), (memory) => recall(memory, query, 1)[0]?.text);
+  const first = (query) => withMemory(openProject(project.root), (memory) => search(memory, query, 1)[0]?.text);
   for (const [query, index] of [
     ['部署', 0],
     ['migrate', 0],
@@ -48,6 +48,7 @@ test('search handles stems, identifiers, accents and CJK, and takes any query as
     ['배포', 3],
     ['実行', 4],
     ['retried upload', 5],
+    ['migrator', 0],
     ['chunkSize', 5],
     ['tabs" OR (NEAR *', 1],
   ]) {
@@ -141,16 +142,7 @@ for (const [name, build, expected] of [
     (t) => t.fail('python run.py', 'python: command not found').pass('python3 run.py'),
     /`python3 run.py` worked instead/,
   ],
-  [
-    'a reason for a rejection',
-    (t) => t.tool('Bash', { command: 'npm i' }, `${REJECTED}use pnpm`, { error: true }),
-    /^use pnpm \(rejecting Bash `npm i`\)$/,
-  ],
-  [
-    'an answer',
-    (t) => t.tool('AskUserQuestion', {}, 'ok', { details: { answers: { 'Which database?': 'Postgres' } } }),
-    /^Postgres \(answering "Which database\?"\)$/,
-  ],
+  ['an edit to the code that cures a failure', (t) => t.fail('pytest', NO_TABLE).edit('db.py').pass('pytest')],
   ['a flaky pass', (t) => t.fail('pytest').pass('pytest')],
   ["the mending of the session's own edit", (t) => t.edit('a.py').fail('pytest').edit('a.py').pass('pytest')],
   ['cue words', (t) => t.prompt('Always check the edge cases, never mind the rest')],

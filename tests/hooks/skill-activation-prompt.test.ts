@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { requestIn } from '../../lib/features/words/index.ts';
 import { includesAll, installedProject, makeProject } from '../support/project.ts';
 
 const page = (description, more = '') => `---\ndescription: ${description}\n${more}---\nThe body.\n`;
@@ -62,4 +63,38 @@ test('skill-rules.json matches whole words, and a bad or slow regex is skipped a
     includesAll(hint(project, prompt), 'the review skill');
   includesAll(hint(project, 'Where is it?'), 'the scout agent');
   includesAll(project.cli('doctor'), '"(unclosed" of review is not a valid regex', '"^(a+)+$" of review is too slow');
+});
+
+test('common words, one word, pasted text and an approved plan get no hint', () => {
+  const project = makeProject({
+    files: {
+      '.claude/skills/widget-testing/SKILL.md': page('Run tests for storefront widgets and their snapshots'),
+      '.claude/skills/code-review/SKILL.md': page('Review code before a merge'),
+    },
+  });
+  for (const prompt of [
+    'rerun the tests',
+    'run the tests for the parser',
+    'open the storefront',
+    'what is this?\n```\nstorefront widgets snapshots\n```',
+    'Implement the following plan:\n\n# Test storefront widgets',
+  ]) {
+    assert.equal(hint(project, prompt), '', prompt);
+  }
+  includesAll(hint(project, 'test the storefront widgets'), 'the widget-testing skill');
+  includesAll(hint(project, 'review the code'), 'the code-review skill');
+});
+
+test('the request is what is left of a prompt without what was pasted', () => {
+  const essay = 'The reviewer goes on about it. '.repeat(12);
+  for (const [prompt, request] of [
+    ['Fix this:\n```\nboom', 'Fix this:'],
+    ['> you said so\nwhy?', 'why?'],
+    ['It fails\nTypeError: x is undefined\n    at parse (a.ts:1:2)\nsrc/a.go:3:1: unused', 'It fails'],
+    [`I got this feedback: ${essay}`, 'I got this feedback'],
+    [`Look\n\n${essay}\n\nCan you answer it?`, 'Look\nCan you answer it?'],
+    ['Add these:\n- a header\n  - a logo', 'Add these:\n- a header\n  - a logo'],
+  ]) {
+    assert.equal(requestIn(prompt), request);
+  }
 });

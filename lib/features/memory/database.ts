@@ -127,12 +127,7 @@ function inTransaction<Result>(index: Index, change: () => Result): Result {
     Object.assign(totals, savedProgress(index));
     const result = change();
     const { offset, identity, documents } = totals;
-    index.run(
-      'UPDATE progress SET offset = ?, identity = ?, documents = ?',
-      offset,
-      identity,
-      documents,
-    );
+    index.run('UPDATE progress SET offset = ?, identity = ?, documents = ?', offset, identity, documents);
     database.exec('COMMIT');
     return result;
   } catch (error) {
@@ -175,7 +170,7 @@ function catchUp(index: Index): void {
 
 /** Leaves the index with the shared learnings only. */
 function startAgain(index: Index, identity: string): void {
-  index.database.exec("DELETE FROM learnings; DELETE FROM evidence; DELETE FROM witnesses");
+  index.database.exec('DELETE FROM learnings; DELETE FROM evidence; DELETE FROM witnesses');
   index.database.exec("INSERT INTO search (search) VALUES ('delete-all')");
   Object.assign(index.totals, { identity, offset: 0, documents: 0 });
   for (const { record } of sharedRecords(index.project)) {

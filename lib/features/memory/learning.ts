@@ -46,6 +46,14 @@ export interface Learning extends Omit<Lesson, 'evidence'> {
   standing?: boolean;
 }
 
+/** What a learning is about. The paths in a command that we quote belong to the occasion, unlike any that a person names. */
+export function subjectOf({ text, origin, files }: Learning): string {
+  const withoutPaths = (command: string): string => command.replace(/[^\s`]*\/[^\s`]*/g, '');
+  const quotes = origin === 'user' ? /\(rejecting .*/s : /`[^`]*`/g;
+  const isQuoting = origin === 'user' || origin === 'evidence';
+  return `${isQuoting ? text.replace(quotes, withoutPaths) : text} ${files.join(' ')}`;
+}
+
 const SKETCH_SIZE = 12;
 
 function lineHashes(root: string, path: string): string[] | undefined {

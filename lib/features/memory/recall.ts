@@ -1,7 +1,7 @@
 /** Finds learnings: by words, by an error, or the few that every session should know. */
 import { termsOf } from '../words/index.ts';
 import type { Memory } from './database.ts';
-import type { Learning } from './learning.ts';
+import { type Learning, subjectOf } from './learning.ts';
 
 export interface Match extends Learning {
   /** BM25, as SQLite gives it. */
@@ -62,19 +62,20 @@ interface Query {
 
 function ranked(memory: Memory, { asked, words, limit, minStanding = -1 }: Query): Match[] {
   if (words.length === 0) return [];
-  const rows = memory.all<{ doc: string; terms: string; rank: number }>(
-    `SELECT doc, learnings.terms, bm25(search) AS rank FROM search JOIN learnings ON learnings.rowid = search.rowid
+  const rows = memory.all<{ doc: string; rank: number }>(
+    `SELECT doc, bm25(search) AS rank FROM search JOIN learnings ON learnings.rowid = search.rowid
      WHERE search MATCH ? AND standing >= ? ORDER BY bm25(search) LIMIT ?`,
     words.join(' OR '),
     minStanding,
     limit,
   );
-  return rows.map(({ doc, terms, rank }) => {
-    const own = new Set(terms.split(' '));
+  return rows.map(({ doc, rank }) => {
+    const learning: Learning = JSON.parse(doc);
+    const own = new Set(termsOf(subjectOf(learning)));
     const matchedTerms = asked.filter((term) => own.has(term));
     const matched = matchedTerms.length;
-    const coverage = matched / Math.min(asked.length, own.size);
-    return { ...JSON.parse(doc), score: -rank, matchedTerms, matched, coverage };
+    const coverage = matched / Math.min(asked.length, own.size || 1);
+    return { ...learning, score: -rank, matchedTerms, matched, coverage };
   });
 }
 

@@ -106,7 +106,11 @@ function add({ memory, records }: Batch, record: Fields): void {
 }
 
 /** The id that a text is filed under. If that is its topic's or a near-duplicate's, `variant` is the text's own. */
-function identify({ memory, mergesSimilar, idOf }: Batch, text: string, topic?: string): { id: string; variant?: string } {
+function identify(
+  { memory, mergesSimilar, idOf }: Batch,
+  text: string,
+  topic?: string,
+): { id: string; variant?: string } {
   const gist = gistOf(text);
   const own = idOf(gist);
   if (memory.row(own)) return { id: own };

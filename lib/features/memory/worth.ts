@@ -22,7 +22,8 @@ export function topicOf({ text, origin, topic }: Judged): string | undefined {
   return gistOf(`${said} ${question}`).join(' ');
 }
 
-const CONFIGURATION = /(?:^|[\\/])(?:\.[\w.-]+|\w*file)$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|txt|mod)$|\.config\.\w+$/;
+const CONFIGURATION =
+  /(?:^|[\\/])(?:\.[\w.-]+|\w*file)$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|txt|mod)$|\.config\.\w+$/;
 
 interface Words {
   said: string;
@@ -53,7 +54,8 @@ function sessionsForWords(words: Words): number {
 }
 
 const LEAD_IN = /^(?:(?:no|nope|hmm+|wait|stop(?=[,.!])|oh|ugh|sorry|actually|please|and|but|also)\b[\s,.!:–—-]*)+/i;
-const AGREEMENT = /^\W*(?:y|yes|yeah|yep|yup|sure|ok(?:ay)?|fine|agreed|approved?|confirm(?:ed)?|allow|lgtm|ja|oui|s[ií])(?![\wÀ-ÿ])/i;
+const AGREEMENT =
+  /^\W*(?:y|yes|yeah|yep|yup|sure|ok(?:ay)?|fine|agreed|approved?|confirm(?:ed)?|allow|lgtm|ja|oui|s[ií])(?![\wÀ-ÿ])/i;
 const CONSENT =
   /\b(?:go ahead|go for it|do it|proceed|feel free|you(?: can| may|'re allowed| are allowed| have (?:my )?permission)(?!'t| not| never)|(?:ok(?:ay)?|fine|safe) to|(?:'s|is) (?:fine|ok(?:ay)?)|anyway|no need to (?:ask|confirm)|(?:don't|do not|never|stop) (?:ask|confirm)\w*|without (?:checking|confirm\w*))\b|^(?!.*\b(?:never|not|don't)\b).*\bwithout asking\b/i;
 const BAN = /\b(?:never|don't|do not|must not)\b/i;
@@ -73,8 +75,10 @@ function asksLeave(question: string): boolean {
   return question !== '' && (isNextStep || !isChoice);
 }
 
-const SCOPE = /\b(?:from now on|going forward|in (?:the )?future|as a rule|in (?:this|our) (?:repo\w*|project|code ?base|team))\b[,:]?\s*/i;
-const POINTS_AT_THE_MOMENT = /\b(?:this|that|these|those|it|them|there|now|yet|today|again|other|same|said|asked|told)\b/i;
+const SCOPE =
+  /\b(?:from now on|going forward|in (?:the )?future|as a rule|in (?:this|our) (?:repo\w*|project|code ?base|team))\b[,:]?\s*/i;
+const POINTS_AT_THE_MOMENT =
+  /\b(?:this|that|these|those|it|them|there|now|yet|today|again|other|same|said|asked|told)\b/i;
 const GENERAL = [
   /(?:^|, |\b(?:we|you|should|must) )(?:always|never) (?!mind\b)\S/i,
   /^(?:we|our \w+|(?:this|the) (?:repo\w*|project|team)) (?:only |don't |do not |doesn't )?(?:use|prefer|keep|write|commit|allow|require)s? /i,

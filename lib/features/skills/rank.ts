@@ -35,7 +35,7 @@ interface Overlap {
   telling: string[];
 }
 
-/** A score for each entry. About 1 is the weight of one word that only this skill has. */
+/** A score for each entry. In a prompt of six words, one that only this skill has is worth about 1. */
 export function scoresOf(entries: Indexed[], prompt: string): number[] {
   const asked = termsOf(prompt);
   const distinct = new Set(asked);
@@ -46,16 +46,16 @@ export function scoresOf(entries: Indexed[], prompt: string): number[] {
   return overlapsOf(entries, prompt, asked).map((overlap) => {
     const { slug, terms } = overlap.entry;
     // A long prompt or a long description matches a few words by chance.
-    const chance = Math.max(1, distinct.size / 4) ** 0.6 * (terms.length / 200) ** 0.3;
+    const chance = (Math.max(4, distinct.size) / 6) ** 0.75 * (terms.length / 200) ** 0.3;
     const fit = overlap.weight && (overlap.weight * shareOf(overlap, distinct) * mood) / chance;
     return named.has(slug) ? fit + WORTH.named : fit;
   });
 }
 
-/** It takes two words, and one of them telling, unless they are of the skill's name. */
+/** One word is not enough, nor are two common ones, unless they name the skill. */
 function shareOf({ entry: { title }, words, telling }: Overlap, asked: Set<string>): number {
   if (words < 2) return telling.some((term) => title.includes(` ${term} `)) ? SHARE.nameOnly : 0;
-  if (telling.length > 0) return 1;
+  if (telling.length > 0 || words > 2) return 1;
   const name = title.trim().split(' ');
   return name.every((term) => asked.has(term)) ? 1 : SHARE.commonOnly;
 }
@@ -66,9 +66,7 @@ function overlapsOf(entries: Indexed[], prompt: string, asked: string[]): Overla
   const everyTerm = entries.map(({ terms }) => terms).join('');
   const prose = prompt.replace(CODE, ' ');
   const inProse = new Set(prose === prompt ? asked : termsOf(prose));
-  // The padding keeps the scale alike for a collection of three and one of a hundred.
-  const rarity = (holders: Overlap[]): number =>
-    Math.log((entries.length + 5) / (holders.length + 0.5)) / Math.log((entries.length + 5) / 1.5);
+  const rarity = (holders: Overlap[]): number => rarityOf(holders.length, entries.length);
   const credit = (holders: Overlap[], worth: number): void => {
     const weight = rarity(holders) * worth;
     for (const holder of holders) holder.weight += weight;
@@ -96,6 +94,13 @@ function overlapsOf(entries: Indexed[], prompt: string, asked: string[]): Overla
     credit(holders, phrase.split(' ').every(isCommon) ? WORTH.phrase / 2 : WORTH.phrase);
   }
   return overlaps;
+}
+
+/** From 1 down to a half: a word that all the skills share still tells that the prompt is on their subject. */
+function rarityOf(holders: number, entries: number): number {
+  // The padding keeps the scale alike for a collection of three and one of a hundred.
+  const padded = entries + 5;
+  return (1 + Math.log(padded / (holders + 0.5)) / Math.log(padded / 1.5)) / 2;
 }
 
 function strengthOf(whole: string, { terms }: Indexed): number {

@@ -16,7 +16,7 @@ export function errorLines(output: string): string[] {
   const lines = (output.length > 8000 ? `${output.slice(0, 4000)}\n${output.slice(-4000)}` : output)
     .split('\n')
     .map((line) => oneLine(line, 400));
-  const telling = lines.filter((line) => ERROR.test(line) && !GENERIC.test(line) && line.split(/\W+/).length > 3);
+  const telling = lines.filter((line) => ERROR.test(line) && !GENERIC.test(line) && line.split(/\W+/).length > 2);
   const named = telling.filter((line) => /\b\w*(Error|Exception|error|ERROR|fatal)\b[^:]{0,12}:/.test(line));
   return [...new Set([...named, ...telling])].slice(0, 10);
 }

@@ -7,7 +7,7 @@ export interface BrokenRule {
 }
 
 const PLACE = String.raw`\S+\.\w+:\d+(?::\d+)?:?`;
-const NAME = String.raw`[@a-zA-Z][\w@/.-]{2,}`;
+const NAME = String.raw`[@a-zA-Z][\w@/-]{2,}`;
 
 /** The ways in which linters lay out a finding. */
 const LAYOUTS = [
@@ -40,7 +40,7 @@ export function brokenRules(output: string): BrokenRule[] {
   for (const layout of LAYOUTS) {
     for (const { groups: { rule = '', message = '' } = {} } of text.matchAll(new RegExp(layout, 'gm'))) {
       // A linter that holds many checks names the one first, as in "G304: Potential file inclusion (gosec)".
-      const [lead = '', check] = /^([A-Z]+\d+|[a-z]+(?:[A-Z-]\w+)+): /.exec(message) ?? [];
+      const [lead = '', check] = /^([A-Z]+\d{3}|[a-z]+(?:[A-Z-]\w+)+): /.exec(message) ?? [];
       const name = check ? `${rule} ${check}` : rule;
       if (!COMPILER.test(rule) && !messages.has(name)) messages.set(name, message.slice(lead.length));
     }

@@ -13,7 +13,10 @@ const MAX_CHARS = 20_000;
 export function requestIn(prompt: string): string {
   const text = prompt.length > MAX_CHARS ? `${prompt.slice(0, 2000)}\n\n${prompt.slice(-2000)}` : prompt;
   const lines = text.replace(FENCED, '\n').replace(LONG_QUOTE, ' ').replace(LINK, ' ').split(/\r?\n/);
-  const prose = lines.filter((line) => !PASTED_LINE.test(line)).join('\n').trim();
+  const prose = lines
+    .filter((line) => !PASTED_LINE.test(line))
+    .join('\n')
+    .trim();
   const [opening = '', ...rest] = prose.split(/:\s*\n\s*|: (?=["A-Z])|\n\s*\n/);
   if (prose.length - opening.length <= MAX_TYPED_CHARS) return prose.slice(0, 2000);
   // The request may also follow what was pasted.
