@@ -1,7 +1,6 @@
 /**
  * `npx tsx tests/bench/relevance.ts FOLDER [TRANSCRIPTS]` measures skill hints and search. FOLDER holds skills.json
  * (`name`, `description`, `collection`) and cases.json (`prompt`, `collection`, and `skill`, null if off topic).
- * The weights were set on the earlier half of the sessions, so each half is shown.
  */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -29,7 +28,9 @@ const middle = sessions.length >> 1;
 process.env.CLAUDE_CONFIG_DIR = tempFolder();
 
 let serial = 0;
-console.log('| Collection | Skills | Holds the labelled skill | Off topic | Ordinary, earlier | Later |');
+console.log(
+  '| Collection | Skills | Holds the labelled skill | Off topic | Ordinary prompts | Of the earlier half | Of the later |',
+);
 for (const collection of new Set(skills.map((skill) => skill.collection))) {
   const own = skills.filter((skill) => skill.collection === collection);
   const pages = own.map(({ name, description }) => [
@@ -55,6 +56,7 @@ for (const collection of new Set(skills.map((skill) => skill.collection))) {
   const cells = [
     await share(labelled, isRight),
     await share(offTopic, Boolean),
+    await share(promptsOf(sessions), Boolean),
     await share(promptsOf(sessions.slice(0, middle)), Boolean),
     await share(promptsOf(sessions.slice(middle)), Boolean),
   ];

@@ -79,25 +79,27 @@ function learnOne(batch: Batch, lesson: Lesson): Learned {
   const isRetired = state === 'forgotten' || state === 'superseded';
   const needed = restore ? 1 : sessionsNeeded(lesson);
   if ((isRetired && !insist) || needed === Number.POSITIVE_INFINITY) return { id, text, status: 'refused' };
-  if (state === 'active' && supersedes !== id) {
-    if (hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
+  const isStored = state === 'active' && supersedes !== id;
+  if ((isStored || needed > 1) && hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
+  if (isStored) {
     add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant });
     return { id, text, status: 'reinforced' };
   }
-  if (needed > 1) {
-    if (hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
-    const others = witnessesOf(memory, id).filter((other) => other !== session);
-    if (others.length + 1 < needed) {
-      add(batch, { op: 'sight', id, at, session, evidence });
-      return { id, text, status: 'sighted' };
-    }
+  if (needed > 1 && witnessesOf(memory, id).every((other) => other === session)) {
+    add(batch, { op: 'sight', id, at, session, evidence });
+    return { id, text, status: 'sighted' };
   }
+  const { files, sketches } = filesOf(project, lesson, text);
+  add(batch, { op: 'learn', id, at, text, kind, origin, session, files, sketches, error, topic, mustRecur, evidence });
+  return { id, text, status: 'new' };
+}
+
+function filesOf(project: Project, lesson: Lesson, text: string): Pick<Learning, 'files' | 'sketches'> {
   const files = (lesson.files ?? pathsIn(project, text))
     .map((path) => projectPath(project.root, path))
     .filter((path) => !isAbsolute(path));
   const sketches = files.length ? files.map((path) => sketchOf(project.root, path)) : undefined;
-  add(batch, { op: 'learn', id, at, text, kind, origin, session, files, sketches, error, topic, mustRecur, evidence });
-  return { id, text, status: 'new' };
+  return { files, sketches };
 }
 
 function add({ memory, records }: Batch, record: Fields): void {

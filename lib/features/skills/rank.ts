@@ -15,7 +15,7 @@ export function indexed(name: string, description: string): Indexed {
 }
 
 /** Against 1 for a word in the description. They were set with tests/bench/relevance.ts. */
-const WORTH = { common: 0.3, inCode: 0.3, related: 0.4, repeated: 1.8, inName: 0.4, phrase: 0.8, named: 3 };
+const WORTH = { common: 0.3, inCode: 0.3, related: 0.25, repeated: 1.8, inName: 0.4, phrase: 0.8, named: 3 };
 /** What is left of a score when the match is weak, or the prompt is of a sort that seldom starts a task. */
 const SHARE = { nameOnly: 0.6, commonOnly: 0.5, question: 0.5, followUp: 0.5 };
 
@@ -35,7 +35,7 @@ interface Overlap {
   telling: string[];
 }
 
-/** A score for each entry. In a prompt of six words, one that only this skill has is worth about 1. */
+/** A score for each entry. In a short prompt, a word that only this skill has is worth about 1. */
 export function scoresOf(entries: Indexed[], prompt: string): number[] {
   const asked = termsOf(prompt);
   const distinct = new Set(asked);
@@ -46,7 +46,7 @@ export function scoresOf(entries: Indexed[], prompt: string): number[] {
   return overlapsOf(entries, prompt, asked).map((overlap) => {
     const { slug, terms } = overlap.entry;
     // A long prompt or a long description matches a few words by chance.
-    const chance = (Math.max(4, distinct.size) / 6) ** 0.75 * (terms.length / 200) ** 0.3;
+    const chance = Math.max(1, distinct.size / 6) ** 0.75 * (terms.length / 200) ** 0.3;
     const fit = overlap.weight && (overlap.weight * shareOf(overlap, distinct) * mood) / chance;
     return named.has(slug) ? fit + WORTH.named : fit;
   });
@@ -66,34 +66,35 @@ function overlapsOf(entries: Indexed[], prompt: string, asked: string[]): Overla
   const everyTerm = entries.map(({ terms }) => terms).join('');
   const prose = prompt.replace(CODE, ' ');
   const inProse = new Set(prose === prompt ? asked : termsOf(prose));
-  const rarity = (holders: Overlap[]): number => rarityOf(holders.length, entries.length);
-  const credit = (holders: Overlap[], worth: number): void => {
-    const weight = rarity(holders) * worth;
-    for (const holder of holders) holder.weight += weight;
-  };
-
   for (const term of new Set(asked)) {
-    const whole = ` ${term} `;
-    const start = term.length >= 5 ? ` ${rootOf(term)}` : whole;
-    if (!everyTerm.includes(start.trim())) continue;
-    const holders = overlaps.filter(({ entry }) => entry.terms.includes(start));
-    const common = isCommon(term);
-    const worth = (common ? WORTH.common : 1) * (inProse.has(term) ? 1 : WORTH.inCode);
-    const weight = rarity(holders) * worth;
-    for (const holder of holders) {
-      holder.weight += weight * strengthOf(whole, holder.entry);
-      holder.words++;
-      if (!common) holder.telling.push(term);
-    }
-    const namesakes = holders.filter(({ entry }) => entry.title.includes(whole));
-    credit(namesakes, worth * WORTH.inName);
+    if (everyTerm.includes(rootOf(term))) creditWord(overlaps, term, inProse.has(term));
   }
   for (const phrase of new Set(phrasesOf(asked))) {
-    if (!everyTerm.includes(phrase)) continue;
-    const holders = overlaps.filter(({ entry }) => entry.terms.includes(` ${phrase} `));
-    credit(holders, phrase.split(' ').every(isCommon) ? WORTH.phrase / 2 : WORTH.phrase);
+    if (everyTerm.includes(phrase)) creditPhrase(overlaps, phrase);
   }
   return overlaps;
+}
+
+function creditWord(overlaps: Overlap[], term: string, isProse: boolean): void {
+  const whole = ` ${term} `;
+  const start = term.length >= 5 ? ` ${rootOf(term)}` : whole;
+  const holders = overlaps.filter(({ entry }) => entry.terms.includes(start));
+  const namesakes = holders.filter(({ entry }) => entry.title.includes(whole));
+  const common = isCommon(term);
+  const worth = (common ? WORTH.common : 1) * (isProse ? 1 : WORTH.inCode);
+  const weight = worth * rarityOf(holders.length, overlaps.length);
+  for (const holder of holders) {
+    holder.weight += weight * strengthOf(whole, holder.entry);
+    holder.words++;
+    if (!common) holder.telling.push(term);
+  }
+  for (const holder of namesakes) holder.weight += worth * WORTH.inName * rarityOf(namesakes.length, overlaps.length);
+}
+
+function creditPhrase(overlaps: Overlap[], phrase: string): void {
+  const holders = overlaps.filter(({ entry }) => entry.terms.includes(` ${phrase} `));
+  const worth = WORTH.phrase * (phrase.split(' ').every(isCommon) ? WORTH.common : 1);
+  for (const holder of holders) holder.weight += worth * rarityOf(holders.length, overlaps.length);
 }
 
 /** From 1 down to a half: a word that all the skills share still tells that the prompt is on their subject. */
