@@ -56,6 +56,7 @@ export const CHANGES: Changes[] = [
     fixes: {
       'capture-session-event': 'A Bash parser finds the file contents that are kept out of the log.',
       'check-workflow-completion': 'The client does not show its continuation as a problem.',
+      'memory-awareness': 'Pasted text and common words recall nothing.',
       'periodic-extract': '/remember says when a note was not saved, and when a secret in it was masked.',
       'post-edit-diagnostics':
         'Edits in worktrees and by the shell are checked, in the virtual environment, and with vue-tsc or svelte-check. A user-wide install runs no checker that came with a clone.',
@@ -72,8 +73,9 @@ export const CHANGES: Changes[] = [
         "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
       'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
+      'skill-activation-prompt': 'Pasted text gets no hint, nor does a skill whose paths have not matched.',
       'smart-search-router': 'It adds to the real result of a search, and no longer refuses it.',
-      'smarter-everyday': "A teammate's standing note is still told after its files have changed.",
+      'smarter-everyday': "A teammate's standing note is still told after its files have changed, and subagents get the notes.",
       'tldr-read-enforcer':
         'An outline is an ordinary result and no denial, is given from 20,000 bytes, and has the bodies that the agent is after.',
       'tree-invalidate': 'A Bash parser tells which commands reshape the project, so fewer of them rebuild the map.',
