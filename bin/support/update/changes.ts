@@ -60,6 +60,8 @@ export const CHANGES: Changes[] = [
       'periodic-extract': '/remember says when a note was not saved, and when a secret in it was masked.',
       'post-edit-diagnostics':
         'Edits in worktrees and by the shell are checked, in the virtual environment, and with vue-tsc or svelte-check. A user-wide install runs no checker that came with a clone.',
+      'pre-compact-continuity':
+        "A handoff leaves out what the client's summary says, and a request that was rewound just before /compact.",
       'ralph-loop':
         'It takes --commit, and scheduled prompts do not pause a run. A check may hold a secret, which is not stored.',
       'ralph-monitor': 'Snapshots tell what a worker changed, and workers in worktrees and teammates are tracked.',
@@ -68,20 +70,35 @@ export const CHANGES: Changes[] = [
       'ralph-watchdog': 'Workers in worktrees and teammates are known from their launch.',
       'roadmap-auto-update':
         'A plan reaches ROADMAP.md without masks in it, and the tasks of a session outlast the cache.',
-      'session-end-cleanup': 'Cleanup follows no link out of the project, and prunes old bundles and checker caches.',
+      'session-end-cleanup':
+        'Cleanup follows no link out of the project, and prunes old bundles and checker caches. It removes what a forgotten session saves later.',
       'session-outcome':
-        "Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
+        "The project's own tasks and Ralph's verdicts count, and a killed session's outcome is logged in this project, also after it has moved.",
       'session-register': 'The end of a killed session is logged in this project, also after the project has moved.',
-      'session-start-continuity': 'A ledger is not read through a committed link that leads out of the repository.',
+      'session-start-continuity':
+        'A feature branch gets its last two sessions, you are told of unfinished work, and a handoff leaves out what the summary says. A ledger is not read through a committed link that leads out of the repository.',
       'skill-activation-prompt': 'Pasted text gets no hint, nor does a skill whose paths have not matched.',
       'smart-search-router': 'It adds to the real result of a search, and no longer refuses it.',
-      'smarter-everyday': "A teammate's standing note is still told after its files have changed, and subagents get the notes.",
+      'smarter-everyday':
+        "A teammate's standing note is still told after its files have changed, and subagents get the notes.",
+      'subagent-stop-continuity': "It notes the client's summary, so that a handoff does not repeat it.",
       'tldr-read-enforcer':
         'An outline is an ordinary result and no denial, is given from 20,000 bytes, and has the bodies that the agent is after.',
       'tree-invalidate': 'A Bash parser tells which commands reshape the project, so fewer of them rebuild the map.',
     },
   },
 ];
+
+/** By hook, what the user must know when an update first brings it. `command` writes out a `hookline` command. */
+export const NEWS: Record<string, (command: (args: string) => string) => string[]> = {
+  'session-archive': (command) => [
+    "New: session-archive keeps each session's redacted conversation (prompts, replies, plans, agents' reports, commands, changed files and commits) in .claude/state/hookline/history/. It stays after Claude Code deletes the transcript, until retentionDays if you set that.",
+    `  To search it: ${command('history WORDS')}`,
+    `  To add earlier sessions: ${command('import')}`,
+    `  To erase a session: ${command('forget --session ID')}`,
+    `  To keep none: ${command('disable session-archive')}`,
+  ],
+};
 
 /** All that has changed for an install that has the first `count` entries. */
 export function changesSince(count = 0): Required<Omit<Changes, 'fixes'>> {

@@ -10,6 +10,9 @@ export interface Call {
   id: string;
   name: string;
   input: Fields;
+  /** When and in which folder it was made. */
+  at?: string;
+  cwd?: string;
 }
 
 /** `rejected` is the user's no. `refused` is any other reason that the tool did not run to its end. */
@@ -81,8 +84,9 @@ function userSteps(source: Source): Step[] {
   return textSteps(source, contentText(asFields(record.message).content), !record.isMeta);
 }
 
-function callStep({ at, inSubagent, waiting }: Source, block: Fields): Step {
-  const call = { id: asText(block.id), name: asText(block.name ?? block.tool), input: asFields(block.input) };
+function callStep({ record, at, inSubagent, waiting }: Source, block: Fields): Step {
+  const name = asText(block.name ?? block.tool);
+  const call = { id: asText(block.id), name, input: asFields(block.input), at, cwd: asText(record.cwd) };
   waiting.push(call);
   if (waiting.length > MAX_WAITING) waiting.shift();
   return { at, inSubagent, kind: 'call', call };
@@ -117,7 +121,8 @@ export function wordsOfUser({ call, status, text, details }: Result): { said: st
   const said =
     status === 'rejected' &&
     typedText(/(?:the user said|reason for the rejection):([\s\S]*?)(?:\n\nNote: |$)/.exec(text)?.[1] ?? '');
-  if (!said) return [];
+  // When the user would rather talk than answer, the client writes the reason itself.
+  if (!said || said.startsWith('The user wants to clarify')) return [];
   const subject = oneLine(redact(asText(call.input.command ?? call.input.file_path)), 120);
   return [{ said, about: `rejecting ${call.name}${subject && ` \`${subject}\``}` }];
 }
