@@ -121,7 +121,8 @@ export function wordsOfUser({ call, status, text, details }: Result): { said: st
   const said =
     status === 'rejected' &&
     typedText(/(?:the user said|reason for the rejection):([\s\S]*?)(?:\n\nNote: |$)/.exec(text)?.[1] ?? '');
-  if (!said) return [];
+  // When the user would rather talk than answer, the client writes the reason itself.
+  if (!said || said.startsWith('The user wants to clarify')) return [];
   const subject = oneLine(redact(asText(call.input.command ?? call.input.file_path)), 120);
   return [{ said, about: `rejecting ${call.name}${subject && ` \`${subject}\``}` }];
 }
