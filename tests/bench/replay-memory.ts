@@ -1,5 +1,5 @@
 /**
- * `npx tsx tests/bench/learning.ts TRANSCRIPTS` plays one project's sessions in time order, and prints what is learned
+ * `npx tsx tests/bench/replay-memory.ts TRANSCRIPTS` plays one project's sessions in time order, and prints what is learned
  * and all that the model would be told at a prompt or a failure, for a reader to judge.
  */
 import * as z from 'zod/mini';
