@@ -75,13 +75,13 @@ async function addToResult(call: Call, hook: Context): Promise<Answer | undefine
   const cwd = resolve(hook.project.root, call.cwd);
   const shown =
     tool_name === 'Grep' ? shownByTool(tool_input, response, cwd) : await shownByCommand(asked, output, cwd);
-  const places = shown ? await placesOf(shown, namesOfCode(shown.pattern, code), cwd, hook) : [];
+  const places = shown ? await placesOf(shown, namesOfCode(shown.pattern, code), call, hook) : [];
   // A definition of one line has been shown whole.
   const news = places.filter(({ body }) => isListing || body?.length !== 1);
   if (!shown || news.length === 0) return;
 
-  const showsBody = ({ length }: string[]): boolean =>
-    length <= hook.options.bodyLines && (isListing || length > shown.after + 1);
+  const isInOutput = (line: string): boolean => output.includes(line.trim());
+  const showsBody = (body: string[]): boolean => body.length <= hook.options.bodyLines && !body.every(isInOutput);
   const note = `From the syntax tree:\n${describePlaces(news, showsBody)}`;
   if (note.length > hook.options.maxChars || once(hook.session, 'searched').claim(keyOf(call)).length === 0) return;
   const details = { summary: shown.pattern, chars: note.length, avoided_chars: 0 };
@@ -104,19 +104,20 @@ function namesOfCode(pattern: string, text: string): string[] {
 
 /** A shell's grep can show a line of a file that the client would not let the agent Read. The rest of it stays unseen. */
 async function placesOf(
-  { files }: Shown,
+  { files, folder }: Shown,
   names: string[],
-  cwd: string,
+  { tool_name }: Call,
   { options, project }: Context,
 ): Promise<Place[]> {
   const deadline = now() + options.budgetMs;
   const { placesIn } = await searches();
-  const { readRestrictions } = await permissions();
+  const { liesInProject, readRestrictions } = await permissions();
   const isRestricted = await readRestrictions(project, 'Read');
   const places: Place[] = [];
   for (const [path, rows] of names.length ? files : []) {
     if (now() > deadline) return [];
-    const file = resolve(cwd, path);
+    const file = resolve(folder, path);
+    if (tool_name === 'Bash' && !liesInProject(project, file)) continue;
     const found = placesIn(file, path, rows, names);
     if (found.length > 0 && !isRestricted(file)) places.push(...found);
   }

@@ -52,7 +52,7 @@ export default defineHook(import.meta, {
   async PostToolUse(event, hook) {
     const { tool_name, tool_input } = event;
     const response = asFields(event.tool_response);
-    const path = tool_name === 'Bash' ? await catenated(tool_input, response) : asText(tool_input.file_path);
+    const path = tool_name === 'Bash' ? await catenated(tool_input, response, event.cwd) : asText(tool_input.file_path);
     const subject = largeSource(path, event, hook);
     if (!subject) return;
     if (editedFile(tool_name, tool_input)) once(hook.session, 'written').claim(subject.key);
@@ -100,9 +100,9 @@ function largeSource(
 }
 
 /** The file that a command printed, if that is all it did. */
-async function catenated({ command }: Fields, { stdout }: Fields): Promise<string> {
+async function catenated({ command }: Fields, { stdout }: Fields, cwd: string): Promise<string> {
   const mayBeCat = asText(stdout).length > 1000 && asText(command).includes('cat ');
-  return mayBeCat ? (await outlines()).fileOfCat(asText(command)) : '';
+  return mayBeCat ? (await outlines()).fileOfCat(asText(command), cwd) : '';
 }
 
 const hasOutline = ({ key }: Subject, { session }: Context): boolean => once(session, 'outlines').has(key);
@@ -114,7 +114,7 @@ function wantsOutline({ key }: Subject, { offset, limit, allow_large }: Fields, 
 
 async function replaceResult(subject: Subject, input: Fields, response: Fields, hook: Context) {
   if (!wantsOutline(subject, input, hook)) return;
-  const { charsShown, isStandingBack, noteOutline, outlineFor, showsFile, withText } = await outlines();
+  const { charsShown, isStandingBack, noteOutline, outlineFor, showsFile, wayToWhole, withText } = await outlines();
   if (!showsFile(response, subject.file) || isStandingBack(hook.project)) return;
   const outline = outlineFor(hook.session, subject, hook.options.maxChars);
   if (!outline || !noteOutline(hook.session, subject, outline)) return;
@@ -122,7 +122,7 @@ async function replaceResult(subject: Subject, input: Fields, response: Fields, 
   // The oldest clients answer a repeat of the same Read with "file unchanged", so the way to the whole file is a range.
   const lines = [
     outline.text,
-    `Read a range with offset and limit. For the whole file, Read with offset 1 and limit ${outline.lines}.`,
+    `Read a range with offset and limit. For the whole file, Read ${wayToWhole(subject.file, outline.lines, response)}.`,
   ];
   if (response.file) lines.push('The first column counts the lines of this answer, not those of the file.');
   if (asFields(response.file).truncatedByTokenCap) lines.push('No page of it was shown, whatever a note below says.');
@@ -145,10 +145,11 @@ async function afterLaterRead(subject: Subject, input: Fields, response: Fields,
 /** The client takes the outline for the file, and would let the agent overwrite code that it has never seen. */
 async function refuseBlindWrite(subject: Subject, hook: Context): Promise<Answer | undefined> {
   if (!hasOutline(subject, hook)) return;
-  const { isDenial, isWhole, lines } = (await outlines()).sightOf(hook.session, subject);
+  const { sightOf, wayToWhole } = await outlines();
+  const { isDenial, isWhole, lines } = sightOf(hook.session, subject);
   if (isDenial || isWhole || once(hook.session, 'blind-writes').claim(subject.key).length === 0) return;
   return deny(
-    `You have seen the outline of ${subject.path}, not all its ${lines} lines, and this Write would replace them. Use Edit, or first Read it with offset 1 and limit ${lines}. To replace it unseen, repeat the Write.`,
+    `You have seen the outline of ${subject.path}, not all its ${lines} lines, and this Write would replace them. Use Edit, or first Read it ${wayToWhole(subject.file, lines)}. To replace it unseen, repeat the Write.`,
   );
 }
 

@@ -66,6 +66,11 @@ test('a search keeps every match, and gains the definition or the functions arou
   const content = 'src/config.ts:1:export function parseConfig(text: string) {';
   const pattern = 'function parseConfig';
   assert.equal(added({ pattern, output_mode: 'content' }, { mode: 'content', content }), BODY);
+  const whole = `${content}\nsrc/config.ts:2:  return JSON.parse(text);\nsrc/config.ts:3:}`;
+  assert.equal(
+    added({ pattern, output_mode: 'content', multiline: true }, { mode: 'content', content: whole }),
+    'parseConfig is defined at src/config.ts:1-3',
+  );
   const listing = { mode: 'files_with_matches', filenames: ['src/config.ts'] };
   includesAll(added({ pattern }, listing), BODY);
   assert.equal(added({ pattern, output_mode: 'files_with_matches' }, listing), '');
@@ -88,6 +93,19 @@ test('nothing is added from a file that the search did not show, or to a search 
     assert.equal(added(command), '', command);
   }
   rmSync(project.at('old.log'));
+});
+
+test('a search in another folder gains nothing from a file of the same name here', () => {
+  const head = 'export function parseConfig(text: string) {';
+  for (const folder of ['copy', '../beside'])
+    project.write(`${folder}/src/config.ts`, `${head}\n  return "copied";\n}\n`);
+  const stdout = `src/config.ts:1:${head}`;
+  const search = 'grep -rn "function parseConfig" src';
+  includesAll(added(`(cd copy && ${search})`, { stdout }), 'copied');
+  includesAll(added('git -C copy grep -n "function parseConfig"', { stdout }), 'copied');
+  for (const move of ['cd ../beside', 'cd "$top"', 'cd ..'])
+    assert.equal(added(`${move} && ${search}`, { stdout }), '', move);
+  rmSync(project.at('copy'), { recursive: true });
 });
 
 test("a shell's grep gets no more of a file that a rule or the client's flags keep from Read", async () => {

@@ -132,7 +132,13 @@ test('a plain cat is outlined, however the file was saved, and any other command
   assert.deepEqual(Object.keys(after('cat src/a.ts')), ['stdout', 'stderr']);
   includesAll(after('cd src && cat "a.ts"', undefined, project.at('src')).stdout, 'src/a.ts has 1000 lines');
   includesAll(after('cat wide.ts', saved.toString()).stdout, '982-1001 export function step49');
-  for (const command of ['cat src/a.ts | head -700', 'cat src/a.ts wide.ts', 'cat src/a.ts; ls', 'cat -A src/a.ts']) {
+  for (const command of [
+    'cat src/a.ts | head -700',
+    'cat src/a.ts wide.ts',
+    'cat src/a.ts; ls',
+    'cd ../beside && cat src/a.ts',
+    'cat -A src/a.ts',
+  ]) {
     assert.equal(after(command), undefined, command);
   }
 });
@@ -159,6 +165,20 @@ test('an outline has the bodies that the request, the task or the last search na
   const crowded = afterRead(project, 'a.ts', { session_id: 'many' });
   includesAll(crowded, 'Lines 1-20, step0:', '981-1000 export function step49');
   assert.ok(crowded.length < 9300, `${crowded.length}`);
+});
+
+test('of several overloads, the outline has the implementation', () => {
+  const overloads = 'export function step0(\n  input: number,\n): number;\n'.repeat(3);
+  const project = makeProject({ files: { 'a.ts': overloads + SOURCE } });
+  transcript(project).prompt('Fix step0');
+  includesAll(afterRead(project, 'a.ts'), 'Lines 10-29, step0:');
+});
+
+test('the way to a file that is too long for one Read is in parts', () => {
+  const project = makeProject({ files: { 'a.ts': longSource(3000) } });
+  const outline = afterRead(project, 'a.ts', { file: { truncatedByTokenCap: true, numLines: 1800 } });
+  includesAll(outline, 'in parts, from offset 1 with limit 1800.');
+  assert.match(write(project, 'a.ts'), /in parts, from offset 1 with limit 1\d{3}\./);
 });
 
 test('the longest code is the last to go', () => {

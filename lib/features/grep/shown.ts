@@ -3,12 +3,13 @@ import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { isInside } from '../../files/folders.cjs';
 import { gitArguments, type SimpleCommand, simpleCommands } from '../../shell.ts';
-import { asList, asNumber, asText, type Fields } from '../../values.ts';
+import { asList, asText, type Fields } from '../../values.ts';
+import { folderOfLine } from './folder.ts';
 
 export interface Shown {
   pattern: string;
-  /** How many lines it prints after each match. */
-  after: number;
+  /** What the files' names are relative to. */
+  folder: string;
   /** By each file's name in the output: its rows, as `12:text` or `text`. A file that was only listed has none. */
   files: Map<string, string[]>;
 }
@@ -16,10 +17,9 @@ export interface Shown {
 export function shownByTool(input: Fields, response: Fields, cwd: string): Shown {
   const pattern = asText(input.pattern);
   if (response.mode !== 'content') {
-    return { pattern, after: 0, files: new Map(asList(response.filenames).map((name) => [asText(name), []])) };
+    return { pattern, folder: cwd, files: new Map(asList(response.filenames).map((name) => [asText(name), []])) };
   }
-  const after = asNumber(input['-A'] ?? input.context ?? input['-C']);
-  return { pattern, after, files: rowsByFile(asText(response.content), [asText(input.path) || '.'], cwd) };
+  return { pattern, folder: cwd, files: rowsByFile(asText(response.content), [asText(input.path) || '.'], cwd) };
 }
 
 /** These keep whole lines of what they are given. */
@@ -42,21 +42,29 @@ const FLAGS = {
 
 /** Nothing unless the whole output is that of one search, which may follow a `cd` and be filtered. */
 export async function shownByCommand(line: string, output: string, cwd: string): Promise<Shown | undefined> {
-  const commands = simpleCommands(line).filter(({ program }) => program !== 'cd');
+  const all = simpleCommands(line);
+  const commands = all.filter(({ program }) => program !== 'cd');
   const [search, ...filters] = commands;
   const isPipeline = filters.every(
     (filter, index) => commands[index]?.next === filter && FILTERS.includes(filter.program),
   );
   const args = search && isPipeline && argumentsOf(search);
-  if (!args) return undefined;
+  const start = folderOfLine(all, cwd);
+  if (!args || !start) return undefined;
+  const folder = resolve(start, ...foldersOfGit(search));
 
   const { parseArgs } = await import('node:util');
   const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true, strict: false });
   // With no names in the output, a line of a log could pass for one of another file.
   if (values.h || values['no-filename'] || (values.I && search.program === 'rg')) return undefined;
   const [pattern = '', ...operands] = values.regexp ? [values.regexp.join('|'), ...positionals] : positionals;
-  const after = asNumber((values['after-context'] ?? values.context)?.at(-1));
-  return { pattern, after, files: rowsByFile(output, operands.length ? operands : ['.'], cwd) };
+  return { pattern, folder, files: rowsByFile(output, operands.length ? operands : ['.'], folder) };
+}
+
+/** Before the subcommand, `-C` names a folder to start in. */
+function foldersOfGit({ program, args }: SimpleCommand): string[] {
+  const options = program === 'git' ? args.slice(0, args.indexOf('grep')) : [];
+  return options.filter((_, index) => options[index - 1] === '-C');
 }
 
 function argumentsOf(command: SimpleCommand): string[] | undefined {

@@ -1,7 +1,9 @@
 /** The results of a Read and of `cat`, as the client shapes them. */
+import { resolve } from 'node:path';
 import { readText } from '../../files/text-file.ts';
 import { simpleCommands } from '../../shell.ts';
 import { asFields, asText, type Fields } from '../../values.ts';
+import { folderOfLine } from '../grep/index.ts';
 
 /** What the model sees of a command's output when the client saves it to a file. */
 const PREVIEW_CHARS = 2000;
@@ -9,11 +11,13 @@ const PREVIEW_CHARS = 2000;
 const MAX_READ = { lines: 2000, chars: 100_000 };
 
 /** The one file of a plain `cat`, which may follow a `cd`. An empty string for any other command line. */
-export function fileOfCat(line: string): string {
-  const [cat, another] = simpleCommands(line).filter(({ program }) => program !== 'cd');
+export function fileOfCat(line: string, cwd: string): string {
+  const commands = simpleCommands(line);
+  const [cat, another] = commands.filter(({ program }) => program !== 'cd');
   if (cat?.program !== 'cat' || another || cat.outputs.length > 0) return '';
-  const [file = '', second] = cat.args.filter((arg) => arg !== '-n' && arg !== '--');
-  return second === undefined ? file : '';
+  const [file, second] = cat.args.filter((arg) => arg !== '-n' && arg !== '--');
+  const folder = folderOfLine(commands, cwd);
+  return folder && file && second === undefined ? resolve(folder, file) : '';
 }
 
 const textOf = ({ file, stdout }: Fields): string => asText(asFields(file).content ?? stdout);
@@ -31,6 +35,19 @@ export function showsFile(response: Fields, file: string): boolean {
 
 export const charsShown = (response: Fields): number =>
   response.persistedOutputPath ? PREVIEW_CHARS : textOf(response).length;
+
+/** Dense code has more tokens than its size suggests. */
+const SAFE_READ_CHARS = 75_000;
+
+/** How to Read all of a file. The client refuses a range that is too long, so a long file takes several. */
+export function wayToWhole(file: string, lines: number, response: Fields = {}): string {
+  const { truncatedByTokenCap, numLines } = asFields(response.file);
+  const estimate = Math.floor((lines * SAFE_READ_CHARS) / (readText(file) ?? '').length);
+  // A Read has shown how much fits.
+  const fitting = truncatedByTokenCap ? Number(numLines) : lines;
+  const limit = response.file ? fitting : estimate;
+  return limit >= lines ? `with offset 1 and limit ${lines}` : `in parts, from offset 1 with limit ${limit}`;
+}
 
 /** The same result, with `text` for its contents. */
 export function withText(response: Fields, text: string): Fields {

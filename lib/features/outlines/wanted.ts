@@ -18,7 +18,10 @@ export function wantedSymbols(symbols: CodeSymbol[], { search, prose }: Interest
     const namesakes = symbols.filter((symbol) => symbol.name === name && symbol.end > symbol.start);
     const ofNamedType = namesakes.filter(({ parent }) => parent && names.has(parent));
     const meant = ofNamedType.length > 0 ? ofNamedType : namesakes;
-    return meant.length <= MAX_NAMESAKES ? meant : [];
+    if (meant.length <= MAX_NAMESAKES) return meant;
+    // Namesakes in one scope are overloads, and their implementation comes last.
+    const areOverloads = new Set(meant.map(({ parent }) => parent)).size === 1;
+    return areOverloads ? meant.slice(-1) : [];
   });
 }
 

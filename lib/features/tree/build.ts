@@ -82,7 +82,7 @@ function countByFolder(files: string[]): Counts {
 
 function mainLanguages(files: string[]): string[] {
   const endings: Counts = new Map();
-  for (const path of files) add(endings, path.slice(path.lastIndexOf('.')));
+  for (const path of files) if (!NOT_OURS.test(path)) add(endings, path.slice(path.lastIndexOf('.')));
   const languages: Counts = new Map();
   for (const [ending, count] of endings) {
     const name = languageOf(ending)?.name;
@@ -125,11 +125,14 @@ function mainFolders(counts: Counts, total: number, workspaces: string[]): strin
     .sort();
 }
 
+/** The README's first line of prose, outside code blocks and front matter, with links as their text. */
 function introOf(folder: string): string | undefined {
   try {
     return readText(join(folder, 'README.md'))
-      ?.split('\n')
-      .find((line) => /^\p{L}/u.test(line));
+      ?.replace(/^(```|~~~|---(?=\r?\n\w+:))[\s\S]*?^\1/gm, '')
+      .split('\n')
+      .find((line) => /^\p{L}/u.test(line))
+      ?.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1');
   } catch {
     return undefined;
   }
