@@ -5,7 +5,7 @@ import { includesAll, includesNone, makeProject } from '../support/project.ts';
 
 const files = {
   'package.json': {
-    scripts: { build: 'vite build', test: 'vitest' },
+    scripts: { build: 'vite build', test: 'vitest', 'test:watch': 'vitest -w' },
     devDependencies: { vitest: '1' },
     main: './src/index.ts',
   },
@@ -39,7 +39,7 @@ for (const git of [true, false]) {
       'billing/ (3): Invoices and refunds.',
       'Folders: packages/ (2), src/ (2), tests/ (1)',
     );
-    includesNone(map, 'dist');
+    includesNone(map, 'dist', 'watch');
   });
 }
 

@@ -105,7 +105,9 @@ async function mainCommands(root: string, workspaces: string[]): Promise<string[
   const variants = commands.filter(
     ({ isVariant, kind }) => isVariant && (kind === 'test' || !main.some((each) => each.kind === kind)),
   );
-  return distinct([...main, ...variants].map(({ command }) => command)).slice(0, MAX.commands);
+  // A watcher never ends, so the model cannot use it as a check.
+  const ending = variants.filter(({ command, kind }) => kind === 'run' || !/[:_.-]watch$/.test(command));
+  return distinct([...main, ...ending].map(({ command }) => command)).slice(0, MAX.commands);
 }
 
 function entryPoints(files: string[], described: Described[]): string[] {
