@@ -1,10 +1,10 @@
-/** Reads from a command line which files it is going to write, move or remove. */
-import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+/** The files that a command line is about to change, with its globs and variables matched against the project. */
+import { existsSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { findCheckout, isInside } from '../../files/folders.cjs';
 import { projectFiles } from '../../git.ts';
-import { gitArguments, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { editedBy, movedBy, operandsOf, withHome } from '../writes/index.ts';
 
 export interface Writes {
   /** The files that it names outright. */
@@ -13,10 +13,7 @@ export interface Writes {
   possible: string[];
 }
 
-/** Stands for files that an editor is handed at run time. */
-const UNKNOWN = '*';
 const VAGUE = /[*?{$`]/;
-const HOME = /^(~|\$HOME|\$\{HOME\})(?=\/|$)/;
 
 export async function writesOf(script: string, start: string): Promise<Writes> {
   const writes: Writes = { named: [], possible: [] };
@@ -36,63 +33,11 @@ export async function writesOf(script: string, start: string): Promise<Writes> {
   return writes;
 }
 
-const withHome = (word: string): string => word.replace(HOME, () => homedir());
-
 /** After `popd`, `cd -`, `cd "$top"` and the like, the best guess is where the line began. */
 function cwdAfter({ program, args }: SimpleCommand, cwd: string, start: string): string {
   if (!['cd', 'pushd', 'popd'].includes(program)) return cwd;
   const [folder] = operandsOf(args).map(withHome);
   return folder && !VAGUE.test(folder) ? resolve(cwd, folder) : start;
-}
-
-/** The files that a command makes, replaces or removes whole. */
-function movedBy(command: SimpleCommand, cwd: string): string[] {
-  const [program = command.program, ...rest] = gitArguments(command);
-  const args = command.program === 'git' ? rest : command.args;
-  if (program === 'tee' || program === 'rm') return operandsOf(args);
-  if (program === 'cp') return destinationsOf(operandsOf(args), cwd);
-  if (program === 'mv') return [...operandsOf(args).slice(0, -1), ...destinationsOf(operandsOf(args), cwd)];
-  return [];
-}
-
-/** The files that a command edits in place. */
-function editedBy({ program, args, words }: SimpleCommand): string[] {
-  if (program === 'find') {
-    const [editor = '', ...ofEditor] = args.slice(args.findIndex((arg) => arg.startsWith('-exec')) + 1);
-    return editsInPlace(editor, ofEditor) ? [UNKNOWN] : [];
-  }
-  if (!editsInPlace(program, args)) return [];
-  if (words.includes('xargs')) return [UNKNOWN];
-  return filesOfEditor(args);
-}
-
-function editsInPlace(program: string, args: string[]): boolean {
-  if (/^g?awk$/.test(program)) return args.includes('inplace');
-  return /^(g?sed|perl|ruby)$/.test(program) && args.some((arg) => /^(-[\dEalnprsuwz]*i|--in-place)/.test(arg));
-}
-
-/** The script is the word after a flag such as `-e` or `-pe`, or else the first operand. */
-function filesOfEditor(args: string[]): string[] {
-  const takesScript = (arg = ''): boolean => /^(-[\dEalnprsuwz]*[ef]|--expression|--file)$/.test(arg);
-  const operands = operandsOf(args.filter((arg, index) => arg !== 'inplace' && !takesScript(args[index - 1])));
-  const hasScript = args.some((arg) => takesScript(arg) || /^--(expression|file)=/.test(arg));
-  return hasScript ? operands : operands.slice(1);
-}
-
-const operandsOf = (args: string[]): string[] => args.filter((arg) => arg !== '' && !arg.startsWith('-'));
-
-function destinationsOf(operands: string[], cwd: string): string[] {
-  const last = operands.at(-1) ?? '';
-  const isFolder = last.endsWith('/') || isDirectory(resolve(cwd, withHome(last)));
-  return isFolder ? operands.slice(0, -1).map((source) => join(last, basename(source))) : [last];
-}
-
-function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** The project's files below the plain start of `word` that have its name or its ending, if that is plain. */

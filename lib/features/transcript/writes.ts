@@ -1,6 +1,7 @@
 /** The files that a command line plainly writes, moves or removes. What a program writes of its own accord is not seen. */
 import { isAbsolute, join, resolve } from 'node:path';
-import { type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { gitArguments, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { editedBy, movedBy, UNKNOWN } from '../writes/index.ts';
 import { checkOf } from './checks.ts';
 
 /** A folder stands for files in it that the command does not name. `parts` spares a second parse. */
@@ -17,7 +18,7 @@ function bashWrites(commands: SimpleCommand[], start: string): string[] {
     if (program === 'cd') cwd = locate(args[0] ?? '~', cwd);
     const isNestedShell = /^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '');
     if (isNestedShell && cwd) paths.push(...bashWrites(simpleCommands(args[1] ?? ''), cwd));
-    const targets = targetsOf(command);
+    const targets = targetsOf(command, cwd);
     if (targets.length === 0 || savesCheck(command, commands)) continue;
     paths.push(...targets.flatMap((path) => locate(path, cwd) ?? []));
   }
@@ -36,39 +37,14 @@ function locate(path: string, cwd: string | undefined): string | undefined {
   return isAbsolute(path) ? path : cwd && join(cwd, path);
 }
 
-function targetsOf({ program, args, outputs }: SimpleCommand): string[] {
-  const operands = args.filter((arg) => arg && !arg.startsWith('-'));
-  switch (program) {
-    case 'tee':
-    case 'mv':
-    case 'rm':
-      return [...outputs, ...operands];
-    case 'cp':
-    case 'truncate':
-      return [...outputs, ...operands.slice(-1)];
-    case 'sed':
-    case 'gsed':
-    case 'perl': {
-      if (!args.some((arg) => /^(-[nprsuzElaw0]*i|--in-place)/.test(arg))) return outputs;
-      const files = operands.filter((arg) => !/^-[a-zA-Z]*[ef]$/.test(args[args.indexOf(arg) - 1] ?? ''));
-      const named = files.length === operands.length ? files.slice(1) : files;
-      return named.length ? named : ['.'];
-    }
-    case 'dd':
-      return args.flatMap((arg) => (arg.startsWith('of=') ? arg.slice(3) : []));
-    case 'patch':
-      return args.includes('--dry-run') ? outputs : ['.'];
-    case 'git':
-      return gitTargets(args, operands) ?? outputs;
-    default:
-      return outputs;
-  }
+function targetsOf(command: SimpleCommand, cwd = '.'): string[] {
+  const edited = editedBy(command).map((path) => (path === UNKNOWN ? '.' : path));
+  return [...command.outputs, ...movedBy(command, cwd), ...edited, ...(appliesPatch(command) ? ['.'] : [])];
 }
 
-function gitTargets(args: string[], operands: string[]): string[] | undefined {
-  if (args.includes('--check') || (args[0] === 'rm' && args.includes('--cached'))) return undefined;
-  if (args[0] === 'mv' || args[0] === 'rm') return operands.slice(1);
-  return args[0] === 'apply' ? ['.'] : undefined;
+function appliesPatch(command: SimpleCommand): boolean {
+  const isRehearsal = command.args.includes('--dry-run') || command.args.includes('--check');
+  return !isRehearsal && (command.program === 'patch' || gitArguments(command)[0] === 'apply');
 }
 
 function powerShellWrites(script: string): string[] {
