@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
 import { archiveSession, hasHistory, isForgotten } from '../lib/features/history/index.ts';
 import { type Learned, learnFromSession } from '../lib/features/memory/index.ts';
+import { sessionLessons } from '../lib/features/transcript/index.ts';
 import { commandLine, openProject, userConfigDir } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
 import { openSession, sessionId } from '../lib/session.ts';
@@ -30,7 +31,7 @@ export default new Command('import')
       const session = openSession(project, id, file);
       try {
         if (isArchiveOn && archiveSession(session) > 0) archived++;
-        results.push(...(await learnFromSession(session)));
+        results.push(...(await learnFromSession(session, sessionLessons(session))));
       } catch (error) {
         failures.push(`${file}: ${errorMessage(error)}`);
       }

@@ -1,6 +1,6 @@
 /** Brings the search index in step with the archive's files. */
 import { lstatSync } from 'node:fs';
-import { archiveDir, archivedIds, dropRow, readArchive, withSearchIndex } from '../../../lib/features/history/index.ts';
+import { archiveDir, archivedIds, dropRow, type Entry, isMessage, streamArchive, withSearchIndex } from '../../../lib/features/history/index.ts';
 import type { Database } from '../../../lib/files/database.ts';
 import type { Project } from '../../../lib/project.ts';
 import { spacedTerms } from './terms.ts';
@@ -9,6 +9,8 @@ import { textOf, turnsOf } from './turns.ts';
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 /** What is indexed between two commits is lost if the process is stopped. */
 const SESSIONS_PER_COMMIT = 500;
+/** A longer session is indexed and scored in parts, so that memory does not grow with it. */
+const PART_CHARS = 500_000;
 
 interface Archived {
   id: string;
@@ -56,19 +58,37 @@ function refresh(project: Project, database: Database): void {
 }
 
 function adder(project: Project, database: Database): (archived: Archived) => void {
-  const addSession = database.prepare('INSERT INTO sessions (id, stamp, active, length) VALUES (?, ?, ?, ?)');
+  const addSession = database.prepare('INSERT INTO sessions (id, stamp, active, length, turn) VALUES (?, ?, ?, ?, ?)');
   const addTerms = database.prepare('INSERT INTO search (rowid, terms) VALUES (?, ?)');
   const addFiles = database.prepare('INSERT OR IGNORE INTO files SELECT ?, value FROM json_each(?)');
   return ({ id, stamp, active }) => {
-    const entries = readArchive(project, id);
-    const turns = turnsOf(entries).map((turn) => spacedTerms(turn.map(textOf).join('\n')));
-    // The first line is no turn. It lets a question that names a month prefer the sessions of that month.
-    const months = [...new Set(entries.map(({ at }) => at.slice(0, 7)))].map(monthName);
-    const terms = [spacedTerms(months.join(' ')), ...turns].map((line) => ` ${line}`).join('\n');
-    const row = addSession.run([id, stamp, active, terms.length]).lastInsertRowid;
-    addTerms.run([row, terms]);
-    addFiles.run([row, JSON.stringify(entries.filter(({ kind }) => kind === 'file').map(({ text }) => text))]);
+    let firstTurn = 0;
+    for (const entries of partsOf(streamArchive(project, id))) {
+      const turns = turnsOf(entries).map((turn) => spacedTerms(turn.map(textOf).join('\n')));
+      // The first line is no turn. It lets a question that names a month prefer the sessions of that month.
+      const months = [...new Set(entries.map(({ at }) => at.slice(0, 7)))].map(monthName);
+      const terms = [spacedTerms(months.join(' ')), ...turns].map((line) => ` ${line}`).join('\n');
+      const row = addSession.run([id, stamp, active, terms.length, firstTurn]).lastInsertRowid;
+      addTerms.run([row, terms]);
+      addFiles.run([row, JSON.stringify(entries.filter(({ kind }) => kind === 'file').map(({ text }) => text))]);
+      firstTurn += turns.length;
+    }
   };
+}
+
+/** Each part begins with a turn. */
+function* partsOf(entries: Iterable<Entry>): Generator<Entry[]> {
+  const part: Entry[] = [];
+  let chars = 0;
+  for (const entry of entries) {
+    if (chars > PART_CHARS && isMessage(entry)) {
+      yield part.splice(0);
+      chars = 0;
+    }
+    part.push(entry);
+    chars += entry.text.length;
+  }
+  yield part;
 }
 
 /** `2026-01` is `January 2026`. */

@@ -98,7 +98,11 @@ function* unreadEntries(session: Session, transcript: string, progress: Progress
     const result = skimResult(line, waiting);
     return result && [result];
   };
-  const shownPath = (path: string): string => pathInProject(session, progress.cwd, path);
+  let roots: string[] | undefined;
+  const shownPath = (path: string): string => {
+    roots ??= rootsOf(session, progress.cwd);
+    return pathInProject(roots, path);
+  };
   for (const record of skimRecords(transcript, cursor, skim)) {
     progress.cwd ||= asText(record.cwd);
     if (transcript !== session.transcriptPath) record.isSidechain = true;
@@ -112,9 +116,11 @@ function* unreadEntries(session: Session, transcript: string, progress: Progress
   progress.read[name] = { offset: settled, seam: seamOf(transcript, settled) };
 }
 
+const rootsOf = ({ project: { root } }: Session, cwd: string): string[] =>
+  cwd ? [rootInCheckoutOf(cwd, root), cwd] : [root];
+
 /** A file has one path in every worktree, and wherever the project was at the time. */
-function pathInProject({ project }: Session, cwd: string, path: string): string {
-  const roots = cwd ? [rootInCheckoutOf(cwd, project.root), cwd] : [project.root];
+function pathInProject(roots: string[], path: string): string {
   const shown = roots.map((root) => projectPath(root, path)).find((each) => !isAbsolute(each));
   if (shown) return shown.replace(/^\.claude\/worktrees\/[^/]+\//, '');
   // The client keeps plans and its own memory in the user's .claude folder.

@@ -5,9 +5,13 @@ import { type Database, withIndex } from '../../files/database.ts';
 import { inTurn } from '../../files/lock.ts';
 import type { Project } from '../../project.ts';
 
-/** `stamp` tells whether the file has changed. A row of `search` has a session's terms, with a line for each turn. */
+/**
+ * `stamp` tells whether the file has changed. A row of `search` has a session's terms, with a line for each turn. A very
+ * long session has several rows, and `turn` is the number of a row's first.
+ */
 const SCHEMA = `
-  CREATE TABLE sessions (row INTEGER PRIMARY KEY, id TEXT UNIQUE, stamp TEXT, active REAL, length INTEGER);
+  CREATE TABLE sessions (row INTEGER PRIMARY KEY, id TEXT, stamp TEXT, active REAL, length INTEGER, turn INTEGER);
+  CREATE INDEX sessions_by_id ON sessions (id);
   CREATE TABLE files (row INTEGER, path TEXT, PRIMARY KEY (row, path)) WITHOUT ROWID;
   CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii');
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
@@ -18,7 +22,7 @@ const WAIT_MS = 120_000;
 const indexFile = (project: Project): string => join(project.sharedCacheDir, 'history.db');
 
 export function withSearchIndex<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {
-  const index = { file: indexFile(project), version: 1, build: (database: Database) => database.exec(SCHEMA) };
+  const index = { file: indexFile(project), version: 2, build: (database: Database) => database.exec(SCHEMA) };
   const zeroingWhatIsDeleted = (database: Database): Result => {
     database.exec('PRAGMA secure_delete = ON');
     return action(database);
@@ -29,8 +33,8 @@ export function withSearchIndex<Result>(project: Project, action: (database: Dat
 
 export function dropRow(database: Database, id: string): void {
   const row = '(SELECT row FROM sessions WHERE id = ?)';
-  database.prepare(`DELETE FROM search WHERE rowid = ${row}`).run([id]);
-  database.prepare(`DELETE FROM files WHERE row = ${row}`).run([id]);
+  database.prepare(`DELETE FROM search WHERE rowid IN ${row}`).run([id]);
+  database.prepare(`DELETE FROM files WHERE row IN ${row}`).run([id]);
   database.prepare('DELETE FROM sessions WHERE id = ?').run([id]);
 }
 

@@ -4,4 +4,4 @@ export { dropRow, withSearchIndex } from './database.ts';
 export { type Entry, isMessage } from './entries.ts';
 export { blankInArchive, markForgotten, removeArchives } from './erase.ts';
 export { catchUp, clearPending, isPending, markPending, pendingSessions } from './pending.ts';
-export { archiveDir, archivedIds, archiveFile, forgottenIds, hasHistory, isForgotten, readArchive } from './store.ts';
+export { archiveDir, archivedIds, archiveFile, forgottenIds, hasHistory, isForgotten, readArchive, streamArchive } from './store.ts';

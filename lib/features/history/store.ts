@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isOwn } from '../../files/own.cjs';
-import { readOwnRecords } from '../../files/records.ts';
+import { newCursor, skimRecords } from '../../files/records.ts';
 import { listFolder, readState, stateIds } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { isSafeName } from '../../text.ts';
@@ -36,23 +36,26 @@ export function forgottenKeys(project: Project): string[] {
   return forgottenIds(project).flatMap((id) => asList(readState<Fields>(forgottenFile(project, id))?.keys).map(asText));
 }
 
-/** In the order in which they were written. */
-export function* storedEntries(project: Project, id: string): Generator<Entry> {
-  for (const record of readOwnRecords(archiveFile(project, id))) {
+/** In the order in which they were written. With `clue`, only lines that hold it are parsed. */
+export function* storedEntries(project: Project, id: string, clue = ''): Generator<Entry> {
+  const file = archiveFile(project, id);
+  if (!isOwn(file)) return;
+  for (const record of skimRecords(file, newCursor(), (line) => (line.includes(clue) ? undefined : []))) {
     const isEntry = typeof record.text === 'string' && KINDS.some((kind) => kind === record.kind);
     if (isEntry) yield Object.assign(record as unknown as Entry, { at: asText(record.at) });
   }
 }
 
 /** The main thread keeps its order, since its clock can go backwards. The subagents' work is put in by its time. */
-export function readArchive(project: Project, id: string): Entry[] {
-  const stored = [...storedEntries(project, id)];
-  const latestFirst = stored.filter(({ agent }) => agent).sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at)));
-  latestFirst.reverse();
-  const entries: Entry[] = [];
-  for (const entry of stored.filter(({ agent }) => !agent)) {
-    while ((latestFirst.at(-1)?.at ?? entry.at) < entry.at) entries.push(latestFirst.pop() as Entry);
-    entries.push(entry);
+export function* streamArchive(project: Project, id: string): Generator<Entry> {
+  const ofAgents = [...storedEntries(project, id, '"agent"')].filter(({ agent }) => agent);
+  const latestFirst = ofAgents.sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at))).reverse();
+  for (const entry of storedEntries(project, id)) {
+    if (entry.agent) continue;
+    while ((latestFirst.at(-1)?.at ?? entry.at) < entry.at) yield latestFirst.pop() as Entry;
+    yield entry;
   }
-  return entries.concat(latestFirst.reverse());
+  yield* latestFirst.reverse();
 }
+
+export const readArchive = (project: Project, id: string): Entry[] => [...streamArchive(project, id)];

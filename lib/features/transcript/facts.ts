@@ -87,6 +87,12 @@ export function sessionFacts(session: Session): Facts {
   };
 }
 
+/** The same as `sessionFacts(session).lessons`, in half the time, for a session whose other facts nobody needs. */
+export function sessionLessons(session: Session): Finding[] {
+  const files = [session.transcriptPath, ...subagentTranscripts(session.transcriptPath)];
+  return files.flatMap((file) => foldTranscript(session, LESSONS, file).found);
+}
+
 export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' }, { kept: true });
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
@@ -115,6 +121,13 @@ const FACTS: Fold<State> = {
       if (agent) agent.report = step.report || `(${step.status})`;
     }
   },
+};
+
+const LESSONS: Fold<LessonState> = {
+  name: `${FACTS.name}-lessons`,
+  only: /tool_use|remember/i,
+  start: newLessonState,
+  step: (state, step) => noteLessons(state, step, step.kind === 'result' ? shellRunOf(step) : undefined),
 };
 
 function noteResult(state: State, result: Result, run: ShellRun | undefined): void {

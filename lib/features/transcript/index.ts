@@ -2,7 +2,7 @@
 
 export { checkOf, covers } from './checks.ts';
 export { errorKeys, errorLines } from './errors.ts';
-export { type AgentRun, type Facts, forkTime, openTasks, sessionFacts } from './facts.ts';
+export { type AgentRun, type Facts, forkTime, openTasks, sessionFacts, sessionLessons } from './facts.ts';
 export { type Fold, foldTranscript, seamOf } from './fold.ts';
 export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
