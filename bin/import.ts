@@ -1,12 +1,12 @@
 import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
-import { archiveSession, hasHistory, isForgotten } from '../lib/features/history/index.ts';
+import { archivedIds, archiveSession, hasHistory, isForgotten } from '../lib/features/history/index.ts';
 import { type Learned, learnFromSession } from '../lib/features/memory/index.ts';
 import { sessionLessons } from '../lib/features/transcript/index.ts';
-import { commandLine, openProject, userConfigDir } from '../lib/project.ts';
+import { commandLine, openProject, type Project, userConfigDir } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
 import { openSession, sessionId } from '../lib/session.ts';
-import { oneLine, plural } from '../lib/text.ts';
+import { oneLine, plural, someOf } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print, progressBar } from './support/cli/print.ts';
 import { withHistory } from './support/history/indexing.ts';
@@ -46,9 +46,9 @@ export default new Command('import')
       `Learned ${plural(added.length, 'new thing')} from ${plural(sessions.length - failures.length, 'transcript')}.`,
     );
     if (added.length) print(`To drop one: ${commandLine(process.cwd(), 'forget ID')}`);
-    if (!isArchiveOn) print('Nothing was archived, as session-archive is disabled.');
-    else if (archived === 0) print('There was nothing new to archive.');
-    else print(`Archived ${plural(archived, 'session')}. To search: ${commandLine(process.cwd(), 'history WORDS')}`);
+    // The client's own folders are full of sessions in which nothing was said, so only named ones are checked.
+    if (isArchiveOn) print(archivedLine(archived), ...withoutConversation(project, paths.length ? sessions : []));
+    else print('Nothing was archived, as session-archive is disabled.');
     if (all.length > sessions.length) print(`Left out ${plural(all.length - sessions.length, 'forgotten session')}.`);
     if (failures.length) {
       throw new Error(
@@ -56,3 +56,14 @@ export default new Command('import')
       );
     }
   });
+
+function archivedLine(count: number): string {
+  if (count === 0) return 'There was nothing new to archive.';
+  return `Archived ${plural(count, 'session')}. To search: ${commandLine(process.cwd(), 'history WORDS')}`;
+}
+
+function withoutConversation(project: Project, sessions: { id: string; file: string }[]): string[] {
+  const archived = new Set(archivedIds(project));
+  const names = sessions.filter(({ id }) => !archived.has(id)).map(({ file }) => basename(file));
+  return names.length ? [`No conversation in Claude Code's format was found in: ${someOf(names, 3)}`] : [];
+}

@@ -5,18 +5,20 @@ import {
   archiveSession,
   catchUp,
   clearPending,
+  DEFERRED,
+  endInBackground,
   hasHistory,
   markPending,
   pendingSessions,
   unreadBytes,
 } from '../lib/features/history/index.ts';
-import { clientProcess, commandForModel, context, defineHook } from '../lib/index.ts';
+import { clientProcess, commandForModel, commandLine, context, defineHook, isPlugin } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {
     /** Whether to tell the model, in one line, that it can search. */
     tellModel: z._default(z.boolean(), true),
-    /** With more of the transcript unread, a compaction or an exit is not held up, and the next start does the work. */
+    /** With more of the transcript unread, a compaction or an exit is not held up, and the work is done after it. */
     deferMegabytes: z._default(z.number().check(z.minimum(0)), 25),
   },
   timeoutSeconds: 40,
@@ -42,9 +44,25 @@ export default defineHook(import.meta, {
     if (unreadBytes(session) <= options.deferMegabytes * 1e6) archiveSession(session);
   },
 
-  SessionEnd(_event, { session, project, options }) {
-    if (unreadBytes(session) > options.deferMegabytes * 1e6) return markPending(session);
-    archiveSession(session);
-    clearPending(project, session.id);
+  async SessionEnd({ reason }, { session, project, options }) {
+    if (reason === DEFERRED) {
+      // The session may have been resumed by now, so it stays pending.
+      archiveSession(session);
+    } else if (unreadBytes(session) > options.deferMegabytes * 1e6) {
+      markPending(session);
+      await endInBackground(session, 'session-archive');
+    } else {
+      archiveSession(session);
+      clearPending(project, session.id);
+    }
+  },
+
+  // A plugin is updated by the client, with no `update` to say what is new.
+  advise({ project }) {
+    if (!isPlugin() || hasHistory(project)) return [];
+    const search = commandLine(project.root, 'history WORDS');
+    return [
+      `Each session's redacted conversation is kept in .claude/state/hookline/history/, also after Claude Code deletes its transcript. To search it: ${search}\nTo keep none, put "session-archive": { "enabled": false } in ~/.claude/hookline.json`,
+    ];
   },
 });

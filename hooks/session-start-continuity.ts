@@ -118,6 +118,17 @@ interface Left {
 /** A task list that the model has not touched for this many requests is one that it has forgotten to close. */
 const STALE_AFTER_REQUESTS = 10;
 
+/**
+ * A model that stops on purpose closes the task in hand, or says what comes next. One that wraps up near the end of its
+ * list with a task still in progress has only failed to tick it off.
+ */
+function isListForgotten({ tasks, tasksIdleFor = 0, endedInReply, next }: Handoff): boolean {
+  if (tasksIdleFor >= STALE_AFTER_REQUESTS) return true;
+  const open = openTasks(tasks);
+  const isNearEnd = open.length <= Math.max(1, tasks.length / 3);
+  return isNearEnd && open.some(({ status }) => status === 'in_progress') && Boolean(endedInReply) && !next;
+}
+
 /** A later session that ran a check has the newer result, and one that edited a file answers for it. */
 function whatIsLeft(handoff: Handoff, later: Handoff[], dirty: Set<string>, isFeature: boolean): Left {
   const paths = pathsOf(handoff);
@@ -129,27 +140,32 @@ function whatIsLeft(handoff: Handoff, later: Handoff[], dirty: Set<string>, isFe
     return { tasks: [], failing: [], uncommitted: [], isTakenOver: true };
 
   const isTakenOver = later.some(isFinishedBy);
-  const isListStale = (handoff.tasksIdleFor ?? 0) >= STALE_AFTER_REQUESTS;
   const passedSince = later.flatMap(({ commands }) => commands.filter(({ ok }) => ok));
-  const failing = failingChecks(handoff.commands).filter((check) => !passedSince.some((pass) => reran(pass, check)));
+  const failing = failingChecks(handoff.commands).filter(
+    (check) => !check.isInDoubt && !passedSince.some((pass) => reran(pass, check)),
+  );
   return {
-    tasks: isListStale ? [] : openTasks(handoff.tasks).map(({ subject }) => oneLine(subject, 100)),
+    tasks: isListForgotten(handoff) ? [] : openTasks(handoff.tasks).map(({ subject }) => oneLine(subject, 100)),
     failing,
     uncommitted: paths.filter((path) => dirty.has(path) && !editedSince.has(path)),
     isTakenOver,
   };
 }
 
-/** Work that passed its checks is finished, whether or not it is committed. */
+/** Work that passed its checks, or that the model handed back with no next step, is finished even if uncommitted. */
 function isUnfinished(handoff: Handoff, { tasks, failing, uncommitted, isTakenOver }: Left): boolean {
   if (isTakenOver) return false;
   if (tasks.length > 0 || failing.length > 0) return true;
   if (endsVerified(handoff)) return false;
-  return uncommitted.length > 0 || (namesNextStep(handoff) && handoff.files.length > 0 && handoff.commits.length === 0);
+  if (uncommitted.length > 0) return !handoff.endedInReply || namesNextStep(handoff) || announcesStep(handoff);
+  return namesNextStep(handoff) && handoff.files.length > 0 && handoff.commits.length === 0;
 }
 
 /** "Next step: …" does. A closing question such as "Want me to commit?" follows finished work as often as not. */
 const namesNextStep = ({ next = '' }: Handoff): boolean => /^(?:the )?(?:next|remaining|still|left)\b/i.test(next);
+
+/** "Now let me…", and then nothing. */
+const announcesStep = ({ next = '' }: Handoff): boolean => next !== '' && !next.endsWith('?');
 
 async function offer(session: Session, handoff: Handoff, left: Left, show: ShowCommand): Promise<Answer[]> {
   const { active_at, branch, commit, next, session_id } = handoff;

@@ -51,7 +51,8 @@ test('from a tarball, the plugin does the work and writes only to its data folde
   const advice = first.notices.filter((notice) => notice.includes('no grammar for python'));
   assert.equal(advice.length, 1);
   const unadvised = await runClient(project, 'Read it', { main: [read] }, { args });
-  includesNone(unadvised.notices.join(), 'grammar');
+  includesAll(first.notices.join(), 'redacted conversation is kept');
+  includesNone(unadvised.notices.join(), 'grammar', 'redacted conversation');
 
   obey(project, advice[0]);
   const outlined = await runClient(project, 'Read it', { main: [read] }, { args });

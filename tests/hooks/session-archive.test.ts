@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { fakeClient, filesUnder, includesAll, includesNone, makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
@@ -31,16 +32,33 @@ test('a killed session is archived at the next start, and the model is told only
   includesAll(project.cliFails('history'), 'Give words');
 });
 
-test('an exit does not wait for a long transcript, and the next start archives it although the client lives on', () => {
+test('a long transcript is archived after the exit, with no further start', async () => {
   const project = makeProject();
   project.options({ 'session-archive': { deferMegabytes: 0.001 } });
   transcript(project).prompt('Long. '.repeat(200));
   project.fire('SessionEnd', {}, { only });
-  assert.ok(!project.exists(`${ARCHIVE}/s1.jsonl`));
-  project.fire('SessionStart', { session_id: 's2', source: 'clear' }, { only });
-  transcript(project).prompt('Short');
-  project.fire('SessionEnd', {}, { only });
-  includesAll(project.read(`${ARCHIVE}/s1.jsonl`), 'Long.', 'Short');
+  const isDone = () => project.exists(`${ARCHIVE}/s1.jsonl`) && !project.exists(`${ARCHIVE}/s1.jsonl.lock`);
+  for (let tries = 0; tries < 600 && !isDone(); tries++) await setTimeout(100);
+  includesAll(project.read(`${ARCHIVE}/s1.jsonl`), 'Long.');
+  assert.ok(project.exists('.claude/state/hookline/unarchived/s1.json'));
+});
+
+test("import keeps a very long session searchable and repeats without a time, but no shown file's lines", () => {
+  const project = makeProject();
+  const long = transcript(project, 'long').prompt('A quokka comes first');
+  for (let turn = 0; turn < 12; turn++) long.say('filler '.repeat(13_000));
+  long.prompt('The quokka meets a wombat');
+  long.fail('cat a.py b.py', 'class SourceError(Exception): pass\ncat: b.py: No such file or directory');
+  transcript(project, 'chat', undefined, { timestamp: undefined }).prompt('yes').say('Sure?').prompt('yes');
+  project.write(project.transcriptOf('other'), '{"role":"user"}\n');
+
+  assert.match(project.cli('import', join(project.home, 'transcripts')), /No conversation .* in: other\.jsonl$/m);
+  const hits = JSON.parse(project.cli('history', '--json', 'quokka wombat'));
+  assert.equal(hits.length, 1);
+  includesAll(JSON.stringify(hits[0].passages[0]), 'meets a wombat');
+  includesAll(project.read(`${ARCHIVE}/long.jsonl`), 'No such file');
+  includesNone(project.read(`${ARCHIVE}/long.jsonl`), 'SourceError');
+  assert.equal(project.read(`${ARCHIVE}/chat.jsonl`).match(/"yes"/g).length, 2);
 });
 
 test('a forgotten session leaves no byte, and comes back neither by going on, nor by a fork, nor by import', () => {

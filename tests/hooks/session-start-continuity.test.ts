@@ -159,6 +159,23 @@ test('work is not offered once it is committed, fixed by a later session, a week
   assert.equal(start(project), '');
 });
 
+test('work that the model handed back is no offer, unless it said what comes next or left tasks unbegun', () => {
+  const begin = (writer) => writer.task('1', 'Reword it').tool('TaskUpdate', { taskId: '1', status: 'in_progress' });
+  const unseen = { command: 'npm test', run_in_background: true };
+  const project = makeProject();
+  project.write('a.ts', 'x');
+  for (const [index, [isOffered, build]] of [
+    [false, (t) => begin(t).edit('a.ts').say('Done.')],
+    [false, (t) => t.fail('npm test').edit('a.ts').tool('Bash', unseen).say('All green.')],
+    [true, (t) => begin(t).task('2', 'Ship it').edit('a.ts').say('Done.')],
+    [true, (t) => t.edit('a.ts').say('Now let me update the callers.')],
+  ].entries()) {
+    build(transcript(project, `s${index}`).prompt('Reword the greeting'));
+    project.fire('SessionEnd', { session_id: `s${index}` }, { only: ['session-end-cleanup'] });
+    assert.equal(start(project).startsWith('Unfinished'), isOffered, `${build}`);
+  }
+});
+
 test("after a restart the next step is given as the model's words, and the user gets one line", () => {
   const project = makeProject();
   transcript(project).prompt('Write a CSV exporter').prompt('go on').edit('csv.ts').say('Next step: quote the fields.');

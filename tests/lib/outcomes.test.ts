@@ -81,6 +81,16 @@ for (const [expected, name, build] of [
   ],
   ['none', 'a log of tests is only shown', (t) => t.pass('cat ci.log', GO_FAIL).pass('gh run view --log', GO_FAIL)],
   ['none', 'the script does not exist', (t) => t.fail('npm run test:nope', 'npm error Missing script: "test:nope"')],
+  ['none', 'no test is selected', (t) => t.fail('pytest typo.py', '=== no tests ran in 0.1s ===')],
+  ['none', 'Go runs no test', (t) => t.pass('go test -run Typo ./...', `${GO_OK} [no tests to run]`)],
+  ['none', 'the result is thrown away', (t) => t.pass('pytest >/dev/null || true', '').pass('tsc > log &', '')],
+  ['none', 'only passes are shown', (t) => t.pass('go test -v ./... | grep PASS', '--- PASS: TestA (0s)')],
+  ['none', 'the end is cut off', (t) => t.pass('node --test | head -2', 'TAP version 13\nok 1 - adds')],
+  ['none', 'grep counts no failure', (t) => t.fail('go test ./... | grep -c FAIL', '0')],
+  ['none', 'a scratch test is gone', (t) => t.edit('test_try.py').fail('pytest test_try.py').pass('rm test_try.py')],
+  ['test failed', 'the exit code is echoed', (t) => t.pass('pytest > log 2>&1; echo "exit: $?"', 'exit: 1')],
+  ['test passed', 'a 0 is echoed', (t) => t.pass('pytest > log 2>&1; echo $?', '0')],
+  ['build passed', "another command's code is echoed", (t) => t.pass('go build . && ./x; echo $?', '1')],
   ['none', 'grep finds no failure', (t) => t.fail('go test ./... | grep FAIL', '')],
   ['none', 'the program fails after its build', (t) => t.fail('go build -o x . && ./x oops', 'unknown command')],
   [
@@ -112,6 +122,7 @@ test("test runners' output gives the verdict and the names", () => {
     ['cart › tax', '  ● cart › tax\nTests:       1 failed, 2 passed, 3 total', 'Tests:       3 passed, 3 total'],
     ['a.ts > tax', ' \x1b[31mFAIL\x1b[0m  a.ts > tax\n  Tests  1 failed | 2 passed (3)', '  Tests  3 passed (3)'],
     ['tax', 'not ok 1 - tax\n# fail 1', '# pass 3\n# fail 0'],
+    ['cart tax', '  1 failing\n\n  1) cart\n       tax:\n     Error: no', '  3 passing (4ms)'],
     ['cart::tax', 'test cart::tax ... FAILED\ntest result: FAILED. 0 passed', 'test result: ok. 3 passed; 0 failed'],
   ]) {
     assert.deepEqual([testsPassedIn(failure), failingTestsIn(failure), testsPassedIn(pass)], [false, [name], true]);

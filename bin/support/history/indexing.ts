@@ -1,6 +1,14 @@
 /** Brings the search index in step with the archive's files. */
 import { lstatSync } from 'node:fs';
-import { archiveDir, archivedIds, dropRow, type Entry, isMessage, streamArchive, withSearchIndex } from '../../../lib/features/history/index.ts';
+import {
+  archiveDir,
+  archivedIds,
+  dropRow,
+  type Entry,
+  isMessage,
+  streamArchive,
+  withSearchIndex,
+} from '../../../lib/features/history/index.ts';
 import type { Database } from '../../../lib/files/database.ts';
 import type { Project } from '../../../lib/project.ts';
 import { spacedTerms } from './terms.ts';

@@ -66,7 +66,11 @@ export function rank(database: Database, query: string, limit: number, among?: s
 
   const scored = candidates.map(({ id, turn, whole, windows }): Ranked => {
     const passages = windows
-      .map((window, index) => ({ start: turn + index, end: turn + index + PASSAGE_TURNS, score: bm25(window, ofPassages) }))
+      .map((window, index) => ({
+        start: turn + index,
+        end: turn + index + PASSAGE_TURNS,
+        score: bm25(window, ofPassages),
+      }))
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score);
     return { id, passages, score: bm25(whole, ofSessions) + (passages[0]?.score ?? 0) };

@@ -18,7 +18,9 @@ export function transcriptsAt(path: string): string[] {
   if (!existsSync(path)) throw new Error(`There are no transcripts at ${path}`);
   if (statSync(path).isFile()) return [path];
   const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).sort();
-  return names.filter(isSession).map((name) => join(path, name));
+  const sessions = names.filter(isSession);
+  if (sessions.length === 0) throw new Error(`There are no transcripts at ${path}`);
+  return sessions.map((name) => join(path, name));
 }
 
 /** The project in each checkout that shares its data, the given one first. */

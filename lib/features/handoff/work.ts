@@ -1,5 +1,5 @@
 /** A session's facts, with what only the project can add: what its tasks run, and which files its commands changed. */
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { uncommittedFiles } from '../../git.ts';
 import type { Session } from '../../session.ts';
@@ -10,7 +10,7 @@ export function workOf(session: Session): Promise<Facts> {
     const { root } = session.project;
     const facts = sessionFacts(session);
     const [commands, files] = await Promise.all([byProjectTasks(root, facts), withShellChanges(root, facts)]);
-    return { ...facts, commands, files };
+    return { ...facts, commands: commands.filter((command) => !failedInScratch(root, command, files)), files };
   });
 }
 
@@ -18,6 +18,16 @@ async function byProjectTasks(root: string, { history = [], commands }: Facts): 
   if (!history.some(({ checks }) => checks?.some(({ task }) => task))) return commands;
   const { tasksIn } = await import('../commands/index.ts');
   return standingCommands(history, await tasksIn(root, root));
+}
+
+/** A test that the session wrote to try something out, and removed or kept outside the project, is no part of its work. */
+function failedInScratch(root: string, { ok, checks = [] }: Command, files: Facts['files']): boolean {
+  const isRemoved = (target: string): boolean => {
+    const [file = ''] = target.split('::');
+    const written = files.filter(({ path }) => `/${path}`.endsWith(`/${file}`) || path === file);
+    return written.length > 0 && written.every(({ path }) => isAbsolute(path) || !existsSync(join(root, path)));
+  };
+  return !ok && checks.length > 0 && checks.every(({ targets }) => targets.length > 0 && targets.every(isRemoved));
 }
 
 /** More than this is a build or an install that git does not ignore. */

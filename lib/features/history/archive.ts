@@ -109,7 +109,8 @@ function* unreadEntries(session: Session, transcript: string, progress: Progress
     for (const step of stepsOf(record, waiting)) {
       // Once the user has the word again, a call of a client that was killed will get no result.
       if (step.kind === 'prompt' && record.type === 'user' && !step.inSubagent) waiting.length = 0;
-      yield* entriesOf(step, shownPath);
+      // Without a time, only its place tells one "yes" from the next.
+      yield* entriesOf(step, shownPath, step.at || `${cursor.offset}`);
     }
     if (waiting.length === 0) settled = cursor.offset;
   }

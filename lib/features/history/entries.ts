@@ -1,6 +1,6 @@
 /** Decides what the archive keeps of each step of a transcript. */
 import { redact } from '../../redact.ts';
-import { commitIn, withoutContents } from '../../shell.ts';
+import { commitIn, gitArguments, type SimpleCommand, withoutContents } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
 import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.ts';
 import { asFields, asText } from '../../values.ts';
@@ -47,18 +47,18 @@ const SEARCH = /\bhookline(?:\.mjs)?['"]? history\b/;
 const FAILED_TEST = /^\W*(?:FAIL(?:ED)?\b|not ok\b|panic:)|^\s*[✖✗×●] /;
 
 /** The entries come back redacted. `shownPath` gives an edited file's path in the project, or nothing to leave it out. */
-export function entriesOf(step: Step, shownPath: (path: string) => string): Entry[] {
+export function entriesOf(step: Step, shownPath: (path: string) => string, moment = step.at): Entry[] {
   const drafts = step.inSubagent ? [] : messagesIn(step);
   if (step.kind === 'result') drafts.push(...actionsIn(step, shownPath));
-  return drafts.filter(({ text }) => text.trim()).map((draft) => finish(draft, step));
+  return drafts.filter(({ text }) => text.trim()).map((draft) => finish(draft, step, moment));
 }
 
-function finish(draft: Draft, { at, inSubagent }: Step): Entry {
+function finish(draft: Draft, { at, inSubagent }: Step, moment: string): Entry {
   const { kind, result, error } = draft;
   const text = abridge(redact(draft.text).trim(), isMessage(draft) ? MAX_MESSAGE_CHARS : MAX_ACTION_CHARS);
   // A file's path depends on where the project is, which can change between two readings.
   const identity = kind === 'file' ? text.split('/').at(-1) : text;
-  const key = shortHash(at + kind) + shortHash(`${identity} ${result}`);
+  const key = shortHash(moment + kind) + shortHash(`${identity} ${result}`);
   return { key, at, kind, text, result, error, agent: inSubagent || undefined };
 }
 
@@ -99,7 +99,7 @@ function shellActions(result: Result, shownPath: (path: string) => string): Draf
   if (SEARCH.test(script)) return [];
   const run = shellRunOf(result);
   const outcome = outcomeOf(result, run);
-  const error = outcome === 'failed' ? tellingLines(result.text) : undefined;
+  const error = outcome === 'failed' ? tellingLines(withoutShownFiles(result.text, run)) : undefined;
   return [
     { kind: 'command', text: withoutContents(script), result: outcome, error },
     ...filesWritten(result, run).map((path): Draft => ({ kind: 'file', text: shownPath(path) })),
@@ -120,6 +120,22 @@ function outcomeOf(result: Result, run: ShellRun | undefined): string {
   if (!run) return 'started';
   if (run.passed === undefined) return 'ran';
   return run.passed ? 'ok' : 'failed';
+}
+
+/** Any line of a file may read like an error. Where a command printed files, only a program's own complaints are kept. */
+function withoutShownFiles(output: string, run: ShellRun | undefined): string {
+  if (!run || run.check) return output;
+  const sources = run.parts.filter((part) => !run.parts.some(({ next }) => next === part));
+  if (!sources.some(showsFiles)) return output;
+  const speakers = ['fatal', 'error', 'bash', 'zsh', '(eval)', ...run.parts.map(({ program }) => program)];
+  const isComplaint = (line: string): boolean => speakers.includes(/^(?:\/\S*\/)?([^\s:]+):/.exec(line)?.[1] ?? ' ');
+  return output.split('\n').filter(isComplaint).join('\n');
+}
+
+function showsFiles(command: SimpleCommand): boolean {
+  const shows = /^(?:cat|head|tail|nl|e?grep|rg|sed|awk|jq|diff|show|blame)$/;
+  const isSilent = command.outputs.length > 0 || command.isSubstituted;
+  return !isSilent && shows.test(gitArguments(command)[0] ?? command.program);
 }
 
 function tellingLines(output: string): string | undefined {

@@ -3,5 +3,15 @@ export { archiveSession, unreadBytes } from './archive.ts';
 export { dropRow, withSearchIndex } from './database.ts';
 export { type Entry, isMessage } from './entries.ts';
 export { blankInArchive, markForgotten, removeArchives } from './erase.ts';
+export { DEFERRED, endInBackground } from './later.ts';
 export { catchUp, clearPending, isPending, markPending, pendingSessions } from './pending.ts';
-export { archiveDir, archivedIds, archiveFile, forgottenIds, hasHistory, isForgotten, readArchive, streamArchive } from './store.ts';
+export {
+  archiveDir,
+  archivedIds,
+  archiveFile,
+  forgottenIds,
+  hasHistory,
+  isForgotten,
+  readArchive,
+  streamArchive,
+} from './store.ts';

@@ -19,6 +19,8 @@ export interface Dialogue {
   tasksIdleFor?: number;
   /** What the model's last reply said would come next, in its own words. */
   next?: string;
+  /** The model had the last word: it was not stopped in the middle of a turn. */
+  endedInReply?: boolean;
 }
 
 /** Everything carries the turn that it came in, so that a rewind can take it back. */
@@ -38,6 +40,7 @@ export interface Conversation {
   /** The subjects of the tasks. */
   added: Said[];
   tasksIdleFor: number;
+  endedInReply?: boolean;
 }
 
 const MAX_REQUESTS = 5;
@@ -52,7 +55,8 @@ export function newConversation(): Conversation {
   return { chain: newChain(), requests: [], goals: [], plans: [], tasks: [], added: [], tasksIdleFor: 0 };
 }
 
-export function dialogueOf({ first, requests, goals, plans, reply, tasks, tasksIdleFor }: Conversation): Dialogue {
+export function dialogueOf(state: Conversation): Dialogue {
+  const { first, requests, goals, plans, reply, tasks, tasksIdleFor, endedInReply } = state;
   const goal = first?.text ?? '';
   const later = requests.map(({ text }) => text).filter((text) => text !== goal);
   return {
@@ -63,6 +67,7 @@ export function dialogueOf({ first, requests, goals, plans, reply, tasks, tasksI
     tasks,
     tasksIdleFor,
     next: nextStepIn(reply?.text ?? ''),
+    endedInReply,
   };
 }
 
@@ -72,6 +77,7 @@ export function noteRecord(state: Conversation, record: Fields): void {
 
 /** For the steps of the main thread. */
 export function noteTalk(state: Conversation, step: Step): void {
+  if (step.kind === 'reply' || step.kind === 'call') state.endedInReply = step.kind === 'reply';
   if (step.kind === 'prompt') notePrompt(state, step.text);
   else if (step.kind === 'reply') state.reply = said(state, step.text);
   else if (step.kind === 'result') noteResult(state, step);

@@ -2,9 +2,10 @@
 import { isAbsolute } from 'node:path';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
-import { commitIn, onlyReads, type SimpleCommand } from '../../shell.ts';
-import { contentText, editedFile, isAgentTool } from '../../tools.ts';
+import { commitIn, onlyReads, type SimpleCommand, withoutContents } from '../../shell.ts';
+import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.ts';
 import { asFields, asText } from '../../values.ts';
+import { weightiest } from './checks.ts';
 import {
   type Conversation,
   type Dialogue,
@@ -18,7 +19,7 @@ import { type Fold, foldTranscript } from './fold.ts';
 import { type Finding, type LessonState, newLessonState, noteLessons } from './lessons.ts';
 import { failingTestsIn } from './output.ts';
 import { type ShellRun, shellRunOf } from './runs.ts';
-import { type Command, standingCommands } from './standing.ts';
+import { type Command, reran, standingCommands } from './standing.ts';
 import type { Result } from './steps.ts';
 import { subagentTranscripts } from './subagents.ts';
 import type { Task } from './tasks.ts';
@@ -97,7 +98,7 @@ export const forkTime = (session: Session): Memo<{ at: string }> => session.memo
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
 const FACTS: Fold<State> = {
-  name: 'facts-3',
+  name: 'facts-4',
   start: () => ({
     conversation: newConversation(),
     files: [],
@@ -132,6 +133,7 @@ const LESSONS: Fold<LessonState> = {
 
 function noteResult(state: State, result: Result, run: ShellRun | undefined): void {
   const { call, at } = result;
+  if (run?.passed === undefined && isShellTool(call.name)) noteUnseenRun(state, asText(call.input.command), at);
   if (run) noteShell(state, result, run);
   if (result.status !== 'ok') return;
   const path = editedFile(call.name, call.input);
@@ -144,20 +146,30 @@ function noteResult(state: State, result: Result, run: ShellRun | undefined): vo
 
 function noteShell(state: State, result: Result, run: ShellRun): void {
   const { text, details, at } = result;
-  const { command, checks, passed: ok, passedFirst } = run;
+  const { checks, passed: ok, passedFirst } = run;
+  const command = run.command.includes('<<') ? withoutContents(run.command) : run.command;
   if (passedFirst) noteCommand(state.history, { command, ok: true, at, checks: passedFirst });
   if (ok) noteCommand(state.history, { command, ok, at, checks });
   if (ok === false)
     noteCommand(state.history, { command, ok, at, checks, output: text, failing: failingTestsIn(text) });
   if (!run.parts.every(onlyReads)) noteWrites(state, result, run);
 
-  const committing = commitIn(command);
+  const committing = commitIn(run.command);
   if (!committing) return;
   const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text)?.slice(1).join(' ');
   const reported = asText(asFields(asFields(details.gitOperation).commit).sha);
   const isMade = ok && !/nothing (added )?to commit/.test(text);
   const commit = printed || reported || (isMade && quietSubject(committing));
   if (commit) keepLatest(state.commits, commit, 100, (other) => other === commit);
+}
+
+/** A run in the background, or one whose output was hidden, may have passed. */
+function noteUnseenRun({ history, files }: State, command: string, at: string): void {
+  const changedAt = files.at(-1)?.at ?? '';
+  for (const earlier of history.filter((each) => !each.ok && each.at < changedAt)) {
+    const check = weightiest(earlier.checks ?? []);
+    if (reran({ command, ok: true, at }, { ...earlier, check })) earlier.isInDoubt = true;
+  }
 }
 
 /** `git commit -q` prints nothing, so its message has to stand for it. */

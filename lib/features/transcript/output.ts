@@ -11,6 +11,8 @@ const FAILED_TEST = [
   /^\s*not ok \d+ (?:- )?(?!.*# TODO)(.+)/gm, // TAP
   /^\s*✖ (.+) \([\d.]+ms\)$/gm, // node:test
   /^test (\S+) \.\.\. FAILED/gm, // Cargo
+  /^---- (\S+) stdout ----$/gm, // Cargo, with -q
+  /^ {2}\d+\) (\S.*(?:\n {7,}\S.*)*):\n {5,6}\w*Error/gm, // Mocha
   /^rspec (\S+ # .+)/gm,
   /^\s*Failed (\S+) \[/gm, // .NET
   /^(\S+ > .+) FAILED$/gm, // Gradle
@@ -21,7 +23,7 @@ const FAILED_TEST = [
 const TESTS_FAILED =
   /^\s*--- FAIL: |^FAIL(?:$|\s+\S+\s+(?:[\d.]+s|\[\w+ failed\]))|^FAILED (?:\S+\.py|\((?:failures|errors)=)|^[= ]*(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ \w+)*(?: in [\d.]+s|$)|^\s*(?:Tests?|Test (?:Suites|Files)):? +[1-9]\d* failed|^(?:#|ℹ) fail [1-9]|^\s*[1-9]\d* failing$|^test result: FAILED|^\d+ (?:examples?|tests?|runs), (?:\d+ assertions, )?[1-9]\d* failures?|^Failed! +- Failed:|Tests run: \d+, Failures: [1-9]|^\d+ tests completed, \d+ failed|^FAILURES!$/m;
 const TESTS_PASSED =
-  /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))|^\s*--- PASS: |^[= ]*[1-9]\d* passed(?:, \d+ (?!error)\w+)* in [\d.]+s|^Ran [1-9]\d* tests? in .*\s+OK\b|^\s*Tests:? +(?:\d+ \w+, )*[1-9]\d* passed|^(?:#|ℹ) fail 0|^\s*[1-9]\d* (?:passing|passed) \(|^test result: ok|^[1-9]\d* (?:examples?|tests?|runs), (?:\d+ assertions, )?0 failures|^Passed! +- Failed:|Tests run: [1-9]\d*, Failures: 0, Errors: 0|^OK \(\d+ tests?/m;
+  /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?! \[no tests)|^\s*--- PASS: |^[= ]*[1-9]\d* passed(?:, \d+ (?!error)\w+)* in [\d.]+s|^Ran [1-9]\d* tests? in .*\s+OK\b|^\s*Tests:? +(?:\d+ \w+, )*[1-9]\d* passed|^(?:#|ℹ) fail 0|^\s*[1-9]\d* (?:passing|passed) \(|^test result: ok\. [1-9]|^[1-9]\d* (?:examples?|tests?|runs), (?:\d+ assertions, )?0 failures|^Passed! +- Failed:|Tests run: [1-9]\d*, Failures: 0, Errors: 0|^OK \(\d+ tests?/m;
 
 /** Without colours, blank lines and the labels that task runners and Compose put before each line. */
 function plain(output: string): string {

@@ -4,6 +4,7 @@ import { isShellTool } from '../../tools.ts';
 import { asText } from '../../values.ts';
 import { type Check, type CheckKind, checkOf, checksAmong, checksIn, weightiest } from './checks.ts';
 import { testsPassedIn } from './output.ts';
+import { sequelOf } from './sequel.ts';
 import type { Result } from './steps.ts';
 
 /** A shell call that ran to its end in the foreground. */
@@ -20,26 +21,30 @@ export interface ShellRun {
 }
 
 const FAILURE =
-  /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?(?:FAIL(?:ED)?|ERROR)\b|\bERROR task failed|^make.*\*\*\* |\berror(?: TS\d+|\[E\d+\]):|^\S+\.go:\d+:\d+: /m;
+  /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?(?:FAIL(?:ED)?|ERROR)\b|\bERROR task failed|^error: |^make.*\*\*\* |\berror(?: TS\d+|\[E\d+\]):|^\S+\.go:\d+:\d+: /m;
 const SUCCESS = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|0 fail\w*)\b|[✓✔]/i;
 /** The command was wrong, which says nothing about the project. */
 const NEVER_RAN =
   /^(?:\S*sh|\(eval\))\b.*(?:command not found|: not found$)|Missing script|No rule to make target [`'][\w:-]+'\.|no task \S+ found|does not contain recipe|No module named '?pytest/m;
+/** How a runner says that its arguments selected nothing, or were wrong. */
+const NO_TESTS =
+  /^[= ]*(?:no tests ran|\d+ deselected) in |^No test(?:s| files) found|^Ran 0 tests|^\S+: error: unrecognized arguments|\[no tests to run\]|^running 0 tests|^Cannot connect to the Docker daemon/m;
 const FILTERS = ['tail', 'head', 'grep', 'rg', 'tee', 'cat', 'sed'];
 
-export function shellRunOf({ call, status, text, details }: Result): ShellRun | undefined {
+export function shellRunOf(result: Result): ShellRun | undefined {
+  const { call, status, text } = result;
   const command = asText(call.input.command);
   if (!isShellTool(call.name) || !command || (status !== 'ok' && status !== 'failed')) return undefined;
-  if (call.input.run_in_background || details.backgroundTaskId || text.startsWith('Command running in background'))
-    return undefined;
+  if (isInBackground(result)) return undefined;
 
   const { parts, named } = parsed(command);
   const testsPassed = named.length > 0 || parts.some(mayRunTests) ? testsPassedIn(text) : undefined;
   const checks = testsPassed === undefined ? named : withTests(named, parts);
   const run: ShellRun = { command, parts, checks, passed: status === 'ok' };
   if (checks.length === 0) return run;
-  if (testsPassed === undefined && text.length < 2000 && NEVER_RAN.test(text))
-    return { ...run, checks: [], passed: false };
+  const excuse = testsPassed === undefined && text.length < 2000 ? text : '';
+  if (NEVER_RAN.test(excuse)) return { ...run, checks: [], passed: false };
+  if (NO_TESTS.test(excuse)) return { ...run, checks: [] };
 
   if (status === 'ok') run.passed = reallyPassed(run, text, testsPassed);
   else Object.assign(run, blame(run, text, testsPassed));
@@ -47,6 +52,9 @@ export function shellRunOf({ call, status, text, details }: Result): ShellRun | 
   run.check = weightiest(run.checks);
   return run;
 }
+
+const isInBackground = ({ call, details, text }: Result): boolean =>
+  Boolean(call.input.run_in_background || details.backgroundTaskId) || text.startsWith('Command running in background');
 
 const MAX_PARSED = 200;
 const parses = new Map<string, { parts: SimpleCommand[]; named: Check[] }>();
@@ -99,19 +107,21 @@ function wrappedBy(wrapper: SimpleCommand): Check {
 }
 
 /** For a call that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
-function reallyPassed(
-  { command, parts, checks }: ShellRun,
-  output: string,
-  testsPassed?: boolean,
-): boolean | undefined {
+function reallyPassed({ command, parts, checks }: ShellRun, output: string, testsPassed?: boolean): boolean | undefined {
+  const last = parts.findLast((part) => checksAmong([part]).length > 0) ?? parts.findLast(mayRunTests);
+  if (!last) return testsPassed;
+  const { keepsExitCode, echoedCode, isUnheard, isCut } = sequelOf(last, parts, command, output);
   // Passing tests may print the failures of runs that they start themselves, but not as their last word.
-  if (!/[|;\n]/.test(command)) return testsPassed !== false || testsPassedIn(lastLines(output)) === true;
-  if (testsPassed !== undefined) return testsPassed;
+  if (!/[|;\n]/.test(command) && keepsExitCode) return testsPassed !== false || testsPassedIn(lastLines(output)) === true;
+  if (testsPassed === false) return false;
+  if (echoedCode !== undefined && checks.length === 1) return echoedCode === 0;
+
   const end = output.slice(-4000);
-  if (FAILURE.test(end)) return false;
-  const isFiltered = parts.some(({ next }) => FILTERS.includes(next?.program ?? ''));
-  if (weightiest(checks) === 'test' && isFiltered) return SUCCESS.test(end) || undefined;
-  return true;
+  if (!testsPassed && FAILURE.test(end)) return false;
+  if (isCut) return undefined;
+  // A build or a linter that has nothing to say has passed.
+  const isQuietPass = weightiest(checks) !== 'test' && !isUnheard;
+  return testsPassed || keepsExitCode || isQuietPass || SUCCESS.test(end) || undefined;
 }
 
 function lastLines(output: string): string {
@@ -127,7 +137,7 @@ function blame({ parts, checks }: ShellRun, output: string, testsPassed?: boolea
   const others = checks.filter(({ kind }) => kind !== 'test');
   const lastCheck = parts.findLastIndex((part) => checksAmong([part]).length > 0);
   const after = lastCheck < 0 ? [] : parts.slice(lastCheck + 1);
-  const isSilent = !output.replace(/^Exit code \d+/, '').trim();
+  const isSilent = /^(?:Exit code \d+)?\s*0?\s*$/.test(output);
   const foundNothing = isSilent && after.some(({ program }) => program === 'grep' || program === 'rg');
   const seemsFine =
     testsPassed || (tests.length === 0 && !FAILURE.test(output) && !/\w:\d+|\d:\d+ +error/.test(output));

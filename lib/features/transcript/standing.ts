@@ -11,6 +11,8 @@ export interface Command {
   check?: CheckKind;
   /** What it is known to have run. */
   checks?: Check[];
+  /** A failure that was run again after a change, with no result to be seen. */
+  isInDoubt?: boolean;
 }
 
 /** One of the project's own tasks: what to type, and the commands that it runs. */
