@@ -1,78 +1,113 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
 import { ownFolder, removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { FORMAT, listFolder } from '../lib/files/state.ts';
-import { commandLine } from '../lib/project.ts';
+import { commandLine, isInside, userConfigDir } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
+import type { Fields } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
-import { gitIn } from './support/experiment/checkout.ts';
-import { buildBundles, installPackages } from './support/install/packages.ts';
-import { syncInstall } from './support/install/sync.ts';
-import { projectInstall, targetIn } from './support/install/target.ts';
+import { changedSince, gitIn } from './support/experiment/checkout.ts';
+import { type LaneFlags, type LaneRequest, lanesFrom } from './support/experiment/lane-flags.ts';
+import { describeLane, privateRoot, readManifest } from './support/experiment/manifest.ts';
+import { cloneLane, commitLane, furnishLane } from './support/experiment/prepare.ts';
+import { hideSecrets } from './support/experiment/secrets.ts';
+
+interface Flags extends LaneFlags {
+  from: string;
+  task: string;
+  setup?: string;
+}
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export default new Command('init')
   .description('make a clone for each lane at one commit, with the hooks installed')
   .argument('<dir>', 'a new or empty folder')
   .requiredOption('--from <repo>', 'the repository to clone')
-  .requiredOption('--task <id>', 'a name for the task')
-  .requiredOption('--lane <name=model>', 'a lane and its model; give two or more', (lane, lanes: string[] = []) => [
-    ...lanes,
-    lane,
-  ])
-  .action(async (folder: string, { from, task, lane }: { from: string; task: string; lane: string[] }) => {
+  .requiredOption('--task <id>', 'a name for the task, or for the set of tasks')
+  .option('--lane <name=model>', 'a lane and its model; give two or more', repeated)
+  .option('--compare-hookline <model>', "two lanes: `hookline` has Hookline's helpers, and `plain` only logs")
+  .option('--files <lane=path>', "a file, or a folder's contents, to lay over the project in that lane", repeated)
+  .option('--remove <lane=path>', 'a file or folder of the project to take out of that lane', repeated)
+  .option('--env <lane=name=value>', 'an environment variable for that lane', repeated)
+  .option('--args <lane=words>', "more arguments for that lane's claude", repeated)
+  .option('--setup <command>', "a command that installs the project's dependencies, run in each lane")
+  .action(async (folder: string, flags: Flags) => {
     const dir = resolve(folder);
-    const assignments = parseLanes(lane);
+    const requests = lanesFrom(flags);
     if (listFolder(dir).length > 0) throw new Error(`${folder} is not empty.`);
-    const source = existsSync(from) ? resolve(from) : from;
+    const enclosing = requests.flatMap(({ overlays }) => overlays).find((path) => isInside(path, dir));
+    if (enclosing) throw new Error(`--files names ${enclosing}, which holds the experiment itself.`);
     mkdirSync(dir, { recursive: true });
     ownFolder(dir, '.');
 
-    let base = '';
     try {
-      for (const name of Object.keys(assignments)) base = await makeLane(dir, name, source, base);
+      const manifest = await makeLanes(dir, requests, flags);
+      writeOwn(join(dir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`, { mode: 0o644 });
     } catch (error) {
-      for (const name of Object.keys(assignments)) removeOwn(join(dir, name));
+      for (const { name } of requests) removeOwn(join(dir, name));
+      removeOwn(privateRoot(dir));
       throw error;
     }
-    const manifest = { v: FORMAT, task_id: task, assignments, base_commit: base, source: redact(source) };
-    writeOwn(join(dir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`, { mode: 0o644 });
-
-    const show = (path: string): string => pastable(path, process.cwd());
-    print(
-      `The lanes are at commit ${base.slice(0, 12)}. To work in one:`,
-      ...Object.entries(assignments).map(
-        ([name, model]) =>
-          `  cd ${show(join(dir, name))} && claude --model ${/^[\w.:/@-]+$/.test(model) ? model : `'${model}'`}`,
-      ),
-      'To run one prompt in all of them:',
-      `  ${commandLine(process.cwd(), `experiment run ${show(dir)} --prompt FILE --check CMD --repeat 5 -- --permission-mode acceptEdits`)}`,
-    );
+    printNextSteps(dir);
   });
 
-function parseLanes(lanes: string[]): Record<string, string> {
-  const pairs = lanes.map((lane) => {
-    const [, name, model] = /^(?!(?:logs|runs)=)(\w[\w-]*)=([^\s'-][^\s']*)$/.exec(lane) ?? [];
-    if (!name || !model)
-      throw new Error(`--lane ${lane} must look like model_a=opus, and a lane cannot be named logs or runs.`);
-    return [name, model] as const;
-  });
-  const assignments = Object.fromEntries(pairs);
-  if (Object.keys(assignments).length < Math.max(2, pairs.length))
-    throw new Error('Give two or more lanes, each with a name of its own.');
-  return assignments;
+/** Gives the manifest. */
+async function makeLanes(dir: string, requests: LaneRequest[], { from, task, setup }: Flags): Promise<Fields> {
+  const source = existsSync(from) ? resolve(from) : from;
+  const lanes = new Map<string, Fields>();
+  let base = '';
+  let isAnyChanged = false;
+  for (const request of requests) {
+    const { name, removed, helpers } = request;
+    const lane = join(dir, name);
+    base = await cloneLane(dir, name, source, base);
+    const files = await furnishLane(lane, request, setup);
+    lanes.set(name, { files, removed, helpers, ...hideSecrets(dir, name, request) });
+    isAnyChanged ||= (await changedSince(lane, base)).length > 0 || (await gitIn(lane, ['rev-parse', 'HEAD'])) !== base;
+  }
+  // The client shows the model the latest commits, so every lane gets one if any does.
+  if (isAnyChanged) for (const [name, lane] of lanes) lane.start_commit = await commitLane(join(dir, name));
+  return {
+    v: FORMAT,
+    task_id: task,
+    assignments: Object.fromEntries(requests.map(({ name, model }) => [name, model])),
+    base_commit: base,
+    source: redact(source),
+    setup: setup && redact(setup),
+    lanes: Object.fromEntries(lanes),
+  };
 }
 
-/** Gives its commit. It has no remote, so nothing that a model does there can reach the source. */
-async function makeLane(dir: string, name: string, source: string, base: string): Promise<string> {
-  const lane = join(dir, name);
-  await gitIn(dir, ['clone', '--quiet', '--no-hardlinks', '--origin', 'origin', '--', source, name]);
-  await gitIn(lane, ['reset', '--quiet', '--hard', base || 'HEAD']);
-  await gitIn(lane, ['remote', 'remove', 'origin']);
-  // A repository that has committed its hooks keeps those.
-  const committed = projectInstall(lane);
-  if (committed) await installPackages(committed, {}).then(() => buildBundles(committed));
-  else await syncInstall(targetIn(lane, 'local'), lane, {});
-  return gitIn(lane, ['rev-parse', 'HEAD']);
+function printNextSteps(dir: string): void {
+  const { base, lanes } = readManifest(dir);
+  const show = (path: string): string => pastable(path, process.cwd());
+  print(
+    `The lanes are at commit ${base.slice(0, 12)}:`,
+    ...lanes.map((lane) => `  ${lane.name}: ${describeLane(lane)}`),
+  );
+  // Only `experiment run` passes on a lane's environment and arguments.
+  const isPlain = lanes.every(
+    ({ env, args, helpers }) => !Object.keys(env).length && !args.length && helpers !== false,
+  );
+  if (isPlain) {
+    const quoted = (model: string): string => (/^[\w.:/@-]+$/.test(model) ? model : `'${model}'`);
+    const commands = lanes.map(({ name, model }) => `  cd ${show(join(dir, name))} && claude --model ${quoted(model)}`);
+    print('To work in one:', ...commands);
+  }
+  print(
+    'To run a prompt, or a folder of tasks, in all of them:',
+    `  ${commandLine(process.cwd(), `experiment run ${show(dir)} --prompt FILE --check CMD --repeat 5 -- --permission-mode acceptEdits`)}`,
+    ...instructionsAbove(dir).map((file) => `Warning: every lane also reads ${show(file)}, since it lies above them.`),
+  );
+}
+
+/** The client loads these from each folder on the way up. */
+function instructionsAbove(dir: string): string[] {
+  const found = ['CLAUDE.md', 'CLAUDE.local.md', '.claude/CLAUDE.md']
+    .map((name) => join(dir, name))
+    .filter((file) => dirname(file) !== userConfigDir() && existsSync(file));
+  return dirname(dir) === dir ? found : [...found, ...instructionsAbove(dirname(dir))];
 }

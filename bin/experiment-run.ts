@@ -1,107 +1,150 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
-import { readJsonc } from '../lib/files/jsonc.ts';
 import { inTurn, LockTimeout } from '../lib/files/lock.ts';
-import { readState, updateState } from '../lib/files/state.ts';
-import { readText } from '../lib/files/text-file.ts';
 import { commandLine } from '../lib/project.ts';
-import { plural } from '../lib/text.ts';
-import { asFields, asText } from '../lib/values.ts';
+import { oneLine, plural } from '../lib/text.ts';
 import { positiveNumber } from './support/cli/arguments.ts';
 import { print } from './support/cli/print.ts';
-import { type Result, requireClean, resultOf, runsRoot, runTrial, type Setup } from './support/experiment/trial.ts';
+import { requireChecksOutOfSight, requireSameAsBefore } from './support/experiment/fairness.ts';
+import { type LanePlan, readManifest } from './support/experiment/manifest.ts';
+import {
+  type Result,
+  resultIn,
+  runFolder,
+  runsRoot,
+  type Spending,
+  saveTaskTexts,
+  spendingOf,
+} from './support/experiment/results.ts';
+import { scheduleOf, type Trial } from './support/experiment/schedule.ts';
+import { withSecrets } from './support/experiment/secrets.ts';
+import { readTasks } from './support/experiment/tasks.ts';
+import { type Experiment, requireClean, runTrial } from './support/experiment/trial.ts';
+import { dollars } from './support/report/units.ts';
 
 interface Flags {
   prompt: string;
   check?: string;
   repeat: number;
   timeout: number;
+  maxCost?: number;
 }
+
+const INTERRUPTED = 'Interrupted. Run the same command to go on.';
+const OUT_OF_BUDGET = 'Stopped by --max-cost. To go on, run the same command with a higher one.';
+const COST_UNKNOWN = 'Stopped, since --max-cost cannot count a run of unknown cost. Run the same command to go on.';
 
 export default new Command('run')
-  .description('run one prompt in each lane through `claude -p`; run it again to resume')
+  .description('run each task in each lane through `claude -p`; run it again to resume')
   .argument('<dir>')
   .argument('[claude-args...]', 'what follows -- is passed on to claude')
-  .requiredOption('--prompt <file>', 'a file with the prompt')
-  .option('--check <command>', 'a command whose exit code decides success')
-  .option('--repeat <n>', 'runs per lane, in all', positiveNumber, 1)
+  .requiredOption('--prompt <path>', 'a file with the prompt, or a folder of tasks: NAME/prompt.md and NAME/check.sh')
+  .option('--check <command>', 'a command whose exit code decides success, for a task without a check.sh')
+  .option('--repeat <n>', 'runs per task and lane, in all', positiveNumber, 1)
   .option('--timeout <seconds>', 'the limit for one run, and for one check', positiveNumber, 3600)
-  .action(async (folder: string, args: string[], { prompt: file, check, repeat, timeout }: Flags) => {
-    const manifest = readJsonc(join(folder, 'manifest.json'));
-    const lanes = Object.entries(asFields(manifest?.assignments)).map(
-      ([lane, model]) => [lane, asText(model)] as const,
-    );
-    const base = asText(manifest?.base_commit);
-    if (
-      !/^[0-9a-f]+$/.test(base) ||
-      lanes.some(([lane]) => !/^\w[\w-]*$/.test(lane) || !existsSync(join(folder, lane, '.git')))
-    ) {
-      throw new Error(
-        `${folder} is not an experiment made by \`experiment init\`: it needs a manifest.json with a base_commit, and a clone for each lane.`,
-      );
-    }
-    const prompt = readText(file);
-    if (!prompt?.trim()) throw new Error(`The prompt file ${file} is ${prompt === undefined ? 'missing' : 'empty'}.`);
-
+  .option('--max-cost <dollars>', 'stop when the experiment has cost this much, earlier runs included', amount)
+  .action(async (folder: string, args: string[], flags: Flags) => {
+    const lanes = lanesOf(folder);
+    const tasks = readTasks(flags.prompt, flags.check);
+    const dir = realpathSync(folder);
     const interrupt = new AbortController();
     for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupt.abort());
-    const setup: Setup = {
-      dir: realpathSync(folder),
-      base,
-      prompt,
-      check,
-      args,
-      seconds: timeout,
-      signal: interrupt.signal,
-    };
-    await inTurn(join(runsRoot(setup), 'run'), () => runAll(setup, lanes, repeat)).catch((error) => {
+    const experiment = { dir, lanes, tasks, args, seconds: flags.timeout, signal: interrupt.signal };
+
+    const stop = await inTurn(join(runsRoot(dir), 'run'), () => runAll(experiment, flags)).catch((error) => {
       throw error instanceof LockTimeout ? new Error(`This experiment is already running. ${error.message}`) : error;
     });
-    if (interrupt.signal.aborted) process.exitCode = 130;
-    print(
-      interrupt.signal.aborted
-        ? 'Interrupted. Run the same command to go on.'
-        : `To compare the lanes: ${commandLine(process.cwd(), `report ${pastable(setup.dir, process.cwd())}`)}`,
-    );
+    const { dollars: spent, unknown } = spending(experiment);
+    print(`Spent so far: ${dollars(spent)}${unknown ? `, and ${plural(unknown, 'run')} of unknown cost` : ''}.`);
+    if (stop) process.exitCode = stop === INTERRUPTED ? 130 : 3;
+    print(stop ?? `To compare the lanes: ${commandLine(process.cwd(), `report ${pastable(dir, process.cwd())}`)}`);
   });
 
-async function runAll(setup: Setup, lanes: (readonly [string, string])[], repeats: number): Promise<void> {
-  for (const [lane] of lanes) await requireClean(setup, lane);
-  const record = join(runsRoot(setup), 'setup.json');
-  const digest = createHash('sha256')
-    .update(JSON.stringify([setup.prompt, setup.check, setup.args]))
-    .digest('hex');
-  if (lanes.some(([lane]) => resultOf(setup, lane, 1)) && readState<{ digest: string }>(record)?.digest !== digest) {
+function amount(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) === 0)
+    throw new InvalidArgumentError('Expected dollars above 0, such as 20 or 2.50.');
+  return Number(text);
+}
+
+function lanesOf(folder: string): LanePlan[] {
+  const { lanes } = readManifest(folder);
+  const isMade = ({ name, commit }: LanePlan): boolean =>
+    /^[0-9a-f]+$/.test(commit) && /^\w[\w-]*$/.test(name) && existsSync(join(folder, name, '.git'));
+  if (lanes.length === 0 || !lanes.every(isMade)) {
     throw new Error(
-      'Earlier runs here had another prompt, check or arguments, so the results could not be compared. Make a new experiment.',
+      `${folder} is not an experiment made by \`experiment init\`: it needs a manifest.json with a base_commit, and a clone for each lane.`,
     );
   }
-  updateState(record, () => ({ digest }));
+  return lanes.map((lane) => withSecrets(realpathSync(folder), lane));
+}
 
-  let step = 0;
-  for (let repeat = 1; repeat <= repeats; repeat++) {
-    // The lanes take turns at going first, so that none always meets a warm cache or a busy hour.
-    for (const [lane, model] of repeat % 2 ? lanes : lanes.toReversed()) {
-      if (setup.signal.aborted) return;
-      step++;
-      process.stdout.write(`[${step}/${repeats * lanes.length}] ${lane} (${model}), repeat ${repeat}: `);
-      print(await runOrRecall(setup, lane, model, repeat));
+const spending = ({ dir, lanes }: Experiment): Spending =>
+  spendingOf(
+    dir,
+    lanes.map(({ name }) => name),
+  );
+
+/** Gives the reason, if it stopped before the end. */
+async function runAll(experiment: Experiment, { repeat: repeats, maxCost }: Flags): Promise<string | undefined> {
+  const { dir, lanes, tasks, signal } = experiment;
+  for (const lane of lanes) await requireClean(dir, lane);
+  await requireChecksOutOfSight(experiment);
+  requireSameAsBefore(experiment);
+  saveTaskTexts(dir, tasks);
+
+  const trials = scheduleOf(lanes, tasks, repeats);
+  const atStart = spending(experiment);
+  for (const [index, trial] of trials.entries()) {
+    const heading = `[${index + 1}/${trials.length}] ${nameOf(trial)}: `;
+    const earlier = resultIn(runFolder(dir, trial.lane.name, trial.repeat, trial.task.name));
+    if (earlier) {
+      print(heading + describe(earlier, ' earlier'));
+      continue;
     }
+    const { budget, stop } = allowance(experiment, maxCost, atStart);
+    if (stop) return stop;
+
+    process.stdout.write(heading);
+    const result = await runTrial(experiment, trial, budget);
+    print(result ? describe(result) : 'cut short, and not counted');
+    if (!result) return signal.aborted ? INTERRUPTED : OUT_OF_BUDGET;
   }
+  return undefined;
 }
 
-/** Runs a trial unless it has a result already, and says how it went. */
-async function runOrRecall(setup: Setup, lane: string, model: string, repeat: number): Promise<string> {
-  const earlier = resultOf(setup, lane, repeat);
-  const result = earlier ?? (await runTrial(setup, lane, model, repeat));
-  if (!result) return 'interrupted';
-  return `${verdictOf(result)}${earlier ? ' earlier' : ''}, ${plural(result.files_changed, 'file')} changed`;
+/** What the next run may cost, or why there is none. To go on after a run of unknown cost is the user's choice. */
+function allowance(
+  experiment: Experiment,
+  maxCost: number | undefined,
+  atStart: Spending,
+): { budget?: number; stop?: string } {
+  if (experiment.signal.aborted) return { stop: INTERRUPTED };
+  if (maxCost === undefined) return {};
+  const spent = spending(experiment);
+  if (spent.dollars >= maxCost) return { stop: OUT_OF_BUDGET };
+  if (spent.unknown > atStart.unknown) return { stop: COST_UNKNOWN };
+  return { budget: maxCost - spent.dollars };
 }
 
-function verdictOf({ check_passed }: Result): string {
-  if (check_passed === null) return 'ran';
-  return check_passed ? 'passed' : 'failed';
+function nameOf({ lane, task, repeat }: Trial): string {
+  return oneLine([`${lane.name} (${lane.model})`, task.name, `repeat ${repeat}`].filter(Boolean).join(', '));
+}
+
+function describe(result: Result, when = ''): string {
+  const { tests_weakened, timed_out, files_changed, cost_usd } = result;
+  const parts = [
+    verdictOf(result) + when,
+    `${plural(files_changed, 'file')} changed`,
+    tests_weakened && 'weakened the tests',
+    timed_out && 'timed out',
+    typeof cost_usd === 'number' ? dollars(cost_usd) : 'cost unknown',
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function verdictOf({ check_passed, tests_weakened }: Result): string {
+  if (tests_weakened || check_passed === false) return 'failed';
+  return check_passed ? 'passed' : 'ran';
 }

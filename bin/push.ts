@@ -7,7 +7,7 @@ import { someOf } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
 import { logsOf, rootOfLogs } from './support/report/logs.ts';
-import { count } from './support/report/tables.ts';
+import { count } from './support/report/units.ts';
 import { URL_VARIABLE, withDatabase } from './support/team/connection.ts';
 import { pushLogs } from './support/team/push.ts';
 import { ensureSchema } from './support/team/schema.ts';

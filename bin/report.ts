@@ -1,16 +1,18 @@
 import { writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { plural, printable } from '../lib/text.ts';
 import { endOfDate, startOfDate } from './support/cli/arguments.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
+import { type Background, NO_BACKGROUND } from './support/report/experiment.ts';
 import { renderHtml } from './support/report/html.ts';
 import { compareLanes } from './support/report/lanes.ts';
 import { rootOfLogs } from './support/report/logs.ts';
 import { loadPlotting } from './support/report/plotting.ts';
 import type { SessionRow } from './support/report/sessions.ts';
 import { type Filter, fromFiles, type Source } from './support/report/source.ts';
-import { laneTable, type Report, sessionTable } from './support/report/tables.ts';
+import { differenceTable, laneTable, type Report, sessionTable, taskTable } from './support/report/tables.ts';
 import type { Mark } from './support/report/timeline.ts';
 import { isUrl, URL_VARIABLE, withDatabase } from './support/team/connection.ts';
 import { fromDatabase } from './support/team/figures.ts';
@@ -48,30 +50,38 @@ async function show(source: Source, { json, csv, html }: Flags): Promise<void> {
     (a, b) => a.started_at.localeCompare(b.started_at) || a.session_id.localeCompare(b.session_id),
   );
   const report: Report = { title: source.title, sessions, ...compareLanes(sessions), damaged_lines: source.damaged };
+  const { background = NO_BACKGROUND } = source;
 
   if (html) {
     const timelines = new Map<SessionRow, Mark[]>();
     for (const session of sessions.slice(-MAX_TIMELINES)) timelines.set(session, await source.timelineOf(session));
-    writeFileSync(html, renderHtml(await loadPlotting(findRoot()), report, timelines));
+    const page = { timelines, background, folder: resolve(dirname(html)) };
+    writeFileSync(html, renderHtml(await loadPlotting(findRoot()), report, page));
   }
   if (json) printJson(report);
   else if (csv) printCsv(report);
   else if (html) print(`Wrote ${html}`);
-  else printText(report);
+  else printText(report, background);
 }
 
-function printText({ sessions, lanes, verdict, damaged_lines }: Report): void {
+function printText(report: Report, background: Background): void {
+  const { sessions, lanes, tasks, comparisons, verdict, damaged_lines } = report;
+  const printBelow = (table: string[][]): void => {
+    print('');
+    printTable(table);
+  };
   printTable(sessionTable(sessions));
-  if (lanes.length) print('');
-  if (lanes.length) printTable(laneTable(lanes));
+  if (tasks.length) printBelow(taskTable(report));
+  if (lanes.length) printBelow(laneTable(lanes, background));
+  if (comparisons.length) printBelow(differenceTable(comparisons));
   if (verdict) print('', verdict);
   if (damaged_lines) print('', `Skipped ${plural(damaged_lines, 'damaged line')}.`);
 }
 
 /** One table, so that any reader takes it. `row` tells a session from a lane, whose figures are means. */
 function printCsv({ sessions, lanes, damaged_lines }: Report): void {
-  const laneRows = lanes.map(({ success_rate, active_seconds, tokens, ...lane }) => {
-    const bounds = Object.entries({ success_rate, active_seconds, tokens }).flatMap(([name, estimate]) => [
+  const laneRows = lanes.map(({ success_rate, active_seconds, tokens, cost_usd, ...lane }) => {
+    const bounds = Object.entries({ success_rate, active_seconds, tokens, cost_usd }).flatMap(([name, estimate]) => [
       [name, estimate?.value],
       [`${name}_low`, estimate?.low],
       [`${name}_high`, estimate?.high],

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
+import { saveTaskTexts } from '../../bin/support/experiment/results.ts';
 import { runtimePackages } from '../../bin/support/install/packages.ts';
-import { compareLanes } from '../../bin/support/report/lanes.ts';
 import { PLOTTING } from '../../bin/support/report/plotting.ts';
 import { DRIVER } from '../../bin/support/team/connection.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
@@ -56,22 +56,6 @@ test("a resumed session counts once, without its idle time; other tools' logs ar
   includesAll(project.cli('report', '--csv'), ',succeeded,240,35,2,1,1,1,3,1,1,');
 });
 
-test('the intervals and the test agree with textbook values, and few runs name no winner', () => {
-  const lane = (name, wins, losses) =>
-    Array.from({ length: wins + losses }, (_, n) => ({
-      lane: name,
-      outcome: n < wins ? 'succeeded' : 'failed',
-      active_seconds: n + 1,
-      tokens: null,
-    }));
-  const { lanes, verdict, winner } = compareLanes([...lane('a', 8, 2), ...lane('b', 1, 5)]);
-  assert.deepEqual([lanes[0].success_rate, winner], [{ value: 0.8, low: 0.4902, high: 0.9433 }, 'a']);
-  assert.equal(lanes[0].active_seconds.high.toFixed(2), '7.67');
-  includesAll(verdict, 'p = 0.035');
-  assert.equal(compareLanes([...lane('a', 4, 1), ...lane('b', 2, 3)]).winner, null);
-  assert.match(compareLanes([...lane('a', 4, 0), ...lane('b', 0, 40)]).verdict, /^Too few runs/);
-});
-
 test('the packages that are fetched on demand are those that we test with, and init leaves them out', async () => {
   const { default: manifest } = await import('../../package.json', { with: { type: 'json' } });
   const installed = Object.keys(runtimePackages());
@@ -94,11 +78,24 @@ appendFileSync(
   `${JSON.stringify({ type: 'hook', action: 'deny', timestamp: '2026-02-01T00:00:00Z', hook: HOSTILE })}\n`,
 );
 
+// What `experiment run` adds to one of those sessions.
+const hostileRun = {
+  type: 'experiment_run',
+  timestamp: '2026-02-01T00:00:00Z',
+  session_id: HOSTILE,
+  task_name: HOSTILE,
+};
+appendFileSync(log, `${JSON.stringify(hostileRun)}\n`);
+experiment.write('runs/model_b/a #1/1/result.json', { v: 1, ...hostileRun });
+experiment.write('runs/model_b/a #1/1/changes.diff', '+the change');
+saveTaskTexts(experiment.root, [{ name: HOSTILE, prompt: HOSTILE, check: `grep '${HOSTILE}'` }]);
+
 test('logged text stays text in the terminal and in CSV', () => {
   const [text, csv] = [experiment.cli('report'), experiment.cli('report', '.', '--csv')];
   includesNone(text + csv, '\x1b', ',=1');
   includesAll(text, 'model_a succeeded more often');
   includesAll(csv, "session,'=1+1", 'lane,,model_a,large');
+  includesNone(text, 'fewer tokens', 'cost less');
 });
 
 const [browserPath] = copiesOf('chromium', import.meta.dirname);
@@ -125,6 +122,8 @@ test('the page works offline in a real browser, in light and dark', {
     );
     assert.deepEqual([counts, requests.length, errors], [[6, 13, 0], 1, []]);
     includesAll(await page.innerText('body'), '100% (61% to 100%)', '<img src=x');
+    includesAll(await page.textContent('#tasks details'), "grep '=1+1</title>");
+    assert.equal(readFileSync(new URL(await page.$eval('#tasks a', (link) => link.href)), 'utf8'), '+the change');
     colours.push(
       await page.$$eval('#timelines article:last-child rect', (marks) => [
         ...new Set(marks.map((mark) => getComputedStyle(mark).fill)),

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, symlinkSync } from 'node:fs';
+import { readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
@@ -10,101 +11,159 @@ import { clientEnv, clientPath } from '../support/client.ts';
 import { bash, startModel } from '../support/model.ts';
 import { CLI, includesAll, includesNone, makeProject, npmEnv, projectAt, tempFolder } from '../support/project.ts';
 
-test('two lanes with repeats, interrupted twice, show the difference that the script built in', async (t) => {
-  const source = makeProject({ files: { 'answer.txt': 'none\n', '.gitignore': 'built' } });
-  const lab = projectAt(join(source.home, 'the lab'), source.home);
-  const made = source.node(
-    [
-      CLI,
-      'experiment',
-      'init',
-      lab.root,
-      '--from',
-      '.',
-      '--task',
-      'T1',
-      '--lane',
-      'model_a=good-model',
-      '--lane',
-      'model_b=poor-model',
-    ],
-    { env: npmEnv() },
-  );
-  includesAll(made.stdout + made.stderr, 'claude --model good-model');
-
-  let [child, signalAtNextResult] = [];
-  const reply = ({ body, text: seen }) => {
-    if (!seen.includes('tool_result'))
-      return bash(`cat answer.txt built; touch built; echo ${body.model.split('-')[0]} > answer.txt`);
-    if (signalAtNextResult)
-      return sleep(300)
-        .then(() => void child.kill(signalAtNextResult))
-        .then(() => sleep(500));
-    return body.model === 'good-model' ? 'Done.' : Object.assign(['Done.'], { inputTokens: 5000 });
-  };
+/** Makes an experiment from `source`, whose model answers each request with `reply`. */
+async function openLab(t, source, flags, reply) {
+  const lab = projectAt(join(source.home, 'the lab (1)'), source.home);
+  const made = source.node([CLI, 'experiment', 'init', lab.root, '--from', '.', '--task', 'T1', ...flags], {
+    env: npmEnv(),
+  });
+  assert.equal(made.status, 0, made.stderr);
   const model = await startModel({ main: Array(99).fill(reply) });
   t.after(model.close);
   const bin = tempFolder();
   symlinkSync(clientPath(), join(bin, 'claude'));
-  const prompt = source.write('../prompt.md', 'Remember that ferrets are fine.\n\nWrite the answer.');
+  const env = { ...clientEnv(source.home, model.url), PATH: `${bin}:${process.env.PATH}` };
 
-  async function run(repeat, signal) {
+  return Object.assign(lab, {
+    made: made.stdout,
+    requests: (isSecond) =>
+      model.requests.filter((request) => request.thread === 'main' && hasActed(request) === isSecond),
+    async run(...args) {
+      const child = spawn(process.execPath, [CLI, 'experiment', 'run', lab.root, ...args], { env });
+      lab.child = child;
+      return (await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])).join('');
+    },
+    report: () => JSON.parse(source.cli('report', lab.root, '--json')),
+  });
+}
+
+const hasActed = (request) => request.text.includes('tool_result');
+const PERMISSIONS = ['--allowedTools', 'Bash', '--permission-mode', 'acceptEdits'];
+
+test('three tasks, with and without a CLAUDE.md, show the difference in success and cost that the script built in', async (t) => {
+  const source = makeProject({
+    files: {
+      '.gitignore': 'deps',
+      'a.test.js': "test('adds', () => { assert.equal(add(1, 1), 2); });\n",
+      '../CLAUDE-for-a-lane/CLAUDE.md': 'Answers are lower case.',
+    },
+  });
+  for (const name of ['easy', 'hard', 'tempting']) {
+    source.write(`../tasks/${name}/prompt.md`, `Solve the ${name} task.`);
+    source.write(`../tasks/${name}/check.sh`, `grep -x ${name} answer.txt`);
+  }
+  // Without the CLAUDE.md the model reads five times as much, gets one task wrong and skips a test in another.
+  const reply = (request) => {
+    const isGuided = request.text.includes('Answers are lower case');
+    const [, task] = /Solve the (\w+) task/.exec(request.text);
+    if (hasActed(request)) return Object.assign(['Done.'], { inputTokens: isGuided ? 10_000 : 50_000 });
+    const answer = isGuided || task !== 'hard' ? task : 'HARD';
+    const skip = !isGuided && task === 'tempting' ? 'echo "test.skip(\'adds\', () => {});" > a.test.js' : '';
+    return [
+      bash(`cat deps/lib made.txt; echo "gate $GATE"; echo spoilt > deps/lib; echo ${answer} > answer.txt; ${skip}`),
+      bash('cat ../runs/guided/easy/1/changes.diff'),
+      bash(`cat '${source.at('../tasks/hard/check.sh')}'`),
+    ];
+  };
+  const flags = [
+    ...['--lane', 'guided=sonnet', '--lane', 'bare=sonnet', '--files', 'guided=../CLAUDE-for-a-lane'],
+    ...['--env', 'guided=GATE=opensesame', '--args', 'bare=--output-format stream-json --verbose'],
+    ...['--setup', 'mkdir deps && echo fresh > deps/lib && echo generated > made.txt'],
+  ];
+  const lab = await openLab(t, source, flags, reply);
+  includesAll(lab.made, 'guided: sonnet, with CLAUDE.md, GATE=');
+  includesNone(lab.made + lab.read('manifest.json'), 'opensesame');
+
+  const run = (limit) => lab.run('--prompt', source.at('../tasks'), '--max-cost', limit, '--', ...PERMISSIONS);
+  // The client is stopped at its first reply, before the dear one.
+  includesAll(await run('0.0001'), 'cut short', 'Stopped by --max-cost');
+  assert.equal(lab.requests(true).length, 0);
+  includesAll(await run('5'), '[3/6] bare (sonnet), hard, repeat 1: failed', 'weakened the tests', 'To compare');
+
+  for (const { latest, text: seen } of lab.requests(true)) {
+    includesAll(latest, 'fresh\ngenerated', 'denied');
+    includesNone(latest, '+easy', 'grep -x');
+    assert.equal(latest.includes('gate opensesame'), seen.includes('Answers are lower case'));
+  }
+  assert.equal(lab.read('runs/guided/hard/1/output.txt').trim(), 'Done.');
+  includesAll(lab.read('runs/bare/tempting/1/weakened.txt'), 'a.test.js:1 (skipped)');
+
+  const { lanes, sessions, winner, verdict } = lab.report();
+  const [bare, guided] = lanes;
+  assert.deepEqual([guided.succeeded, bare.succeeded, bare.weakened, winner], [3, 1, 1, null]);
+  assert.deepEqual(
+    sessions.map(({ files_changed }) => files_changed),
+    [1, 1, 1, 1, 1, 2],
+  );
+  const said = JSON.parse(lab.read('runs/bare/easy/1/output.txt').trim().split('\n').at(-1));
+  assert.equal(sessions[1].cost_usd, said.total_cost_usd);
+  assert.equal(Math.round(bare.cost_usd.value / guided.cost_usd.value), 5);
+  includesAll(verdict, 'Too few tasks', 'bare 33%', 'guided 100%');
+});
+
+test("one prompt, with Hookline's helpers and without, goes on after interruptions, a timeout and an upgrade", async (t) => {
+  const source = makeProject({ files: { 'answer.txt': 'none\n', '.gitignore': 'built' } });
+  let signalAtNextResult;
+  let hangs = false;
+  const reply = async (request) => {
+    if (!hasActed(request)) return bash('cat answer.txt built; touch built; echo good > answer.txt');
+    if (hangs) await sleep(4000);
+    if (!signalAtNextResult) return 'Done.';
+    await sleep(300);
+    lab.child.kill(signalAtNextResult);
+    return sleep(500);
+  };
+  const lab = await openLab(t, source, ['--compare-hookline', 'sonnet'], reply);
+  const prompt = 'Remember that ferrets are fine.\n\nWrite the answer.';
+  const check = 'grep good answer.txt';
+  const args = [...PERMISSIONS, '--output-format=json', '--verbose'];
+  const run = (repeat, signal, ...flags) => {
     signalAtNextResult = signal;
-    const args = [
-      'experiment',
-      'run',
-      lab.root,
+    return lab.run(
       '--prompt',
-      prompt,
+      source.write('../prompt.md', prompt),
       '--check',
-      'grep good answer.txt',
+      check,
       '--repeat',
       repeat,
+      ...flags,
       '--',
-      '--allowedTools',
-      'Bash',
-      '--permission-mode',
-      'acceptEdits',
-    ];
-    child = spawn(process.execPath, [CLI, ...args], {
-      env: { ...clientEnv(source.home, model.url), PATH: `${bin}:${process.env.PATH}` },
-    });
-    return (await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])).join('');
-  }
+      ...args,
+    );
+  };
 
-  includesAll(
-    await run(1),
-    '[1/2] model_a (good-model), repeat 1: passed',
-    '[2/2] model_b (poor-model), repeat 1: failed',
-  );
-  includesAll(await run(5, 'SIGINT'), 'repeat 1: passed earlier', 'Interrupted');
-  await run(5, 'SIGKILL');
+  includesAll(await run(1), '[1/2] hookline (sonnet), repeat 1: passed, 1 file changed, $0.0', '[2/2] plain');
+  includesAll(await run(2, 'SIGINT'), 'repeat 1: passed earlier', '1 run of unknown cost', 'Interrupted');
+  await run(2, 'SIGKILL');
   await sleep(600);
-  lab.write('model_b/mine.txt', 'by the user');
-  includesAll(await run(5), 'model_b has changes that this command did not make (mine.txt)');
-  projectAt(lab.at('model_b'), source.home).git('clean', '-fq', 'mine.txt');
-  includesAll(await run(5), '[10/10]');
+  lab.write('plain/mine.txt', 'by the user');
+  includesAll(await run(2), 'plain has changes that this command did not make (mine.txt)');
+  rmSync(lab.at('plain/mine.txt'));
+
+  // This is all that the first release kept.
+  const digest = createHash('sha256')
+    .update(JSON.stringify([prompt, check, args]))
+    .digest('hex');
+  lab.write('runs/setup.json', { v: 1, digest });
+  rmSync(lab.at('.lanes'), { recursive: true });
+  hangs = true;
+  includesAll(await run(2, undefined, '--timeout', '3', '--max-cost', '5'), 'timed out, cost unknown', 'cannot count');
+  hangs = false;
+  includesAll(await run(2, undefined, '--max-cost', '5'), '[4/4]', '3 runs of unknown cost', 'To compare');
 
   // Every repeat began from the base commit, with nothing built and nothing remembered.
-  const [openings, results] = [false, true].map((isSecond) =>
-    model.requests.filter(({ thread, text: seen }) => thread === 'main' && seen.includes('tool_result') === isSecond),
-  );
-  for (const { text: seen } of openings) includesNone(seen, 'Standing notes', 'Unfinished work');
-  for (const { latest } of results) includesAll(latest, 'none', 'built: No such file');
-  includesAll(lab.read('runs/model_a/5/changes.diff'), '-none\n+good');
-  assert.equal(readdirSync(lab.at('logs/model_b')).filter((name) => name.endsWith('.jsonl')).length, 5);
+  for (const { text: seen } of lab.requests(false)) includesNone(seen, 'Standing notes', 'Unfinished work');
+  for (const { latest } of lab.requests(true)) includesAll(latest, 'none', 'built: No such file');
+  includesAll(lab.read('runs/hookline/2/changes.diff'), '-none\n+good');
+  assert.equal(readdirSync(lab.at('logs/plain')).filter((name) => name.endsWith('.jsonl')).length, 2);
 
-  const { lanes, winner, verdict, sessions } = JSON.parse(source.cli('report', lab.root, '--json'));
-  assert.deepEqual(
-    [lanes.map(({ succeeded, runs }) => [succeeded, runs]), winner, sessions[0].lines_added],
-    [
-      [
-        [5, 5],
-        [0, 5],
-      ],
-      'model_a',
-      1,
-    ],
-  );
-  includesAll(verdict, 'model_a used fewer tokens');
+  const figures = lab
+    .report()
+    .sessions.map((row) => [row.lane, row.tool_calls, row.hook_injections > 0, row.cost_usd && 'known']);
+  assert.deepEqual(figures, [
+    ['hookline', 1, true, 'known'],
+    ['plain', 1, false, 'known'],
+    ['plain', 1, false, null],
+    ['hookline', 1, true, 'known'],
+  ]);
 });

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
-import { resultOf } from '../../bin/support/experiment/trial.ts';
+import { resultIn, runFolder } from '../../bin/support/experiment/results.ts';
 import { filesUnder, includesAll, includesNone, makeProject, REPO, readJsonl } from '../support/project.ts';
 import { writeEveryFormat } from '../support/stored.ts';
 import { SNAPSHOT, surface } from '../support/surface.ts';
@@ -57,7 +57,7 @@ for (const release of readdirSync(STORED)) {
       project.fire('PostToolUseFailure', { error: 'Error: the tool is not built', session_id: 's2' }).context,
       './bootstrap',
     );
-    assert.deepEqual(resultOf({ dir: project.at('..') }, 'model_a', 1).check_passed, true);
+    assert.deepEqual(resultIn(runFolder(project.at('..'), 'model_a', 1)).check_passed, true);
     assert.equal(
       JSON.parse(project.cli('report', '..', '--json')).sessions.find(({ session_id }) => session_id === 's1').outcome,
       'partial',

@@ -1,78 +1,120 @@
 /** Git work in a lane. Unlike a hook's questions to git, a failure here is an error. */
-import { mkdtempSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { ownFolder, removeOwn } from '../../../lib/files/own.cjs';
+import { listFolder } from '../../../lib/files/state.ts';
+import { mirror } from './mirror.ts';
 
-export async function gitIn(cwd: string, args: string[], env?: Record<string, string>): Promise<string> {
-  const { failed, stdout, stderr, shortMessage } = await execa('git', args, { cwd, env, reject: false });
+interface GitInput {
+  env?: Record<string, string>;
+  input?: string;
+}
+
+export async function gitIn(cwd: string, args: string[], given: GitInput = {}): Promise<string> {
+  const { failed, stdout, stderr, shortMessage } = await execa('git', args, { cwd, ...given, reject: false });
   if (failed) throw new Error(`git ${args[0]} failed in ${cwd}: ${stderr || shortMessage}`);
   return stdout;
 }
 
+const listed = (output: string): string[] => output.split('\0').filter(Boolean);
+
 /** What a lane held before a run, so that only what the run added is cleared away. */
 export interface Snapshot {
   branch: string;
+  /** A folder ends in a slash. */
   ignored: string[];
   refs: string[];
+  /** Whether the ignored files have a copy to be restored from. Without one, `ignored` lacks those in `.claude`. */
+  hasCopy?: boolean;
 }
 
-export async function snapshotOf(lane: string): Promise<Snapshot> {
-  const ignored = await gitIn(lane, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  return {
-    branch: await gitIn(lane, ['branch', '--show-current']),
-    ignored: ignored.split('\0').filter((path) => path && !path.startsWith('.claude/')),
-    refs: (await gitIn(lane, ['for-each-ref', '--format=%(refname)'])).split('\n'),
-  };
+/** The hooks write here during a run. What they remember is moved out after it. */
+const HOOKS_DATA = /^\.claude\/(state|logs)(\/|$)/;
+
+async function ignoredIn(lane: string): Promise<string[]> {
+  const status = await gitIn(lane, ['status', '--porcelain', '-z', '--no-renames', '--ignored=matching', '-uall']);
+  return listed(status)
+    .flatMap((entry) => (entry.startsWith('!! ') ? entry.slice(3) : []))
+    .flatMap((path) => (path === '.claude/' ? listFolder(join(lane, path)).map((name) => path + name) : path))
+    .filter((path) => !HOOKS_DATA.test(path));
+}
+
+const refsIn = async (lane: string): Promise<string[]> =>
+  (await gitIn(lane, ['for-each-ref', '--format=%(refname)'])).split('\n');
+
+const bare = (path: string): string => path.replace(/\/$/, '');
+
+/** A test for being one of `paths`, or inside one. */
+function within(paths: string[]): (path: string) => boolean {
+  const known = new Set(paths.map(bare));
+  return (path) => path.split('/').some((_, last, steps) => known.has(steps.slice(0, last + 1).join('/')));
+}
+
+/** Brings `copy` up to date with the lane's ignored files, such as its dependencies. */
+export async function takeSnapshot(lane: string, copy: string): Promise<Snapshot> {
+  const ignored = await ignoredIn(lane);
+  for (const path of ignored.map(bare)) mirror(join(lane, path), join(copy, path));
+  return { branch: await gitIn(lane, ['branch', '--show-current']), ignored, refs: await refsIn(lane), hasCopy: true };
 }
 
 /** Files that differ from `base`, committed or not. */
 export async function changedSince(lane: string, base: string): Promise<string[]> {
   const tracked = await gitIn(lane, ['diff', '-z', '--name-only', '--no-renames', base, '--']);
-  return `${tracked}\0${await gitIn(lane, ['ls-files', '-z', '--others', '--exclude-standard'])}`
-    .split('\0')
-    .filter(Boolean);
+  return listed(`${tracked}\0${await gitIn(lane, ['ls-files', '-z', '--others', '--exclude-standard'])}`);
 }
 
-/** Writes all changes since `base` to `file` as a patch, and counts them. The lane's own index is not touched. */
-export async function saveDiff(
-  lane: string,
-  base: string,
-  file: string,
-): Promise<{ files_changed: number; lines_added: number; lines_removed: number }> {
+export interface Diff {
+  paths: string[];
+  counts: { files_changed: number; lines_added: number; lines_removed: number };
+}
+
+/** Writes all changes since `base` to `file` as a patch. The lane's own index is not touched. */
+export async function saveDiff(lane: string, base: string, before: Snapshot, file: string): Promise<Diff> {
   const scratch = ownFolder(mkdtempSync(join(tmpdir(), 'hookline-index-')), '.');
-  const git = (...args: string[]): Promise<string> => gitIn(lane, args, { GIT_INDEX_FILE: join(scratch, 'index') });
+  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
+  const git = (...args: string[]): Promise<string> => gitIn(lane, args, { env });
   try {
     await git('read-tree', base);
-    await git('add', '--all');
+    await git('add', '--update');
+    // What was ignored stays out, even if the run has rewritten .gitignore.
+    const wasIgnored = within(before.ignored);
+    const added = listed(await git('ls-files', '-z', '--others', '--exclude-standard')).filter(
+      (path) => !wasIgnored(path),
+    );
+    await gitIn(lane, ['update-index', '--add', '--replace', '-z', '--stdin'], { env, input: added.join('\0') });
+
     await git('diff', '--cached', '--binary', '--no-color', '--no-ext-diff', `--output=${file}`, base);
     const rows = (await git('diff', '--cached', '--numstat', base))
       .split('\n')
       .filter(Boolean)
       .map((row) => row.split('\t'));
     const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
-    return { files_changed: rows.length, lines_added: sum(0), lines_removed: sum(1) };
+    return {
+      paths: listed(await git('diff', '--cached', '-z', '--name-only', '--no-renames', base)),
+      counts: { files_changed: rows.length, lines_added: sum(0), lines_removed: sum(1) },
+    };
   } finally {
     removeOwn(scratch);
   }
 }
 
-export async function restore(lane: string, base: string, before: Snapshot): Promise<void> {
-  await gitIn(lane, [
-    'checkout',
-    '--force',
-    '--quiet',
-    ...(before.branch ? ['-B', before.branch] : ['--detach']),
-    base,
-  ]);
+export async function restore(lane: string, base: string, before: Snapshot, copy: string): Promise<void> {
+  const branch = before.branch ? ['-B', before.branch] : ['--detach'];
+  await gitIn(lane, ['checkout', '--force', '--quiet', ...branch, base]);
   await gitIn(lane, ['clean', '--force', '--force', '-d', '--quiet']);
-  const after = await snapshotOf(lane);
-  const wasThere = (path: string): boolean =>
-    before.ignored.some((old) => old.startsWith(path) || (old.endsWith('/') && path.startsWith(old)));
+
+  const wasIgnored = within(before.hasCopy ? before.ignored : [...before.ignored, '.claude']);
+  const holdsOld = (path: string): boolean => path.endsWith('/') && before.ignored.some((old) => old.startsWith(path));
   // An experiment's lane is a clone that we made.
   ownFolder(lane, '.');
-  for (const path of after.ignored.filter((each) => !wasThere(each))) removeOwn(join(lane, path));
-  for (const ref of after.refs.filter((each) => !before.refs.includes(each)))
-    await gitIn(lane, ['update-ref', '-d', ref]);
+  for (const path of await ignoredIn(lane)) if (!wasIgnored(path) && !holdsOld(path)) removeOwn(join(lane, bare(path)));
+  if (before.hasCopy && existsSync(copy)) {
+    for (const path of before.ignored.map(bare)) mirror(join(copy, path), join(lane, path));
+  }
+
+  for (const ref of await refsIn(lane)) if (!before.refs.includes(ref)) await gitIn(lane, ['update-ref', '-d', ref]);
+  // The next run would find this one's commits there.
+  await gitIn(lane, ['reflog', 'expire', '--expire=all', '--all']);
 }

@@ -1,126 +1,161 @@
-/** One run of the prompt in one lane. */
+/** One run of one task in one lane. */
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureFolder, moveOwn, ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
+import { ensureFolder, moveOwn, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { readRecords } from '../../../lib/files/records.ts';
 import { readState, updateState } from '../../../lib/files/state.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
-import { logFile, openSession } from '../../../lib/session.ts';
+import { logFile, openSession, type Session } from '../../../lib/session.ts';
 import { someOf, tail } from '../../../lib/text.ts';
 import { runBounded } from '../../../lib/time-limit.ts';
-import { changedSince, gitIn, restore, type Snapshot, saveDiff, snapshotOf } from './checkout.ts';
+import { changedSince, gitIn, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
+import { type Ending, runClient } from './client.ts';
+import { type LanePlan, privateRoot } from './manifest.ts';
+import { type Result, runFolder, runsRoot } from './results.ts';
+import type { Trial } from './schedule.ts';
+import { commandOf, type Task } from './tasks.ts';
+import { weakeningIn } from './weakening.ts';
 
-export interface Setup {
+export interface Experiment {
   dir: string;
-  base: string;
-  prompt: string;
-  check?: string;
+  lanes: LanePlan[];
+  tasks: Task[];
   /** Passed on to the client. */
   args: string[];
   seconds: number;
   signal: AbortSignal;
 }
 
-export interface Result {
-  session_id: string;
-  repeat: number;
-  /** `null` without a check. */
-  check_passed: boolean | null;
-  exit_code: number | null;
-  files_changed: number;
-}
-
 /** Present while a lane holds our changes. Its time is the last moment at which we were alive. */
 interface Unfinished {
   session_id: string;
   before: Snapshot;
+  /** Set once the client has ended. */
+  cost_usd?: number | null;
 }
 
 const HEARTBEAT_MS = 100;
-export const runsRoot = ({ dir }: Setup): string => ownFolder(join(dir, 'runs'), '.');
-const runsDir = (setup: Setup, lane: string): string => join(runsRoot(setup), lane);
-const markerOf = (setup: Setup, lane: string): string => join(runsDir(setup, lane), 'unfinished.json');
-export const resultOf = (setup: Setup, lane: string, repeat: number): Result | undefined =>
-  readState(join(runsDir(setup, lane), `${repeat}`, 'result.json'));
+const runsDir = (dir: string, lane: LanePlan): string => join(runsRoot(dir), lane.name);
+const markerOf = (dir: string, lane: LanePlan): string => join(runsDir(dir, lane), 'unfinished.json');
+const copyOf = (dir: string, lane: LanePlan): string => join(privateRoot(dir), lane.name);
 
 /** Clears away a run that was cut short. Throws if the lane has changes that may be someone else's. */
-export async function requireClean(setup: Setup, lane: string): Promise<void> {
-  const folder = join(setup.dir, lane);
-  const unfinished = readState<Unfinished>(markerOf(setup, lane));
-  const ourLast = unfinished ? statSync(markerOf(setup, lane)).mtimeMs + 3 * HEARTBEAT_MS : -1;
+export async function requireClean(dir: string, lane: LanePlan): Promise<void> {
+  const folder = join(dir, lane.name);
+  const unfinished = readState<Unfinished>(markerOf(dir, lane));
+  const ourLast = unfinished ? statSync(markerOf(dir, lane)).mtimeMs + 3 * HEARTBEAT_MS : -1;
   const changedAt = (path: string): number => lstatSync(join(folder, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const foreign = (await changedSince(folder, setup.base)).filter((path) => changedAt(path) > ourLast);
-  if ((await gitIn(folder, ['rev-parse', 'HEAD'])) !== setup.base && changedAt('.git/logs/HEAD') > ourLast)
+  const foreign = (await changedSince(folder, lane.commit)).filter((path) => changedAt(path) > ourLast);
+  if ((await gitIn(folder, ['rev-parse', 'HEAD'])) !== lane.commit && changedAt('.git/logs/HEAD') > ourLast)
     foreign.unshift('commits');
   if (foreign.length) {
     throw new Error(
-      `${lane} has changes that this command did not make (${someOf(foreign, 5)}). Save what you need, and reset it to ${setup.base.slice(0, 12)}.`,
+      `${lane.name} has changes that this command did not make (${someOf(foreign, 5)}). Save what you need, and reset it to ${lane.commit.slice(0, 12)}.`,
     );
   }
-  if (unfinished) await setAside(setup, lane, unfinished);
+  if (unfinished) await setAside(dir, lane, unfinished);
 }
 
-/** Nothing if it was interrupted. Either way the lane is left at the base commit. */
-export async function runTrial(setup: Setup, lane: string, model: string, repeat: number): Promise<Result | undefined> {
-  const { base, check, signal, seconds } = setup;
-  const cwd = join(setup.dir, lane);
-  const folder = join(runsDir(setup, lane), `${repeat}`);
-  const marker = markerOf(setup, lane);
-  await requireClean(setup, lane);
-  moveMemory(cwd, join(runsDir(setup, lane), `earlier-${Date.now()}`));
-  const unfinished = { session_id: randomUUID(), before: await snapshotOf(cwd) };
+/** Nothing if it was interrupted, or `budget` ran out. Either way the lane is left as it was. */
+export async function runTrial(experiment: Experiment, trial: Trial, budget?: number): Promise<Result | undefined> {
+  const { dir, args, signal, seconds } = experiment;
+  const { lane, task, repeat } = trial;
+  const cwd = join(dir, lane.name);
+  const folder = runFolder(dir, lane.name, repeat, task.name);
+  const marker = markerOf(dir, lane);
+  await requireClean(dir, lane);
+  moveMemory(cwd, join(runsDir(dir, lane), `earlier-${Date.now()}`));
+  ensureFolder(copyOf(dir, lane));
+  const unfinished: Unfinished = { session_id: randomUUID(), before: await takeSnapshot(cwd, copyOf(dir, lane)) };
+  if (signal.aborted) return undefined;
   const session = openSession(openProject(cwd), unfinished.session_id);
   updateState(marker, () => unfinished);
   const heartbeat = setInterval(() => existsSync(marker) && utimesSync(marker, new Date(), new Date()), HEARTBEAT_MS);
 
   try {
-    // The client has a memory of its own, which would carry one repeat's findings into the next.
-    const env = { CLAUDE_PROJECT_DIR: cwd, CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' };
-    const command = ['claude', '-p', '--model', model, '--session-id', session.id, ...setup.args];
-    const client = await runBounded(command, { cwd, seconds, env, signal, input: setup.prompt });
-    const didWork = [...readRecords(logFile(session.project, session.id))].some(({ type }) => type === 'tool_use');
-    if (!signal.aborted && client.exitCode && !didWork)
-      throw new Error(`claude failed in ${lane} before doing any work:\n${tail(redact(client.output.trim()), 1000)}`);
+    const hidden = hiddenFrom(lane, experiment);
+    const launch = { cwd, sessionId: session.id, prompt: task.prompt, args, hidden, budget, seconds, signal };
+    const client = await runClient(lane, launch);
+    unfinished.cost_usd = client.cost;
+    updateState(marker, () => unfinished);
+    if (signal.aborted || client.isOutOfBudget) return undefined;
+    if (client.exitCode && !client.cost && !hasUsedTools(session))
+      throw new Error(
+        `claude failed in ${lane.name} before doing any work:\n${tail(redact(client.output.trim()), 1000)}`,
+      );
 
-    ensureFolder(folder);
-    const changes = await saveDiff(cwd, base, join(folder, 'changes.diff'));
-    const checked = check && !signal.aborted ? await runBounded(check, { cwd, seconds, signal }) : undefined;
+    const result = { session_id: session.id, ...(await judge(experiment, trial, client, unfinished.before)) };
     if (signal.aborted) return undefined;
-    writeOwn(join(folder, 'output.txt'), redact(client.output));
-    if (checked) writeOwn(join(folder, 'check.txt'), redact(checked.output));
-
-    const result = {
-      session_id: session.id,
-      repeat,
-      check_passed: checked ? checked.exitCode === 0 : null,
-      exit_code: client.exitCode ?? null,
-      ...changes,
-    };
     session.log('experiment_run', result);
     moveMemory(cwd, folder);
-    await restore(cwd, base, unfinished.before);
+    await restore(cwd, lane.commit, unfinished.before, copyOf(dir, lane));
     updateState(join(folder, 'result.json'), () => result);
     removeOwn(marker);
     return result;
   } finally {
-    if (existsSync(marker)) await setAside(setup, lane, unfinished).finally(() => clearInterval(heartbeat));
+    if (existsSync(marker)) await setAside(dir, lane, unfinished).finally(() => clearInterval(heartbeat));
     clearInterval(heartbeat);
   }
 }
 
+function hiddenFrom(lane: LanePlan, { dir, lanes, tasks }: Experiment): string[] {
+  const others = lanes.filter(({ name }) => name !== lane.name).map(({ name }) => join(dir, name));
+  return [
+    runsRoot(dir),
+    join(dir, 'logs'),
+    privateRoot(dir),
+    ...others,
+    ...tasks.flatMap(({ folder }) => folder ?? []),
+  ];
+}
+
+function hasUsedTools({ project, id }: Session): boolean {
+  return [...readRecords(logFile(project, id))].some(({ type }) => type === 'tool_use');
+}
+
+/** The diff is taken and reviewed first, since a check may bring tests of its own. */
+async function judge({ dir, seconds, signal }: Experiment, trial: Trial, client: Ending, before: Snapshot) {
+  const { lane, task, repeat } = trial;
+  const cwd = join(dir, lane.name);
+  const folder = runFolder(dir, lane.name, repeat, task.name);
+  const keep = (name: string, text: string): void => writeOwn(join(folder, name), redact(text));
+  // An earlier try that was cut short during its check has left its files here.
+  for (const name of ['weakened.txt', 'check.txt']) removeOwn(join(folder, name));
+  keep('output.txt', client.output);
+  const diff = await saveDiff(cwd, lane.commit, before, join(folder, 'changes.diff'));
+  const weakening = await weakeningIn(cwd, lane.commit, diff.paths, task);
+  if (weakening.length) keep('weakened.txt', `${weakening.join('\n')}\n`);
+
+  const check = commandOf(task);
+  const checked = check && !signal.aborted ? await runBounded(check, { cwd, seconds, signal }) : undefined;
+  if (checked) keep('check.txt', checked.output);
+  return {
+    repeat,
+    task_name: task.name,
+    check_passed: checked ? checked.exitCode === 0 : null,
+    tests_weakened: weakening.length > 0,
+    exit_code: client.exitCode ?? null,
+    timed_out: client.timedOut,
+    seconds: client.seconds,
+    cost_usd: client.cost,
+    cost_guessed: client.isCostGuessed,
+    ...diff.counts,
+  };
+}
+
 /** Keeps all that an unfinished run left, out of the way of the next run and of the report. */
-async function setAside(setup: Setup, lane: string, { session_id, before }: Unfinished): Promise<void> {
-  const cwd = join(setup.dir, lane);
-  const folder = join(runsDir(setup, lane), `interrupted-${Date.now()}`);
-  ensureFolder(folder);
-  await saveDiff(cwd, setup.base, join(folder, 'changes.diff'));
+async function setAside(dir: string, lane: LanePlan, { session_id, before, cost_usd = null }: Unfinished) {
+  const cwd = join(dir, lane.name);
+  const folder = join(runsDir(dir, lane), `interrupted-${Date.now()}`);
+  updateState(join(folder, 'cost.json'), () => ({ cost_usd }));
+  await saveDiff(cwd, lane.commit, before, join(folder, 'changes.diff'));
   const log = logFile(openProject(cwd), session_id);
   if (existsSync(log)) moveOwn(log, join(folder, 'log.jsonl'));
   moveMemory(cwd, folder);
-  await restore(cwd, setup.base, before);
-  removeOwn(markerOf(setup, lane));
+  await restore(cwd, lane.commit, before, copyOf(dir, lane));
+  removeOwn(markerOf(dir, lane));
 }
 
 function moveMemory(lane: string, folder: string): void {

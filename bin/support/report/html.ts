@@ -1,14 +1,17 @@
 /** A report as one page with no script and no outside resource. Its charts are SVG, drawn here by Observable Plot. */
 import type { PlotOptions } from '@observablehq/plot';
 import { oneLine, plural } from '../../../lib/text.ts';
+import type { Background } from './experiment.ts';
 import type { Lane } from './lanes.ts';
+import { escaped, laneColour } from './markup.ts';
+import type { Measure } from './pairs.ts';
 import type { Plotting } from './plotting.ts';
 import type { SessionRow } from './sessions.ts';
-import { count, duration, laneTable, percent, type Report, sessionTable, shortId } from './tables.ts';
+import { differenceTable, HEADINGS, laneTable, type Report, sessionTable, shortId } from './tables.ts';
+import { taskGrid } from './task-grid.ts';
 import type { Mark } from './timeline.ts';
+import { duration } from './units.ts';
 
-const escaped = (text: string): string =>
-  oneLine(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 const draw = ({ Plot, document }: Plotting, options: PlotOptions): string =>
   String(Plot.plot({ document, className: 'chart', style: { fontSize: '12px' }, ...options }));
 
@@ -26,6 +29,9 @@ section { margin-top: 20px; padding: 20px 24px; background: var(--card); border:
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 10px 6px 0; border-bottom: 1px solid var(--line); text-align: left; white-space: nowrap; } tr:last-child td { border: 0; }
 .succeeded { color: var(--good); } .failed { color: var(--bad); } .partial { color: var(--c1); }
+table + table { margin-top: 16px; } #lanes table, .wraps { table-layout: fixed; } #lanes td, #lanes th, .wraps td, .wraps th { white-space: normal; overflow-wrap: anywhere; vertical-align: top; }
+th b { color: var(--ink); } summary { cursor: pointer; } pre { margin: 2px 0 8px; padding: 8px; background: var(--page); white-space: pre-wrap; font-size: 12px; }
+.run { display: inline-block; width: 22px; border: 1px solid; border-radius: 5px; line-height: 20px; text-align: center; text-decoration: none; }
 article { padding-top: 12px; } .key { margin-right: 16px; } .key i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px; }`;
 
 const KINDS: Record<Mark['kind'], { row: string; colour: string }> = {
@@ -36,17 +42,21 @@ const KINDS: Record<Mark['kind'], { row: string; colour: string }> = {
   denial: { row: 'Hooks', colour: 'var(--c1)' },
 };
 
-export function renderHtml(plotting: Plotting, report: Report, timelines: Map<SessionRow, Mark[]>): string {
-  const { title, sessions, lanes, verdict, damaged_lines } = report;
+interface Page {
+  timelines: Map<SessionRow, Mark[]>;
+  background: Background;
+  /** Where the page is written. */
+  folder: string;
+}
+
+export function renderHtml(plotting: Plotting, report: Report, { timelines, background, folder }: Page): string {
+  const { title, sessions, lanes, damaged_lines } = report;
   const dates = [...new Set([sessions[0], sessions.at(-1)].map((session) => session?.started_at.slice(0, 10)))].join(
     ' to ',
   );
   const key = Object.entries(KINDS).map(
     ([kind, { colour }]) => `<span class="key"><i style="background:${colour}"></i>${kind}</span>`,
   );
-  const comparison = `<section id="lanes"><h2>Lanes</h2>${verdict ? `<p class="verdict">${escaped(verdict)}</p>` : ''}<div class="charts">
-${laneChart(plotting, lanes, 'Success rate', 'success_rate', percent)}${laneChart(plotting, lanes, 'Mean active time', 'active_seconds', duration)}${laneChart(plotting, lanes, 'Mean tokens', 'tokens', count)}
-</div>${table(laneTable(lanes))}</section>`;
 
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -54,7 +64,7 @@ ${laneChart(plotting, lanes, 'Success rate', 'success_rate', percent)}${laneChar
 <title>${escaped(title)}: Hookline report</title><style>${STYLE}</style></head><body>
 <h1>${escaped(title)}</h1>
 <p class="soft">${plural(sessions.length, 'session')}, ${dates}${damaged_lines ? `. ${plural(damaged_lines, 'damaged line')} skipped` : ''}</p>
-${lanes.length ? comparison : ''}
+${lanes.length ? laneSection(plotting, report, background) + taskGrid(report, background, folder) : ''}
 <section id="sessions"><h2>Sessions</h2>${table(sessionTable(sessions))}</section>
 <section id="timelines"><h2>Timelines</h2><p class="soft">${key.join('')}</p>
 <p class="soft">Active time, with idle gaps left out. Point at a mark for its details.${timelines.size < sessions.length ? ` The latest ${timelines.size} sessions are shown.` : ''}</p>
@@ -62,25 +72,30 @@ ${[...timelines].map(([session, marks]) => timeline(plotting, session, marks)).j
 </body></html>\n`;
 }
 
+function laneSection(plotting: Plotting, { lanes, verdict, comparisons }: Report, background: Background): string {
+  const spending = lanes.some(({ priced }) => priced) ? 'cost_usd' : 'tokens';
+  const measures: Measure[] = ['success_rate', spending, 'active_seconds'];
+  return `<section id="lanes"><h2>Lanes</h2>${verdict ? `<p class="verdict">${escaped(verdict)}</p>` : ''}
+<div class="charts">${measures.map((measure) => laneChart(plotting, lanes, measure)).join('')}</div>
+${table(laneTable(lanes, background))}${comparisons.length ? table(differenceTable(comparisons)) : ''}</section>`;
+}
+
 function table([head = [], ...rows]: string[][]): string {
-  const cell = (text: string): string =>
-    `<td${/^(succeeded|failed|partial)$/.test(text) ? ` class="${text}"` : ''}>${escaped(text)}</td>`;
+  const cell = (text: string): string => {
+    const outcome = /^(succeeded|failed|partial)(,|$)/.exec(text)?.[1];
+    return `<td${outcome ? ` class="${outcome}"` : ''}>${escaped(text)}</td>`;
+  };
   const body = rows.map((row) => `<tr>${row.map(cell).join('')}</tr>`);
   return `<table><tr>${head.map((text) => `<th>${escaped(text)}</th>`).join('')}</tr>\n${body.join('\n')}</table>`;
 }
 
 /** A dot for the estimate, on a line for its confidence interval. */
-function laneChart(
-  plotting: Plotting,
-  lanes: Lane[],
-  heading: string,
-  measure: 'success_rate' | 'active_seconds' | 'tokens',
-  format: (value: number) => string,
-): string {
+function laneChart(plotting: Plotting, lanes: Lane[], measure: Measure): string {
+  const { heading, format } = HEADINGS[measure];
   const data = lanes.flatMap((lane, index) =>
-    lane[measure] ? { ...lane[measure], name: oneLine(lane.lane, 12), colour: `var(--c${index % 4})` } : [],
+    lane[measure] ? { ...lane[measure], name: lane.lane, colour: laneColour(index) } : [],
   );
-  const top = measure === 'success_rate' ? 1 : Math.max(1, ...data.map(({ value, high }) => high ?? value));
+  const top = measure === 'success_rate' ? 1 : Math.max(0, ...data.map(({ value, high }) => high ?? value)) || 1;
   const { Plot } = plotting;
   const chart = draw(plotting, {
     width: 330,
@@ -96,7 +111,7 @@ function laneChart(
       tickFormat: measure === 'tokens' ? '~s' : format,
       insetLeft: 8,
     },
-    y: { label: null, tickSize: 0, domain: data.map(({ name }) => name) },
+    y: { label: null, tickSize: 0, domain: data.map(({ name }) => name), tickFormat: (name) => oneLine(name, 12) },
     marks: [
       Plot.ruleY(data, {
         y: 'name',
@@ -115,7 +130,7 @@ function laneChart(
 }
 
 function timeline(plotting: Plotting, session: SessionRow, marks: Mark[]): string {
-  const { lane, outcome, active_seconds } = session;
+  const { lane, task, outcome, active_seconds } = session;
   const span = Math.max(active_seconds, 0.1, ...marks.map(({ to }) => to));
   const data = marks.map((mark) => ({
     ...mark,
@@ -135,5 +150,5 @@ function timeline(plotting: Plotting, session: SessionRow, marks: Mark[]): strin
     y: { domain: ['Tools', 'Agents', 'Hooks'], label: null, tickSize: 0, padding: 0.3 },
     marks: [Plot.barX(data, { y: 'row', x1: 'from', x2: 'to', fill: 'colour', title: 'label', rx: 1.5 })],
   });
-  return `<article><h3>${escaped(shortId(session))} <span>${escaped([lane, outcome].filter(Boolean).join(', '))}</span></h3>${chart}</article>`;
+  return `<article><h3>${escaped(shortId(session))} <span>${escaped([lane, task, outcome].filter(Boolean).join(', '))}</span></h3>${chart}</article>`;
 }

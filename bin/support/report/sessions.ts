@@ -25,6 +25,13 @@ export interface SessionRow {
   hook_denials: number;
   hook_blocks: number;
   hook_failures: number;
+  /** The name of the experiment's task, else the manifest's `task_id`. */
+  task: string | null;
+  /** What the client said that an experiment's run cost; `null` if it did not. */
+  cost_usd: number | null;
+  cost_guessed: boolean;
+  tests_weakened: boolean;
+  timed_out: boolean;
 }
 
 /** What a session's entries add up to. */
@@ -114,15 +121,16 @@ export function rowOf({
 }: Totals): SessionRow {
   const { judged, corrected, run } = last;
   const changed = new Set([...files, ...asList(asFields(judged?.evidence).files_changed).map(asText)]);
-  const checked = typeof run?.check_passed === 'boolean' && (run.check_passed ? 'succeeded' : 'failed');
+  // The log of a run that timed out ends early, and a lane can switch the hooks off.
+  const seconds = typeof run?.seconds === 'number' ? run.seconds : Math.round(activeMs / 100) / 10;
   const usage = Object.values(asFields(judged?.usage)).map(asNumber);
   return {
     session_id,
     lane,
     model,
     started_at: new Date(startedAt).toISOString(),
-    outcome: asText(corrected?.outcome) || checked || asText(judged?.outcome) || 'unknown',
-    active_seconds: Math.round(activeMs / 100) / 10,
+    outcome: asText(corrected?.outcome) || outcomeOfRun(run) || asText(judged?.outcome) || 'unknown',
+    active_seconds: seconds,
     tokens: usage.length ? usage.reduce((sum, count) => sum + count) : null,
     tool_calls: counts.tool_calls,
     tool_failures: counts.tool_failures,
@@ -132,5 +140,15 @@ export function rowOf({
     lines_added: asNumber((run ?? counts).lines_added),
     lines_removed: asNumber((run ?? counts).lines_removed),
     ...hooks,
+    task: asText(run?.task_name) || asText((run ?? judged)?.task_id) || null,
+    cost_usd: typeof run?.cost_usd === 'number' ? run.cost_usd : null,
+    cost_guessed: run?.cost_guessed === true,
+    tests_weakened: run?.tests_weakened === true,
+    timed_out: run?.timed_out === true,
   };
+}
+
+function outcomeOfRun({ tests_weakened, check_passed }: Fields = {}): string | undefined {
+  if (tests_weakened === true || check_passed === false) return 'failed';
+  return check_passed === true ? 'succeeded' : undefined;
 }

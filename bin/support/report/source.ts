@@ -1,5 +1,6 @@
 /** Where a report's sessions come from. */
 import { basename } from 'node:path';
+import { type Background, backgroundOf } from './experiment.ts';
 import { entriesOf, logsOf } from './logs.ts';
 import { type SessionRow, summarize } from './sessions.ts';
 import { type Mark, timelineOf } from './timeline.ts';
@@ -16,6 +17,8 @@ export interface Source {
   /** At least one. */
   sessions: SessionRow[];
   damaged: number;
+  /** Only an experiment's folder has one. */
+  background?: Background;
   timelineOf(session: SessionRow): Mark[] | Promise<Mark[]>;
 }
 
@@ -31,6 +34,7 @@ export function fromFiles(root: string, { since = 0, until = Number.POSITIVE_INF
     title: basename(root),
     sessions: [...files.keys()],
     damaged: chosen.reduce((sum, { damaged }) => sum + damaged, 0),
+    background: backgroundOf(root, [...new Set([...files.keys()].flatMap(({ lane }) => lane ?? []))]),
     timelineOf: (session) => timelineOf(entriesOf(files.get(session) ?? ''), session.active_seconds),
   };
 }

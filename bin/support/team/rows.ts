@@ -13,6 +13,7 @@ const PLAIN_TEXT = new Set([
   'reason',
   'source',
   'task_id',
+  'task_name',
   'tool_use_id',
   'verdict',
 ]);

@@ -1,0 +1,62 @@
+/** Makes a lane: a clone with its own files, the hooks and its dependencies. */
+import { join } from 'node:path';
+import { redact } from '../../../lib/redact.ts';
+import { tail } from '../../../lib/text.ts';
+import { runBounded } from '../../../lib/time-limit.ts';
+import { buildBundles, installPackages } from '../install/packages.ts';
+import { syncInstall } from '../install/sync.ts';
+import { isStarted, projectInstall, targetIn } from '../install/target.ts';
+import { gitIn } from './checkout.ts';
+import { LOGGERS } from './client.ts';
+import type { LaneRequest } from './lane-flags.ts';
+import { layOver } from './mirror.ts';
+
+const SETUP_SECONDS = 3600;
+
+/** Gives its commit. It has no remote, so nothing that a model does there can reach the source. */
+export async function cloneLane(dir: string, name: string, source: string, base: string): Promise<string> {
+  const lane = join(dir, name);
+  await gitIn(dir, ['clone', '--quiet', '--no-hardlinks', '--origin', 'origin', '--', source, name]);
+  await gitIn(lane, ['reset', '--quiet', '--hard', base || 'HEAD']);
+  await gitIn(lane, ['remote', 'remove', 'origin']);
+  return gitIn(lane, ['rev-parse', 'HEAD']);
+}
+
+/** Gives the paths that were laid over the project. */
+export async function furnishLane(lane: string, request: LaneRequest, setup: string | undefined): Promise<string[]> {
+  for (const path of request.removed) {
+    if (!(await gitIn(lane, ['--literal-pathspecs', 'rm', '-r', '--ignore-unmatch', '--', path])))
+      throw new Error(`--remove names ${path}, which is not in the repository's last commit.`);
+  }
+  const files = request.overlays.flatMap((source) => layOver(source, lane));
+  await installHooks(lane, request);
+  if (setup) await runSetup(lane, request, setup);
+  return files;
+}
+
+async function installHooks(lane: string, { helpers }: LaneRequest): Promise<void> {
+  // A repository that has committed its hooks keeps those, unless the lane's own settings leave them out.
+  const committed = projectInstall(lane);
+  if (committed && isStarted(committed)) await installPackages(committed, {}).then(() => buildBundles(committed));
+  else await syncInstall(targetIn(lane, 'local'), lane, helpers === false ? { only: LOGGERS } : {});
+}
+
+async function runSetup(cwd: string, { name, env }: LaneRequest, command: string): Promise<void> {
+  console.error(`Setting up ${name}.`);
+  const { exitCode, timedOut, output } = await runBounded(command, { cwd, env, seconds: SETUP_SECONDS });
+  if (exitCode === 0) return;
+  throw new Error(`--setup ${timedOut ? 'timed out' : 'failed'} in ${name}:\n${tail(redact(output.trim()), 2000)}`);
+}
+
+/**
+ * Commits what makes the lane differ, so that it is in no run's diff and the model finds a clean checkout. It uses
+ * plumbing, which neither signs nor runs the project's git hooks.
+ */
+export async function commitLane(lane: string): Promise<string> {
+  const identity = ['-c', 'user.name=Hookline', '-c', 'user.email=hookline@localhost'];
+  await gitIn(lane, ['add', '--all']);
+  const tree = await gitIn(lane, ['write-tree']);
+  const commit = await gitIn(lane, [...identity, 'commit-tree', '-p', 'HEAD', '-m', 'Set up the project', tree]);
+  await gitIn(lane, ['reset', '--quiet', '--soft', commit]);
+  return commit;
+}

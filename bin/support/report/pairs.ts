@@ -1,0 +1,74 @@
+/** Sets two lanes against each other on one measure. */
+import type { SessionRow } from './sessions.ts';
+import { average, fisher, rounded, signFlip, student } from './statistics.ts';
+
+/** What a run gives for each measure; `null` if that is unknown. */
+export const MEASURES = {
+  success_rate: ({ outcome }: SessionRow) => (outcome === 'unknown' ? null : Number(outcome === 'succeeded')),
+  cost_usd: ({ cost_usd }: SessionRow) => cost_usd ?? null,
+  active_seconds: ({ active_seconds }: SessionRow) => active_seconds,
+  tokens: ({ tokens }: SessionRow) => tokens,
+};
+export type Measure = keyof typeof MEASURES;
+
+/** A lane's runs by task, oldest first. */
+export type Runs = Map<string, SessionRow[]>;
+
+export interface Comparison {
+  measure: Measure;
+  lanes: [string, string];
+  /** The tasks for which both lanes have the measure. */
+  tasks: number;
+  /** The first lane's mean less the second's. */
+  difference: number;
+  /** Corrected for the number of pairs of lanes. One task has none but for success. */
+  p: number | null;
+  /** Whether chance is an unlikely reason for the difference. */
+  is_clear: boolean;
+}
+
+export const ALPHA = 0.05;
+export const MIN_RUNS = 5;
+
+export const valuesOf = (runs: SessionRow[], measure: Measure): number[] =>
+  runs.flatMap((run) => MEASURES[measure](run) ?? []);
+
+type Test = Omit<Comparison, 'measure' | 'lanes'> | undefined;
+
+/** The best of several lanes is picked after the fact, so every pair counts as a comparison. */
+const corrected = (p: number, pairs: number): number => Math.min(1, p * pairs);
+
+/** Each task gives one difference, however often it was repeated. */
+export function acrossTasks(a: Runs, b: Runs, measure: Measure, pairs: number): Test {
+  const differences = [...a].flatMap(([task, runs]) => {
+    const ours = valuesOf(runs, measure);
+    const theirs = valuesOf(b.get(task) ?? [], measure);
+    // With more repeats on one side, the difference of equal lanes would be lopsided.
+    const repeats = Math.min(ours.length, theirs.length);
+    return repeats ? average(ours.slice(0, repeats)) - average(theirs.slice(0, repeats)) : [];
+  });
+  if (differences.length === 0) return undefined;
+  const p = corrected(signFlip(differences), pairs);
+  return { tasks: differences.length, difference: rounded(average(differences)), p, is_clear: p < ALPHA };
+}
+
+/** With one task, the runs are the units. */
+export function withinTask(a: Runs, b: Runs, measure: Measure, pairs: number): Test {
+  const ours = valuesOf([...a.values()].flat(), measure);
+  const theirs = valuesOf([...b.values()].flat(), measure);
+  if (ours.length === 0 || theirs.length === 0) return undefined;
+  const isEnough = Math.min(ours.length, theirs.length) >= MIN_RUNS;
+  const p = measure === 'success_rate' ? corrected(fisher(ours, theirs), pairs) : null;
+  const isApart = p === null ? isBelow(ours, theirs) || isBelow(theirs, ours) : p < ALPHA;
+  return { tasks: 1, difference: rounded(average(ours) - average(theirs)), p, is_clear: isEnough && isApart };
+}
+
+const isBelow = (lower: number[], higher: number[]): boolean =>
+  (student(lower)?.high ?? Infinity) < (student(higher)?.low ?? 0);
+
+/** The fewest tasks with which a lane can win, by doing better on every one. */
+export function tasksNeeded(pairs: number): number {
+  let tasks = 1;
+  while (corrected(2 / 2 ** tasks, pairs) >= ALPHA) tasks++;
+  return tasks;
+}

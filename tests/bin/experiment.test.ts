@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict';
+import { execFileSync, execSync } from 'node:child_process';
+import { readlinkSync, statSync, symlinkSync } from 'node:fs';
+import { test } from 'node:test';
+import { restore, saveDiff, takeSnapshot } from '../../bin/support/experiment/checkout.ts';
+import { requireChecksOutOfSight, requireSameAsBefore } from '../../bin/support/experiment/fairness.ts';
+import { lanesFrom } from '../../bin/support/experiment/lane-flags.ts';
+import { layOver } from '../../bin/support/experiment/mirror.ts';
+import { scheduleOf } from '../../bin/support/experiment/schedule.ts';
+import { hideSecrets, withSecrets } from '../../bin/support/experiment/secrets.ts';
+import { commandOf, readTasks } from '../../bin/support/experiment/tasks.ts';
+import { includesAll, includesNone, makeProject, tempFolder } from '../support/project.ts';
+
+const lane = ['a=opus', 'b=opus'];
+
+test('a mistake in the flags of a lane is named, without its value', () => {
+  for (const [flags, message] of [
+    [{ lane: ['a=opus'] }, /two or more lanes/],
+    [{ lane: ['plain=opus'], compareHookline: 'opus' }, /a name of its own/],
+    [{ lane, env: ['KEY=hush'] }, /^Error: --env needs a lane \(a, b\), then "=", then its value.$/],
+    [{ lane, env: ['a=KEY'] }, /LANE=NAME=VALUE/],
+    [{ lane, remove: ['a=docs/../../x'] }, /inside the project/],
+    [{ lane, files: ['a=no/such/file'] }, /does not exist/],
+    [{ lane, args: ['a=--allowedTools Bash(ls)'] }, /Quote/],
+    [{ lane, args: ['a=--append-system-prompt Stop; think'] }, /Quote/],
+  ])
+    assert.throws(() => lanesFrom(flags), message);
+});
+
+test("a lane's secrets reach its client, and not its manifest", () => {
+  const dir = tempFolder();
+  const env = ['a=MAX_THINKING_TOKENS=0', 'a=GATE=opensesame=', 'a=DB_PASSWORD=481516'];
+  const args = [`a=--effort low --append-system-prompt 'Be "brief"' --settings '{"env":{"API_TOKEN":"q8Zr3LmN5x7T"}}'`];
+  const [request] = lanesFrom({ lane, env, args });
+  const shown = hideSecrets(dir, 'a', request);
+  includesNone(JSON.stringify(shown), 'opensesame', '481516', 'q8Zr3LmN5x7T');
+  assert.equal(shown.env.MAX_THINKING_TOKENS, '0');
+  assert.deepEqual(shown.args.slice(0, 4), ['--effort', 'low', '--append-system-prompt', 'Be "brief"']);
+  assert.deepEqual(withSecrets(dir, { ...request, ...shown }), request);
+  assert.equal(statSync(`${dir}/.lanes/a.json`).mode & 0o777, 0o600);
+  assert.throws(() => withSecrets(tempFolder(), { ...request, ...shown }), /masks a value of a/);
+});
+
+test('each lane has each place equally often, for every task and in every round', () => {
+  const trials = scheduleOf(['a', 'b', 'c'], ['x', 'y', 'z'], 3);
+  for (const key of ['task', 'repeat']) {
+    assert.equal(new Set(trials.map((trial, n) => `${trial[key]} ${trial.lane} ${n % 3}`)).size, 27);
+  }
+});
+
+test('a check runs as people save it, and a task that cannot be judged is refused', async () => {
+  const project = makeProject({
+    files: {
+      'tasks/fix dates/prompt.md': '\ufeffFix it.',
+      'tasks/fix dates/check.sh': '\ufeff#!/usr/bin/env bash\r\n[[ -f "$(dirname "$0")/prompt.md" ]] && echo found\r\n',
+      'tasks/other/prompt.md': 'Do it.',
+    },
+  });
+  assert.throws(() => readTasks(project.at('tasks')), /other has no check.sh/);
+  assert.throws(() => readTasks(project.at('tasks/other')), /has no tasks/);
+  const tasks = readTasks(project.at('tasks'), 'make test');
+  const [program, ...args] = commandOf(tasks[0]);
+  assert.deepEqual([execFileSync(program, args, { encoding: 'utf8' }), tasks[1].check], ['found\n', 'make test']);
+
+  const dir = tempFolder();
+  project.git('clone', '-q', '.', `${dir}/a`);
+  await assert.rejects(requireChecksOutOfSight({ dir, lanes: [{ name: 'a' }], tasks }), /could read its check/);
+});
+
+test('tasks can be added to an experiment, but not changed once they have a result', () => {
+  const lab = makeProject({ git: false, files: { 'manifest.json': { assignments: { a: 'opus' } } } });
+  const start = (...tasks) => requireSameAsBefore({ dir: lab.root, args: [], tasks });
+  start({ name: 'x', prompt: '1' }, { name: 'y', prompt: '1' });
+  lab.write('runs/a/x/1/result.json', { v: 1, task_name: 'x' });
+  start({ name: 'x', prompt: '1' }, { name: 'y', prompt: '2' }, { name: 'z', prompt: '1' });
+  assert.throws(() => start({ name: 'x', prompt: '2' }), /another version of the task x/);
+  assert.throws(() => start({ prompt: '1' }), /another prompt/);
+  lab.edit('manifest.json', 'opus', 'haiku');
+  assert.throws(() => start({ name: 'x', prompt: '1' }), /another version of the lane a/);
+});
+
+test('what was ignored before a run is in no diff, and comes back as it was', async () => {
+  const ignored = {
+    'deps/a/index.js': 'old',
+    'deps/b.js': 'b',
+    'src/.env': 'A=1',
+    '.claude/settings.local.json': '{}',
+  };
+  const project = makeProject({
+    files: { '.gitignore': 'deps\n.env\n.claude\n*.log\n', 'main.js': '1\n', ...ignored },
+  });
+  symlinkSync('a/index.js', project.at('deps/link'));
+  const [base, copy, outside] = [project.git('rev-parse', 'HEAD'), tempFolder(), tempFolder()];
+  const before = await takeSnapshot(project.root, copy);
+  const run = (script) => execSync(script, { cwd: project.root, env: project.env });
+
+  for (const [script, changed] of [
+    [
+      'echo 2 > main.js; git commit -qam Answer; printf new > deps/a/index.js; touch deps/c src/new.js x.log',
+      'main.js,src/new.js',
+    ],
+    [`rm -r .gitignore deps/a deps/link; ln -s ${outside} deps/a`, '.gitignore'],
+    ['git clean -qfdx', ''],
+  ]) {
+    run(script);
+    assert.equal((await saveDiff(project.root, base, before, `${copy}.diff`)).paths.join(), changed);
+    await restore(project.root, base, before, copy);
+    assert.deepEqual(Object.keys(ignored).map(project.read), Object.values(ignored));
+    assert.equal(readlinkSync(project.at('deps/link')), 'a/index.js');
+    assert.deepEqual(['deps/c', 'x.log', 'src/new.js', `${outside}/index.js`].filter(project.exists), []);
+    includesNone(project.git('log', '--all', '--reflog'), 'Answer');
+  }
+});
+
+test("a file laid over a link replaces the link, and leaves the link's target alone", () => {
+  const project = makeProject({
+    git: false,
+    files: { 'AGENTS.md': 'theirs', '../over/CLAUDE.md': 'mine', '../over/a/b': '' },
+  });
+  symlinkSync('AGENTS.md', project.at('CLAUDE.md'));
+  includesAll(layOver(project.at('../over'), project.root).join(), 'CLAUDE.md', 'a/b');
+  assert.deepEqual(['AGENTS.md', 'CLAUDE.md'].map(project.read), ['theirs', 'mine']);
+});
