@@ -44,6 +44,8 @@ export async function runClient(project, prompts, script = {}, settings = {}) {
         'stream-json',
         '--include-hook-events',
       ],
+      // Without it, the headless client starts the servers of a cloned project's .mcp.json unasked.
+      '--strict-mcp-config',
       ...['--permission-mode', mode, '--permission-prompt-tool', 'stdio', '--allowedTools', tools, ...args],
     ],
     { cwd: project.root, env: { ...clientEnv(project.home, model.url), ...env }, timeout: 120_000 },
