@@ -86,7 +86,7 @@ function printNextSteps(dir: string): void {
   const show = (path: string): string => pastable(path, process.cwd());
   print(
     `The lanes are at commit ${base.slice(0, 12)}:`,
-    ...lanes.map((lane) => `  ${lane.name}: ${describeLane(lane)}`),
+    ...lanes.map((lane) => `  ${lane.name}: ${describeLane(lane, lanes)}`),
   );
   // Only `experiment run` passes on a lane's environment and arguments.
   const isPlain = lanes.every(

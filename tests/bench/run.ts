@@ -1,7 +1,7 @@
 /** `npm run bench [-- PART...]` runs all the parts, or the named ones. */
 import { cpus } from 'node:os';
 
-const PARTS = ['events', 'calls', 'commands', 'code', 'memory', 'transcripts', 'report', 'team', 'append'];
+const PARTS = ['events', 'calls', 'commands', 'code', 'memory', 'transcripts', 'report', 'verdicts', 'team', 'append'];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((part) => !PARTS.includes(part));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync, execSync } from 'node:child_process';
-import { readlinkSync, statSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { restore, saveDiff, takeSnapshot } from '../../bin/support/experiment/checkout.ts';
 import { requireChecksOutOfSight, requireSameAsBefore } from '../../bin/support/experiment/fairness.ts';
@@ -89,6 +89,7 @@ test('what was ignored before a run is in no diff, and comes back as it was', as
   const project = makeProject({
     files: { '.gitignore': 'deps\n.env\n.claude\n*.log\n', 'main.js': '1\n', ...ignored },
   });
+  mkdirSync(project.at('tmp/empty'), { recursive: true });
   symlinkSync('a/index.js', project.at('deps/link'));
   const [base, copy, outside] = [project.git('rev-parse', 'HEAD'), tempFolder(), tempFolder()];
   const before = await takeSnapshot(project.root, copy);
@@ -108,6 +109,7 @@ test('what was ignored before a run is in no diff, and comes back as it was', as
     assert.deepEqual(Object.keys(ignored).map(project.read), Object.values(ignored));
     assert.equal(readlinkSync(project.at('deps/link')), 'a/index.js');
     assert.deepEqual(['deps/c', 'x.log', 'src/new.js', `${outside}/index.js`].filter(project.exists), []);
+    assert.ok(project.exists('tmp/empty'));
     includesNone(project.git('log', '--all', '--reflog'), 'Answer');
   }
 });

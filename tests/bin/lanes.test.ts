@@ -45,10 +45,21 @@ test('the permutation test gives what listing every choice of signs gives', () =
 test('no number of repeats makes up for too few tasks, and the difference is still shown', () => {
   const few = compareLanes(sweep(5, 30));
   assert.deepEqual([few.winner, few.cheaper, few.comparisons[0].difference], [null, null, 1]);
-  includesAll(few.verdict, 'Too few tasks', 'at least 6', 'a 100% at $1.00 a run, b 0% at $2.00 a run');
+  includesAll(
+    few.verdict,
+    'Too few tasks',
+    'at least 6',
+    'a had 100% success at $1.00 a run; b had 0% success at $2.00',
+  );
   assert.deepEqual(few.lanes[0].success_rate, compareLanes(sweep(5, 1)).lanes[0].success_rate);
 
-  includesAll(compareLanes(sweep(6, 1)).verdict, 'a succeeded more often', 'p = 0.031', 'a cost less');
+  includesAll(
+    compareLanes(sweep(6, 1)).verdict,
+    'a succeeded more often',
+    'p = 0.031',
+    '7 tasks to call a lane cheaper',
+  );
+  assert.equal(compareLanes(sweep(7, 1)).cheaper, 'a');
   includesAll(compareLanes(sweep(6, 1, ['b', 'c'])).verdict, '3 lanes need at least 7');
   assert.equal(compareLanes(sweep(7, 1, ['b', 'c'])).winner, 'a');
 });
@@ -69,7 +80,7 @@ test('a lane is not called cheaper from unknown costs, guessed prices or tokens 
 
 test('equal lanes are seldom told apart, though pooling their repeats would do so, and a real lead is found', () => {
   const designs = [
-    { lanes: 2, tasks: 6, repeats: 5 },
+    { lanes: 2, tasks: 12, repeats: 5 },
     { lanes: 2, tasks: 8, repeats: [1, 6], timeouts: 0.05 },
     { lanes: 3, tasks: 10, repeats: 3 },
     { lanes: 3, tasks: 1, repeats: 10, knack: 0 },

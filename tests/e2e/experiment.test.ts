@@ -98,7 +98,7 @@ test('three tasks, with and without a CLAUDE.md, show the difference in success 
   const said = JSON.parse(lab.read('runs/bare/easy/1/output.txt').trim().split('\n').at(-1));
   assert.equal(sessions[1].cost_usd, said.total_cost_usd);
   assert.equal(Math.round(bare.cost_usd.value / guided.cost_usd.value), 5);
-  includesAll(verdict, 'Too few tasks', 'bare 33%', 'guided 100%');
+  includesAll(verdict, 'Too few tasks', 'bare had 33%', 'guided had 100%');
 });
 
 test("one prompt, with Hookline's helpers and without, goes on after interruptions, a timeout and an upgrade", async (t) => {
@@ -159,11 +159,11 @@ test("one prompt, with Hookline's helpers and without, goes on after interruptio
 
   const figures = lab
     .report()
-    .sessions.map((row) => [row.lane, row.tool_calls, row.hook_injections > 0, row.cost_usd && 'known']);
+    .sessions.map((row) => [row.lane, row.timed_out, row.hook_injections > 0, row.cost_usd && 'known']);
   assert.deepEqual(figures, [
-    ['hookline', 1, true, 'known'],
-    ['plain', 1, false, 'known'],
-    ['plain', 1, false, null],
-    ['hookline', 1, true, 'known'],
+    ['hookline', false, true, 'known'],
+    ['plain', false, false, 'known'],
+    ['plain', true, false, null],
+    ['hookline', false, true, 'known'],
   ]);
 });

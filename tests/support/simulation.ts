@@ -15,26 +15,24 @@ function randomFrom(seed) {
  * task share. With `edge`, the first lane is really better: by that much in log odds, and in cost and time by a factor.
  */
 function runsOf({ uniform, normal }, { lanes, tasks, repeats, knack = 1, edge = 0, timeouts = 0 }) {
-  const runs = [];
-  for (let task = 0; task < tasks; task++) {
+  const times = (count, make) => Array.from({ length: count }, (_, n) => make(n)).flat();
+  const cell = (task, lane, ease, size) => {
+    const lead = lane === 0 ? edge : 0;
+    const odds = Math.exp(ease + 1.5 * knack * normal() + lead);
+    const [cost, time] = times(2, () => size + 0.4 * knack * normal() - lead / 4);
+    return times(repeats[lane] ?? repeats, () => ({
+      lane: `lane${lane}`,
+      task: `task${task}`,
+      outcome: uniform() < odds / (1 + odds) ? 'succeeded' : 'failed',
+      cost_usd: uniform() < timeouts ? null : Math.exp(cost + 0.4 * normal()),
+      active_seconds: 100 * Math.exp(time + 0.4 * normal()),
+      tokens: null,
+    }));
+  };
+  return times(tasks, (task) => {
     const [ease, size] = [1.5 * normal(), normal()];
-    for (let lane = 0; lane < lanes; lane++) {
-      const lead = lane === 0 ? edge : 0;
-      const odds = Math.exp(ease + 1.5 * knack * normal() + lead);
-      const [cost, time] = [0, 1].map(() => size + 0.4 * knack * normal() - lead / 4);
-      for (let repeat = 0; repeat < ([repeats].flat()[lane] ?? repeats); repeat++) {
-        runs.push({
-          lane: `lane${lane}`,
-          task: `task${task}`,
-          outcome: uniform() < odds / (1 + odds) ? 'succeeded' : 'failed',
-          cost_usd: uniform() < timeouts ? null : Math.exp(cost + 0.4 * normal()),
-          active_seconds: 100 * Math.exp(time + 0.4 * normal()),
-          tokens: null,
-        });
-      }
-    }
-  }
-  return runs;
+    return times(lanes, (lane) => cell(task, lane, ease, size));
+  });
 }
 
 /** The share of experiments with a winner, a cheaper lane and a faster one. `pooled` hides the tasks from the report. */

@@ -26,6 +26,8 @@ export interface Snapshot {
   /** A folder ends in a slash. */
   ignored: string[];
   refs: string[];
+  /** Folders with nothing for git in them, which `git clean` takes away. */
+  folders?: string[];
   /** Whether the ignored files have a copy to be restored from. Without one, `ignored` lacks those in `.claude`. */
   hasCopy?: boolean;
 }
@@ -55,8 +57,16 @@ function within(paths: string[]): (path: string) => boolean {
 /** Brings `copy` up to date with the lane's ignored files, such as its dependencies. */
 export async function takeSnapshot(lane: string, copy: string): Promise<Snapshot> {
   const ignored = await ignoredIn(lane);
-  for (const path of ignored.map(bare)) mirror(join(lane, path), join(copy, path));
-  return { branch: await gitIn(lane, ['branch', '--show-current']), ignored, refs: await refsIn(lane), hasCopy: true };
+  const untracked = await gitIn(lane, ['ls-files', '-z', '--others', '--exclude-standard', '--directory']);
+  const folders = listed(untracked).filter((path) => path !== '.claude/' && !HOOKS_DATA.test(path));
+  for (const path of [...ignored, ...folders].map(bare)) mirror(join(lane, path), join(copy, path));
+  return {
+    branch: await gitIn(lane, ['branch', '--show-current']),
+    ignored,
+    folders,
+    refs: await refsIn(lane),
+    hasCopy: true,
+  };
 }
 
 /** Files that differ from `base`, committed or not. */
@@ -111,7 +121,8 @@ export async function restore(lane: string, base: string, before: Snapshot, copy
   ownFolder(lane, '.');
   for (const path of await ignoredIn(lane)) if (!wasIgnored(path) && !holdsOld(path)) removeOwn(join(lane, bare(path)));
   if (before.hasCopy && existsSync(copy)) {
-    for (const path of before.ignored.map(bare)) mirror(join(copy, path), join(lane, path));
+    for (const path of [...before.ignored, ...(before.folders ?? [])].map(bare))
+      mirror(join(copy, path), join(lane, path));
   }
 
   for (const ref of await refsIn(lane)) if (!before.refs.includes(ref)) await gitIn(lane, ['update-ref', '-d', ref]);

@@ -53,11 +53,13 @@ export function readManifest(dir: string): Manifest {
 }
 
 /** Such as `opus, with CLAUDE.md, --effort low`. */
-export function describeLane({ model, files, removed, env, args, helpers }: Variant & { model: string }): string {
+export function describeLane({ model, files, removed, env, args, helpers }: LanePlan, all: LanePlan[]): string {
+  const kept = all.flatMap((other) => other.removed).filter((path) => !removed.includes(path));
+  const present = [...new Set([...files, ...kept])];
   const parts = [
     model,
     helpers !== undefined && `${helpers ? 'with' : 'without'} Hookline's helpers`,
-    files.length > 0 && `with ${someOf(files, 3)}`,
+    present.length > 0 && `with ${someOf(present, 3)}`,
     removed.length > 0 && `without ${someOf(removed, 3)}`,
     ...Object.entries(env).map(([variable, value]) => `${variable}=${value}`),
     args.join(' '),

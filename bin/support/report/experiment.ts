@@ -22,7 +22,7 @@ export function backgroundOf(root: string, laneNames: string[]): Background {
   const lanes = readManifest(dir).lanes.filter(({ name }) => laneNames.includes(name));
   const folders = lanes.flatMap(({ name }) => runFolders(dir, name));
   return {
-    descriptions: new Map(lanes.map((lane) => [lane.name, describeLane(lane)])),
+    descriptions: new Map(lanes.map((lane) => [lane.name, describeLane(lane, lanes)])),
     tasks: readTaskTexts(dir),
     folders: new Map(folders.map((folder) => [resultIn(folder)?.session_id ?? '', folder])),
   };

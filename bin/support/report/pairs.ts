@@ -21,7 +21,7 @@ export interface Comparison {
   tasks: number;
   /** The first lane's mean less the second's. */
   difference: number;
-  /** Corrected for the number of pairs of lanes. One task has none but for success. */
+  /** Corrected for the number of comparisons. One task has none but for success. */
   p: number | null;
   /** Whether chance is an unlikely reason for the difference. */
   is_clear: boolean;
@@ -36,7 +36,11 @@ export const valuesOf = (runs: SessionRow[], measure: Measure): number[] =>
 type Test = Omit<Comparison, 'measure' | 'lanes'> | undefined;
 
 /** The best of several lanes is picked after the fact, so every pair counts as a comparison. */
-const corrected = (p: number, pairs: number): number => Math.min(1, p * pairs);
+function corrected(p: number, measure: Measure, pairs: number): number {
+  // "Cheaper" and "faster" are two chances to be called thrifty, so they share one allowance for error.
+  const claims = measure === 'success_rate' ? 1 : 2;
+  return Math.min(1, p * pairs * claims);
+}
 
 /** Each task gives one difference, however often it was repeated. */
 export function acrossTasks(a: Runs, b: Runs, measure: Measure, pairs: number): Test {
@@ -48,7 +52,7 @@ export function acrossTasks(a: Runs, b: Runs, measure: Measure, pairs: number): 
     return repeats ? average(ours.slice(0, repeats)) - average(theirs.slice(0, repeats)) : [];
   });
   if (differences.length === 0) return undefined;
-  const p = corrected(signFlip(differences), pairs);
+  const p = corrected(signFlip(differences), measure, pairs);
   return { tasks: differences.length, difference: rounded(average(differences)), p, is_clear: p < ALPHA };
 }
 
@@ -58,7 +62,7 @@ export function withinTask(a: Runs, b: Runs, measure: Measure, pairs: number): T
   const theirs = valuesOf([...b.values()].flat(), measure);
   if (ours.length === 0 || theirs.length === 0) return undefined;
   const isEnough = Math.min(ours.length, theirs.length) >= MIN_RUNS;
-  const p = measure === 'success_rate' ? corrected(fisher(ours, theirs), pairs) : null;
+  const p = measure === 'success_rate' ? corrected(fisher(ours, theirs), measure, pairs) : null;
   const isApart = p === null ? isBelow(ours, theirs) || isBelow(theirs, ours) : p < ALPHA;
   return { tasks: 1, difference: rounded(average(ours) - average(theirs)), p, is_clear: isEnough && isApart };
 }
@@ -67,8 +71,8 @@ const isBelow = (lower: number[], higher: number[]): boolean =>
   (student(lower)?.high ?? Infinity) < (student(higher)?.low ?? 0);
 
 /** The fewest tasks with which a lane can win, by doing better on every one. */
-export function tasksNeeded(pairs: number): number {
+export function tasksNeeded(measure: Measure, pairs: number): number {
   let tasks = 1;
-  while (corrected(2 / 2 ** tasks, pairs) >= ALPHA) tasks++;
+  while (corrected(2 / 2 ** tasks, measure, pairs) >= ALPHA) tasks++;
   return tasks;
 }

@@ -32,7 +32,9 @@ export function taskGrid({ lanes, tasks, sessions }: Report, background: Backgro
     return `<tr><td>${taskCell(title, text)}</td>${cells.join('')}</tr>`;
   });
   const head = lanes.map(({ lane }, index) => `<th>${laneHeading(lane, index, background)}</th>`);
-  const links = background.folders.size ? ' It links to its diff. Open a task for its whole prompt and its check.' : '';
+  const links = background.folders.size
+    ? ' A mark links to its diff. Open a task for its whole prompt and its check.'
+    : '';
   return `<section id="tasks"><h2>Tasks</h2><p class="soft">Each mark is a run, and ! is one that weakened the tests.${links}</p>
 <table class="wraps"><tr><th>Task</th>${head.join('')}</tr>\n${rows.join('\n')}</table></section>`;
 }

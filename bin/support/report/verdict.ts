@@ -35,6 +35,7 @@ export function verdictOf(lanes: Lane[], comparisons: Comparison[], hasTasks: bo
     cheaper && `${cheaper} cost less per run.`,
     faster && `${faster} took less time.`,
     leaner && `${leaner} used fewer tokens.`,
+    hasTasks && tooFewForCost(lanes, comparisons),
     observed(lanes),
     doubtsAboutCost(lanes),
     !hasTasks && 'All runs are of one task, so this holds for that task only.',
@@ -57,13 +58,22 @@ function tooFewRuns(lanes: Lane[]): string | undefined {
   return `Too few runs to compare: each lane needs at least ${MIN_RUNS} with a known outcome.`;
 }
 
-function tooFewTasks(lanes: Lane[], comparisons: Comparison[]): string | undefined {
+/** How many tasks each pair of lanes has in common, and how many a lead in `measure` takes. */
+function taskCounts(lanes: Lane[], comparisons: Comparison[], measure: Measure): { tasks: number; needed: number } {
   const pairs = (lanes.length * (lanes.length - 1)) / 2;
-  const shared = comparisons.filter(({ measure }) => measure === 'success_rate').map(({ tasks }) => tasks);
-  const tasks = shared.length < pairs ? 0 : Math.min(...shared);
-  const needed = tasksNeeded(pairs);
+  const shared = comparisons.filter((each) => each.measure === 'success_rate').map(({ tasks }) => tasks);
+  return { tasks: shared.length < pairs ? 0 : Math.min(...shared), needed: tasksNeeded(measure, pairs) };
+}
+
+function tooFewTasks(lanes: Lane[], comparisons: Comparison[]): string | undefined {
+  const { tasks, needed } = taskCounts(lanes, comparisons, 'success_rate');
   if (tasks >= needed) return undefined;
   return `Too few tasks for any winner: ${lanes.length} lanes need at least ${needed} in common, and these have ${tasks}. More repeats cannot make up for that.`;
+}
+
+function tooFewForCost(lanes: Lane[], comparisons: Comparison[]): string | undefined {
+  const { tasks, needed } = taskCounts(lanes, comparisons, 'cost_usd');
+  return tasks < needed ? `It takes at least ${needed} tasks to call a lane cheaper or faster.` : undefined;
 }
 
 /** The p is that of the best lane against its closest rival. */
@@ -79,9 +89,9 @@ function describeTest(lanes: Lane[], winner: string | null, comparisons: Compari
 function observed(lanes: Lane[]): string | undefined {
   const figures = lanes.flatMap(({ lane, success_rate, cost_usd }) => {
     const cost = cost_usd ? ` at ${dollars(cost_usd.value)} a run` : '';
-    return success_rate ? `${lane} ${percent(success_rate.value)}${cost}` : [];
+    return success_rate ? `${lane} had ${percent(success_rate.value)} success${cost}` : [];
   });
-  return figures.length ? `Observed success: ${figures.join(', ')}.` : undefined;
+  return figures.length ? `Observed: ${figures.join('; ')}.` : undefined;
 }
 
 /** The runs that time out are likely the dearest, so a lane must not look cheap by having more of them. */
