@@ -87,7 +87,8 @@ function describeDifference(comparison: Comparison | undefined): string {
   if (!comparison) return '-';
   const { measure, difference, p } = comparison;
   const size = HEADINGS[measure].format(Math.abs(difference)).replace('%', ' points');
-  return `${difference < 0 ? '-' : '+'}${size}${p === null ? '' : ` (${chance(p)})`}`;
+  const sign = difference < 0 ? '-' : '+';
+  return `${/[1-9]/.test(size) ? sign : ''}${size}${p === null ? '' : ` (${chance(p)})`}`;
 }
 
 export function outcomeOf({ outcome, tests_weakened, timed_out }: SessionRow): string {
