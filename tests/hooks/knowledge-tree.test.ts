@@ -5,17 +5,17 @@ import { includesAll, includesNone, makeProject } from '../support/project.ts';
 
 const files = {
   'package.json': {
-    scripts: { build: 'vite build', test: 'vitest' },
+    scripts: { build: 'vite build', test: 'vitest', 'test:watch': 'vitest -w' },
     devDependencies: { vitest: '1' },
     main: './src/index.ts',
   },
   'pnpm-lock.yaml': '',
   'src/index.ts': '',
   'src/deep/er/a.ts': '',
-  'tests/a.test.ts': '',
+  'tests/sample.c': '',
   'packages/api/pyproject.toml': '[project]\ndescription = "The HTTP API"\ndependencies = ["fastapi"]\n',
   'packages/api/app.py': '',
-  'billing/README.md': '# Billing\n\nInvoices and refunds.\n',
+  'billing/README.md': '# Billing\n\n```\ngit clone x\n```\n\nInvoices and [refunds](refunds.md).\n',
   'billing/.gitignore': '*.tmp\n!keep.tmp',
   'billing/a.tmp': '',
   'billing/keep.tmp': '',
@@ -39,7 +39,7 @@ for (const git of [true, false]) {
       'billing/ (3): Invoices and refunds.',
       'Folders: packages/ (2), src/ (2), tests/ (1)',
     );
-    includesNone(map, 'dist');
+    includesNone(map, 'dist', 'watch');
   });
 }
 
