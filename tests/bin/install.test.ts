@@ -152,7 +152,7 @@ test("update refreshes unedited files, and keeps the user's edits, scripts and w
   for (const name of ['session-outcome', 'session-register', 'session-end-cleanup'])
     next.edit(`hooks/${name}.ts`, /$/, '// newer\n');
   next.write('hooks/fresh.ts', 'export default { PreCompact() {} };');
-  next.edit('settings.template.json', '"pre-compact-continuity"', '"fresh", "pre-compact-continuity"');
+  next.edit('settings.template.json', /"PreCompact"[\s\S]*?launch\.cjs",/, '$& "fresh",');
 
   const script = (name) => `.claude/hookline/hooks/${name}.ts`;
   project.edit(script('session-outcome'), /$/, '// mine\n');

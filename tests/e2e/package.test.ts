@@ -76,16 +76,20 @@ test('init from a git URL does the same', async () => {
   includesAll(npx(project, gitUrl, ['init']), 'with grammars for python\n');
   await assertLogsASession(project);
 
-  const read = (path) =>
-    project.fire('PreToolUse', { tool_name: 'Read', tool_input: { file_path: project.at(path) } }, { faulty: true });
-  includesAll(read('big.py').denial, '1-901 def work()');
+  const outlineOf = (path) => {
+    const file = { filePath: project.at(path), content: project.read(path), startLine: 1 };
+    const call = { tool_name: 'Read', tool_input: { file_path: file.filePath }, tool_response: { type: 'text', file } };
+    return project.fire('PostToolUse', call, { faulty: true }).output.hookSpecificOutput?.updatedToolOutput?.file
+      .content;
+  };
+  includesAll(outlineOf('big.py'), '1-901 def work()');
   // Without its grammar, and without the parser itself, a Read goes through.
   project.write('big.go', `package a\nfunc Work() {\n${'\tprintln("a line of work")\n'.repeat(900)}}`);
-  assert.equal(read('big.go').stdout, '');
+  assert.equal(outlineOf('big.go'), undefined);
   includesAll(project.cli('doctor'), 'no grammar for go');
   fs.rmSync(project.at('.claude/hookline/node_modules/@ast-grep/napi/index.js'));
   fs.cpSync(project.at('big.py'), project.at('other.py'));
-  assert.equal(read('other.py').denial, '');
+  assert.equal(outlineOf('other.py'), undefined);
 });
 
 const GUARD = `import { defineHook, deny } from 'hookline';
