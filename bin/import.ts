@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
 import { archivedIds, archiveSession, hasHistory, isForgotten } from '../lib/features/history/index.ts';
-import { type Learned, learnFromSession } from '../lib/features/memory/index.ts';
+import { type Learned, type Lesson, learn } from '../lib/features/memory/index.ts';
 import { sessionLessons } from '../lib/features/transcript/index.ts';
 import { commandLine, openProject, type Project, userConfigDir } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
@@ -13,6 +13,14 @@ import { withHistory } from './support/history/indexing.ts';
 import { transcriptsAt, transcriptsOf } from './support/history/transcripts.ts';
 import { findRoot } from './support/install/target.ts';
 
+interface Transcript {
+  id: string;
+  file: string;
+}
+
+/** Opening the memory costs more than reading a session does. */
+const LESSONS_AT_ONCE = 500;
+
 export default new Command('import')
   .description("archive the project's existing transcripts, and learn from them")
   .argument('[paths...]', 'transcripts, or folders of them; by default those that Claude Code keeps for this project')
@@ -23,20 +31,7 @@ export default new Command('import')
     const sessions = all.filter(({ id }) => !isForgotten(project, id));
     const isArchiveOn = switchOf(loadConfig(project, userConfigDir()), 'session-archive') !== false;
 
-    const results: Learned[] = [];
-    const failures: string[] = [];
-    let archived = 0;
-    const progress = progressBar(sessions.length);
-    for (const { id, file } of sessions) {
-      const session = openSession(project, id, file);
-      try {
-        if (isArchiveOn && archiveSession(session) > 0) archived++;
-        results.push(...(await learnFromSession(session, sessionLessons(session))));
-      } catch (error) {
-        failures.push(`${file}: ${errorMessage(error)}`);
-      }
-      progress();
-    }
+    const { results, failures, archived } = await importAll(project, sessions, isArchiveOn);
     // Indexing now spares the first search the wait.
     if (hasHistory(project)) await withHistory(project, () => {});
 
@@ -57,12 +52,33 @@ export default new Command('import')
     }
   });
 
+async function importAll(project: Project, sessions: Transcript[], isArchiveOn: boolean) {
+    const results: Learned[] = [];
+    const lessons: Lesson[] = [];
+    const failures: string[] = [];
+    let archived = 0;
+    const progress = progressBar(sessions.length);
+    for (const { id, file } of sessions) {
+      const session = openSession(project, id, file);
+      try {
+        if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
+        lessons.push(...sessionLessons(session).map((lesson) => ({ ...lesson, session: id })));
+      } catch (error) {
+        failures.push(`${file}: ${errorMessage(error)}`);
+      }
+      if (lessons.length >= LESSONS_AT_ONCE) results.push(...(await learn(project, lessons.splice(0))));
+      progress();
+    }
+    results.push(...(await learn(project, lessons)));
+  return { results, failures, archived };
+}
+
 function archivedLine(count: number): string {
   if (count === 0) return 'There was nothing new to archive.';
   return `Archived ${plural(count, 'session')}. To search: ${commandLine(process.cwd(), 'history WORDS')}`;
 }
 
-function withoutConversation(project: Project, sessions: { id: string; file: string }[]): string[] {
+function withoutConversation(project: Project, sessions: Transcript[]): string[] {
   const archived = new Set(archivedIds(project));
   const names = sessions.filter(({ id }) => !archived.has(id)).map(({ file }) => basename(file));
   return names.length ? [`No conversation in Claude Code's format was found in: ${someOf(names, 3)}`] : [];

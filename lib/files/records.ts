@@ -153,12 +153,13 @@ export function appendJsonl(file: string, ...records: object[]): void {
   appendRecords(path, redactDeep(records));
 }
 
-export function appendWhileLocked(file: string, records: object[]): void {
+export function appendWhileLocked(file: string, records: object[], { durable = true } = {}): void {
   const descriptor = openOwn(file, 'a+');
   try {
     const { size } = fstatSync(descriptor);
     const lines = records.map((record) => `${JSON.stringify(record)}\n`).join('');
     writeFileSync(descriptor, repairLastLine(file, descriptor, size) + lines);
+    if (!durable) return;
     fsyncSync(descriptor);
     if (size === 0) syncFolder(dirname(file));
   } finally {

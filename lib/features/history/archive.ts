@@ -29,12 +29,15 @@ interface Progress {
   read: Record<string, { offset: number; seam: string }>;
 }
 
-/** Gives the number of entries added. A session that was forgotten gets none. */
-export function archiveSession(session: Session): number {
+/**
+ * Gives the number of entries added. A session that was forgotten gets none. Unless `durable`, the disk is not waited
+ * for: what a power cut takes is read again next time.
+ */
+export function archiveSession(session: Session, { durable = true } = {}): number {
   const { project, id, transcriptPath } = session;
   if (!statSync(transcriptPath, { throwIfNoEntry: false })?.isFile()) return 0;
   const file = ownPath(archiveFile(project, id));
-  return withLock(file, () => (isForgotten(project, id) ? 0 : addNewEntries(session, file)), WAIT_MS);
+  return withLock(file, () => (isForgotten(project, id) ? 0 : addNewEntries(session, file, durable)), WAIT_MS);
 }
 
 /** How much of the session's own transcript is still to be read. */
@@ -46,7 +49,7 @@ export function unreadBytes(session: Session): number {
 
 const progressFile = ({ project, id }: Session): string => join(memoDir(project, id), 'archive1.json');
 
-function addNewEntries(session: Session, file: string): number {
+function addNewEntries(session: Session, file: string, durable: boolean): number {
   const saved = readState<Progress>(progressFile(session));
   const before = statSync(file, { throwIfNoEntry: false });
   const progress = saved?.read && saved.bytes === (before?.size ?? 0) ? saved : { bytes: 0, cwd: '', read: {} };
@@ -58,9 +61,9 @@ function addNewEntries(session: Session, file: string): number {
     batch.push({ v: FORMAT, ...entry });
     added++;
     lastActive = Math.max(lastActive, Date.parse(entry.at) || 0);
-    if (batch.length === BATCH_ENTRIES) appendWhileLocked(file, batch.splice(0));
+    if (batch.length === BATCH_ENTRIES) appendWhileLocked(file, batch.splice(0), { durable });
   }
-  if (batch.length) appendWhileLocked(file, batch);
+  if (batch.length) appendWhileLocked(file, batch, { durable });
 
   const hasTime = lastActive > 0 && lastActive < Date.now();
   if (hasTime) utimesSync(file, new Date(), new Date(Math.max(lastActive, before?.mtimeMs ?? 0)));

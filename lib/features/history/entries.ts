@@ -55,11 +55,22 @@ export function entriesOf(step: Step, shownPath: (path: string) => string, momen
 
 function finish(draft: Draft, { at, inSubagent }: Step, moment: string): Entry {
   const { kind, result, error } = draft;
-  const text = abridge(redact(draft.text).trim(), isMessage(draft) ? MAX_MESSAGE_CHARS : MAX_ACTION_CHARS);
+  const text = isMessage(draft) ? abridge(redact(draft.text).trim(), MAX_MESSAGE_CHARS) : actionText(draft.text);
   // A file's path depends on where the project is, which can change between two readings.
   const identity = kind === 'file' ? text.split('/').at(-1) : text;
   const key = shortHash(moment + kind) + shortHash(`${identity} ${result}`);
   return { key, at, kind, text, result, error, agent: inSubagent || undefined };
+}
+
+const MAX_REMEMBERED = 200;
+const actionTexts = new Map<string, string>();
+
+/** A session names the same few files and commands again and again, and redacting is most of an entry's cost. */
+function actionText(raw: string): string {
+  const text = actionTexts.get(raw) ?? abridge(redact(raw).trim(), MAX_ACTION_CHARS);
+  if (actionTexts.size >= MAX_REMEMBERED) actionTexts.clear();
+  actionTexts.set(raw, text);
+  return text;
 }
 
 function messagesIn(step: Step): Draft[] {

@@ -154,8 +154,8 @@ function pathsIn({ root }: Project, text: string): string[] {
 }
 
 /** Stores the lessons in what is new of a session's transcripts. */
-export async function learnFromSession(session: Session, found = sessionFacts(session).lessons): Promise<Learned[]> {
-  const lessons = found.filter((lesson) => Number.isFinite(sessionsNeeded(lesson)));
+export async function learnFromSession(session: Session): Promise<Learned[]> {
+  const lessons = sessionFacts(session).lessons.filter((lesson) => Number.isFinite(sessionsNeeded(lesson)));
   const stored = session.memo('lessons', { digest: shortHash('[]') });
   const digest = shortHash(JSON.stringify(lessons));
   if (stored.read().digest === digest) return [];

@@ -56,16 +56,25 @@ export function shellRunOf(result: Result): ShellRun | undefined {
 const isInBackground = ({ call, details, text }: Result): boolean =>
   Boolean(call.input.run_in_background || details.backgroundTaskId) || text.startsWith('Command running in background');
 
+interface Parse {
+  parts: SimpleCommand[];
+  named: Check[];
+  /** The last of the parts that is a known check. */
+  lastCheck?: SimpleCommand;
+}
+
 const MAX_PARSED = 200;
-const parses = new Map<string, { parts: SimpleCommand[]; named: Check[] }>();
+const parses = new Map<string, Parse>();
 
 /** A session runs the same few commands again and again. */
-function parsed(command: string): { parts: SimpleCommand[]; named: Check[] } {
+function parsed(command: string): Parse {
   const known = parses.get(command);
   if (known) return known;
   if (parses.size >= MAX_PARSED) parses.clear();
   const parts = simpleCommands(command);
-  const parse = { parts, named: checksAmong(parts) };
+  const named = checksAmong(parts);
+  const lastCheck = named.length ? parts.findLast((part) => checksAmong([part]).length > 0) : undefined;
+  const parse = { parts, named, lastCheck };
   parses.set(command, parse);
   return parse;
 }
@@ -107,12 +116,17 @@ function wrappedBy(wrapper: SimpleCommand): Check {
 }
 
 /** For a call that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
-function reallyPassed({ command, parts, checks }: ShellRun, output: string, testsPassed?: boolean): boolean | undefined {
-  const last = parts.findLast((part) => checksAmong([part]).length > 0) ?? parts.findLast(mayRunTests);
+function reallyPassed(
+  { command, parts, checks }: ShellRun,
+  output: string,
+  testsPassed?: boolean,
+): boolean | undefined {
+  const last = parsed(command).lastCheck ?? parts.findLast(mayRunTests);
   if (!last) return testsPassed;
   const { keepsExitCode, echoedCode, isUnheard, isCut } = sequelOf(last, parts, command, output);
   // Passing tests may print the failures of runs that they start themselves, but not as their last word.
-  if (!/[|;\n]/.test(command) && keepsExitCode) return testsPassed !== false || testsPassedIn(lastLines(output)) === true;
+  if (!/[|;\n]/.test(command) && keepsExitCode)
+    return testsPassed !== false || testsPassedIn(lastLines(output)) === true;
   if (testsPassed === false) return false;
   if (echoedCode !== undefined && checks.length === 1) return echoedCode === 0;
 

@@ -11,7 +11,7 @@ const FILE_TOOLS: string[] = ['Read', 'Grep', 'Glob', ...EDIT_TOOLS];
 /** The record of a file tool's success, without its contents. Nothing if the line holds anything else. */
 export function skimResult(line: Buffer, waiting: Call[]): Fields | undefined {
   const ids = waiting.filter(({ name }) => FILE_TOOLS.includes(name)).map(({ id }) => id);
-  const record = ids.length > 0 ? parseFields(line.toString('latin1')) : undefined;
+  const record = ids.length > 0 && line.includes('"tool_result"') ? parseFields(line.toString('latin1')) : undefined;
   if (record?.type !== 'user') return undefined;
 
   const blocks = asList(asFields(record.message).content);
