@@ -102,10 +102,14 @@ function noteWordsOfUser(state: LessonState, step: Result): void {
   }
 }
 
-/** Only a check or a failure is read: a search or a page may quote a linter that never ran here. */
+/**
+ * A search or a page may quote a linter that never ran here. A warning that lets the check pass, or a finding in a file
+ * that the session left alone, is there in every session without anyone breaking a rule.
+ */
 function noteLint(state: LessonState, step: Result, { parts, check, passed }: ShellRun): void {
-  if (!check && passed !== false) return;
-  const rules = brokenRules(step.text);
+  const hasFailed = passed === false || (check && passed === undefined);
+  if (!hasFailed || state.edited.length === 0) return;
+  const rules = brokenRules(step.text, (file) => state.edited.some((edited) => basename(edited) === basename(file)));
   if (rules.length === 0 || looksOnly(parts)) return;
   for (const { rule, message } of rules.slice(0, MAX_RULES)) {
     addLesson(state, step, {
