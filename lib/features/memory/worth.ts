@@ -24,7 +24,7 @@ export function topicOf({ text, origin, topic }: Judged): string | undefined {
 }
 
 const CONFIGURATION =
-  /(?:^|[\\/])(?:\.[\w.-]+|\w*file)$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|txt|mod)$|\.config\.\w+$/;
+  /(?:^|[\\/])(?:\.[\w.-]+|\w*file)$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|mod)$|(?:requirements|constraints|CMakeLists)[\w-]*\.txt$|\.config\.\w+$/;
 
 interface Words {
   said: string;

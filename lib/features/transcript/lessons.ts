@@ -3,9 +3,10 @@ import { basename } from 'node:path';
 import { redact } from '../../redact.ts';
 import { onlyReads, type SimpleCommand } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
-import { editedFile } from '../../tools.ts';
+import { editedFile, isAgentTool } from '../../tools.ts';
 import { asText } from '../../values.ts';
 import { checkKind } from './checks.ts';
+import { effectOf, isLacking, isTiedTo, isWrongCommand, liftsSafeguard } from './cures.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { brokenRules } from './lint.ts';
 import type { ShellRun } from './runs.ts';
@@ -36,6 +37,8 @@ interface Failure {
   steps: number;
   ran: string[];
   edits: { file: string; change: string; isOwn: boolean }[];
+  /** Whether something happened since that may be the real cure, and that we cannot name. */
+  isUnclear?: boolean;
 }
 
 export interface LessonState {
@@ -52,12 +55,7 @@ const MAX_STEPS = 15;
 const MAX_CHANGES = 3;
 const MAX_FOUND = 300;
 const MAX_RULES = 10;
-
-const LACKING =
-  /command not found|: not found$|not recognized|Missing script|No module named|No rule to make|externally.managed|Permission denied/im;
-const MISWRITTEN =
-  /(?:unknown|unrecognized|invalid|illegal) (?:option|command|flag|argument|(?:json )?field)|(?:parse|syntax) error near|no matches found/i;
-const isWrongCommand = (output: string): boolean => LACKING.test(output) || MISWRITTEN.test(output);
+const NOT_BUILT = /cannot find module|failed to resolve|no such file/i;
 
 /** A snippet that is tried out, or a question for a version, is no step of the work either. */
 function looksOnly(parts: SimpleCommand[]): boolean {
@@ -79,6 +77,8 @@ export function rememberedIn(prompt: string): string {
 
 export function noteLessons(state: LessonState, step: Step, run: ShellRun | undefined): void {
   if (step.kind === 'prompt' && !step.inSubagent) {
+    // The user may have mended it themselves.
+    for (const failure of state.failures) failure.isUnclear = true;
     const text = rememberedIn(step.text);
     if (text) addLesson(state, step, { text, kind: 'preference', origin: 'request', evidence: '' });
   }
@@ -127,6 +127,7 @@ function noteLint(state: LessonState, step: Result, { parts, check, passed }: Sh
 function noteFix(state: LessonState, step: Result, run: ShellRun | undefined): void {
   for (const failure of state.failures) failure.steps++;
   state.failures = state.failures.filter(({ steps }) => steps <= MAX_STEPS);
+  if (isAgentTool(step.call.name)) for (const failure of state.failures) failure.isUnclear = true;
   const fix = run ? noteCommand(state, step, run) : noteEdit(state, step);
   if (fix) addLesson(state, step, { ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
 }
@@ -163,8 +164,13 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
 
   const wrong = same ? undefined : state.failures.findLast((failure) => isCorrectedBy(failure, command));
   state.failures = state.failures.filter((failure) => failure !== same && failure !== wrong);
-  if (!kind && !isLook) for (const failure of state.failures) failure.ran.push(command);
-  if (wrong) return correctionOf(wrong, command);
+  const effect = isLook || state.failures.length === 0 ? 'none' : effectOf(run);
+  for (const failure of state.failures) {
+    const buildsWhatLacks = kind === 'build' && failure.edits.length === 0 && NOT_BUILT.test(failure.output);
+    if (effect === 'unclear') failure.isUnclear = true;
+    if (effect === 'setup' && (!kind || buildsWhatLacks)) failure.ran.push(command);
+  }
+  if (wrong) return liftsSafeguard(command) ? undefined : correctionOf(wrong, command);
   return same && cureOf(same);
 }
 
@@ -172,23 +178,32 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
 function correctionOf(failure: Failure, command: string): Fix {
   const error = keyOf(failure);
   const text = `${failedWith(failure)}; ${quoted(command)} worked instead.`;
-  return { text, error, topic: `instead ${error}`, mustRecur: !LACKING.test(failure.output) };
+  const isPrepared = isTiedTo(leadOf(command, failure.command), failure.output);
+  return { text, error, topic: `instead ${error}`, mustRecur: !isLacking(failure.output) && !isPrepared };
 }
 
-function isCorrectedBy({ command, output, steps, edits }: Failure, other: string): boolean {
+/** What stands before the earlier command, as in `npm ci && npm test` or `PORT=1 npm test`. */
+const leadOf = (command: string, earlier: string): string =>
+  command.endsWith(` ${earlier}`) ? command.slice(0, -earlier.length) : '';
+
+function isCorrectedBy({ command, output, steps, edits, ran, isUnclear }: Failure, other: string): boolean {
+  if (steps > 4 || edits.length > 0) return false;
+  const lead = leadOf(other, command);
+  if (lead) return isWrongCommand(output) || (!isUnclear && ran.length === 0 && isTiedTo(lead, output));
   const before = command.split(/\s+/);
   const after = other.split(/\s+/);
   const shared = before.filter((word) => after.some((each) => basename(each) === basename(word))).length;
-  const isAlike =
-    shared >= Math.max(before.length, after.length) / 2 ||
-    (checkKind(other) && checkKind(other) === checkKind(command));
+  const kinds = [checkKind(command), checkKind(other)];
+  const isAlike = kinds.every(Boolean) ? kinds[0] === kinds[1] : shared >= Math.max(before.length, after.length) / 2;
+  const withoutFiles = (words: string[]): string => words.filter((word, at) => !at || !/[/.]\w/.test(word)).join();
+  const isOtherTarget = withoutFiles(before) === withoutFiles(after);
   // Installing what was missing is a cure for the same command, not another way to say it.
   const isCure = /\b(install|add|chmod)\b/.test(other) && !/\b(install|add)\b/.test(command);
-  return steps <= 4 && edits.length === 0 && isWrongCommand(output) && Boolean(isAlike) && !isCure;
+  return isWrongCommand(output) && isAlike && !isOtherTarget && !isCure;
 }
 
 function cureOf(failure: Failure): Fix | undefined {
-  const { command, ran, edits } = failure;
+  const { command, output, ran, edits, isUnclear } = failure;
   const files = [...new Set(edits.map(({ file }) => file))];
   const changes = files.length + ran.length;
   // A linter or a type checker that is answered with an edit has explained itself.
@@ -197,14 +212,16 @@ function cureOf(failure: Failure): Fix | undefined {
     (edits.every(({ isOwn }) => isOwn) ||
       edits.length > MAX_CHANGES ||
       /\b(lint|ruff|eslint|tsc|mypy|pyright|ty check)\b/.test(command));
-  if (changes === 0 || changes > MAX_CHANGES || isRoutine) return undefined;
+  if (changes === 0 || changes > MAX_CHANGES || isRoutine || isUnclear) return undefined;
   const steps = [
     ...ran.map((each) => `running ${quoted(each)}`),
     ...files.map((file) => `changing ${basename(file)}${edits.find((edit) => edit.file === file)?.change}`),
   ];
   const error = keyOf(failure);
   const topic = `cure ${error} ${shortHash([...ran, ...files.map((file) => basename(file))].join())}`;
-  return { text: `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`, files, error, topic };
+  const text = `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`;
+  const mayBeChance = edits.length === 0 && !ran.some((each) => isTiedTo(each, output));
+  return { text, files, error, topic, mustRecur: mayBeChance || undefined };
 }
 
 function failedWith({ command, output }: Failure): string {
