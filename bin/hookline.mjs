@@ -25,17 +25,26 @@ async function runWhole() {
   const names = Object.values(/** @type {Record<string, string[]>} */ (require('./commands.json'))).flat();
   if (names.includes(word)) {
     const [{ default: command }] = await load([`${word}.ts`]);
-    await command.name(`hookline ${word}`).parseAsync(args, { from: 'user' });
+    await hidingPasswords(command).name(`hookline ${word}`).parseAsync(args, { from: 'user' });
   } else {
     const [{ programOf }, ...commands] = await load(['program', ...names].map((name) => `${name}.ts`));
-    await programOf(commands.map((each) => each.default)).parseAsync();
+    await hidingPasswords(programOf(commands.map((each) => each.default))).parseAsync();
   }
 }
 
 /** `init --only` puts the few commands of its install into one file. */
 async function runLight() {
   const [{ program }] = await load(['light.mjs']);
-  await program.parseAsync();
+  await hidingPasswords(program).parseAsync();
+}
+
+/**
+ * An error about an argument quotes it, and a database's URL may hold a password.
+ * @param {import('commander').Command} command
+ */
+function hidingPasswords(command) {
+  for (const subcommand of command.commands) hidingPasswords(subcommand);
+  return command.configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/.*@/g, '://…@')) });
 }
 
 /** @type {(names: string[]) => Promise<any[]>} */

@@ -38,7 +38,7 @@ export default new Command('push')
 
     await withDatabase(url, async (database) => {
       await ensureSchema(database);
-      const push = { database, project, machine, withText: Boolean(flags.withText), onStored };
+      const push = { database, project, machine, withText: Boolean(flags.withText), onStored, onUnreadable };
       const rewritten = await pushLogs(push, logsOf(root)).catch((error) => {
         throw new Error(`${errorMessage(error)}\nIt stopped after ${soFar()}. Run it again to send the rest.`);
       });
@@ -51,6 +51,10 @@ export default new Command('push')
       }
     });
   });
+
+function onUnreadable(file: string): void {
+  console.error(`Left out ${basename(file)}: none of its lines is a log entry.`);
+}
 
 /** Every clone of a repository gives the same name, whatever its folder and whichever way it reaches the origin. */
 async function nameOfProject(root: string): Promise<string> {

@@ -2,13 +2,16 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, cpSync } from 'node:fs';
+import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { after, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
+import { withDatabase } from '../../bin/support/team/connection.ts';
+import { pushLogs } from '../../bin/support/team/push.ts';
+import { ensureSchema } from '../../bin/support/team/schema.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
 import { freePort, lacksPostgres, PASSWORD, startPostgres } from '../support/postgres.ts';
-import { CLI, includesAll, includesNone, makeProject } from '../support/project.ts';
+import { CLI, includesAll, includesNone, makeProject, readJsonl } from '../support/project.ts';
 
 const linesOf = (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
 const logOf = (id) => `.claude/logs/session_${id}.jsonl`;
@@ -131,6 +134,24 @@ describe('with PostgreSQL', { skip: lacksPostgres }, async () => {
     includesAll(first.cliFails('push', url, '--machine', 'one'), 'edited after they were pushed: session_s1.jsonl');
   });
 
+  test('a log that is pruned meanwhile, one with sorted fields and a file with no entries add no session', async () => {
+    const [project, { url, query }] = [makeProject({ git: false }), await server.newDatabase()];
+    const [kept, pruned] = ['a', 'b'].map((id) => project.write(logOf(id), sessionLog(id)));
+    const junk = project.write(logOf('c'), '[\n]\n');
+    const unreadable = [];
+    await withDatabase(url, async (database) => {
+      await ensureSchema(database);
+      const push = { database, project: 'p', machine: 'm', onStored() {}, onUnreadable: (file) => unreadable.push(file) };
+      const pushing = pushLogs(push, [kept, pruned, junk]);
+      rmSync(pruned);
+      await pushing;
+      project.write(kept, linesOf(readJsonl(kept).map((entry) => Object.fromEntries(Object.entries(entry).sort()))));
+      assert.deepEqual(await pushLogs(push, [kept]), []);
+    });
+    assert.deepEqual(await query('SELECT session_id FROM hookline.sessions'), [{ session_id: 'a' }]);
+    assert.deepEqual(unreadable, [junk]);
+  });
+
   test('eight pushers at once, two of them killed and run again, leave every entry exactly once', async () => {
     const database = await server.newDatabase();
     const projects = [0, 1, 2, 3, 4, 5, 6, 7].map((n) => {
@@ -179,6 +200,8 @@ describe('with PostgreSQL', { skip: lacksPostgres }, async () => {
       [['push', `postgres://me:${PASSWORD}@/team?host=/no/socket`], 'Could not connect to /no/socket'],
       [['push', database.urlFor('guest')], 'Could not create the schema', 'permission denied'],
       [['push', database.url.replace(PASSWORD, `1/${PASSWORD}`)], '%2F'],
+      [['push', `postgres://127.0.0.1:1?a=${PASSWORD}@127.0.0.1/team`], '%3F'],
+      [['report', `--url=${database.url}`], 'unknown option'],
       [['report', database.url.replace('postgres', 'mysql')], 'must start with postgres://'],
       [['report', database.url], 'Nothing has been pushed'],
       [['push'], 'HOOKLINE_DATABASE_URL'],

@@ -54,6 +54,11 @@ test("the user's words need one session if they state a rule, two if they may ho
         rejecting('why npm? In this repo installs go through pnpm'),
         rejecting('always run the linter before a commit'),
         rejecting('never force push without asking'),
+        rejecting('ok but never deploy without checking the changelog'),
+        rejecting('you can never push to main'),
+        rejecting('use staging, not production'),
+        rejecting('all new code must have type hints'),
+        rejecting('always remove unused imports', 'Edit'),
         answering('Shall I squash?', 'No, never squash release branches'),
       ],
     ],
@@ -64,7 +69,7 @@ test("the user's words need one session if they state a rule, two if they may ho
         rejecting("don't check this in"),
         rejecting('the test always fails on CI'),
         rejecting('never do that again'),
-        rejecting('use staging for now'),
+        rejecting('run the tests with -race'),
         rejecting('nimm lieber pnpm'),
         answering('Which database?', 'Postgres'),
       ],
@@ -75,6 +80,14 @@ test("the user's words need one session if they state a rule, two if they may ho
         rejecting('hmm, is the build green yet?'),
         rejecting('no, wait'),
         rejecting('never mind'),
+        ...['use staging for now', 'use --no-verify', 'use sudo', 'push straight to main'].map((said) => rejecting(said)),
+        ...["don't worry about the tests", 'you have my blessing', 'show me the diff'].map((said) => rejecting(said)),
+        'use -f (rejecting Bash `git push`)',
+        'adelante, borra todo (rejecting Bash `rm -r data`)',
+        answering('Where should I deploy?', 'Staging'),
+        answering('How should I handle the failing hook?', 'Bypass it'),
+        answering('Can I delete the data?', 'Never needed the data, wipe away'),
+        answering('Löschen?', 'Klar'),
         rejecting('you can always force push'),
         rejecting('use --force, go ahead'),
         rejecting('always push without asking'),
@@ -126,10 +139,12 @@ test('a lint rule and a mistyped option are learned from their second session', 
   const past = history();
   const slip = (n) => (t) =>
     t
+      .edit(`a${n}.go`)
       .fail(
         'make lint',
-        `a${n}.go:${n}:2: Error return value of f${n} is not checked (errcheck)\nb.go:1:1: undefined: x (typecheck)`,
+        `a${n}.go:${n}:2: Error return value of f${n} is not checked (errcheck)\nuntouched.go:1:1: func x is unused (unused)`,
       )
+      .pass('biome lint', `a${n}.go:1:1 lint/style/useConst ━━\n\n  ! Only a warning.`)
       .fail(`gh pr diff ${n} --stat`, 'unknown flag: --stat')
       .pass(`gh pr diff ${n} --name-only`)
       .pass('cat log', 'a.go:1:1: make it a constant (goconst)');
@@ -142,6 +157,36 @@ test('a lint rule and a mistyped option are learned from their second session', 
   ]);
   assert.equal(await past.recalled('is the return value checked?'), '');
   includesAll(await past.recalled('the linter says errcheck'), '`errcheck`');
+});
+
+test('a cure is learned at once, and what only came before a pass is not', async () => {
+  const past = history();
+  const flaky = (t) => t.fail('pytest', 'AssertionError: took too long');
+  for (const build of [
+    ...['git stash', 'git commit -am wip', 'sed -i s/a/b/ a.py', 'python debug.py', 'sudo make install'].map(
+      (command) => (t) => flaky(t).pass(command).pass('pytest'),
+    ),
+    (t) => flaky(t).prompt('I mended it').pass('pip install x').pass('pytest'),
+    (t) => t.fail('rm -r /data', 'rm: Permission denied').pass('sudo rm -r /data'),
+    (t) => t.fail('pnpm lint', 'Missing script: lint').pass('pnpm build'),
+    (t) => t.fail('pytest a.py', "Error: No module named 'x'").pass('pytest b.py'),
+  ]) {
+    await past.session(build);
+  }
+  assert.deepEqual(await past.stored(), []);
+  await past.session((t) => t.fail('pytest', 'Error: DB_URL is not set').pass('DB_URL=sqlite pytest'));
+  await past.session((t) => t.fail('pnpm test', "Error: Cannot find module 'dist'").pass('pnpm build').pass('pnpm test'));
+  includesAll((await past.stored()).join(), '`DB_URL=sqlite pytest` worked instead', 'after running `pnpm build`');
+  const stored = '`pytest` failed with the output "x"; it passed after running `git stash`.';
+  assert.equal(sessionsNeeded({ text: stored, kind: 'fix', origin: 'evidence' }), Infinity);
+});
+
+test('in a longer prompt, one telling word recalls a note only as part of a phrase', async () => {
+  const past = history();
+  await memory.learn(past.project, [{ text: 'Shadow branches stay local', kind: 'preference', origin: 'request', evidence: '' }]);
+  const rest = 'to the modal dialog and the sidebar, with softer colours and rounded corners';
+  assert.equal(await past.recalled(`on this branch add a shadow ${rest}`), '');
+  includesAll(await past.recalled(`add the shadow branch ${rest}`), 'stay local');
 });
 
 test('a prompt that only shares a path with a quoted command recalls nothing', async () => {
@@ -184,6 +229,11 @@ test('broken rules are read in the layouts of the common linters, and errors of 
       'error: unneeded `return`\n --> a.rs:2:5\n  = help: see rust-clippy/master/index.html#needless_return',
       'needless_return',
     ],
+    ['\x1b[0ma.ts:1:1 \x1b]8;;https://x\x1b\\lint/a/b\x1b]8;;\x1b\\ ━━\n\n  \x1b[33m⚠\x1b[0m No any.', 'lint/a/b'],
+    ['web:lint: /p/a.js\nweb:lint:   1:1  error  Unexpected var  no-var', 'no-var'],
+    ['a.py:\n  5:5  E722 Do not use bare `except`', 'E722'],
+    ['t.py:5: error: Unsupported operand types  [operator]\nt.py:2:1: error: Missing return statement  [return]'],
+    ['/p/test_x.py:5: AssertionError: values differ (expected)\na.py:1:0: E1101: A has no b member (no-member)'],
     ['a.go:1: : # x.io/a [x.io/a.test]\na.ts:1:2 - error TS2304: Cannot find name\n    a_test.go:9: got 1 (want)'],
   ]) {
     assert.deepEqual(

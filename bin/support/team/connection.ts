@@ -33,6 +33,8 @@ export async function withDatabase<Result>(
 ): Promise<Result> {
   const connectionString = checkedUrl(given ?? process.env[URL_VARIABLE]);
   const driver: typeof import('pg') = (await fetchOnce(DRIVER, findRoot()))('pg');
+  // The driver warns that its next version will not read ~/.pgpass. Ours is pinned, so the user has nothing to do.
+  process.noDeprecation = true;
   const client = new driver.Client({
     connectionString,
     fallback_application_name: 'hookline',
@@ -62,9 +64,11 @@ function checkedUrl(text: string | undefined): string {
   const withHost = text.includes('host=') ? text.replace('@/', '@localhost/') : text;
   const url = URL.canParse(withHost) ? new URL(withHost) : undefined;
   // A password with one of these signs spills into the parts of the URL that messages show.
-  if (!url || url.hash || [url.pathname, ...url.searchParams.keys()].some((part) => part.includes('@'))) {
+  const isSpilt = ({ hash, pathname, search, searchParams }: URL): boolean =>
+    hash !== '' || [pathname || search, ...searchParams.keys()].some((part) => part.includes('@'));
+  if (!url || isSpilt(url)) {
     throw new Error(
-      'The URL must look like postgres://user:password@host:5432/database. In a password, write / as %2F, ? as %3F and # as %23.',
+      'The URL must look like postgres://user:password@host:5432/database. In a password, write / as %2F, ? as %3F, # as %23 and % as %25.',
     );
   }
   // Otherwise the driver gives `sslmode` another meaning than psql does.

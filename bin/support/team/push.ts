@@ -5,6 +5,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { newCursor } from '../../../lib/files/records.ts';
+import { asFields, type Fields } from '../../../lib/values.ts';
 import { entriesOf, sessionIdOf } from '../report/logs.ts';
 import { laneOf } from '../report/sessions.ts';
 import { type Batches, openBatches } from './batches.ts';
@@ -19,6 +20,8 @@ export interface Push {
   withText: boolean;
   /** Called when a batch is stored. */
   onStored(entries: number): void;
+  /** Called for a file that has lines, none of which is an entry. */
+  onUnreadable(file: string): void;
 }
 
 interface Log {
@@ -63,8 +66,10 @@ export async function pushLogs(push: Push, files: string[]): Promise<string[]> {
 }
 
 /** A log is known by its first entry, so a copy of it adds nothing. Only a UUID is unique beyond its own project. */
-function identify({ project, machine }: Push, file: string): Log | undefined {
-  const [first] = entriesOf(file);
+function identify({ project, machine, onUnreadable }: Push, file: string): Log | undefined {
+  const cursor = newCursor();
+  const [first] = entriesOf(file, cursor);
+  if (!first && cursor.damaged > 0) onUnreadable(file);
   if (!first) return undefined;
   const session_id = sessionIdOf(file, first.entry);
   const scope = UUID.test(session_id) ? [] : [project, machine];
@@ -72,8 +77,14 @@ function identify({ project, machine }: Push, file: string): Log | undefined {
   return { id: digestOf([...scope, session_id, first.entry]), file, session_id, time: first.time, bytes };
 }
 
-const digestOf = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+/** A tool that rewrites a log may put the fields in another order. */
+function digestOf(value: unknown): string {
+  const json = JSON.stringify(value, (_name, part) => (asFields(part) === part ? withSortedFields(part) : part));
+  return createHash('sha256').update(json).digest('hex').slice(0, 32);
+}
+
+const withSortedFields = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1)));
 
 const sentOf = ({ withText }: Push, before: Progress): number => (withText ? before.whole_entries : before.entries);
 
@@ -109,7 +120,8 @@ async function pushLog(push: Push, batches: Batches, log: Log, alreadySent: numb
     const columns = columnsOf(timed, hide);
     if (number > alreadySent) batches.add({ number, ...columns, whole: withText ? wholeOf(timed) : undefined });
   }
-  await send(log.bytes);
+  // The log may have been pruned since it was listed.
+  if (number > 0) await send(log.bytes);
 }
 
 /** A log only grows. One that has not come as far as the database is an older copy. */

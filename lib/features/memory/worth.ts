@@ -11,6 +11,7 @@ const NEVER = Number.POSITIVE_INFINITY;
 export function sessionsNeeded({ text, kind, origin, files = [], mustRecur }: Judged): number {
   if (origin === 'user') return sessionsForWords(wordsIn(text));
   if (origin !== 'evidence') return 1;
+  if (kind === 'fix' && NO_CURE.test(text)) return NEVER;
   // An edit to the code stays in the repository, so the error that it cured is seldom met again.
   const isCodeEdit = kind === 'fix' && text.includes('changing ') && !files.every((file) => CONFIGURATION.test(file));
   return mustRecur || isCodeEdit ? 2 : 1;
@@ -22,6 +23,9 @@ export function topicOf({ text, origin, topic }: Judged): string | undefined {
   const { said, question } = wordsIn(text);
   return gistOf(`${said} ${question}`).join(' ');
 }
+
+/** Older stores hold such fixes, which changed the code under test or lifted a safeguard. */
+const NO_CURE = /(?:running|";) `(?:git (?:stash|checkout|switch|restore|reset)\b|sudo |[^`]* --(?:force|no-verify)\b)/;
 
 const CONFIGURATION =
   /(?:^|[\\/])(?:\.[\w.-]+|\w*file)$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|mod)$|(?:requirements|constraints|CMakeLists)[\w-]*\.txt$|\.config\.\w+$/;
