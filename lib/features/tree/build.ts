@@ -82,7 +82,7 @@ function countByFolder(files: string[]): Counts {
 
 function mainLanguages(files: string[]): string[] {
   const endings: Counts = new Map();
-  for (const path of files) add(endings, path.slice(path.lastIndexOf('.')));
+  for (const path of files) if (!NOT_OURS.test(path)) add(endings, path.slice(path.lastIndexOf('.')));
   const languages: Counts = new Map();
   for (const [ending, count] of endings) {
     const name = languageOf(ending)?.name;
@@ -105,7 +105,9 @@ async function mainCommands(root: string, workspaces: string[]): Promise<string[
   const variants = commands.filter(
     ({ isVariant, kind }) => isVariant && (kind === 'test' || !main.some((each) => each.kind === kind)),
   );
-  return distinct([...main, ...variants].map(({ command }) => command)).slice(0, MAX.commands);
+  // A watcher never ends, so the model cannot use it as a check.
+  const ending = variants.filter(({ command, kind }) => kind === 'run' || !/[:_.-]watch$/.test(command));
+  return distinct([...main, ...ending].map(({ command }) => command)).slice(0, MAX.commands);
 }
 
 function entryPoints(files: string[], described: Described[]): string[] {
@@ -125,11 +127,14 @@ function mainFolders(counts: Counts, total: number, workspaces: string[]): strin
     .sort();
 }
 
+/** The README's first line of prose, outside code blocks and front matter, with links as their text. */
 function introOf(folder: string): string | undefined {
   try {
     return readText(join(folder, 'README.md'))
-      ?.split('\n')
-      .find((line) => /^\p{L}/u.test(line));
+      ?.replace(/^(```|~~~|---(?=\r?\n\w+:))[\s\S]*?^\1/gm, '')
+      .split('\n')
+      .find((line) => /^\p{L}/u.test(line))
+      ?.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1');
   } catch {
     return undefined;
   }
