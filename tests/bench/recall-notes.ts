@@ -1,6 +1,6 @@
 /**
- * `npx tsx tests/bench/recall-notes.ts NOTES TRANSCRIPTS` stores each line of NOTES as a remembered note, and prints
- * which of them the prompts of the transcripts recall, for a reader to judge. A session gets a note once.
+ * `npx tsx tests/bench/recall-notes.ts NOTES TRANSCRIPTS` stores each line of NOTES, such as recall-notes.txt, as a
+ * remembered note. It prints which of them the transcripts' prompts recall, for a reader to judge.
  */
 import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
@@ -29,7 +29,8 @@ for (const [index, { steps }] of sessionsIn(process.argv[3]).entries()) {
     const told = notes.filter((note) => answer?.render(9000).includes(note));
     totals.prompts++;
     if (told.length > 0) totals.promptsWithNotes++;
-    for (const note of told) console.log(`${++totals.notes} [${index}] ${oneLine(note, 40)} <- ${oneLine(requestIn(text), 170)}`);
+    for (const note of told)
+      console.log(`${++totals.notes} [${index}] ${oneLine(note, 40)} <- ${oneLine(requestIn(text), 170)}`);
   }
 }
 console.log(totals);

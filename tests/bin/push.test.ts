@@ -141,7 +141,13 @@ describe('with PostgreSQL', { skip: lacksPostgres }, async () => {
     const unreadable = [];
     await withDatabase(url, async (database) => {
       await ensureSchema(database);
-      const push = { database, project: 'p', machine: 'm', onStored() {}, onUnreadable: (file) => unreadable.push(file) };
+      const push = {
+        database,
+        project: 'p',
+        machine: 'm',
+        onStored() {},
+        onUnreadable: (file) => unreadable.push(file),
+      };
       const pushing = pushLogs(push, [kept, pruned, junk]);
       rmSync(pruned);
       await pushing;

@@ -94,7 +94,10 @@ test('the request is what is left of a prompt without what was pasted', () => {
     [`I got this feedback: ${essay}`, 'I got this feedback'],
     [`Look\n\n${essay}\n\nCan you answer it?`, 'Look\nCan you answer it?'],
     ['Add these:\n- a header\n  - a logo', 'Add these:\n- a header\n  - a logo'],
-    ['npm WARN deprecated legacy API\nb.ts(1,16): error TS2591\nJan 12 10:00:01 web deploy\nwhat is this', 'what is this'],
+    [
+      'npm WARN deprecated legacy API\nb.ts(1,16): error TS2591\nJan 12 10:00:01 web deploy\nwhat is this',
+      'what is this',
+    ],
   ]) {
     assert.equal(requestIn(prompt), request);
   }

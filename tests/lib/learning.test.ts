@@ -80,7 +80,9 @@ test("the user's words need one session if they state a rule, two if they may ho
         rejecting('hmm, is the build green yet?'),
         rejecting('no, wait'),
         rejecting('never mind'),
-        ...['use staging for now', 'use --no-verify', 'use sudo', 'push straight to main'].map((said) => rejecting(said)),
+        ...['use staging for now', 'use --no-verify', 'use sudo', 'push straight to main'].map((said) =>
+          rejecting(said),
+        ),
         ...["don't worry about the tests", 'you have my blessing', 'show me the diff'].map((said) => rejecting(said)),
         'use -f (rejecting Bash `git push`)',
         'adelante, borra todo (rejecting Bash `rm -r data`)',
@@ -175,7 +177,9 @@ test('a cure is learned at once, and what only came before a pass is not', async
   }
   assert.deepEqual(await past.stored(), []);
   await past.session((t) => t.fail('pytest', 'Error: DB_URL is not set').pass('DB_URL=sqlite pytest'));
-  await past.session((t) => t.fail('pnpm test', "Error: Cannot find module 'dist'").pass('pnpm build').pass('pnpm test'));
+  await past.session((t) =>
+    t.fail('pnpm test', "Error: Cannot find module 'dist'").pass('pnpm build').pass('pnpm test'),
+  );
   includesAll((await past.stored()).join(), '`DB_URL=sqlite pytest` worked instead', 'after running `pnpm build`');
   const stored = '`pytest` failed with the output "x"; it passed after running `git stash`.';
   assert.equal(sessionsNeeded({ text: stored, kind: 'fix', origin: 'evidence' }), Infinity);
@@ -183,7 +187,9 @@ test('a cure is learned at once, and what only came before a pass is not', async
 
 test('in a longer prompt, one telling word recalls a note only as part of a phrase', async () => {
   const past = history();
-  await memory.learn(past.project, [{ text: 'Shadow branches stay local', kind: 'preference', origin: 'request', evidence: '' }]);
+  await memory.learn(past.project, [
+    { text: 'Shadow branches stay local', kind: 'preference', origin: 'request', evidence: '' },
+  ]);
   const rest = 'to the modal dialog and the sidebar, with softer colours and rounded corners';
   assert.equal(await past.recalled(`on this branch add a shadow ${rest}`), '');
   includesAll(await past.recalled(`add the shadow branch ${rest}`), 'stay local');

@@ -25,7 +25,12 @@ function withoutRestraints(said: string): string {
 }
 
 export function isConsent(said: string): boolean {
-  return AGREEMENT.test(said) || WAIVER.test(said) || ONE_TIME.test(said) || LEAVE.test(withoutRestraints(said.replace(FORBIDDEN, 'never')));
+  return (
+    AGREEMENT.test(said) ||
+    WAIVER.test(said) ||
+    ONE_TIME.test(said) ||
+    LEAVE.test(withoutRestraints(said.replace(FORBIDDEN, 'never')))
+  );
 }
 
 export const namesRisk = (text: string): boolean => RISK.test(text);

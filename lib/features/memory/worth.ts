@@ -63,7 +63,8 @@ function sessionsForWords(words: Words): number {
   return mayBeLeave ? NEVER : 2;
 }
 
-const LEAD_IN = /^(?:(?:no|nope|hmm+|wait|ok(?:ay)?|stop(?=[,.!])|oh|ugh|sorry|actually|please|and|but|also)\b[\s,.!:–—-]*)+/i;
+const LEAD_IN =
+  /^(?:(?:no|nope|hmm+|wait|ok(?:ay)?|stop(?=[,.!])|oh|ugh|sorry|actually|please|and|but|also)\b[\s,.!:–—-]*)+/i;
 const BAN = /\b(?:never|don't|do not|must not)\b/i;
 /** An answer that sets something off is a consent, however the question was put. */
 const ORDER = /^(?:just )?(?:commit|merge|rebase|run|start|apply|continue|now|later)\b/i;

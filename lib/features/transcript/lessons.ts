@@ -149,7 +149,7 @@ function noteEdit(state: LessonState, { call: { name, input }, status }: Result)
 }
 
 function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix | undefined {
-  const { parts, check: kind, passed } = run;
+  const { parts, passed } = run;
   const command = run.command.trim();
   if (command.length > 300) return undefined;
   const isLook = looksOnly(parts);
@@ -164,14 +164,17 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
 
   const wrong = same ? undefined : state.failures.findLast((failure) => isCorrectedBy(failure, command));
   state.failures = state.failures.filter((failure) => failure !== same && failure !== wrong);
-  const effect = isLook || state.failures.length === 0 ? 'none' : effectOf(run);
-  for (const failure of state.failures) {
-    const buildsWhatLacks = kind === 'build' && failure.edits.length === 0 && NOT_BUILT.test(failure.output);
-    if (effect === 'unclear') failure.isUnclear = true;
-    if (effect === 'setup' && (!kind || buildsWhatLacks)) failure.ran.push(command);
-  }
+  if (!isLook) for (const failure of state.failures) noteBetween(failure, run);
   if (wrong) return liftsSafeguard(command) ? undefined : correctionOf(wrong, command);
   return same && cureOf(same);
+}
+
+/** A command that passed while the failure stood. A check changes nothing, unless it builds what was lacking. */
+function noteBetween(failure: Failure, run: ShellRun): void {
+  const effect = effectOf(run);
+  const buildsWhatLacks = run.check === 'build' && failure.edits.length === 0 && NOT_BUILT.test(failure.output);
+  if (effect === 'unclear') failure.isUnclear = true;
+  if (effect === 'setup' && (!run.check || buildsWhatLacks)) failure.ran.push(run.command.trim());
 }
 
 /** What this machine or project lacks will be lacking next time. A mistyped option may never be typed again. */
