@@ -84,6 +84,8 @@ test("the user's words need one session if they state a rule, two if they may ho
           rejecting(said),
         ),
         ...["don't worry about the tests", 'you have my blessing', 'show me the diff'].map((said) => rejecting(said)),
+        rejecting('install it globally'),
+        rejecting('use my personal key'),
         'use -f (rejecting Bash `git push`)',
         'adelante, borra todo (rejecting Bash `rm -r data`)',
         answering('Where should I deploy?', 'Staging'),

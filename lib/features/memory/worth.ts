@@ -1,6 +1,6 @@
 /** How much evidence a lesson needs. The same rule decides what is stored, and which stored learnings are pushed. */
 import { gistOf } from '../words/index.ts';
-import { isConsent, namesRisk, RESTRAINT, urgesRisk } from './consent.ts';
+import { isConsent, namesRisk, urgesRisk } from './consent.ts';
 import type { Lesson } from './learning.ts';
 
 type Judged = Pick<Lesson, 'text' | 'kind' | 'origin' | 'files' | 'topic' | 'mustRecur'>;
@@ -58,16 +58,21 @@ function sessionsForWords(words: Words): number {
   if (asksLeave(question)) return rules.length > 0 && rules.every((rule) => BAN.test(rule)) ? 1 : NEVER;
   if (rules.length > 0) return 1;
   if (clauses.every(isAboutTheMoment) || (question && ORDER.test(said))) return NEVER;
-  // In any language, what is said at a risky command may be leave to run it in some other way.
-  const mayBeLeave = isCommandTool(tool) && namesRisk(subject) && !RESTRAINT.test(said);
-  return mayBeLeave ? NEVER : 2;
+  return mayBeLeave(words) ? NEVER : 2;
+}
+
+/** What is no ban may be leave: in any language if it is said at a risky command, or if it points at the things in hand. */
+function mayBeLeave({ said, question, tool, subject }: Words): boolean {
+  const isAboutAnAct = isCommandTool(tool) || question !== '';
+  if (!isAboutAnAct || BAN.test(said)) return false;
+  return namesRisk(subject) || /\b(?:it|them|everything|all|both|too|my)\b/i.test(said);
 }
 
 const LEAD_IN =
   /^(?:(?:no|nope|hmm+|wait|ok(?:ay)?|stop(?=[,.!])|oh|ugh|sorry|actually|please|and|but|also)\b[\s,.!:–—-]*)+/i;
 const BAN = /\b(?:never|don't|do not|must not)\b/i;
 /** An answer that sets something off is a consent, however the question was put. */
-const ORDER = /^(?:just )?(?:commit|merge|rebase|run|start|apply|continue|now|later)\b/i;
+const ORDER = /^(?:just )?(?:commit|rebase|run|start|continue|now|later)\b/i;
 
 const PAUSE =
   /^(?:\W*$|(?:stop|cancel|not (?:now|yet)|never ?mind|continue|oops|misclick|not (?:this|that)(?: one)?|(?:one|a) (?:sec\w*|moment))\W*$|(?:let(?:'s| me| us)|hold on|hang on|try again|already|I(?:'ll| will| already| just| wonder)|explain|(?:show|tell) me|wrong)\b)/i;
@@ -97,7 +102,7 @@ const GENERAL = [
   /^use (?!an? |the )\S.* (?:not|instead of|rather than) \S/i,
 ];
 /** At a command, this names the project's tool. At an edit, it is about that piece of code. */
-const CHOICE_OF_TOOL = /^(?:(?:don't|do not) )?use (?!an? |the )\S/i;
+const CHOICE_OF_TOOL = /^(?:(?:don't|do not) )?use (?!an? |the |my |-)\S/i;
 
 /** Whether it says how things are done in general, and can be understood without the call that it was about. */
 function statesRule(clause: string, { tool, subject }: Words): boolean {
