@@ -46,7 +46,7 @@ function wordsIn(text: string): Words {
 }
 
 function sessionsForWords(words: Words): number {
-  const { said, question, tool, subject } = words;
+  const { said, question, tool } = words;
   // The client writes this in the user's place.
   if (said.startsWith('The user ') || isConsent(said)) return NEVER;
   const clauses = said.split(/(?<=[.!?;])\s+|\n+/).map((sentence) => sentence.replace(LEAD_IN, ''));
