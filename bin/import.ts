@@ -53,23 +53,23 @@ export default new Command('import')
   });
 
 async function importAll(project: Project, sessions: Transcript[], isArchiveOn: boolean) {
-    const results: Learned[] = [];
-    const lessons: Lesson[] = [];
-    const failures: string[] = [];
-    let archived = 0;
-    const progress = progressBar(sessions.length);
-    for (const { id, file } of sessions) {
-      const session = openSession(project, id, file);
-      try {
-        if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
-        lessons.push(...sessionLessons(session).map((lesson) => ({ ...lesson, session: id })));
-      } catch (error) {
-        failures.push(`${file}: ${errorMessage(error)}`);
-      }
-      if (lessons.length >= LESSONS_AT_ONCE) results.push(...(await learn(project, lessons.splice(0))));
-      progress();
+  const results: Learned[] = [];
+  const lessons: Lesson[] = [];
+  const failures: string[] = [];
+  let archived = 0;
+  const progress = progressBar(sessions.length);
+  for (const { id, file } of sessions) {
+    const session = openSession(project, id, file);
+    try {
+      if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
+      lessons.push(...sessionLessons(session).map((lesson) => ({ ...lesson, session: id })));
+    } catch (error) {
+      failures.push(`${file}: ${errorMessage(error)}`);
     }
-    results.push(...(await learn(project, lessons)));
+    if (lessons.length >= LESSONS_AT_ONCE) results.push(...(await learn(project, lessons.splice(0))));
+    progress();
+  }
+  results.push(...(await learn(project, lessons)));
   return { results, failures, archived };
 }
 
