@@ -216,6 +216,7 @@ describe('with PostgreSQL', { skip: lacksPostgres }, async () => {
       [['push', `postgres://127.0.0.1:1?a=${PASSWORD}@127.0.0.1/team`], '%3F'],
       [['report', `--url=${database.url}`], 'unknown option'],
       [['report', database.url.replace('postgres', 'mysql')], 'must start with postgres://'],
+      [['report', database.url.replace('postgres://', '')], 'must start with postgres://'],
       [['report', database.url], 'Nothing has been pushed'],
       [['push'], 'HOOKLINE_DATABASE_URL'],
     ];

@@ -2,6 +2,7 @@
  * A connection to the team's database. Statements keep no state in it, so a pooler may hand each to another server.
  * No message made here holds the URL, which may have a password.
  */
+import { existsSync } from 'node:fs';
 import { setTimeout as wait } from 'node:timers/promises';
 import type { Client } from 'pg';
 import { asFields, asList, errorCode, errorMessage } from '../../../lib/values.ts';
@@ -24,7 +25,8 @@ export interface Database {
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
 }
 
-export const isUrl = (text: string | undefined): boolean => Boolean(text?.includes('://'));
+/** One that lacks its scheme counts too, or it would be printed as a missing folder, password and all. */
+export const isUrl = (text = ''): boolean => /:\/\/|:.*@/.test(text) && !existsSync(text);
 
 /** Without a URL, it takes the one in the environment. */
 export async function withDatabase<Result>(
