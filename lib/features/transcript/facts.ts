@@ -88,7 +88,7 @@ export function sessionFacts(session: Session): Facts {
   };
 }
 
-/** The same as `sessionFacts(session).lessons`, in half the time, for a session whose other facts nobody needs. */
+/** The same as `sessionFacts(session).lessons`, for less work, for a session whose other facts nobody needs. */
 export function sessionLessons(session: Session): Finding[] {
   const files = [session.transcriptPath, ...subagentTranscripts(session.transcriptPath)];
   return files.flatMap((file) => foldTranscript(session, LESSONS, file).found);
@@ -126,7 +126,6 @@ const FACTS: Fold<State> = {
 
 const LESSONS: Fold<LessonState> = {
   name: `${FACTS.name}-lessons`,
-  only: /tool_use|remember/i,
   start: newLessonState,
   step: (state, step) => noteLessons(state, step, step.kind === 'result' ? shellRunOf(step) : undefined),
 };
