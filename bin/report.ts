@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { plural, printable } from '../lib/text.ts';
+import { plural } from '../lib/text.ts';
 import { endOfDate, startOfDate } from './support/cli/arguments.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
+import { csvLines } from './support/report/csv.ts';
 import { type Background, NO_BACKGROUND } from './support/report/experiment.ts';
 import { renderHtml } from './support/report/html.ts';
 import { compareLanes } from './support/report/lanes.ts';
@@ -78,23 +79,7 @@ function printText(report: Report, background: Background): void {
   if (damaged_lines) print('', `Skipped ${plural(damaged_lines, 'damaged line')}.`);
 }
 
-/** One table, so that any reader takes it. `row` tells a session from a lane, whose figures are means. */
-function printCsv({ sessions, lanes, damaged_lines }: Report): void {
-  const laneRows = lanes.map(({ success_rate, active_seconds, tokens, cost_usd, ...lane }) => {
-    const bounds = Object.entries({ success_rate, active_seconds, tokens, cost_usd }).flatMap(([name, estimate]) => [
-      [name, estimate?.value],
-      [`${name}_low`, estimate?.low],
-      [`${name}_high`, estimate?.high],
-    ]);
-    return { row: 'lane', ...lane, ...Object.fromEntries(bounds) };
-  });
-  const rows: Record<string, unknown>[] = [...sessions.map((session) => ({ row: 'session', ...session })), ...laneRows];
-  const columns = Object.keys({ ...rows[0], ...rows.at(-1) });
-  const cell = (value: unknown): string => {
-    // A spreadsheet would run text that starts like a formula.
-    const text = typeof value === 'string' ? printable(value).replace(/^(?=\s*[=+\-@])/, "'") : String(value ?? '');
-    return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-  };
-  print(columns.join(), ...rows.map((row) => columns.map((column) => cell(row[column])).join()));
-  if (damaged_lines) console.error(`Skipped ${plural(damaged_lines, 'damaged line')}.`);
+function printCsv(report: Report): void {
+  print(...csvLines(report));
+  if (report.damaged_lines) console.error(`Skipped ${plural(report.damaged_lines, 'damaged line')}.`);
 }

@@ -11,6 +11,11 @@ import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
 
+/** What 0.1.0 printed, without lanes and with them. */
+const SESSION_COLUMNS =
+  'row,session_id,lane,model,started_at,outcome,active_seconds,tokens,tool_calls,tool_failures,compactions,files_changed,lines_added,lines_removed,hook_injections,hook_denials,hook_blocks,hook_failures,';
+const LANE_COLUMNS = `${SESSION_COLUMNS}runs,judged,succeeded,success_rate,success_rate_low,success_rate_high,active_seconds_low,active_seconds_high,tokens_low,tokens_high,`;
+
 test("a resumed session counts once, without its idle time; other tools' logs are read; damage is counted", () => {
   const project = makeProject();
   const at = (minutes) => new Date(Date.UTC(2026, 0, 1, 0, minutes)).toISOString();
@@ -53,7 +58,7 @@ test("a resumed session counts once, without its idle time; other tools' logs ar
   );
   assert.equal(damaged_lines, 2);
   assert.match(project.cli('report'), /ours +succeeded +4m 0s +35 +2 +1 +1 +1 +\+3 -1 +1 injected/);
-  includesAll(project.cli('report', '--csv'), ',succeeded,240,35,2,1,1,1,3,1,1,');
+  includesAll(project.cli('report', '--csv'), `${SESSION_COLUMNS}task,`, ',succeeded,240,35,2,1,1,1,3,1,1,');
 });
 
 test('the packages that are fetched on demand are those that we test with, and init leaves them out', async () => {
@@ -90,11 +95,11 @@ experiment.write('runs/model_b/a #1/1/result.json', { v: 1, ...hostileRun });
 experiment.write('runs/model_b/a #1/1/changes.diff', '+the change');
 saveTaskTexts(experiment.root, [{ name: HOSTILE, prompt: HOSTILE, check: `grep '${HOSTILE}'` }]);
 
-test('logged text stays text in the terminal and in CSV', () => {
+test('logged text stays text in the terminal and in CSV, whose released columns keep their places', () => {
   const [text, csv] = [experiment.cli('report'), experiment.cli('report', '.', '--csv')];
   includesNone(text + csv, '\x1b', ',=1');
   includesAll(text, 'model_a succeeded more often');
-  includesAll(csv, "session,'=1+1", 'lane,,model_a,large');
+  includesAll(csv, `${LANE_COLUMNS}task,`, "session,'=1+1", 'lane,,model_a,large');
   includesNone(text, 'fewer tokens', 'cost less');
 });
 
