@@ -152,6 +152,8 @@ async function launch(names) {
 /** @type {(bundle: Bundle, loaded: ReturnType<typeof load>, file: string) => unknown} */
 function enter({ header, code }, { script, start }, file) {
   if (!header.warm || script.cachedDataRejected) {
+    // Node warns of a leak at the eleventh listener.
+    process.setMaxListeners(process.getMaxListeners() + 1);
     process.on('exit', () => bundler().save(file, { header: { ...header, warm: true }, code }, script));
   }
   return start({ unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });

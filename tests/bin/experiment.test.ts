@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { execFileSync, execSync } from 'node:child_process';
-import { mkdirSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
+import { execSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { restore, saveDiff, takeSnapshot } from '../../bin/support/experiment/checkout.ts';
 import { requireChecksOutOfSight, requireSameAsBefore } from '../../bin/support/experiment/fairness.ts';
@@ -8,8 +8,8 @@ import { lanesFrom } from '../../bin/support/experiment/lane-flags.ts';
 import { layOver } from '../../bin/support/experiment/mirror.ts';
 import { scheduleOf } from '../../bin/support/experiment/schedule.ts';
 import { hideSecrets, withSecrets } from '../../bin/support/experiment/secrets.ts';
-import { commandOf, readTasks } from '../../bin/support/experiment/tasks.ts';
-import { includesAll, includesNone, makeProject, tempFolder } from '../support/project.ts';
+import { readTasks, runCheck } from '../../bin/support/experiment/tasks.ts';
+import { includesNone, makeProject, tempFolder } from '../support/project.ts';
 
 const lane = ['a=opus', 'b=opus'];
 
@@ -49,18 +49,28 @@ test('each lane has each place equally often, for every task and in every round'
 });
 
 test('a check runs as people save it, and a task that cannot be judged is refused', async () => {
+  const script = '#!/usr/bin/env bash\n[[ $BASH_SOURCE == "$0" && -f "$(dirname "$0")/prompt.md" ]] && echo found\n';
   const project = makeProject({
     files: {
       'tasks/fix dates/prompt.md': '\ufeffFix it.',
-      'tasks/fix dates/check.sh': '\ufeff#!/usr/bin/env bash\r\n[[ -f "$(dirname "$0")/prompt.md" ]] && echo found\r\n',
+      'tasks/fix dates/check.sh': `\ufeff${script.replaceAll('\n', '\r\n')}`,
+      'tasks/héllo/prompt.md': 'Greet.',
+      'tasks/héllo/check.sh': script,
+      'tasks/.DS_Store': '',
+      'tasks/README.md': 'Our tasks.',
       'tasks/other/prompt.md': 'Do it.',
     },
   });
   assert.throws(() => readTasks(project.at('tasks')), /other has no check.sh/);
   assert.throws(() => readTasks(project.at('tasks/other')), /has no tasks/);
   const tasks = readTasks(project.at('tasks'), 'make test');
-  const [program, ...args] = commandOf(tasks[0]);
-  assert.deepEqual([execFileSync(program, args, { encoding: 'utf8' }), tasks[1].check], ['found\n', 'make test']);
+  assert.equal(tasks[2].check, 'make test');
+  for (const task of tasks.slice(0, 2)) {
+    assert.equal((await runCheck(task, { cwd: project.root, seconds: 30 })).output, 'found\n');
+    assert.deepEqual(readdirSync(task.folder).sort(), ['check.sh', 'prompt.md']);
+  }
+  project.write('tasks/other/check.sh', '#!/usr/bin/env no-such-shell\ntrue');
+  assert.throws(() => readTasks(project.at('tasks')), /no-such-shell, which does not start here/);
 
   const dir = tempFolder();
   project.git('clone', '-q', '.', `${dir}/a`);
@@ -102,13 +112,14 @@ test('what was ignored before a run is in no diff, and comes back as it was', as
     ],
     [`rm -r .gitignore deps/a deps/link; ln -s ${outside} deps/a`, '.gitignore'],
     ['git clean -qfdx', ''],
+    ['mkdir .cache pkg; echo "*" > .cache/.gitignore; touch .cache/x pkg/y.log', ''],
   ]) {
     run(script);
     assert.equal((await saveDiff(project.root, base, before, `${copy}.diff`)).paths.join(), changed);
     await restore(project.root, base, before, copy);
     assert.deepEqual(Object.keys(ignored).map(project.read), Object.values(ignored));
     assert.equal(readlinkSync(project.at('deps/link')), 'a/index.js');
-    assert.deepEqual(['deps/c', 'x.log', 'src/new.js', `${outside}/index.js`].filter(project.exists), []);
+    assert.deepEqual(['deps/c', '.cache', 'pkg', 'x.log', 'src/new.js', `${outside}/index.js`].filter(project.exists), []);
     assert.ok(project.exists('tmp/empty'));
     includesNone(project.git('log', '--all', '--reflog'), 'Answer');
   }
@@ -117,9 +128,9 @@ test('what was ignored before a run is in no diff, and comes back as it was', as
 test("a file laid over a link replaces the link, and leaves the link's target alone", () => {
   const project = makeProject({
     git: false,
-    files: { 'AGENTS.md': 'theirs', '../over/CLAUDE.md': 'mine', '../over/a/b': '' },
+    files: { 'AGENTS.md': 'theirs', '../over/CLAUDE.md': 'mine', '../over/a/b': '', '../over/.DS_Store': '' },
   });
   symlinkSync('AGENTS.md', project.at('CLAUDE.md'));
-  includesAll(layOver(project.at('../over'), project.root).join(), 'CLAUDE.md', 'a/b');
+  assert.deepEqual(layOver(project.at('../over'), project.root).sort(), ['CLAUDE.md', 'a/b']);
   assert.deepEqual(['AGENTS.md', 'CLAUDE.md'].map(project.read), ['theirs', 'mine']);
 });

@@ -113,13 +113,16 @@ export async function saveDiff(lane: string, base: string, before: Snapshot, fil
 export async function restore(lane: string, base: string, before: Snapshot, copy: string): Promise<void> {
   const branch = before.branch ? ['-B', before.branch] : ['--detach'];
   await gitIn(lane, ['checkout', '--force', '--quiet', ...branch, base]);
-  await gitIn(lane, ['clean', '--force', '--force', '-d', '--quiet']);
+  const clean = (): Promise<string> => gitIn(lane, ['clean', '--force', '--force', '-d', '--quiet']);
+  await clean();
 
   const wasIgnored = within(before.hasCopy ? before.ignored : [...before.ignored, '.claude']);
   const holdsOld = (path: string): boolean => path.endsWith('/') && before.ignored.some((old) => old.startsWith(path));
   // An experiment's lane is a clone that we made.
   ownFolder(lane, '.');
   for (const path of await ignoredIn(lane)) if (!wasIgnored(path) && !holdsOld(path)) removeOwn(join(lane, bare(path)));
+  // A new folder was spared while it held ignored files.
+  await clean();
   if (before.hasCopy && existsSync(copy)) {
     for (const path of [...before.ignored, ...(before.folders ?? [])].map(bare))
       mirror(join(copy, path), join(lane, path));

@@ -62,7 +62,7 @@ export function describeLane({ model, files, removed, env, args, helpers }: Lane
     present.length > 0 && `with ${someOf(present, 3)}`,
     removed.length > 0 && `without ${someOf(removed, 3)}`,
     ...Object.entries(env).map(([variable, value]) => `${variable}=${value}`),
-    args.join(' '),
+    args.map((word) => (/^\S+$/.test(word) ? word : `'${word}'`)).join(' '),
   ];
   return parts.filter(Boolean).join(', ');
 }

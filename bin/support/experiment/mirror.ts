@@ -40,6 +40,9 @@ function isSame(from: string, source: Stats, to: string, target: Stats): boolean
   return source.mode === target.mode && source.size === target.size && Math.abs(source.mtimeMs - target.mtimeMs) <= 1;
 }
 
+/** What git and file managers leave in a folder. */
+const NOT_CONTENTS = ['.git', '.DS_Store', '__MACOSX', 'Thumbs.db', 'desktop.ini'];
+
 /**
  * Copies a file, or the contents of a folder, into `root`, and gives the files' paths from there. Links in the source
  * are followed. Links that are in the way are replaced, since they could lead out of `root`.
@@ -50,7 +53,7 @@ export function layOver(source: string, root: string): string[] {
     const to = join(root, path);
     if (isFolder(from)) {
       if (!statOf(to)?.isDirectory()) rmSync(to, { force: true });
-      const names = readdirSync(from).filter((name) => name !== '.git');
+      const names = readdirSync(from).filter((name) => !NOT_CONTENTS.includes(name));
       return names.flatMap((name) => lay(join(from, name), path ? `${path}/${name}` : name));
     }
     rmSync(to, { recursive: true, force: true });

@@ -1,8 +1,12 @@
 /** What `--prompt` names: one prompt, or a folder of tasks that each have a `prompt.md` and a `check.sh`. */
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { dirname, join } from 'node:path';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
+import { type Outcome, runBounded } from '../../../lib/time-limit.ts';
 
 export interface Task {
   /** A lone prompt has neither a name nor a folder. */
@@ -30,7 +34,10 @@ function readTask(name: string, folder: string, sharedCheck: string | undefined)
   const prompt = readPrompt(join(folder, 'prompt.md'));
   const script = join(folder, 'check.sh');
   const check = readText(script)?.replaceAll('\r\n', '\n');
-  if (check?.trim()) return { name, folder, prompt, check, script };
+  if (check?.trim()) {
+    requireShell(script, check);
+    return { name, folder, prompt, check, script };
+  }
   if (check !== undefined) throw new Error(`${script} is empty, so every run would pass.`);
   if (!sharedCheck) throw new Error(`The task ${name} has no check.sh. Add one, or give --check.`);
   return { name, folder, prompt, check: sharedCheck };
@@ -42,9 +49,27 @@ function readPrompt(file: string): string {
   return prompt;
 }
 
-/** A script is run from its text, so its mode and line endings do not matter. `$0` is still its path. */
-export function commandOf({ check, script }: Task): string | string[] | undefined {
-  if (!check || !script) return check;
-  const shell = /^#!(.+)/.exec(check)?.[1]?.trim().split(/\s+/) ?? ['sh'];
-  return [...shell, '-c', check, script];
+const shellOf = (check: string): string[] => /^#!(.+)/.exec(check)?.[1]?.trim().split(/\s+/) ?? ['sh'];
+
+function requireShell(script: string, check: string): void {
+  const [program = '', ...args] = shellOf(check);
+  if (spawnSync(program, [...args, devNull], { stdio: 'ignore', timeout: 10_000 }).status !== 0)
+    throw new Error(`${script} needs ${shellOf(check).join(' ')}, which does not start here, so every run would fail.`);
+}
+
+/**
+ * Nothing if the task has no check. A script that differs from the text that we read, as with Windows line endings or
+ * after an edit, runs from a copy beside it, where it still finds its own files.
+ */
+export async function runCheck(
+  { check, script }: Task,
+  limits: Parameters<typeof runBounded>[1],
+): Promise<Outcome | undefined> {
+  if (!check) return undefined;
+  if (!script) return runBounded(check, limits);
+  if (existsSync(script) && readFileSync(script, 'utf8') === check)
+    return runBounded([...shellOf(check), script], limits);
+  const copy = join(dirname(script), `.check-${randomUUID()}.sh`);
+  writeFileSync(copy, check);
+  return runBounded([...shellOf(check), copy], limits).finally(() => rmSync(copy, { force: true }));
 }

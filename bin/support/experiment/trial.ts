@@ -9,13 +9,12 @@ import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
 import { logFile, openSession, type Session } from '../../../lib/session.ts';
 import { someOf, tail } from '../../../lib/text.ts';
-import { runBounded } from '../../../lib/time-limit.ts';
 import { changedSince, gitIn, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
 import { type Ending, runClient } from './client.ts';
 import { type LanePlan, privateRoot } from './manifest.ts';
 import { type Result, runFolder, runsRoot } from './results.ts';
 import type { Trial } from './schedule.ts';
-import { commandOf, type Task } from './tasks.ts';
+import { runCheck, type Task } from './tasks.ts';
 import { weakeningIn } from './weakening.ts';
 
 export interface Experiment {
@@ -128,8 +127,7 @@ async function judge({ dir, seconds, signal }: Experiment, trial: Trial, client:
   const weakening = await weakeningIn(cwd, lane.commit, diff.paths, task);
   if (weakening.length) keep('weakened.txt', `${weakening.join('\n')}\n`);
 
-  const check = commandOf(task);
-  const checked = check && !signal.aborted ? await runBounded(check, { cwd, seconds, signal }) : undefined;
+  const checked = signal.aborted ? undefined : await runCheck(task, { cwd, seconds, signal });
   if (checked) keep('check.txt', checked.output);
   return {
     repeat,
