@@ -43,19 +43,26 @@ export default new Command('init')
     mkdirSync(dir, { recursive: true });
     ownFolder(dir, '.');
 
+    const interrupt = new AbortController();
+    for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupt.abort());
     try {
-      const manifest = await makeLanes(dir, requests, flags);
+      const manifest = await makeLanes(dir, requests, flags, interrupt.signal);
       writeOwn(join(dir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`, { mode: 0o644 });
     } catch (error) {
       for (const { name } of requests) removeOwn(join(dir, name));
       removeOwn(privateRoot(dir));
-      throw error;
+      throw interrupt.signal.aborted ? new Error('Interrupted. No lane was kept.') : error;
     }
     printNextSteps(dir);
   });
 
 /** Gives the manifest. */
-async function makeLanes(dir: string, requests: LaneRequest[], { from, task, setup }: Flags): Promise<Fields> {
+async function makeLanes(
+  dir: string,
+  requests: LaneRequest[],
+  { from, task, setup }: Flags,
+  signal: AbortSignal,
+): Promise<Fields> {
   const source = existsSync(from) ? resolve(from) : from;
   const lanes = new Map<string, Fields>();
   let base = '';
@@ -64,7 +71,7 @@ async function makeLanes(dir: string, requests: LaneRequest[], { from, task, set
     const { name, removed, helpers } = request;
     const lane = join(dir, name);
     base = await cloneLane(dir, name, source, base);
-    const files = await furnishLane(lane, request, setup);
+    const files = await furnishLane(lane, request, setup, signal);
     lanes.set(name, { files, removed, helpers, ...hideSecrets(dir, name, request) });
     isAnyChanged ||= (await changedSince(lane, base)).length > 0 || (await gitIn(lane, ['rev-parse', 'HEAD'])) !== base;
   }

@@ -48,6 +48,8 @@ interface Limits {
   env?: Record<string, string>;
   input?: string;
   signal?: AbortSignal;
+  /** For a program whose children leave its process group: it gets SIGTERM, and this long to end them. */
+  graceSeconds?: number;
 }
 
 const MAX_OUTPUT_CHARS = 16 << 20;
@@ -56,7 +58,10 @@ const MAX_OUTPUT_CHARS = 16 << 20;
  * Waits on a pipe from us, and kills its whole process group when that closes. It does so even if we get SIGKILL.
  * The two outputs share a pipe, since a piece of one could otherwise land in the middle of a line of the other.
  */
-const SUPERVISOR = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&1';
+function supervisor(graceSeconds: number): string {
+  const warn = graceSeconds ? `kill 0; sleep ${Number(graceSeconds)};` : '';
+  return `(trap '' TERM; read _ <&3; ${warn} kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&1`;
+}
 
 /**
  * Runs a user's check or compiler so that neither it nor its children outlive the time limit, or us. A string is run by
@@ -64,7 +69,7 @@ const SUPERVISOR = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&
  */
 export async function runBounded(
   command: string | string[],
-  { cwd, seconds, env, input = '', signal }: Limits,
+  { cwd, seconds, env, input = '', signal, graceSeconds = 0 }: Limits,
 ): Promise<Outcome> {
   const { execa } = await import('execa');
   const common = { cwd, env, input, reject: false, buffer: false } as const;
@@ -74,7 +79,12 @@ export async function runBounded(
       ? execa(program, args, { ...common, shell: typeof command === 'string' })
       : execa(
           '/bin/sh',
-          ['-c', SUPERVISOR, 'sh', ...(typeof command === 'string' ? ['/bin/sh', '-c', command] : command)],
+          [
+            '-c',
+            supervisor(graceSeconds),
+            'sh',
+            ...(typeof command === 'string' ? ['/bin/sh', '-c', command] : command),
+          ],
           {
             ...common,
             detached: true,
@@ -99,18 +109,23 @@ export async function runBounded(
       // They have all gone already.
     }
   };
+  const stop = (): void => {
+    if (!graceSeconds || process.platform === 'win32') killAll();
+    // The supervisor takes it from here.
+    else child.stdio[3]?.destroy();
+  };
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
-    killAll();
+    stop();
   }, seconds * 1000);
   child.once('exit', () => {
     clearTimeout(timer);
     if (process.platform !== 'win32') killAll();
   });
-  signal?.addEventListener('abort', killAll);
+  signal?.addEventListener('abort', stop);
   const { exitCode } = await child;
-  signal?.removeEventListener('abort', killAll);
+  signal?.removeEventListener('abort', stop);
   clearTimeout(timer);
   return { exitCode: timedOut ? undefined : exitCode, timedOut, output };
 }

@@ -119,7 +119,10 @@ test('what was ignored before a run is in no diff, and comes back as it was', as
     await restore(project.root, base, before, copy);
     assert.deepEqual(Object.keys(ignored).map(project.read), Object.values(ignored));
     assert.equal(readlinkSync(project.at('deps/link')), 'a/index.js');
-    assert.deepEqual(['deps/c', '.cache', 'pkg', 'x.log', 'src/new.js', `${outside}/index.js`].filter(project.exists), []);
+    assert.deepEqual(
+      ['deps/c', '.cache', 'pkg', 'x.log', 'src/new.js', `${outside}/index.js`].filter(project.exists),
+      [],
+    );
     assert.ok(project.exists('tmp/empty'));
     includesNone(project.git('log', '--all', '--reflog'), 'Answer');
   }

@@ -9,7 +9,16 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clientEnv, clientPath } from '../support/client.ts';
 import { bash, startModel } from '../support/model.ts';
-import { CLI, includesAll, includesNone, makeProject, npmEnv, projectAt, tempFolder } from '../support/project.ts';
+import {
+  CLI,
+  includesAll,
+  includesNone,
+  installedProject,
+  makeProject,
+  npmEnv,
+  projectAt,
+  tempFolder,
+} from '../support/project.ts';
 
 /** Makes an experiment from `source`, whose model answers each request with `reply`. */
 async function openLab(t, source, flags, reply) {
@@ -37,11 +46,19 @@ async function openLab(t, source, flags, reply) {
   });
 }
 
+/** Its link to our packages is committed too, which spares each lane an `npm install`. */
+function withCommittedLoggers(options) {
+  const source = installedProject({ init: ['--only', 'capture-session-event,session-outcome'], ...options });
+  source.git('add', '--force', '.claude/hookline/node_modules');
+  source.commit('Add the hooks');
+  return source;
+}
+
 const hasActed = (request) => request.text.includes('tool_result');
 const PERMISSIONS = ['--allowedTools', 'Bash', '--permission-mode', 'acceptEdits'];
 
 test('three tasks, with and without a CLAUDE.md, show the difference in success and cost that the script built in', async (t) => {
-  const source = makeProject({
+  const source = withCommittedLoggers({
     files: {
       '.gitignore': 'deps',
       'a.test.js': "test('adds', () => { assert.equal(add(1, 1), 2); });\n",
@@ -101,13 +118,23 @@ test('three tasks, with and without a CLAUDE.md, show the difference in success 
   includesAll(verdict, 'Too few tasks', 'bare had 33%', 'guided had 100%');
 });
 
+test('a setup that fails is quoted from its start, and neither it nor an interrupted one leaves a lane', () => {
+  const source = withCommittedLoggers();
+  const init = ['experiment', 'init', '../lab', '--from', '.', '--task', 'T', '--compare-hookline', 'sonnet'];
+  includesAll(source.cliFails(...init, '--setup', 'echo No lockfile; seq 2000; false'), 'No lockfile', '2000');
+  const interrupted = 'kill -INT $PPID; sleep 60';
+  includesAll(source.cliFails(...init, '--setup', interrupted), 'Interrupted');
+  assert.deepEqual(readdirSync(source.at('../lab')), []);
+});
+
 test("one prompt, with Hookline's helpers and without, goes on after interruptions, a timeout and an upgrade", async (t) => {
   const source = makeProject({ files: { 'answer.txt': 'none\n', '.gitignore': 'built' } });
   let signalAtNextResult;
   let hangs = false;
   const reply = async (request) => {
+    // Left running, this would spoil the lane's next run.
+    if (hangs) return bash('for n in $(seq 150); do echo late > answer.txt; sleep 0.1; done');
     if (!hasActed(request)) return bash('cat answer.txt built; touch built; echo good > answer.txt');
-    if (hangs) await sleep(4000);
     if (!signalAtNextResult) return 'Done.';
     await sleep(300);
     lab.child.kill(signalAtNextResult);
@@ -149,6 +176,8 @@ test("one prompt, with Hookline's helpers and without, goes on after interruptio
   hangs = true;
   includesAll(await run(2, undefined, '--timeout', '3', '--max-cost', '5'), 'timed out, cost unknown', 'cannot count');
   hangs = false;
+  await sleep(300);
+  assert.equal(lab.read('plain/answer.txt'), 'none\n');
   includesAll(await run(2, undefined, '--max-cost', '5'), '[4/4]', '3 runs of unknown cost', 'To compare');
 
   // Every repeat began from the base commit, with nothing built and nothing remembered.

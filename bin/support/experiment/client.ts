@@ -7,6 +7,9 @@ import type { LanePlan } from './manifest.ts';
 /** The scripts that stay on in a lane without Hookline's helpers. They tell the model nothing. */
 export const LOGGERS = ['capture-session-event', 'session-outcome'];
 
+/** Only the client can end the model's commands, which would otherwise go on writing in the lane. */
+const GRACE_SECONDS = 5;
+
 interface Launch {
   cwd: string;
   sessionId: string;
@@ -47,7 +50,8 @@ export async function runClient(lane: LanePlan, launch: Launch): Promise<Ending>
   ];
 
   const began = performance.now();
-  const ran = await runBounded(command, { cwd, seconds, env: environmentOf(lane, cwd), signal, input: prompt });
+  const env = environmentOf(lane, cwd);
+  const ran = await runBounded(command, { cwd, seconds, env, signal, input: prompt, graceSeconds: GRACE_SECONDS });
   const { line, result } = lastResult(ran.output, sessionId) ?? {};
   const cost = ran.exitCode === undefined ? undefined : result?.total_cost_usd;
   const answer = asText(result?.result) || asList(result?.errors).join('\n');

@@ -1,7 +1,7 @@
 /** Makes a lane: a clone with its own files, the hooks and its dependencies. */
 import { join } from 'node:path';
 import { redact } from '../../../lib/redact.ts';
-import { tail } from '../../../lib/text.ts';
+import { abridge } from '../../../lib/text.ts';
 import { runBounded } from '../../../lib/time-limit.ts';
 import { buildBundles, installPackages } from '../install/packages.ts';
 import { syncInstall } from '../install/sync.ts';
@@ -23,14 +23,20 @@ export async function cloneLane(dir: string, name: string, source: string, base:
 }
 
 /** Gives the paths that were laid over the project. */
-export async function furnishLane(lane: string, request: LaneRequest, setup: string | undefined): Promise<string[]> {
+export async function furnishLane(
+  lane: string,
+  request: LaneRequest,
+  setup: string | undefined,
+  signal: AbortSignal,
+): Promise<string[]> {
   for (const path of request.removed) {
     if (!(await gitIn(lane, ['--literal-pathspecs', 'rm', '-r', '--ignore-unmatch', '--', path])))
       throw new Error(`--remove names ${path}, which is not in the repository's last commit.`);
   }
   const files = request.overlays.flatMap((source) => layOver(source, lane));
   await installHooks(lane, request);
-  if (setup) await runSetup(lane, request, setup);
+  signal.throwIfAborted();
+  if (setup) await runSetup(lane, request, setup, signal);
   return files;
 }
 
@@ -41,11 +47,11 @@ async function installHooks(lane: string, { helpers }: LaneRequest): Promise<voi
   else await syncInstall(targetIn(lane, 'local'), lane, helpers === false ? { only: LOGGERS } : {});
 }
 
-async function runSetup(cwd: string, { name, env }: LaneRequest, command: string): Promise<void> {
+async function runSetup(cwd: string, { name, env }: LaneRequest, command: string, signal: AbortSignal): Promise<void> {
   console.error(`Setting up ${name}.`);
-  const { exitCode, timedOut, output } = await runBounded(command, { cwd, env, seconds: SETUP_SECONDS });
+  const { exitCode, timedOut, output } = await runBounded(command, { cwd, env, seconds: SETUP_SECONDS, signal });
   if (exitCode === 0) return;
-  throw new Error(`--setup ${timedOut ? 'timed out' : 'failed'} in ${name}:\n${tail(redact(output.trim()), 2000)}`);
+  throw new Error(`--setup ${timedOut ? 'timed out' : 'failed'} in ${name}:\n${abridge(redact(output.trim()), 2000)}`);
 }
 
 /**
