@@ -17,6 +17,8 @@ for (let n = 0; n < 30; n++) {
   transcript(project, `past${n}`).prompt(`Earlier goal ${n}`).edit(`src/part0/file${n}.ts`).fail('npm test');
   for (const event of ['SessionStart', 'SessionEnd']) project.fire(event, { session_id: `past${n}` });
 }
+// Files that were written in the second of the commit are read again by every `git status`, until one saves the index.
+project.git('status');
 
 await reportEvent(project, 'SessionStart, with unfinished work to offer', 4, {
   event: 'SessionStart',
