@@ -1,9 +1,10 @@
 /** What `--prompt` names: one prompt, or a folder of tasks that each have a `prompt.md` and a `check.sh`. */
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
+import { ownFile, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { type Outcome, runBounded } from '../../../lib/time-limit.ts';
@@ -70,6 +71,7 @@ export async function runCheck(
   if (existsSync(script) && readFileSync(script, 'utf8') === check)
     return runBounded([...shellOf(check), script], limits);
   const copy = join(dirname(script), `.check-${randomUUID()}.sh`);
-  writeFileSync(copy, check);
-  return runBounded([...shellOf(check), copy], limits).finally(() => rmSync(copy, { force: true }));
+  ownFile(copy);
+  writeOwn(copy, check, { durable: false });
+  return runBounded([...shellOf(check), copy], limits).finally(() => removeOwn(copy));
 }
