@@ -5,7 +5,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { newCursor } from '../../../lib/files/records.ts';
-import { asFields, type Fields } from '../../../lib/values.ts';
+import { type Fields, isFields } from '../../../lib/values.ts';
 import { entriesOf, sessionIdOf } from '../report/logs.ts';
 import { laneOf } from '../report/sessions.ts';
 import { type Batches, openBatches } from './batches.ts';
@@ -79,7 +79,7 @@ function identify({ project, machine, onUnreadable }: Push, file: string): Log |
 
 /** A tool that rewrites a log may put the fields in another order. */
 function digestOf(value: unknown): string {
-  const json = JSON.stringify(value, (_name, part) => (asFields(part) === part ? withSortedFields(part) : part));
+  const json = JSON.stringify(value, (_name, part) => (isFields(part) ? withSortedFields(part) : part));
   return createHash('sha256').update(json).digest('hex').slice(0, 32);
 }
 

@@ -6,6 +6,7 @@ import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.t
 import { asFields, asText } from '../../values.ts';
 import {
   errorLines,
+  isOneFile,
   type Result,
   type ShellRun,
   type Step,
@@ -121,8 +122,7 @@ function shellActions(result: Result, shownPath: (path: string) => string): Draf
 /** Only files that the command names one by one. One that failed may not have come as far as the write. */
 function filesWritten({ call, status }: Result, run: ShellRun | undefined): string[] {
   if (!run || status !== 'ok') return [];
-  const paths = shellWrites(call.name, run.command, call.cwd || '.', run.parts);
-  return paths.filter((path) => /[^\\/]\.\w+$/.test(path) && !/[*?{$]/.test(path));
+  return shellWrites(call.name, run.command, call.cwd || '.', run.parts).filter(isOneFile);
 }
 
 /** Behind a pipe, a check can fail and still exit 0. */

@@ -24,7 +24,7 @@ import type { Result } from './steps.ts';
 import { subagentTranscripts } from './subagents.ts';
 import type { Task } from './tasks.ts';
 import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
-import { shellWrites } from './writes.ts';
+import { isOneFile, shellWrites } from './writes.ts';
 
 export interface AgentRun {
   id: string;
@@ -201,8 +201,8 @@ function noteWrites(state: State, { call, at, status }: Result, { command, parts
   if (state.shellTimes.length > 200) state.shellTimes.shift();
   // A command that failed may not have come as far as the write.
   if (status !== 'ok') return;
-  const isOneFile = (path: string): boolean => /[^\\/]\.\w+$/.test(path) && !/[*?{$]|\.(?:log|out|tmp|bak)$/.test(path);
-  for (const path of shellWrites(call.name, command, call.cwd || '.', parts).filter(isOneFile)) {
+  const isWork = (path: string): boolean => isOneFile(path) && !/\.(?:log|out|tmp|bak)$/.test(path);
+  for (const path of shellWrites(call.name, command, call.cwd || '.', parts).filter(isWork)) {
     noteFile(state.files, { path, at, byShell: true });
   }
 }

@@ -15,4 +15,4 @@ export type { Call, Result, Step } from './steps.ts';
 export { stepsOf, wordsOfUser } from './steps.ts';
 export { subagentTranscripts } from './subagents.ts';
 export { type Task, tasksAfter } from './tasks.ts';
-export { shellWrites } from './writes.ts';
+export { isOneFile, shellWrites } from './writes.ts';

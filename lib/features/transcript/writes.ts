@@ -10,6 +10,9 @@ export function shellWrites(tool: string, script: string, cwd: string, parts?: S
   return tool === 'Bash' ? bashWrites(parts ?? simpleCommands(script), cwd) : [];
 }
 
+/** False for a folder, and for a path that a glob or a variable completes. */
+export const isOneFile = (path: string): boolean => /[^\\/]\.\w+$/.test(path) && !/[*?{$]/.test(path);
+
 function bashWrites(commands: SimpleCommand[], start: string): string[] {
   const paths: string[] = [];
   let cwd: string | undefined = start;
