@@ -76,4 +76,10 @@ function userConfigDir() {
   return resolve(CLAUDE_CONFIG_DIR || join((process.platform === 'win32' ? USERPROFILE : HOME) ?? sep, '.claude'));
 }
 
-module.exports = { findCheckout, inMainCheckout, isInside, pastable, projectPath, userConfigDir };
+/**
+ * Where programs keep what they fetch for all of a user's projects.
+ * @returns {string}
+ */
+const userCacheDir = () => process.env.XDG_CACHE_HOME || join(require('node:os').homedir(), '.cache');
+
+module.exports = { findCheckout, inMainCheckout, isInside, pastable, projectPath, userCacheDir, userConfigDir };

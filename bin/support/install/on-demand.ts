@@ -1,8 +1,8 @@
 /** Packages that few people need are not installed with Hookline. The first command that needs them fetches them. */
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { userCacheDir } from '../../../lib/files/folders.cjs';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { inTurn } from '../../../lib/files/lock.ts';
 import { ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
@@ -20,8 +20,7 @@ export interface OnDemand {
 
 /** In the user's cache folder, for every project. */
 export function folderFor({ name, versions }: OnDemand): string {
-  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
-  return ownFolder(cache, `hookline/${name}-${shortHash(manifestOf(versions))}`);
+  return ownFolder(userCacheDir(), `hookline/${name}-${shortHash(manifestOf(versions))}`);
 }
 
 /** Gives a `require` for the packages. npm takes the registry of the project at `root`. */

@@ -1,8 +1,8 @@
 /** Which of the installed grammars work here. Loading a damaged one ends the process, so a child tries each first. */
 import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { DynamicLangRegistrations } from '@ast-grep/napi';
+import { userCacheDir } from '../../files/folders.cjs';
 import { ownFolder } from '../../files/own.cjs';
 import { readState, saveCache } from '../../files/state.ts';
 import { commandLine, installDir } from '../../project.ts';
@@ -26,7 +26,7 @@ export function grammarFolder({ name, grammar }: Language): string {
   const path = `grammars/${name}-${grammar}`;
   const data = pluginData(installDir);
   if (data) return inPluginData(data, path);
-  return ownFolder(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), `hookline/${path}`);
+  return ownFolder(userCacheDir(), `hookline/${path}`);
 }
 
 /** The command that gives the hooks a grammar. `init` lists it with an install's packages, so a teammate gets it too. */
