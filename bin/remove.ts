@@ -9,6 +9,7 @@ import { leadsOut } from '../lib/files/tracked.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { asFields, asList, asText } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
+import { buildBundles } from './support/install/bundles.ts';
 import { takeExceptionsBack } from './support/install/committable.ts';
 import { unwireLocalTwin } from './support/install/double-wiring.ts';
 import { excludeFromGit } from './support/install/exclude.ts';
@@ -21,7 +22,6 @@ import {
   usersFile,
 } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
-import { buildBundles } from './support/install/packages.ts';
 import { canRefit, namesIn, takeOut } from './support/install/selection.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';

@@ -1,16 +1,13 @@
-/** The install's own package.json and node_modules, and the bundles that are built from them. */
+/** The install's own package.json and node_modules. */
 import { existsSync, lstatSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { execa } from 'execa';
+import { join } from 'node:path';
 import { pastable } from '../../../lib/files/folders.cjs';
 import { putJson } from '../../../lib/files/json-edit.ts';
 import { parseJsonc, readJsonc } from '../../../lib/files/jsonc.ts';
 import { listOwn, ownPath, removeOwn } from '../../../lib/files/own.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
-import { leadsOut, trackedPaths } from '../../../lib/files/tracked.ts';
+import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { installDir } from '../../../lib/project.ts';
-import { readEntries } from '../../../lib/runtime/wiring.ts';
-import { tail } from '../../../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../../../lib/values.ts';
 import { ownFile, requireOwnInstall } from './files.ts';
 import { npmInstall } from './npm.ts';
@@ -133,16 +130,4 @@ function requireOwnPackages(target: Target): void {
   if (trackedPaths(target.dir, ['node_modules'])?.length) {
     throw new Error(`git tracks ${folder}, so npm is not run there. Take it out with git rm -r.`);
   }
-}
-
-/** Compiles every event's bundle now, so that no event has to. Gives the cause if that fails. */
-export async function buildBundles(target: Target): Promise<string | undefined> {
-  const state = join(target.configDir, 'state');
-  if (target.scope !== 'user' && leadsOut(dirname(target.configDir), state)) {
-    return `${state} leads out of the repository, through a link that git tracks.`;
-  }
-  const lists = readEntries(target.settingsFile).flatMap(({ names }) => names.join(',') || []);
-  const builder = join(target.dir, 'lib', 'runtime', 'bundle.cjs');
-  const { failed, stderr } = await execa(process.execPath, [builder, ...lists], { reject: false });
-  return failed ? tail(stderr, 1200) : undefined;
 }
