@@ -1,6 +1,13 @@
 import { posix, resolve } from 'node:path';
 import { Command } from 'commander';
-import { archivedIds, catchUp, type Entry, pendingSessions, readArchive } from '../lib/features/history/index.ts';
+import {
+  archivedIds,
+  catchUp,
+  type Entry,
+  pendingSessions,
+  readArchive,
+  withHistory,
+} from '../lib/features/history/index.ts';
 import type { Database } from '../lib/files/database.ts';
 import { commandLine, openProject, type Project, projectPath } from '../lib/project.ts';
 import { errorMessage } from '../lib/values.ts';
@@ -8,7 +15,6 @@ import { positiveNumber } from './support/cli/arguments.ts';
 import { pickId } from './support/cli/logs.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { reasonsFor, sessionsChanging } from './support/history/changes.ts';
-import { withHistory } from './support/history/indexing.ts';
 import { excerptsOf } from './support/history/passages.ts';
 import { rank } from './support/history/rank.ts';
 import { heading, jsonOf, lineOf, type Summary, summaryOf } from './support/history/show.ts';

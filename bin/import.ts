@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
-import { archivedIds, archiveSession, hasHistory, isForgotten } from '../lib/features/history/index.ts';
+import { archivedIds, archiveSession, hasHistory, isForgotten, withHistory } from '../lib/features/history/index.ts';
 import { type Learned, type Lesson, learn } from '../lib/features/memory/index.ts';
 import { sessionLessons } from '../lib/features/transcript/index.ts';
 import { commandLine, openProject, type Project, userConfigDir } from '../lib/project.ts';
@@ -9,7 +9,6 @@ import { openSession, sessionId } from '../lib/session.ts';
 import { oneLine, plural, someOf } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print, progressBar } from './support/cli/print.ts';
-import { withHistory } from './support/history/indexing.ts';
 import { transcriptsAt, transcriptsOf } from './support/history/transcripts.ts';
 import { findRoot } from './support/install/target.ts';
 

@@ -4,8 +4,8 @@
  */
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { withHistory } from '../../bin/support/history/indexing.ts';
 import { rank } from '../../bin/support/history/rank.ts';
+import { withHistory } from '../../lib/features/history/index.ts';
 import { openProject } from '../../lib/project.ts';
 import { makeProject } from '../support/project.ts';
 

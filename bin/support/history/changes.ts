@@ -1,10 +1,7 @@
 /** Which sessions changed a file, and why. */
-import { type Entry, isMessage } from '../../../lib/features/history/index.ts';
+import { type Entry, isMessage, queryJson, splitBefore, termList } from '../../../lib/features/history/index.ts';
 import type { Database } from '../../../lib/files/database.ts';
 import { oneLine } from '../../../lib/text.ts';
-import { queryJson } from './indexing.ts';
-import { termList } from './terms.ts';
-import { splitBefore } from './turns.ts';
 
 const EXCERPT_CHARS = 300;
 /** A request with fewer terms, such as "yes, go on", gives no reason by itself. */

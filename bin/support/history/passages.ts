@@ -1,9 +1,7 @@
 /** Cuts a session down to what shows why it matched. */
-import { type Entry, isMessage } from '../../../lib/features/history/index.ts';
+import { type Entry, isMessage, termList, textOf, turnsOf } from '../../../lib/features/history/index.ts';
 import { clip, oneLine } from '../../../lib/text.ts';
 import type { Passage } from './rank.ts';
-import { termList } from './terms.ts';
-import { textOf, turnsOf } from './turns.ts';
 
 type Weights = Map<string, number>;
 

@@ -2,9 +2,9 @@
  * A session's score is its BM25 as a whole plus that of its best passage. FTS5 only picks the candidates: it has no
  * passages, and it gives no weight to a word that half of the sessions have, which in a young archive is any word.
  */
+
+import { queryJson, termList } from '../../../lib/features/history/index.ts';
 import type { Database } from '../../../lib/files/database.ts';
-import { queryJson } from './indexing.ts';
-import { termList } from './terms.ts';
 
 const PASSAGE_TURNS = 3;
 const CANDIDATES = 100;

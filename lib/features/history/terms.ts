@@ -1,5 +1,5 @@
 /** The search terms of the archive: the usual ones, and more for languages that those serve badly. */
-import { termsOf } from '../../../lib/features/words/index.ts';
+import { termsOf } from '../words/index.ts';
 
 /** Splitting here changes no word, and leaves pieces that come again and again. */
 const PIECE = /[\w\u0080-\uffff]+/g;

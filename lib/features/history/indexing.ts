@@ -1,16 +1,10 @@
 /** Brings the search index in step with the archive's files. */
 import { lstatSync } from 'node:fs';
-import {
-  archiveDir,
-  archivedIds,
-  dropRow,
-  type Entry,
-  isMessage,
-  streamArchive,
-  withSearchIndex,
-} from '../../../lib/features/history/index.ts';
-import type { Database } from '../../../lib/files/database.ts';
-import type { Project } from '../../../lib/project.ts';
+import type { Database } from '../../files/database.ts';
+import type { Project } from '../../project.ts';
+import { dropRow, withSearchIndex } from './database.ts';
+import { type Entry, isMessage } from './entries.ts';
+import { archiveDir, archivedIds, streamArchive } from './store.ts';
 import { spacedTerms } from './terms.ts';
 import { textOf, turnsOf } from './turns.ts';
 

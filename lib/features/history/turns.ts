@@ -1,4 +1,4 @@
-import { type Entry, isMessage } from '../../../lib/features/history/index.ts';
+import { type Entry, isMessage } from './entries.ts';
 
 /** A turn is one message, with what was done after it. */
 export const turnsOf = (entries: Entry[]): Entry[][] => splitBefore(entries, isMessage);
