@@ -10,6 +10,7 @@ import {
   hasHistory,
   markPending,
   pendingSessions,
+  topUpIndex,
   unreadBytes,
 } from '../lib/features/history/index.ts';
 import { clientProcess, commandForModel, commandLine, context, defineHook, isPlugin } from '../lib/index.ts';
@@ -54,6 +55,8 @@ export default defineHook(import.meta, {
     } else {
       archiveSession(session);
       clearPending(project, session.id);
+      // Recall asks the index which words are frequent, also where nobody ever searches.
+      await topUpIndex(project);
     }
   },
 

@@ -1,5 +1,6 @@
 /** SQLite indexes. Files are the truth, so a database that is missing or damaged is simply made again. */
 import { closeSync, existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import type Libsql from 'libsql';
 import { errorCode, errorMessage } from '../values.ts';
 import { WAIT_MS, withLock } from './lock.ts';
@@ -18,7 +19,7 @@ export interface Index {
 /** Runs `action` on the index. It runs a second time if the database turns out to be damaged. */
 export async function withIndex<Result>(index: Index, action: (database: Database) => Result): Promise<Result> {
   const { default: Driver } = await import('libsql');
-  const files = ['', '-journal', '-wal', '-shm'].map((ending) => index.file + ending);
+  const files = filesOf(index.file);
   const attempt = (file: string, prepare: (database: Database) => boolean): { result: Result } | undefined => {
     const database = new Driver(file);
     try {
@@ -56,6 +57,28 @@ export async function withIndex<Result>(index: Index, action: (database: Databas
   return done?.result as Result;
 }
 
+/** Reads the index as it is, and never waits or writes. One that is missing, busy, damaged or outdated gives nothing. */
+export async function peekAtIndex<Result>(
+  { file, version }: Omit<Index, 'build'>,
+  read: (database: Database) => Result,
+): Promise<Result | undefined> {
+  if (!existsSync(file) || !filesOf(file).every(isOwn)) return undefined;
+  const { default: Driver } = await import('libsql');
+  let database: Database | undefined;
+  try {
+    // The driver ignores its `readonly` option.
+    database = new Driver(`${pathToFileURL(file)}?mode=ro`, { timeout: 0 });
+    return versionOf(database) === version ? read(database) : undefined;
+  } catch (error) {
+    if (isDamage(error) || isUnavailable(error)) return undefined;
+    throw error;
+  } finally {
+    database?.close();
+  }
+}
+
+const filesOf = (file: string): string[] => ['', '-journal', '-wal', '-shm'].map((ending) => file + ending);
+
 function versionOf(database: Database): unknown {
   return (database.prepare('PRAGMA user_version').get() as { user_version?: number }).user_version;
 }
@@ -63,4 +86,9 @@ function versionOf(database: Database): unknown {
 function isDamage(error: unknown): boolean {
   const said = `${errorCode(error)} ${errorMessage(error)}`;
   return /NOTADB|CORRUPT|DBMOVED|malformed|not a database|no such (table|column)|unsupported file format/.test(said);
+}
+
+/** Another process is writing it or has just removed it, or was killed and left a change that only a writer can undo. */
+function isUnavailable(error: unknown): boolean {
+  return /BUSY|READONLY|locked|readonly|Unable to open/.test(`${errorCode(error)} ${errorMessage(error)}`);
 }

@@ -1,7 +1,7 @@
-/** The archive's search index. Commands fill it from the files, and a hook opens it only to erase. */
+/** The archive's search index. It is filled from the files, before a search and at a session's end. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Database, withIndex } from '../../files/database.ts';
+import { type Database, peekAtIndex, withIndex } from '../../files/database.ts';
 import { inTurn } from '../../files/lock.ts';
 import type { Project } from '../../project.ts';
 
@@ -16,19 +16,32 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii');
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
 
+const VERSION = 2;
+
 /** Another process may be indexing thousands of sessions. */
 const WAIT_MS = 120_000;
 
 const indexFile = (project: Project): string => join(project.sharedCacheDir, 'history.db');
 
-export function withSearchIndex<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {
-  const index = { file: indexFile(project), version: 2, build: (database: Database) => database.exec(SCHEMA) };
+export function withSearchIndex<Result>(
+  project: Project,
+  action: (database: Database) => Result,
+  waitMs = WAIT_MS,
+): Promise<Result> {
+  const index = { file: indexFile(project), version: VERSION, build: (database: Database) => database.exec(SCHEMA) };
   const zeroingWhatIsDeleted = (database: Database): Result => {
     database.exec('PRAGMA secure_delete = ON');
     return action(database);
   };
   const turn = join(project.sharedCacheDir, 'history-users.db');
-  return inTurn(turn, () => withIndex(index, zeroingWhatIsDeleted), WAIT_MS);
+  return inTurn(turn, () => withIndex(index, zeroingWhatIsDeleted), waitMs);
+}
+
+export function peekAtSearchIndex<Result>(
+  project: Project,
+  read: (database: Database) => Result,
+): Promise<Result | undefined> {
+  return peekAtIndex({ file: indexFile(project), version: VERSION }, read);
 }
 
 export function dropRow(database: Database, id: string): void {

@@ -2,7 +2,8 @@
 export { archiveSession, unreadBytes } from './archive.ts';
 export { type Entry, isMessage } from './entries.ts';
 export { blankInArchive, markForgotten, removeArchives } from './erase.ts';
-export { queryJson, withHistory } from './indexing.ts';
+export { frequentTerms } from './frequent.ts';
+export { queryJson, topUpIndex, withHistory } from './indexing.ts';
 export { DEFERRED, endInBackground } from './later.ts';
 export { catchUp, clearPending, isPending, markPending, pendingSessions } from './pending.ts';
 export {

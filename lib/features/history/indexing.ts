@@ -1,10 +1,11 @@
 /** Brings the search index in step with the archive's files. */
 import { lstatSync } from 'node:fs';
 import type { Database } from '../../files/database.ts';
+import { LockTimeout } from '../../files/lock.ts';
 import type { Project } from '../../project.ts';
 import { dropRow, withSearchIndex } from './database.ts';
 import { type Entry, isMessage } from './entries.ts';
-import { archiveDir, archivedIds, streamArchive } from './store.ts';
+import { archiveDir, archivedIds, hasHistory, streamArchive } from './store.ts';
 import { spacedTerms } from './terms.ts';
 import { textOf, turnsOf } from './turns.ts';
 
@@ -13,11 +14,14 @@ const MONTHS = 'January February March April May June July August September Octo
 const SESSIONS_PER_COMMIT = 500;
 /** A longer session is indexed and scored in parts, so that memory does not grow with it. */
 const PART_CHARS = 500_000;
+/** What a session's end may spend: on archives to index, and on waiting for another process that has the index. */
+const TOP_UP = { bytes: 1_000_000, waitMs: 100 };
 
 interface Archived {
   id: string;
   stamp: string;
   active: number;
+  bytes: number;
 }
 
 /** Runs `action` on an index that is up to date. */
@@ -28,13 +32,23 @@ export function withHistory<Result>(project: Project, action: (database: Databas
   });
 }
 
+/** Indexes as much of what is new as takes a moment. The rest is left for the next time, or for a search. */
+export async function topUpIndex(project: Project): Promise<void> {
+  if (!hasHistory(project)) return;
+  try {
+    await withSearchIndex(project, (database) => refresh(project, database, TOP_UP.bytes), TOP_UP.waitMs);
+  } catch (error) {
+    if (!(error instanceof LockTimeout)) throw error;
+  }
+}
+
 /** The first column of the first row, parsed as JSON. The driver takes far longer to hand over many rows. */
 export function queryJson<Result>(database: Database, sql: string, ...values: unknown[]): Result {
   const [json] = database.prepare(sql).raw().get(values) as [string];
   return JSON.parse(json);
 }
 
-function refresh(project: Project, database: Database): void {
+function refresh(project: Project, database: Database, maxBytes = Infinity): void {
   const pairs = queryJson<[string, string][]>(database, 'SELECT json_group_array(json_array(id, stamp)) FROM sessions');
   const outdated = new Map(pairs);
   const unindexed: Archived[] = [];
@@ -45,18 +59,30 @@ function refresh(project: Project, database: Database): void {
     if (!stat?.isFile()) continue;
     const stamp = `${stat.size} ${Math.round(stat.mtimeMs)}`;
     if (outdated.get(id) === stamp) outdated.delete(id);
-    else unindexed.push({ id, stamp, active: stat.mtimeMs });
+    else unindexed.push({ id, stamp, active: stat.mtimeMs, bytes: stat.size });
   }
   if (outdated.size === 0 && unindexed.length === 0) return;
 
   database.exec('BEGIN IMMEDIATE');
   for (const id of outdated.keys()) dropRow(database, id);
   const add = adder(project, database);
-  for (const [done, archived] of unindexed.entries()) {
+  for (const [done, archived] of latestWithin(unindexed, maxBytes).entries()) {
     add(archived);
     if ((done + 1) % SESSIONS_PER_COMMIT === 0) database.exec('COMMIT; BEGIN IMMEDIATE');
   }
   database.exec('COMMIT');
+}
+
+/** The latest sessions that together fit in `maxBytes`, oldest first. */
+function latestWithin(sessions: Archived[], maxBytes: number): Archived[] {
+  const chosen: Archived[] = [];
+  let bytes = 0;
+  for (const session of sessions.toSorted((a, b) => b.active - a.active)) {
+    if (bytes + session.bytes > maxBytes) continue;
+    bytes += session.bytes;
+    chosen.push(session);
+  }
+  return chosen.reverse();
 }
 
 function adder(project: Project, database: Database): (archived: Archived) => void {
