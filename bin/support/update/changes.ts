@@ -56,7 +56,8 @@ export const CHANGES: Changes[] = [
     fixes: {
       'capture-session-event': 'A Bash parser finds the file contents that are kept out of the log.',
       'check-workflow-completion': 'The client does not show its continuation as a problem.',
-      'memory-awareness': 'Pasted text and common words recall nothing.',
+      'memory-awareness':
+        'Pasted text and common words recall nothing, and words that are frequent in the project count for little.',
       'periodic-extract': '/remember says when a note was not saved, and when a secret in it was masked.',
       'post-edit-diagnostics':
         'Edits in worktrees and by the shell are checked, in the virtual environment, and with vue-tsc or svelte-check. A user-wide install runs no checker that came with a clone.',
