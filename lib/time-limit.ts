@@ -1,6 +1,8 @@
 /** Holds work to a time limit: synchronous code, a promise, or a subprocess with all its children. */
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { runInThisContext } from 'node:vm';
-import { tail } from './text.ts';
+import { randomHex, tail } from './text.ts';
 import { errorCode } from './values.ts';
 
 const SLOT = 'hooklineTimedCall';
@@ -48,49 +50,43 @@ interface Limits {
   env?: Record<string, string>;
   input?: string;
   signal?: AbortSignal;
-  /** For a program whose children leave its process group: it gets SIGTERM, and this long to end them. */
+  /** For a program that must clean up: its process tree gets SIGTERM, and this long before SIGKILL. */
   graceSeconds?: number;
 }
 
 const MAX_OUTPUT_CHARS = 16 << 20;
 
 /**
- * Waits on a pipe from us, and kills its whole process group when that closes. It does so even if we get SIGKILL.
+ * A subshell waits on a pipe from us, and ends the process tree when that closes. It does so even if we get SIGKILL.
  * The two outputs share a pipe, since a piece of one could otherwise land in the middle of a line of the other.
  */
-function supervisor(graceSeconds: number): string {
-  const warn = graceSeconds ? `kill 0; sleep ${Number(graceSeconds)};` : '';
-  return `(trap '' TERM; read _ <&3; ${warn} kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&1`;
-}
+const SUPERVISOR = `(trap '' TERM; read _ <&3; NODE_OPTIONS= "$1" "$2" $$ "$3" "$4"; kill -9 0) >/dev/null 2>&1 &
+shift 4; exec "$@" 3<&- 2>&1`;
 
 /**
- * Runs a user's check or compiler so that neither it nor its children outlive the time limit, or us. A string is run by
- * the shell, and a list as a program with its arguments.
+ * Runs a user's check or compiler so that neither it nor any descendant outlives the time limit, or us. When it exits
+ * in time, only its process group is ended, so a build daemon stays. A string is run by the shell, and a list as a
+ * program with its arguments.
  */
 export async function runBounded(
   command: string | string[],
   { cwd, seconds, env, input = '', signal, graceSeconds = 0 }: Limits,
 ): Promise<Outcome> {
   const { execa } = await import('execa');
-  const common = { cwd, env, input, reject: false, buffer: false } as const;
+  // Descendants inherit this variable, so one that detaches and loses its parent can still be found.
+  const marker = `HOOKLINE_PROCESS_${randomHex()}`;
+  const common = { cwd, env: { ...env, [marker]: '1' }, input, reject: false, buffer: false } as const;
+  const isWindows = process.platform === 'win32';
   const [program = '', ...args] = typeof command === 'string' ? [command] : command;
-  const child =
-    process.platform === 'win32'
-      ? execa(program, args, { ...common, shell: typeof command === 'string' })
-      : execa(
-          '/bin/sh',
-          [
-            '-c',
-            supervisor(graceSeconds),
-            'sh',
-            ...(typeof command === 'string' ? ['/bin/sh', '-c', command] : command),
-          ],
-          {
-            ...common,
-            detached: true,
-            stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-          },
-        );
+  const words = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
+  const ender = [process.execPath, join(import.meta.dirname, 'runtime', 'end-process-tree.cjs'), marker];
+  const child = isWindows
+    ? execa(program, args, { ...common, shell: typeof command === 'string' })
+    : execa('/bin/sh', ['-c', SUPERVISOR, 'sh', ...ender, String(graceSeconds), ...words], {
+        ...common,
+        detached: true,
+        stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+      });
 
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
@@ -98,31 +94,30 @@ export async function runBounded(
       output = output.length > 2 * MAX_OUTPUT_CHARS ? tail(output + text, MAX_OUTPUT_CHARS) : output + text;
     });
   }
-  const killAll = (): void => {
+  const killGroup = (): void => {
     // A process that left the group may still hold the pipes open.
     setTimeout(() => child.stdio.map((stream) => stream?.destroy()), 1000).unref();
     try {
-      if (process.platform === 'win32')
-        void execa('taskkill', ['/T', '/F', '/PID', String(child.pid)], { reject: false });
+      if (isWindows) void execa('taskkill', ['/T', '/F', '/PID', String(child.pid)], { reject: false });
       else if (child.pid) process.kill(-child.pid, 'SIGKILL');
     } catch {
       // They have all gone already.
     }
   };
+  const supervisor = child.stdio[3] as Duplex | undefined;
   const stop = (): void => {
-    if (!graceSeconds || process.platform === 'win32') killAll();
-    // The supervisor takes it from here.
-    else child.stdio[3]?.destroy();
+    // The supervisor is in the group, and must finish first.
+    child.off('exit', killGroup);
+    if (!supervisor || supervisor.destroyed) killGroup();
+    else supervisor.once('close', killGroup).end();
   };
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
     stop();
   }, seconds * 1000);
-  child.once('exit', () => {
-    clearTimeout(timer);
-    if (process.platform !== 'win32') killAll();
-  });
+  child.once('exit', () => clearTimeout(timer));
+  if (!isWindows) child.once('exit', killGroup);
   signal?.addEventListener('abort', stop);
   const { exitCode } = await child;
   signal?.removeEventListener('abort', stop);

@@ -10,7 +10,7 @@ import { isSource, parse } from '../update/syntax.ts';
 /** All the commands of a light install, compiled into one file so that they add little to a review. */
 export const LIGHT_COMMANDS = 'bin/light.mjs';
 
-const STARTERS = ['lib/index.ts', 'lib/launch.cjs', 'lib/runtime/main.ts'];
+const STARTERS = ['lib/index.ts', 'lib/launch.cjs', 'lib/runtime/main.ts', 'lib/runtime/end-process-tree.cjs'];
 
 /** These copy files out of the package, so only a whole install has a use for them. */
 const NEVER = ['update', 'experiment'];
