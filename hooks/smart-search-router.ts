@@ -15,6 +15,7 @@ import {
   type HookContext,
   now,
   once,
+  type Project,
   replaceOutput,
   shortHash,
 } from '../lib/index.ts';
@@ -111,15 +112,15 @@ async function placesOf(
 ): Promise<Place[]> {
   const deadline = now() + options.budgetMs;
   const { placesIn } = await searches();
-  const { liesInProject, readRestrictions } = await permissions();
-  const isRestricted = await readRestrictions(project, 'Read');
+  const { liesInProject, openGate } = await permissions();
+  const denies = await openGate(project);
   const places: Place[] = [];
   for (const [path, rows] of names.length ? files : []) {
     if (now() > deadline) return [];
     const file = resolve(folder, path);
     if (tool_name === 'Bash' && !liesInProject(project, file)) continue;
     const found = placesIn(file, path, rows, names);
-    if (found.length > 0 && !isRestricted(file)) places.push(...found);
+    if (found.length > 0 && !denies('Read', file)) places.push(...found);
   }
   return places;
 }
@@ -133,7 +134,7 @@ async function answerInstead(call: Call, { options, session, project }: Context)
   if (!grep || !question || asksForOtherLines(grep, question.intent)) return;
   const { name, intent } = question;
 
-  const { liesInProject, mightBeRestricted } = await permissions();
+  const { liesInProject } = await permissions();
   const from = resolve(project.root, call.cwd);
   const paths = grep.paths.map((path) => resolve(from, path));
   if (!paths.every((path) => liesInProject(project, path))) return;
@@ -154,8 +155,15 @@ async function answerInstead(call: Call, { options, session, project }: Context)
   const bodyLines = intent === 'definition' ? Math.max(options.bodyLines, grep.after + 1) : 0;
   const reason = `Answered from the syntax tree.\n${renderFindings(name, findings, bodyLines)}\nFor the plain text matches, repeat the same search.`;
   if (lacksLinesAfter(grep, findings, bodyLines) || reason.length > options.maxChars) return;
-  if (await mightBeRestricted(project, tool_name, [...findings.mentions.keys()], grep.programs)) return;
+  if (await isDenied(call, findings, project)) return;
   if (answered.claim(key).length > 0) return deny(reason, { avoided_chars: chars });
+}
+
+/** The client checks its rules only after this event. */
+async function isDenied({ tool_name, tool_input }: Call, { mentions }: Findings, project: Project): Promise<boolean> {
+  const denies = await (await permissions()).openGate(project);
+  if (tool_name === 'Bash' && denies('Bash', asText(tool_input.command))) return true;
+  return [...mentions.keys()].some((file) => denies('Read', file));
 }
 
 const shownFor = (intent: Intent): Intent[] => (intent === 'callers' ? ['definition', 'callers'] : [intent]);

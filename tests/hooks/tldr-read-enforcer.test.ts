@@ -74,7 +74,7 @@ test('it passes whenever a rule in any settings file might cover the file', () =
     [local, { permissions: { ask: ['Read(*.TS)'] } }],
     [user, { permissions: { deny: [`Read(/${project.root.replace(/[()]/g, '?')}/**)`] } }],
     [user, { permissions: { ask: ['Read'] } }],
-    [shared, { sandbox: { filesystem: { denyRead: ['~/'] } } }],
+    [shared, { sandbox: { filesystem: { denyRead: ['./src'] } } }],
     [local, '{ not json'],
   ]) {
     assert.equal(isOutlined(file, settings, 's1'), false, JSON.stringify(settings));

@@ -8,8 +8,6 @@ import { languageOf } from '../languages/index.ts';
 /** Only searches that print matching lines, by case-sensitive regex, are described. Any other gives nothing. */
 export interface Grep {
   program: 'tool' | 'grep' | 'rg' | 'git grep';
-  /** Every shell program in the command line. */
-  programs: string[];
   pattern: string;
   paths: string[];
   /** Files to search, or with `!` to skip. */
@@ -31,7 +29,6 @@ export function grepOfTool(input: Fields): Grep | undefined {
   const after = around || asNumber(input['-A']);
   return {
     program: 'tool',
-    programs: [],
     pattern: asText(pattern),
     paths: [asText(path) || '.'],
     globs,
@@ -64,13 +61,7 @@ export async function grepOfCommand(line: string): Promise<Grep | undefined> {
   const words = wordsOf(search).map(({ value }) => value);
   const program = programOf(words[0]);
   const described = await describe(program, words.slice(program === 'git grep' ? 2 : 1));
-  return (
-    described && {
-      ...described,
-      program,
-      programs: [program === 'grep' ? (words[0] as string) : program, ...filters.map(() => 'head')],
-    }
-  );
+  return described && { ...described, program };
 }
 
 function programOf(name: string | undefined): keyof typeof FLAGS {
@@ -118,10 +109,7 @@ const FLAGS = {
 };
 
 /** A flag that is not listed above may change what is printed, so such a search is left alone. */
-async function describe(
-  program: keyof typeof FLAGS,
-  args: string[],
-): Promise<Omit<Grep, 'program' | 'programs'> | undefined> {
+async function describe(program: keyof typeof FLAGS, args: string[]): Promise<Omit<Grep, 'program'> | undefined> {
   const { parseArgs } = await import('node:util');
   let parsed: { values: Fields; positionals: string[] };
   try {

@@ -2,7 +2,7 @@
 import { readText } from '../../files/text-file.ts';
 import type { Project } from '../../project.ts';
 import type { Session } from '../../session.ts';
-import { liesInProject, mightBeRestricted } from '../permissions/index.ts';
+import { denyingRule, liesInProject } from '../permissions/index.ts';
 import { type CodeSymbol, outlineOf, parseSource, renderOutline } from '../syntax/index.ts';
 import { interestsOf } from '../transcript/index.ts';
 import { linesOfRead } from './results.ts';
@@ -70,5 +70,5 @@ function bodiesOf(wanted: CodeSymbol[], source: string, maxChars: number): strin
 
 /** Before a Read has run, only the settings can tell whether the client would allow it. */
 export async function mayShow(project: Project, file: string): Promise<boolean> {
-  return liesInProject(project, file) && !(await mightBeRestricted(project, 'Read', [file]));
+  return liesInProject(project, file) && !(await denyingRule(project, 'Read', file));
 }
