@@ -14,7 +14,7 @@ export { clientPid, clientProcess, now } from './processes.ts';
 // The session and its project
 export { commandLine, findLane, type Lane, type Project, userConfigDir } from './project.ts';
 // Text
-export { isMasked, redact } from './redact.ts';
+export { isMasked, knownSecretIn, redact } from './redact.ts';
 // A script, its events and its answers
 export {
   type Answer,

@@ -1,7 +1,9 @@
 /** Removes secrets from text before it is stored. Nothing inside the text can switch this off. */
+import type { Project } from './project.ts';
 import { isSecretField } from './redaction/appearance.ts';
 import { findInCommands } from './redaction/commands.ts';
 import { findInFormats, findTokens } from './redaction/formats.ts';
+import { countMasked, findKnown, noteMasked, useSecretsOf } from './redaction/known.ts';
 import { findLabelled } from './redaction/labels.ts';
 import { MASK, type Span } from './redaction/verdict.ts';
 import { abridge, printable } from './text.ts';
@@ -24,15 +26,29 @@ export function redact(text: string): string {
 
 /** Redacts every string in a JSON value, and only then shortens it: a token cut in half would not be recognised. */
 export function redactDeep<Value>(value: Value, maxChars = Number.POSITIVE_INFINITY): Value {
+  const before = countMasked();
+  const redacted = redactFields(value, maxChars);
+  // A later field may give away a secret that an earlier one holds without a label.
+  return countMasked() === before ? redacted : redactFields(value, maxChars);
+}
+
+function redactFields<Value>(value: Value, maxChars: number): Value {
   if (typeof value === 'string') return abridge(redact(value), maxChars) as Value;
-  if (Array.isArray(value)) return value.map((item) => redactDeep(item, maxChars)) as Value;
+  if (Array.isArray(value)) return value.map((item) => redactFields(item, maxChars)) as Value;
   if (!isFields(value) || value instanceof Date) return value;
   const entries = Object.entries(value).map(([key, item]) => {
     const label = key === 'value' && typeof value.name === 'string' ? value.name : key;
     const isSecret = typeof item === 'string' && isSecretField(label);
-    return [key.length < 20 ? key : redact(key), isSecret ? MASK : redactDeep(item, maxChars)];
+    if (isSecret) noteMasked(item);
+    return [key.length < 20 ? key : redact(key), isSecret ? MASK : redactFields(item, maxChars)];
   });
   return Object.fromEntries(entries) as Value;
+}
+
+/** Whether `text` holds the value of a secret variable, or one that was masked before. Labels and prefixes do not count. */
+export async function knownSecretIn(project: Project, text: string): Promise<boolean> {
+  useSecretsOf(project);
+  return findKnown(text).length > 0;
 }
 
 export const isMasked = (text: string | undefined): boolean => Boolean(text?.includes(MASK));
@@ -53,10 +69,16 @@ export function isCopyOf(stored: string, original: string): boolean {
 }
 
 function maskOnce(text: string): string {
+  const spans = findByPattern(text);
+  for (const { start, end } of spans) noteMasked(text.slice(start, end));
+  return maskSpans(text, spans.concat(findKnown(text)));
+}
+
+function findByPattern(text: string): Span[] {
   const tokens = findTokens(text);
-  if (!hasSeparator(text)) return maskSpans(text, tokens);
+  if (!hasSeparator(text)) return tokens;
   const lower = text.toLowerCase();
-  return maskSpans(text, tokens.concat(findLabelled(text, lower), findInCommands(text), findInFormats(text, lower)));
+  return tokens.concat(findLabelled(text, lower), findInCommands(text), findInFormats(text, lower));
 }
 
 /** Spans that touch or overlap share one mask. */

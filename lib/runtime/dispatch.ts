@@ -3,10 +3,11 @@ import { basename, join } from 'node:path';
 import { listFolder, updateState } from '../files/state.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
+import { saveKnown, useSecretsOf } from '../redaction/known.ts';
 import { forgetOnce, logEntries, once, openSession, projectOfSession, sessionId } from '../session.ts';
 import { oneLine } from '../text.ts';
 import { within } from '../time-limit.ts';
-import { asFields, type Fields } from '../values.ts';
+import { asFields, asText, type Fields } from '../values.ts';
 import type { Action } from './answers.ts';
 import { envelope, fit, type Said, shareBudget, showsNotices, softened } from './envelope.ts';
 import type { HookEvent } from './events.ts';
@@ -24,6 +25,8 @@ export interface Launch extends Pick<Turn, 'unbundle'> {
 }
 
 const ADVICE_MS = 5000;
+/** The events that can afford a search for env files. Handoffs and archives are written at these. */
+const SEARCHING_EVENTS = ['SessionStart', 'PreCompact', 'SessionEnd'];
 
 type Undo = () => void;
 
@@ -35,6 +38,9 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   const name = event.hook_event_name;
   const undos: Undo[] = [];
   const turn = openTurn(event, launch, (undo) => undos.push(undo));
+  useSecretsOf(turn.session.project, { searches: SEARCHING_EVENTS.includes(name) });
+  // A secret in a prompt must be known before a command reuses it, whether or not a script stores the prompt.
+  if (name === 'UserPromptSubmit') redact(asText(event.prompt));
   const problems = [...turn.config.problems, ...(name === 'SessionStart' ? await atStart(turn) : [])];
 
   const runs: Run[] = [];
@@ -50,6 +56,7 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   const given = runs.flatMap((run) => run.given);
   shareRoom(given.filter(({ action }) => action === 'inject'));
   logAnswers(turn, runs);
+  saveKnown();
 
   problems.push(...starvedScripts(runs, name, turn.session.project.root));
   const faults = [...problems.map(asFault), ...runs.flatMap((run) => run.faults)];

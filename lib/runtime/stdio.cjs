@@ -110,6 +110,9 @@ const { writeSync } = fs;
 /** @type {() => typeof import('node:child_process')} */
 const childProcess = () => require('node:child_process');
 
+/** @type {() => typeof import('node:crypto')} */
+const nodeCrypto = () => require('node:crypto');
+
 /** @type {(target: unknown) => boolean} */
 const isStdout = (target) => target === 1 || target === '/dev/stdout';
 
@@ -183,4 +186,4 @@ function divertDescriptor() {
   require('node:module').syncBuiltinESMExports();
 }
 
-module.exports = { childProcess, divertDescriptor, divertStream, limitChildren, readInput, writeSync };
+module.exports = { childProcess, divertDescriptor, divertStream, limitChildren, nodeCrypto, readInput, writeSync };

@@ -1,0 +1,109 @@
+/** The secrets that variables hold, in the environment and in the env files that git ignores. */
+import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { findCheckout } from '../files/folders.cjs';
+import { readState, saveCache } from '../files/state.ts';
+import { readText } from '../files/text-file.ts';
+import { gitSync } from '../git.ts';
+import type { Project } from '../project.ts';
+import { hasAny, kindOf, looksGenerated, NAME_CLUES } from './appearance.ts';
+
+interface Listing {
+  /** The env files in the project's top folder, ignored or not. A change here calls for a new search. */
+  atTop: string;
+  ignored: string[];
+}
+
+/** Unless it `searches`, it uses the list from the last search. The files themselves are always read anew. */
+export function secretsInEnvFiles({ root, main, cacheDir }: Project, searches = true): string[] {
+  const file = join(cacheDir, 'env-files.json');
+  const atTop = [root, ...entriesOf(root).flatMap(({ name }) => (isEnvFile(name) ? name : []))].join();
+  const saved = savedListing(file);
+  if (!searches && saved?.atTop === atTop) return saved.ignored.flatMap(secretsInFile);
+
+  // A linked worktree has no ignored files of its own at first, and its programs often use those of the main checkout.
+  const ignored = [...new Set([root, main])].flatMap((top) => ignoredAmong(top, findEnvFiles(top)));
+  if (saved?.atTop !== atTop || String(saved.ignored) !== String(ignored)) saveCache(file, { atTop, ignored });
+  return ignored.flatMap(secretsInFile);
+}
+
+function savedListing(file: string): Listing | undefined {
+  try {
+    const saved = readState<Listing>(file);
+    return Array.isArray(saved?.ignored) ? saved : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `.env`, `.env.local`, `prod.env`, `.envrc`, and the `.dev.vars` of Cloudflare. */
+function isEnvFile(name: string): boolean {
+  const isNamedSo = name.startsWith('.env') || name.endsWith('.env') || name === '.dev.vars';
+  return isNamedSo && !hasAny(name, ['example', 'sample', 'template']);
+}
+
+const SKIPPED_FOLDERS = ['.git', '.claude', 'node_modules', 'vendor', 'target', '.venv', 'venv', '__pycache__'];
+/** The search is breadth-first, so in a very large project it misses only the deepest folders. */
+const MAX_ENTRIES = 20_000;
+
+/** Paths from `root`. Outside a repository `root` may be a home folder, so its subfolders are not searched. */
+function findEnvFiles(root: string): string[] {
+  const isRepository = Boolean(findCheckout(root));
+  const folders = [''];
+  const found: string[] = [];
+  let seen = 0;
+  for (const folder of folders) {
+    for (const entry of entriesOf(join(root, folder))) {
+      if (!entry.isDirectory() && isEnvFile(entry.name)) found.push(folder + entry.name);
+      if (entry.isDirectory() && !SKIPPED_FOLDERS.includes(entry.name)) folders.push(`${folder}${entry.name}/`);
+      seen++;
+    }
+    if (!isRepository || seen > MAX_ENTRIES) break;
+  }
+  return found;
+}
+
+/** Gives absolute paths. If git cannot say, every file counts as ignored. */
+function ignoredAmong(root: string, paths: string[]): string[] {
+  if (paths.length === 0) return [];
+  const flags = ['-z', '--cached', '--others', '--exclude-standard'];
+  const visible = gitSync(root, ['--literal-pathspecs', 'ls-files', ...flags, '--', ...paths])?.split('\0');
+  return paths.filter((path) => !visible?.includes(path)).map((path) => join(root, path));
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** The value is in one of three kinds of quotes, or reaches to a comment or the end of the line. */
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|(.*?)(?:[ \t]#.*)?$)/gm;
+
+function secretsInFile(file: string): string[] {
+  try {
+    return [...(readText(file) ?? '').matchAll(ASSIGNMENT)].flatMap(([, name = '', escaped, ...others]) => {
+      const value = escaped?.replace(/\\(["\\$`])/g, '$1') ?? others.find(Boolean) ?? '';
+      return secretsInVariable(name, value.trim());
+    });
+  } catch {
+    // It is unreadable, or is a named pipe, which a password manager serves and which would block.
+    return [];
+  }
+}
+
+export function secretsInEnvironment(): string[] {
+  const variables = Object.entries(process.env).filter(([name]) => name !== 'PWD' && name !== 'OLDPWD');
+  return variables.flatMap(([name, value = '']) => secretsInVariable(name, value));
+}
+
+function secretsInVariable(name: string, value: string): string[] {
+  const urlPassword = value.includes('@') && /^[\w+:]+:\/\/[^\s/:]*:([^\s/]+)@/.exec(value)?.[1];
+  if (urlPassword) return [urlPassword];
+  const kind = hasAny(name.toLowerCase(), NAME_CLUES) && kindOf(name);
+  if (!kind || (kind === 'vague' && !looksGenerated(value))) return [];
+  return isAbsolute(value) && existsSync(value) ? [] : [value];
+}

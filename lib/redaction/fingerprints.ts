@@ -1,0 +1,53 @@
+/** Finds values in a text by their salted hashes, so that the values themselves need not be stored. */
+import { nodeCrypto } from '../runtime/stdio.cjs';
+import type { Span } from './verdict.ts';
+
+/** No shorter value gets a fingerprint. */
+export const MIN_LENGTH = 8;
+
+export interface Fingerprint {
+  length: number;
+  /** 20 bits of a rolling hash of the first characters. It tells where a SHA-256 is worth computing. */
+  anchor: number;
+  sha256: string;
+}
+
+export function fingerprintOf(value: string, salt: string): Fingerprint {
+  let anchor = 0;
+  eachAnchor(value.slice(0, MIN_LENGTH), salt, (first) => {
+    anchor = first;
+  });
+  return { length: value.length, anchor, sha256: sha256(value, salt) };
+}
+
+/** Gives a function that finds the fingerprints in a text. This is the Rabin-Karp search, which reads the text once. */
+export function searchFor(fingerprints: Fingerprint[], salt: string): (text: string) => Span[] {
+  const anchors = new Set(fingerprints.map(({ anchor }) => anchor));
+  return (text) => {
+    const spans: Span[] = [];
+    eachAnchor(text, salt, (anchor, start) => {
+      if (!anchors.has(anchor)) return;
+      for (const candidate of fingerprints.filter((each) => each.anchor === anchor)) {
+        const end = start + candidate.length;
+        if (sha256(text.slice(start, end), salt) === candidate.sha256) spans.push({ start, end });
+      }
+    });
+    return spans;
+  };
+}
+
+function eachAnchor(text: string, salt: string, visit: (anchor: number, start: number) => void): void {
+  const base = Number.parseInt(salt.slice(0, 8), 16) | 1;
+  let weightOfOldest = 1;
+  for (let power = 0; power < MIN_LENGTH; power++) weightOfOldest = Math.imul(weightOfOldest, base);
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) {
+    if (index >= MIN_LENGTH) hash -= Math.imul(text.charCodeAt(index - MIN_LENGTH), weightOfOldest);
+    hash = Math.imul(hash + text.charCodeAt(index), base);
+    if (index >= MIN_LENGTH - 1) visit(hash >>> 12, index - MIN_LENGTH + 1);
+  }
+}
+
+function sha256(value: string, salt: string): string {
+  return nodeCrypto().createHash('sha256').update(salt).update(value).digest('base64url');
+}

@@ -1,0 +1,103 @@
+/** The values that are known to be secret, wherever they appear: those of variables, and those that were masked before. */
+import { join } from 'node:path';
+import { readState, updateState } from '../files/state.ts';
+import type { Project } from '../project.ts';
+import { nodeCrypto } from '../runtime/stdio.cjs';
+import { isLocation, isOrdinaryWord, isPlaceholder, isReference, isVariableName, looksChosen } from './appearance.ts';
+import { secretsInEnvFiles, secretsInEnvironment } from './env-files.ts';
+import { type Fingerprint, fingerprintOf, MIN_LENGTH, searchFor } from './fingerprints.ts';
+import { MASK, type Span } from './verdict.ts';
+
+/** Older values are dropped beyond this, which keeps every event's cost the same. */
+const MAX_VALUES = 500;
+/** A value of this length needs no digit or symbol to be unusual. */
+const LONG_PHRASE = 16;
+
+interface Stored {
+  salt: string;
+  fingerprints: Fingerprint[];
+}
+
+interface Known {
+  project?: Project;
+  /** Whether to search the project for env files. Otherwise the result of the last search is used. */
+  searches?: boolean;
+  /** The values that this process has masked. */
+  masked: Set<string>;
+  /** Read at first use, so that an event which stores no text pays nothing. */
+  loaded?: { variables: string[]; findStored(text: string): Span[] };
+}
+
+/** A feature that is loaded late is a bundle of its own, with its own copy of this file. They share what is known. */
+const shared = globalThis as { hooklineSecrets?: Known };
+shared.hooklineSecrets ??= { masked: new Set() };
+const known = shared.hooklineSecrets;
+
+const storeOf = (project: Project): string => join(project.sharedCacheDir, 'secrets.json');
+
+/** Names the project whose secrets `redact` masks. Until then it knows only those of the environment. */
+export function useSecretsOf(project: Project, { searches = true } = {}): void {
+  Object.assign(known, { project, searches, loaded: undefined });
+}
+
+function load(): NonNullable<Known['loaded']> {
+  const { project, searches } = known;
+  const inFiles = project ? secretsInEnvFiles(project, searches) : [];
+  const variables = [...new Set([...secretsInEnvironment(), ...inFiles])].filter(isDistinctive);
+  try {
+    const stored = project && readState<Stored>(storeOf(project));
+    if (stored) return { variables, findStored: searchFor(stored.fingerprints, stored.salt) };
+  } catch {
+    // `doctor` names a cache that cannot be read.
+  }
+  return { variables, findStored: () => [] };
+}
+
+export function findKnown(text: string): Span[] {
+  if (text.length < MIN_LENGTH) return [];
+  known.loaded ??= load();
+  const spans = known.loaded.findStored(text);
+  for (const value of [...known.loaded.variables, ...known.masked]) {
+    for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
+      spans.push({ start, end: start + value.length });
+    }
+  }
+  return spans;
+}
+
+/** Notes a value that its label or its prefix gave away. A label can mislead, so a variable's name is not noted. */
+export function noteMasked(value: string): void {
+  if (!known.project || known.masked.size >= MAX_VALUES) return;
+  if (isDistinctive(value) && !isVariableName(value)) known.masked.add(value);
+}
+
+export const countMasked = (): number => known.masked.size;
+
+/** Masking `postgres` or `password123` everywhere would ruin ordinary text, and would show what the password is. */
+function isDistinctive(value: string): boolean {
+  if (value.length < MIN_LENGTH || value.includes(MASK) || MASK.includes(value)) return false;
+  if (isPlaceholder(value) || isReference(value, "'") || isLocation(value)) return false;
+  const stem = value.replace(/(?:1|12|123|1234|12345|123456|12345678|123456789)?!?$/, '');
+  if (stem === '' || isOrdinaryWord(stem, { byEnding: false })) return false;
+  return looksChosen(value) || value.length >= LONG_PHRASE;
+}
+
+/** Stores the hashes for later events. Those of variables are stored too, since a session may be archived without them. */
+export function saveKnown(): void {
+  const { project, searches, masked, loaded } = known;
+  if (!project || !loaded) return;
+  const isStored = (value: string): boolean =>
+    loaded.findStored(value).some(({ start, end }) => end - start === value.length);
+  const values = [...new Set([...masked, ...(searches ? loaded.variables : [])])].filter((value) => !isStored(value));
+  if (values.length === 0) return;
+  const add = (stored: Stored | undefined): Stored => {
+    const { salt = nodeCrypto().randomBytes(16).toString('hex'), fingerprints = [] } = stored ?? {};
+    const added = values.map((value) => fingerprintOf(value, salt));
+    return { salt, fingerprints: [...fingerprints, ...added].slice(-MAX_VALUES) };
+  };
+  try {
+    updateState(storeOf(project), add, { durable: false });
+  } catch {
+    // `doctor` names a cache that cannot be written.
+  }
+}
