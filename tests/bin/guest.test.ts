@@ -60,6 +60,19 @@ test('a clone is complete whatever the project and the user ignore, and doctor n
   assert.ok(!clone.exists('.claude/.gitignore'));
 });
 
+test('an ignored file that the user adds to the install stays ignored', () => {
+  const project = makeProject({ files: { '.gitignore': 'credentials.json\nsecrets/\n*.local.ts\n' } });
+  project.install(...ONLY);
+  const added = ['credentials.json', 'hooks/credentials.json', 'lib/secrets/prod.env', 'hooks/keys.local.ts'];
+  for (const path of added) project.write(`.claude/hookline/${path}`, '{}');
+  for (const command of ['init', 'update']) {
+    project.cli(command);
+    project.git('add', '-A');
+    includesAll(project.git('ls-files'), '.claude/hookline/lib/launch.cjs');
+    includesNone(project.git('ls-files'), ...added);
+  }
+});
+
 test('init says what it means that .claude or its settings are ignored, and leaves them so', () => {
   const project = makeProject({ files: { '.gitignore': '.claude/\n' } });
   includesAll(project.install(...ONLY), 'git ignores .claude (by the rule ".claude/")', 'this checkout only');

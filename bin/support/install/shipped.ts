@@ -13,17 +13,16 @@ import type { Receipt, Target } from './target.ts';
 /** Every slash command that a release has shipped. The others in that folder are the user's, whatever a receipt says. */
 export const SLASH_COMMANDS = ['ralph', 'remember'];
 
-const GITIGNORE = `# A clone needs all of these, whatever the project ignores.
-!*/
-!*.ts
-!*.cjs
-!*.mjs
-!*.json
-!/${ORIGINALS}
-!.gitattributes
-!.gitignore
-node_modules
-`;
+/** It names only our own files, so that a file which the user adds and ignores stays ignored. */
+function gitignoreFor(paths: string[]): string {
+  const ours = [...paths, '.gitignore', 'installed.json', ORIGINALS, 'package.json', 'package-lock.json'];
+  const rules = ours.flatMap((path) => {
+    const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+    return [...folders, path.replace(/^(lib|bin)\/.*\.(ts|[cm]js)$/, '$1/**/*.$2')];
+  });
+  const lines = [...new Set(rules)].filter((rule) => !rule.startsWith('../')).map((rule) => `!/${rule}`);
+  return `# A clone needs all of these, whatever the project ignores.\n${lines.sort().join('\n')}\nnode_modules\n`;
+}
 
 const GITATTRIBUTES = `# A review collapses all but the hooks, which are yours to edit.
 * linguist-vendored linguist-generated
@@ -66,7 +65,6 @@ export async function shippedFiles(scripts: string[], target: Target, isLight = 
   ];
   const copied = paths.filter((path) => path !== 'bin/demo.ts' && !path.startsWith(`${RELEASES}/`));
   const files = new Map(copied.map((path) => [path, withLf(readFileSync(join(installDir, path), 'utf8'))]));
-  files.set('.gitignore', target.scope === 'local' ? '*\n' : GITIGNORE);
   files.set('.gitattributes', GITATTRIBUTES);
   files.set('tsconfig.json', TSCONFIG);
   for (const [path, text] of linterConfigs(target, isLight)) files.set(path, text);
@@ -74,6 +72,7 @@ export async function shippedFiles(scripts: string[], target: Target, isLight = 
     const { slashCommands = {} } = await loadScript(installDir, name);
     for (const [command, text] of Object.entries(slashCommands)) files.set(commandPath(command), text);
   }
+  files.set('.gitignore', target.scope === 'local' ? '*\n' : gitignoreFor([...files.keys()]));
   return files;
 }
 
