@@ -18,11 +18,11 @@ export default defineHook(import.meta, {
 
   async PreCompact(_event, { session, options }) {
     await learnFromSession(session);
-    if (options.askSummary) return context(REQUEST);
+    if (options.askSummary && session.keepsText) return context(REQUEST);
   },
 
   async PostCompact({ compact_summary }, { session, project, options }) {
-    if (options.askSummary)
+    if (options.askSummary && session.keepsText)
       await learn(
         project,
         lessonsIn(compact_summary).map((lesson) => ({ ...lesson, session: session.id })),

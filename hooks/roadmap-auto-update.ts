@@ -62,7 +62,7 @@ function edit({ project }: HookContext, change: (roadmap: Roadmap, tracking: Tra
 }
 
 function afterPlan(plan: string, hook: HookContext): Reply {
-  if (!plan) return undefined;
+  if (!plan || !hook.session.keepsText) return undefined;
   return edit(hook, async (roadmap, tracking) => {
     const steps = (await planSteps(plan)).map(({ title }) => plainText(title));
     const displaced = roadmap.setFocus(planTitle(plan).replaceAll('*', ''), steps.length);
@@ -107,7 +107,7 @@ function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolU
       completed.map(({ subject }) => subject),
     );
     const goal = goalOf(roadmap, tracking, session.id);
-    if (!goal || goal.file) return ticks;
+    if (!goal || goal.file || !session.keepsText) return ticks;
     goal.tasks = goal.tasks.filter(({ key }) => !removed.includes(key));
     for (const task of changed) {
       const tracked = { key: keyOf(task), subject: task.subject, done: task.status === 'completed' };

@@ -9,6 +9,7 @@ export default defineHook(import.meta, {
 
   // It returns nothing: any answer here goes to the agent, whose next reply would replace its report.
   SubagentStop({ agent_id, agent_type, agent_transcript_path, last_assistant_message }, { session }) {
+    if (!session.keepsText) return;
     // The compaction itself ends like an agent, one without a type. Only here is its summary known before SessionStart.
     if (!agent_type) return saveSummary(session, last_assistant_message);
     if (!agent_id) return;

@@ -34,7 +34,7 @@ export type { EventName, EventOf } from './runtime/events.ts';
 export { defineHook, type Hook, type HookContext } from './runtime/hook.ts';
 export { commandForModel } from './runtime/path.ts';
 export { isPlugin, isUserWide } from './runtime/user-wide.ts';
-export { headOf, type Memo, type Once, once, type Session } from './session.ts';
+export { clientKeepsTranscript, headOf, type Memo, type Once, once, type Session } from './session.ts';
 // Tool calls
 export {
   commitIn,

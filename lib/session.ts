@@ -1,5 +1,5 @@
 /** One Claude Code session: its log and its scratch memory. */
-import { closeSync, existsSync, lstatSync, realpathSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { findCheckout } from './files/folders.cjs';
 import { ensureFolder, isOwn, listOwn, openOwn, removeOwn } from './files/own.cjs';
@@ -7,6 +7,7 @@ import { appendRecords } from './files/records.ts';
 import { FORMAT, readState, updateState } from './files/state.ts';
 import { readText } from './files/text-file.ts';
 import { gitHead, type Head } from './git.ts';
+import { clientPid } from './processes.ts';
 import { checkedLane, findLane, type Lane, openProject, type Project } from './project.ts';
 import { redactDeep } from './redact.ts';
 import { randomHex, safeName } from './text.ts';
@@ -17,7 +18,9 @@ export interface Session {
   id: string;
   project: Project;
   transcriptPath: string;
-  /** Redacts an entry and adds it durably to the session's log. */
+  /** False if the client keeps no transcript. A script must then store no prompt, command or output either. */
+  keepsText: boolean;
+  /** Redacts an entry and adds it durably to the session's log. Without `keepsText`, its `summary` is left empty. */
   log(type: string, fields?: Fields): void;
   /** A small value that lasts from one event of this session to the next. It lives in the cache, unless it is `kept`. */
   memo<Value extends object>(name: string, initial: Value, options?: { kept?: boolean }): Memo<Value>;
@@ -41,13 +44,33 @@ export function sessionId(given: string | undefined): string {
 /** Hears of each change to a memo, with a way to take it back. */
 type OnChange = (undo: () => void) => void;
 
-export function openSession(project: Project, id: string, transcriptPath = '', onChange?: OnChange): Session {
+/** False under `--no-session-persistence` and `CLAUDE_CODE_SKIP_PROMPT_HISTORY`. An event names a transcript anyway. */
+export function clientKeepsTranscript(): boolean {
+  const { CLAUDE_CODE_STARTER_SAVES_NOTHING: savesNothing, CLAUDE_CODE_SKIP_PROMPT_HISTORY: skipsHistory } =
+    process.env;
+  const isOn = (value = ''): boolean => ['1', 'true', 'yes', 'on'].includes(value.trim().toLowerCase());
+  if (isOn(savesNothing) || isOn(skipsHistory)) return false;
+  try {
+    // An older client sets no variable for the flag.
+    return !readFileSync(`/proc/${clientPid()}/cmdline`, 'utf8').includes('\0--no-session-persistence\0');
+  } catch {
+    return true;
+  }
+}
+
+export function openSession(
+  project: Project,
+  id: string,
+  transcriptPath = '',
+  { onChange, keepsText = true }: { onChange?: OnChange; keepsText?: boolean } = {},
+): Session {
   const cache = new Map<string, unknown>();
   return {
     id,
     project,
     transcriptPath: transcriptPath && resolve(project.root, transcriptPath),
-    log: (type, fields = {}) => logEntries({ project, id }, type, [fields]),
+    keepsText,
+    log: (type, fields = {}) => logEntries({ project, id, keepsText }, type, [fields]),
     cached<Value>(name: string, compute: () => Value): Value {
       if (!cache.has(name)) cache.set(name, compute());
       return cache.get(name) as Value;
@@ -60,7 +83,11 @@ export function openSession(project: Project, id: string, transcriptPath = '', o
 }
 
 /** Several entries cost one lock and one sync. */
-export function logEntries({ project, id }: Pick<Session, 'project' | 'id'>, type: string, entries: Fields[]): void {
+export function logEntries(
+  { project, id, keepsText }: Pick<Session, 'project' | 'id' | 'keepsText'>,
+  type: string,
+  entries: Fields[],
+): void {
   const { lane, logDir } = project;
   const file = logFile(project, id);
   if (!existsSync(file)) prepareLogFolder(logDir);
@@ -70,7 +97,7 @@ export function logEntries({ project, id }: Pick<Session, 'project' | 'id'>, typ
   const records = entries.map(({ tool_use_id, ...rest }) => ({
     ...head,
     tool_use_id,
-    ...redactDeep(rest),
+    ...redactDeep(keepsText || !rest.summary ? rest : { ...rest, summary: '' }),
     ...head,
     ...laneFields,
     v: FORMAT,
@@ -186,6 +213,12 @@ export function forgetOnce({ project, id }: Session): void {
   } catch {
     // The scripts report a cache that cannot be written.
   }
+}
+
+/** Memos may hold a plan or a task's words. A session that has no transcript cannot be resumed, and needs none again. */
+export function removeMemos({ project, id, transcriptPath }: Session): void {
+  removeOwn(memoDir(project, id));
+  if (!existsSync(transcriptPath)) removeOwn(keptFile(project, id));
 }
 
 /** Other tools log to the same folder, so only our own files are ignored. */

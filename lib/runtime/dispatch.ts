@@ -4,7 +4,16 @@ import { listFolder, updateState } from '../files/state.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
 import { saveKnown, useSecretsOf } from '../redaction/known.ts';
-import { forgetOnce, logEntries, once, openSession, projectOfSession, sessionId } from '../session.ts';
+import {
+  clientKeepsTranscript,
+  forgetOnce,
+  logEntries,
+  once,
+  openSession,
+  projectOfSession,
+  removeMemos,
+  sessionId,
+} from '../session.ts';
 import { oneLine } from '../text.ts';
 import { within } from '../time-limit.ts';
 import { asFields, asText, type Fields } from '../values.ts';
@@ -57,6 +66,7 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   shareRoom(given.filter(({ action }) => action === 'inject'));
   logAnswers(turn, runs);
   saveKnown();
+  if (name === 'SessionEnd' && !turn.session.keepsText) removeMemos(turn.session);
 
   problems.push(...starvedScripts(runs, name, turn.session.project.root));
   const faults = [...problems.map(asFault), ...runs.flatMap((run) => run.faults)];
@@ -77,7 +87,7 @@ function openTurn(event: HookEvent, { isUserWide, unbundle }: Launch, onChange: 
   const root = projectRoot(event.cwd);
   const isStart = event.hook_event_name === 'SessionStart' && event.source !== 'compact';
   const project = projectOfSession(root, id, isStart ? event.cwd || root : undefined);
-  const session = openSession(project, id, event.transcript_path, onChange);
+  const session = openSession(project, id, event.transcript_path, { onChange, keepsText: clientKeepsTranscript() });
   const config = loadConfig(project, isUserWide ? userOptionsDir() : undefined);
   return { event, session, config, unbundle };
 }
