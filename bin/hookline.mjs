@@ -24,7 +24,8 @@ async function runWhole() {
   const [word = '', ...args] = process.argv.slice(2);
   const names = Object.values(/** @type {Record<string, string[]>} */ (require('./commands.json'))).flat();
   if (names.includes(word)) {
-    const [{ default: command }] = await load([`${word}.ts`]);
+    const [{ default: command }, { useProjectSecrets }] = await load([`${word}.ts`, 'support/cli/known-secrets.ts']);
+    useProjectSecrets();
     await hidingPasswords(command).name(`hookline ${word}`).parseAsync(args, { from: 'user' });
   } else {
     const [{ programOf }, ...commands] = await load(['program', ...names].map((name) => `${name}.ts`));

@@ -47,7 +47,7 @@ function redactFields<Value>(value: Value, maxChars: number): Value {
 
 /** Whether `text` holds the value of a secret variable, or one that was masked before. Labels and prefixes do not count. */
 export async function knownSecretIn(project: Project, text: string): Promise<boolean> {
-  useSecretsOf(project);
+  useSecretsOf(() => project);
   return findKnown(text).length > 0;
 }
 

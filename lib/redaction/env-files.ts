@@ -14,16 +14,19 @@ interface Listing {
   ignored: string[];
 }
 
-/** Unless it `searches`, it uses the list from the last search. The files themselves are always read anew. */
-export function secretsInEnvFiles({ root, main, cacheDir }: Project, searches = true): string[] {
+/** How the env files are found: by a search, by a search whose result is saved, or from the saved result. */
+export type Lookup = 'search' | 'search-and-save' | 'saved';
+
+export function secretsInEnvFiles({ root, main, cacheDir }: Project, lookup: Lookup): string[] {
   const file = join(cacheDir, 'env-files.json');
   const atTop = [root, ...entriesOf(root).flatMap(({ name }) => (isEnvFile(name) ? name : []))].join();
   const saved = savedListing(file);
-  if (!searches && saved?.atTop === atTop) return saved.ignored.flatMap(secretsInFile);
+  if (lookup === 'saved' && saved?.atTop === atTop) return saved.ignored.flatMap(secretsInFile);
 
   // A linked worktree has no ignored files of its own at first, and its programs often use those of the main checkout.
   const ignored = [...new Set([root, main])].flatMap((top) => ignoredAmong(top, findEnvFiles(top)));
-  if (saved?.atTop !== atTop || String(saved.ignored) !== String(ignored)) saveCache(file, { atTop, ignored });
+  const hasChanged = saved?.atTop !== atTop || String(saved.ignored) !== String(ignored);
+  if (hasChanged && lookup !== 'search') saveCache(file, { atTop, ignored });
   return ignored.flatMap(secretsInFile);
 }
 

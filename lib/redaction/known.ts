@@ -4,7 +4,7 @@ import { readState, updateState } from '../files/state.ts';
 import type { Project } from '../project.ts';
 import { nodeCrypto } from '../runtime/stdio.cjs';
 import { isLocation, isOrdinaryWord, isPlaceholder, isReference, isVariableName, looksChosen } from './appearance.ts';
-import { secretsInEnvFiles, secretsInEnvironment } from './env-files.ts';
+import { type Lookup, secretsInEnvFiles, secretsInEnvironment } from './env-files.ts';
 import { type Fingerprint, fingerprintOf, MIN_LENGTH, searchFor } from './fingerprints.ts';
 import { MASK, type Span } from './verdict.ts';
 
@@ -19,9 +19,8 @@ interface Stored {
 }
 
 interface Known {
-  project?: Project;
-  /** Whether to search the project for env files. Otherwise the result of the last search is used. */
-  searches?: boolean;
+  findProject?(): Project;
+  lookup: Lookup;
   /** The values that this process has masked. */
   masked: Set<string>;
   /** Read at first use, so that an event which stores no text pays nothing. */
@@ -30,19 +29,19 @@ interface Known {
 
 /** A feature that is loaded late is a bundle of its own, with its own copy of this file. They share what is known. */
 const shared = globalThis as { hooklineSecrets?: Known };
-shared.hooklineSecrets ??= { masked: new Set() };
+shared.hooklineSecrets ??= { lookup: 'search', masked: new Set() };
 const known = shared.hooklineSecrets;
 
 const storeOf = (project: Project): string => join(project.sharedCacheDir, 'secrets.json');
 
 /** Names the project whose secrets `redact` masks. Until then it knows only those of the environment. */
-export function useSecretsOf(project: Project, { searches = true } = {}): void {
-  Object.assign(known, { project, searches, loaded: undefined });
+export function useSecretsOf(findProject: () => Project, lookup: Lookup = 'search'): void {
+  Object.assign(known, { findProject, lookup, loaded: undefined });
 }
 
 function load(): NonNullable<Known['loaded']> {
-  const { project, searches } = known;
-  const inFiles = project ? secretsInEnvFiles(project, searches) : [];
+  const project = known.findProject?.();
+  const inFiles = project ? secretsInEnvFiles(project, known.lookup) : [];
   const variables = [...new Set([...secretsInEnvironment(), ...inFiles])].filter(isDistinctive);
   try {
     const stored = project && readState<Stored>(storeOf(project));
@@ -67,7 +66,7 @@ export function findKnown(text: string): Span[] {
 
 /** Notes a value that its label or its prefix gave away. A label can mislead, so a variable's name is not noted. */
 export function noteMasked(value: string): void {
-  if (!known.project || known.masked.size >= MAX_VALUES) return;
+  if (!known.findProject || known.masked.size >= MAX_VALUES) return;
   if (isDistinctive(value) && !isVariableName(value)) known.masked.add(value);
 }
 
@@ -84,11 +83,13 @@ function isDistinctive(value: string): boolean {
 
 /** Stores the hashes for later events. Those of variables are stored too, since a session may be archived without them. */
 export function saveKnown(): void {
-  const { project, searches, masked, loaded } = known;
-  if (!project || !loaded) return;
+  const { findProject, lookup, masked, loaded } = known;
+  if (!findProject || !loaded) return;
   const isStored = (value: string): boolean =>
     loaded.findStored(value).some(({ start, end }) => end - start === value.length);
-  const values = [...new Set([...masked, ...(searches ? loaded.variables : [])])].filter((value) => !isStored(value));
+  const values = [...new Set([...masked, ...(lookup === 'saved' ? [] : loaded.variables)])].filter(
+    (value) => !isStored(value),
+  );
   if (values.length === 0) return;
   const add = (stored: Stored | undefined): Stored => {
     const { salt = nodeCrypto().randomBytes(16).toString('hex'), fingerprints = [] } = stored ?? {};
@@ -96,7 +97,7 @@ export function saveKnown(): void {
     return { salt, fingerprints: [...fingerprints, ...added].slice(-MAX_VALUES) };
   };
   try {
-    updateState(storeOf(project), add, { durable: false });
+    updateState(storeOf(findProject()), add, { durable: false });
   } catch {
     // `doctor` names a cache that cannot be written.
   }

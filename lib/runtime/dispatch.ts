@@ -47,7 +47,7 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   const name = event.hook_event_name;
   const undos: Undo[] = [];
   const turn = openTurn(event, launch, (undo) => undos.push(undo));
-  useSecretsOf(turn.session.project, { searches: SEARCHING_EVENTS.includes(name) });
+  useSecretsOf(() => turn.session.project, SEARCHING_EVENTS.includes(name) ? 'search-and-save' : 'saved');
   // A secret in a prompt must be known before a command reuses it, whether or not a script stores the prompt.
   if (name === 'UserPromptSubmit') redact(asText(event.prompt));
   const problems = [...turn.config.problems, ...(name === 'SessionStart' ? await atStart(turn) : [])];

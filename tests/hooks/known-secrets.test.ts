@@ -5,7 +5,16 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { openProject } from '../../lib/project.ts';
 import { knownSecretIn } from '../../lib/redact.ts';
-import { filesUnder, includesNone, makeProject } from '../support/project.ts';
+import {
+  CLI,
+  fakeClient,
+  filesUnder,
+  includesAll,
+  includesNone,
+  installedProject,
+  makeProject,
+} from '../support/project.ts';
+import { transcript } from '../support/transcript.ts';
 
 const SECRET = 'Zq8x-mauve-41Lk';
 const IGNORED = '.env\n.env.local\nsecrets/\nnode_modules/\n';
@@ -103,4 +112,52 @@ test('a password that was masked in the prompt is masked in a later command', as
   assert.equal(logged(project, `./connect ${SECRET} Zq8x-mauve-41Lx`), './connect [REDACTED] Zq8x-mauve-41Lx');
   assert.ok(await knows(project));
   includesNone(stored(project), SECRET);
+});
+
+test('a command masks known values, also when it is run in a subfolder', () => {
+  const project = projectWith({ '.env': `DB_PASSWORD=${SECRET}`, 'src/a.js': '' });
+  const { stdout } = project.node([CLI, 'remember', `Staging takes ${SECRET}`], { cwd: project.at('src') });
+  includesAll(stdout, 'Staging takes [REDACTED]');
+  includesNone(stored(project), SECRET);
+});
+
+test('a command of a light install masks known values', () => {
+  const files = { '.gitignore': IGNORED, '.env': `DB_PASSWORD=${SECRET}` };
+  const project = installedProject({ init: ['--only', 'memory-awareness'], files });
+  const { stdout } = project.node([project.at('.claude/hookline/bin/hookline.mjs'), 'remember', `Try ${SECRET}`]);
+  includesAll(stdout, 'Try [REDACTED]');
+});
+
+test('a killed session is archived without the values of an environment that is gone', async () => {
+  const project = projectWith();
+  const client = fakeClient();
+  project.fire('SessionStart', {}, { env: { ...client.env, DEPLOY_TOKEN: SECRET } });
+  transcript(project).prompt('Deploy').fail('npm test', `Error: refused ${SECRET}`);
+  await client.kill();
+  project.fire('SessionStart', { session_id: 's2' });
+  includesAll(project.cli('handoff', 'show', 's1'), 'refused [REDACTED]');
+  includesNone(stored(project), SECRET);
+});
+
+test('no part of a value is kept where a long text is cut', () => {
+  const project = projectWith({ '.env': `DB_PASSWORD=${SECRET}` });
+  const writer = transcript(project);
+  for (let shift = 0; shift < SECRET.length; shift += 5) {
+    const long = `${'x'.repeat(shift)} ${`${SECRET} `.repeat(4000)}`;
+    writer.prompt(`Try ${long}`).fail(`npm test -- ${long}`, `Error: ${long}\nFAIL ${long}`).say(`Next, try ${long}`);
+    writer.task(`${shift}`, long).agent('helper', long).pass(`git commit -m "${long}"`, `[main 1234abc] ${long}`);
+    logged(project, `echo ${long}`);
+  }
+  project.fire('SessionEnd');
+  for (const file of filesUnder(project.at('.claude'))) {
+    assert.equal(/.{0,20}(Zq8x|41Lk).{0,20}/.exec(readFileSync(file, 'latin1'))?.[0], undefined, file);
+  }
+});
+
+test('two projects store different hashes of one value', () => {
+  const hashes = [projectWith(), projectWith()].map((project) => {
+    project.fire('UserPromptSubmit', { prompt: `The password is ${SECRET}` });
+    return JSON.parse(project.read('.claude/state/cache/hookline/secrets.json')).fingerprints[0].sha256;
+  });
+  assert.notEqual(hashes[0], hashes[1]);
 });

@@ -7,6 +7,7 @@ import { readRecords } from '../../../lib/files/records.ts';
 import { readState, updateState } from '../../../lib/files/state.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
+import { useSecretsOf } from '../../../lib/redaction/known.ts';
 import { logFile, openSession, type Session } from '../../../lib/session.ts';
 import { someOf, tail } from '../../../lib/text.ts';
 import { changedSince, gitIn, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
@@ -77,6 +78,7 @@ export async function runTrial(experiment: Experiment, trial: Trial, budget?: nu
     const hidden = hiddenFrom(lane, experiment);
     const launch = { cwd, sessionId: session.id, prompt: task.prompt, args, hidden, budget, seconds, signal };
     const client = await runClient(lane, launch);
+    useSecretsOf(() => session.project);
     unfinished.cost_usd = client.cost;
     updateState(marker, () => unfinished);
     if (signal.aborted || client.isOutOfBudget) return undefined;
