@@ -7,9 +7,8 @@ import {
   latestHandoffs,
   readHandoff,
 } from '../lib/features/handoff/index.ts';
-import { allRecords, sessionOf } from '../lib/features/registry/index.ts';
 import { updateState } from '../lib/files/state.ts';
-import { openProject, type Project } from '../lib/project.ts';
+import { openProject, type Project, withEachStateDir } from '../lib/project.ts';
 import { ago, oneLine, plural } from '../lib/text.ts';
 import { pickId } from './support/cli/logs.ts';
 import { print, printJson } from './support/cli/print.ts';
@@ -44,12 +43,11 @@ const dismiss = new Command('dismiss')
 
 export default new Command('handoff').description('show or dismiss saved work').addCommand(show).addCommand(dismiss);
 
-/** A session in a linked worktree keeps its handoff there. */
+/** Each worktree has its own handoffs, which stay when it is removed. */
 function homeOf(prefix: string | undefined): Project {
   const project = openProject(findRoot());
-  const isHere = !prefix || handoffIds(project).some((id) => id.startsWith(prefix));
-  const record = isHere ? undefined : allRecords(project).find(({ id }) => id.startsWith(prefix));
-  return record ? sessionOf(project, record).project : project;
+  const hasIt = (each: Project): boolean => !prefix || handoffIds(each).some((id) => id.startsWith(prefix));
+  return [project, ...withEachStateDir(project)].find(hasIt) ?? project;
 }
 
 function find(project: Project, prefix: string | undefined): Handoff {

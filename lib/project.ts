@@ -1,8 +1,10 @@
 /** Where a project's data lives, which also depends on the A/B lane that it is in. */
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { inMainCheckout, isInside, pastable } from './files/folders.cjs';
+import { findStore, isInside, pastable } from './files/folders.cjs';
 import { readJsonc } from './files/jsonc.ts';
-import { ownFolder } from './files/own.cjs';
+import { moveData } from './files/move-data.ts';
+import { listOwn, ownFolder, type Rules } from './files/own.cjs';
 import { leadsOut, trackedData } from './files/tracked.ts';
 import { asFields, asText, errorMessage, type Fields, isFields } from './values.ts';
 
@@ -10,11 +12,13 @@ export { isInside, projectPath, userConfigDir } from './files/folders.cjs';
 
 export interface Project {
   root: string;
-  /** The main checkout if `root` is a linked worktree, else `root`. */
+  /** The main checkout if `root` is a linked worktree that has one, else `root`. */
   main: string;
+  /** The folder whose `.claude` holds the logs and state. All checkouts of a project have the same one. */
+  dataRoot: string;
   lane?: Lane;
   logDir: string;
-  /** Data of this checkout: handoffs and runs. */
+  /** Data of this checkout: handoffs and runs. A linked worktree's is inside `sharedStateDir`, and outlives it. */
   stateDir: string;
   /** Data that worktrees share with the main checkout. */
   sharedStateDir: string;
@@ -44,35 +48,61 @@ export function projectRoot(eventCwd?: string): string {
 
 /** Pass `null` for a project that is known to be in no lane. */
 export function openProject(root: string, lane: Lane | null = findLane(root) ?? null): Project {
-  const checkout = inMainCheckout(root);
+  const { main, dataRoot, inGitDir, worktree } = findStore(root);
   // Lanes may be worktrees of one repository, and must still share nothing.
-  const main = lane && !isInside(lane.folder, checkout) ? root : checkout;
-  const trackedInMain = trackedData(main);
-  const shared = stateFoldersOf(main, trackedInMain);
-  const own = main === root ? shared : stateFoldersOf(root);
+  if (lane && isInside(lane.folder, root) && !isInside(lane.folder, dataRoot)) return storedIn(root, lane);
+
+  const shared = storedIn(dataRoot, lane, dataRoot === inGitDir);
+  // The main checkout may have gained the project's folder since its worktrees began to store data.
+  if (inGitDir && inGitDir !== dataRoot && existsSync(inGitDir)) moveData(storedIn(inGitDir, lane, true), shared);
+  if (dataRoot === root) return shared;
+
+  const own = storedIn(root, lane);
+  const stateDir = worktree ? join(worktreesDir(shared), worktree) : shared.stateDir;
+  const project = { ...shared, root, main, stateDir, cacheDir: own.cacheDir };
+  moveData(own, project);
+  return project;
+}
+
+/** A project that has all its data under `root`. No clone brings files into a git directory. */
+function storedIn(root: string, lane: Lane | null, isInGitDir = false): Project {
+  const rules = isInGitDir ? { makesParents: true } : { tracked: trackedData(root) };
+  const { state, cache } = stateFoldersOf(root, rules);
   return {
     root,
-    main,
+    main: root,
+    dataRoot: root,
     lane: lane ?? undefined,
-    logDir: logFolderOf(main, lane, trackedInMain),
-    stateDir: own.state,
-    sharedStateDir: shared.state,
-    cacheDir: own.cache,
-    sharedCacheDir: shared.cache,
+    logDir: logFolderOf(root, lane, rules),
+    stateDir: state,
+    sharedStateDir: state,
+    cacheDir: cache,
+    sharedCacheDir: cache,
   };
 }
 
+const worktreesDir = (project: Project): string => join(project.sharedStateDir, 'worktrees');
+
+/** The project once for the `stateDir` of each checkout, removed worktrees included. */
+export function withEachStateDir(project: Project): Project[] {
+  const ofWorktrees = listOwn(worktreesDir(project)).map((name) => join(worktreesDir(project), name));
+  return [project.sharedStateDir, ...ofWorktrees].map((stateDir) => ({ ...project, stateDir }));
+}
+
 /** Other tools share `state/` and `state/cache/`, so our data lives in a `hookline` folder in each. */
-export function stateFoldersOf(root: string, tracked = trackedData(root)): { state: string; cache: string } {
+export function stateFoldersOf(
+  root: string,
+  given: Rules = { tracked: trackedData(root) },
+): { state: string; cache: string } {
   const base = join(root, '.claude', 'state');
-  const rules = { tracked, ignoresItself: true };
+  const rules = { ...given, ignoresItself: true };
   return { state: ownFolder(base, 'hookline', rules), cache: ownFolder(base, 'cache/hookline', rules) };
 }
 
 /** Other tools log to the same folder, so only these names are ours. */
 const LOG_NAMES = /^(session_[^\\/]+\.jsonl[\w.]*|\.gitignore)$/;
 
-function logFolderOf(main: string, lane: Lane | null, tracked: () => string[]): string {
+function logFolderOf(dataRoot: string, lane: Lane | null, rules: Rules): string {
   if (lane?.experiment) {
     const base = join(lane.experiment, 'logs');
     return ownFolder(base, lane.name, {
@@ -80,7 +110,7 @@ function logFolderOf(main: string, lane: Lane | null, tracked: () => string[]): 
       tracked: () => (leadsOut(dirname(base), base) ? [base] : []),
     });
   }
-  return ownFolder(join(main, '.claude', 'logs'), '.', { names: LOG_NAMES, tracked });
+  return ownFolder(join(dataRoot, '.claude', 'logs'), '.', { ...rules, names: LOG_NAMES });
 }
 
 /** A `hookline` command line that works in `cwd` with nothing on PATH but Node. */

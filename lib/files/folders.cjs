@@ -1,5 +1,5 @@
 /** Rules for folders and paths. Plain JavaScript, because the launcher needs some before any TypeScript is compiled. */
-const { existsSync, readFileSync } = require('node:fs');
+const { existsSync, readFileSync, realpathSync } = require('node:fs');
 const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require('node:path');
 
 /**
@@ -9,29 +9,80 @@ const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require(
  */
 function findCheckout(folder) {
   const dotGit = join(folder, '.git');
-  if (!existsSync(dotGit)) return dirname(folder) === folder ? undefined : findCheckout(dirname(folder));
   if (existsSync(join(dotGit, 'HEAD'))) return { top: folder, gitDir: dotGit, commonDir: dotGit };
-  try {
-    const gitDir = resolve(folder, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
-    const pointer = join(gitDir, 'commondir');
-    const commonDir = existsSync(pointer) ? resolve(gitDir, readFileSync(pointer, 'utf8').trim()) : gitDir;
-    return { top: folder, gitDir, commonDir };
-  } catch {
-    return undefined;
-  }
+  const pointer = textIn(dotGit).replace('gitdir:', '').trim();
+  if (!pointer) return dirname(folder) === folder ? undefined : findCheckout(dirname(folder));
+  const gitDir = resolve(realPath(folder), pointer);
+  return { top: folder, gitDir, commonDir: resolve(gitDir, textIn(join(gitDir, 'commondir')).trim()) };
 }
 
 /**
- * For a folder in a linked worktree, the same folder in the main checkout. Any other folder is its own.
- * @param {string} folder
- * @returns {string}
+ * @typedef {object} Store
+ * @property {string} main For a folder in a linked worktree, the same folder in the main checkout. Else the folder itself.
+ * @property {string} dataRoot The folder whose `.claude` holds the logs and state: `main`, or else `inGitDir`.
+ * @property {string} [inGitDir] The data root of worktrees that have no main checkout, as in a bare clone.
+ * @property {string} [worktree] Git's name for the linked worktree. It stays the same when the worktree is moved.
  */
-function inMainCheckout(folder) {
-  const checkout = findCheckout(folder);
-  if (!checkout || checkout.gitDir === checkout.commonDir || basename(checkout.commonDir) !== '.git') return folder;
-  const twin = join(dirname(checkout.commonDir), relative(checkout.top, folder));
-  return existsSync(twin) ? twin : folder;
+
+/** `git worktree remove` deletes the repositories of the worktree's submodules too. */
+const SUBMODULE_OF_WORKTREE = /[\\/]worktrees[\\/][^\\/]+[\\/]modules[\\/]/;
+
+/**
+ * Which project a folder belongs to, and where its data is stored. The store is never inside a linked worktree.
+ * @param {string} folder
+ * @returns {Store}
+ */
+function findStore(folder) {
+  const real = realPath(folder);
+  const inner = findCheckout(real);
+  let checkout = inner;
+  while (checkout && SUBMODULE_OF_WORKTREE.test(checkout.gitDir) && checkout.gitDir === checkout.commonDir) {
+    checkout = findCheckout(dirname(checkout.top));
+  }
+  if (!inner || !checkout) return { main: folder, dataRoot: folder };
+  const { top, gitDir } = checkout;
+  const commonDir = realPath(checkout.commonDir);
+  const inGitDir = join(commonDir, 'hookline', relative(top, real));
+  const mainTop = mainWorktreeOf(commonDir);
+  if (gitDir === checkout.commonDir) {
+    // With --separate-git-dir, git does not record where this checkout is, so its worktrees cannot find it.
+    const isShared = !mainTop && [join(commonDir, 'worktrees'), inGitDir].some((path) => existsSync(path));
+    return { main: folder, dataRoot: isShared ? inGitDir : folder, inGitDir };
+  }
+  const twin = mainTop && join(mainTop, relative(top, real));
+  // Git cannot check a submodule out into a folder that holds our files.
+  const isThere = twin && existsSync(twin) && existsSync(join(mainTop, relative(top, inner.top), '.git'));
+  return { main: isThere ? twin : folder, dataRoot: isThere ? twin : inGitDir, inGitDir, worktree: basename(gitDir) };
 }
+
+/** @type {(folder: string) => string} */
+const inMainCheckout = (folder) => findStore(folder).main;
+
+/**
+ * The folder around `.git`, or a submodule's `core.worktree`.
+ * @type {(commonDir: string) => string | undefined}
+ */
+function mainWorktreeOf(commonDir) {
+  if (basename(commonDir) === '.git') return dirname(commonDir);
+  const config = ['config.worktree', 'config'].map((name) => textIn(join(commonDir, name))).join('\n');
+  const value = /^\s*worktree\s*=\s*"?(.*?)"?\s*$/m.exec(config)?.[1];
+  return value && resolve(commonDir, value.replace(/\\(.)/g, '$1'));
+}
+
+/**
+ * Empty for a folder, or for a file that cannot be read.
+ * @type {(file: string) => string}
+ */
+function textIn(file) {
+  try {
+    return existsSync(file) ? readFileSync(file, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}
+
+/** @type {(path: string) => string} */
+const realPath = (path) => (existsSync(path) ? realpathSync.native(path) : path);
 
 /**
  * @param {string} folder
@@ -82,4 +133,13 @@ function userConfigDir() {
  */
 const userCacheDir = () => process.env.XDG_CACHE_HOME || join(require('node:os').homedir(), '.cache');
 
-module.exports = { findCheckout, inMainCheckout, isInside, pastable, projectPath, userCacheDir, userConfigDir };
+module.exports = {
+  findCheckout,
+  findStore,
+  inMainCheckout,
+  isInside,
+  pastable,
+  projectPath,
+  userCacheDir,
+  userConfigDir,
+};

@@ -11,6 +11,7 @@ const { basename, dirname, join, resolve, sep } = require('node:path');
  * @property {() => string[]} [tracked] The files in it, or its base, if git tracks them. They came with the repository.
  * @property {boolean} [isPrivate] Readable by its owner only. This is the default.
  * @property {boolean} [ignoresItself] Whether it gets a .gitignore that covers all of it.
+ * @property {boolean} [makesParents] Whether the folders above `.claude` are created too.
  * @typedef {Rules & { base: string, folder: string }} Home
  */
 
@@ -110,6 +111,7 @@ function ensureFolder(folder) {
   const path = resolve(ownPath(folder));
   const home = /** @type {Home} */ (homeOf(path));
   const mode = home.isPrivate ? 0o700 : 0o777;
+  if (home.makesParents) fs.mkdirSync(dirname(home.base), { recursive: true });
   // `.claude` is made too, but nothing above it: a project that was deleted is not brought back.
   if (basename(dirname(home.base)) === '.claude') makeFolder(dirname(home.base), 0o777);
   for (const step of [home.base, ...stepsTo(home, path)]) makeFolder(step, mode);
@@ -247,6 +249,16 @@ function listOwn(folder, pattern = /./) {
   }
 }
 
+/**
+ * The files that are ours at `path` or below it.
+ * @type {(path: string) => string[]}
+ */
+function ownFilesUnder(path) {
+  const stat = isOwn(path) ? fs.lstatSync(path, { throwIfNoEntry: false }) : undefined;
+  if (!stat?.isDirectory()) return stat ? [path] : [];
+  return listOwn(path).flatMap((name) => ownFilesUnder(join(path, name)));
+}
+
 /** @type {(target: string, link: string) => void} */
 const linkOwn = (target, link) => fs.symlinkSync(target, ownPath(link), 'junction');
 
@@ -263,6 +275,7 @@ module.exports = {
   objectionTo,
   openOwn,
   ownFile,
+  ownFilesUnder,
   ownFolder,
   ownPath,
   removeIfEmpty,

@@ -10,12 +10,12 @@ import {
   readSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { redactDeep } from '../redact.ts';
 import { type Fields, parseFields } from '../values.ts';
 import { decode } from './encoding.cjs';
 import { withLock } from './lock.ts';
-import { isOwn, openOwn, ownFile } from './own.cjs';
+import { isOwn, listOwn, openOwn, ownFile } from './own.cjs';
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 1 << 18;
@@ -62,6 +62,14 @@ export function* skimRecords(
 /** Like `readRecords`, for a file in one of our folders. One that is not ours has no records. */
 export function readOwnRecords(file: string, cursor?: Cursor): Iterable<Fields> {
   return isOwn(file) ? readRecords(file, cursor) : [];
+}
+
+/** The session logs in a folder that Hookline wrote. Other tools' logs have the same names, and no format version. */
+export function ownLogNames(folder: string): string[] {
+  return listOwn(folder, /^session_.+\.jsonl$/).filter((name) => {
+    const [first] = readRecords(join(folder, name));
+    return typeof first?.v === 'number';
+  });
 }
 
 interface Line {

@@ -255,7 +255,7 @@ test("a linked worktree uses the main checkout's packages and logs, and keeps it
   for (const event of ['SessionStart', 'SessionEnd']) tree.fire(event);
   assert.equal(main.log()[0].git_metadata.branch, 'side');
   assert.deepEqual(
-    [tree, main].map((each) => each.exists('.claude/state/hookline/handoffs/s1.json')),
+    ['worktrees/tree', '.'].map((folder) => main.exists(`.claude/state/hookline/${folder}/handoffs/s1.json`)),
     [true, false],
   );
   assert.equal(tree.git('status', '--porcelain') + main.git('status', '--porcelain'), '');

@@ -20,11 +20,11 @@ const MAX_NAMED = 10;
 const show = (path: string): string => pastable(path, process.cwd());
 
 export async function checkData(project: Project): Promise<Finding[]> {
-  const { logDir, stateDir, sharedStateDir, cacheDir, sharedCacheDir, lane } = project;
-  const folders = [...new Set([stateDir, sharedStateDir, cacheDir, sharedCacheDir])];
+  const { logDir, sharedStateDir, cacheDir, sharedCacheDir, lane } = project;
+  const folders = [...new Set([sharedStateDir, cacheDir, sharedCacheDir])];
   const findings: Finding[] = [];
   try {
-    const bases = new Set([logDir, dirname(stateDir), dirname(sharedStateDir)]);
+    const bases = new Set([logDir, dirname(dirname(cacheDir)), dirname(sharedStateDir)]);
     const misled = [...bases].filter((base) => leadsOut(dirname(dirname(base)), base));
     if (misled.length) {
       return misled.map((base) =>

@@ -1,7 +1,8 @@
 /** Finds the transcripts that `import` reads. A subagent's is read with its session's, and is not listed. */
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { findCheckout, isInside, userConfigDir } from '../../../lib/files/folders.cjs';
+import { allRecords } from '../../../lib/features/registry/index.ts';
+import { findCheckout, findStore, isInside, userConfigDir } from '../../../lib/files/folders.cjs';
 import { readRecords } from '../../../lib/files/records.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { git } from '../../../lib/git.ts';
@@ -27,9 +28,14 @@ export function transcriptsAt(path: string): string[] {
 export async function checkoutsOf(project: Project): Promise<Project[]> {
   const listed = await git(project.root, ['worktree', 'list', '--porcelain']);
   const below = relative(findCheckout(project.root)?.top ?? project.root, project.root);
-  const roots = (listed?.match(/(?<=^worktree ).*/gm) ?? []).map((top) => join(top, below));
-  const others = roots.filter((root) => root !== project.root).map((root) => openProject(root));
-  return [project, ...others.filter(({ root, main }) => main === project.main || !existsSync(root))];
+  const inWorktrees = (listed?.match(/(?<=^worktree ).*/gm) ?? []).map((top) => join(top, below));
+  // Git lists its own directory in place of a submodule's checkout, or of one with --separate-git-dir.
+  const recorded = allRecords(project).map(({ root }) => root);
+  const isOurs = (root: string): boolean => findStore(root).dataRoot === project.dataRoot;
+  const roots = new Set([project.root, project.main, ...[...inWorktrees, ...recorded].filter(isOurs)]);
+  const missing = inWorktrees.filter((root) => !existsSync(root));
+  const others = [...roots, ...missing].slice(1).map((root) => openProject(root));
+  return [project, ...others.filter(({ root, dataRoot }) => dataRoot === project.dataRoot || !existsSync(root))];
 }
 
 /** Those that the client keeps of sessions in the project, its subfolders and its worktrees, oldest first. */

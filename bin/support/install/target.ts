@@ -1,7 +1,7 @@
 /** Where an install is, and the record that it keeps of itself. */
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { pastable } from '../../../lib/files/folders.cjs';
+import { findCheckout, findStore, pastable } from '../../../lib/files/folders.cjs';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { commandLine, installDir, userConfigDir } from '../../../lib/project.ts';
@@ -142,8 +142,13 @@ export function findRoot(): string {
   if (process.env.CLAUDE_PROJECT_DIR) return resolve(process.env.CLAUDE_PROJECT_DIR);
   for (let folder = process.cwd(); dirname(folder) !== folder; folder = dirname(folder)) {
     if (join(folder, '.claude') === userConfigDir()) break;
-    const marks = ['.claude/hookline', '.claude/state/hookline', '.claude/logs', '.git'];
-    if (marks.some((mark) => existsSync(join(folder, mark)))) return folder;
+    const { dataRoot, inGitDir = dataRoot } = findStore(folder);
+    const data = ['.claude/state/hookline', '.claude/logs'].flatMap((path) => [
+      join(dataRoot, path),
+      join(inGitDir, path),
+    ]);
+    const marks = [join(folder, '.claude/hookline'), ...data];
+    if (marks.some((mark) => existsSync(mark)) || findCheckout(folder)?.top === folder) return folder;
   }
   return process.cwd();
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { clearDeadLock } from '../../files/lock.ts';
 import { listOwn, removeIfEmpty, removeOwn } from '../../files/own.cjs';
 import { isRunning } from '../../processes.ts';
-import { installDir, type Project } from '../../project.ts';
+import { installDir, type Project, withEachStateDir } from '../../project.ts';
 import { installCache } from '../../runtime/packages.cjs';
 import { keptFile, logFile, memoDir, memoRoot } from '../../session.ts';
 import { DAY_MS } from '../../text.ts';
@@ -54,7 +54,7 @@ export async function pruneSessions(project: Project, days: number): Promise<voi
     const isExpired = ended_at && Date.now() - Date.parse(ended_at) >= days * DAY_MS;
     if (!isExpired || sessionOf(project, record).project.root !== project.root) continue;
     if (!isOlder(logFile(project, id), days)) continue;
-    removeSessionFiles(project, id);
+    for (const each of withEachStateDir(project)) removeSessionFiles(each, id);
     expired.add(id);
   }
   // An imported session has no record, and its archive is dated by its last entry.

@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Database, withIndex } from '../../files/database.ts';
-import { inMainCheckout } from '../../files/folders.cjs';
+import { findStore } from '../../files/folders.cjs';
 import { readState, stateIds, updateState } from '../../files/state.ts';
 import { headAt } from '../../git.ts';
 import { isAlive, type ProcessId } from '../../processes.ts';
@@ -58,8 +58,8 @@ export async function unregister(project: Project, id: string, reason: string, a
 }
 
 /** Whether the record's root is still a checkout of this project. After a rename or a copy it is some other folder. */
-const isInPlace = ({ main }: Project, { root }: SessionRecord): boolean =>
-  root === main || (existsSync(root) && inMainCheckout(root) === main);
+const isInPlace = ({ main, dataRoot }: Project, { root }: SessionRecord): boolean =>
+  root === main || (existsSync(root) && findStore(root).dataRoot === dataRoot);
 
 /** The session of one of the project's records. Whatever the record says, its data stays in this project. */
 export function sessionOf(project: Project, record: SessionRecord): Session {
