@@ -33,6 +33,7 @@ export {
   changeRun,
   createRun,
   endedRuns,
+  forgetRuns,
   hasLiveOwner,
   type LoggedVerdict,
   loggedVerdicts,

@@ -16,6 +16,8 @@ const runDir = (project: Project): string => join(project.stateDir, 'ralph');
 const runFile = (project: Project, id: string): string => join(runDir(project), `${id}.json`);
 const endedDir = (project: Project): string => join(runDir(project), 'ended');
 const endedName = (run: Run): string => `${run.started_at.replace(/\W/g, '')}-${run.session}`;
+const fileOf = (project: Project, run: Run): string =>
+  run.status === 'ended' ? join(endedDir(project), `${endedName(run)}.json`) : runFile(project, run.session);
 
 /** A stored text keeps both of its ends, within this length. */
 export const MAX_STORED_CHARS = 3000;
@@ -83,6 +85,21 @@ export function takeOver(session: Session, abandoned: Run, client: ProcessId): v
   });
 }
 
+/** Erases a session's runs, and gives a sentence for each thing that stays. A patch may be the only copy of some work. */
+export function forgetRuns(project: Project, session: string): string[] {
+  const kept: string[] = [];
+  for (const run of [...openRuns(project), ...endedRuns(project)]) {
+    if (run.session === session) {
+      removeOwn(snapshotDir(project, run));
+      withRuns(project, () => removeOwn(fileOf(project, run)));
+      if (existsSync(patchDir(project, run))) kept.push(`Its Ralph run's patches stay in ${patchDir(project, run)}.`);
+    } else if (run.transcript?.includes(session)) {
+      kept.push(`The Ralph run on ${run.file} stays, because session ${run.session} took it over.`);
+    }
+  }
+  return kept;
+}
+
 export type LoggedVerdict = { file: string; task: string; verdict: string; remaining: number; timestamp: string };
 
 /** The last verdict of each task in the session's log, oldest first. */
@@ -103,8 +120,7 @@ const withRuns = <Result>(project: Project, action: () => Result): Result =>
 
 /** It moves first and writes second, so that a crash in between never leaves two copies. */
 function save(project: Project, from: string, run: Run): void {
-  const ended = join(endedDir(project), `${endedName(run)}.json`);
-  const file = run.status === 'ended' ? ended : runFile(project, run.session);
+  const file = fileOf(project, run);
   if (file !== from) moveOwn(from, file);
   const tasks = run.tasks.map((task) => ({
     ...task,
