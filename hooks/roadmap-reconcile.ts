@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { plainText } from '../lib/features/markdown/index.ts';
+import { denyingRule } from '../lib/features/permissions/index.ts';
 import {
   driftOf,
   editRoadmap,
@@ -32,6 +33,7 @@ export default defineHook(import.meta, {
     const memo = session.memo('roadmap', { taskFile: '' });
     const states = once(session, 'roadmap-states');
     if (states.has(stampOf(root, path, memo.read().taskFile)) || isMidMerge(root)) return;
+    if (await denyingRule(project, 'Read', path)) return;
 
     const changes = await editRoadmap(project, path, async (roadmap, tracking) => {
       const ticks = await syncCommits(project, roadmap, tracking);

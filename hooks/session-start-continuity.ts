@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { endsVerified, type Handoff, handBack, isCode, latestHandoffs } from '../lib/features/handoff/index.ts';
+import { openGate } from '../lib/features/permissions/index.ts';
 import { closeDeadSessions } from '../lib/features/registry/index.ts';
 import { type Command, failingChecks, openTasks, reran } from '../lib/features/transcript/index.ts';
 import {
@@ -48,10 +49,10 @@ export default defineHook(import.meta, {
     const show = (id: string): string => commandForModel(session, cwd || project.root, `handoff show ${id}`);
 
     const work: (Answer | undefined)[] = [];
-    if (source === 'compact') work.push(handBack(session, cwd));
+    if (source === 'compact') work.push(await handBack(session, cwd));
     else if (source === 'clear') work.push(pointerToCleared(project, show));
     else work.push(...(await earlierWork(session, oldest, show)));
-    return [...work, ...(options.ledgers ? await ledgers(project.root, oldest) : [])];
+    return [...work, ...(options.ledgers ? await ledgers(project, oldest) : [])];
   },
 });
 
@@ -235,18 +236,18 @@ async function changesSince(session: Session, commit: string | null): Promise<st
 }
 
 /** The newest unfinished ledger and the newest written handoff. They are only ever read. */
-async function ledgers(root: string, oldest: number): Promise<Answer[]> {
+async function ledgers(project: Project, oldest: number): Promise<Answer[]> {
   const within = (folder: string, pattern: RegExp): string[] =>
-    listFolder(join(root, folder)).flatMap((name) => (pattern.test(name) ? `${folder}/${name}` : []));
+    listFolder(join(project.root, folder)).flatMap((name) => (pattern.test(name) ? `${folder}/${name}` : []));
   const topics = within('thoughts/shared/handoffs', /^[^.]/);
   const answers = await Promise.all([
     newestUnfinished(
-      root,
+      project,
       within('thoughts/ledgers', /^CONTINUITY_.*\.md$/i).map((path) => [path]),
       oldest,
     ),
     newestUnfinished(
-      root,
+      project,
       topics.map((topic) => within(topic, /\.(md|ya?ml)$/i)),
       oldest,
     ),
@@ -255,9 +256,13 @@ async function ledgers(root: string, oldest: number): Promise<Answer[]> {
 }
 
 /** Each group is one piece of work, and its newest file says how that work stands. */
-async function newestUnfinished(root: string, groups: string[][], oldest: number): Promise<Answer[]> {
+async function newestUnfinished(project: Project, groups: string[][], oldest: number): Promise<Answer[]> {
+  if (groups.length === 0) return [];
+  const { root } = project;
+  const denies = await openGate(project);
   const problems: Answer[] = [];
   const read = (path: string): { path: string; time: number; text: string }[] => {
+    if (denies('Read', path)) return [];
     try {
       const time = statSync(withinRepository(root, join(root, path))).mtimeMs;
       return time < oldest

@@ -47,13 +47,19 @@ export default defineHook(import.meta, {
       .filter(({ score }) => best >= options.minScore && score >= best / 2)
       .sort((a, b) => b.score - a.score);
 
-    const wouldBeRefused = (name: string, type: string): boolean => {
+    const byRules = matchingRules(project, request);
+    if (byRules.length + described.length === 0) return;
+
+    const { openGate } = await import('../lib/features/permissions/index.ts');
+    const denies = await openGate(project);
+    const isOffLimits = (name: string, type: string): boolean => {
       const entry = catalog.find((each) => each.name === name && each.type === type);
+      if (denies(type === 'skill' ? 'Skill' : 'Agent', name) || (entry && denies('Read', entry.file))) return true;
       if (entry?.awaitsPaths && !listedSkills(session.transcriptPath).includes(name)) return true;
       return entry?.invocable === false;
     };
-    const hints = [...matchingRules(project, request), ...described]
-      .filter(({ name, type }) => !wouldBeRefused(name, type))
+    const hints = [...(denies('Read', RULES_FILE) ? [] : byRules), ...described]
+      .filter(({ name, type }) => !isOffLimits(name, type))
       .map(({ name, type }) => `the ${name} ${type}`);
     const fresh = once(session, 'skills').claim(...[...new Set(hints)].slice(0, options.maxHints));
     if (fresh.length) return context(`This request may fit ${fresh.join(' or ')}. Use it only if it does.`);
@@ -93,6 +99,7 @@ interface Rule {
   patterns: string[];
 }
 
+const RULES_FILE = '.claude/skills/skill-rules.json';
 const PATTERN_MS = 100;
 const PRIORITIES = ['low', 'medium', 'high', 'critical'];
 const slowFile = (project: Project): string => join(project.cacheDir, 'slow-patterns.json');
@@ -100,7 +107,7 @@ const slowPatterns = (project: Project): string[] =>
   readState<{ patterns?: string[] }>(slowFile(project))?.patterns ?? [];
 
 function readRules({ root }: Project): Rule[] {
-  const file = readJsonc(join(root, '.claude', 'skills', 'skill-rules.json'));
+  const file = readJsonc(join(root, RULES_FILE));
   return (['skill', 'agent'] as const).flatMap((type) =>
     Object.entries(asFields(file?.[`${type}s`])).map(([name, rule]) => {
       const { keywords, intentPatterns } = asFields(asFields(rule).promptTriggers);

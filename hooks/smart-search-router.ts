@@ -1,5 +1,5 @@
 #!/usr/bin/env -S npx tsx
-/** Adds to a search for a name what the syntax tree knows: its definition, or the functions around the matches. */
+/** Adds to a search for a name the line range of its definition, or the functions around the matches. */
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Grep, Place, Shown } from '../lib/features/grep/index.ts';
@@ -38,7 +38,7 @@ export default defineHook(import.meta, {
     mode: z._default(z.enum(['after', 'deny']), 'after'),
     /** A search that takes longer is left to grep. */
     budgetMs: z._default(z.number(), 1500),
-    /** A definition up to this long is shown whole. */
+    /** In `deny` mode, a definition up to this long is shown whole. */
     bodyLines: z._default(z.number(), 40),
     /** A longer answer is not given. */
     maxChars: z._default(z.number(), 6000),
@@ -76,14 +76,12 @@ async function addToResult(call: Call, hook: Context): Promise<Answer | undefine
   const cwd = resolve(hook.project.root, call.cwd);
   const shown =
     tool_name === 'Grep' ? shownByTool(tool_input, response, cwd) : await shownByCommand(asked, output, cwd);
-  const places = shown ? await placesOf(shown, namesOfCode(shown.pattern, code), call, hook) : [];
+  const places = shown ? await placesOf(shown, namesOfCode(shown.pattern, code), hook) : [];
   // A definition of one line has been shown whole.
-  const news = places.filter(({ body }) => isListing || body?.length !== 1);
+  const news = places.filter(({ symbol, isDefinition }) => isListing || !isDefinition || symbol.end > symbol.start);
   if (!shown || news.length === 0) return;
 
-  const isInOutput = (line: string): boolean => output.includes(line.trim());
-  const showsBody = (body: string[]): boolean => body.length <= hook.options.bodyLines && !body.every(isInOutput);
-  const note = `From the syntax tree:\n${describePlaces(news, showsBody)}`;
+  const note = `From the syntax tree:\n${describePlaces(news)}`;
   if (note.length > hook.options.maxChars || once(hook.session, 'searched').claim(keyOf(call)).length === 0) return;
   const details = { summary: shown.pattern, chars: note.length, avoided_chars: 0 };
   if (isListing) return context(note, details);
@@ -103,22 +101,15 @@ function namesOfCode(pattern: string, text: string): string[] {
   return [...words].filter((word) => !KEYWORDS.includes(word) && isCode(word));
 }
 
-/** A shell's grep can show a line of a file that the client would not let the agent Read. The rest of it stays unseen. */
-async function placesOf(
-  { files, folder }: Shown,
-  names: string[],
-  { tool_name }: Call,
-  { options, project }: Context,
-): Promise<Place[]> {
+/** A shell's grep can show a line of a file that a rule keeps from Read. The names in that file stay unseen. */
+async function placesOf({ files, folder }: Shown, names: string[], { options, project }: Context): Promise<Place[]> {
   const deadline = now() + options.budgetMs;
   const { placesIn } = await searches();
-  const { liesInProject, openGate } = await permissions();
-  const denies = await openGate(project);
+  const denies = await (await permissions()).openGate(project);
   const places: Place[] = [];
   for (const [path, rows] of names.length ? files : []) {
     if (now() > deadline) return [];
     const file = resolve(folder, path);
-    if (tool_name === 'Bash' && !liesInProject(project, file)) continue;
     const found = placesIn(file, path, rows, names);
     if (found.length > 0 && !denies('Read', file)) places.push(...found);
   }
@@ -162,7 +153,7 @@ async function answerInstead(call: Call, { options, session, project }: Context)
 /** The client checks its rules only after this event. */
 async function isDenied({ tool_name, tool_input }: Call, { mentions }: Findings, project: Project): Promise<boolean> {
   const denies = await (await permissions()).openGate(project);
-  if (tool_name === 'Bash' && denies('Bash', asText(tool_input.command))) return true;
+  if (denies(tool_name === 'Bash' ? 'Bash' : 'Grep', asText(tool_input.command))) return true;
   return [...mentions.keys()].some((file) => denies('Read', file));
 }
 

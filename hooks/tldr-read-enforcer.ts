@@ -66,7 +66,7 @@ export default defineHook(import.meta, {
     const isTooLarge = event.error.includes('exceeds maximum allowed');
     if (!subject || !isTooLarge || !wantsOutline(subject, event.tool_input, hook)) return;
     const { outlineFor, noteOutline } = await outlines();
-    const outline = outlineFor(hook.session, subject, Math.min(hook.options.maxChars, 8000));
+    const outline = await outlineFor(hook.session, subject, Math.min(hook.options.maxChars, 8000));
     if (!outline || !noteOutline(hook.session, subject, outline)) return;
     return context(`${outline.text}\nRead a range with offset and limit.`, { avoided_chars: 0 });
   },
@@ -116,7 +116,7 @@ async function replaceResult(subject: Subject, input: Fields, response: Fields, 
   if (!wantsOutline(subject, input, hook)) return;
   const { charsShown, isStandingBack, noteOutline, outlineFor, showsFile, wayToWhole, withText } = await outlines();
   if (!showsFile(response, subject.file) || isStandingBack(hook.project)) return;
-  const outline = outlineFor(hook.session, subject, hook.options.maxChars);
+  const outline = await outlineFor(hook.session, subject, hook.options.maxChars);
   if (!outline || !noteOutline(hook.session, subject, outline)) return;
 
   // The oldest clients answer a repeat of the same Read with "file unchanged", so the way to the whole file is a range.
@@ -156,13 +156,14 @@ async function refuseBlindWrite(subject: Subject, hook: Context): Promise<Answer
 async function denyRead(subject: Subject, input: Fields, hook: Context): Promise<Answer | undefined> {
   const { session, project, options } = hook;
   if (!hasOutline(subject, hook) && !wantsOutline(subject, input, hook)) return;
-  const { chargeRead, isStandingBack, mayShow, noteOutline, outlineFor, sightOf } = await outlines();
+  const { chargeRead, isStandingBack, liesInProject, noteOutline, outlineFor, sightOf } = await outlines();
   if (hasOutline(subject, hook)) {
     if (sightOf(session, subject).isDenial) chargeRead(session, subject, input);
     return;
   }
-  if (!(await mayShow(project, subject.file)) || isStandingBack(project)) return;
-  const outline = outlineFor(session, subject, options.maxChars);
+  // The client has yet to ask the user about a file outside the project.
+  if (!liesInProject(project, subject.file) || isStandingBack(project)) return;
+  const outline = await outlineFor(session, subject, options.maxChars);
   if (!outline || !noteOutline(session, subject, outline, { isDenial: true })) return;
   const next =
     'Read a range with offset and limit, which also lets you Edit. For the whole file, repeat the same Read.';

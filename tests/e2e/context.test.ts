@@ -5,7 +5,7 @@ import { bash, call } from '../support/model.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
 import { linkProgram, longSource, TSCONFIG } from '../support/sources.ts';
 
-test('the model gets the map, an outline, a definition and the one error that its edit caused', async () => {
+test('the model gets the map, an outline, a range and the one error that its edit caused', async () => {
   const project = installedProject({
     files: {
       'package.json': { scripts: { test: 'node --test' } },
@@ -38,7 +38,8 @@ test('the model gets the map, an outline, a definition and the one error that it
   includesNone(main[1].latest, 'a line of work');
   includesAll(main[2].latest, 'a line of work');
   includesAll(main[3].latest, 'has been updated', 'tsc reports 1 new error:\nsrc/use.ts:3: error TS2554');
-  includesAll(main[4].latest, 'src/big.ts:141:export function step7', 'src/big.ts:141-160', 'return total;');
+  includesAll(main[4].latest, 'src/big.ts:141:export function step7', 'src/big.ts:141-160');
+  includesNone(main[4].latest, 'return total;');
   includesAll(main[5].latest, 'src/use.ts:3:step3(1);', 'step3 is defined at src/big.ts:61-80');
   includesAll(main.at(-1).text, 'Project map (5 files)');
   includesNone(JSON.stringify(messages), '"is_error":true');

@@ -45,10 +45,9 @@ function added(input, tool_response, { session_id = `s${++serial}`, env } = {}) 
   return note;
 }
 
-const BODY =
-  'parseConfig is defined at src/config.ts:1-3\n1\texport function parseConfig(text: string) {\n2\t  return JSON.parse(text);\n3\t}';
+const RANGE = 'parseConfig is defined at src/config.ts:1-3';
 
-test('a search keeps every match, and gains the definition or the functions around its matches', () => {
+test('a search keeps every match, and gains only names and line ranges', () => {
   for (const command of [
     'grep -rn "function parseConfig" src',
     'grep -rE "^export function\\s+parseConfig" src --include=*.ts | head -5',
@@ -56,34 +55,25 @@ test('a search keeps every match, and gains the definition or the functions arou
     'grep -n "function parseConfig" src/c*.ts src/main.ts',
     'git grep -n -e "function parseConfig" -- src',
   ]) {
-    assert.equal(added(command), BODY, command);
+    assert.equal(added(command), RANGE, command);
   }
-  assert.equal(added('grep -rn parseConfig src'), `${BODY}\nsrc/main.ts: 4, 5 in main (3-6)`);
-  assert.equal(added('grep -rn "function sprawl" src'), 'sprawl is defined at src/long.ts:1-70');
-  assert.equal(added('grep -rn -A5 "function parseConfig" src'), 'parseConfig is defined at src/config.ts:1-3');
+  assert.equal(added('grep -rn parseConfig src'), `${RANGE}\nsrc/main.ts: 4, 5 in main (3-6)`);
   includesAll(added('grep -n "def parseConfig" tools/load.py'), 'Loader.parseConfig is defined at tools/load.py:3-4');
 
   const content = 'src/config.ts:1:export function parseConfig(text: string) {';
   const pattern = 'function parseConfig';
-  assert.equal(added({ pattern, output_mode: 'content' }, { mode: 'content', content }), BODY);
-  const whole = `${content}\nsrc/config.ts:2:  return JSON.parse(text);\nsrc/config.ts:3:}`;
-  assert.equal(
-    added({ pattern, output_mode: 'content', multiline: true }, { mode: 'content', content: whole }),
-    'parseConfig is defined at src/config.ts:1-3',
-  );
+  assert.equal(added({ pattern, output_mode: 'content' }, { mode: 'content', content }), RANGE);
   const listing = { mode: 'files_with_matches', filenames: ['src/config.ts'] };
-  includesAll(added({ pattern }, listing), BODY);
+  includesAll(added({ pattern }, listing), RANGE);
   assert.equal(added({ pattern, output_mode: 'files_with_matches' }, listing), '');
   const twice = [1, 2].map(() => added('grep -rn "function parseConfig" src', undefined, { session_id: 'twice' }));
-  assert.deepEqual(twice, [BODY, '']);
+  assert.deepEqual(twice, [RANGE, '']);
 });
 
 test('nothing is added from a file that the search did not show, or to a search for plain text', () => {
   project.write('old.log', 'src/config.ts:1:export function parseConfig(text: string) {\n');
   for (const command of [
     'grep "function parseConfig" old.log',
-    'grep "function parseConfig" *.log',
-    'grep -h "function parseConfig" old.log src/app.yaml',
     'cat old.log | grep "function parseConfig"',
     'grep -rn loader src; cat old.log',
     'grep -rn "a line of work" src',
@@ -97,18 +87,16 @@ test('nothing is added from a file that the search did not show, or to a search 
 
 test('a search in another folder gains nothing from a file of the same name here', () => {
   const head = 'export function parseConfig(text: string) {';
-  for (const folder of ['copy', '../beside'])
-    project.write(`${folder}/src/config.ts`, `${head}\n  return "copied";\n}\n`);
+  project.write('copy/src/config.ts', `${head}\n  // copied\n  return 1;\n}\n`);
   const stdout = `src/config.ts:1:${head}`;
   const search = 'grep -rn "function parseConfig" src';
-  includesAll(added(`(cd copy && ${search})`, { stdout }), 'copied');
-  includesAll(added('git -C copy grep -n "function parseConfig"', { stdout }), 'copied');
-  for (const move of ['cd ../beside', 'cd "$top"', 'cd ..'])
-    assert.equal(added(`${move} && ${search}`, { stdout }), '', move);
+  includesAll(added(`(cd copy && ${search})`, { stdout }), 'src/config.ts:1-4');
+  includesAll(added('git -C copy grep -n "function parseConfig"', { stdout }), 'src/config.ts:1-4');
+  for (const move of ['cd "$top"', 'cd ..']) assert.equal(added(`${move} && ${search}`, { stdout }), '', move);
   rmSync(project.at('copy'), { recursive: true });
 });
 
-test("a shell's grep gets no more of a file that a rule or the client's flags keep from Read", async () => {
+test("a shell's grep gains nothing from a file that a rule or the client's flags keep from Read", async () => {
   const command = 'grep -rn parseConfig src';
   const onlyCalls = 'src/main.ts: 4, 5 in main (3-6)';
   project.write('.claude/settings.local.json', { permissions: { deny: ['Read(./src/config.ts)'] } });

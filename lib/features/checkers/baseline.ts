@@ -9,6 +9,7 @@ import type { Diagnostic, Job, Report } from './checker.ts';
 import { doubtAbout } from './doubts.ts';
 import { baselineOf, type Known, newErrors } from './new-errors.ts';
 import { idOf, runChecker, TOO_SLOW, whenFree } from './run.ts';
+import { withholdErrors, withholdReason } from './withhold.ts';
 
 export interface Limits {
   editSeconds: number;
@@ -71,7 +72,10 @@ export async function checkEdit(job: Job, files: string[], limits: Limits, sessi
   const memo = stateOf(job, session);
   const check = async (): Promise<Verdict> => {
     const { taken, problem, isLasting, isSlow } = memo.read();
-    if (problem) return { kind: 'unchecked', reason: `(before this edit) ${problem}`, isLasting };
+    if (problem) {
+      const reason = `(before this edit) ${await withholdReason(problem, job, session.project)}`;
+      return { kind: 'unchecked', reason, isLasting };
+    }
     if (!taken) return { kind: 'unchecked', reason: 'did not run before the edit.' };
     const verdict = isSlow ? undefined : await compare(job, files, limits.editSeconds, session);
     const isTooSlow = verdict?.kind === 'unchecked' && verdict.reason.startsWith(TOO_SLOW);
@@ -99,13 +103,15 @@ async function compare(job: Job, files: string[], seconds: number, session: Sess
     return { kind: 'unchecked', reason: 'did not run on this branch before the edit.' };
   }
   const report = await believableRun(job, seconds, session);
-  if ('reason' in report) return { kind: 'unchecked', reason: report.reason };
+  if ('reason' in report)
+    return { kind: 'unchecked', reason: await withholdReason(report.reason, job, session.project) };
 
   const { fresh, known } = newErrors(report.diagnostics, memo.read());
   memo.update((state) => ({ ...state, ...known }));
   const blocked = blockedBy(report, job);
   if (blocked && fresh.length === 0) return { kind: 'unchecked', reason: blocked };
-  return { kind: 'checked', errors: fresh, leftOut: blocked ? [] : files.filter((file) => isLeftOut(file, report)) };
+  const errors = await withholdErrors(fresh, report, job, session.project);
+  return { kind: 'checked', errors, leftOut: blocked ? [] : files.filter((file) => isLeftOut(file, report)) };
 }
 
 async function believableRun(

@@ -8,8 +8,8 @@ export interface Place {
   /** As the search named it. */
   path: string;
   symbol: CodeSymbol;
-  /** The symbol's lines, if a match is its definition. */
-  body?: string[];
+  /** Whether a match is the symbol's definition. */
+  isDefinition?: boolean;
   /** Otherwise, the matching lines inside it. */
   matches: number[];
 }
@@ -38,7 +38,7 @@ export function placesIn(file: string, path: string, rows: string[], names: stri
     const defined = around.find((symbol) => names.includes(symbol.name) && lineOfName(symbol, lines) === line);
     const holder = around.findLast(({ kind }) => kind !== 'value');
     if (defined) {
-      places.set(defined, { path, symbol: defined, body: lines.slice(defined.start - 1, defined.end), matches: [] });
+      places.set(defined, { path, symbol: defined, isDefinition: true, matches: [] });
     } else if (holder && rows.length > 0 && lineOfName(holder, lines) !== line) {
       const place = places.get(holder) ?? { path, symbol: holder, matches: [] };
       places.set(holder, { ...place, matches: [...place.matches, line] });
@@ -58,18 +58,12 @@ function lineOfName({ start, end, name }: CodeSymbol, lines: string[]): number {
   );
 }
 
-/** More definitions than this get only their ranges. */
-const MAX_BODIES = 3;
-
-/** `showsBody` says which definitions to give whole. */
-export function describePlaces(places: Place[], showsBody: (body: string[]) => boolean): string {
-  const definitions = places.filter(({ body }) => body);
-  const rows = definitions.flatMap(({ path, symbol, body = [] }) => {
-    const isWhole = definitions.length <= MAX_BODIES && showsBody(body);
-    const numbered = body.map((text, index) => `${symbol.start + index}\t${text}`);
-    return [`${nameOf(symbol)} is defined at ${path}:${symbol.start}-${symbol.end}`, ...(isWhole ? numbered : [])];
-  });
-  const holders = places.filter(({ body }) => !body);
+/** Only names and line ranges: a restriction that we cannot see may hide the text of a file. */
+export function describePlaces(places: Place[]): string {
+  const rows = places
+    .filter(({ isDefinition }) => isDefinition)
+    .map(({ path, symbol }) => `${nameOf(symbol)} is defined at ${path}:${symbol.start}-${symbol.end}`);
+  const holders = places.filter(({ isDefinition }) => !isDefinition);
   for (const path of new Set(holders.map((place) => place.path))) {
     const inFile = holders.filter((place) => place.path === path);
     const parts = inFile.map(

@@ -1,7 +1,6 @@
 /** Which lines of which files a search has shown, read from its real output. */
 import { statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { isInside } from '../../files/folders.cjs';
+import { resolve } from 'node:path';
 import { gitArguments, type SimpleCommand, simpleCommands } from '../../shell.ts';
 import { asList, asText, type Fields } from '../../values.ts';
 import { folderOfLine } from './folder.ts';
@@ -55,10 +54,8 @@ export async function shownByCommand(line: string, output: string, cwd: string):
 
   const { parseArgs } = await import('node:util');
   const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true, strict: false });
-  // With no names in the output, a line of a log could pass for one of another file.
-  if (values.h || values['no-filename'] || (values.I && search.program === 'rg')) return undefined;
   const [pattern = '', ...operands] = values.regexp ? [values.regexp.join('|'), ...positionals] : positionals;
-  return { pattern, folder, files: rowsByFile(output, operands.length ? operands : ['.'], folder) };
+  return { pattern, folder, files: rowsByFile(output, operands, folder) };
 }
 
 /** Before the subcommand, `-C` names a folder to start in. */
@@ -85,18 +82,9 @@ function rowsByFile(output: string, operands: string[], cwd: string): Shown['fil
   const files: Shown['files'] = new Map();
   for (const line of lines) {
     const [, name, row = ''] = /^((?:[A-Za-z]:\\)?[^:]+):(.*)/.exec(line) ?? [];
-    if (!name || !operands.some((operand) => covers(operand, name, cwd))) continue;
-    files.set(name, [...(files.get(name) ?? []), row]);
+    if (name) files.set(name, [...(files.get(name) ?? []), row]);
   }
   return files;
-}
-
-/** A glob covers the files under its folder that end as it does. */
-function covers(operand: string, name: string, cwd: string): boolean {
-  const parts = operand.split(/\*+/);
-  const [start = ''] = parts;
-  if (parts.length === 1) return isInside(resolve(cwd, operand), resolve(cwd, name));
-  return isInside(resolve(cwd, dirname(`${start}x`)), resolve(cwd, name)) && name.endsWith(parts.at(-1) ?? '');
 }
 
 function isFile(path: string): boolean {

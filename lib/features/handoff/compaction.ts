@@ -1,4 +1,5 @@
 /** After a compaction the model has the client's summary, and needs only the rest of the handoff. */
+import type { Project } from '../../project.ts';
 import { redact } from '../../redact.ts';
 import { type Answer, context } from '../../runtime/answers.ts';
 import { commandForModel } from '../../runtime/path.ts';
@@ -25,7 +26,7 @@ export function saveSummary(session: Session, reply: string): void {
 }
 
 /** The session's handoff, less what the summary says. It is held while the last request may be one that was undone. */
-export function handBack(session: Session, cwd: string): Answer | undefined {
+export async function handBack(session: Session, cwd: string): Promise<Answer | undefined> {
   const { stage, mayFollowRewind, summary = '' } = compactionOf(session).read();
   const handoff = readHandoff(session.project, session.id);
   const rest = handoff && withoutSummarised(handoff, summary);
@@ -35,10 +36,20 @@ export function handBack(session: Session, cwd: string): Answer | undefined {
     compactionOf(session).update(() => (isHeld ? { stage: 'held' } : { stage: undefined, summary: undefined }));
   if (!rest || isHeld) return undefined;
 
+  rest.commands = await withoutDeniedOutput(rest.commands, session.project);
   const show = commandForModel(session, cwd || session.project.root, `handoff show ${session.id}`);
   const source = `Recorded from its transcript${summary && ', less what the summary says'}`;
   const lead = `# This session before the compaction\n${source}. In full: ${show}\n\n`;
   return context((room) => (lead + describeHandoff(rest, room - lead.length)).trimEnd());
+}
+
+/** A rule may have been added since a command ran. */
+async function withoutDeniedOutput(commands: Command[], project: Project): Promise<Command[]> {
+  const { openGate, ruleAgainstOutput } = await import('../permissions/index.ts');
+  const denies = await openGate(project);
+  return commands.map(({ output = '', ...run }) =>
+    ruleAgainstOutput(denies, `${run.command}\n${output}`, project.root) ? run : { ...run, output },
+  );
 }
 
 /** A text is said if this share of its pairs of neighbouring words is in the summary, so a paraphrase is not. */

@@ -1,8 +1,7 @@
 /** The text that stands for a file: its outline, and the code that the agent is plainly after. */
 import { readText } from '../../files/text-file.ts';
-import type { Project } from '../../project.ts';
 import type { Session } from '../../session.ts';
-import { denyingRule, liesInProject } from '../permissions/index.ts';
+import { denyingRule } from '../permissions/index.ts';
 import { type CodeSymbol, outlineOf, parseSource, renderOutline } from '../syntax/index.ts';
 import { interestsOf } from '../transcript/index.ts';
 import { linesOfRead } from './results.ts';
@@ -26,12 +25,13 @@ export interface OutlineText {
 /** How much of the room bodies may take from the outline. */
 const BODY_SHARE = 2 / 3;
 
-/** Nothing where an outline would not help. */
-export function outlineFor(
+/** Nothing where an outline would not help, or a rule denies the file. */
+export async function outlineFor(
   session: Session,
   { file, path, agent }: Subject,
   maxChars: number,
-): OutlineText | undefined {
+): Promise<OutlineText | undefined> {
+  if (await denyingRule(session.project, 'Read', file)) return undefined;
   const source = readText(file) ?? '';
   const parsed = parseSource(file, source);
   if (!parsed) return undefined;
@@ -66,9 +66,4 @@ function bodiesOf(wanted: CodeSymbol[], source: string, maxChars: number): strin
     room -= text.length;
   }
   return bodies.sort((a, b) => a.start - b.start).map(({ text }) => text);
-}
-
-/** Before a Read has run, only the settings can tell whether the client would allow it. */
-export async function mayShow(project: Project, file: string): Promise<boolean> {
-  return liesInProject(project, file) && !(await denyingRule(project, 'Read', file));
 }

@@ -7,9 +7,9 @@ import { errorMessage } from '../../values.ts';
 import { pathMatcher } from './paths.ts';
 import { type Rule, readRules } from './rules.ts';
 
-type Tool = 'Read' | 'Edit' | 'Bash';
+type Tool = 'Read' | 'Edit' | 'Bash' | 'Grep' | 'Skill' | 'Agent';
 
-/** Gives the text of the rule that denies a command, or a path (absolute, or from the project's root). */
+/** Gives the text of the rule that denies a path (absolute, or from the project's root), a command or a name. */
 export type Gate = (tool: Tool, subject: string) => string | undefined;
 
 export async function denyingRule(project: Project, tool: Tool, subject: string): Promise<string | undefined> {
@@ -38,9 +38,9 @@ export async function openGate(project: Project): Promise<Gate> {
     if (tool === 'Read') return deniesRead(subject);
     // Claude Code does not edit a file that it may not read.
     if (tool === 'Edit') return deniesEdit(subject) ?? deniesRead(subject);
-    const commands = simpleCommands(subject);
+    const commands = tool === 'Bash' ? simpleCommands(subject) : [];
     const spellings = [subject.trim(), ...commands.flatMap(spellingsOf)];
-    const rule = rulesFor('Bash').find(({ pattern = '*' }) => spellings.some((each) => matchesCommand(pattern, each)));
+    const rule = rulesFor(tool).find(({ pattern = '*' }) => spellings.some((each) => matchesCommand(pattern, each)));
     return rule?.text ?? commands.flatMap(deniesFiles)[0];
   };
 }

@@ -46,7 +46,12 @@ function parseRules(list: unknown): Parsed[] {
   return asList(list).map((entry) => {
     const text = asText(entry).trim();
     const [, tool = '', pattern] = /^([^(]*)(?:\((.*)\))?$/s.exec(text) ?? [];
-    return { text, tool, pattern: pattern === '' || pattern === '*' ? undefined : pattern };
+    // `Task` is the former name of the Agent tool.
+    return {
+      text,
+      tool: tool === 'Task' ? 'Agent' : tool,
+      pattern: pattern === '' || pattern === '*' ? undefined : pattern,
+    };
   });
 }
 

@@ -9,6 +9,7 @@ import { now } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { isCopyOf, redactDeep } from '../../redact.ts';
 import { markdownParser } from '../markdown/index.ts';
+import { denyingRule } from '../permissions/index.ts';
 import { Roadmap } from './document.ts';
 
 /** What we know of the current focus that the roadmap does not say. */
@@ -33,7 +34,7 @@ export interface Tracking {
 
 const trackingFile = (project: Project): string => join(project.stateDir, 'roadmap.json');
 
-/** A stored goal is redacted, and the roadmap is not. */
+/** A stored goal is redacted, and a focus that the user wrote is not. */
 export const isFocus = (goal: Goal | null, { focus }: Roadmap): goal is Goal =>
   Boolean(goal && focus && isCopyOf(goal.title, focus.title));
 
@@ -58,13 +59,15 @@ export function isMidMerge(root: string): boolean {
 
 /**
  * Runs `edit`, which changes both in place and gives a line for each change. The file is written only with the
- * user's consent, and never in a rebase or merge. If the user saves it meanwhile, the edit starts again.
+ * user's consent, never against a rule, and never in a rebase or merge.
+ * If the user saves it meanwhile, the edit starts again.
  */
-export function editRoadmap(
+export async function editRoadmap(
   project: Project,
   path: string,
   edit: (roadmap: Roadmap, tracking: Tracking) => Promise<string[]>,
 ): Promise<string[]> {
+  if (await denyingRule(project, 'Edit', path)) return [];
   const deadline = now() + WAIT_MS;
   const attempt = async (): Promise<string[]> => {
     const roadmap = await readRoadmap(project.root, path);

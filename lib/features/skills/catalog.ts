@@ -13,12 +13,13 @@ import { fieldsIn, leniently, type Source, sourcesOf, stampOf } from './sources.
 export interface Entry extends Indexed {
   name: string;
   type: 'skill' | 'agent';
+  file: string;
   invocable: boolean;
   /** The client holds it back until the session has touched a file that fits its `paths`. */
   awaitsPaths?: boolean;
 }
 
-const CACHE_VERSION = 2;
+const CACHE_VERSION = 3;
 
 /** It is cached until one of the files changes. */
 export async function catalogOf(project: Project): Promise<Entry[]> {
@@ -29,15 +30,7 @@ export async function catalogOf(project: Project): Promise<Entry[]> {
   const entries = await cachedEntries(project, sourcesOf(project, merged('enabledPlugins')));
 
   const overrides = merged('skillOverrides');
-  const denied = settings.flatMap(({ permissions }) => asList(asFields(permissions).deny).map(asText));
-  if (denied.length === 0 && Object.keys(overrides).length === 0) return entries;
-  const isOff = ({ name, type }: Entry): boolean =>
-    /^(off|user-invocable-only)$/.test(asText(overrides[name])) ||
-    denied.some((rule) =>
-      (type === 'skill' ? ['Skill'] : ['Agent', 'Task']).some((tool) =>
-        [tool, `${tool}(${name})`].includes(rule.replace(/[ :]\*\)$/, ')')),
-      ),
-    );
+  const isOff = ({ name }: Entry): boolean => /^(off|user-invocable-only)$/.test(asText(overrides[name]));
   return entries.map((entry) => (isOff(entry) ? { ...entry, invocable: false } : entry));
 }
 
@@ -80,6 +73,7 @@ async function entryOf({ file, type, prefix, name, inPlugin }: Source): Promise<
   return {
     name: prefix + own,
     type: isAgent ? 'agent' : 'skill',
+    file,
     invocable: !/^(true|yes|on|1)$/i.test(String(fields['disable-model-invocation'])),
     awaitsPaths: (type === 'skill' && paths.some((glob) => glob && glob !== '**')) || undefined,
     ...indexed(own, redact(description.slice(0, 1600))),

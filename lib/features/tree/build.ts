@@ -1,11 +1,13 @@
 /** Builds the knowledge tree: a compact map of a project, from its file names and manifests. */
+import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pastable } from '../../files/folders.cjs';
+import { listFolder } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';
 import { projectFiles } from '../../git.ts';
 import { redactDeep } from '../../redact.ts';
 import { oneLine, plural, someOf } from '../../text.ts';
-import { commandsIn } from '../commands/index.ts';
+import { commandsIn, type ProjectCommand, TASK_FILES } from '../commands/index.ts';
 import { languageOf } from '../languages/index.ts';
 import { type Description, describeManifest, MANIFEST } from './manifests.ts';
 
@@ -32,10 +34,12 @@ const ENTRY =
 
 const MAX = { manifests: 100, languages: 4, stack: 14, commands: 12, entryPoints: 8, folders: 16, rows: 10 };
 
+/** Takes a path from the project's root. */
+type MayRead = (path: string) => boolean;
 type Counts = Map<string, number>;
 type Described = Description & { folder: string };
 
-export async function buildTree(root: string): Promise<Tree> {
+export async function buildTree(root: string, mayRead: MayRead): Promise<Tree> {
   const files = (await projectFiles(root, true)).filter((path) => !path.startsWith('.'));
   const present = new Set(files);
   const counts = countByFolder(files);
@@ -43,18 +47,21 @@ export async function buildTree(root: string): Promise<Tree> {
     .filter((path) => MANIFEST.test(path) && !NOT_OURS.test(path) && depthOf(path) <= 4)
     .sort((a, b) => depthOf(a) - depthOf(b))
     .slice(0, MAX.manifests);
-  const described = manifests.map((path) => ({ folder: posix.dirname(path), ...describeManifest(root, path) }));
+  const described = manifests
+    .filter(mayRead)
+    .map((path) => ({ folder: posix.dirname(path), ...describeManifest(root, path) }));
   const workspaces = distinct(described.map(({ folder }) => folder)).filter((folder) => folder !== '.');
 
   const folderAt = (path: string): Folder => {
     const stated = described.find(({ folder, purpose }) => folder === path && purpose)?.purpose;
-    const purpose = stated ?? (present.has(`${path}/README.md`) ? introOf(join(root, path)) : '');
+    const readme = `${path}/README.md`;
+    const purpose = stated ?? (present.has(readme) && mayRead(readme) ? introOf(join(root, path)) : '');
     return { path, files: counts.get(path) ?? 0, purpose: oneLine(purpose ?? '', 70) };
   };
   return redactDeep({
     files: files.length,
     stack: distinct([...mainLanguages(files), ...described.flatMap(({ stack }) => stack)]).slice(0, MAX.stack),
-    commands: await mainCommands(root, workspaces),
+    commands: await mainCommands(root, workspaces, mayRead),
     workspaces: workspaces.map(folderAt),
     entry_points: entryPoints(files, described),
     folders: mainFolders(counts, files.length, workspaces).map(folderAt),
@@ -92,10 +99,18 @@ function mainLanguages(files: string[]): string[] {
 }
 
 /** Those of the root or, if it has none, of the first few workspaces. */
-async function mainCommands(root: string, workspaces: string[]): Promise<string[]> {
-  const commands = await commandsIn(root);
+async function mainCommands(root: string, workspaces: string[], mayRead: MayRead): Promise<string[]> {
+  // One denied file hides all of a folder's commands, since the others could mislead without its tasks.
+  const commandsOf = async (folder: string): Promise<ProjectCommand[]> => {
+    const manifests = listFolder(join(root, folder)).filter((name) => MANIFEST.test(name));
+    const sources = [...manifests, ...TASK_FILES].map((name) => posix.join(folder, name));
+    return sources.filter((path) => existsSync(join(root, path))).every(mayRead)
+      ? commandsIn(join(root, folder), root)
+      : [];
+  };
+  const commands = await commandsOf('.');
   for (const folder of commands.length ? [] : workspaces.slice(0, 4)) {
-    const inFolder = await commandsIn(join(root, folder), root);
+    const inFolder = await commandsOf(folder);
     commands.push(
       ...inFolder.map((each) => ({ ...each, command: `cd ${pastable(join(root, folder), root)} && ${each.command}` })),
     );

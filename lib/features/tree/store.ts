@@ -6,12 +6,15 @@ import { listFolder, readState, saveCache } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { DAY_MS, shortHash } from '../../text.ts';
 import { TASK_FILES } from '../commands/index.ts';
+import { openGate } from '../permissions/index.ts';
 import { buildTree, type Tree } from './build.ts';
 
 interface Saved {
   tree: Tree;
   stamp: string;
   built_at: number;
+  /** Whether the permission rules let the build read each file. Absent in the cache of an earlier release. */
+  readable?: Record<string, boolean>;
 }
 
 const treeFile = (project: Project): string => join(project.cacheDir, 'tree.json');
@@ -21,17 +24,25 @@ export function markTreeStale(project: Project): void {
   if (existsSync(treeFile(project))) saveCache(staleMark(project), {});
 }
 
-/** The cached tree, rebuilt first if it is missing or stale. */
+/** The cached tree, rebuilt first if it is missing or stale, or if a rule for one of its files has changed. */
 export async function currentTree(project: Project, rebuild = false): Promise<Tree> {
   const saved = readState<Saved>(treeFile(project));
+  const denies = await openGate(project);
   const isRecent = saved?.tree && Math.abs(Date.now() - saved.built_at) < DAY_MS;
-  if (isRecent && !rebuild && !existsSync(staleMark(project)) && saved.stamp === stampOf(project.root, saved.tree))
-    return saved.tree;
+  const hasSameRules =
+    saved?.readable && Object.entries(saved.readable).every(([path, was]) => was === !denies('Read', path));
+  const isUsable = isRecent && hasSameRules && !rebuild && !existsSync(staleMark(project));
+  if (isUsable && saved.stamp === stampOf(project.root, saved.tree)) return saved.tree;
 
   // The mark goes first, so that a change during the build marks the new tree.
   removeOwn(staleMark(project));
-  const tree = await buildTree(project.root);
-  saveCache(treeFile(project), { tree, stamp: stampOf(project.root, tree), built_at: Date.now() } satisfies Saved);
+  const readable: Record<string, boolean> = {};
+  const tree = await buildTree(project.root, (path) => {
+    readable[path] = !denies('Read', path);
+    return readable[path];
+  });
+  const stamp = stampOf(project.root, tree);
+  saveCache(treeFile(project), { tree, stamp, built_at: Date.now(), readable } satisfies Saved);
   return tree;
 }
 
