@@ -65,7 +65,7 @@ function afterPlan(plan: string, hook: HookContext): Reply {
   if (!plan || !hook.session.keepsText) return undefined;
   return edit(hook, async (roadmap, tracking) => {
     const steps = (await planSteps(plan)).map(({ title }) => plainText(title));
-    // The title is cut to length, which could hide a token, and loses its Markdown escapes, which could reveal one.
+    // The title is cut to length, which could hide a token, and loses its Markdown, which could reveal one.
     const heading = redact(planTitle(redact(plan)).replaceAll('*', ''));
     const displaced = roadmap.setFocus(heading, steps.length);
     const title = roadmap.focus?.title ?? '';

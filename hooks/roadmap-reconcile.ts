@@ -4,7 +4,6 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { plainText } from '../lib/features/markdown/index.ts';
-import { denyingRule } from '../lib/features/permissions/index.ts';
 import {
   driftOf,
   editRoadmap,
@@ -33,6 +32,7 @@ export default defineHook(import.meta, {
     const memo = session.memo('roadmap', { taskFile: '' });
     const states = once(session, 'roadmap-states');
     if (states.has(stampOf(root, path, memo.read().taskFile)) || isMidMerge(root)) return;
+    const { denyingRule } = await import('../lib/features/permissions/index.ts');
     if (await denyingRule(project, 'Read', path)) return;
 
     const changes = await editRoadmap(project, path, async (roadmap, tracking) => {

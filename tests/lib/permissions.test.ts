@@ -51,6 +51,12 @@ test('a sandbox that hides the home folder but allows the project denies only it
   assert.equal(await ask(project, 'Read', 'keys/a'), 'sandbox: ./keys');
 });
 
+test("a rule of the organisation's settings denies", async () => {
+  const project = makeProject();
+  project.write(`${project.home}/.claude/remote-settings.json`, { permissions: { deny: ['Bash(curl *)'] } });
+  assert.equal(await ask(project, 'Bash', 'curl --version'), 'Bash(curl *)');
+});
+
 test('settings with a BOM and CRLF are read', async () => {
   const project = withSettings('\ufeff{\r\n"permissions": { "deny": ["Read(a.txt)"] }\r\n}\r\n');
   assert.equal(await ask(project, 'Read', 'a.txt'), 'Read(a.txt)');

@@ -29,15 +29,15 @@ for (const [title, step] of [
   ['Reset password: email flow', 'Add `resetToken: string`'],
   [`Rotate ${SECRET}`, `Revoke ${SECRET} today`],
 ]) {
-  test(`the plan "${title.slice(0, 14)}…" reaches the list, the roadmap and the worker unchanged`, () => {
+  test(`the plan "${title.slice(0, 14)}…" reaches the list and the worker unchanged`, () => {
     const project = makeProject({ files: { 'ROADMAP.md': '## Current Focus\n' } });
     approve(project, `# ${title}\n1. ${step}\n   - with ${title}`);
-    includesAll(project.read('ROADMAP.md'), `**${title}**`);
+    includesAll(project.read('ROADMAP.md'), `**${title.replace(SECRET, '[REDACTED]')}**`);
     const { context } = say(project, '/ralph');
     includesAll(readFileSync(filesUnder(project.at('tasks'))[0], 'utf8'), `# ${title}`, `- [ ] ${step}`);
     includesAll(context, step.replaceAll('`', ''), `with ${title}`);
     work(project, 'T1');
-    includesAll(project.read('ROADMAP.md'), `- [x] ${title}`);
+    includesAll(project.read('ROADMAP.md'), `- [x] ${title.replace(SECRET, '[REDACTED]')}`);
     includesNone(stored(project), 'Zq8x');
   });
 }

@@ -38,7 +38,8 @@ function hasString(source: string | undefined, text: string): boolean {
 }
 
 /** The reason why a checker gave no report can hold its raw output. */
-export async function withholdReason(reason: string, { cwd }: Job, project: Project): Promise<string> {
-  const rule = ruleAgainstOutput(await openGate(project), reason, cwd);
+export async function withholdReason(reason: string, { cwd, site }: Job, project: Project): Promise<string> {
+  const denies = await openGate(project);
+  const rule = ruleAgainstOutput(denies, reason, cwd) ?? ruleAgainstOutput(denies, reason, site?.root ?? cwd);
   return rule ? `gave no usable report ${withheld(rule)}` : reason;
 }

@@ -9,7 +9,6 @@ import { now } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { isCopyOf, redactDeep } from '../../redact.ts';
 import { markdownParser } from '../markdown/index.ts';
-import { denyingRule } from '../permissions/index.ts';
 import { Roadmap } from './document.ts';
 
 /** What we know of the current focus that the roadmap does not say. */
@@ -67,6 +66,7 @@ export async function editRoadmap(
   path: string,
   edit: (roadmap: Roadmap, tracking: Tracking) => Promise<string[]>,
 ): Promise<string[]> {
+  const { denyingRule } = await import('../permissions/index.ts');
   if (await denyingRule(project, 'Edit', path)) return [];
   const deadline = now() + WAIT_MS;
   const attempt = async (): Promise<string[]> => {
