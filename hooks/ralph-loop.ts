@@ -2,11 +2,12 @@
 /** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { openGate } from '../lib/features/permissions/index.ts';
 import { approvedPlan, planSteps, planTitle } from '../lib/features/plans/index.ts';
 import {
   activeRun,
   argumentsIn,
-  asTask,
+  asTasks,
   atStop,
   briefing,
   changeRun,
@@ -23,7 +24,6 @@ import {
   nextStep,
   notePlan,
   openRuns,
-  originalPlan,
   ownRun,
   type PendingPlan,
   parseRequest,
@@ -38,6 +38,7 @@ import {
   restartCommand,
   running,
   summary,
+  type Task,
   type TaskList,
   takeOver,
   USAGE,
@@ -57,6 +58,7 @@ import {
   keepGoing,
   leadsOut,
   notice,
+  type Project,
   plural,
   projectPath,
   redact,
@@ -65,6 +67,9 @@ import {
   someOf,
   withinRepository,
 } from '../lib/index.ts';
+
+/** The client wraps its own notices in a tag, and adds new kinds over time. */
+const TAGGED_NOTICE = /^<[a-z][\s\S]*(<\/[\w:-]+|\/)>$/i;
 
 export default defineHook(import.meta, {
   needs: [
@@ -89,7 +94,7 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
   },
 
   async UserPromptSubmit(event, { session }) {
-    // Task notifications and scheduled wake-ups are not the user.
+    // Task notifications, agents' messages and scheduled wake-ups are not the user.
     const typed = /^(user|sdk)$/.test(event.source ?? 'user') ? typedText(event.prompt) : '';
     const command = argumentsIn(typed);
     // Blocking the prompt shows the user our answer without a turn of the model.
@@ -98,7 +103,7 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     notePlan(session, approvedPlan(event));
     const run = ownRun(session);
     if (!run || (run.status === 'paused' && !run.error)) return;
-    if (!typed || run.scheduled?.includes(markOf(event.prompt))) {
+    if (!typed || TAGGED_NOTICE.test(typed) || run.scheduled?.includes(markOf(event.prompt))) {
       // The client is trying the API again by itself, so the run does too.
       if (run.error) changeRun(session, (run) => Object.assign(run, { status: 'active', error: undefined }));
       return;
@@ -208,14 +213,15 @@ async function startRun(
   if (own && running(own).length)
     throw new Error('A worker of the current run is still at work. Wait for it, or type /ralph stop.');
 
-  const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, plan);
+  const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, redact(plan.text));
   if (live.some((run) => run.file === file)) throw new Error(`Another live session is running ${file}.`);
   if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');
+  await refuseIfDenied(project, file);
   const isWritten = request.word || existsSync(join(project.root, file));
-  let list: TaskList = isWritten ? await listToRun(project.root, file) : { tasks: [], warnings: [] };
+  let list: TaskList = isWritten ? await listToRun(project, file) : { tasks: [], warnings: [] };
   const branch = request.commit ? list.branchName : undefined;
   const goBack = request.commit && (await prepareCommits(project.root, branch));
-  if (branch && goBack) list = await listOnBranch(project.root, file, branch, goBack);
+  if (branch && goBack) list = await listOnBranch(project, file, branch, goBack);
 
   for (const replaced of [own ?? [], others.filter((run) => run.file === file)].flat()) stop(session, replaced);
   const start = {
@@ -237,23 +243,36 @@ async function startRun(
   return announce(session, 'started', run);
 }
 
-async function listToRun(root: string, file: string): Promise<TaskList> {
-  const list = await readList(root, file);
-  if (list.tasks.some(({ ticked }) => !ticked)) return list;
+/** Ralph reads and ticks the list, and runs its checks with no permission prompt. */
+async function refuseIfDenied(project: Project, file: string, tasks: Pick<Task, 'id' | 'check'>[] = []): Promise<void> {
+  const ruleAgainst = await openGate(project);
+  const fileRule = ruleAgainst('Edit', file);
+  if (fileRule) throw new Error(`A permission rule denies ${file}: ${fileRule}`);
+  for (const { id, check } of tasks) {
+    const rule = check && ruleAgainst('Bash', check);
+    if (rule) throw new Error(`A permission rule denies the check of ${id}, \`${redact(check)}\`: ${rule}`);
+  }
+}
+
+async function listToRun(project: Project, file: string): Promise<TaskList> {
+  const list = await readList(project.root, file);
+  const open = list.tasks.filter(({ ticked }) => !ticked);
+  await refuseIfDenied(project, file, open);
+  if (open.length > 0) return list;
   throw new Error([`Every task to run in ${file} is already ticked.`, ...list.warnings].join(' '));
 }
 
 /** The branch may have its own version of the list, or none. A start that is refused leaves the checkout as it was. */
 async function listOnBranch(
-  root: string,
+  project: Project,
   file: string,
   branch: string,
   goBack: () => Promise<unknown>,
 ): Promise<TaskList> {
   try {
-    return await listToRun(root, file);
+    return await listToRun(project, file);
   } catch (error) {
-    const cause = existsSync(resolve(root, file)) ? errorMessage(error) : `It has no ${file}.`;
+    const cause = existsSync(resolve(project.root, file)) ? errorMessage(error) : `It has no ${file}.`;
     const checkout = await goBack().then(
       () => 'The checkout is back where it was.',
       (failure) => `The checkout is still on it: ${errorMessage(failure)}`,
@@ -272,6 +291,8 @@ async function resume(session: Session, earlier: Run, { check, commit, max_itera
     throw new Error(`A run's checks are fixed. To change them, start afresh: ${restartCommand({ ...earlier, check })}`);
   if (commit && !earlier.commit)
     throw new Error(`This run makes no commits. For those, start afresh: ${restartCommand({ ...earlier, commit })}`);
+  const open = earlier.tasks.filter(({ status }) => status === 'open');
+  await refuseIfDenied(session.project, earlier.file, open);
   takeOver(session, earlier, await clientProcess());
   const run = changeRun(
     session,
@@ -322,12 +343,11 @@ function locate(word: string, root: string, cwd: string): string {
   return projectPath(root, places.find(existsSync) ?? word);
 }
 
-/** Gives a new file under tasks/. It is left to the model if the plan has no steps, or we have only a masked copy. */
-async function savePlan(session: Session, pending: PendingPlan): Promise<string> {
-  const { root } = session.project;
-  const plan = originalPlan(session, pending) ?? '';
+/** Gives a new file under tasks/, with the plan's secrets masked. It is left to the model if the plan has no steps. */
+async function savePlan({ project }: Session, plan: string): Promise<string> {
+  const { root } = project;
   const slug =
-    planTitle(pending.text.replaceAll('[REDACTED]', ''))
+    planTitle(plan.replaceAll('[REDACTED]', ''))
       .toLowerCase()
       .match(/[\p{L}\p{N}]+/gu)
       ?.slice(0, 8)
@@ -335,6 +355,7 @@ async function savePlan(session: Session, pending: PendingPlan): Promise<string>
       .slice(0, 60) ?? 'plan';
   let file = `tasks/${slug}.md`;
   for (let copy = 2; existsSync(join(root, file)); copy++) file = `tasks/${slug}-${copy}.md`;
+  await refuseIfDenied(project, file);
   const steps = (await planSteps(plan)).map(({ title, details }) =>
     [`- [ ] ${title}`, ...details.map((line) => line && `  ${line}`)].join('\n').trimEnd(),
   );
@@ -349,7 +370,7 @@ async function takeWrittenList(session: Session): Promise<Answer | undefined> {
   if (waiting?.tasks.length !== 0) return undefined;
   const listed = await readTaskList(session.project.root, waiting.file).catch(() => []);
   if (listed.length === 0) return undefined;
-  const tasks = listed.map((task) => asTask({ ...task, check: undefined, ticked: false }));
+  const tasks = asTasks(listed.map((task) => ({ ...task, check: undefined, ticked: false })));
   changeRun(session, (run) => run.tasks.length || Object.assign(run, { tasks, prompted: false, idle_stops: 0 }));
   return notice(`Ralph took ${plural(tasks.length, 'task')} from ${waiting.file}.`);
 }

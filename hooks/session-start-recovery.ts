@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import {
   briefing,
   changeRun,
+  forgetRuns,
   hasLiveOwner,
   openRuns,
   ownRun,
@@ -48,5 +49,6 @@ export default defineHook(import.meta, {
   // After /clear the client lives on, so its pid alone would not show that the run has lost its owner.
   SessionEnd(_event, { session }) {
     changeRun(session, (run) => Object.assign(run, { orphaned: true }));
+    if (!session.keepsText) forgetRuns(session.project, session.id);
   },
 });

@@ -112,7 +112,7 @@ for (const [text, warning] of [
   ['- [ ] a (dependsOn: T9)', 'The dependency "T9" is not in the list, and is ignored: T1 "a".'],
   ['- [ ] A-1: a\n- [ ] A-1: b', 'Renamed, because an earlier task has the same id: A-1-2 "b".'],
   ['- [~] a', 'The mark [~] is taken as not done: T1 "a".'],
-  ['- [-] a\n- [ ] b (dependsOn: T1)', 'Will not wait for T1, which is skipped: T2 "b".'],
+  ['- [-] a\n- [ ] b (dependsOn: T1)', 'Will not run while T1 is skipped: T2 "b".'],
   [json({ tasks: [{ title: 'a', status: 'odd' }] }), 'The status "odd" is unknown'],
   [json({ userStories: [{ title: 'a', check: ['x'] }] }), '"check" is not a string'],
 ]) {

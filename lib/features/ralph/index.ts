@@ -4,11 +4,11 @@ import type * as Work from './work/index.ts';
 export { delegationOf, treeAt } from './delegation.ts';
 export { checkList, progressLine, restartCommand, retryNote, summary, warningLines } from './describe.ts';
 export { codeWrittenBy, NOTES } from './edits.ts';
-export { dropPlan, notePlan, originalPlan, type PendingPlan, pendingPlan } from './plan.ts';
+export { dropPlan, notePlan, type PendingPlan, pendingPlan } from './plan.ts';
 export { argumentsIn, parseRequest, type Request, USAGE } from './request.ts';
 export {
   type Activity,
-  asTask,
+  asTasks,
   atStop,
   checksOf,
   editing,

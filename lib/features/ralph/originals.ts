@@ -1,5 +1,7 @@
 /** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
 import { isCopyOf, isMasked, redact } from '../../redact.ts';
+import { asText } from '../../values.ts';
+import { planInPrompt } from '../plans/index.ts';
 import { lastInTranscript } from '../transcript/index.ts';
 import { argumentsIn, wordsIn } from './request.ts';
 import type { Run, Task } from './run.ts';
@@ -17,12 +19,24 @@ export async function digestOf(check: string | undefined): Promise<string | unde
 export async function withOriginals(root: string, run: Run): Promise<Run> {
   const isAffected = ({ title, details, check }: Task): boolean => [title, check].some(isMasked) || isPartial(details);
   const listed = run.tasks.some(isAffected) ? await readTaskList(root, run.file).catch(() => []) : [];
+  const planLines = listed.some(({ details }) => isMasked(details)) ? secretLinesOfPlan(run) : [];
+  const unmask = (text: string): string => planLines.reduce((all, line) => all.split(redact(line)).join(line), text);
   const tasks: Task[] = [];
   for (const task of run.tasks) {
     const source = isAffected(task) && listed.find((each) => hasKey(each, task.key));
-    tasks.push(source ? await restored(task, source) : task);
+    tasks.push(source ? await restored(task, { ...source, details: unmask(source.details) }) : task);
   }
   return { ...run, tasks, check: await typedCheck(run) };
+}
+
+/** A list that was saved from a plan is masked too. The transcript has the plan as the user approved it. */
+function secretLinesOfPlan({ transcript = '' }: Run): string[] {
+  const plan = lastInTranscript(transcript, /ExitPlanMode|Implement the following plan/, (step) => {
+    if (step.kind === 'prompt') return planInPrompt(step.text) || undefined;
+    return (step.kind === 'result' && asText(step.details.plan ?? step.call.input.plan)) || undefined;
+  });
+  const lines = (plan ?? '').split('\n').map((line) => line.replace(/^[\s#*+\d.)-]*(\[ \] )?/, '').trim());
+  return lines.filter((line) => redact(line) !== line);
 }
 
 const isPartial = (details: string): boolean => isMasked(details) || details.length > MAX_STORED_CHARS - 10;

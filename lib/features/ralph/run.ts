@@ -1,5 +1,6 @@
 /** A Ralph run and its rules. These functions change the run in place and touch nothing else. */
 import type { ProcessId } from '../../processes.ts';
+import { collect } from './lists/collect.ts';
 import type { ListedTask } from './task-list.ts';
 
 export const MAX_ATTEMPTS = 3;
@@ -134,28 +135,24 @@ export interface Run {
   updated_at: string;
 }
 
-export function newRun(
-  start: Pick<Run, 'session' | 'client' | 'file'> & Partial<Run>,
-  listed: ListedTask[],
-  fingerprint = '',
-): Run {
+export function newRun(start: Pick<Run, 'session' | 'client' | 'file'> & Partial<Run>, listed: ListedTask[]): Run {
   const now = new Date().toISOString();
   const counts = { iterations: 0, prompted: false, idle_stops: 0 };
-  const known = { fingerprint, results: {} };
-  return {
-    ...start,
-    status: 'active',
-    tasks: listed.map(asTask),
-    ...counts,
-    workers: [],
-    agents: {},
-    known,
-    started_at: now,
-    updated_at: now,
-  };
+  const known = { fingerprint: '', results: {} };
+  const times = { started_at: now, updated_at: now };
+  return { ...start, status: 'active', tasks: asTasks(listed), ...counts, workers: [], agents: {}, known, ...times };
 }
 
-export function asTask({ ticked, ...task }: ListedTask): Task {
+/** A run has no skipped tasks, so a task that depends on one is blocked from the start. */
+export function asTasks(listed: ListedTask[]): Task[] {
+  const tasks = listed.map(asTask);
+  const ids = new Set(tasks.map(({ id }) => id));
+  const skipped = tasks.flatMap(({ dependsOn }) => dependsOn.filter((id) => !ids.has(id)));
+  blockDependents(tasks, skipped, ', which the list skips. To run it, tick that task or remove the dependency');
+  return tasks;
+}
+
+function asTask({ ticked, ...task }: ListedTask): Task {
   return { ...task, status: ticked ? 'done' : 'open', basis: ticked ? 'ticked' : undefined, failures: 0 };
 }
 
@@ -253,17 +250,23 @@ export function applyVerdict(run: Run, task: Task, verdict: Verdict): void {
   }
   task.failure = verdict.reason;
   if (verdict.kind === 'sent_back') task.sent_back = true;
-  if (verdict.kind === 'held') giveUp(run, task, 'held');
+  if (verdict.kind === 'held') task.status = 'held';
   if (verdict.kind === 'not_done') task.failures++;
-  if (task.failures >= MAX_ATTEMPTS) giveUp(run, task, 'blocked');
+  if (task.failures >= MAX_ATTEMPTS) task.status = 'blocked';
+  if (task.status !== 'open') blockDependents(run.tasks, [task.id]);
 }
 
-function giveUp(run: Run, task: Task, status: 'blocked' | 'held'): void {
-  task.status = status;
-  for (const other of run.tasks) {
-    if (other.status !== 'open' || !other.dependsOn.includes(task.id)) continue;
-    other.failure = `It depends on ${task.id}.`;
-    giveUp(run, other, 'blocked');
+/** Blocks the open tasks that depend on `causes`, directly or through others. `detail` describes a direct cause. */
+function blockDependents(tasks: Task[], causes: string[], detail = ''): void {
+  const dependents = collect(tasks, ({ dependsOn }) => dependsOn);
+  const stuck = new Set(causes);
+  for (const id of stuck) {
+    for (const task of dependents.get(id) ?? []) {
+      if (task.status !== 'open') continue;
+      task.status = 'blocked';
+      task.failure = `It depends on ${id}${causes.includes(id) ? detail : ''}.`;
+      stuck.add(task.id);
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 /** Tells what a person typed from what the client wrote in their name. */
 
 const INJECTED =
-  /<(system-reminder|task-notification|ide_\w+|local-command-\w+|bash-(?:input|stdout|stderr)|user-prompt-submit-hook|teammate-message)\b[^>]*>[\s\S]*?<\/\1>|^<(?:task-notification|system-reminder)>[\s\S]*/g;
+  /<(system-reminder|task-notification|ide_\w+|local-command-\w+|bash-(?:input|stdout|stderr)|user-prompt-submit-hook|(?:teammate|agent|cross-session)-message)\b[^>]*>[\s\S]*?<\/\1>|^<(?:task-notification|system-reminder)>[\s\S]*/g;
 const GENERATED =
   /^(?:\[Request interrupted|\[SYSTEM NOTIFICATION|\w+ hook (?:feedback|blocking error)|This session is being continued from|Caveat: The messages below|Warmup$)/;
 

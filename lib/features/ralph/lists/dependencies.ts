@@ -7,17 +7,19 @@ type Index = Map<string, Entry[]>;
 interface Names {
   /** In the file's order. */
   entries: Entry[];
+  positions: Map<Entry, number>;
   labels: Index;
   groups: Index;
   /** Ids that are only positions, and titles. */
   others: Index;
 }
 
-/** What cannot be waited for is left out, and noted among the task's oddities. */
+/** A dependency that is unknown is left out, and noted among the task's oddities. */
 export function resolveDependencies(listed: Entry[]): Map<Entry, Entry[]> {
   const entries = listed.toSorted((a, b) => a.place - b.place);
   const names: Names = {
     entries,
+    positions: new Map(entries.map((entry, position) => [entry, position])),
     labels: collect(entries, ({ label }) => (label ? [canonical(label)] : [])),
     groups: collect(entries, ({ groups }) => groups.map(canonical)),
     others: collect(entries, ({ id, title }) => [canonical(id), canonical(title)]),
@@ -28,18 +30,28 @@ export function resolveDependencies(listed: Entry[]): Map<Entry, Entry[]> {
 function dependenciesOf(entry: Entry, names: Names): Entry[] {
   const found = new Set(entry.needs.flatMap((need) => meantBy(need, entry, names)));
   if (found.delete(entry)) entry.oddities.push('A dependency on the task itself is ignored');
-  for (const other of found) {
-    if (other.state !== 'skipped') continue;
-    found.delete(other);
-    entry.oddities.push(`Will not wait for ${other.id}, which is skipped`);
-  }
+  for (const { id, state } of found)
+    if (state === 'skipped') entry.oddities.push(`Will not run while ${id} is skipped`);
   return [...found];
 }
 
-function meantBy(need: Need, entry: Entry, names: Names): Entry[] {
-  if (need.kind === 'earlier') {
-    return names.entries.filter(({ place, state }) => place < need.than && state !== 'skipped');
+/** "All previous tasks". It leaves out what an open one of them waits for anyway, so a long chain stays linear. */
+function previousTasks(before: number, entry: Entry, { entries, positions }: Names): Entry[] {
+  const found: Entry[] = [];
+  let covered = -1;
+  for (let position = (positions.get(entry) ?? 0) - 1; position >= 0; position--) {
+    const other = entries[position] as Entry;
+    if (other.place < covered) break;
+    if (other.place >= before || other.state === 'skipped') continue;
+    found.push(other);
+    if (other.state !== 'open' && entry.state === 'open') continue;
+    for (const need of other.needs) if (need.kind === 'earlier') covered = Math.max(covered, need.than);
   }
+  return found.reverse();
+}
+
+function meantBy(need: Need, entry: Entry, names: Names): Entry[] {
+  if (need.kind === 'earlier') return previousTasks(need.than, entry, names);
   if (need.kind === 'range') {
     const first = meantBy({ kind: 'name', name: need.first }, entry, names);
     const last = meantBy({ kind: 'name', name: need.last }, entry, names);
