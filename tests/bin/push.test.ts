@@ -141,6 +141,22 @@ describe('with PostgreSQL', { skip: lacksPostgres }, async () => {
     includesAll(first.cliFails('push', url, '--machine', 'one'), 'edited after they were pushed: session_s1.jsonl');
   });
 
+  test('pushes go on, and add nothing twice, after forget has blanked pushed entries', async () => {
+    const [project, { url, query }] = [makeProject({ git: false }), await server.newDatabase()];
+    const text = 'The staging host is called zanzibar';
+    const entry = (second, summary) => ({ type: 'hook', timestamp: `2026-01-01T00:00:0${second}.123Z`, summary });
+    project.write(logOf('last'), linesOf([entry(1, 'Other'), entry(2, text)]));
+    for (const id of ['first', uuid(1)]) project.write(logOf(id), linesOf([entry(1, text), entry(2, 'Other')]));
+    const [id] = /\w{12}/.exec(project.cli('remember', text));
+    project.cli('push', url);
+    project.cli('forget', id);
+    includesNone(project.read(logOf('first')) + project.read(logOf('last')), 'zanzibar');
+    includesAll(project.cli('push', url), 'Pushed 0 entries');
+    for (const id of ['last', 'first', uuid(1)]) appendFileSync(project.at(logOf(id)), linesOf([entry(3, 'New')]));
+    includesAll(project.cli('push', url), 'Pushed 3 entries');
+    assert.deepEqual(await query('SELECT entries FROM hookline.sessions'), Array(3).fill({ entries: 3 }));
+  });
+
   test('a log that is pruned meanwhile, one with sorted fields and a file with no entries add no session', async () => {
     const [project, { url, query }] = [makeProject({ git: false }), await server.newDatabase()];
     const [kept, pruned] = ['a', 'b'].map((id) => project.write(logOf(id), sessionLog(id)));

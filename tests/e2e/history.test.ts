@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { runClient } from '../support/client.ts';
 import { bash } from '../support/model.ts';
-import { includesAll, includesNone, installedProject, makeProject, projectAt } from '../support/project.ts';
+import { filesUnder, includesAll, includesNone, installedProject, makeProject, projectAt } from '../support/project.ts';
 
 test('the model finds a fact from before a compaction, and one from a session whose transcript is gone', async () => {
   const project = installedProject();
@@ -25,6 +25,17 @@ test('the model finds a fact from before a compaction, and one from a session wh
   includesNone(main[2].text, 'Marzipan', '48213');
   includesAll(main[3].latest, 'claude: The release is called Marzipan.');
   includesAll(main[4].latest, first.id, 'claude: It listens on 48213.');
+});
+
+test('forgetting a session erases it from a fork that the client made, and the fork keeps its own work', async () => {
+  const project = installedProject();
+  const parent = await runClient(project, 'About the quokka');
+  const fork = await runClient(project, 'About the numbat', {}, { args: ['--resume', parent.id, '--fork-session'] });
+  project.cli('forget', '--session', parent.id);
+  await runClient(project, 'Go on', {}, { args: ['--resume', fork.id] });
+  const files = ['logs', 'state'].flatMap((folder) => filesUnder(project.at('.claude', folder)));
+  for (const file of files) includesNone(project.read(file), 'quokka');
+  includesAll(project.cli('handoff', 'show', fork.id), 'numbat');
 });
 
 test("import finds a long path's and its worktree's transcripts, and a fork does not bring back what was forgotten", async () => {

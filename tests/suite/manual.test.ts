@@ -118,7 +118,7 @@ test('the examples work', async () => {
     examples('README.md', 'text')[0].trim(),
   );
 
-  shell(examples('docs/data.md', 'sh')[0]);
+  shell('hookline forget --all');
   assert.deepEqual(
     [readJsonl(project.at('.claude/logs/session_demo.jsonl')), shell('hookline learnings')],
     [[], 'Nothing has been learned yet.\n'],

@@ -6,6 +6,7 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { newCursor } from '../../../lib/files/records.ts';
 import { type Fields, isFields } from '../../../lib/values.ts';
+import { isBlanked } from '../forget/blank.ts';
 import { entriesOf, sessionIdOf } from '../report/logs.ts';
 import { laneOf } from '../report/sessions.ts';
 import { type Batches, openBatches } from './batches.ts';
@@ -30,6 +31,8 @@ interface Log {
   session_id: string;
   time: number;
   bytes: number;
+  /** `forget` has changed its first entry, and with that its id. */
+  startsBlanked: boolean;
 }
 
 /** How much of a log the database has. */
@@ -47,6 +50,7 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** Gives the files that were left out because they no longer hold what was pushed from them. */
 export async function pushLogs(push: Push, files: string[]): Promise<string[]> {
   const logs = files.flatMap((file) => identify(push, file) ?? []);
+  for (const log of logs) if (log.startsBlanked) log.id = (await pushedId(push, log)) ?? log.id;
   const known = await push.database.query<Progress>(
     `SELECT id, entries::float8, whole_entries::float8, last_digest, bytes::float8
      FROM hookline.sessions WHERE id = ANY($1::uuid[])`,
@@ -74,7 +78,17 @@ function identify({ project, machine, onUnreadable }: Push, file: string): Log |
   const session_id = sessionIdOf(file, first.entry);
   const scope = UUID.test(session_id) ? [] : [project, machine];
   const bytes = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-  return { id: digestOf([...scope, session_id, first.entry]), file, session_id, time: first.time, bytes };
+  const id = digestOf([...scope, session_id, first.entry]);
+  return { id, file, session_id, time: first.time, bytes, startsBlanked: isBlanked(first.entry) };
+}
+
+async function pushedId({ database, project, machine }: Push, { session_id, time }: Log): Promise<string | undefined> {
+  const [row] = await database.query<{ id: string }>(
+    `SELECT id FROM hookline.sessions WHERE session_id = $1 AND started_at = to_timestamp($2::float8 / 1000)
+     AND ($3 OR (project = $4 AND machine = $5))`,
+    [session_id, time, UUID.test(session_id), project, machine],
+  );
+  return row?.id.replaceAll('-', '');
 }
 
 /** A tool that rewrites a log may put the fields in another order. */
@@ -124,9 +138,11 @@ async function pushLog(push: Push, batches: Batches, log: Log, alreadySent: numb
   if (number > 0) await send(log.bytes);
 }
 
-/** A log only grows. One that has not come as far as the database is an older copy. */
+/** A log only grows, apart from what `forget` blanks. One that has not come as far as the database is an older copy. */
 function isRewritten(file: string, { entries, last_digest }: Progress): boolean {
   let number = 0;
-  for (const { entry } of entriesOf(file)) if (++number === entries) return digestOf(entry) !== last_digest;
+  for (const { entry } of entriesOf(file)) {
+    if (++number === entries) return digestOf(entry) !== last_digest && !isBlanked(entry);
+  }
   return false;
 }

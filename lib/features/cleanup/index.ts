@@ -54,7 +54,7 @@ export async function pruneSessions(project: Project, days: number): Promise<voi
     const isExpired = ended_at && Date.now() - Date.parse(ended_at) >= days * DAY_MS;
     if (!isExpired || sessionOf(project, record).project.root !== project.root) continue;
     if (!isOlder(logFile(project, id), days)) continue;
-    for (const each of withEachStateDir(project)) removeSessionFiles(each, id);
+    removeSessionFiles(withEachStateDir(project), id);
     expired.add(id);
   }
   // An imported session has no record, and its archive is dated by its last entry.
@@ -67,13 +67,14 @@ export async function pruneSessions(project: Project, days: number): Promise<voi
 
 /** A session that goes on after it was forgotten gets a new handoff and new digests, from its whole transcript. */
 export function pruneForgotten(project: Project): void {
-  for (const id of forgottenIds(project)) removeSessionFiles(project, id);
+  for (const id of forgottenIds(project)) removeSessionFiles([project], id);
 }
 
-/** All that this checkout has of a session, apart from the archive. */
-export function removeSessionFiles(project: Project, id: string): void {
-  for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, recordFile, memoDir])
-    removeOwn(fileOf(project, id));
+/** All that these checkouts have of a session, apart from the archive. Its record names its lane, and goes last. */
+export function removeSessionFiles(checkouts: Project[], id: string): void {
+  for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, memoDir, recordFile]) {
+    for (const checkout of checkouts) removeOwn(fileOf(checkout, id));
+  }
 }
 
 function pathsIn(folder: string, pattern: RegExp): string[] {

@@ -12,30 +12,39 @@ export async function removeArchives(project: Project, ids: string[]): Promise<v
   await dropFromIndex(project, ids);
 }
 
-/** From here on, nothing of the session is archived again. Under the lock, no append is half done. */
-export function markForgotten(project: Project, id: string): void {
-  withLock(ownPath(archiveFile(project, id)), () => {
-    const keys = Array.from(storedEntries(project, id), ({ key }) => key);
-    updateState<{ at: string; keys: string[] }>(forgottenFile(project, id), (before) => ({
+/**
+ * From here on, nothing of the session is archived again. Under the lock, no append is half done. Entries from before
+ * `forkedAt` belong to its parent. Gives the keys of its entries.
+ */
+export function markForgotten(project: Project, id: string, forkedAt = ''): string[] {
+  return withLock(ownPath(archiveFile(project, id)), () => {
+    const keys = [...storedEntries(project, id)].filter(({ at }) => at >= forkedAt).map(({ key }) => key);
+    const marked = updateState<{ at: string; keys: string[] }>(forgottenFile(project, id), (before) => ({
       at: new Date().toISOString(),
       keys: [...new Set([...(before?.keys ?? []), ...keys])],
     }));
+    return marked?.keys ?? [];
   });
 }
 
-/** Passes the text of each file through `blank`. Entries keep their keys, so no later reading brings the words back. */
-export async function blankInArchive(project: Project, blank: (json: string) => string): Promise<void> {
-  const changed: string[] = [];
-  for (const id of archivedIds(project)) {
+/** Passes the text of each file through `change`. The index is cleared first too, as a rerun would see no change. */
+export async function rewriteArchives(
+  project: Project,
+  change: (jsonl: string) => string,
+  ids = archivedIds(project),
+): Promise<void> {
+  const changing = ids.filter((id) => {
     const file = archiveFile(project, id);
     const text = isOwn(file) && existsSync(file) ? readFileSync(file, 'utf8') : '';
-    if (blank(text) === text) continue;
+    return change(text) !== text;
+  });
+  await dropFromIndex(project, changing);
+  for (const file of changing.map((id) => archiveFile(project, id))) {
     withLock(file, () => {
       const { atime, mtime } = statSync(file);
-      writeOwn(file, blank(readFileSync(file, 'utf8')));
+      writeOwn(file, change(readFileSync(file, 'utf8')));
       utimesSync(file, atime, mtime);
     });
-    changed.push(id);
   }
-  await dropFromIndex(project, changed);
+  await dropFromIndex(project, changing);
 }

@@ -1,7 +1,7 @@
 /** The archive of each session's conversation, which outlasts a compaction and the client's own transcripts. */
 export { archiveSession, unreadBytes } from './archive.ts';
 export { type Entry, isMessage } from './entries.ts';
-export { blankInArchive, markForgotten, removeArchives } from './erase.ts';
+export { markForgotten, removeArchives, rewriteArchives } from './erase.ts';
 export { frequentTerms } from './frequent.ts';
 export { queryJson, topUpIndex, withHistory } from './indexing.ts';
 export { DEFERRED, endInBackground } from './later.ts';

@@ -45,6 +45,19 @@ export const readTracking = (project: Project): Tracking => ({
   ...readState<Tracking>(trackingFile(project)),
 });
 
+/** Drops the goals that a session set, and the tasks that it added to other goals. */
+export function forgetGoals(project: Project, session: string): void {
+  if (!existsSync(trackingFile(project))) return;
+  const without = (goals: Goal[]): Goal[] =>
+    goals
+      .filter((goal) => goal.session !== session)
+      .map((goal) => ({ ...goal, tasks: goal.tasks.filter(({ key }) => !key.startsWith(`${session} `)) }));
+  updateState<Partial<Tracking>>(trackingFile(project), ({ goal, parked = [] } = {}) => ({
+    goal: without(goal ? [goal] : [])[0] ?? null,
+    parked: without(parked),
+  }));
+}
+
 export async function readRoadmap(root: string, path: string): Promise<Roadmap> {
   return new Roadmap(readText(join(root, path)) ?? '', await markdownParser());
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type Cursor, newCursor, skimRecords } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { redactDeep } from '../../redact.ts';
-import { memoDir, type Session } from '../../session.ts';
+import { type Memo, memoDir, type Session } from '../../session.ts';
 import { shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
 import { skimResult } from './skim.ts';
@@ -33,6 +33,10 @@ interface Progress<State> {
   state: State;
 }
 
+/** In a fork of a forgotten session: the time of the last record that it copied from that session. */
+export const forgottenUntil = (session: Session): Memo<{ at: string }> =>
+  session.memo('forgotten-until', { at: '' }, { kept: true });
+
 /** The state comes back redacted. A missing transcript is an empty one. */
 export function foldTranscript<State>(session: Session, fold: Fold<State>, file = session.transcriptPath): State {
   if (!existsSync(file) || !statSync(file).isFile()) return fold.start();
@@ -49,7 +53,9 @@ export function foldTranscript<State>(session: Session, fold: Fold<State>, file 
     const result = skimResult(line, waiting);
     return result && [result];
   };
+  const skipUntil = from === 0 && forgottenUntil(session).read().at;
   for (const record of skimRecords(file, cursor, skim)) {
+    if (skipUntil && typeof record.timestamp === 'string' && record.timestamp <= skipUntil) continue;
     fold.record?.(state, record);
     for (const step of stepsOf(record, waiting)) fold.step(state, step);
   }

@@ -3,7 +3,7 @@
 export { checkOf, covers } from './checks.ts';
 export { errorKeys, errorLines } from './errors.ts';
 export { type AgentRun, type Facts, forkTime, openTasks, sessionFacts, sessionLessons } from './facts.ts';
-export { type Fold, foldTranscript, seamOf } from './fold.ts';
+export { type Fold, foldTranscript, forgottenUntil, seamOf } from './fold.ts';
 export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
 export { lastInTranscript } from './originals.ts';
