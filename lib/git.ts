@@ -197,7 +197,7 @@ function isIgnored(path: string, layers: Layer[]): boolean {
   return verdicts.find(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
 
-function entriesOf(folder: string): Dirent[] {
+export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {

@@ -1,15 +1,21 @@
-/** The secrets that variables hold, in the environment and in the env files that git ignores. */
-import { type Dirent, existsSync, readdirSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+/** The variables that may hold a secret, in the environment and in the env files that git ignores. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { findCheckout } from '../files/folders.cjs';
 import { readState, saveCache } from '../files/state.ts';
 import { readText } from '../files/text-file.ts';
-import { gitSync } from '../git.ts';
+import { entriesOf, gitSync } from '../git.ts';
 import type { Project } from '../project.ts';
-import { hasAny, kindOf, looksGenerated, NAME_CLUES } from './appearance.ts';
+import { hasAny, NAME_CLUES } from './appearance.ts';
+import { MIN_LENGTH } from './fingerprints.ts';
+
+export interface Variable {
+  name: string;
+  value: string;
+}
 
 interface Listing {
-  /** The env files in the project's top folder, ignored or not. A change here calls for a new search. */
+  /** The root, and which of the usual env files it has. A change here calls for a new search. */
   atTop: string;
   ignored: string[];
 }
@@ -17,17 +23,17 @@ interface Listing {
 /** How the env files are found: by a search, by a search whose result is saved, or from the saved result. */
 export type Lookup = 'search' | 'search-and-save' | 'saved';
 
-export function secretsInEnvFiles({ root, main, cacheDir }: Project, lookup: Lookup): string[] {
+export function variablesInEnvFiles({ root, main, cacheDir }: Project, lookup: Lookup): Variable[] {
   const file = join(cacheDir, 'env-files.json');
-  const atTop = [root, ...entriesOf(root).flatMap(({ name }) => (isEnvFile(name) ? name : []))].join();
+  const atTop = [root, ...['.env', '.env.local'].filter((name) => existsSync(join(root, name)))].join();
   const saved = savedListing(file);
-  if (lookup === 'saved' && saved?.atTop === atTop) return saved.ignored.flatMap(secretsInFile);
+  if (lookup === 'saved' && saved?.atTop === atTop) return saved.ignored.flatMap(variablesInFile);
 
   // A linked worktree has no ignored files of its own at first, and its programs often use those of the main checkout.
   const ignored = [...new Set([root, main])].flatMap((top) => ignoredAmong(top, findEnvFiles(top)));
   const hasChanged = saved?.atTop !== atTop || String(saved.ignored) !== String(ignored);
   if (hasChanged && lookup !== 'search') saveCache(file, { atTop, ignored });
-  return ignored.flatMap(secretsInFile);
+  return ignored.flatMap(variablesInFile);
 }
 
 function savedListing(file: string): Listing | undefined {
@@ -74,23 +80,15 @@ function ignoredAmong(root: string, paths: string[]): string[] {
   return paths.filter((path) => !visible?.includes(path)).map((path) => join(root, path));
 }
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
 /** The value is in one of three kinds of quotes, or reaches to a comment or the end of the line. */
 const ASSIGNMENT =
   /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|(.*?)(?:[ \t]#.*)?$)/gm;
 
-function secretsInFile(file: string): string[] {
+function variablesInFile(file: string): Variable[] {
   try {
-    return [...(readText(file) ?? '').matchAll(ASSIGNMENT)].flatMap(([, name = '', escaped, ...others]) => {
-      const value = escaped?.replace(/\\(["\\$`])/g, '$1') ?? others.find(Boolean) ?? '';
-      return secretsInVariable(name, value.trim());
+    return [...(readText(file) ?? '').matchAll(ASSIGNMENT)].flatMap((match) => {
+      const inDoubleQuotes = match[2]?.replace(/\\(["\\$`])/g, '$1');
+      return candidate(match[1] ?? '', (inDoubleQuotes ?? match[3] ?? match[4] ?? match[5] ?? '').trim());
     });
   } catch {
     // It is unreadable, or is a named pipe, which a password manager serves and which would block.
@@ -98,15 +96,15 @@ function secretsInFile(file: string): string[] {
   }
 }
 
-export function secretsInEnvironment(): string[] {
-  const variables = Object.entries(process.env).filter(([name]) => name !== 'PWD' && name !== 'OLDPWD');
-  return variables.flatMap(([name, value = '']) => secretsInVariable(name, value));
+export function variablesInEnvironment(): Variable[] {
+  const names = Object.keys(process.env).filter((name) => name !== 'PWD' && name !== 'OLDPWD');
+  return names.flatMap((name) => candidate(name, process.env[name] ?? ''));
 }
 
-function secretsInVariable(name: string, value: string): string[] {
+/** The password in a URL counts whatever the variable is called. */
+function candidate(name: string, value: string): Variable | [] {
+  if (value.length < MIN_LENGTH) return [];
   const urlPassword = value.includes('@') && /^[\w+:]+:\/\/[^\s/:]*:([^\s/]+)@/.exec(value)?.[1];
-  if (urlPassword) return [urlPassword];
-  const kind = hasAny(name.toLowerCase(), NAME_CLUES) && kindOf(name);
-  if (!kind || (kind === 'vague' && !looksGenerated(value))) return [];
-  return isAbsolute(value) && existsSync(value) ? [] : [value];
+  if (urlPassword) return { name: 'password', value: urlPassword };
+  return hasAny(name.toLowerCase(), NAME_CLUES) ? { name, value } : [];
 }

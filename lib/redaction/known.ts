@@ -1,15 +1,25 @@
 /** The values that are known to be secret, wherever they appear: those of variables, and those that were masked before. */
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { readState, updateState } from '../files/state.ts';
 import type { Project } from '../project.ts';
 import { nodeCrypto } from '../runtime/stdio.cjs';
-import { isLocation, isOrdinaryWord, isPlaceholder, isReference, isVariableName, looksChosen } from './appearance.ts';
-import { type Lookup, secretsInEnvFiles, secretsInEnvironment } from './env-files.ts';
+import {
+  isLocation,
+  isOrdinaryWord,
+  isPlaceholder,
+  isReference,
+  isVariableName,
+  kindOf,
+  looksChosen,
+  looksGenerated,
+} from './appearance.ts';
+import { type Lookup, type Variable, variablesInEnvFiles, variablesInEnvironment } from './env-files.ts';
 import { type Fingerprint, fingerprintOf, MIN_LENGTH, searchFor } from './fingerprints.ts';
 import { MASK, type Span } from './verdict.ts';
 
 /** Older values are dropped beyond this, which keeps every event's cost the same. */
-const MAX_VALUES = 500;
+const MAX_VALUES = 200;
 /** A value of this length needs no digit or symbol to be unusual. */
 const LONG_PHRASE = 16;
 
@@ -24,7 +34,7 @@ interface Known {
   /** The values that this process has masked. */
   masked: Set<string>;
   /** Read at first use, so that an event which stores no text pays nothing. */
-  loaded?: { variables: string[]; findStored(text: string): Span[] };
+  loaded?: { variables: Variable[]; findStored(text: string): Span[] };
 }
 
 /** A feature that is loaded late is a bundle of its own, with its own copy of this file. They share what is known. */
@@ -41,8 +51,7 @@ export function useSecretsOf(findProject: () => Project, lookup: Lookup = 'searc
 
 function load(): NonNullable<Known['loaded']> {
   const project = known.findProject?.();
-  const inFiles = project ? secretsInEnvFiles(project, known.lookup) : [];
-  const variables = [...new Set([...secretsInEnvironment(), ...inFiles])].filter(isDistinctive);
+  const variables = variablesInEnvironment().concat(project ? variablesInEnvFiles(project, known.lookup) : []);
   try {
     const stored = project && readState<Stored>(storeOf(project));
     if (stored) return { variables, findStored: searchFor(stored.fingerprints, stored.salt) };
@@ -56,7 +65,9 @@ export function findKnown(text: string): Span[] {
   if (text.length < MIN_LENGTH) return [];
   known.loaded ??= load();
   const spans = known.loaded.findStored(text);
-  for (const value of [...known.loaded.variables, ...known.masked]) {
+  // A variable is judged only once its value appears, because compiling the patterns would slow every tool event.
+  const present = known.loaded.variables.filter((variable) => text.includes(variable.value) && isSecret(variable));
+  for (const value of [...present.map(({ value }) => value), ...known.masked]) {
     for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
       spans.push({ start, end: start + value.length });
     }
@@ -71,6 +82,12 @@ export function noteMasked(value: string): void {
 }
 
 export const countMasked = (): number => known.masked.size;
+
+function isSecret({ name, value }: Variable): boolean {
+  const kind = kindOf(name);
+  if (!kind || (kind === 'vague' && !looksGenerated(value))) return false;
+  return isDistinctive(value) && !(isAbsolute(value) && existsSync(value));
+}
 
 /** Masking `postgres` or `password123` everywhere would ruin ordinary text, and would show what the password is. */
 function isDistinctive(value: string): boolean {
@@ -87,9 +104,11 @@ export function saveKnown(): void {
   if (!findProject || !loaded) return;
   const isStored = (value: string): boolean =>
     loaded.findStored(value).some(({ start, end }) => end - start === value.length);
-  const values = [...new Set([...masked, ...(lookup === 'saved' ? [] : loaded.variables)])].filter(
-    (value) => !isStored(value),
-  );
+  // The client makes a new messaging token for each session, and those would crowd out the other values.
+  const lasting =
+    lookup === 'saved' ? [] : loaded.variables.filter(({ name }) => name !== 'CLAUDE_CODE_MESSAGING_TOKEN');
+  const secrets = new Set([...masked, ...lasting.filter(isSecret).map(({ value }) => value)]);
+  const values = [...secrets].filter((value) => !isStored(value));
   if (values.length === 0) return;
   const add = (stored: Stored | undefined): Stored => {
     const { salt = nodeCrypto().randomBytes(16).toString('hex'), fingerprints = [] } = stored ?? {};
