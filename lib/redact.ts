@@ -3,7 +3,7 @@ import type { Project } from './project.ts';
 import { isSecretField } from './redaction/appearance.ts';
 import { findInCommands } from './redaction/commands.ts';
 import { findInFormats, findTokens } from './redaction/formats.ts';
-import { countMasked, findKnown, noteMasked, useSecretsOf } from './redaction/known.ts';
+import { findKnown, maskedValues, noteMasked, useSecretsOf } from './redaction/known.ts';
 import { findLabelled } from './redaction/labels.ts';
 import { MASK, type Span } from './redaction/verdict.ts';
 import { abridge, printable } from './text.ts';
@@ -26,10 +26,10 @@ export function redact(text: string): string {
 
 /** Redacts every string in a JSON value, and only then shortens it: a token cut in half would not be recognised. */
 export function redactDeep<Value>(value: Value, maxChars = Number.POSITIVE_INFINITY): Value {
-  const before = countMasked();
+  const before = maskedValues();
   const redacted = redactFields(value, maxChars);
   // A later field may give away a secret that an earlier one holds without a label.
-  return countMasked() === before ? redacted : redactFields(value, maxChars);
+  return maskedValues() === before ? redacted : redactFields(value, maxChars);
 }
 
 function redactFields<Value>(value: Value, maxChars: number): Value {

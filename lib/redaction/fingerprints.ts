@@ -2,8 +2,9 @@
 import { nodeCrypto } from '../runtime/stdio.cjs';
 import type { Span } from './verdict.ts';
 
-/** No shorter value gets a fingerprint. */
+/** The lengths of a value that gets a fingerprint. The upper bound keeps the search linear. */
 export const MIN_LENGTH = 8;
+export const MAX_LENGTH = 512;
 
 export interface Fingerprint {
   length: number;
@@ -25,11 +26,15 @@ export function searchFor(fingerprints: Fingerprint[], salt: string): (text: str
   const anchors = new Set(fingerprints.map(({ anchor }) => anchor));
   return (text) => {
     const spans: Span[] = [];
+    // Repetitive text has the same anchor at every step.
+    const hashes = new Map<string, string>();
     eachAnchor(text, salt, (anchor, start) => {
       if (!anchors.has(anchor)) return;
       for (const candidate of fingerprints.filter((each) => each.anchor === anchor)) {
-        const end = start + candidate.length;
-        if (sha256(text.slice(start, end), salt) === candidate.sha256) spans.push({ start, end });
+        const part = text.slice(start, start + candidate.length);
+        const hash = hashes.get(part) ?? sha256(part, salt);
+        hashes.set(part, hash);
+        if (hash === candidate.sha256) spans.push({ start, end: start + part.length });
       }
     });
     return spans;

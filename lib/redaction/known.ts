@@ -15,7 +15,7 @@ import {
   looksGenerated,
 } from './appearance.ts';
 import { type Lookup, type Variable, variablesInEnvFiles, variablesInEnvironment } from './env-files.ts';
-import { type Fingerprint, fingerprintOf, MIN_LENGTH, searchFor } from './fingerprints.ts';
+import { type Fingerprint, fingerprintOf, MAX_LENGTH, MIN_LENGTH, searchFor } from './fingerprints.ts';
 import { MASK, type Span } from './verdict.ts';
 
 /** Older values are dropped beyond this, which keeps every event's cost the same. */
@@ -32,14 +32,14 @@ interface Known {
   findProject?(): Project;
   lookup: Lookup;
   /** The values that this process has masked. */
-  masked: Set<string>;
+  masked: string[];
   /** Read at first use, so that an event which stores no text pays nothing. */
   loaded?: { variables: Variable[]; findStored(text: string): Span[] };
 }
 
 /** A feature that is loaded late is a bundle of its own, with its own copy of this file. They share what is known. */
 const shared = globalThis as { hooklineSecrets?: Known };
-shared.hooklineSecrets ??= { lookup: 'search', masked: new Set() };
+shared.hooklineSecrets ??= { lookup: 'search', masked: [] };
 const known = shared.hooklineSecrets;
 
 const storeOf = (project: Project): string => join(project.sharedCacheDir, 'secrets.json');
@@ -77,11 +77,12 @@ export function findKnown(text: string): Span[] {
 
 /** Notes a value that its label or its prefix gave away. A label can mislead, so a variable's name is not noted. */
 export function noteMasked(value: string): void {
-  if (!known.findProject || known.masked.size >= MAX_VALUES) return;
-  if (isDistinctive(value) && !isVariableName(value)) known.masked.add(value);
+  if (!known.findProject || value.length > MAX_LENGTH || known.masked.includes(value)) return;
+  if (isDistinctive(value) && !isVariableName(value)) known.masked = [...known.masked, value].slice(-MAX_VALUES);
 }
 
-export const countMasked = (): number => known.masked.size;
+/** It is replaced by another list whenever a value is noted. */
+export const maskedValues = (): readonly string[] => known.masked;
 
 function isSecret({ name, value }: Variable): boolean {
   const kind = kindOf(name);
@@ -108,7 +109,7 @@ export function saveKnown(): void {
   const lasting =
     lookup === 'saved' ? [] : loaded.variables.filter(({ name }) => name !== 'CLAUDE_CODE_MESSAGING_TOKEN');
   const secrets = new Set([...masked, ...lasting.filter(isSecret).map(({ value }) => value)]);
-  const values = [...secrets].filter((value) => !isStored(value));
+  const values = [...secrets].filter((value) => value.length <= MAX_LENGTH && !isStored(value));
   if (values.length === 0) return;
   const add = (stored: Stored | undefined): Stored => {
     const { salt = nodeCrypto().randomBytes(16).toString('hex'), fingerprints = [] } = stored ?? {};

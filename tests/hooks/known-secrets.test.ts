@@ -161,3 +161,10 @@ test('two projects store different hashes of one value', () => {
   });
   assert.notEqual(hashes[0], hashes[1]);
 });
+
+test('a value is masked in an earlier field of the record that gives it away', () => {
+  const project = projectWith();
+  transcript(project).prompt(`Try ${SECRET}`).fail('npm test', `Error: wrong DB_PASSWORD=${SECRET}`);
+  project.fire('PreCompact', {}, { only: ['pre-compact-continuity'] });
+  includesAll(project.cli('handoff', 'show', 's1'), 'Try [REDACTED]');
+});
