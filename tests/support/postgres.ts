@@ -25,7 +25,8 @@ export async function freePort() {
   return port;
 }
 
-export async function startPostgres() {
+/** With `tls`, it has a self-signed certificate. `hba` replaces its pg_hba.conf. */
+export async function startPostgres({ tls = false, hba } = {}) {
   const folder = fs.mkdtempSync(join(tmpdir(), 'hookline-postgres-'));
   // PostgreSQL refuses to run as root.
   const nobody = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
@@ -34,6 +35,13 @@ export async function startPostgres() {
   fs.writeFileSync(join(folder, 'password'), PASSWORD, { mode: 0o644 });
   const setup = ['-D', 'data', '-U', 'admin', '--pwfile=password', '--auth=scram-sha-256', '-E', 'UTF8', '--no-sync'];
   execFileSync(join(programs, 'initdb'), setup, options);
+
+  if (hba) fs.writeFileSync(join(folder, 'data', 'pg_hba.conf'), hba);
+  if (tls) {
+    const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout data/server.key -out data/server.crt';
+    execFileSync('openssl', request.split(' '), { ...options, stdio: 'pipe' });
+    fs.appendFileSync(join(folder, 'data', 'postgresql.conf'), 'ssl = on\n');
+  }
 
   const port = await freePort();
   const server = spawn(join(programs, 'postgres'), ['-D', 'data', '-h', '127.0.0.1', '-p', port, '-k', ''], options);
@@ -56,6 +64,8 @@ export async function startPostgres() {
   }
   let count = 0;
   return {
+    urlOf,
+    certificate: join(folder, 'data', 'server.crt'),
     async newDatabase() {
       const name = `team${++count}`;
       await query('postgres', `CREATE DATABASE ${name}`);

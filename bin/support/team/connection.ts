@@ -17,6 +17,17 @@ const STATEMENT_SECONDS = 120;
 const MAX_TRIES = 6;
 /** The server undid the statement because it crossed another one: a serialization failure, or a deadlock. */
 const CROSSED = ['40001', '40P01'];
+/** The modes that the driver lacks, each with those that are tried in its place. */
+const SSL_TRIES = new Map([
+  ['prefer', ['require', 'disable']],
+  ['allow', ['disable', 'require']],
+  ['no-verify', ['require']],
+]);
+/** The driver's message. It has no code. */
+const NO_TLS = 'The server does not support SSL connections';
+const REFUSED_BY_PG_HBA = '28000';
+
+type Driver = typeof import('pg');
 
 export interface Database {
   /** `host:port/database`. */
@@ -33,33 +44,73 @@ export async function withDatabase<Result>(
   given: string | undefined,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
-  const connectionString = checkedUrl(given ?? process.env[URL_VARIABLE]);
-  const driver: typeof import('pg') = (await fetchOnce(DRIVER, findRoot()))('pg');
+  const url = checkedUrl(given ?? process.env[URL_VARIABLE]);
+  const driver: Driver = (await fetchOnce(DRIVER, findRoot()))('pg');
   // The driver warns that its next version will not read ~/.pgpass. Ours is pinned, so the user has nothing to do.
   process.noDeprecation = true;
-  const client = new driver.Client({
-    connectionString,
-    fallback_application_name: 'hookline',
-    connectionTimeoutMillis: CONNECT_SECONDS * 1000,
-    query_timeout: STATEMENT_SECONDS * 1000,
-  });
-  // A connection that breaks also fails the statement, which reports it.
-  client.on('error', () => {});
-  const name = `${client.host}:${client.port}/${client.database}`;
+  const client = await connect(driver, url);
+  const name = nameOf(client);
   try {
-    await client.connect().catch((error) => {
-      const lacksPassword = !client.password && causeOf(error).startsWith('SASL');
-      throw new Error(`Could not connect to ${name}: ${lacksPassword ? 'it wants a password' : causeOf(error)}`);
-    });
     return await work({ name, query: (sql, values) => query(client, name, sql, values) });
   } finally {
-    // A server that has stopped answering would not answer a goodbye either.
-    await Promise.race([client.end(), wait(1000, undefined, { ref: false })]);
-    client.connection.stream.destroy();
+    await close(client);
   }
 }
 
-function checkedUrl(text: string | undefined): string {
+/** As in psql, the next mode is tried if the server has no TLS, or refuses this kind of connection. */
+async function connect(driver: Driver, url: URL): Promise<Client> {
+  const failures: string[] = [];
+  for (const connectionString of withEachSslMode(url)) {
+    const client = new driver.Client({
+      connectionString,
+      fallback_application_name: 'hookline',
+      connectionTimeoutMillis: CONNECT_SECONDS * 1000,
+      query_timeout: STATEMENT_SECONDS * 1000,
+    });
+    // A connection that breaks also fails the statement, which reports it.
+    client.on('error', () => {});
+    try {
+      await client.connect();
+      return client;
+    } catch (error) {
+      await close(client);
+      const cause = !client.password && causeOf(error).startsWith('SASL') ? 'it wants a password' : causeOf(error);
+      // Of two failures, the server's lack of TLS is not the one to mend.
+      if (failures.length === 0 || cause !== NO_TLS) failures.push(`Could not connect to ${nameOf(client)}: ${cause}`);
+      if (cause !== NO_TLS && errorCode(error) !== REFUSED_BY_PG_HBA) break;
+    }
+  }
+  throw new Error(failures.at(-1));
+}
+
+/** The URL for each try. The URL's own settings come before PGSSLMODE and the like. */
+function withEachSslMode(given: URL): string[] {
+  const url = new URL(given);
+  const settings = url.searchParams;
+  // Otherwise the driver gives `sslmode` another meaning than psql does.
+  settings.set('uselibpqcompat', 'true');
+  const isTheDriversOwn = settings.has('ssl') || settings.has('sslnegotiation');
+  if (isTheDriversOwn && !settings.has('sslmode')) return [url.href];
+  for (const name of ['sslrootcert', 'sslcert', 'sslkey']) {
+    const file = process.env[`PG${name.toUpperCase()}`];
+    if (file && existsSync(file) && !settings.has(name)) settings.set(name, file);
+  }
+  const mode = settings.get('sslmode') || process.env.PGSSLMODE || 'prefer';
+  return (SSL_TRIES.get(mode) ?? [mode]).map((each) => {
+    settings.set('sslmode', each);
+    return url.href;
+  });
+}
+
+const nameOf = ({ host, port, database }: Client): string => `${host}:${port}/${database}`;
+
+async function close(client: Client): Promise<void> {
+  // A server that has stopped answering would not answer a goodbye either.
+  await Promise.race([client.end(), wait(1000, undefined, { ref: false })]);
+  client.connection.stream.destroy();
+}
+
+function checkedUrl(text: string | undefined): URL {
   if (!text?.trim()) throw new Error(`Name a database: give a postgres:// URL, or set ${URL_VARIABLE}.`);
   if (!/^postgres(ql)?:\/\//.test(text.trim())) throw new Error("A database's URL must start with postgres://.");
   // The host may be left out where `?host=` names a socket.
@@ -73,9 +124,7 @@ function checkedUrl(text: string | undefined): string {
       'The URL must look like postgres://user:password@host:5432/database. In a password, write / as %2F, ? as %3F, # as %23 and % as %25.',
     );
   }
-  // Otherwise the driver gives `sslmode` another meaning than psql does.
-  url.searchParams.set('uselibpqcompat', 'true');
-  return url.href;
+  return url;
 }
 
 async function query<Row>(client: Client, name: string, sql: string, values?: unknown[]): Promise<Row[]> {
