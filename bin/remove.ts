@@ -22,6 +22,7 @@ import {
   usersFile,
 } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
+import { isManifestEdited } from './support/install/packages.ts';
 import { canRefit, namesIn, takeOut } from './support/install/selection.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
@@ -98,8 +99,9 @@ function removeFiles(target: Target, receipt: Receipt | undefined): void {
   }
   if (readOwnFile(target, target.optionsFile)?.toString().trim() === '{}') deleteAndTidy(target, target.optionsFile);
   for (const path of ['node_modules', 'package-lock.json', ORIGINALS, 'installed.json']) deleteAndTidy(target, path);
-  // A kept script may use a package that the user added.
-  if (!existsSync(join(target.dir, 'hooks'))) deleteAndTidy(target, 'package.json');
+  // A kept script needs its packages.
+  const isNeeded = existsSync(join(target.dir, 'hooks'));
+  if (!isNeeded && !isManifestEdited(target, receipt)) deleteAndTidy(target, 'package.json');
 }
 
 /** What a local install leaves behind is still for this user alone, and the install's own .gitignore has gone. */

@@ -154,7 +154,13 @@ function enter({ header, code }, { script, start }, file) {
   if (!header.warm || script.cachedDataRejected) {
     // Node warns of a leak at the eleventh listener.
     process.setMaxListeners(process.getMaxListeners() + 1);
-    process.on('exit', () => bundler().save(file, { header: { ...header, warm: true }, code }, script));
+    process.on('exit', () => {
+      try {
+        bundler().save(file, { header: { ...header, warm: true }, code }, script);
+      } catch {
+        // `remove` has deleted the bundler with the rest of the install.
+      }
+    });
   }
   return start({ unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
 }

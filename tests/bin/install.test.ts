@@ -183,3 +183,26 @@ test('a failed npm install wires nothing and says why', () => {
   includesAll(stderr, 'npm could not install the packages', 'ENOTCACHED');
   assert.ok(!project.exists(SETTINGS));
 });
+
+const runCopy = (project, ...args) => project.node(['.claude/hookline/bin/hookline.mjs', ...args]);
+
+test('remove exits 0 and leaves nothing after remove --help has cached its bundle', () => {
+  const project = installedProject();
+  runCopy(project, 'remove', '--help');
+  const { status, stderr } = runCopy(project, 'remove');
+  assert.deepEqual([status, stderr], [0, '']);
+  assert.ok(!project.exists('.claude'));
+});
+
+for (const [edit, from, to] of [
+  ['a package', '"dependencies": {', '"dependencies": { "prettier": "3.10.3",'],
+  ['another version', /"yaml": "[^"]+"/, '"yaml": "2.0.0"'],
+  ['a script', '"private": true,', '"private": true, "scripts": { "check": "tsc" },'],
+]) {
+  test(`remove keeps and names a package.json that was given ${edit}`, () => {
+    const project = installedProject();
+    project.edit('.claude/hookline/package.json', from, to);
+    assert.match(runCopy(project, 'remove').stdout, /Kept your files in .*: package\.json/);
+    includesAll(project.read('.claude/hookline/package.json'), to);
+  });
+}

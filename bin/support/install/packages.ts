@@ -1,6 +1,7 @@
 /** The install's own package.json and node_modules. */
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { pastable } from '../../../lib/files/folders.cjs';
 import { putJson } from '../../../lib/files/json-edit.ts';
 import { parseJsonc, readJsonc } from '../../../lib/files/jsonc.ts';
@@ -11,7 +12,8 @@ import { installDir } from '../../../lib/project.ts';
 import { asFields, asText, type Fields, parseFields } from '../../../lib/values.ts';
 import { ownFile, requireOwnInstall } from './files.ts';
 import { npmInstall } from './npm.ts';
-import { refuseConflict, type Target } from './target.ts';
+import { usersText } from './survey.ts';
+import { type Receipt, refuseConflict, type Target } from './target.ts';
 
 export type Packages = Record<string, string>;
 
@@ -52,6 +54,15 @@ export function nextManifest(target: Target, packages: Packages): string | undef
   const before = readText(file) ?? '';
   const after = withPackages(before, file, packages);
   return after === before ? undefined : after;
+}
+
+/** Whether the install's package.json has anything that `init` and `update` did not put there. */
+export function isManifestEdited(target: Target, receipt: Receipt | undefined): boolean {
+  const manifest = parseFields(usersText(target, 'package.json') ?? '');
+  const ours = receipt?.packages ?? runtimePackages();
+  const listed = Object.entries(asFields(manifest?.dependencies) as Packages);
+  const unedited = listed.filter(([name, version]) => ours[name] === version || name.startsWith('@ast-grep/lang-'));
+  return !isDeepStrictEqual(manifest, parseFields(withPackages('', 'package.json', Object.fromEntries(unedited))));
 }
 
 /** For an install whose files stay as they are. True if npm had to run. */

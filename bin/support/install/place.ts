@@ -52,6 +52,8 @@ export async function placeFiles(target: Target, choices: Choices): Promise<Appl
   };
   const grammars = languages.map(({ name }) => name);
   survey.manifest = nextManifest(target, packages);
+  // A copy knows its packages only from its package.json, which has the user's too.
+  if (!isCopy) receipt.packages = { ...receipt.packages, ...packages };
 
   const take = choices.take.map((name) => pathToTake(target, survey, name));
   const makePlan = (unmergeable: string[]): Promise<Plan> => planFiles(target, survey, receipt, { take, unmergeable });

@@ -39,6 +39,8 @@ export interface Receipt {
   light?: true;
   /** A hash of each file as shipped, by its path from the install. */
   files: Record<string, string>;
+  /** The version of each package that we put into package.json. */
+  packages?: Record<string, string>;
   /** How many entries of `CHANGES` the installed release has. */
   changes?: number;
   /** For each file that was kept without our changes: the hash of our `latest` text, and the `changes` that it has. */
