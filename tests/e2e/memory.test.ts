@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { termsOf } from '../../lib/features/words/index.ts';
 import { runClient } from '../support/client.ts';
+import { LAYOUTS } from '../support/layouts.ts';
 import { agent, bash, call, textOf } from '../support/model.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
 
@@ -83,4 +84,13 @@ test('the catalog is what the client offers, and a skill with paths is hinted at
   const ours = entries.filter(({ invocable }) => invocable);
   assert.deepEqual(ours.map(({ name }) => name).sort(), offered.map(([, name]) => name).sort());
   for (const [, name, word] of offered) includesAll(ours.find((each) => each.name === name).terms, termsOf(word)[0]);
+});
+
+test('a note from one worktree of a bare clone reaches the model in another, after the first is removed', async () => {
+  const { tree, other, removeTree } = LAYOUTS['a bare clone']();
+  tree.install('--user');
+  await runClient(tree, '/remember Always indent with tabs');
+  removeTree();
+  const { main } = await runClient(other, 'Hello');
+  includesAll(JSON.stringify(main[0]), 'indent with tabs');
 });

@@ -7,6 +7,7 @@ import { findStore } from '../../lib/files/folders.cjs';
 import { openProject } from '../../lib/project.ts';
 import { LAYOUTS } from '../support/layouts.ts';
 import { CLI, filesUnder, includesAll, includesNone, makeProject, projectAt, REPO } from '../support/project.ts';
+import { ralphIn } from '../support/ralph.ts';
 import { transcript } from '../support/transcript.ts';
 
 const STATE = '.claude/state/hookline';
@@ -31,6 +32,32 @@ for (const [name, make] of Object.entries(LAYOUTS)) {
     includesAll(other.cliFails('handoff', 'show'), 'There is no handoff');
   });
 }
+
+test('the work of a task that was blocked in a linked worktree applies after the worktree is removed', async () => {
+  const { project, say, attempt, stored } = ralphIn({ 'todo.md': '- [ ] Rows\n' });
+  const main = projectAt(project.at('../main'), project.home);
+  fs.renameSync(project.root, main.root);
+  main.git('worktree', 'add', '-q', '-b', 'side', project.root);
+  await say('/ralph todo.md --commit --check false');
+  for (let tries = 0; tries < 5 && stored().tasks[0].status === 'open'; tries++) {
+    await attempt('T1', { 'rows.txt': 'the only copy\n' });
+  }
+  const [{ status, patch }] = stored().tasks;
+  assert.equal(status, 'blocked');
+  main.git('worktree', 'remove', '--force', project.root);
+  main.git('apply', patch);
+  assert.equal(main.read('rows.txt'), 'the only copy\n');
+});
+
+test('lanes that are worktrees of one repository share nothing', () => {
+  const main = makeProject();
+  const [a, b] = ['model_a', 'model_b'].map((name) => projectAt(main.at('../lab', name), main.home));
+  for (const lane of [a, b]) main.git('worktree', 'add', '-q', lane.root);
+  main.write('../lab/manifest.json', { assignments: { model_a: 'large', model_b: 'small' } });
+  remember(a, 'Always indent with tabs');
+  includesAll(a.cli('learnings'), 'indent with tabs');
+  for (const other of [main, b]) includesNone(other.cli('learnings'), 'indent with tabs');
+});
 
 test('a repository without worktrees, a submodule and a folder without git each keep their data in place', () => {
   const outer = makeProject();
