@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import {
+  fakeClient,
   filesUnder,
   includesAll,
   includesNone,
@@ -174,5 +175,18 @@ test('a later cd into a lane, and a name that only looks like one, change nothin
   assert.deepEqual(
     project.log().map(({ model_lane }) => model_lane),
     [undefined, undefined, undefined],
+  );
+});
+
+test('no command is logged for a client that shows --no-session-persistence only in its arguments', {
+  skip: process.platform !== 'linux',
+}, async () => {
+  const project = makeProject();
+  const client = fakeClient('-p', '--no-session-persistence');
+  project.fire('PostToolUse', { tool_name: 'Bash', tool_input: { command: 'echo quokka' } }, { env: client.env });
+  await client.kill();
+  assert.deepEqual(
+    project.log().map(({ tool_name, summary }) => [tool_name, summary]),
+    [['Bash', '']],
   );
 });
