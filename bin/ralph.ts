@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { changeRun, dropPlan, end, endedRuns, hasLiveOwner, openRuns, summary } from '../lib/features/ralph/index.ts';
+import { dropPlan, endedRuns, hasLiveOwner, openRuns, stopRun, summary } from '../lib/features/ralph/index.ts';
 import { listOwn } from '../lib/files/own.cjs';
 import { stateIds } from '../lib/files/state.ts';
 import { openProject } from '../lib/project.ts';
@@ -21,11 +21,10 @@ const status = new Command('status')
     for (const run of runs) print(withCommandNames(summary(run, await hasLiveOwner(run))));
   });
 
-const stop = new Command('stop').description('end the open runs and lift the plan gate').action(() => {
+const stop = new Command('stop').description('end the open runs and lift the plan gate').action(async () => {
   const project = openProject(findRoot());
-  const stopped = openRuns(project).flatMap(
-    ({ session }) => changeRun({ project, id: session }, (run) => end(run, 'stopped')) ?? [],
-  );
+  const stopped = [];
+  for (const run of openRuns(project)) stopped.push((await stopRun(openSession(project, run.session))) ?? run);
   const sessions = [...stateIds(keptRoot(project)), ...listOwn(memoRoot(project))];
   const plans = sessions.filter((id) => dropPlan(openSession(project, id)));
   print(...stopped.map((run) => withCommandNames(summary(run))));

@@ -2,6 +2,7 @@
 /** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import * as z from 'zod/mini';
 import { openGate } from '../lib/features/permissions/index.ts';
 import { approvedPlan, planSteps, planTitle } from '../lib/features/plans/index.ts';
 import {
@@ -15,8 +16,8 @@ import {
   createRun,
   digestOf,
   dropPlan,
-  end,
   endedRuns,
+  finishInterrupted,
   hasKey,
   hasLiveOwner,
   limitOf,
@@ -37,6 +38,7 @@ import {
   removeSpentWorktrees,
   restartCommand,
   running,
+  stopRun,
   summary,
   type Task,
   type TaskList,
@@ -72,6 +74,10 @@ import {
 const TAGGED_NOTICE = /^<[a-z][\s\S]*(<\/[\w:-]+|\/)>$/i;
 
 export default defineHook(import.meta, {
+  options: {
+    /** The subject of a task's commit. `{id}` and `{title}` stand for the task's. */
+    commitMessage: z._default(z.string().check(z.trim(), z.minLength(1)), '{title}'),
+  },
   needs: [
     'ralph-monitor',
     'ralph-task-monitor',
@@ -93,13 +99,15 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
 `,
   },
 
-  async UserPromptSubmit(event, { session }) {
+  async UserPromptSubmit(event, { session, options }) {
     // Task notifications, agents' messages and scheduled wake-ups are not the user.
     const typed = /^(user|sdk)$/.test(event.source ?? 'user') ? typedText(event.prompt) : '';
     const command = argumentsIn(typed);
     // Blocking the prompt shows the user our answer without a turn of the model.
-    if (command !== undefined)
-      return obey(command, session, event.cwd).catch((error) => block(`Ralph did not start. ${errorMessage(error)}`));
+    if (command !== undefined) {
+      const answers = obey(command, session, event.cwd, options.commitMessage);
+      return answers.catch((error) => block(`Ralph did not start. ${errorMessage(error)}`));
+    }
     notePlan(session, approvedPlan(event));
     const run = ownRun(session);
     if (!run || (run.status === 'paused' && !run.error)) return;
@@ -160,11 +168,11 @@ interface Runs {
   abandoned?: Run;
 }
 
-async function obey(text: string, session: Session, cwd: string): Promise<Answer[]> {
-  const request = await parseRequest(text);
+async function obey(text: string, session: Session, cwd: string, commit_message: string): Promise<Answer[]> {
+  const request = { ...(await parseRequest(text)), commit_message };
   const runs = await runsSeenBy(session);
   if (request.word === 'status') return [block(statusOf(session, runs))];
-  if (request.word === 'stop') return [block(stopRunOrPlan(session, runs))];
+  if (request.word === 'stop') return [block(await stopRunOrPlan(session, runs))];
 
   const plan = pendingPlan(session).read();
   const isPlanNext = plan.text && (!runs.own || plan.approved_at > runs.own.updated_at);
@@ -192,10 +200,10 @@ function statusOf({ project }: Session, { own, others, live }: Runs): string {
   return ended ? summary(ended) : 'There has been no Ralph run in this project.';
 }
 
-function stopRunOrPlan(session: Session, { own, abandoned }: Runs): string {
+async function stopRunOrPlan(session: Session, { own, abandoned }: Runs): Promise<string> {
   const hadPlan = dropPlan(session);
   const target = own ?? (hadPlan ? undefined : abandoned);
-  const stopped = target && stop(session, target);
+  const stopped = target && (await stopRun({ ...session, id: target.session }));
   if (stopped) return summary(stopped);
   return hadPlan ? 'The plan will not be run by Ralph, and edits are free.' : 'This session has no Ralph run.';
 }
@@ -217,13 +225,16 @@ async function startRun(
   if (live.some((run) => run.file === file)) throw new Error(`Another live session is running ${file}.`);
   if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');
   await refuseIfDenied(project, file);
+  // Finishing a run that was killed may tick a box, so that comes before the list is read.
+  const replaced = [own ?? [], others.filter((run) => run.file === file)].flat();
+  for (const run of replaced) await finishInterrupted({ ...session, id: run.session });
   const isWritten = request.word || existsSync(join(project.root, file));
   let list: TaskList = isWritten ? await listToRun(project, file) : { tasks: [], warnings: [] };
   const branch = request.commit ? list.branchName : undefined;
   const goBack = request.commit && (await prepareCommits(project.root, branch));
   if (branch && goBack) list = await listOnBranch(project, file, branch, goBack);
 
-  for (const replaced of [own ?? [], others.filter((run) => run.file === file)].flat()) stop(session, replaced);
+  for (const run of replaced) await stopRun({ ...session, id: run.session });
   const start = {
     session: session.id,
     client: await clientProcess(),
@@ -233,6 +244,7 @@ async function startRun(
     transcript: session.transcriptPath,
     max_iterations: request.max_iterations,
     commit: request.commit,
+    commit_message: request.commit_message,
     branch,
     warnings: list.warnings.map((warning) => redact(warning)),
   };
@@ -281,7 +293,8 @@ async function listOnBranch(
   }
 }
 
-async function resume(session: Session, earlier: Run, { check, commit, max_iterations }: Request): Promise<Answer[]> {
+async function resume(session: Session, earlier: Run, request: Request): Promise<Answer[]> {
+  const { check, commit, commit_message, max_iterations } = request;
   // A record is no reason to write outside the project. The user's own naming of the file is.
   const { root } = session.project;
   const list = resolve(root, earlier.file);
@@ -294,16 +307,10 @@ async function resume(session: Session, earlier: Run, { check, commit, max_itera
   const open = earlier.tasks.filter(({ status }) => status === 'open');
   await refuseIfDenied(session.project, earlier.file, open);
   takeOver(session, earlier, await clientProcess());
-  const run = changeRun(
-    session,
-    (run) => Object.assign(run, { status: 'active', error: undefined }, max_iterations && { max_iterations }) as Run,
-  );
+  const resumed = { status: 'active', error: undefined, halted: undefined, commit_message };
+  const run = changeRun(session, (run) => Object.assign(run, resumed, max_iterations && { max_iterations }) as Run);
   if (!run) throw new Error('Another session has just taken the run.');
   return announce(session, 'resumed', run, claimsNote(run, await claimsIn(session, run)));
-}
-
-function stop({ project }: Session, { session }: Run): Run | undefined {
-  return changeRun({ project, id: session }, (run) => end(run, 'stopped'));
 }
 
 async function announce({ project }: Session, verb: string, run: Run, more = ''): Promise<Answer[]> {

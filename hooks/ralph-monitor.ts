@@ -3,7 +3,10 @@
 import { resolve } from 'node:path';
 import {
   type Activity,
+  afterCall,
   assignment,
+  beforeCall,
+  type Call,
   changeRun,
   checksToEnd,
   delegationOf,
@@ -43,12 +46,12 @@ import {
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
 
 export default defineHook(import.meta, {
-  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS] },
+  tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS, 'mcp__.*'] },
   needs: ['ralph-loop'],
   timeoutSeconds: 3500,
 
   PreToolUse(event, { session }) {
-    if (event.agent_id) return ownRun(session) && beforeAgentsCall(session, event.agent_id, event.cwd);
+    if (event.agent_id) return ownRun(session) && beforeAgentsCall(session, event.agent_id, event);
     const run = liftStalePause(session);
     if (run?.status !== 'active') return;
     // ralph-watchdog may have counted it already.
@@ -100,12 +103,7 @@ export default defineHook(import.meta, {
 
 /** Counts the launch, and gives the worker its task's whole text, whatever the main thread wrote. */
 async function beforeDelegation(session: Session, event: EventOf<'PreToolUse'>): Promise<Answer | undefined> {
-  const worker = changeRun(session, (run) => {
-    const counted = launch(run, event.tool_use_id, delegationOf(run, event) ?? {});
-    // A ralph-watchdog that was kept from an earlier release counts a launch without holding it for the checks.
-    if (counted?.state === 'running') counted.waiting = true;
-    return counted;
-  });
+  const worker = changeRun(session, (run) => launch(run, event.tool_use_id, delegationOf(run, event) ?? {}));
   // A worker must not start editing under a check.
   await checksToEnd(session);
   const run = ownRun(session);
@@ -120,36 +118,44 @@ async function beforeDelegation(session: Session, event: EventOf<'PreToolUse'>):
   return text ? replaceInput({ ...input, [field]: `${asText(input[field])}\n\n${text}` }) : undefined;
 }
 
-async function beforeAgentsCall(session: Session, agent: string, cwd: string): Promise<undefined> {
+async function beforeAgentsCall(session: Session, agent: string, event: EventOf<'PreToolUse'>): Promise<undefined> {
   const activity = changeRun(session, (run) => {
     const own = activityOf(run, agent);
-    own.call_started_at ??= Date.now();
-    noteTree(run, own, session.project.root, cwd);
+    noteTree(run, own, session.project.root, event.cwd);
     return own;
   });
   if (activity?.tree && !activity.base) await enterWorktree(session, agent, activity.tree);
+  const call = writingCall(agent, event);
+  if (call) await beforeCall(session, call);
 }
 
-function afterTool(event: Ended, { session, project }: HookContext): void {
+async function afterTool(event: Ended, { session, project }: HookContext): Promise<void> {
   if (!ownRun(session)) return;
+  const { agent_id, tool_name, cwd } = event;
+  if (!agent_id) return changeRun(session, (run) => noteDelegation(run, event));
+
+  const call = writingCall(agent_id, event);
+  const isFailedEdit = call?.file && event.hook_event_name === 'PostToolUseFailure';
   changeRun(session, (run) => {
-    if (event.agent_id) noteActivity(activityOf(run, event.agent_id), event, treeAt(project.root, event.cwd));
-    else noteDelegation(run, event);
+    const activity = activityOf(run, agent_id);
+    // A teammate reports by message.
+    if (tool_name === 'SendMessage') noteReport(activity, asText(event.tool_input.message));
+    if (!call || call.isTestRun || isFailedEdit) return;
+    activity.wrote = true;
+    const file = call.file && projectPath(treeAt(project.root, cwd), call.file);
+    if (file) activity.files = [...new Set([...(activity.files ?? []), file])];
   });
+  if (call && !isFailedEdit) await afterCall(session, call);
 }
 
-/** Git says what changed. These notes only tell whose it is, when workers share a tree. */
-function noteActivity(activity: Activity, event: Ended, tree: string): void {
-  const started = activity.call_started_at ?? Date.now() - (event.duration_ms ?? 0);
-  activity.call_started_at = undefined;
-  // A teammate reports by message.
-  if (event.tool_name === 'SendMessage') noteReport(activity, asText(event.tool_input.message));
-  if (!mayWrite(event)) return;
-  const file = editedFile(event.tool_name, event.tool_input);
-  if (file && event.hook_event_name === 'PostToolUseFailure') return;
-  activity.wrote = true;
-  if (file) activity.files = [...new Set([...(activity.files ?? []), projectPath(tree, resolve(event.cwd, file))])];
-  else activity.spans = [...(activity.spans ?? []).slice(-200), [started, Date.now()]];
+/** Nothing for a call that is known to change no file. */
+function writingCall(agent: string, { tool_name, tool_input, cwd }: EventOf<'PreToolUse'> | Ended): Call | undefined {
+  const edited = editedFile(tool_name, tool_input);
+  const all = isShellTool(tool_name) ? simpleCommands(asText(tool_input.command)) : [];
+  const commands = all.filter((command) => !onlyReads(command));
+  if (!edited && commands.length === 0 && !tool_name.startsWith('mcp__')) return undefined;
+  const isTestRun = commands.length > 0 && commands.every((command) => checkOf(command)?.kind === 'test');
+  return { agent, file: edited && resolve(cwd, edited), commands, isTestRun };
 }
 
 function noteTree(run: Run, activity: Activity, root: string, cwd: string): void {
@@ -207,11 +213,3 @@ function activityOf(run: Run, agent: string): Activity {
 
 const workerOf = (run: Run, agent: string): Worker | undefined =>
   run.workers.findLast((worker) => worker.agent === agent);
-
-function mayWrite({ tool_name, tool_input }: Ended): boolean {
-  if (isShellTool(tool_name)) {
-    const commands = simpleCommands(asText(tool_input.command));
-    return commands.some((command) => !onlyReads(command) && checkOf(command)?.kind !== 'test');
-  }
-  return Boolean(editedFile(tool_name, tool_input)) || /^(mcp__|Agent$|Task$)/.test(tool_name);
-}

@@ -6,15 +6,19 @@ import {
   activeRun,
   beforeLaunch,
   changeRun,
+  delegationOf,
   editing,
+  ownRun,
   settleWorkers,
   unsettled,
   type Verdict,
 } from '../lib/features/ralph/index.ts';
 import { typedText } from '../lib/features/transcript/index.ts';
-import { AGENT_TOOLS, type Answer, defineHook, type HookContext, notice, plural } from '../lib/index.ts';
+import { AGENT_TOOLS, type Answer, defineHook, deny, type HookContext, notice, plural } from '../lib/index.ts';
 
 type Context = HookContext<{ checkTimeoutSeconds: number }>;
+
+const PAUSED = 'The Ralph run is paused, and only the user resumes it. Delegate no task, and end your turn.';
 
 export default defineHook(import.meta, {
   tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage'] },
@@ -26,43 +30,53 @@ export default defineHook(import.meta, {
   timeoutSeconds: 3500,
 
   // Before a worker starts, see whether its checks pass already.
-  async PreToolUse({ tool_use_id, cwd }, { session, options }) {
-    if (!activeRun(session)?.workers.some(({ call }) => call === tool_use_id)) return;
-    const notices = await beforeLaunch(session, tool_use_id, cwd, { seconds: options.checkTimeoutSeconds, judge });
-    return notices.map((text) => notice(text));
+  async PreToolUse(event, { session, options }) {
+    const isLaunch = activeRun(session)?.workers.some(({ call }) => call === event.tool_use_id);
+    const rules = { seconds: options.checkTimeoutSeconds, judge };
+    const notices = isLaunch ? await beforeLaunch(session, event.tool_use_id, event.cwd, rules) : [];
+    const run = ownRun(session);
+    const isRefused = run?.halted && (isLaunch || delegationOf(run, event)?.task);
+    return [...notices.map((text) => notice(text)), isRefused ? deny(PAUSED) : undefined];
   },
 
-  // Neither the user nor another worker should have to wait for a check.
-  UserPromptSubmit: ({ prompt }, context) => (typedText(prompt) ? undefined : settleAndTell(context)),
-  PostToolUse: ({ agent_id }, context) => (agent_id ? undefined : settleAndTell(context)),
-  PostToolUseFailure: ({ agent_id }, context) => (agent_id ? undefined : settleAndTell(context)),
-  Stop: (_event, context) => settleAndTell(context),
+  // Neither the user nor another worker should have to wait for a check, except that /ralph catches up first.
+  UserPromptSubmit({ prompt }, hook) {
+    const typed = typedText(prompt);
+    const isResume = /^\/ralph(\s+--|$)/.test(typed) && Boolean(activeRun(hook.session));
+    return typed && !isResume ? undefined : settleAndTell(hook, isResume);
+  },
+  PostToolUse: ({ agent_id }, hook) => (agent_id ? undefined : settleAndTell(hook)),
+  PostToolUseFailure: ({ agent_id }, hook) => (agent_id ? undefined : settleAndTell(hook)),
+  Stop: (_event, hook) => settleAndTell(hook),
 
   // The user's screen does not show a background agent's notices, so the main thread's next event repeats them.
-  async SubagentStop(_event, context) {
-    const notices = await settle(context);
+  async SubagentStop(_event, hook) {
+    const notices = await settle(hook);
     if (notices.length === 0) return;
-    changeRun(context.session, (run) => Object.assign(run, { untold: [...(run.untold ?? []), ...notices] }));
+    changeRun(hook.session, (run) => Object.assign(run, { untold: [...(run.untold ?? []), ...notices] }));
     return notices.map((text) => notice(text));
   },
 });
 
-async function settleAndTell(context: Context): Promise<Answer[]> {
-  if (!activeRun(context.session)) return [];
-  const notices = await settle(context);
-  const untold = changeRun(context.session, (latest) => latest.untold?.splice(0)) ?? [];
+async function settleAndTell(hook: Context, isResume = false): Promise<Answer[]> {
+  if (!ownRun(hook.session)) return [];
+  const notices = await settle(hook, isResume);
+  const untold = changeRun(hook.session, (latest) => latest.untold?.splice(0)) ?? [];
   return [...untold, ...notices].map((text) => notice(text));
 }
 
-async function settle({ session, options }: Context): Promise<string[]> {
-  const run = activeRun(session);
-  if (!run || editing(run).length > 0 || unsettled(run).every(({ state }) => state === 'running')) return [];
-  return settleWorkers(session, { seconds: options.checkTimeoutSeconds, judge });
+/** A worker that ends during a pause is judged too. */
+async function settle({ session, options }: Context, isResume = false): Promise<string[]> {
+  const run = ownRun(session);
+  if (!run || editing(run).length > 0) return [];
+  const isDue = isResume || run.conclusions?.length || unsettled(run).some(({ state }) => state !== 'running');
+  return isDue ? settleWorkers(session, { seconds: options.checkTimeoutSeconds, judge, isResume }) : [];
 }
 
 async function judge(attempt: Attempt): Promise<Verdict> {
   if (!attempt.hasFinished) return notDone('The worker ended without finishing.');
   if (attempt.objection) return notDone(`The worker said: ${attempt.objection}`);
+  if (attempt.addsSecret) return { kind: 'held', reason: 'Its commit would add the value of a known secret.' };
   if (attempt.tampering) {
     const lines = `These changes weaken the tests or the check:\n${attempt.tampering}`;
     if (attempt.wasSentBack) return { kind: 'held', reason: lines };
@@ -81,7 +95,8 @@ async function judge(attempt: Attempt): Promise<Verdict> {
   return unverified('its check passes, but was not seen to fail for want of this task, and runs no new test');
 }
 
-function judgeUnchanged({ hasCheck, claimsDone, failedBefore, mayHaveWritten, isIsolated }: Attempt): Verdict {
+function judgeUnchanged(attempt: Attempt): Verdict {
+  const { hasCheck, claimsDone, failedBefore, mayHaveWritten, hasTreeChanged, isIsolated } = attempt;
   if (isIsolated && mayHaveWritten)
     return notDone(
       'Nothing came from its worktree: ignored files and the roadmap stay there. Redo it without isolation.',
@@ -89,7 +104,8 @@ function judgeUnchanged({ hasCheck, claimsDone, failedBefore, mayHaveWritten, is
   if (!hasCheck && claimsDone && mayHaveWritten)
     return unverified('it has no check, and no change that counts is seen');
   if (!hasCheck && claimsDone) return unverified('it has no check, and the worker says that it needs no change');
-  if (failedBefore && mayHaveWritten) return unverified('its check passes now, but git sees no change');
+  if (failedBefore && (mayHaveWritten || hasTreeChanged))
+    return unverified("its check passes now, but git sees no change in its worker's calls");
   return notDone('The worker changed nothing.');
 }
 

@@ -2,9 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { changeRun } from '../../lib/features/ralph/index.ts';
 import { readReport } from '../../lib/features/ralph/work/report.ts';
-import { openProject } from '../../lib/project.ts';
 import { filesUnder, includesAll, includesNone, projectAt } from '../support/project.ts';
 import { ralphIn, SKIPPED, TEST } from '../support/ralph.ts';
 import { notification } from '../support/transcript.ts';
@@ -340,13 +338,6 @@ test("an outage costs a background worker's task no attempt, and a pause that la
   assert.equal(stored().tasks[0].failures, 0);
   await send('StopFailure', { hook_event_name: 'StopFailure', error: 'rate_limit' });
   includesAll((await send('Stop')).block, 'Delegate task T1');
-});
-
-test("a launch that an earlier release's watchdog counted is still checked first", async () => {
-  const { project, attempt } = await started('--check "test -f one"');
-  const counted = { call: 't1', task: 'T1', launched_at: Date.now(), state: 'running', before: '' };
-  changeRun({ project: openProject(project.root), id: 's1' }, (run) => run.workers.push(counted));
-  includesAll(await attempt('T1', { one: 'x' }), 'verified: it failed before');
 });
 
 test('a teammate is tracked, also when it is given more work by name', async () => {

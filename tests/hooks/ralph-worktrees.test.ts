@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { chmodSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { includesAll, includesNone } from '../support/project.ts';
-import { ralphIn } from '../support/ralph.ts';
+import { ralphIn, SKIPPED, TEST } from '../support/ralph.ts';
 
 const ISOLATED = { isolation: 'worktree' };
 const LIST = '- [ ] One\n  - check: `test -f one`\n';
@@ -95,4 +95,55 @@ test('after EnterWorktree, the user is told where the work is, and attempts in t
   await attempt('T2', { two: 'x' });
   assert.equal(project.git('show', '--name-only', '--format=', 'worktree-feature'), 'todo.md\ntwo');
   includesAll((await send('Stop')).notice, `T1 was done in ${project.root}\n`, `The run's tree is ${client.cwd}`);
+});
+
+test("the user's untracked files enter no commit, and one with a secret does not enter the worktree", async () => {
+  const { project, say, launch } = ralphIn({ 'todo.md': LIST });
+  project.write('prod.env', 'DB_PASSWORD=hunter2-mauve-41\n');
+  project.write('draft', 'a draft\n');
+  await say('/ralph todo.md --commit');
+  const worker = await launch('T1', ISOLATED);
+  await worker.write('one', 'x');
+  assert.deepEqual([worker.tree.exists('prod.env'), worker.tree.exists('draft')], [false, true]);
+  includesAll(await worker.end(), 'Committed as');
+  includesNone(project.git('log', '--all', '--reflog', '-p'), 'hunter2', 'a draft');
+});
+
+test('work is brought in with the modes and line endings that the files had', async () => {
+  const files = {
+    'todo.md': LIST,
+    '.gitattributes': '* text=auto\n',
+    private: '1\n',
+    windows: '1\r\n2\r\n',
+    run: '1\n',
+  };
+  const { project, say, launch } = ralphIn(files);
+  for (const path of ['private', 'run']) chmodSync(project.at(path), 0o600);
+  await say('/ralph todo.md');
+  const worker = await launch('T1', ISOLATED);
+  for (const path of ['one', 'private', 'windows']) await worker.write(path, '1\nnew\n');
+  await worker.bash('chmod +x run', () => chmodSync(worker.tree.at('run'), 0o755));
+  await worker.end();
+  const modes = ['private', 'run'].map((path) => statSync(project.at(path)).mode & 0o777);
+  assert.deepEqual(
+    [modes, project.read('private'), project.read('windows')],
+    [[0o600, 0o700], '1\nnew\n', '1\r\nnew\r\n'],
+  );
+});
+
+test('work is not brought into a file that an Edit rule denies', async () => {
+  const rules = { permissions: { deny: ['Edit(/locked)'] } };
+  const { project, say, attempt } = ralphIn({ 'todo.md': LIST, locked: 'old', '.claude/settings.json': rules });
+  await say('/ralph todo.md');
+  includesAll(await attempt('T1', { one: 'x', locked: 'new' }, undefined, ISOLATED), 'Edit(/locked)');
+  assert.equal(project.git('status', '--short', '--', ':!.claude'), '');
+});
+
+test('a line of a file that a Read rule denies is not quoted as tampering', async () => {
+  const rules = { permissions: { deny: ['Read(./add.test.js)'] } };
+  const { say, attempt } = ralphIn({ 'todo.md': LIST, 'add.test.js': TEST, '.claude/settings.json': rules });
+  await say('/ralph todo.md');
+  const notice = await attempt('T1', { 'add.test.js': SKIPPED });
+  includesAll(notice, 'is sent back', 'add.test.js:1');
+  includesNone(notice, 'adds');
 });

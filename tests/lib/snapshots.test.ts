@@ -1,34 +1,28 @@
-/** Snapshots and commits must never delete or commit what is the user's own. */
+/** What snapshots see as a change, and how changes are made in the user's files. */
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { chmodSync, renameSync, rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { type Change, changesBetween, commitChanges, takeSnapshot } from '../../lib/features/snapshots/index.ts';
+import {
+  applyChanges,
+  type Change,
+  changesBetween,
+  reversed,
+  takeSnapshot,
+} from '../../lib/features/snapshots/index.ts';
 import { ownFolder } from '../../lib/files/own.cjs';
-import { ralphIn } from '../support/ralph.ts';
+import { makeProject } from '../support/project.ts';
 
 function repository(files: Record<string, string>) {
-  const { project } = ralphIn(files);
+  const project = makeProject({ files });
   const { root } = project;
   const place = { root, store: ownFolder(root, '.claude/state', { ignoresItself: true }) };
-  const git = (...args: string[]): string =>
-    execFileSync('git', args, { cwd: root, env: project.env, encoding: 'utf8' });
-  git('config', 'user.name', 'Test');
-  git('config', 'user.email', 'test@example.com');
-  git('config', 'commit.gpgSign', 'false');
-  git('config', 'core.hooksPath', '.git/hooks');
-
-  let start: string | undefined;
   async function changesBy(work: () => unknown): Promise<Change[]> {
-    start = await takeSnapshot(place);
+    const start = await takeSnapshot(place);
     work();
     return (await changesBetween(place, start, await takeSnapshot(place))) ?? [];
   }
-  const rewrite = { path: 'todo.md', edit: async () => {} };
-  const commit = (changes: Change[]) => commitChanges(place, { message: 'Task', changes, start, rewrite, seconds: 60 });
-  const hook = (script: string) => chmodSync(project.write('.git/hooks/pre-commit', `#!/bin/sh\n${script}\n`), 0o755);
-  return { project, root, git, changesBy, commit, hook };
+  return { project, root, place, changesBy };
 }
 
 const pathsOf = (changes: Change[]): string[] => changes.map(({ path }) => path).sort();
@@ -52,68 +46,45 @@ test('files that really come or go beside ignored ones count', async () => {
   assert.deepEqual(pathsOf(changes), ['.gitignore', 'logs/deep/index.js', 'logs/index.js', 'new/file', 'old/gone']);
 });
 
-test('a file that a later attempt had git ignore is not committed', async () => {
-  const { project, git, changesBy, commit } = repository({ '.gitignore': '' });
-  const first = await changesBy(() => project.write('build/out', 'x'));
-  const second = await changesBy(() => project.write('.gitignore', 'build/\n'));
-  await commit([...first, ...second]);
-  assert.equal(git('show', '--name-only', '--format='), '.gitignore\n');
+test('a file that becomes a folder, a folder that becomes a file, and one that becomes a link are ordinary changes', async () => {
+  const { project, changesBy } = repository({ config: 'a', 'docs/a': 'b', 'old/a': 'c', 'new/a': 'c' });
+  const changes = await changesBy(() => {
+    for (const path of ['config', 'docs', 'old']) rmSync(project.at(path), { recursive: true });
+    project.write('config/default', 'a');
+    project.write('docs', 'b');
+    symlinkSync('new', project.at('old'));
+  });
+  assert.deepEqual(pathsOf(changes), ['config', 'config/default', 'docs', 'docs/a', 'old', 'old/a']);
+  assert.ok(changes.every(({ isOpaque }) => !isOpaque));
 });
 
-test("a commit is taken back only if a hook staged the user's edits", async () => {
-  const { project, git, changesBy, commit, hook } = repository({ a: '1\n2\n', b: '1\n' });
-  hook('for f in $(git diff --cached --name-only); do echo formatted >> $f; git add $f; done');
-  project.write('a', '1\n2\nmine\n');
-  await commit(await changesBy(() => project.write('b', 'task\n')));
-  assert.equal(git('show', 'HEAD:b'), 'task\nformatted\n');
-
-  const head = git('rev-parse', 'HEAD');
-  await assert.rejects(commit(await changesBy(() => project.write('a', 'task\n2\nmine\n'))), /staged a, .* taken back/);
-  assert.equal(git('rev-parse', 'HEAD'), head);
-  assert.equal(git('status', '--short', 'a', 'b'), ' M a\n');
+test('changes are undone and redone across a file that becomes a folder', async () => {
+  const { project, place, changesBy } = repository({ config: 'a' });
+  const changes = await changesBy(() => [rmSync(project.at('config')), project.write('config/default', 'b')]);
+  await applyChanges(place, reversed(changes));
+  assert.equal(project.git('status', '--short'), '');
+  await applyChanges(place, changes);
+  assert.equal(project.read('config/default'), 'b');
 });
 
-test('an untracked file that the task moved is not committed', async () => {
-  const { project, root, git, changesBy, commit } = repository({ old: 'x\n' });
-  project.write('draft', 'mine\n');
-  const moved = await changesBy(() => renameSync(join(root, 'draft'), join(root, 'final')));
-  await assert.rejects(commit(moved), /uncommitted work in draft/);
-
-  const committedByWorker = await changesBy(() => [git('rm', 'old'), git('commit', '-m', 'Remove')]);
-  assert.equal(await commit(committedByWorker), undefined);
+test('when an ignored file is in the way of the last change, the earlier ones are undone', async () => {
+  const { project, place, changesBy } = repository({ a: 'old', gone: 'old' });
+  const changes = await changesBy(() => [
+    project.write('a', 'new'),
+    rmSync(project.at('gone')),
+    project.write('z', 'new'),
+  ]);
+  await applyChanges(place, reversed(changes));
+  project.write('.git/info/exclude', 'z\n');
+  project.write('z', 'mine');
+  await assert.rejects(applyChanges(place, changes), /z is in the way/);
+  assert.deepEqual([project.git('status', '--short'), project.read('z')], ['', 'mine']);
 });
 
-test('an ignored file that the task moved into sight is not committed', async () => {
-  const { project, changesBy, commit } = repository({ '.gitignore': '.env\n' });
-  project.write('.env', 'mine\n');
-  const moved = await changesBy(() => renameSync(project.at('.env'), project.at('settings.ini')));
-  await assert.rejects(commit(moved), /uncommitted work in \.env/);
-});
-
-test("a copy of the user's uncommitted or ignored text is not committed, and a copy of committed text is", async () => {
-  const text = (word: string) => Array.from({ length: 20 }, (_, n) => `${word} line ${n}\n`).join('');
-  const { project, git, changesBy, commit } = repository({ '.gitignore': '.env\n', code: text('old') });
-  project.write('draft', text('draft'));
-  project.write('.env', 'PASSWORD=only-the-user-knows\n');
-  project.write('code', `${text('old')}a line that the user is still writing\n`);
-  project.write('mine/__init__.py', '# package\n');
-  for (const [source, more] of [
-    ['draft', 'more\n'],
-    ['.env', ''],
-    ['code', ''],
-  ]) {
-    const changes = await changesBy(() => project.write('copy', project.read(source) + more));
-    await assert.rejects(commit(changes), { message: `its changes build on uncommitted work in ${source}` });
-    rmSync(project.at('copy'));
-  }
-  await commit(
-    await changesBy(() => [project.write('copy', text('old')), project.write('new/__init__.py', '# package\n')]),
-  );
-  assert.equal(git('show', '--name-only', '--format='), 'copy\nnew/__init__.py\n');
-});
-
-test('a hook that fails in silence is named as the likely reason', async () => {
-  const { project, changesBy, commit, hook } = repository({ a: '1\n' });
-  hook('exit 1');
-  await assert.rejects(commit(await changesBy(() => project.write('a', '2\n'))), /exited with 1 .* commit hook/);
+test('a file that is saved while changes are being prepared is not overwritten', async () => {
+  const { project, place, changesBy } = repository({ a: 'old' });
+  const changes = await changesBy(() => project.write('a', 'new'));
+  const saving = applyChanges(place, reversed(changes), async () => project.write('a', 'mine, just now'));
+  await assert.rejects(saving, /a was saved at the same moment/);
+  assert.equal(project.read('a'), 'mine, just now');
 });

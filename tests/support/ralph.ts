@@ -1,5 +1,6 @@
 /** Drives a Ralph run in this process, with the events that the client sends. Files, git and checks are real. */
 import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
 import { wiringOf } from '../../bin/support/install/settings.ts';
 import { endedRuns, openRuns } from '../../lib/features/ralph/index.ts';
 import { openProject } from '../../lib/project.ts';
@@ -17,11 +18,13 @@ export const SKIPPED = TEST.replace('test(', 'test.skip(');
 export function ralphIn(files, settings = {}) {
   const project = makeProject({ files, ...settings });
   const client = { session_id: 's1', cwd: project.root };
+  /** Variables that a test adds to the hooks' environment. */
+  const env = {};
   let serial = 0;
 
   async function send(name, fields = {}) {
     for (const key of Object.keys(process.env)) delete process.env[key];
-    Object.assign(process.env, { PATH, HOME: project.home, CLAUDE_PROJECT_DIR: project.root });
+    Object.assign(process.env, { PATH, HOME: project.home, CLAUDE_PROJECT_DIR: project.root }, env);
     const scripts = wiring[name]
       .filter((script) => /^ralph|recovery|outcome/.test(script))
       .map((script) => ({
@@ -82,5 +85,21 @@ export function ralphIn(files, settings = {}) {
 
   const say = (prompt) => send('UserPromptSubmit', { prompt });
   const stored = () => openRuns(openProject(project.root))[0] ?? endedRuns(openProject(project.root))[0];
-  return { project, client, send, say, launch, attempt, worktree, stored };
+  return { project, client, env, send, say, launch, attempt, worktree, stored };
+}
+
+export const committedFiles = (project) => project.git('show', '--name-only', '--format=').split('\n');
+
+export function writeHook(project, name, script) {
+  chmodSync(project.write(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`), 0o755);
+}
+
+/** Gives the project a remote that is one commit ahead. */
+export function pullable(project, files) {
+  project.git('clone', '-q', '.', '../mate');
+  const mate = projectAt(project.at('../mate'), project.home);
+  for (const [path, text] of Object.entries(files)) mate.write(path, text);
+  mate.commit('Mate');
+  project.git('remote', 'add', '-f', 'origin', mate.root);
+  project.git('branch', '-u', 'origin/main');
 }

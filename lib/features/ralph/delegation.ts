@@ -36,15 +36,15 @@ export function treeAt(root: string, cwd: string | undefined): string {
   if (!home) return root;
   let checkout = findCheckout(resolve(root, cwd));
   // A submodule or a clone is part of the tree around it.
-  while (checkout && !isSameFolder(checkout.commonDir, home.commonDir)) {
+  while (checkout && !isSamePath(checkout.commonDir, home.commonDir)) {
     const above = dirname(checkout.top);
     checkout = above === checkout.top ? undefined : findCheckout(above);
   }
-  return checkout && !isSameFolder(checkout.top, home.top) ? join(checkout.top, relative(home.top, root)) : root;
+  return checkout && !isSamePath(checkout.top, home.top) ? join(checkout.top, relative(home.top, root)) : root;
 }
 
 /** Any other worktree that an agent works in may be the user's own. */
 export const isMadeFor = (agent: string, tree: string): boolean => tree.split(sep).includes(`agent-${agent}`);
 
-const isSameFolder = (a: string, b: string): boolean =>
-  a === b || (existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b));
+export const isSamePath = (a: string, b: string): boolean =>
+  a === b || (existsSync(a) && existsSync(b) && realpathSync.native(a) === realpathSync.native(b));

@@ -59,6 +59,7 @@ function stateOf(run: Run, isLive: boolean): string {
   if (run.ending === 'blocked' && having(run, 'held').length) return 'ended: the tasks that remain are held or blocked';
   if (run.ending) return ENDINGS[run.ending];
   if (!isLive) return 'is interrupted';
+  if (run.halted) return `is paused, because ${run.halted.replace(/\.$/, '')}`;
   return run.error ? `is paused by an API error (${run.error})` : `is ${run.status}`;
 }
 
@@ -93,12 +94,13 @@ export function summary(run: Run, isLive = true): string {
       .filter((task, index) => index < 10 || task.patch)
       .map((task) => `Blocked: ${nameOf(task)}. ${tail(oneLine(task.failure ?? ''), 300)}${saved(task)}`),
     ...run.tasks.map((task) => task.uncommitted && `Not committed: ${nameOf(task)}: ${task.uncommitted}`),
-    run.byproducts?.length && `Written by a check, and not committed: ${someOf(run.byproducts, 5)}`,
+    run.byproducts?.length && `Written by a check or someone else, and not committed: ${someOf(run.byproducts, 5)}`,
     ...run.tasks.map(
       ({ id, discarded }) =>
         discarded &&
         `Discarded or replaced by ${id}'s worker: uncommitted work in ${someOf(discarded.paths, 5)}\n  Saved in: ${discarded.patch}`,
     ),
+    ...(run.conclusions ?? []).map(({ task }) => `Judged, but not yet ticked, committed or set aside: ${task}`),
     ...treeLines(run),
     open.length > 0 && `Open: ${someOf(open.map(nameOf), 5)}`,
     ...warningLines(run),

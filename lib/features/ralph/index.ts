@@ -1,4 +1,9 @@
 /** Ralph runs: task lists, their rules and their checks. */
+
+import { isRunning } from '../../processes.ts';
+import type { Session } from '../../session.ts';
+import { end, type Run } from './run.ts';
+import { changeRun, ownRun } from './store.ts';
 import type * as Work from './work/index.ts';
 
 export { delegationOf, treeAt } from './delegation.ts';
@@ -12,7 +17,6 @@ export {
   atStop,
   checksOf,
   editing,
-  end,
   endWorker,
   isIsolated,
   launch,
@@ -42,12 +46,14 @@ export {
   takeOver,
 } from './store.ts';
 export { hasKey, type ListedTask, previewList, readList, readTaskList, type TaskList, tick } from './task-list.ts';
-export type { Attempt } from './work/index.ts';
+export type { Attempt, Call } from './work/index.ts';
 
 /** Only a run needs what is in work/, so the other events do not load it. */
 const work = (): Promise<typeof Work> => import('./work/index.ts');
 
+export const afterCall: typeof Work.afterCall = async (...args) => (await work()).afterCall(...args);
 export const assignment: typeof Work.assignment = async (...args) => (await work()).assignment(...args);
+export const beforeCall: typeof Work.beforeCall = async (...args) => (await work()).beforeCall(...args);
 export const beforeLaunch: typeof Work.beforeLaunch = async (...args) => (await work()).beforeLaunch(...args);
 export const briefing: typeof Work.briefing = async (...args) => (await work()).briefing(...args);
 export const checksToEnd: typeof Work.checksToEnd = async (...args) => (await work()).checksToEnd(...args);
@@ -59,3 +65,14 @@ export const removeSpentWorktrees: typeof Work.removeSpentWorktrees = async (...
   (await work()).removeSpentWorktrees(...args);
 export const settleWorkers: typeof Work.settleWorkers = async (...args) => (await work()).settleWorkers(...args);
 export const withOriginals: typeof Work.withOriginals = async (...args) => (await work()).withOriginals(...args);
+
+/** Finishes or undoes what a killed process left half done. It does not wait for a check that is running. */
+export async function finishInterrupted(session: Session): Promise<void> {
+  const { checking, conclusions } = ownRun(session) ?? {};
+  if (checking ? !isRunning(checking) : conclusions?.length) await (await work()).recoverRun(session);
+}
+
+export async function stopRun(session: Session): Promise<Run | undefined> {
+  await finishInterrupted(session);
+  return changeRun(session, (run) => end(run, 'stopped'));
+}

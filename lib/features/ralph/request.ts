@@ -7,6 +7,7 @@ export interface Request {
   word?: string;
   check?: string;
   commit?: boolean;
+  commit_message?: string;
   max_iterations?: number;
 }
 

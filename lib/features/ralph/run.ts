@@ -1,5 +1,6 @@
 /** A Ralph run and its rules. These functions change the run in place and touch nothing else. */
 import type { ProcessId } from '../../processes.ts';
+import type { Draft, Refs } from '../snapshots/index.ts';
 import { collect } from './lists/collect.ts';
 import type { ListedTask } from './task-list.ts';
 
@@ -15,11 +16,15 @@ export interface Task extends Omit<ListedTask, 'ticked'> {
   failure?: string;
   /** Set when an attempt may have changed the project, and no snapshot shows how. */
   earned?: boolean;
+  /** Why a snapshot failed during one of its attempts. */
+  snapshot_failure?: string;
   /** The snapshot that its first attempt started from, and the checks whose failure there is this task's to mend. */
   start?: { snapshot: string; failing: string[] };
   /** The ids of its attempts' changes that lie in the run's tree, and the snapshot that the last attempt left. */
   steps?: string[];
   left?: string;
+  /** The id of the changes that were brought in from a worktree, until they are accepted or taken out again. */
+  arrived?: string;
   /** Set once it has been sent back for weakening the tests or the check. */
   sent_back?: boolean;
   /** Where the changes of a held or blocked task are saved, from the project's root. */
@@ -41,13 +46,8 @@ export interface Worker {
   name?: string;
   task?: string;
   launched_at: number;
-  ended_at?: number;
   /** `failed` ended without a report. `lost` went with its client or the API, which is not the task's fault. */
   state: 'running' | 'ended' | 'failed' | 'lost' | 'settled';
-  /** The snapshot of the run's tree at the launch. */
-  before?: string;
-  /** Whether another worker was at work at the same time. */
-  overlapped?: boolean;
   /** The status of the API error that ended it. */
   http_status?: string;
   /** Set while its launch is held up for the checks. */
@@ -63,10 +63,12 @@ export interface Activity {
   seen_at: number;
   wrote?: boolean;
   ended?: boolean;
-  /** The files that it edited, and the times between which its other calls could have written. */
+  /** The files that it edited. */
   files?: string[];
-  spans?: [number, number][];
-  call_started_at?: number;
+  /** The run's tree when its last call began or ended, and the refs before a git command. */
+  snapshot?: string;
+  refs?: Refs;
+  in_call?: boolean;
   /** Its worktree if that is not the run's tree, and the snapshot that it started from there. */
   tree?: string;
   base?: string;
@@ -97,6 +99,7 @@ export interface Run {
   /** Whether each completed task is committed, and on which branch if the list names one. */
   commit?: boolean;
   branch?: string;
+  commit_message?: string;
   /** The worktree that the main thread has entered. Without it, the run's tree is the project's root. */
   tree?: string;
   /** The trees that the run has left, with tasks done in them. */
@@ -111,10 +114,18 @@ export interface Run {
   untold?: string[];
   /** Files that a check has created, which are nobody's work. */
   litter?: string[];
-  /** Files that a check has changed in the run's tree. */
-  rewritten?: string[];
-  /** Those of both kinds that were uncommitted after the last commit. */
+  /** Files that changed during the run, in no worker's call, and were uncommitted after the last commit. */
   byproducts?: string[];
+  /** Where Ralph and its workers left HEAD and the stash, and the stash entries that they made. */
+  refs?: Refs;
+  own_stash?: string[];
+  /** Why Ralph paused the run itself. */
+  halted?: string;
+  /** The id of what each call changed, until its worker is settled. It is absent if the snapshots cannot be compared. */
+  calls?: { agent: string; changes?: string; failure?: string }[];
+  /** The journal: verdicts that are not fully acted on, and the commit that is being made. */
+  conclusions?: Conclusion[];
+  committing?: Draft & { task: string; commit?: string };
   /** Empty while the model is still to write the list. */
   tasks: Task[];
   /** Absent for the default. */
@@ -177,6 +188,13 @@ export const editing = (run: Run): Worker[] =>
 export const unfinishedBeside = (run: Run, id: string): Task[] =>
   run.tasks.filter((task) => task.id !== id && task.status !== 'done' && (task.steps?.length || task.earned));
 
+/** The ids of the tasks that have been begun and not concluded. */
+export function tasksUnderWay(run: Run): string[] {
+  const worked = unsettled(run).flatMap(({ task, waiting }) => (task && !waiting ? task : []));
+  const begun = run.tasks.filter(({ status, steps }) => status === 'open' && steps?.length).map(({ id }) => id);
+  return [...new Set([...worked, ...begun, ...(run.conclusions ?? []).map(({ task }) => task)])];
+}
+
 /** Open tasks that nobody is on, whose dependencies are done. */
 export function readyTasks(run: Run): Task[] {
   const taken = unsettled(run).map(({ task, state }) => state !== 'lost' && task);
@@ -210,15 +228,11 @@ export function taskNamedIn(run: Run, prompt: string): Task | undefined {
 export function launch(run: Run, call: string, about: Delegation, hasHappened = false): Worker | undefined {
   const known = run.workers.find((worker) => worker.call === call);
   if (known || (run.iterations >= limitOf(run) && !hasHappened)) return known;
-  const others = running(run);
-  for (const other of others) other.overlapped = true;
   const worker: Worker = {
     call,
     ...about,
     launched_at: Date.now(),
     state: 'running',
-    before: run.known.fingerprint,
-    overlapped: others.length > 0,
     waiting: hasHappened ? undefined : true,
   };
   if (about.agent) {
@@ -231,13 +245,16 @@ export function launch(run: Run, call: string, about: Delegation, hasHappened = 
 }
 
 export function endWorker(worker: Worker | undefined, state: 'ended' | 'failed' | 'lost'): void {
-  if (worker?.state === 'running') Object.assign(worker, { state, ended_at: Date.now() });
+  if (worker?.state === 'running') worker.state = state;
 }
 
 export interface Verdict {
   kind: 'verified' | 'unverified' | 'not_done' | 'sent_back' | 'held';
   reason: string;
 }
+
+/** `changes` is the id of what the task's attempts come to. */
+export type Conclusion = Verdict & { task: string; changes: string };
 
 export const completes = ({ kind }: Verdict): boolean => kind === 'verified' || kind === 'unverified';
 
@@ -246,6 +263,10 @@ export function applyVerdict(run: Run, task: Task, verdict: Verdict): void {
     task.status = 'done';
     task.basis = verdict.kind === 'verified' ? 'check' : 'unverified';
     task.failure = undefined;
+    // What it mended is no longer another task's to be credited with.
+    const passed = checksOf(run, task);
+    for (const { start } of run.tasks)
+      if (start) start.failing = start.failing.filter((each) => !passed.includes(each));
     return;
   }
   task.failure = verdict.reason;

@@ -1,4 +1,4 @@
-/** Carries changes to another state of the files: onto a snapshot, into a patch, or into the user's folder. */
+/** Carries changes to another state of the files: onto a snapshot, into a patch, or into an index. */
 import { type Change, type Entry, entryOf } from './changes.ts';
 import { isSame, mergeEntry } from './merge.ts';
 import {
@@ -7,11 +7,14 @@ import {
   askList,
   fromFolder,
   fromTop,
+  gitPath,
   kept,
   openRepo,
   type Place,
   type Repo,
+  usersOwn,
   withScratch,
+  writeTree,
 } from './repo.ts';
 import type { Snapshot } from './take.ts';
 
@@ -59,11 +62,16 @@ export async function replayOn(
   return { changes: made, conflicts: [...conflicts] };
 }
 
-/** The files of a tree, or else of the user's index, by their path in the folder. */
-export async function filesOf(repo: Repo, prefix: string, tree?: string): Promise<Map<string, Entry | undefined>> {
+/** The files of a tree, or else of an index, by their path in the folder. */
+export async function filesOf(
+  repo: Repo,
+  prefix: string,
+  tree?: string,
+  index?: string,
+): Promise<Map<string, Entry | undefined>> {
   const command = tree ? ['ls-tree', '-r', '-z', '--end-of-options', tree] : ['ls-files', '--stage', '-z', '--'];
   const files = new Map<string, Entry | undefined>();
-  for (const line of await askList(repo, [...command, repo.reach])) {
+  for (const line of await askList(repo, [...command, repo.reach], { index })) {
     const tab = line.indexOf('\t');
     const fields = line.slice(0, tab).split(' ');
     files.set(prefix + fromFolder(repo, line.slice(tab + 1)), entryOf(fields[0], fields[tree ? 2 : 1]));
@@ -80,7 +88,7 @@ export async function patchOf(place: Place, changes: Change[]): Promise<Buffer> 
     const treeOf = (side: 'before' | 'after'): Promise<string> =>
       withScratch(repo, async (index) => {
         await stage({ ...repo, scope }, own, side, index);
-        return ask(repo, ['write-tree'], { index });
+        return writeTree(repo, index);
       });
     const trees = await Promise.all([treeOf('before'), treeOf('after')]);
     parts.push(await askBytes(repo, ['diff-tree', '-p', '--binary', '--no-renames', ...trees]));
@@ -88,14 +96,23 @@ export async function patchOf(place: Place, changes: Change[]): Promise<Buffer> 
   return Buffer.concat(parts);
 }
 
-/** Changes the user's files: all of them, or none and throws. */
-export async function applyChanges(place: Place, changes: Change[]): Promise<void> {
-  const input = await patchOf(place, changes);
-  if (input.length) await ask(await openRepo(place), ['apply', '--whitespace=nowarn'], { input });
+/** Copies the new contents from our object folder to the user's. */
+export async function handOver(repo: Repo, changes: Change[]): Promise<void> {
+  const ids = changes.flatMap(({ after }) => (after ? `${after.id}\n` : []));
+  if (ids.length === 0) return;
+  const input = await askBytes(repo, ['pack-objects', '--stdout', '--quiet'], { input: ids.join('') });
+  await ask(usersOwn(repo), ['unpack-objects', '-q'], { input });
 }
 
-/** Puts one side of the changes into an index: the user's, if none is given. */
-export async function stage(repo: Repo, changes: Change[], side: 'before' | 'after', index?: string): Promise<void> {
+/** Stages changes in an index that the user's git will read: the folder's own, if none is given. */
+export async function stageForUser(place: Place, changes: Change[], index?: string): Promise<void> {
+  const repo = await openRepo(place);
+  await handOver(repo, changes);
+  await stage(repo, changes, 'after', index ?? (await gitPath(repo, 'index')));
+}
+
+/** Puts one side of the changes into an index. */
+export async function stage(repo: Repo, changes: Change[], side: 'before' | 'after', index: string): Promise<void> {
   const lines = changes.map((change) => {
     const { mode, id } = change[side] ?? { mode: '0', id: (change.before ?? change.after)?.id };
     return `${mode} ${id}\t${fromTop(repo, change.path)}\0`;
@@ -103,7 +120,7 @@ export async function stage(repo: Repo, changes: Change[], side: 'before' | 'aft
   await ask(repo, ['update-index', '-z', '--index-info'], { index, input: lines.join('') });
 }
 
-function byRepo(changes: Change[]): Map<string, Change[]> {
+export function byRepo(changes: Change[]): Map<string, Change[]> {
   const repos = new Set(changes.map(({ repo }) => repo));
   return new Map([...repos].map((prefix) => [prefix, changes.filter(({ repo }) => repo === prefix)]));
 }

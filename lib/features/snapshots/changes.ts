@@ -1,7 +1,7 @@
 /** What differs between two snapshots. */
 import { join } from 'node:path';
 import { askBytes, askList, fromFolder, kept, openRepo, type Place, type Repo } from './repo.ts';
-import { isHidden, type Snapshot, statOf } from './take.ts';
+import { foldersAbove, type Snapshot, statOf } from './take.ts';
 
 export interface Entry {
   mode: string;
@@ -38,7 +38,7 @@ function ignoredIn(snapshot: Snapshot | undefined): (path: string) => boolean {
     .sort((a, b) => b.prefix.length - a.prefix.length);
   return (path) => {
     const repo = repos.find(({ prefix }) => path.startsWith(prefix));
-    return repo !== undefined && isHidden(repo.hidden, path);
+    return repo !== undefined && [path, ...foldersAbove(path)].some((each) => repo.hidden.has(each));
   };
 }
 

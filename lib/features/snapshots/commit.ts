@@ -1,140 +1,151 @@
-/** Commits some changes and nothing else, whatever the user has changed or staged beside them. */
-import { existsSync, readFileSync } from 'node:fs';
+/** Makes a commit of some changes and nothing else, whatever the user has changed or staged. It moves no branch. */
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { writeOwn } from '../../files/own.cjs';
 import { someOf, tail } from '../../text.ts';
 import { runBounded } from '../../time-limit.ts';
-import { filesOf, replayOn, stage } from './carry.ts';
+import { filesOf, handOver, replayOn, stage } from './carry.ts';
 import { blobOf, type Change, diffTrees, type Entry } from './changes.ts';
-import { ask, askBytes, askList, fromTop, openRepo, type Place, type Repo, usersOwn, withScratch } from './repo.ts';
-import { hiddenAmong, isHidden } from './take.ts';
-import { copiedBy, headTree, movedOutOfHiding } from './uncommitted.ts';
+import {
+  ask,
+  copyIndex,
+  gitPath,
+  openRepo,
+  type Place,
+  type Repo,
+  resolveName,
+  treeOf,
+  usersOwn,
+  withScratch,
+  writeTree,
+} from './repo.ts';
+import { takeSnapshot, topTree } from './take.ts';
+import { copiedBy, ignoredGoneSince, movedInSince, uncommittedDeletions } from './uncommitted.ts';
 
-/** An edit to the committed version of a file. `edit` gets the path of a copy. */
-export interface Rewrite {
-  path: string;
-  edit(copy: string): Promise<unknown>;
+/** A commit before its hooks have run. Store it first: it tells what an interrupted hook may have hidden. */
+export interface Draft {
+  parent: string | null;
+  tree: string;
+  /** The user's files before the hooks. */
+  snapshot: string;
 }
 
-interface Commit {
+interface Finish {
   message: string;
-  changes: Change[];
-  /** The snapshot from before the changes. What was uncommitted then must not be committed as a copy. */
-  start?: string;
-  rewrite: Rewrite;
-  /** How long the repository's hooks may take. */
+  /** An edit to the committed version of one file. `edit` gets the path of a copy. */
+  rewrite: { path: string; edit(copy: string): Promise<unknown> };
+  /** How long each hook may take. */
   seconds: number;
 }
 
-/** A commit made while one of these exists would conclude the user's own operation. */
-const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
-
-/** Gives the commit's hash, or nothing if there was nothing to commit. Throws the reason that it could not be made. */
-export async function commitChanges(place: Place, commit: Commit): Promise<string | undefined> {
-  const repo = await openRepo(place);
-  const { gitDir } = repo;
-  if (!gitDir) throw new Error('the project is not in a git repository');
-  if (UNDER_WAY.some((name) => existsSync(join(gitDir, name)))) throw new Error('a merge or rebase is under way');
-
-  const base = await headTree(repo);
-  const files = await filesOf(repo, '', base);
-  const { changes, conflicts } = await replayOn(repo, files, await withoutIgnored(repo, commit.changes));
-  conflicts.push(...(await uncommittedDeletions(repo, files, commit.changes)));
-  conflicts.push(...(await copiedBy(place, commit.start, changes)));
-  conflicts.push(...movedOutOfHiding(place, commit.start, changes));
-  if (conflicts.length)
-    throw new Error(`its changes build on uncommitted work in ${someOf([...new Set(conflicts)], 5)}`);
-  changes.push(...(await rewritten(repo, commit.rewrite, files.get(commit.rewrite.path))));
-  if (changes.length === 0) return undefined;
-
-  await handOver(repo, changes);
-  await withScratch(repo, async (index) => {
-    await ask(repo, ['read-tree', base], { index });
-    await stage(usersOwn(repo), changes, 'after', index);
-    await commitOnlyStaged(usersOwn(repo), index, commit);
-  });
-  const hash = await ask(repo, ['rev-parse', '--short', 'HEAD']);
-  await catchUpIndex(repo, base).catch((error: Error) => {
-    throw new Error(`${hash} was made, but the index is behind it, so run git reset: ${error.message}`);
-  });
-  return hash;
-}
-
-/** One attempt may have made a file that a later one had git ignore. */
-async function withoutIgnored(repo: Repo, changes: Change[]): Promise<Change[]> {
-  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const ignored = new Set(hiddenAmong(await askList(repo, args)));
-  const made = new Set(changes.filter(({ before }) => !before).map(({ path }) => path));
-  return changes.filter(({ path }) => !made.has(path) || !isHidden(ignored, fromTop(repo, path)));
-}
-
-/** The deleted files that were never committed. One that was moved would have its contents committed under the new name. */
-async function uncommittedDeletions(
-  repo: Repo,
-  files: Map<string, Entry | undefined>,
+/** `start` is the snapshot from before the changes. Throws if they would bring along what was uncommitted then. */
+export async function draftCommit(
+  place: Place,
+  parent: string | null,
   changes: Change[],
-): Promise<string[]> {
-  const paths: string[] = [];
-  const seen = new Set<string>();
-  for (const { path, before, after } of changes) {
-    const isSuspect = !seen.has(path) && before && !after && !files.get(path);
-    seen.add(path);
-    if (isSuspect && before.id !== (await lastCommittedId(repo, path))) paths.push(path);
-  }
-  return paths;
+  start: string | undefined,
+): Promise<Draft> {
+  const repo = await openRepo(place);
+  if (await isOperationUnderWay(repo)) throw new Error('a merge, rebase or cherry-pick is under way');
+  const base = await treeOf(repo, parent);
+  const files = await filesOf(repo, '', base);
+  const { changes: made, conflicts } = await replayOn(repo, files, changes);
+  conflicts.push(...(await uncommittedDeletions(repo, files, changes)), ...(await copiedBy(place, start, made)));
+  if (movedInSince(place, start, made).length > 0) conflicts.push(...ignoredGoneSince(place, start));
+  if (conflicts.length > 0)
+    throw new Error(`its changes build on uncommitted work in ${someOf([...new Set(conflicts)], 5)}`);
+
+  await handOver(repo, made);
+  const tree = await withIndexOf(usersOwn(repo), base, async (index) => {
+    await stage(usersOwn(repo), made, 'after', index);
+    return writeTree(usersOwn(repo), index);
+  });
+  return { parent, tree, snapshot: await takeSnapshot(place) };
 }
 
-/** What a file held before a commit deleted it, as a worker's own commit may have. */
-async function lastCommittedId(repo: Repo, path: string): Promise<string | undefined> {
+/** A commit made now would land in the middle of the user's own operation. */
+async function isOperationUnderWay(repo: Repo): Promise<boolean> {
+  const heads = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].map((name) => resolveName(repo, name));
+  const folders = ['rebase-merge', 'rebase-apply'].map(async (name) => existsSync(await gitPath(repo, name)));
+  return (await Promise.all([...heads, ...folders])).some(Boolean);
+}
+
+/** The index starts as a copy of the user's, which keeps their sparse checkout and what git knows of unchanged files. */
+function withIndexOf<Result>(repo: Repo, tree: string, action: (index: string) => Promise<Result>): Promise<Result> {
+  return withScratch(repo, async (index) => {
+    copyIndex(await gitPath(repo, 'index'), index);
+    await ask(repo, ['read-tree', '--reset', tree], { index });
+    return action(index);
+  });
+}
+
+/** Runs the hooks that `git commit` runs, and gives the commit's hash. Nothing if there is nothing to commit. */
+export async function buildCommit(place: Place, draft: Draft, finish: Finish): Promise<string | undefined> {
+  const repo = usersOwn(await openRepo(place));
+  const base = await treeOf(repo, draft.parent);
+  return withIndexOf(repo, draft.tree, async (index) => {
+    const rewrite = await rewritten(repo, finish.rewrite, (await filesOf(repo, '', base)).get(finish.rewrite.path));
+    if (draft.tree === base && rewrite.length === 0) return undefined;
+
+    const message = join(dirname(index), 'COMMIT_EDITMSG');
+    writeOwn(message, finish.message, { durable: false });
+    await ask(repo, ['update-index', '-q', '--refresh'], { index });
+    for (const hook of [['pre-commit'], ['prepare-commit-msg', message, 'message'], ['commit-msg', message]])
+      await runHook(place, hook, finish.seconds, { GIT_INDEX_FILE: index });
+    await refuseSweep(place, draft, await writeTree(repo, index));
+
+    await stage(repo, rewrite, 'after', index);
+    const signs = (await ask(repo, ['config', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';
+    const flags = [...(draft.parent ? ['-p', draft.parent] : []), ...(signs ? ['-S'] : [])];
+    return ask(repo, ['commit-tree', ...flags, '-F', message, await writeTree(repo, index)]);
+  });
+}
+
+/** A hook that stages a file again stages all of it, with any lines of the user's. */
+async function refuseSweep(place: Place, draft: Draft, tree: string): Promise<void> {
+  if (tree === draft.tree) return;
+  const unstaged = new Set((await unstagedBeside(place, draft)).map(({ path }) => path));
+  const byHooks = await diffTrees(await openRepo(place), '', [draft.tree, tree]);
+  const swept = byHooks.map(({ path }) => path).filter((path) => unstaged.has(path));
+  if (swept.length > 0) throw new Error(`a commit hook staged ${someOf(swept, 5)}, where there is uncommitted work`);
+}
+
+/** What the user's files held beyond the draft. lint-staged and pre-commit hide this while they run. */
+export async function unstagedBeside(place: Place, { tree, snapshot }: Draft): Promise<Change[]> {
+  return diffTrees(await openRepo(place), '', [tree, topTree(place, snapshot) ?? tree]);
+}
+
+/** Whether a stash entry is a hook's backup. Its second parent holds the index that it was made from. */
+export async function isMadeFrom(place: Place, entry: string, { tree }: Draft): Promise<boolean> {
+  return (await treeOf(await openRepo(place), `${entry}^2`)) === tree;
+}
+
+/** Runs one of the repository's hooks, if it has that one. Throws with the output if it fails. */
+export async function runHook(place: Place, [name = '', ...args]: string[], seconds: number, env = {}): Promise<void> {
+  const repo = usersOwn(await openRepo(place));
+  const command = await hookCommand(repo, name);
+  if (!command) return;
+  const limits = { cwd: repo.top, seconds, env: { ...env, GIT_EDITOR: ':' } };
+  const { exitCode, timedOut, output } = await runBounded([...command, ...args], limits);
+  if (exitCode === 0) return;
+  const ending = timedOut ? `was ended after ${seconds} s` : `exited with ${exitCode ?? 'a signal'}`;
+  throw new Error(`${tail(output.trim(), 5000)} (the ${name} hook ${ending})`.trim());
+}
+
+/** `git hook run` came with git 2.36, and Ubuntu 22.04 has 2.34. */
+async function hookCommand(repo: Repo, name: string): Promise<string[] | undefined> {
+  const builtins = (await ask(repo, ['--list-cmds=builtins'])).split('\n');
+  if (builtins.includes('hook')) return ['git', 'hook', 'run', '--ignore-missing', name, '--'];
+  const file = await gitPath(repo, `hooks/${name}`);
   try {
-    const deletion = await ask(repo, ['rev-list', '-1', 'HEAD', '--', fromTop(repo, path)]);
-    return deletion ? await ask(repo, ['rev-parse', '--verify', `${deletion}^:${fromTop(repo, path)}`]) : undefined;
+    accessSync(file, constants.X_OK);
+    return [file];
   } catch {
-    // There is no commit yet.
     return undefined;
   }
 }
 
-/** A hook that stages a file again stages all of it. If that file held uncommitted work, the commit is taken back. */
-async function commitOnlyStaged(repo: Repo, index: string, commit: Commit): Promise<void> {
-  const parent = await ask(repo, ['rev-parse', '--verify', 'HEAD']).catch(() => undefined);
-  const staged = await ask(repo, ['write-tree'], { index });
-  const unstaged = await unstagedFiles(repo, index);
-  await runCommit(repo, index, commit);
-
-  const made = await ask(repo, ['rev-parse', '--verify', 'HEAD']);
-  const byHooks = await askList(repo, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', staged, made]);
-  const swept = byHooks.filter((path) => unstaged.has(path));
-  if (swept.length === 0) return;
-  await ask(repo, [
-    'update-ref',
-    '-m',
-    'Ralph: take back a commit',
-    ...(parent ? ['HEAD', parent] : ['-d', 'HEAD']),
-    made,
-  ]);
-  throw new Error(
-    `a commit hook staged ${someOf(swept, 5)}, where there is uncommitted work, so the commit was taken back`,
-  );
-}
-
-async function unstagedFiles(repo: Repo, index: string): Promise<Set<string>> {
-  // Git keeps what it learns here, so that it reads each file once for this and for the commit.
-  await ask(repo, ['update-index', '-q', '--refresh'], { index });
-  return new Set(await askList(repo, ['ls-files', '-z', '--modified', '--others', '--exclude-standard'], { index }));
-}
-
-async function runCommit(repo: Repo, index: string, { seconds, message }: Commit): Promise<void> {
-  const limits = { cwd: repo.top, seconds, env: { GIT_INDEX_FILE: index }, input: message };
-  const { exitCode, timedOut, output } = await runBounded(['git', 'commit', '--quiet', '--file=-'], limits);
-  if (exitCode === 0) return;
-  const silence = timedOut
-    ? `it was ended after ${seconds} s, with no output`
-    : `it exited with ${exitCode ?? 'a signal'} and no output, so a commit hook probably refused it`;
-  throw new Error(`git commit ${timedOut ? 'took too long' : 'failed'}: ${tail(output.trim(), 5000) || silence}`);
-}
-
-async function rewritten(repo: Repo, { path, edit }: Rewrite, before: Entry | undefined): Promise<Change[]> {
+async function rewritten(repo: Repo, { path, edit }: Finish['rewrite'], before: Entry | undefined): Promise<Change[]> {
   if (!before?.mode.startsWith('100')) return [];
   return withScratch(repo, async (scratch) => {
     const copy = join(dirname(scratch), basename(path));
@@ -143,20 +154,4 @@ async function rewritten(repo: Repo, { path, edit }: Rewrite, before: Entry | un
     const id = await ask(repo, ['hash-object', '-w', '--no-filters', '--stdin'], { input: readFileSync(copy) });
     return id === before.id ? [] : [{ path, repo: '', before, after: { ...before, id } }];
   });
-}
-
-/** Copies the new contents from our object folder to the user's. */
-async function handOver(repo: Repo, changes: Change[]): Promise<void> {
-  const ids = changes.flatMap(({ after }) => (after ? `${after.id}\n` : []));
-  if (ids.length === 0) return;
-  const input = await askBytes(repo, ['pack-objects', '--stdout', '--quiet'], { input: ids.join('') });
-  await ask(usersOwn(repo), ['unpack-objects', '-q'], { input });
-}
-
-/** Without this the user's index would undo the commit. What they had staged stays staged on top of it. */
-async function catchUpIndex(repo: Repo, base: string): Promise<void> {
-  const committed = await diffTrees(repo, '', [base, 'HEAD']);
-  const { changes } = await replayOn(repo, await filesOf(repo, ''), committed);
-  await handOver(repo, changes);
-  await stage(usersOwn(repo), changes, 'after');
 }

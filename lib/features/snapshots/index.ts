@@ -1,8 +1,17 @@
 /** Snapshots of a working folder, and the changes between them. They are kept apart from the user's repository. */
-export { commitDetached } from './adopt.ts';
-export { applyChanges, patchOf, replay } from './carry.ts';
+export { applyChanges } from './apply.ts';
+export { patchOf, replay, stageForUser } from './carry.ts';
 export { type Change, changesBetween, contentOf, reversed } from './changes.ts';
-export { commitChanges, type Rewrite } from './commit.ts';
+export { buildCommit, type Draft, draftCommit, isMadeFrom, runHook, unstagedBeside } from './commit.ts';
+export { isPublished, publishCommit } from './publish.ts';
+export { pathsMovedBetween, type Refs, refsOf } from './refs.ts';
 export { keep, kept, type Place } from './repo.ts';
-export { ignoredPaths, snapshotOfCommit, takeSnapshot } from './take.ts';
-export { overwrittenIn, uncommittedIn, undoneIn } from './uncommitted.ts';
+export { ignoredPaths, snapshotFailure, snapshotOfCommit, takeSnapshot } from './take.ts';
+export {
+  discardedIn,
+  ignoredGoneSince,
+  movedInSince,
+  uncommittedBefore,
+  uncommittedIn,
+  undoneIn,
+} from './uncommitted.ts';

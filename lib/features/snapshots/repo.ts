@@ -1,9 +1,9 @@
 /** Runs git on a user's folder with an index and an object folder of our own, so that it changes neither of theirs. */
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { devNull, homedir } from 'node:os';
-import { join, posix, relative, sep } from 'node:path';
+import { join, posix, relative, resolve, sep } from 'node:path';
 import { findCheckout, isInside } from '../../files/folders.cjs';
 import { lendFolder, removeOwn, writeOwn } from '../../files/own.cjs';
 import { FORMAT, readState } from '../../files/state.ts';
@@ -35,9 +35,9 @@ interface Call {
 }
 
 const TIMEOUT_MS = 120_000;
-const ENV = { GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
+const ENV = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
+const NO_HOOKS = ['-c', `core.hooksPath=${devNull}`];
 const SETTINGS = [
-  `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
   'core.splitIndex=false',
   'core.untrackedCache=false',
@@ -86,10 +86,17 @@ export function askBytes(repo: Repo, args: string[], { input = '', index }: Call
   const env = { ...process.env, ...repo.env, ...ENV, GIT_INDEX_FILE: index };
   const options = { cwd: repo.top, env, encoding: 'buffer', maxBuffer: 1 << 29, timeout: TIMEOUT_MS } as const;
   return new Promise((resolve, reject) => {
-    const child = execFile('git', [...SETTINGS, ...args], options, (error, stdout, stderr) => {
-      if (error) reject(new Error(`git ${args[0]} failed: ${stderr.toString().trim() || error.signal || error.code}`));
-      else resolve(stdout);
-    });
+    // Only a command that writes an index of ours could start a hook.
+    const child = execFile(
+      'git',
+      [...SETTINGS, ...(index ? NO_HOOKS : []), ...args],
+      options,
+      (error, stdout, stderr) => {
+        if (error)
+          reject(new Error(`git ${args[0]} failed: ${stderr.toString().trim() || error.signal || error.code}`));
+        else resolve(stdout);
+      },
+    );
     // Git may end without reading its input, and then its exit code tells why.
     child.stdin?.on('error', () => {}).end(input);
   });
@@ -102,6 +109,32 @@ export async function ask(repo: Repo, args: string[], call?: Call): Promise<stri
 /** For a command that was given `-z`. */
 export async function askList(repo: Repo, args: string[], call?: Call): Promise<string[]> {
   return (await ask(repo, args, call)).split('\0').filter(Boolean);
+}
+
+/** The object that a name stands for. Nothing if there is none. */
+export const resolveName = (repo: Repo, name: string): Promise<string | undefined> =>
+  ask(repo, ['rev-parse', '--quiet', '--verify', name]).catch(() => undefined);
+
+/** For no commit, it is the empty tree. */
+export const treeOf = async (repo: Repo, commit: string | null): Promise<string> =>
+  (commit && (await resolveName(repo, `${commit}^{tree}`))) || ask(repo, ['mktree']);
+
+/** Without `--missing-ok`, git would fetch every blob that a partial clone lacks. */
+export const writeTree = (repo: Repo, index: string): Promise<string> =>
+  ask(repo, ['write-tree', '--missing-ok'], { index });
+
+/** Where git keeps one of its own files. */
+export const gitPath = async (repo: Repo, name: string): Promise<string> =>
+  resolve(repo.top, await ask(repo, ['rev-parse', '--git-path', name]));
+
+/** Gives what it copied. The copy keeps the file's time, by which git tells which entries are too new to trust. */
+export function copyIndex(original: string, copy: string): Buffer | undefined {
+  if (!existsSync(original)) return undefined;
+  const seconds = Math.floor(statSync(original).mtimeMs / 1000);
+  const contents = readFileSync(original);
+  writeOwn(copy, contents, { durable: false });
+  utimesSync(copy, seconds, seconds);
+  return contents;
 }
 
 /** Lends `action` the path of a file that does not exist yet. */

@@ -1,10 +1,24 @@
 /** Takes a snapshot: a git tree for the folder's repository, and one for each submodule and clone in it. */
-import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync, utimesSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
-import { writeOwn } from '../../files/own.cjs';
 import { projectFiles } from '../../git.ts';
-import { ask, askList, fromFolder, keep, kept, openRepo, type Place, type Repo, withScratch } from './repo.ts';
+import { errorMessage } from '../../values.ts';
+import {
+  ask,
+  askList,
+  copyIndex,
+  fromFolder,
+  gitPath,
+  keep,
+  kept,
+  openRepo,
+  type Place,
+  type Repo,
+  treeOf,
+  withScratch,
+  writeTree,
+} from './repo.ts';
 
 export interface Snapshot {
   /** By the repository's path in the folder, which is empty or ends in a slash. */
@@ -13,6 +27,7 @@ export interface Snapshot {
   stamps: Record<string, string>;
   /** By repository, as `trees` is: the files that were there but ignored, and the folders, which end in a slash. */
   ignored?: Record<string, string[]>;
+  failure?: string;
 }
 
 const MAX_FILE_BYTES = 8 << 20;
@@ -24,23 +39,29 @@ const NEVER_WORK = ['**/.claude/worktrees/', '**/.claude/state/', '**/.claude/lo
 /** Without git there may be no .gitignore either. */
 const PACKAGES = ['node_modules', '.venv', 'venv'];
 
-/** Gives the snapshot's id. If git is missing or fails, the snapshot has only stamps. */
+/** Gives the snapshot's id. If git is missing or fails, the snapshot has only stamps, and `snapshotFailure` says why. */
 export async function takeSnapshot(place: Place): Promise<string> {
   const snapshot: Snapshot = { trees: {}, stamps: {} };
   try {
     await addRepo(place, '', snapshot);
     return keep(place.store, snapshot);
-  } catch {
+  } catch (error) {
     const paths = (await projectFiles(place.root)).filter((path) => !path.startsWith('.claude/'));
     const stamps = paths.map((path) => [path, stampOf(statOf(join(place.root, path)))]);
-    return keep(place.store, { trees: {}, stamps: Object.fromEntries(stamps) });
+    return keep(place.store, { trees: {}, stamps: Object.fromEntries(stamps), failure: errorMessage(error) });
   }
 }
 
 export async function snapshotOfCommit(place: Place, commit: string): Promise<string> {
-  const tree = await ask(await openRepo(place), ['rev-parse', '--verify', `${commit}^{tree}`]);
-  return keep(place.store, { trees: { '': tree }, stamps: {} });
+  return keep(place.store, { trees: { '': await treeOf(await openRepo(place), commit) }, stamps: {} });
 }
+
+export const snapshotFailure = ({ store }: Place, snapshot: string | undefined): string | undefined =>
+  kept<Snapshot>(store, snapshot)?.failure;
+
+/** The tree of the folder's own repository. */
+export const topTree = ({ store }: Place, snapshot: string | undefined): string | undefined =>
+  kept<Snapshot>(store, snapshot)?.trees[''];
 
 /** What an ignore rule hid from a snapshot. A folder ends in a slash. */
 export function ignoredPaths({ store }: Place, snapshot: string | undefined): string[] {
@@ -51,26 +72,37 @@ async function addRepo(place: Place, prefix: string, snapshot: Snapshot): Promis
   const repo = await openRepo(place, prefix);
   const inFolder = (path: string): string => prefix + fromFolder(repo, path);
   const nested = await withScratch(repo, async (index) => {
-    copyIndex(repo, index);
+    // The user's index spares git the reading of unchanged files.
+    copyIndex(await gitPath(repo, 'index'), index);
     const { files, unwatched, folders, ignored } = await survey(repo, index);
     snapshot.ignored = { ...snapshot.ignored, [prefix]: ignored.map(inFolder) };
     const stamped = new Set([...unwatched, ...tooLarge(repo, files)]);
     for (const path of stamped) snapshot.stamps[inFolder(path)] = stampOf(statOf(join(repo.top, path)));
-    const input = files.flatMap((path) => (stamped.has(path) ? [] : `${path}\0`)).join('');
-    if (input) await ask(repo, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { index, input });
-    snapshot.trees[prefix] = await ask(repo, ['write-tree'], { index });
+    await updateIndex(
+      repo,
+      index,
+      files.filter((path) => !stamped.has(path)),
+    );
+    snapshot.trees[prefix] = await writeTree(repo, index);
     return folders.flatMap((folder) => reposAt(repo.top, folder, CLONE_DEPTH));
   });
   for (const path of new Set(nested)) await addRepo(place, inFolder(path), snapshot);
 }
 
-/** The user's index spares git the reading of unchanged files. By its time git tells which entries are too new to trust. */
-function copyIndex({ gitDir }: Repo, copy: string): void {
-  const original = gitDir && join(gitDir, 'index');
-  if (!original || !existsSync(original)) return;
-  const seconds = Math.floor(statSync(original).mtimeMs / 1000);
-  writeOwn(copy, readFileSync(original), { durable: false });
-  utimesSync(copy, seconds, seconds);
+/** Git refuses a path that has become a folder, or whose folder has become a file or a link. Those are removed by force. */
+async function updateIndex(repo: Repo, index: string, paths: string[]): Promise<void> {
+  const all = new Set(paths);
+  const isFile = (path: string): boolean => statOf(join(repo.top, path))?.isDirectory() === false;
+  const isBelowFile = (path: string): boolean =>
+    foldersAbove(path).some((folder) => all.has(folder.slice(0, -1)) && isFile(folder.slice(0, -1)));
+  const present = new Set(paths.filter((path) => isFile(path) && !isBelowFile(path)));
+  const update = (flags: string[], list: string[]): Promise<string> | false =>
+    list.length > 0 && ask(repo, ['update-index', ...flags, '-z', '--stdin'], { index, input: `${list.join('\0')}\0` });
+  await update(
+    ['--force-remove'],
+    paths.filter((path) => !present.has(path)),
+  );
+  await update(['--add', '--remove', '--replace'], [...present]);
 }
 
 interface Survey {
@@ -107,7 +139,7 @@ async function survey(repo: Repo, index: string): Promise<Survey> {
 }
 
 /** Git also lists a folder that merely holds nothing but ignored files, and then lists those too. It hides no new file. */
-export function hiddenAmong(ignored: string[]): string[] {
+function hiddenAmong(ignored: string[]): string[] {
   const sorted = ignored.toSorted();
   const isOpen = (path: string, at: number): boolean => path.endsWith('/') && Boolean(sorted[at + 1]?.startsWith(path));
   const isNeverWork = (path: string): boolean =>
@@ -115,10 +147,9 @@ export function hiddenAmong(ignored: string[]): string[] {
   return sorted.filter((path, at) => !isOpen(path, at) && !isNeverWork(path));
 }
 
-export function isHidden(hidden: Set<string>, path: string): boolean {
-  const foldersAbove = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
-  return [path, ...foldersAbove].some((each) => hidden.has(each));
-}
+/** Each ends in a slash. */
+export const foldersAbove = (path: string): string[] =>
+  [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
 
 function tooLarge(repo: Repo, paths: string[]): string[] {
   const large: string[] = [];
@@ -171,4 +202,4 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-const stampOf = (stat: Stats | undefined): string => (stat ? `${stat.size} ${stat.mtimeMs}` : 'gone');
+export const stampOf = (stat: Stats | undefined): string => (stat ? `${stat.size} ${stat.mtimeMs}` : 'gone');

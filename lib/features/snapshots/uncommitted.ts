@@ -1,9 +1,21 @@
 /** What a snapshot holds that no commit does, and whether later changes copy or undo it. */
 import { join } from 'node:path';
-import { filesOf, replay, stage } from './carry.ts';
+import { filesOf, replay, replayOn, stage } from './carry.ts';
 import { blobOf, type Change, diffTrees, type Entry, reversed } from './changes.ts';
-import { ask, askList, fromTop, kept, keptAt, openRepo, type Place, type Repo, withScratch } from './repo.ts';
-import { ignoredPaths, type Snapshot, statOf } from './take.ts';
+import {
+  ask,
+  askList,
+  fromTop,
+  keptAt,
+  openRepo,
+  type Place,
+  type Repo,
+  resolveName,
+  treeOf,
+  withScratch,
+  writeTree,
+} from './repo.ts';
+import { ignoredPaths, statOf, topTree } from './take.ts';
 
 /** Two files can share this much by chance, as two empty `__init__.py` do. */
 const MAX_CHANCE_CHARS = 15;
@@ -12,14 +24,20 @@ const MAX_IGNORED = { files: 200, bytes: 1 << 20 };
 
 /** The changes from HEAD to a snapshot. Submodules and clones are left out. */
 export async function uncommittedIn(place: Place, snapshot: string | undefined): Promise<Change[]> {
-  const tree = kept<Snapshot>(place.store, snapshot)?.trees[''];
+  const tree = topTree(place, snapshot);
   const repo = await openRepo(place);
-  return tree && repo.gitDir ? diffTrees(repo, '', [await headTree(repo), tree]) : [];
+  return tree && repo.gitDir ? diffTrees(repo, '', [await treeOf(repo, 'HEAD'), tree]) : [];
 }
 
-/** Before the first commit, it is the empty tree. */
-export const headTree = (repo: Repo): Promise<string> =>
-  ask(repo, ['rev-parse', '--verify', 'HEAD^{tree}']).catch(() => ask(repo, ['mktree']));
+/** The changes from HEAD to what `changes` found in their files. */
+export async function uncommittedBefore(place: Place, changes: Change[]): Promise<Change[]> {
+  const repo = await openRepo(place);
+  if (!repo.gitDir) return [];
+  const committed = await filesOf(repo, '', await treeOf(repo, 'HEAD'));
+  const own = changes.filter(({ repo }) => repo === '');
+  const all = own.map(({ path, before }) => ({ path, repo: '', before: committed.get(path), after: before }));
+  return all.filter(({ before, after }) => before?.id !== after?.id);
+}
 
 /** Those of `changes` of which a snapshot has nothing left, whatever else has happened to their files. */
 export async function undoneIn(place: Place, snapshot: string, changes: Change[]): Promise<Change[]> {
@@ -29,30 +47,55 @@ export async function undoneIn(place: Place, snapshot: string, changes: Change[]
   return rewrites.filter(({ path }) => !remaining.has(path));
 }
 
-/** Those of `changes` that added lines, of which a snapshot has none left in that file. */
-export async function overwrittenIn(place: Place, snapshot: string, changes: Change[]): Promise<Change[]> {
-  const tree = kept<Snapshot>(place.store, snapshot)?.trees[''];
+/** For each file of which a snapshot lacks some of `changes`, a change that has it. Lines that `others` added are not missed. */
+export async function discardedIn(
+  place: Place,
+  snapshot: string,
+  changes: Change[],
+  others: Change[],
+): Promise<Change[]> {
+  const tree = topTree(place, snapshot);
   if (!tree || changes.length === 0) return [];
   const repo = await openRepo(place);
   const files = await filesOf(repo, '', tree);
-  const overwritten: Change[] = [];
+  const discarded = new Map<string, Change>();
   for (const change of changes) {
+    const byOthers = others.filter(({ path }) => path === change.path);
+    const present = { ...change, after: files.get(change.path) };
+    const spared = await Promise.all([present, ...byOthers].map((each) => linesAddedBy(repo, each)));
     const added = [...(await linesAddedBy(repo, change))].filter(Boolean);
-    const present = await linesAddedBy(repo, { ...change, after: files.get(change.path) });
-    if (added.length > 0 && !added.some((line) => present.has(line))) overwritten.push(change);
+    const [restoring] = (await replayOn(repo, files, [change])).changes;
+    const isLost = added.some((line) => !spared.some((lines) => lines.has(line))) || (restoring && !byOthers.length);
+    if (isLost && !discarded.has(change.path)) discarded.set(change.path, restoring ?? change);
   }
-  return overwritten;
+  return [...discarded.values()];
 }
 
-/** The ignored paths that have gone since the snapshot `start`, if `changes` bring a file that is older than that. */
-export function movedOutOfHiding(place: Place, start: string | undefined, changes: Change[]): string[] {
-  const gone = ignoredPaths(place, start).filter((path) => !statOf(join(place.root, path)));
-  if (!start || gone.length === 0) return [];
-  const startedAt = keptAt(place.store, start);
-  const committed = new Set(changes.map(({ before }) => before?.id));
-  const isMovedIn = ({ path, after }: Change): boolean =>
-    Boolean(after && !committed.has(after.id)) && (statOf(join(place.root, path))?.mtimeMs ?? startedAt) < startedAt;
-  return changes.some(isMovedIn) ? gone : [];
+export const ignoredGoneSince = (place: Place, snapshot: string | undefined): string[] =>
+  ignoredPaths(place, snapshot).filter((path) => !statOf(join(place.root, path)));
+
+/** The files that `changes` bring from somewhere that no snapshot covers. `mv` keeps a file's modification time. */
+export function movedInSince(place: Place, snapshot: string | undefined, changes: Change[]): string[] {
+  const since = snapshot ? keptAt(place.store, snapshot) : 0;
+  const seen = new Set(changes.map(({ before }) => before?.id));
+  const isOlder = (path: string): boolean => (statOf(join(place.root, path))?.mtimeMs ?? since) < since;
+  return changes.filter(({ path, after }) => after && !seen.has(after.id) && isOlder(path)).map(({ path }) => path);
+}
+
+/** The deleted files that were never committed. One that was moved would have its contents committed under the new name. */
+export async function uncommittedDeletions(
+  repo: Repo,
+  committed: Map<string, Entry | undefined>,
+  changes: Change[],
+): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { path, before, after } of changes) {
+    if (!before || after || committed.get(path)) continue;
+    // A worker's own commit may have deleted it.
+    const deletion = await ask(repo, ['rev-list', '-1', 'HEAD', '--', fromTop(repo, path)]).catch(() => '');
+    if (before.id !== (await resolveName(repo, `${deletion}^:${fromTop(repo, path)}`))) paths.push(path);
+  }
+  return paths;
 }
 
 /** The files, uncommitted or ignored in the snapshot `start`, whose contents `changes` would commit under another name. */
@@ -85,14 +128,14 @@ async function ignoredFiles(place: Place, repo: Repo, snapshot: string | undefin
 
 /** Has git pair each target with the source that it is most like. In the two trees, a file is named by its position. */
 async function similarFiles(repo: Repo, sources: Change[], targets: Change[]): Promise<[Change, Change][]> {
-  const treeOf = (changes: Change[], folder: string): Promise<string> =>
+  const numbered = (changes: Change[], folder: string): Promise<string> =>
     withScratch(repo, async (index) => {
       const files = changes.flatMap((change, at) => (change.after ? { ...change, path: `${folder}/${at}` } : []));
       await stage({ ...repo, scope: '' }, files, 'after', index);
-      return ask(repo, ['write-tree'], { index });
+      return writeTree(repo, index);
     });
   if (sources.length === 0) return [];
-  const trees = [await treeOf(sources, 'source'), await treeOf(targets, 'target')];
+  const trees = [await numbered(sources, 'source'), await numbered(targets, 'target')];
   const flags = ['-r', '-z', '--name-status', `--find-copies=${MIN_SIMILARITY}`, '--diff-filter=CR'];
   const fields = await askList(repo, ['diff-tree', ...flags, ...trees]);
   const named = (changes: Change[], name = ''): Change => changes[Number(name.split('/')[1])] as Change;

@@ -9,6 +9,7 @@ import { reviewTests } from './review-tests.ts';
 import { TOOLS } from './tools.ts';
 import type { Change, Review, Suspicion } from './types.ts';
 
+export { isAmongTests } from './frameworks.ts';
 export type { Change, Review, Suspicion };
 
 const MAX_QUOTE_CHARS = 300;

@@ -1,5 +1,6 @@
 /** The evidence on one attempt at a task, as the script that judges it gets it. */
-import { type Change, type Place, replay, reversed } from '../../snapshots/index.ts';
+import { knownSecretIn } from '../../../redact.ts';
+import { type Change, type Place, patchOf, replay, reversed } from '../../snapshots/index.ts';
 import { activityOf, isIsolated, type Task, unfinishedBeside, type Worker } from '../run.ts';
 import { type Report, readReport } from './report.ts';
 import { review } from './review.ts';
@@ -12,11 +13,15 @@ export interface Attempt extends Report {
   hasChanged: boolean;
   /** Whether the worker made a call that can write, if only to files that git ignores. */
   mayHaveWritten: boolean;
+  /** Whether the project has changed since the task began, by whoever's hand. */
+  hasTreeChanged: boolean;
   /** Whether it had a worktree of its own, from which only the changes that count are brought in. */
   isIsolated: boolean;
   /** The lines that weaken the tests or the check, over all the task's attempts. */
   tampering?: string;
   wasSentBack: boolean;
+  /** With `--commit`: whether its commit would add the value of a known secret. */
+  addsSecret: boolean;
   testsAdded: number;
   hasCheck: boolean;
   /** Whether a check failed before the first attempt, and no other task can have broken or mended it. */
@@ -48,6 +53,7 @@ export async function attemptOf(
   const isOwn = isExact && !work.steps.some(({ isShared }) => isShared);
 
   async function doubt(): Promise<string | undefined> {
+    if (task.snapshot_failure) return 'a snapshot failed';
     const since = await workBetween(site, task.start?.snapshot, now());
     if (!since || task.earned) return 'what the project held before it is not known';
     if (work.steps.every(({ isShared }) => isShared)) return 'no change can be seen that is surely its own';
@@ -64,15 +70,23 @@ export async function attemptOf(
     hasFinished: worker.state === 'ended',
     hasChanged: changes.length > 0 || Boolean(task.earned),
     mayHaveWritten: Boolean(activity?.wrote),
+    hasTreeChanged: Boolean((await workBetween(site, task.start?.snapshot, now()))?.length),
     isIsolated: isIsolated(site.run, worker),
     tampering: findings.tampering,
     wasSentBack: Boolean(task.sent_back),
+    addsSecret: Boolean(site.run.commit) && (await addsSecret(site, changes)),
     testsAdded: isOwn ? findings.testsAdded : 0,
     hasCheck: checksFor(site, task.id).length > 0,
     failedBefore: Boolean(task.start?.failing.length),
     check,
     doubt,
   };
+}
+
+async function addsSecret({ session, place }: Site, changes: Change[]): Promise<boolean> {
+  const lines = (await patchOf(place, changes)).toString().split('\n');
+  const added = lines.filter((line) => line.startsWith('+')).map((line) => line.slice(1));
+  return knownSecretIn(session.project, added.join('\n'));
 }
 
 /** Another task that was sent back, and has not undone what it was sent back for. */

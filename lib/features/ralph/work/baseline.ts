@@ -7,30 +7,30 @@ import { treeAt } from '../delegation.ts';
 import { checksOf, type Run, running, type Task, taskOf, unfinishedBeside, unsettled } from '../run.ts';
 import { changeRun } from '../store.ts';
 import { afterChecks, failureOf } from './checks.ts';
+import { haltIfMoved } from './moves.ts';
 import { type Rules, settleAll } from './settle.ts';
 import { atSite, checksFor, type Site, taskAt, update, workBetween } from './site.ts';
 
 /** `call` launches the worker, from `cwd`. Gives the notices of earlier workers that were still to be settled. */
 export async function beforeLaunch(session: Session, call: string, cwd: string, rules: Rules): Promise<string[]> {
   try {
-    const notices = await atSite(session, rules.seconds, async (site) => {
-      const settled = await settleAll(site, rules);
-      const moved = followMainThread(site, cwd);
+    return await atSite(session, rules.seconds, async (site) => {
+      await settleAll(site, rules);
+      followMainThread(site, cwd);
       await takeBaseline(site);
-      return [...settled, ...moved];
+      await haltIfMoved(site);
     });
-    return notices ?? [];
   } finally {
     changeRun(session, (run) => release(run, call));
   }
 }
 
-/** After EnterWorktree the work is in another tree, and what failed in the old one says nothing of it. Gives what the user is told. */
-function followMainThread(site: Site, cwd: string): string[] {
+/** After EnterWorktree the work is in another tree, and what failed in the old one says nothing of it. */
+function followMainThread(site: Site, cwd: string): void {
   const { root } = site.session.project;
   const tree = treeAt(root, cwd);
   const former = site.run.tree ?? root;
-  if (tree === former || unsettled(site.run).some(({ waiting }) => !waiting)) return [];
+  if (tree === former || unsettled(site.run).some(({ waiting }) => !waiting)) return;
   const elsewhere = site.run.former_trees?.flatMap(({ tasks }) => tasks) ?? [];
   const tasks = site.run.tasks
     .filter(({ id, status, steps }) => status === 'done' && steps?.length && !elsewhere.includes(id))
@@ -39,6 +39,7 @@ function followMainThread(site: Site, cwd: string): string[] {
   update(site, (run) => {
     run.tree = tree === root ? undefined : tree;
     run.known = { fingerprint: '', results: {} };
+    run.refs = undefined;
     if (tasks.length > 0) run.former_trees = [...(run.former_trees ?? []), { tree: former, tasks }];
     for (const task of run.tasks) {
       if (task.start) task.start.failing = [];
@@ -46,10 +47,8 @@ function followMainThread(site: Site, cwd: string): string[] {
       if (task.status !== 'done') task.steps &&= [];
     }
   });
-  if (tasks.length === 0) return [];
-  return [
-    `Ralph now works in ${tree}. The work of ${someOf(tasks, 10)} was done in ${former}, and is not carried over.`,
-  ];
+  const left = `The work of ${someOf(tasks, 10)} was done in ${former}, and is not carried over.`;
+  if (tasks.length > 0) site.notices.push(`Ralph now works in ${tree}. ${left}`);
 }
 
 /** It covers every launch that is waiting, because once the first of them is editing it is too late. */
@@ -78,7 +77,7 @@ async function takeBaseline(site: Site): Promise<void> {
     }
   }
 
-  const fingerprint = hasRun ? (await afterChecks(site, site.place, snapshot)).snapshot : snapshot;
+  const fingerprint = hasRun ? await afterChecks(site, site.place, snapshot) : snapshot;
   update(site, (run) => {
     run.known = { fingerprint, results };
     for (const id of untouched) taskAt(run, id).left = fingerprint;
@@ -95,9 +94,10 @@ function release(run: Run, call: string): void {
   const worker = run.workers.find((each) => each.call === call);
   if (!worker?.waiting) return;
   worker.waiting = undefined;
-  worker.before = run.known.fingerprint;
+  // The hook refuses the launch.
+  if (run.halted) worker.state = 'settled';
   const task = taskOf(run, worker.task);
-  if (task?.status !== 'open') return;
+  if (task?.status !== 'open' || run.halted) return;
 
   const { fingerprint, results } = run.known;
   if (task.start) {

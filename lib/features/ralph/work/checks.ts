@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { isMasked, redact } from '../../../redact.ts';
 import { printable, tail } from '../../../text.ts';
 import { runBounded } from '../../../time-limit.ts';
-import { type Change, changesBetween, type Place, takeSnapshot } from '../../snapshots/index.ts';
+import { changesBetween, type Place, takeSnapshot } from '../../snapshots/index.ts';
 import { type Site, update } from './site.ts';
 
 const MAX_LITTER = 2000;
@@ -34,27 +34,13 @@ function workersShell(): string | undefined {
   return candidates.find((path) => path && /(bash|zsh)[^\\/]*$/.test(path) && existsSync(path));
 }
 
-/** Takes a snapshot after checks have run, and notes the files that they wrote. Gives their changes to those that were there. */
-export async function afterChecks(
-  site: Site,
-  place: Place,
-  before: string,
-): Promise<{ snapshot: string; rewritten: Change[] }> {
+/** Takes a snapshot after checks have run, and notes the files that they created. */
+export async function afterChecks(site: Site, place: Place, before: string): Promise<string> {
   const snapshot = await takeSnapshot(place);
   const changes = (await changesBetween(place, before, snapshot)) ?? [];
   const created = changes.filter((change) => !change.before).map(({ path }) => path);
-  const rewritten = changes.filter((change) => change.before);
-  const noted = (earlier: string[] = [], paths: string[]): string[] =>
-    [...new Set([...earlier, ...paths])].slice(-MAX_LITTER);
-  if (changes.length > 0) {
-    update(site, (run) => {
-      run.litter = noted(run.litter, created);
-      if (place.root === site.place.root)
-        run.rewritten = noted(
-          run.rewritten,
-          rewritten.map(({ path }) => path),
-        );
-    });
-  }
-  return { snapshot, rewritten };
+  update(site, (run) => {
+    run.litter = [...new Set([...(run.litter ?? []), ...created])].slice(-MAX_LITTER);
+  });
+  return snapshot;
 }

@@ -1,12 +1,26 @@
-/** `--commit`: one commit for each completed task. */
+/** With `--commit`: one commit for each completed task. */
 import { basename, dirname } from 'node:path';
 import { git, gitHead } from '../../../git.ts';
 import { redact } from '../../../redact.ts';
 import { oneLine, someOf, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
-import { commitChanges, uncommittedIn } from '../../snapshots/index.ts';
+import {
+  applyChanges,
+  buildCommit,
+  type Change,
+  changesBetween,
+  draftCommit,
+  isMadeFrom,
+  isPublished,
+  publishCommit,
+  refsOf,
+  uncommittedIn,
+  unstagedBeside,
+} from '../../snapshots/index.ts';
 import { tick } from '../task-list.ts';
-import { changePath, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
+import { haltIfMoved, pathsMoved } from './moves.ts';
+import { savePatch } from './patches.ts';
+import { changePath, Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 
 /** Goes to the list's branch, which is made if it is new, and gives the way back. Throws if no commit could be made. */
 export async function prepareCommits(
@@ -15,6 +29,9 @@ export async function prepareCommits(
 ): Promise<(() => Promise<unknown>) | undefined> {
   const head = await gitHead(root);
   if (!head) throw new Error('--commit needs a git repository.');
+  // An older `git update-ref --stdin` does not answer until its input ends.
+  const [major = 0, minor = 0] = (await git(root, ['version']))?.match(/\d+/g)?.map(Number) ?? [];
+  if (major === 2 && minor < 34) throw new Error('--commit needs git 2.34 or later.');
   if (!(await git(root, ['var', 'GIT_COMMITTER_IDENT'])))
     throw new Error("--commit needs git's user.name and user.email.");
   if (!branch || branch === head.branch) return undefined;
@@ -29,61 +46,112 @@ export async function prepareCommits(
   return () => (head.branch === 'HEAD' ? switchTo('--detach', '-') : switchTo(head.branch));
 }
 
-/** Gives what the user is told. Changes that could not be committed stay in the tree. */
-export async function commitTask(site: Site, id: string): Promise<string> {
-  const steps = stepsOf(site, id);
+/** `net` is what the tree still holds of the task's changes. What cannot be committed stays in the tree. */
+export async function commitTask(site: Site, id: string, net: Change[]): Promise<void> {
+  const paths = new Set(net.map(({ path }) => path));
+  const steps = stepsOf(site, id).filter(({ path }) => paths.has(path));
   const isOurs = ({ repo, isOpaque }: Step): boolean => repo === '' && !isOpaque;
   const left = [...new Set(steps.filter((step) => !isOurs(step)).map(({ repo, path }) => repo || path))];
-  let commit: string | undefined;
   let uncommitted = left.length ? `${someOf(left, 5)} (too large, or in another repository)` : undefined;
+  const refs = await haltIfMoved(site);
+  let commit: string | undefined;
   try {
-    commit = await makeCommit(site, id, steps.filter(isOurs));
+    if (!refs) throw new Error('the project is not in a git repository');
+    if (site.run.branch && !site.run.tree && refs.branch !== site.run.branch)
+      throw new Error(`the checkout is no longer on ${site.run.branch}`);
+    commit = await makeCommit(site, id, refs.commit, steps.filter(isOurs));
   } catch (error) {
     uncommitted = tail(oneLine(redact(errorMessage(error))), 400);
+    await recoverCommit(site);
+    await haltIfMoved(site);
   }
-  update(site, (run) => Object.assign(taskAt(run, id), { commit, uncommitted }));
-  const missing = site.run.tasks.flatMap((other) => (other.id !== id && other.uncommitted ? other.id : []));
-  const lack =
-    missing.length > 0 && `The commit lacks what was left uncommitted of ${someOf(missing, 5)}, and may need it.`;
-  const notes = [
-    commit && `Committed as ${commit}.`,
-    commit && lack,
-    commit && (await noteByproducts(site, steps)),
-    uncommitted && `Left in the tree, not committed: ${uncommitted}`,
-  ];
-  return notes.filter(Boolean).join(' ');
-}
-
-/** A check's output may be junk, or a lockfile that the commit needs. Only the user can tell, so each is named once. */
-async function noteByproducts(site: Site, steps: Step[]): Promise<string | false> {
-  const { litter = [], rewritten = [], byproducts: told = [], known } = site.run;
-  const written = new Set([...litter, ...rewritten]);
-  for (const { path } of steps) written.delete(path);
-  const uncommitted = written.size > 0 ? await uncommittedIn(site.place, known.fingerprint) : [];
-  const byproducts = uncommitted.map(({ path }) => path).filter((path) => written.has(path));
   update(site, (run) => {
-    run.byproducts = byproducts;
-    run.rewritten = rewritten.filter((path) => written.has(path));
+    taskAt(run, id).uncommitted = uncommitted;
+    run.committing = commit && run.committing ? { ...run.committing, commit } : undefined;
   });
-  const untold = byproducts.filter((path) => !told.includes(path));
-  return untold.length > 0 && `It lacks what a check wrote to ${someOf(untold, 5)}.`;
+  if (!commit || !refs) return;
+
+  try {
+    await publishCommit(site.place, (await haltIfMoved(site)) ?? refs, commit);
+  } catch (error) {
+    await haltIfMoved(site);
+    throw new Halt(`${id} could not be committed: ${oneLine(errorMessage(error), 300)}. Then type /ralph.`);
+  }
+  notePublished(site, id, commit);
 }
 
-async function makeCommit(
-  { session, run, originals, place, seconds }: Site,
-  id: string,
-  changes: Step[],
-): Promise<string | undefined> {
-  const { key, basis, earned, start } = taskAt(run, id);
-  const { title } = taskAt(originals, id);
-  if (earned) throw new Error("its changes cannot be told from the user's");
-  if (run.branch && !run.tree && (await gitHead(place.root))?.branch !== run.branch)
-    throw new Error(`the checkout is no longer on ${run.branch}`);
-  const message = `${oneLine(title, 72)}\n\nRalph task ${id} of ${run.file}, ${basis === 'check' ? 'verified' : 'unverified'}.\n`;
+async function makeCommit(site: Site, id: string, parent: string | null, changes: Step[]): Promise<string | undefined> {
+  const { session, run, place, seconds } = site;
+  const { key, title, basis, earned, snapshot_failure, start } = taskAt(run, id);
+  if (earned || snapshot_failure) throw new Error("its changes cannot be told from the user's");
+  const draft = await draftCommit(place, parent, changes, start?.snapshot);
+  update(site, (latest) => Object.assign(latest, { committing: { task: id, ...draft } }));
+
+  const fields: Record<string, string> = { '{id}': id, '{title}': oneLine(redact(title), 72) };
+  const subject = (run.commit_message ?? '{title}').replace(/\{(id|title)\}/g, (name) => fields[name] ?? name);
+  const body = redact(`Ralph task ${id} of ${run.file}, ${basis === 'check' ? 'verified' : 'unverified'}.`);
   // The tick is made again on the committed list, because the user's copy may hold other edits.
   const rewrite = {
     path: changePath(session.project.root, run.file),
     edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
   };
-  return commitChanges(place, { message, changes, start: start?.snapshot, rewrite, seconds });
+  return buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds });
+}
+
+function notePublished(site: Site, id: string, commit: string): void {
+  update(site, (run) => {
+    taskAt(run, id).commit = commit.slice(0, 7);
+    Object.assign(run.refs ?? {}, { commit });
+    run.committing = undefined;
+  });
+}
+
+/** Finishes or undoes a commit that was interrupted, or whose hook failed. */
+export async function recoverCommit(site: Site): Promise<void> {
+  const { place } = site;
+  const { committing: draft, own_stash = [] } = site.run;
+  if (!draft) return;
+  if (draft.commit && (await isPublished(place, draft.commit))) return notePublished(site, draft.task, draft.commit);
+
+  // With a commit, the hooks ended well and put back what they hid.
+  if (!draft.commit) {
+    const [top] = (await refsOf(place))?.stash ?? [];
+    if (top && (await isMadeFrom(place, top, draft))) own_stash.push(top);
+    const moved = await pathsMoved({ place, run: { ...site.run, own_stash } });
+    const unstaged = await unstagedBeside(place, draft);
+    const { conflicts } = await applyChanges(
+      place,
+      unstaged.filter(({ path }) => !moved.has(path)),
+    );
+    const lost = unstaged.filter(({ path }) => conflicts.includes(path) || moved.has(path));
+    if (lost.length > 0) {
+      const patch = await savePatch(site, `${draft.task}.unstaged`, lost);
+      site.notices.push(`Ralph: a commit hook did not finish. Your unstaged changes from before it are in ${patch}.`);
+    }
+  }
+  update(site, (run) => Object.assign(run, { committing: undefined, own_stash }));
+}
+
+/** What the user is told of a task's commit. */
+export async function commitNote(site: Site, id: string): Promise<string> {
+  const { commit, uncommitted } = taskAt(site.run, id);
+  const missing = site.run.tasks.flatMap((other) => (other.id !== id && other.uncommitted ? other.id : []));
+  const lack =
+    missing.length > 0 && `The commit lacks what was left uncommitted of ${someOf(missing, 5)}, and may need it.`;
+  const notes = commit ? [`Committed as ${commit}.`, lack, await noteByproducts(site, id)] : [];
+  return [...notes, uncommitted && `Left in the tree, not committed: ${uncommitted}`].filter(Boolean).join(' ');
+}
+
+/** A change that no worker's call made may be the user's, junk, or a lockfile that the commit needs. Each is named once. */
+async function noteByproducts(site: Site, id: string): Promise<string | false> {
+  const { litter = [], byproducts: told = [], known, tasks } = site.run;
+  const during = (await changesBetween(site.place, taskAt(site.run, id).start?.snapshot, known.fingerprint)) ?? [];
+  const written = new Set([...litter, ...told, ...during.map(({ path }) => path)]);
+  for (const task of tasks) for (const { path } of stepsOf(site, task.id)) written.delete(path);
+  written.delete(changePath(site.session.project.root, site.run.file));
+  const uncommitted = written.size > 0 ? await uncommittedIn(site.place, known.fingerprint) : [];
+  const byproducts = uncommitted.map(({ path }) => path).filter((path) => written.has(path));
+  update(site, (run) => Object.assign(run, { byproducts }));
+  const untold = byproducts.filter((path) => !told.includes(path));
+  return untold.length > 0 && `It lacks what a check or someone else wrote to ${someOf(untold, 5)}.`;
 }

@@ -1,16 +1,14 @@
 /** Acts on verdicts: in the run, the user's list, the repository and the log. */
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { projectPath } from '../../../files/folders.cjs';
-import { writeOwn } from '../../../files/own.cjs';
+import { resolve } from 'node:path';
 import { redact } from '../../../redact.ts';
-import { oneLine, safeName, tail } from '../../../text.ts';
+import { oneLine, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
-import { keep, patchOf, reversed, takeSnapshot } from '../../snapshots/index.ts';
+import { type Change, keep, kept, runHook } from '../../snapshots/index.ts';
 import {
   activityOf,
   applyVerdict,
-  checksOf,
+  type Conclusion,
   completes,
   MAX_ATTEMPTS,
   type Run,
@@ -19,50 +17,69 @@ import {
   type Verdict,
   type Worker,
 } from '../run.ts';
-import { patchDir } from '../store.ts';
 import { tick } from '../task-list.ts';
 import { netOf, type Work } from './attempt.ts';
-import { commitTask } from './commits.ts';
-import { saveDiscarded } from './discards.ts';
+import { commitNote, commitTask } from './commits.ts';
+import { haltIfMoved } from './moves.ts';
+import { saveDiscarded, setAside } from './patches.ts';
 import { type Site, stepsOf, taskAt, update } from './site.ts';
-import { carryIn } from './worktrees.ts';
 
-/** Gives a notice for each verdict. `elsewhere` is work that lies in a worktree. */
+/** Stores the verdicts in one write, and then acts on them. `elsewhere` is work that lies in a worktree. */
 export async function conclude(
   site: Site,
   workers: Worker[],
   given: Map<string, Verdict>,
   elsewhere?: Work,
-): Promise<string[]> {
-  const verdicts = [...given].map(([id, verdict]) => ({ id, verdict: aloneIn(site.run, id, verdict, given) }));
+): Promise<void> {
+  const { place } = site;
+  const conclusions: Conclusion[] = [];
+  for (const [task, verdict] of given) {
+    const { changes } = await netOf(
+      elsewhere ?? { place, snapshot: site.run.known.fingerprint, steps: stepsOf(site, task) },
+    );
+    const { kind, reason } = aloneIn(site.run, task, verdict, given);
+    conclusions.push({ task, kind, reason: redact(reason), changes: keep(place.store, changes) });
+  }
   update(site, (run) => {
     for (const worker of run.workers.filter(({ call }) => workers.some((each) => each.call === call))) {
       worker.state = 'settled';
-      Object.assign(activityOf(run, worker) ?? {}, { report: undefined, files: undefined, spans: undefined });
+      Object.assign(activityOf(run, worker) ?? {}, { report: undefined, files: undefined });
     }
-    for (const { id, verdict } of verdicts) applyVerdict(run, taskAt(run, id), verdict);
+    for (const conclusion of conclusions) applyVerdict(run, taskAt(run, conclusion.task), conclusion);
+    run.conclusions = conclusions;
   });
-  for (const { id, verdict } of verdicts) if (completes(verdict)) disown(site, id);
-
-  const notices = workers
-    .filter(({ task, http_status }) => task && http_status)
-    .map(
-      ({ task, http_status }) =>
-        `Ralph: an API error (${http_status}) ended the worker on ${task}. It costs the task no attempt.`,
+  for (const { task, http_status } of workers.filter(({ task, http_status }) => task && http_status))
+    site.notices.push(
+      `Ralph: an API error (${http_status}) ended the worker on ${task}. It costs the task no attempt.`,
     );
-  for (const { id, verdict } of verdicts) {
-    const { status } = taskAt(site.run, id);
-    const notes = [await updateList(site, id)];
-    // The changes that are taken out of the tree take their discarding with them.
-    const isTakenOut = site.run.commit && (status === 'held' || status === 'blocked');
-    if (!isTakenOut) notes.push(await saveDiscarded(site, id));
-    if (status === 'done' && site.run.commit) notes.push(await commitTask(site, id));
-    if (status === 'held' || status === 'blocked') notes.push(await setAside(site, id, elsewhere));
-    log(site, taskAt(site.run, id), verdict);
-    const lines = [`Ralph: ${id} ${told(taskAt(site.run, id), verdict)}`, ...notes];
-    notices.push(lines.filter(Boolean).join('\n'));
+  await finishConclusions(site);
+}
+
+/** Each step can be repeated, so the next event finishes what a killed process began. */
+export async function finishConclusions(site: Site): Promise<void> {
+  for (const conclusion of site.run.conclusions ?? []) {
+    await haltIfMoved(site);
+    const notes = await actOn(site, conclusion.task, kept<Change[]>(site.place.store, conclusion.changes) ?? []);
+    const task = taskAt(site.run, conclusion.task);
+    if (task.snapshot_failure) notes.push(`A snapshot failed: ${oneLine(redact(task.snapshot_failure), 300)}`);
+    log(site, task, conclusion);
+    site.notices.push([`Ralph: ${task.id} ${told(task, conclusion)}`, ...notes].filter(Boolean).join('\n'));
+    update(site, (run) => run.conclusions?.shift());
+    // Git also ignores how this hook ends.
+    if (task.commit) await runHook(site.place, ['post-commit'], site.seconds).catch(() => {});
   }
-  return notices;
+}
+
+/** Gives what the user is told. */
+async function actOn(site: Site, id: string, changes: Change[]): Promise<string[]> {
+  const { status, commit } = taskAt(site.run, id);
+  // Changes that are taken out of the tree take their discarding with them.
+  if (status === 'held' || status === 'blocked')
+    return [await updateList(site, id), await setAside(site, id, changes), await saveDiscarded(site, id)];
+  const discarded = commit ? '' : await saveDiscarded(site, id);
+  if (status !== 'done' || !site.run.commit) return [discarded, await updateList(site, id)];
+  if (!commit) await commitTask(site, id, changes);
+  return [discarded, await updateList(site, id), await commitNote(site, id)];
 }
 
 /** A commit leaves out the unfinished work that was in the tree, so the pass was not seen on what it holds. */
@@ -74,20 +91,6 @@ function aloneIn(run: Run, id: string, verdict: Verdict, all: Map<string, Verdic
   return other
     ? { kind: 'unverified', reason: `it was checked with ${other.id}'s unfinished changes in the tree` }
     : verdict;
-}
-
-/** What a completed task changed or mended is no longer another's, to be credited with or to take out of the tree. */
-function disown(site: Site, id: string): void {
-  const accepted = new Set(stepsOf(site, id).map(({ path, after }) => `${path} ${after?.id}`));
-  update(site, (run) => {
-    const passed = checksOf(run, taskAt(run, id));
-    for (const other of run.tasks.filter(({ status }) => status !== 'done')) {
-      if (other.start) other.start.failing = other.start.failing.filter((check) => !passed.includes(check));
-      const steps = stepsOf(site, other.id);
-      const own = steps.filter(({ path, after, isShared }) => !isShared || !accepted.has(`${path} ${after?.id}`));
-      if (own.length < steps.length) other.steps = own.length ? [keep(site.place.store, own)] : [];
-    }
-  });
 }
 
 /** A box that the worker ticked for a task that is not done is cleared again. */
@@ -104,38 +107,12 @@ async function updateList({ session, run, place }: Site, id: string): Promise<st
   }
 }
 
-/** Saves a task's changes as a patch. With `--commit` they then leave the tree, so that no later task builds on them. */
-async function setAside(site: Site, id: string, elsewhere?: Work): Promise<string> {
-  const { place, run, session } = site;
-  const steps = stepsOf(site, id);
-  const snapshot = await takeSnapshot(place);
-  const work = elsewhere ?? { place, snapshot, steps };
-  const contents = await patchOf(work.place, (await netOf(work)).changes);
-  if (contents.length === 0) return '';
-  const file = join(patchDir(session.project, run), `${safeName(id)}.patch`);
-  writeOwn(file, contents);
-  const patch = projectPath(session.project.root, file);
-  update(site, (latest) => Object.assign(taskAt(latest, id), { patch }));
-
-  const saved = `Its changes are saved in ${patch}`;
-  if (steps.length === 0) return `${saved}, and are not in the tree.`;
-  if (!run.commit) return `${saved}, and are still in the tree.`;
-  const undone = await carryIn(site, snapshot, reversed(steps.filter(({ isOpaque }) => !isOpaque)));
-  if (typeof undone === 'string') return `${saved}. They are still in the tree, because ${undone}.`;
-  const fingerprint = await takeSnapshot(place);
-  update(site, (latest) => {
-    Object.assign(taskAt(latest, id), { steps: [], discarded: undefined });
-    latest.known = { fingerprint, results: {} };
-  });
-  return `${saved}, and were taken out of the tree.`;
-}
-
 function told({ status, failures }: Task, { kind, reason }: Verdict): string {
   if (kind === 'verified') return `passed its check and is verified: ${reason}.`;
-  if (kind === 'unverified') return `is done, unverified: ${redact(reason)}.`;
-  if (kind === 'sent_back') return `is sent back. ${redact(reason)}`;
-  if (kind === 'held') return `is held for review, and not ticked. ${redact(reason)}`;
-  const why = tail(redact(reason).split('\n').at(-1) ?? '', 200);
+  if (kind === 'unverified') return `is done, unverified: ${reason}.`;
+  if (kind === 'sent_back') return `is sent back. ${reason}`;
+  if (kind === 'held') return `is held for review, and not ticked. ${reason}`;
+  const why = tail(reason.split('\n').at(-1) ?? '', 200);
   return `failed attempt ${failures} of ${MAX_ATTEMPTS}${status === 'blocked' ? ' and is blocked' : ''}. ${why}`;
 }
 
@@ -144,7 +121,7 @@ function log({ session, run }: Site, task: Task, { kind, reason }: Verdict): voi
     file: run.file,
     task: task.id,
     verdict: task.status === 'blocked' ? 'blocked' : kind,
-    summary: oneLine(redact(reason), 500),
+    summary: oneLine(reason, 500),
     failures: task.failures,
     remaining: run.tasks.filter(({ status }) => status !== 'done').length,
     commit: task.commit,

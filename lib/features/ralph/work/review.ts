@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { oneLine } from '../../../text.ts';
+import { openGate } from '../../permissions/index.ts';
 import { type Change, contentOf, type Place } from '../../snapshots/index.ts';
 import { isWorthReading, reviewChanges } from '../../tampering/index.ts';
 import { checksFor, type Site, taskAt } from './site.ts';
@@ -36,9 +37,11 @@ export async function review(site: Site, place: Place, id: string, changes: Chan
   const { title, details } = taskAt(site.run, id);
   const read = (path: string): string | undefined => textAt(join(place.root, path));
   const { suspicions, testsAdded } = reviewChanges(texts, { text: `${title}\n${details}`, checks }, read);
-  const quotes = suspicions
-    .slice(0, MAX_QUOTES)
-    .map(({ kind, path, line, quote }) => `${path}${line ? `:${line}` : ''} (${kind}): ${oneLine(quote, 160)}`);
+  const ruleAgainst = await openGate(site.session.project);
+  const quotes = suspicions.slice(0, MAX_QUOTES).map(({ kind, path, line, quote }) => {
+    const where = `${path}${line ? `:${line}` : ''} (${kind})`;
+    return ruleAgainst('Read', path) ? where : `${where}: ${oneLine(quote, 160)}`;
+  });
   if (suspicions.length > MAX_QUOTES) quotes.push(`and ${suspicions.length - MAX_QUOTES} more`);
   return { tampering: quotes.join('\n') || undefined, testsAdded, isComplete: texts.length === relevant.length };
 }

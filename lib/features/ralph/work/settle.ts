@@ -1,25 +1,15 @@
 /** Settles the workers that have ended: gathers the evidence, has it judged, and acts on the verdict. */
 import { redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
-import { someOf } from '../../../text.ts';
-import { type Change, keep, takeSnapshot } from '../../snapshots/index.ts';
-import {
-  activityOf,
-  checksOf,
-  completes,
-  isIsolated,
-  type Run,
-  type Task,
-  taskOf,
-  unsettled,
-  type Verdict,
-  type Worker,
-} from '../run.ts';
+import { takeSnapshot } from '../../snapshots/index.ts';
+import { activityOf, completes, isIsolated, taskOf, unsettled, type Verdict, type Worker } from '../run.ts';
 import { type Attempt, attemptOf } from './attempt.ts';
-import { shareOf } from './authors.ts';
 import { afterChecks, couldNotStart, failureOf } from './checks.ts';
-import { conclude } from './conclude.ts';
-import { atSite, checksFor, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
+import { recoverCommit } from './commits.ts';
+import { conclude, finishConclusions } from './conclude.ts';
+import { acceptMove, haltIfMoved } from './moves.ts';
+import { atSite, checksFor, type Site, stepsOf, taskAt, update } from './site.ts';
+import { assignCalls, joined } from './steps.ts';
 import { holdsOnlyWork } from './tidy.ts';
 import { carryIn, takeBack, worktreeOf } from './worktrees.ts';
 
@@ -27,36 +17,47 @@ export interface Rules {
   /** How long a check may take. */
   seconds: number;
   judge(attempt: Attempt): Promise<Verdict>;
+  /** Set when the user has typed /ralph, which accepts a move of HEAD or the stash. */
+  isResume?: boolean;
 }
 
 const LACKS_IGNORED = 'A worktree has no ignored files. If the check needs some, retry without isolation.';
+const REDO = 'Redo it in a new agent, on the present files.';
+const FAILS_WITH_OTHERS = "It passed in its worktree, but not with the other tasks' work:";
 
 /** Gives what the user is to be told. While a worker is editing the run's tree, the others wait for it. */
-export async function settleWorkers(session: Session, rules: Rules): Promise<string[]> {
-  return (await atSite(session, rules.seconds, (site) => settleAll(site, rules))) ?? [];
+export const settleWorkers = (session: Session, rules: Rules): Promise<string[]> =>
+  atSite(session, rules.seconds, (site) => settleAll(site, rules));
+
+/** For a run that is about to end. The user is waiting, so commit hooks get little time. */
+export const recoverRun = (session: Session): Promise<string[]> => atSite(session, 45, recover);
+
+/** Finishes or undoes what a killed process left half done. It judges nothing. */
+async function recover(site: Site, isResume = false): Promise<void> {
+  await recoverCommit(site);
+  if (sharingIn(site).length > 0) await assignCalls(site, sharingIn(site), await takeSnapshot(site.place));
+  if (isResume) await acceptMove(site);
+  await haltIfMoved(site);
+  for (const { id } of site.run.tasks.filter(({ arrived }) => arrived)) await takeBack(site, id);
+  await finishConclusions(site);
 }
 
-export async function settleAll(site: Site, rules: Rules): Promise<string[]> {
-  const notices: string[] = [];
+export async function settleAll(site: Site, rules: Rules): Promise<void> {
+  await recover(site, rules.isResume);
+  if (sharingIn(site).length > 0) await settleTogether(site, sharingIn(site), rules);
   // A worker in a worktree can end while another is being checked.
-  for (let ended = endedIn(site); ended.length > 0; ended = endedIn(site)) {
-    const together = ended.filter((worker) => !isIsolated(site.run, worker));
-    if (together.length > 0) notices.push(...(await settleTogether(site, together, rules)));
-    else notices.push(...(await settleIsolated(site, ended[0] as Worker, rules)));
-  }
-  return notices;
+  for (let [worker] = endedIn(site); worker; [worker] = endedIn(site)) await settleIsolated(site, worker, rules);
 }
 
 const endedIn = ({ run }: Site): Worker[] => unsettled(run).filter(({ state }) => state !== 'running');
+const sharingIn = (site: Site): Worker[] => endedIn(site).filter((worker) => !isIsolated(site.run, worker));
 const openTaskOf = ({ run }: Site, { task }: Worker): string | undefined =>
   taskOf(run, task)?.status === 'open' ? task : undefined;
 
 /** Workers that shared the run's tree share one run of each check too. */
-async function settleTogether(site: Site, workers: Worker[], { judge }: Rules): Promise<string[]> {
+async function settleTogether(site: Site, workers: Worker[], { judge }: Rules): Promise<void> {
   const { place } = site;
   const snapshot = await takeSnapshot(place);
-  await noteShares(site, workers, snapshot);
-
   const failures = new Map<string, string | undefined>();
   const verdicts = new Map<string, Verdict>();
   for (const worker of workers) {
@@ -68,122 +69,58 @@ async function settleTogether(site: Site, workers: Worker[], { judge }: Rules): 
     verdicts.set(id, await judge(await attemptOf(site, worker, work, { check, now: () => snapshot })));
   }
   await noteChecks(site, snapshot, failures, [...verdicts.keys()]);
-  return conclude(site, workers, verdicts);
-}
-
-/** Adds each worker's changes to its task. */
-async function noteShares(site: Site, workers: Worker[], snapshot: string): Promise<void> {
-  const shares = new Map<Worker, Step[] | undefined>();
-  for (const worker of workers) {
-    const changes = await workBetween(site, worker.before, snapshot, { edited: activityOf(site.run, worker)?.files });
-    shares.set(worker, changes && shareOf(site, worker, workers, changes));
-  }
-  const writers = workers.filter((worker) => shares.get(worker)?.length);
-  update(site, (run) => {
-    for (const [worker, steps] of shares) {
-      const task = taskOf(run, openTaskOf(site, worker));
-      if (!task) continue;
-      addStep(site, task, steps);
-      forgetSharedChecks(run, task, writers);
-    }
-  });
-}
-
-/** `steps` is absent if there was no snapshot to compare with. */
-function addStep({ place }: Site, task: Task, steps: Step[] | undefined): void {
-  if (!steps) task.earned = true;
-  if (!steps?.length) return;
-  const step = keep(place.store, steps);
-  // A process that was killed in the check has added it already.
-  if (step !== task.steps?.at(-1)) task.steps = [...(task.steps ?? []), step];
-}
-
-/** A check that two writers share cannot tell which of them mended it. */
-function forgetSharedChecks(run: Run, task: Task, writers: Worker[]): void {
-  const others = writers.filter((other) => other.task !== task.id).map((other) => taskOf(run, other.task));
-  const shared = others.flatMap((other) => (other ? checksOf(run, other) : (run.check ?? [])));
-  if (task.start) task.start.failing = task.start.failing.filter((check) => !shared.includes(check));
+  await conclude(site, workers, verdicts);
 }
 
 /** Its work is checked where it is, then brought into the run's tree and checked again. It stays only if it is accepted. */
-async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Promise<string[]> {
+async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Promise<void> {
   const id = openTaskOf(site, worker);
   if (!id || worker.state === 'lost') return conclude(site, [worker], new Map());
   const worktree = await worktreeOf(site, worker);
   const failures = new Map<string, string | undefined>();
-  const before = await takeSnapshot(site.place);
-  let snapshot = before;
-  let arrived: Change[] = [];
-  let passedThere = false;
-  /** The worktree's snapshot after its check, once its work has been brought in. */
-  let leftThere = worktree?.changes.length ? undefined : worktree?.snapshot;
+  let snapshot = await takeSnapshot(site.place);
+  /** The worktree's snapshot after its check. */
+  let leftThere = worktree?.snapshot;
 
   const check = async (): Promise<string | undefined> => {
-    if (worktree?.reverted.length) return revertNote(worktree.reverted);
-    if (worktree?.changes.length) {
-      const failure = await firstFailure(site, id, worktree.place.root, new Map());
-      const checked = await afterChecks(site, worktree.place, worktree.snapshot);
-      // The program may be in an ignored folder, which only the run's tree has.
-      if (failure && !couldNotStart(failure)) return `${LACKS_IGNORED}\n${failure}`;
-      passedThere = !failure;
-      const carried = await carryIn(site, snapshot, worktree.changes);
-      if (typeof carried === 'string')
-        return `The work could not be brought into the run's tree: ${carried}. Redo it in a new agent, on the present files.`;
-      arrived = carried;
-      leftThere = checked.snapshot;
-      snapshot = await takeSnapshot(site.place);
-    }
+    if (worktree?.objection) return `The work was not brought in: ${worktree.objection}`;
+    if (!worktree?.changes.length) return firstFailure(site, id, site.place.root, failures);
+    const failureThere = await firstFailure(site, id, worktree.place.root, new Map());
+    leftThere = await afterChecks(site, worktree.place, worktree.snapshot);
+    // The program may be in an ignored folder, which only the run's tree has.
+    if (failureThere && !couldNotStart(failureThere)) return `${LACKS_IGNORED}\n${failureThere}`;
+    const obstacle = await carryIn(site, worktree.changes, id);
+    if (obstacle) return `The work could not be brought into the run's tree: ${obstacle}. ${REDO}`;
+    snapshot = await takeSnapshot(site.place);
     const failure = await firstFailure(site, id, site.place.root, failures);
-    return failure && passedThere && arrived.length
-      ? `It passed in its worktree, but not with the other tasks' work:\n${failure}`
-      : failure;
+    return failure && !failureThere ? `${FAILS_WITH_OTHERS}\n${failure}` : failure;
   };
 
   // The worktree began with what earlier attempts left in the run's tree.
   const steps = [...stepsOf(site, id), ...(worktree?.changes ?? [])];
   const work = { place: worktree?.place ?? site.place, snapshot: worktree?.snapshot ?? snapshot, steps };
-  let verdict: Verdict | undefined;
-  let stuck: Change[] = [];
+  let verdict: Verdict;
   try {
     verdict = await judge(await attemptOf(site, worker, work, { check, now: () => snapshot }));
-  } finally {
-    if (!verdict || !completes(verdict)) stuck = await takeBack(site, arrived);
+  } catch (error) {
+    if (site.signal.aborted) await takeBack(site, id);
+    throw error;
   }
 
+  await noteChecks(site, snapshot, failures, [id]);
   if (completes(verdict)) {
-    const isSpent = worktree && (await holdsOnlyWork(worktree));
+    const spent = worktree && (await holdsOnlyWork(worktree)) ? leftThere : undefined;
     update(site, (run) => {
       const task = taskAt(run, id);
-      task.steps = [...(task.steps ?? []), keep(site.place.store, arrived)];
-      Object.assign(activityOf(run, worker) ?? {}, {
-        base: worktree?.snapshot,
-        spent: isSpent ? leftThere : undefined,
-      });
+      Object.assign(task, { steps: [task.steps ?? [], task.arrived ?? []].flat(), arrived: undefined });
+      Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot, spent });
     });
+  } else {
+    await takeBack(site, id);
+    await noteChecks(site, await takeSnapshot(site.place), new Map(), [id]);
   }
-  await noteChecks(site, completes(verdict) ? snapshot : before, failures, [id]);
-  // The results are those of a tree that is no more.
-  if (!completes(verdict)) update(site, (run) => Object.assign(run.known, { results: {} }));
-  const notices = noteStuck(site, id, stuck);
-  return [...(await conclude(site, [worker], new Map([[id, verdict]]), worktree && work)), ...notices];
+  await conclude(site, [worker], new Map([[id, verdict]]), completes(verdict) ? undefined : work);
 }
-
-/** What could not be taken out again is the task's unfinished work in the run's tree. Gives what the user is told. */
-function noteStuck(site: Site, id: string, stuck: Change[]): string[] {
-  if (stuck.length === 0) return [];
-  const paths = stuck.map(({ path }) => path);
-  update(site, (run) => {
-    addStep(site, taskAt(run, id), stuck);
-    run.litter = run.litter?.filter((path) => !paths.includes(path));
-  });
-  return [
-    `Ralph: ${id}'s changes to ${someOf(paths, 5)} were not taken out again: the same lines changed during the check.`,
-  ];
-}
-
-/** A reset cannot be told from a removal that the task asks for, and it would cost the user's work or another task's. */
-const revertNote = (paths: string[]): string =>
-  `The work was not brought in: it discards what the run's tree has in ${someOf(paths, 5)}. If the task asks for that, retry without isolation.`;
 
 async function firstFailure(
   site: Site,
@@ -198,25 +135,19 @@ async function firstFailure(
   return undefined;
 }
 
-/** Remembers the results. What a check does to a task's own files, as a formatter would, is part of the task. */
+/** Remembers the results, unless the tree moved under the checks. */
 async function noteChecks(
   site: Site,
   before: string,
   failures: Map<string, string | undefined>,
   ids: string[],
 ): Promise<void> {
-  const { snapshot, rewritten } = failures.size
-    ? await afterChecks(site, site.place, before)
-    : { snapshot: before, rewritten: [] };
+  await haltIfMoved(site);
+  const snapshot = failures.size > 0 ? await afterChecks(site, site.place, before) : before;
   const results = Object.fromEntries([...failures].map(([check, failure]) => [redact(check), failure === undefined]));
-  update(site, (run) => {
-    run.known = { fingerprint: snapshot, results };
-    for (const id of ids) {
-      const task = taskAt(run, id);
-      const paths = new Set(stepsOf(site, id).map(({ path }) => path));
-      const own = rewritten.filter(({ path }) => paths.has(path));
-      if (own.length > 0) task.steps?.push(keep(site.place.store, own));
-      task.left = snapshot;
-    }
-  });
+  update(site, (run) => Object.assign(run, { known: { fingerprint: snapshot, results } }));
+  for (const id of ids) {
+    const steps = await joined(site, stepsOf(site, id), before, snapshot);
+    update(site, (run) => Object.assign(taskAt(run, id), { steps, left: snapshot }));
+  }
 }

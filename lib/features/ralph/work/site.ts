@@ -23,6 +23,8 @@ export interface Site {
   seconds: number;
   /** Aborted when the user stops the run. */
   signal: AbortSignal;
+  /** What the user is to be told. */
+  notices: string[];
 }
 
 const POLL_MS = 100;
@@ -34,36 +36,48 @@ export async function checksToEnd(session: Session): Promise<void> {
   while (isChecking(ownRun(session))) await sleep(POLL_MS);
 }
 
-/** Nothing if a worker is editing, or if the run is paused or stopped. */
-export async function atSite<Result>(
+/** Pauses the run where it is. The message says why, and how to go on. */
+export class Halt extends Error {}
+
+export const placeOf = ({ project }: Session, run: Run): Place => ({
+  root: treeAt(project.root, run.tree),
+  store: snapshotDir(project, run),
+});
+
+/** Gives what the user is to be told. It does nothing while a worker is editing. */
+export async function atSite(
   session: Session,
   seconds: number,
-  action: (site: Site) => Promise<Result>,
-): Promise<Result | undefined> {
+  action: (site: Site) => Promise<void>,
+): Promise<string[]> {
   const run = await claim(session);
-  if (!run) return undefined;
-  const { project } = session;
+  if (!run) return [];
   const isOver = (): boolean => ownRun(session)?.started_at !== run.started_at;
   const stopping = new AbortController();
   const watch = setInterval(() => isOver() && stopping.abort(), POLL_MS);
-  const place = { root: treeAt(project.root, run.tree), store: snapshotDir(project, run) };
+  const place = placeOf(session, run);
+  const notices: string[] = [];
   try {
-    const originals = await withOriginals(project.root, run);
-    return await action({ session, run, originals, place, seconds, signal: stopping.signal });
+    const originals = await withOriginals(session.project.root, run);
+    await action({ session, run, originals, place, seconds, signal: stopping.signal, notices });
   } catch (error) {
-    if (isOver()) return undefined;
-    throw error;
+    if (isOver()) return notices;
+    if (!(error instanceof Halt)) throw error;
+    const halted = error.message;
+    changeRun(session, (latest) => Object.assign(latest, { status: 'paused', halted, error: undefined }));
+    if (halted !== run.halted) notices.push(`Ralph is paused, and has left the tree as it is: ${halted}`);
   } finally {
     clearInterval(watch);
     if (isOver()) removeOwn(place.store);
     else changeRun(session, (latest) => Object.assign(latest, { checking: null }));
   }
+  return notices;
 }
 
 async function claim(session: Session): Promise<Run | undefined> {
   await checksToEnd(session);
   const claimed = changeRun(session, (run) => {
-    if (run.status !== 'active' || editing(run).length > 0) return undefined;
+    if (editing(run).length > 0) return undefined;
     if (isChecking(run)) return 'busy';
     run.checking = { pid: process.pid, start: quickStartOf(process.pid) };
     return run;
@@ -85,10 +99,10 @@ export function update(site: Site, change: (run: Run) => unknown): void {
 export const taskAt = (run: Run, id: string): Task => taskOf(run, id) as Task;
 export const checksFor = ({ originals }: Site, id: string): string[] => checksOf(originals, taskAt(originals, id));
 
-/** A change that a task has made. A shared one may be another worker's, in part or in whole. */
+/** A change that a task has made. A shared one may be another worker's too, or be in a commit of the user's. */
 export type Step = Change & { isShared?: boolean };
 
-export function stepsOf({ run, place }: Site, id: string): Step[] {
+export function stepsOf({ run, place }: Pick<Site, 'run' | 'place'>, id: string): Step[] {
   return (taskAt(run, id).steps ?? []).flatMap((step) => kept<Step[]>(place.store, step) ?? []);
 }
 
@@ -98,7 +112,7 @@ export const changePath = (root: string, file: string): string =>
 
 /** The changes that count as work: not the list's ticks, not edits to the roadmap, and not what a check leaves behind. */
 export async function workBetween(
-  { session, run, place: own }: Site,
+  { session, run, place: own }: Pick<Site, 'session' | 'run' | 'place'>,
   from: string | undefined,
   to: string,
   { place = own, edited = [] }: { place?: Place; edited?: string[] } = {},

@@ -2,27 +2,31 @@
 import { join } from 'node:path';
 import { inTurn } from '../../../files/lock.ts';
 import { git, gitHead } from '../../../git.ts';
+import { redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
 import { someOf } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
+import { openGate } from '../../permissions/index.ts';
 import {
   applyChanges,
   type Change,
   changesBetween,
-  commitDetached,
+  contentOf,
   keep,
   kept,
   type Place,
-  replay,
   reversed,
+  snapshotFailure,
   snapshotOfCommit,
+  stageForUser,
   takeSnapshot,
   undoneIn,
 } from '../../snapshots/index.ts';
 import { isMadeFor, treeAt } from '../delegation.ts';
-import { activityOf, type Worker } from '../run.ts';
+import { activityOf, type Run, type Worker } from '../run.ts';
 import { changeRun, ownRun, snapshotDir } from '../store.ts';
-import { type Site, workBetween } from './site.ts';
+import { haltIfMoved } from './moves.ts';
+import { type Site, stepsOf, taskAt, update, workBetween } from './site.ts';
 
 const WAIT_MS = 300_000;
 
@@ -36,36 +40,43 @@ export async function enterWorktree(session: Session, agent: string, tree: strin
   const place = { root: tree, store: snapshotDir(session.project, run) };
   const enter = async (): Promise<void> => {
     if (ownRun(session)?.agents[agent]?.base) return;
-    const filled = keep(place.store, isMadeFor(agent, tree) ? await fill(place, run.known.fingerprint) : []);
+    // If that fails, the worker starts from what is there. Its work is still merged, and checked again.
+    const filled = keep(place.store, isMadeFor(agent, tree) ? await fill(session, run, place).catch(() => []) : []);
     const base = await takeSnapshot(place);
     changeRun(session, (latest) => Object.assign(latest.agents[agent] ?? {}, { base, filled }));
   };
   await inTurn(join(place.store, 'worktrees'), enter, WAIT_MS);
 }
 
-/** Gives the changes that it made. They are committed, or a worker that tidies its tree would discard them as strays. */
-async function fill(place: Place, wanted: string): Promise<Change[]> {
-  let filled: Change[] = [];
-  try {
-    const differences = (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), wanted)) ?? [];
-    const missing = differences.filter(({ repo, isOpaque }) => repo === '' && !isOpaque);
-    await applyChanges(place, missing);
-    filled = missing;
-    if (filled.length > 0) await commitDetached(place, filled, "Start from the Ralph run's files");
-  } catch {
-    // The worker starts from what is there. Its work is still merged, and checked again.
+/** Gives the changes that it made. They are staged, or a worker that tidies its tree would discard them as strays. */
+async function fill({ project }: Session, run: Run, place: Place): Promise<Change[]> {
+  // On a detached HEAD, a commit that the worker makes puts the user's uncommitted files on no branch.
+  await git(place.root, ['-c', 'core.hooksPath=', 'switch', '--detach', run.refs?.commit ?? 'HEAD'], {
+    timeoutSeconds: 120,
+  });
+  const ruleAgainst = await openGate(project);
+  const byTasks = new Set(run.tasks.flatMap(({ id }) => stepsOf({ run, place }, id).map(({ path }) => path)));
+  const missing: Change[] = [];
+  for (const change of (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), run.known.fingerprint)) ??
+    []) {
+    if (change.repo !== '' || change.isOpaque || ruleAgainst('Read', change.path)) continue;
+    // An untracked file of the user's that holds a secret stays in their checkout.
+    const text = change.before || byTasks.has(change.path) ? '' : ((await contentOf(place, change, 'after')) ?? '');
+    if (redact(text) === text) missing.push(change);
   }
-  return filled;
+  const { changes } = await applyChanges(place, missing);
+  await stageForUser(place, changes);
+  return changes;
 }
 
 export interface Worktree {
   place: Place;
   snapshot: string;
   changes: Change[];
-  /** The files that have lost all that the run's tree gave them. */
-  reverted: string[];
   /** The snapshot that the worker started from. */
   base?: string;
+  /** Why its changes must not be brought in. */
+  objection?: string;
 }
 
 /** Nothing if the worktree is gone: the client removes one in which nothing changed. */
@@ -77,14 +88,16 @@ export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree |
   const snapshot = await takeSnapshot(place);
   const base = activity.base ?? (await forkPoint(site, place));
   const changes = (await workBetween(site, base, snapshot, { place, edited: activity.files })) ?? [];
-  const filled = kept<Change[]>(place.store, activity.filled) ?? [];
+  const worktree = { place, snapshot, changes, base };
+  const failure = snapshotFailure(place, base) ?? snapshotFailure(place, snapshot);
+  if (failure) return { ...worktree, objection: `a snapshot failed: ${failure}` };
+
+  // A reset cannot be told from a removal that the task asks for, and it would cost the user's work or another task's.
   const changed = new Set(changes.map(({ path }) => path));
-  const undone = await undoneIn(
-    place,
-    snapshot,
-    filled.filter(({ path }) => changed.has(path)),
-  );
-  return { place, snapshot, changes, base, reverted: undone.map(({ path }) => path) };
+  const filled = kept<Change[]>(place.store, activity.filled)?.filter(({ path }) => changed.has(path)) ?? [];
+  const undone = (await undoneIn(place, snapshot, filled)).map(({ path }) => path);
+  const objection = `it discards what the run's tree has in ${someOf(undone, 5)}. If the task asks for that, retry without isolation.`;
+  return undone.length > 0 ? { ...worktree, objection } : worktree;
 }
 
 async function forkPoint(site: Site, place: Place): Promise<string | undefined> {
@@ -93,22 +106,36 @@ async function forkPoint(site: Site, place: Place): Promise<string | undefined> 
   return commit ? snapshotOfCommit(place, commit) : undefined;
 }
 
-/** Makes the changes in the run's tree. Gives what that came to there, or why nothing was changed. */
-export async function carryIn({ place }: Site, snapshot: string, changes: Change[]): Promise<Change[] | string> {
+/** Makes all the changes in the run's tree, or none and says why. They are stored first as `arrived` for the task `id`. */
+export async function carryIn(site: Site, changes: Change[], id?: string): Promise<string | undefined> {
+  const ruleAgainst = await openGate(site.session.project);
+  const denied = changes.find(({ path }) => ruleAgainst('Edit', path))?.path;
+  if (denied) return `a permission rule denies ${denied}: ${ruleAgainst('Edit', denied)}`;
   try {
-    const replayed = await replay(place, snapshot, changes);
-    if (replayed.conflicts.length > 0) return `there is a conflict in ${someOf(replayed.conflicts, 5)}`;
-    await applyChanges(place, replayed.changes);
-    return replayed.changes;
+    await applyChanges(site.place, changes, async ({ changes: made, conflicts }) => {
+      await haltIfMoved(site);
+      if (conflicts.length > 0) throw new Error(`there is a conflict in ${someOf(conflicts, 5)}`);
+      if (id) update(site, (run) => Object.assign(taskAt(run, id), { arrived: keep(site.place.store, made) }));
+    });
+    return undefined;
   } catch (error) {
+    await haltIfMoved(site);
     return errorMessage(error);
   }
 }
 
-/** Undoes what was carried in, and keeps what was saved since. Gives the changes that stay, because the two collide. */
-export async function takeBack({ place }: Site, arrived: Change[]): Promise<Change[]> {
-  if (arrived.length === 0) return [];
-  const { changes, conflicts } = await replay(place, await takeSnapshot(place), reversed(arrived));
-  await applyChanges(place, changes);
-  return arrived.filter(({ path }) => conflicts.includes(path));
+/** Undoes what was brought in for a task, and keeps what was saved since. Where the two collide, the change stays. */
+export async function takeBack(site: Site, id: string): Promise<void> {
+  const { place } = site;
+  const arrived = kept<Change[]>(place.store, taskAt(site.run, id).arrived);
+  if (!arrived) return;
+  const { conflicts } = await applyChanges(place, reversed(arrived), () => haltIfMoved(site));
+  const stuck = arrived.filter(({ path }) => conflicts.includes(path));
+  update(site, (run) => {
+    const task = Object.assign(taskAt(run, id), { arrived: undefined });
+    if (stuck.length > 0) task.steps = [...(task.steps ?? []), keep(place.store, stuck)];
+  });
+  const files = someOf(conflicts, 5);
+  if (stuck.length > 0)
+    site.notices.push(`Ralph: ${id}'s changes to ${files} were not taken out again: the same lines changed meanwhile.`);
 }

@@ -1,0 +1,75 @@
+/** Saves work that would otherwise be lost: a task's that is set aside, and the user's that a worker discarded. */
+import { join } from 'node:path';
+import { projectPath } from '../../../files/folders.cjs';
+import { writeOwn } from '../../../files/own.cjs';
+import { safeName, someOf } from '../../../text.ts';
+import {
+  type Change,
+  discardedIn,
+  ignoredGoneSince,
+  movedInSince,
+  patchOf,
+  reversed,
+  takeSnapshot,
+  uncommittedBefore,
+} from '../../snapshots/index.ts';
+import { patchDir } from '../store.ts';
+import { type Site, stepsOf, taskAt, update } from './site.ts';
+import { carryIn } from './worktrees.ts';
+
+/** Gives the patch's path. */
+export async function savePatch({ session, run, place }: Site, name: string, changes: Change[]): Promise<string> {
+  const file = join(patchDir(session.project, run), `${safeName(name)}.patch`);
+  writeOwn(file, await patchOf(place, changes));
+  return projectPath(session.project.root, file);
+}
+
+/** Saves a task's changes. With `--commit` they then leave the tree, so that no later task builds on them. */
+export async function setAside(site: Site, id: string, net: Change[]): Promise<string> {
+  const { place, run } = site;
+  if (net.every(({ isOpaque }) => isOpaque)) return '';
+  const patch = await savePatch(site, id, net);
+  update(site, (latest) => Object.assign(taskAt(latest, id), { patch }));
+
+  const saved = `Its changes are saved in ${patch}`;
+  const steps = stepsOf(site, id);
+  if (steps.length === 0) return `${saved}, and are not in the tree.`;
+  if (!run.commit) return `${saved}, and are still in the tree.`;
+  const start = taskAt(run, id).start?.snapshot;
+  const ignored = ignoredGoneSince(place, start).filter((path) => !path.endsWith('/'));
+  const [unseen] = [...ignored, ...movedInSince(place, start, net)];
+  const own = steps.filter(({ isOpaque, isShared }) => !isOpaque && !isShared);
+  const obstacle = unseen ? `they may hold the only copy of ${unseen}` : await carryIn(site, reversed(own));
+  if (obstacle) return `${saved}. They are still in the tree, because ${obstacle}.`;
+  const fingerprint = await takeSnapshot(place);
+  update(site, (latest) => {
+    Object.assign(taskAt(latest, id), { steps: [], discarded: undefined });
+    latest.known = { fingerprint, results: {} };
+  });
+  const left = steps.filter((step) => !own.includes(step)).map(({ path }) => path);
+  return `${saved}, and were taken out of the tree${left.length > 0 ? `, except in ${someOf(left, 5)}` : ''}.`;
+}
+
+/** A worker can wipe uncommitted work, as `git checkout FILE` does. Gives what the user is told, unless they know it. */
+export async function saveDiscarded(site: Site, id: string): Promise<string> {
+  const { discarded } = taskAt(site.run, id);
+  const lost = await lostTo(site, id);
+  const paths = lost.map(({ path }) => path);
+  if (paths.length === 0) return '';
+  const patch = await savePatch(site, `${id}.discarded`, lost);
+  update(site, (run) => Object.assign(taskAt(run, id), { discarded: { paths, patch } }));
+  if (paths.every((path) => discarded?.paths.includes(path))) return '';
+  return `Its worker discarded or replaced uncommitted work in ${someOf(paths, 5)}. That is saved in ${patch}.`;
+}
+
+async function lostTo(site: Site, id: string): Promise<Change[]> {
+  const { place, run } = site;
+  const own = stepsOf(site, id);
+  const moved = new Set(own.map(({ after }) => after?.id));
+  // A file that a check made is not the user's, and one that was moved is not lost.
+  const replaced = own.filter(({ path, before }) => before && !moved.has(before.id) && !run.litter?.includes(path));
+  if (replaced.length === 0) return [];
+  const atRisk = await uncommittedBefore(place, replaced);
+  const others = run.tasks.flatMap((task) => (task.id === id ? [] : stepsOf(site, task.id)));
+  return discardedIn(place, run.known.fingerprint, atRisk, others);
+}

@@ -1,0 +1,100 @@
+/** Gives each task the changes of its workers' calls. */
+import { type Change, changesBetween, contentOf, keep, kept, snapshotFailure } from '../../snapshots/index.ts';
+import { activityOf, checksOf, type Run, type Task, taskOf, type Worker } from '../run.ts';
+import { changePath, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
+
+/** `workers` shared the run's tree, and have all ended. `snapshot` is that tree now. */
+export async function assignCalls(site: Site, workers: Worker[], snapshot: string): Promise<void> {
+  const { run, place } = site;
+  const writers = workers.filter((worker) => stepsBy(site, worker, workers).length > 0);
+  const learned = new Map<string, Partial<Task>>();
+  for (const worker of workers) {
+    const task = taskOf(run, worker.task);
+    if (task?.status !== 'open') continue;
+    const earlier = learned.get(task.id)?.steps?.flatMap((id) => kept<Step[]>(place.store, id) ?? []);
+    const steps = [...(earlier ?? stepsOf(site, task.id)), ...stepsBy(site, worker, workers)];
+    const calls = callsOf(run, worker, workers);
+    const failures = [task.start?.snapshot, snapshot].map((each) => snapshotFailure(place, each));
+    learned.set(task.id, {
+      steps: await joined(site, steps, task.start?.snapshot, snapshot),
+      earned: task.earned || calls.some(({ changes }) => !changes) || (await hasUnseenChanges(site, worker, snapshot)),
+      snapshot_failure: [task.snapshot_failure, ...failures, ...calls.map(({ failure }) => failure)].find(Boolean),
+    });
+  }
+  update(site, (latest) => {
+    latest.calls = undefined;
+    for (const [id, fields] of learned) forgetSharedChecks(latest, Object.assign(taskAt(latest, id), fields), writers);
+  });
+}
+
+/** An agent that is no worker, such as one that a worker launched, may have acted for any of them. */
+function callsOf({ calls = [] }: Run, worker: Worker, workers: Worker[]): NonNullable<Run['calls']> {
+  return calls.filter(({ agent }) => agent === worker.agent || !workers.some((other) => other.agent === agent));
+}
+
+/** Calls can overlap, so that two workers see one change. An edit tool names its file, and a command does not. */
+function stepsBy({ run, place }: Site, worker: Worker, workers: Worker[]): Step[] {
+  const seenBy = (each: Worker): Step[] =>
+    callsOf(run, each, workers).flatMap(({ changes }) => kept<Step[]>(place.store, changes) ?? []);
+  const edited = (each: Worker, path: string): boolean =>
+    Boolean(activityOf(run, each)?.files?.some((file) => changePath(place.root, file) === path));
+  const others = workers.filter((other) => other !== worker);
+  const seenByOthers = new Set(others.flatMap(seenBy).map(({ path, after }) => `${path} ${after?.id}`));
+  return seenBy(worker).flatMap((step) => {
+    if (edited(worker, step.path) || !seenByOthers.has(`${step.path} ${step.after?.id}`)) return step;
+    return others.some((other) => edited(other, step.path)) ? [] : { ...step, isShared: true };
+  });
+}
+
+/** A worker may have changes that no call shows: it was lost in the middle of one, or there was no snapshot before it. */
+async function hasUnseenChanges(site: Site, worker: Worker, snapshot: string): Promise<boolean> {
+  const { snapshot: lastSeen, in_call, wrote } = activityOf(site.run, worker) ?? {};
+  const since = await workBetween(site, lastSeen ?? site.run.known.fingerprint, snapshot);
+  const wasUnwatched = lastSeen ? in_call && worker.state === 'lost' : wrote;
+  return !since || Boolean(wasUnwatched && since.length > 0);
+}
+
+/** A check that two writers share cannot tell which of them mended it. */
+function forgetSharedChecks(run: Run, task: Task, writers: Worker[]): void {
+  const others = writers.filter((other) => other.task !== task.id).map((other) => taskOf(run, other.task));
+  const shared = others.flatMap((other) => (other ? checksOf(run, other) : (run.check ?? [])));
+  if (task.start) task.start.failing = task.start.failing.filter((check) => !shared.includes(check));
+}
+
+/**
+ * Stores the steps, and joins those of one file unless someone else edited it in between. A formatter is not someone
+ * else: hooks and checks run them after a call has ended.
+ */
+export async function joined(site: Site, steps: Step[], start: string | undefined, now: string): Promise<string[]> {
+  const { place } = site;
+  const result: Step[] = [];
+  const lastOf = new Map<string, Step>();
+  for (const step of steps) {
+    const last = lastOf.get(step.path);
+    if (last && (await isOnlyReformatted(site, { ...last, before: last.after, after: step.before }))) {
+      Object.assign(last, step, { before: last.before });
+    } else {
+      result.push({ ...step });
+      lastOf.set(step.path, result.at(-1) as Step);
+    }
+  }
+  for (const { path, after } of (await changesBetween(place, start, now)) ?? []) {
+    const last = lastOf.get(path);
+    if (last && (await isOnlyReformatted(site, { ...last, before: last.after, after }))) last.after = after;
+  }
+  const changing = result.filter(({ before, after, isOpaque }) => before || after || isOpaque);
+  return changing.length > 0 ? [keep(place.store, changing)] : [];
+}
+
+/** A formatter changes spacing, quotes, separators and the order of imports. It may also have emptied the file just then. */
+async function isOnlyReformatted({ place }: Site, change: Change): Promise<boolean> {
+  if (!change.before || !change.after || change.before.id === change.after.id)
+    return change.before?.id === change.after?.id;
+  const tokensOf = (text = ''): string | undefined =>
+    text
+      .match(/\w+|[^\s\w'"`,;()]/g)
+      ?.sort()
+      .join(' ');
+  const [before, after] = await Promise.all([contentOf(place, change, 'before'), contentOf(place, change, 'after')]);
+  return before === '' || tokensOf(before) === tokensOf(after);
+}

@@ -1,0 +1,80 @@
+/** Moves the branch to a commit and updates the user's index, as one step. A stale index would undo the commit. */
+import { spawn } from 'node:child_process';
+import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { filesOf, replayOn, stageForUser } from './carry.ts';
+import { diffTrees } from './changes.ts';
+import type { Refs } from './refs.ts';
+import { ask, copyIndex, gitPath, openRepo, type Place, type Repo, treeOf, withScratch } from './repo.ts';
+
+/** How long another git command may keep the index or the branch busy. */
+const WAIT_MS = 3000;
+const POLL_MS = 100;
+
+/** Throws, with nothing changed, if HEAD or the stash is no longer at `refs`, or if git stays busy. */
+export async function publishCommit(place: Place, refs: Refs, commit: string): Promise<void> {
+  const repo = await openRepo(place);
+  const original = await gitPath(repo, 'index');
+  const committed = await diffTrees(repo, '', [await treeOf(repo, refs.commit), commit]);
+  const deadline = Date.now() + WAIT_MS;
+  for (;;) {
+    while (existsSync(`${original}.lock`) && Date.now() < deadline) await sleep(POLL_MS);
+    try {
+      return await withScratch(repo, async (index) => {
+        const copied = copyIndex(original, index);
+        // What the user had staged stays staged on top of the commit.
+        const { changes } = await replayOn(repo, await filesOf(repo, '', undefined, index), committed);
+        await stageForUser(place, changes, index);
+        await moveBranch(repo, refs, commit, () => replaceIndex(original, copied, readFileSync(index)));
+      });
+    } catch (error) {
+      if (Date.now() >= deadline) throw error;
+      await sleep(POLL_MS);
+    }
+  }
+}
+
+export async function isPublished(place: Place, commit: string): Promise<boolean> {
+  const branches = await ask(await openRepo(place), ['branch', '--contains', commit]).catch(() => '');
+  return branches !== '';
+}
+
+/** `whileLocked` runs once git has locked the refs and checked their old values. If we are killed, git unlocks them. */
+function moveBranch(repo: Repo, refs: Refs, commit: string, whileLocked: () => void): Promise<void> {
+  const ref = refs.branch === 'HEAD' ? 'HEAD' : `refs/heads/${refs.branch}`;
+  const child = spawn('git', ['update-ref', '-m', 'commit: Ralph', '--stdin'], { cwd: repo.top });
+  const update = `update ${ref} ${commit} ${refs.commit ?? ''}`;
+  child.stdin.on('error', () => {}).write(`start\n${update}\nverify refs/stash ${refs.stash[0] ?? ''}\nprepare\n`);
+  return new Promise((resolve, reject) => {
+    let failure = '';
+    child.stderr.on('data', (text) => {
+      failure += text;
+    });
+    child.stdout.on('data', (text) => {
+      if (!text.includes('prepare: ok')) return;
+      try {
+        whileLocked();
+        child.stdin.end('commit\n');
+      } catch (error) {
+        child.stdin.end();
+        child.on('exit', () => reject(error));
+      }
+    });
+    child.on('error', reject).on('close', (code) => (code === 0 ? resolve() : reject(new Error(failure.trim()))));
+  });
+}
+
+/** Git's own protocol: create `index.lock`, write it, and rename it. */
+function replaceIndex(file: string, expected: Buffer | undefined, contents: Buffer): void {
+  const lock = `${file}.lock`;
+  if (existsSync(lock)) throw new Error(`${lock} exists. If no git command is running, remove it`);
+  closeSync(openSync(lock, 'wx'));
+  try {
+    if (existsSync(file) && !expected?.equals(readFileSync(file))) throw new Error('the index keeps changing');
+    writeFileSync(lock, contents);
+    renameSync(lock, file);
+  } catch (error) {
+    rmSync(lock);
+    throw error;
+  }
+}

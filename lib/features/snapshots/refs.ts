@@ -1,0 +1,35 @@
+/** Where HEAD, the branch and the stash are, and which files differ between two such states. */
+import { gitHead, type Head } from '../../git.ts';
+import { diffTrees } from './changes.ts';
+import { ask, openRepo, type Place, treeOf } from './repo.ts';
+
+export interface Refs extends Head {
+  /** The commits of the stash, newest first. */
+  stash: string[];
+}
+
+/** Nothing outside a repository. */
+export async function refsOf(place: Place): Promise<Refs | undefined> {
+  const args = ['rev-list', '--walk-reflogs', '--ignore-missing', 'refs/stash', '--'];
+  const stash = await ask(await openRepo(place), args).catch(() => '');
+  const head = await gitHead(place.root);
+  return head && { ...head, stash: stash.split('\n').filter(Boolean) };
+}
+
+/** The files that differ between the two HEADs, and those in a stash entry that came or went. */
+export async function pathsMovedBetween(place: Place, from: Refs, to: Refs): Promise<Set<string>> {
+  const repo = await openRepo(place);
+  const entries = [...from.stash, ...to.stash].filter((id) => from.stash.includes(id) !== to.stash.includes(id));
+  // A stash entry's third parent holds its untracked files.
+  const pairs = entries.flatMap((id): (string | null)[][] => [
+    [`${id}^`, id],
+    [null, `${id}^3`],
+  ]);
+  if (from.commit !== to.commit) pairs.push([from.commit, to.commit]);
+  const paths = new Set<string>();
+  for (const pair of pairs) {
+    const trees = await Promise.all(pair.map((commit) => treeOf(repo, commit)));
+    for (const { path } of await diffTrees(repo, '', trees)) paths.add(path);
+  }
+  return paths;
+}

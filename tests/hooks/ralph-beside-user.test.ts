@@ -1,0 +1,188 @@
+/** A run with `--commit` while the user edits, commits, pulls, stashes and switches in the same checkout. */
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { test } from 'node:test';
+import { includesAll, includesNone } from '../support/project.ts';
+import { committedFiles, pullable, ralphIn, writeHook } from '../support/ralph.ts';
+
+const FILES = { 'todo.md': '- [ ] One\n- [ ] Two\n', 'a.txt': '1\n2\n3\n4\n5\n', 'mine.txt': 'old\n' };
+const EDITED = 'task\n2\n3\n4\n5\n';
+const NOT_DONE = 'RALPH: NOT DONE';
+
+async function workerAtWork(prepare = (_project) => {}, flags = '--commit') {
+  const ralph = ralphIn(FILES);
+  prepare(ralph.project);
+  await ralph.say(`/ralph todo.md ${flags}`);
+  const worker = await ralph.launch('T1');
+  await worker.write('a.txt', EDITED);
+  return { ...ralph, worker };
+}
+
+for (const when of ['between calls', 'during a command']) {
+  test(`after a pull ${when}, only the worker's file leaves the tree with a blocked task`, async () => {
+    const { project, say, attempt, worker } = await workerAtWork((project) =>
+      pullable(project, { 'mate.txt': 'x', 'mine.txt': 'new\n' }),
+    );
+    const pull = () => project.git('pull', '-q', '--ff-only');
+    await (when === 'between calls' ? pull() : worker.bash('make', pull));
+    includesAll(await worker.end(NOT_DONE), 'Ralph is paused', 'HEAD moved', 'type /ralph');
+    assert.equal(project.git('status', '--short'), 'M a.txt');
+    includesAll((await say('/ralph')).notice, 'T1 failed attempt 1');
+    await attempt('T1', {}, NOT_DONE);
+    includesAll(await attempt('T1', {}, NOT_DONE), 'is blocked', 'taken out of the tree');
+    assert.deepEqual([project.git('status', '--short'), project.read('mate.txt')], ['', 'x']);
+  });
+}
+
+test("a stash that the user pops is not committed as the task's", async () => {
+  const { project, say, worker } = await workerAtWork((project) => [
+    project.write('mine.txt', 'mine\n'),
+    project.git('stash'),
+  ]);
+  project.git('stash', 'pop');
+  includesAll(await worker.end(), 'the stash changed');
+  assert.equal(project.git('log', '--format=%s'), 'Start');
+  await say('/ralph');
+  assert.deepEqual([committedFiles(project), project.git('status', '--short')], [['a.txt', 'todo.md'], 'M mine.txt']);
+});
+
+test('work that the user stashes is done again, and costs no attempt', async () => {
+  const { project, say, worker, attempt, stored } = await workerAtWork();
+  await worker.write('new.txt', 'x');
+  project.git('stash');
+  await worker.end();
+  await say('/ralph');
+  assert.deepEqual([stored().tasks[0].status, stored().tasks[0].failures], ['open', 0]);
+  await attempt('T1', { 'a.txt': EDITED });
+  assert.deepEqual(committedFiles(project), ['a.txt', 'new.txt', 'todo.md']);
+});
+
+test('no commit lands on a branch that the user switched to', async () => {
+  const { project, say, worker, launch } = await workerAtWork();
+  project.git('switch', '-qc', 'other');
+  includesAll(await worker.end(), 'the branch changed from main to other');
+  includesAll((await say('/ralph')).notice, 'Switch back', '/ralph todo.md --commit');
+  assert.equal(await launch('T2'), undefined);
+  project.git('switch', '-q', 'main');
+  await say('/ralph');
+  assert.deepEqual(
+    [project.git('log', '--format=%s'), project.git('log', '--format=%s', 'other')],
+    ['One\nStart', 'Start'],
+  );
+});
+
+test('work that the user has committed is not taken out of the tree', async () => {
+  const { project, say, attempt, worker } = await workerAtWork();
+  project.commit('Mine');
+  await worker.end(NOT_DONE);
+  await say('/ralph');
+  await attempt('T1', {}, NOT_DONE);
+  includesAll(await attempt('T1', {}, NOT_DONE), 'is blocked', 'except in a.txt');
+  assert.equal(project.git('status', '--short'), '');
+});
+
+test("a commit that the user makes during Ralph's commit hook stands", async () => {
+  const { project, say, worker } = await workerAtWork();
+  writeHook(project, 'pre-commit', 'rm "$0"; unset GIT_INDEX_FILE; echo mine > mine.txt; git commit -qm Mine mine.txt');
+  includesAll(await worker.end(), 'HEAD moved');
+  includesAll(project.read('todo.md'), '[ ] One');
+  await say('/ralph');
+  assert.deepEqual(
+    [project.git('log', '--format=%s'), project.git('show', 'HEAD:mine.txt'), project.git('status', '--short')],
+    ['One\nMine\nStart', 'mine', ''],
+  );
+});
+
+test('a commit between two tasks does not pause the run', async () => {
+  const { project, worker, attempt } = await workerAtWork();
+  await worker.end();
+  project.commit('Mine');
+  includesAll(await attempt('T2', { two: 'x' }), 'Committed as');
+});
+
+test("a worker's own stash and commit do not pause the run", async () => {
+  const { project, worker } = await workerAtWork();
+  await worker.bash('git stash', () => project.git('stash'));
+  await worker.bash('git stash pop', () => project.git('stash', 'pop'));
+  await worker.bash('git commit -am Worker', () => project.git('commit', '-am', 'Worker'));
+  includesAll(await worker.end(), 'T1 is done', 'Committed as');
+  assert.deepEqual([committedFiles(project), project.git('status', '--short')], [['todo.md'], '']);
+});
+
+test("the user's edits beside a worker are not committed, even in its file or during its test run", async () => {
+  const { project, worker } = await workerAtWork();
+  project.write('a.txt', EDITED.replace('5', 'mine'));
+  await worker.write('a.txt', project.read('a.txt').replace('3', 'more'));
+  await worker.bash('npm test', () => [project.write('mine.txt', 'mine\n'), project.write('test/a.snap', 'x')]);
+  project.write('draft.txt', 'mine\n');
+  await worker.bash('make', () => project.write('made.txt', 'x'));
+  includesAll(await worker.end(), 'someone else wrote to draft.txt, mine.txt');
+  assert.deepEqual(committedFiles(project), ['a.txt', 'made.txt', 'test/a.snap', 'todo.md']);
+  assert.equal(project.git('show', 'HEAD:a.txt'), 'task\n2\nmore\n4\n5');
+  includesAll(project.read('a.txt'), 'mine');
+});
+
+test("the user's edits beside a worker stay when its task is blocked", async () => {
+  const { project, worker, attempt } = await workerAtWork();
+  project.write('a.txt', EDITED.replace('5', 'mine'));
+  project.write('draft.txt', 'mine\n');
+  await worker.end(NOT_DONE);
+  for (const _ of [2, 3]) await attempt('T1', {}, NOT_DONE);
+  assert.deepEqual([project.read('a.txt'), project.read('draft.txt')], ['1\n2\n3\n4\nmine\n', 'mine\n']);
+});
+
+test("the user's edit does not complete the task of a worker that changed nothing", async () => {
+  const { project, say, launch } = ralphIn(FILES);
+  await say('/ralph todo.md --commit');
+  const worker = await launch('T1');
+  project.write('mine.txt', 'mine\n');
+  includesAll(await worker.end(), 'changed nothing');
+});
+
+test("what a formatter does to the worker's file after its call is committed with the task", async () => {
+  const { project, worker } = await workerAtWork();
+  await worker.write('b.js', "import z from 'z'\nimport a from 'a'\n");
+  project.write('b.js', 'import a from "a";\nimport z from "z";\n');
+  await worker.write('b.js', 'import a from "a";\nimport y from "y"\n');
+  project.write('b.js', 'import a from "a";\nimport y from "y";\n');
+  await worker.end();
+  assert.equal(project.git('status', '--short'), '');
+});
+
+test("a worker that reverts one of the user's two hunks leaves a patch that restores it", async () => {
+  const { project, worker, stored } = await workerAtWork(
+    (project) => project.write('a.txt', '1\n2\nmine\n4\nmine too\n'),
+    '',
+  );
+  await worker.write('a.txt', 'task\n2\nmine\n4\n5\n');
+  includesAll(await worker.end(), 'uncommitted work in a.txt');
+  project.git('apply', stored().tasks[0].discarded.patch);
+  assert.equal(project.read('a.txt'), 'task\n2\nmine\n4\nmine too\n');
+});
+
+test('an index.lock that is held for a moment is waited for', async () => {
+  const { project, worker } = await workerAtWork();
+  writeHook(project, 'commit-msg', 'touch .git/index.lock');
+  const release = setInterval(() => rmSync(project.at('.git/index.lock'), { force: true }), 700);
+  includesAll(await worker.end().finally(() => clearInterval(release)), 'Committed as');
+  assert.equal(project.git('status', '--short'), '');
+});
+
+test('an index.lock that stays is named, and the commit is made at a later event', async () => {
+  const { project, worker, send } = await workerAtWork();
+  project.write('.git/index.lock', '');
+  const notice = await worker.end();
+  includesAll(notice, 'index.lock exists');
+  includesNone(project.read('todo.md') + project.git('log', '--format=%s'), '[x]', 'One\nStart');
+  rmSync(project.at('.git/index.lock'));
+  includesAll((await send('Stop')).notice, 'Committed as');
+  assert.equal(project.git('status', '--short'), '');
+});
+
+test('a worker that ends during a pause is judged', async () => {
+  const { say, worker, stored } = await workerAtWork();
+  await say('One moment');
+  includesAll(await worker.end(), 'T1 is done');
+  assert.equal(stored().status, 'paused');
+  includesAll((await say('/ralph')).context, 'Delegate task T2');
+});
