@@ -1,5 +1,5 @@
 /** Rules for folders and paths. Plain JavaScript, because the launcher needs some before any TypeScript is compiled. */
-const { existsSync, readFileSync, realpathSync } = require('node:fs');
+const { existsSync, lstatSync, readFileSync, realpathSync } = require('node:fs');
 const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require('node:path');
 
 /**
@@ -24,35 +24,44 @@ function findCheckout(folder) {
  * @property {string} [worktree] Git's name for the linked worktree. It stays the same when the worktree is moved.
  */
 
-/** `git worktree remove` deletes the repositories of the worktree's submodules too. */
-const SUBMODULE_OF_WORKTREE = /[\\/]worktrees[\\/][^\\/]+[\\/]modules[\\/]/;
-
 /**
  * Which project a folder belongs to, and where its data is stored. The store is never inside a linked worktree.
  * @param {string} folder
  * @returns {Store}
  */
 function findStore(folder) {
+  // Most events come from the top of an ordinary repository, and the rest costs half a millisecond.
+  const dotGit = join(folder, '.git');
+  if (existsSync(join(dotGit, 'HEAD')) && lstatSync(dotGit).isDirectory()) return { main: folder, dataRoot: folder };
   const real = realPath(folder);
   const inner = findCheckout(real);
-  let checkout = inner;
-  while (checkout && SUBMODULE_OF_WORKTREE.test(checkout.gitDir) && checkout.gitDir === checkout.commonDir) {
-    checkout = findCheckout(dirname(checkout.top));
-  }
+  const checkout = outsideSubmodules(inner);
   if (!inner || !checkout) return { main: folder, dataRoot: folder };
   const { top, gitDir } = checkout;
   const commonDir = realPath(checkout.commonDir);
-  const inGitDir = join(commonDir, 'hookline', relative(top, real));
+  const below = top === real ? '' : relative(top, real);
+  const inGitDir = join(commonDir, 'hookline', below);
   const mainTop = mainWorktreeOf(commonDir);
   if (gitDir === checkout.commonDir) {
     // With --separate-git-dir, git does not record where this checkout is, so its worktrees cannot find it.
     const isShared = !mainTop && [join(commonDir, 'worktrees'), inGitDir].some((path) => existsSync(path));
     return { main: folder, dataRoot: isShared ? inGitDir : folder, inGitDir };
   }
-  const twin = mainTop && join(mainTop, relative(top, real));
+  const twin = mainTop && join(mainTop, below);
   // Git cannot check a submodule out into a folder that holds our files.
-  const isThere = twin && existsSync(twin) && existsSync(join(mainTop, relative(top, inner.top), '.git'));
+  const isCheckedOut = mainTop && (inner === checkout || existsSync(join(mainTop, relative(top, inner.top), '.git')));
+  const isThere = twin && isCheckedOut && existsSync(twin);
   return { main: isThere ? twin : folder, dataRoot: isThere ? twin : inGitDir, inGitDir, worktree: basename(gitDir) };
+}
+
+/**
+ * `git worktree remove` deletes the repositories of a worktree's submodules too, so they count as its subfolders.
+ * @type {(checkout: ReturnType<typeof findCheckout>) => ReturnType<typeof findCheckout>}
+ */
+function outsideSubmodules(checkout) {
+  if (!checkout || checkout.gitDir !== checkout.commonDir) return checkout;
+  const isInWorktree = /[\\/]worktrees[\\/][^\\/]+[\\/]modules[\\/]/.test(checkout.gitDir);
+  return isInWorktree ? outsideSubmodules(findCheckout(dirname(checkout.top))) : checkout;
 }
 
 /** @type {(folder: string) => string} */

@@ -16,6 +16,7 @@ import { trackedPaths } from './tracked.ts';
 const SHARED = ['learnings.jsonl', 'history', 'sessions', 'unarchived', 'forgotten', 'worktrees'];
 
 export function moveData(from: Project, to: Project): void {
+  if (!existsSync(from.stateDir) && !existsSync(from.logDir)) return;
   // Worktrees of an ordinary repository always used its logs and shared state. Any that they have are the user's copies.
   const hasCopies = to.main !== to.root && existsSync(join(to.main, '.git', 'HEAD'));
   const isToMove = (name: string): boolean =>
