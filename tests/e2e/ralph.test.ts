@@ -6,6 +6,7 @@ import { runClient } from '../support/client.ts';
 import { fiveTasks } from '../support/five-tasks.ts';
 import { agent, approvePlan, bash, call, startModel } from '../support/model.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
+import { pullable, writeHook } from '../support/ralph.ts';
 
 const LIST = '- [ ] Write one\n- [ ] Write two\n- [ ] Write three (dependsOn: T2)\n';
 const CHECK = '--check "! grep -H bug src/*"';
@@ -63,6 +64,44 @@ test('a run with --commit and parallel worktrees commits the completed tasks, an
   const stops = hooks.filter(({ hook_event }) => hook_event === 'Stop').map(({ stdout }) => stdout);
   includesNone(stops.join(), '"block"');
   assert.equal(project.git('worktree', 'list').split('\n').length, 1);
+});
+
+test('a --commit run in a repository with commit hooks goes on beside a user who edits, commits and pulls', async () => {
+  const project = installedProject({ files: { 'todo.md': LIST, 'a.txt': '1\n2\n3\n4\n5\n', 'mine.txt': '' } });
+  project.options({ 'ralph-loop': { commitMessage: 'feat: {title}' } });
+  project.commit('Install');
+  pullable(project, { 'mate.txt': 'x' });
+  writeHook(project, 'commit-msg', 'grep -q ^feat: "$1"');
+  /** The user acts while the model is thinking. */
+  const after = (action, reply) => () => [action(), reply][1];
+  const edit = call('Edit', { file_path: project.at('a.txt'), old_string: '1', new_string: 'task' });
+  const usersCommit = () => [project.write('mine.txt', 'mine'), project.git('commit', '-m', 'feat: Mine', 'mine.txt')];
+  const { notices } = await runClient(project, ['/ralph todo.md --commit', '/ralph', '/ralph'], {
+    main: manager(false),
+    agents: {
+      'TRY-T1': [
+        call('Read', { file_path: project.at('a.txt') }),
+        edit,
+        after(() => project.edit('a.txt', '5', 'mine'), 'RALPH: DONE'),
+      ],
+      'TRY-T2': [
+        bash('echo x > two'),
+        after(() => project.git('pull', '--no-rebase', '--no-verify', '--no-edit'), 'RALPH: DONE'),
+      ],
+      'TRY-T3': [write(project, 'three', 'x'), after(usersCommit, 'RALPH: DONE')],
+    },
+  });
+  assert.equal(notices.filter((text) => text.includes('HEAD moved')).length, 2);
+  includesAll(notices.at(-1), 'all tasks are done');
+  const commits = project.git('log', '--reverse', '--format=%s', '--name-only', '--grep=^feat').split(/\n+/);
+  assert.deepEqual(commits, [
+    ...['feat: Write one', 'a.txt', 'todo.md'],
+    ...['feat: Write two', 'todo.md', 'two'],
+    ...['feat: Mine', 'mine.txt'],
+    ...['feat: Write three', 'three', 'todo.md'],
+  ]);
+  assert.deepEqual([project.git('status', '--short'), project.read('mate.txt')], ['M a.txt', 'x']);
+  includesAll(project.git('diff'), '-5\n+mine');
 });
 
 test('the limit stops a run', async () => {

@@ -90,3 +90,16 @@ for (const [prompt, status] of [
     assert.equal(stored().status, status);
   });
 }
+
+test("a check's output that names a denied file does not reach the next worker", async () => {
+  const { say, attempt, launch } = ralphIn({
+    'todo.md': '- [ ] One\n',
+    'keys.ts': 'MARKER',
+    ...denying('Read(./keys.ts)'),
+  });
+  await say('/ralph todo.md --check "grep -H . keys.ts; false"');
+  await attempt('T1', { one: 'x' });
+  const { prompt } = await launch('T1');
+  includesAll(prompt, 'Read(./keys.ts)', 'exited with 1');
+  includesNone(prompt, 'MARKER');
+});

@@ -8,9 +8,9 @@ import type { Run, Task } from './run.ts';
 import { MAX_STORED_CHARS } from './store.ts';
 import { hasKey, type ListedTask, readTaskList } from './task-list.ts';
 
-/** For a check that will be stored masked. Checks are fixed at the start, and this shows that one is still the same. */
+/** A check may be stored masked, now or once one of its words is a known secret. Checks are fixed at the start, and this shows that one is still the same. */
 export async function digestOf(check: string | undefined): Promise<string | undefined> {
-  if (!check || redact(check) === check) return undefined;
+  if (!check) return undefined;
   const { createHash } = await import('node:crypto');
   return createHash('sha256').update(check).digest('hex').slice(0, 16);
 }
@@ -52,7 +52,7 @@ async function restored(task: Task, source: ListedTask): Promise<Task> {
 }
 
 async function typedCheck({ check, check_digest, transcript }: Run): Promise<string | undefined> {
-  if (!check || !check_digest || !transcript) return check;
+  if (!check || !isMasked(check) || !check_digest || !transcript) return check;
   const typed = lastInTranscript(transcript, /ralph/, (step) => {
     const words = step.kind === 'prompt' ? wordsAfterCommand(step.text) : [];
     return words.map((word) => word.replace(/^--check=/, '')).find((word) => isCopyOf(check, word));

@@ -34,7 +34,7 @@ export interface Task extends Omit<ListedTask, 'ticked'> {
   /** With `--commit`: its commit, and why some or all of its changes are not in one. */
   commit?: string;
   uncommitted?: string;
-  /** Present if the stored `check` is masked. */
+  /** A hash of the check as it was written. The stored one may be masked. */
   check_digest?: string;
 }
 
@@ -93,7 +93,7 @@ export interface Run {
   /** The task list, as a path from the project's root. */
   file: string;
   check?: string;
-  /** Present if the stored `check` is masked, with the transcript in which the user typed it. */
+  /** A hash of the check as it was typed, and the transcript that has it. The stored one may be masked. */
   check_digest?: string;
   transcript?: string;
   /** Whether each completed task is committed, and on which branch if the list names one. */

@@ -3,13 +3,18 @@ import { existsSync } from 'node:fs';
 import { isMasked, redact } from '../../../redact.ts';
 import { printable, tail } from '../../../text.ts';
 import { runBounded } from '../../../time-limit.ts';
+import { openGate, ruleAgainstOutput } from '../../permissions/index.ts';
 import { changesBetween, type Place, takeSnapshot } from '../../snapshots/index.ts';
 import { type Site, update } from './site.ts';
 
 const MAX_LITTER = 2000;
 
 /** Why the check did not pass, or nothing if it did. */
-export async function failureOf({ seconds, signal }: Site, check: string, cwd: string): Promise<string | undefined> {
+export async function failureOf(
+  { session, seconds, signal }: Site,
+  check: string,
+  cwd: string,
+): Promise<string | undefined> {
   if (isMasked(check)) return `\`${check}\` did not run: its secret is not stored, and could not be read again.`;
   signal.throwIfAborted();
   const shell = workersShell();
@@ -18,7 +23,9 @@ export async function failureOf({ seconds, signal }: Site, check: string, cwd: s
   signal.throwIfAborted();
   if (exitCode === 0) return undefined;
   const ending = timedOut ? `was ended after ${seconds} s` : `exited with ${exitCode ?? 'a signal'}`;
-  return `${tail(redact(printable(tail(output, 50_000))).trim(), 1300)}\n(\`${check}\` ${ending})`.trim();
+  const shown = tail(redact(printable(tail(output, 50_000))).trim(), 1300);
+  const rule = ruleAgainstOutput(await openGate(session.project), shown, cwd);
+  return `${rule ? `The output is left out, because it names a file that ${rule} denies.` : shown}\n(\`${check}\` ${ending})`.trim();
 }
 
 /** Whether a failure from `failureOf` is the shell's, for a program that it could not find or run. */
