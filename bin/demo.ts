@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { gitOrThrow } from '../lib/git.ts';
 import { installDir } from '../lib/project.ts';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'hookline-demo-')));
@@ -24,7 +25,7 @@ try {
     const recorded = readFileSync(join(installDir, 'fixtures', 'demo', name), 'utf8');
     writeFileSync(join(scratch, name), recorded.replaceAll('/demo/', `${scratch.replaceAll('\\', '/')}/`));
   }
-  await inProject('git', ['-c', 'init.defaultBranch=main', 'init', '--quiet']);
+  await gitOrThrow(root, ['-c', 'init.defaultBranch=main', 'init', '--quiet']);
   await hookline('init');
   writeFileSync(join(root, 'calc.py'), 'def add(a, b):\n    return abs(a) + b\n');
   await hookline('replay', '../events.jsonl');

@@ -4,11 +4,12 @@ import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
 import { ownFolder, removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { FORMAT, listFolder } from '../lib/files/state.ts';
+import { gitOrThrow } from '../lib/git.ts';
 import { commandLine, isInside, userConfigDir } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
 import type { Fields } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
-import { changedSince, gitIn } from './support/experiment/checkout.ts';
+import { changedSince } from './support/experiment/checkout.ts';
 import { type LaneFlags, type LaneRequest, lanesFrom } from './support/experiment/lane-flags.ts';
 import { describeLane, privateRoot, readManifest } from './support/experiment/manifest.ts';
 import { cloneLane, commitLane, furnishLane } from './support/experiment/prepare.ts';
@@ -73,7 +74,8 @@ async function makeLanes(
     base = await cloneLane(dir, name, source, base);
     const files = await furnishLane(lane, request, setup, signal);
     lanes.set(name, { files, removed, helpers, ...hideSecrets(dir, name, request) });
-    isAnyChanged ||= (await changedSince(lane, base)).length > 0 || (await gitIn(lane, ['rev-parse', 'HEAD'])) !== base;
+    isAnyChanged ||=
+      (await changedSince(lane, base)).length > 0 || (await gitOrThrow(lane, ['rev-parse', 'HEAD'])) !== base;
   }
   // The client shows the model the latest commits, so every lane gets one if any does.
   if (isAnyChanged) for (const [name, lane] of lanes) lane.start_commit = await commitLane(join(dir, name));

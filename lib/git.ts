@@ -1,17 +1,122 @@
-/** Questions to git. When it is missing, fails or hangs, files are listed by a walk, and the others get no answer. */
-import { type Dirent, readdirSync } from 'node:fs';
+/** The only file that starts git. It also has the common queries, which give no answer if git fails or hangs. */
+import type { SpawnSyncReturns } from 'node:child_process';
+import { accessSync, constants, type Dirent, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
+import type { Writable } from 'node:stream';
 import type { Ignore } from 'ignore';
 import { findCheckout } from './files/folders.cjs';
 import { readText } from './files/text-file.ts';
 import { childProcess } from './runtime/stdio.cjs';
-import { errorCode } from './values.ts';
+import { errorCode, errorMessage } from './values.ts';
 
 export const GIT_TIMEOUT_MS = 3000;
 /** How long git gets to remove its locks when it is told to stop, and to show that it works at all. */
 const GRACE_MS = 500;
 /** Without this, `git status` takes the index lock and can make the user's own commit fail. */
 const ENV = { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
+const MAX_OUTPUT_BYTES = 500 << 20;
+
+export interface GitCall {
+  input?: string | Buffer;
+  env?: Record<string, string | undefined>;
+  /** No limit by default. */
+  timeoutMs?: number;
+  /** Starts git in its own process group, so that a timeout or our exit also ends the programs that git started. */
+  detached?: boolean;
+  /** For an interactive command. Standard input stays open after `input`, until this function ends it. */
+  onOutput?: (chunk: Buffer, stdin: Writable) => void;
+}
+
+export interface GitResult {
+  stdout: Buffer;
+  /** Why git failed. Absent if it exited with 0. */
+  failure?: string;
+  timedOut?: boolean;
+}
+
+/** Runs git with bytes in and out, and never rejects. It avoids execa, which takes longer to load than git to run. */
+export const runGit = (cwd: string, args: string[], call: GitCall = {}): Promise<GitResult> =>
+  spawnGit(cwd, args, call).catch((error) => ({ stdout: Buffer.alloc(0), failure: errorMessage(error) }));
+
+async function spawnGit(cwd: string, args: string[], call: GitCall): Promise<GitResult> {
+  const { input = '', timeoutMs, onOutput } = call;
+  const detached = Boolean(call.detached) && process.platform !== 'win32';
+  const child = childProcess().spawn('git', args, { cwd, detached, env: { ...process.env, ...ENV, ...call.env } });
+  const output: Buffer[] = [];
+  const errors: Buffer[] = [];
+  let outputBytes = 0;
+  let problem: string | undefined;
+  let timedOut = false;
+
+  const kill = (signal: NodeJS.Signals): void => {
+    try {
+      if (child.pid) process.kill(detached ? -child.pid : child.pid, signal);
+    } catch {
+      // The processes have already exited.
+    }
+  };
+  /** Git removes its locks at SIGTERM. It cannot at SIGKILL. */
+  const stop = (): void => kill('SIGTERM');
+  const timeOut = (): void => {
+    timedOut = true;
+    problem = `it was ended after ${Number(timeoutMs) / 1000} s`;
+    stop();
+  };
+  const force = (): void => {
+    kill('SIGKILL');
+    // A process that left the group may still hold the pipes open.
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  const timers = timeoutMs ? [setTimeout(timeOut, timeoutMs), setTimeout(force, timeoutMs + GRACE_MS)] : [];
+  if (detached) process.once('exit', stop);
+
+  child.on('error', (error) => {
+    problem = error.message;
+  });
+  child.stderr.on('data', (chunk: Buffer) => errors.push(chunk));
+  child.stdout.on('data', (chunk: Buffer) => {
+    outputBytes += chunk.length;
+    if (outputBytes > MAX_OUTPUT_BYTES) return stop();
+    output.push(chunk);
+    onOutput?.(chunk, child.stdin);
+  });
+  // Git may exit without reading its input. Its exit code then tells why.
+  child.stdin.on('error', () => {}).write(input);
+  if (!onOutput) child.stdin.end();
+
+  return new Promise((resolve) => {
+    child.on('close', (code, signal) => {
+      process.off('exit', stop);
+      for (const timer of timers) clearTimeout(timer);
+      const stdout = Buffer.concat(output);
+      if (outputBytes > MAX_OUTPUT_BYTES) problem = `it printed more than ${MAX_OUTPUT_BYTES >> 20} MB`;
+      else if (code === 0) return resolve({ stdout });
+      const message = Buffer.concat(errors).toString().trim() || stdout.toString().trim();
+      resolve({ stdout, timedOut, failure: problem ?? (message || `it exited with ${signal ?? code}`) });
+    });
+  });
+}
+
+/** The blocking form of `runGit`. */
+export function runGitSync(cwd: string, args: string[], timeoutMs?: number): SpawnSyncReturns<string> {
+  return childProcess().spawnSync('git', args, {
+    cwd,
+    env: { ...process.env, ...ENV },
+    encoding: 'utf8',
+    maxBuffer: MAX_OUTPUT_BYTES,
+    timeout: timeoutMs,
+    killSignal: 'SIGKILL',
+  });
+}
+
+/** The output without its final newline. Throws git's message if it fails. */
+export async function gitOrThrow(cwd: string, args: string[], call?: GitCall): Promise<string> {
+  const { stdout, failure } = await runGit(cwd, args, call);
+  if (failure) throw new Error(`git ${args[0]} failed in ${cwd}: ${failure}`);
+  return outputText(stdout);
+}
+
+const outputText = (stdout: Buffer): string => stdout.toString().replace(/\r?\n$/, '');
 
 export interface GitOptions {
   /** 3 by default. Allow more for a command that runs the repository's own hooks, such as `commit`. */
@@ -20,75 +125,48 @@ export interface GitOptions {
   throws?: boolean;
 }
 
-interface Ending {
-  output?: string;
-  failure?: string;
-  timedOut?: boolean;
-}
-
 /** Once git itself is seen to hang, this process does not wait for it again. */
-let hangs = false;
+let hangs: boolean | undefined;
 
-/** Runs git in `cwd` and gives its output. */
+function reasonToSkip(cwd: string): string | undefined {
+  if (hangs) return 'git hangs';
+  return findCheckout(cwd) ? undefined : `${cwd} is not in a repository`;
+}
+
+/** Runs git in `cwd` with a time limit, and gives its output. Nothing if it fails. */
 export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string | undefined> {
-  const limit = options.timeoutSeconds ? options.timeoutSeconds * 1000 : GIT_TIMEOUT_MS;
-  const ending = await run(cwd, args, limit);
-  // One slow command must not cost the other scripts their git.
-  if (ending.timedOut) hangs ||= Boolean((await run(cwd, ['rev-parse'], GRACE_MS)).timedOut);
-  if (ending.failure && options.throws) throw new Error(`git ${args[0]} failed: ${ending.failure}`);
-  return ending.output;
+  let failure = reasonToSkip(cwd);
+  if (!failure) {
+    const timeoutMs = options.timeoutSeconds ? options.timeoutSeconds * 1000 : GIT_TIMEOUT_MS;
+    const result = await runGit(cwd, args, { timeoutMs, detached: true });
+    if (!result.failure) return outputText(result.stdout);
+    // One slow command must not cost the other scripts their git.
+    if (result.timedOut) hangs ||= (await runGit(cwd, ['rev-parse'], { timeoutMs: GRACE_MS, detached: true })).timedOut;
+    failure = result.failure;
+  }
+  if (options.throws) throw new Error(`git ${args[0]} failed: ${failure}`);
+  return undefined;
 }
 
-async function run(cwd: string, args: string[], limitMs: number): Promise<Ending> {
-  if (hangs) return { failure: 'git hangs' };
-  if (!findCheckout(cwd)) return { failure: `${cwd} is not in a repository` };
-  const { execa } = await import('execa');
-  const detached = process.platform !== 'win32';
-  const child = execa('git', args, { cwd, detached, reject: false, stdin: 'ignore', env: ENV });
-
-  /** Reaches the programs that git started too. At SIGTERM git removes its locks, and at SIGKILL it cannot. */
-  const signalAll = (signal: NodeJS.Signals): void => {
-    try {
-      if (child.pid) process.kill(detached ? -child.pid : child.pid, signal);
-    } catch {
-      // They have all gone already.
-    }
-  };
-  let timedOut = false;
-  const stop = (): void => {
-    timedOut = true;
-    signalAll('SIGTERM');
-  };
-  const force = (): void => {
-    signalAll('SIGKILL');
-    // A process that left the group may still hold the pipes open.
-    for (const stream of child.stdio) stream?.destroy();
-  };
-  const timers = [setTimeout(stop, limitMs), setTimeout(force, limitMs + GRACE_MS)];
-  process.once('exit', stop);
-  const result = await child;
-  process.off('exit', stop);
-  for (const timer of timers) clearTimeout(timer);
-
-  if (child.exitCode === 0) return { output: result.stdout };
-  if (timedOut) return { failure: `it was ended after ${limitMs / 1000} s`, timedOut };
-  return { failure: result.stderr || result.stdout || String(result.shortMessage) };
-}
-
-/** For a quick question that only reads, from code that cannot await. */
+/** For a quick read-only query, from code that cannot await. */
 export function gitSync(cwd: string, args: string[]): string | undefined {
-  if (hangs || !findCheckout(cwd)) return undefined;
-  const { status, stdout, error } = childProcess().spawnSync('git', args, {
-    cwd,
-    env: { ...process.env, ...ENV },
-    stdio: ['ignore', 'pipe', 'ignore'],
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
-    timeout: GIT_TIMEOUT_MS,
-    killSignal: 'SIGKILL',
-  });
+  if (reasonToSkip(cwd)) return undefined;
+  const { status, stdout, error } = runGitSync(cwd, args, GIT_TIMEOUT_MS);
   hangs = errorCode(error) === 'ETIMEDOUT';
   return status === 0 ? stdout : undefined;
+}
+
+/** The command that runs one of a repository's hooks. `git hook run` came with git 2.36, and Ubuntu 22.04 has 2.34. */
+export async function gitHookCommand(top: string, name: string): Promise<string[] | undefined> {
+  const builtins = (await gitOrThrow(top, ['--list-cmds=builtins'])).split('\n');
+  if (builtins.includes('hook')) return ['git', 'hook', 'run', '--ignore-missing', name, '--'];
+  const file = resolve(top, await gitOrThrow(top, ['rev-parse', '--git-path', `hooks/${name}`]));
+  try {
+    accessSync(file, constants.X_OK);
+    return [file];
+  } catch {
+    return undefined;
+  }
 }
 
 export interface Head {

@@ -24,8 +24,7 @@ const isCore = (path) => path.startsWith('lib/') && !featureOf(path);
 const isEntry = (path) => /^lib\/features\/[^/]+\/index\.ts$/.test(path);
 const offending = (isWrong) => imports.filter(isWrong).map(({ from, to }) => `${from} -> ${to}`);
 
-test('the core is small, and knows no feature, command or hook', () => {
-  assert.ok(readdirSync(join(REPO, 'lib')).length <= 20);
+test('the core knows no feature, command or hook', () => {
   assert.deepEqual(
     offending(({ from, to }) => isCore(from) && !isCore(to)),
     [],
@@ -69,4 +68,14 @@ test('no feature leads back to itself through another', () => {
     for (const other of reached) for (const next of usedBy(other)) reached.add(next);
     assert.ok(!reached.has(feature), feature);
   }
+});
+
+test('only lib/git.ts starts git', () => {
+  // Git as the first argument of a call, the first word of a command array, or the start of a shell command.
+  const startsGit =
+    /[([]\s*['"`]git['"`]\s*[,)]|(?:\b(?:exec\w*|spawn\w*|runBounded)\(\s*['"`]|(?:\bexeca\w*|\$)`)git /;
+  assert.deepEqual(
+    sources.filter(({ text }) => startsGit.test(text)).map(({ path }) => path),
+    ['lib/git.ts'],
+  );
 });

@@ -1,7 +1,7 @@
 /** Checks the programs that the hooks depend on. */
 import { execa } from 'execa';
 import { findCheckout } from '../../../lib/files/folders.cjs';
-import { GIT_TIMEOUT_MS, git } from '../../../lib/git.ts';
+import { GIT_TIMEOUT_MS, git, runGit } from '../../../lib/git.ts';
 import { now } from '../../../lib/processes.ts';
 import type { Project } from '../../../lib/project.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
@@ -31,9 +31,8 @@ async function checkGit(root: string): Promise<Finding> {
   if ((await git(root, ['rev-parse', '--git-dir'])) !== undefined) return ok('git answers');
   if (now() - started >= GIT_TIMEOUT_MS)
     return problem(`git hangs: it gave no answer in ${GIT_TIMEOUT_MS / 1000} s, ${without}`);
-  return problem(
-    `git ${(await versionOf('git')) ? 'fails in this project (try `git status`)' : 'is not on PATH'}, ${without}`,
-  );
+  const { failure } = await runGit(root, ['--version'], { timeoutMs: GIT_TIMEOUT_MS });
+  return problem(`git ${failure ? 'is not on PATH' : 'fails in this project (try `git status`)'}, ${without}`);
 }
 
 async function versionOf(program: string): Promise<string | undefined> {

@@ -2,21 +2,10 @@
 import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { ownFolder, removeOwn } from '../../../lib/files/own.cjs';
 import { listFolder } from '../../../lib/files/state.ts';
+import { gitOrThrow } from '../../../lib/git.ts';
 import { mirror } from './mirror.ts';
-
-interface GitInput {
-  env?: Record<string, string>;
-  input?: string;
-}
-
-export async function gitIn(cwd: string, args: string[], given: GitInput = {}): Promise<string> {
-  const { failed, stdout, stderr, shortMessage } = await execa('git', args, { cwd, ...given, reject: false });
-  if (failed) throw new Error(`git ${args[0]} failed in ${cwd}: ${stderr || shortMessage}`);
-  return stdout;
-}
 
 const listed = (output: string): string[] => output.split('\0').filter(Boolean);
 
@@ -36,7 +25,7 @@ export interface Snapshot {
 const HOOKS_DATA = /^\.claude\/(state|logs)(\/|$)/;
 
 async function ignoredIn(lane: string): Promise<string[]> {
-  const status = await gitIn(lane, ['status', '--porcelain', '-z', '--no-renames', '--ignored=matching', '-uall']);
+  const status = await gitOrThrow(lane, ['status', '--porcelain', '-z', '--no-renames', '--ignored=matching', '-uall']);
   return listed(status)
     .flatMap((entry) => (entry.startsWith('!! ') ? entry.slice(3) : []))
     .flatMap((path) => (path === '.claude/' ? listFolder(join(lane, path)).map((name) => path + name) : path))
@@ -44,7 +33,7 @@ async function ignoredIn(lane: string): Promise<string[]> {
 }
 
 const refsIn = async (lane: string): Promise<string[]> =>
-  (await gitIn(lane, ['for-each-ref', '--format=%(refname)'])).split('\n');
+  (await gitOrThrow(lane, ['for-each-ref', '--format=%(refname)'])).split('\n');
 
 const bare = (path: string): string => path.replace(/\/$/, '');
 
@@ -57,11 +46,11 @@ function within(paths: string[]): (path: string) => boolean {
 /** Brings `copy` up to date with the lane's ignored files, such as its dependencies. */
 export async function takeSnapshot(lane: string, copy: string): Promise<Snapshot> {
   const ignored = await ignoredIn(lane);
-  const untracked = await gitIn(lane, ['ls-files', '-z', '--others', '--exclude-standard', '--directory']);
+  const untracked = await gitOrThrow(lane, ['ls-files', '-z', '--others', '--exclude-standard', '--directory']);
   const folders = listed(untracked).filter((path) => path !== '.claude/' && !HOOKS_DATA.test(path));
   for (const path of [...ignored, ...folders].map(bare)) mirror(join(lane, path), join(copy, path));
   return {
-    branch: await gitIn(lane, ['branch', '--show-current']),
+    branch: await gitOrThrow(lane, ['branch', '--show-current']),
     ignored,
     folders,
     refs: await refsIn(lane),
@@ -71,8 +60,8 @@ export async function takeSnapshot(lane: string, copy: string): Promise<Snapshot
 
 /** Files that differ from `base`, committed or not. */
 export async function changedSince(lane: string, base: string): Promise<string[]> {
-  const tracked = await gitIn(lane, ['diff', '-z', '--name-only', '--no-renames', base, '--']);
-  return listed(`${tracked}\0${await gitIn(lane, ['ls-files', '-z', '--others', '--exclude-standard'])}`);
+  const tracked = await gitOrThrow(lane, ['diff', '-z', '--name-only', '--no-renames', base, '--']);
+  return listed(`${tracked}\0${await gitOrThrow(lane, ['ls-files', '-z', '--others', '--exclude-standard'])}`);
 }
 
 export interface Diff {
@@ -84,7 +73,7 @@ export interface Diff {
 export async function saveDiff(lane: string, base: string, before: Snapshot, file: string): Promise<Diff> {
   const scratch = ownFolder(mkdtempSync(join(tmpdir(), 'hookline-index-')), '.');
   const env = { GIT_INDEX_FILE: join(scratch, 'index') };
-  const git = (...args: string[]): Promise<string> => gitIn(lane, args, { env });
+  const git = (...args: string[]): Promise<string> => gitOrThrow(lane, args, { env });
   try {
     await git('read-tree', base);
     await git('add', '--update');
@@ -93,7 +82,7 @@ export async function saveDiff(lane: string, base: string, before: Snapshot, fil
     const added = listed(await git('ls-files', '-z', '--others', '--exclude-standard')).filter(
       (path) => !wasIgnored(path),
     );
-    await gitIn(lane, ['update-index', '--add', '--replace', '-z', '--stdin'], { env, input: added.join('\0') });
+    await gitOrThrow(lane, ['update-index', '--add', '--replace', '-z', '--stdin'], { env, input: added.join('\0') });
 
     await git('diff', '--cached', '--binary', '--no-color', '--no-ext-diff', `--output=${file}`, base);
     const rows = (await git('diff', '--cached', '--numstat', base))
@@ -112,8 +101,8 @@ export async function saveDiff(lane: string, base: string, before: Snapshot, fil
 
 export async function restore(lane: string, base: string, before: Snapshot, copy: string): Promise<void> {
   const branch = before.branch ? ['-B', before.branch] : ['--detach'];
-  await gitIn(lane, ['checkout', '--force', '--quiet', ...branch, base]);
-  const clean = (): Promise<string> => gitIn(lane, ['clean', '--force', '--force', '-d', '--quiet']);
+  await gitOrThrow(lane, ['checkout', '--force', '--quiet', ...branch, base]);
+  const clean = (): Promise<string> => gitOrThrow(lane, ['clean', '--force', '--force', '-d', '--quiet']);
   await clean();
 
   const wasIgnored = within(before.hasCopy ? before.ignored : [...before.ignored, '.claude']);
@@ -128,7 +117,8 @@ export async function restore(lane: string, base: string, before: Snapshot, copy
       mirror(join(copy, path), join(lane, path));
   }
 
-  for (const ref of await refsIn(lane)) if (!before.refs.includes(ref)) await gitIn(lane, ['update-ref', '-d', ref]);
+  for (const ref of await refsIn(lane))
+    if (!before.refs.includes(ref)) await gitOrThrow(lane, ['update-ref', '-d', ref]);
   // The next run would find this one's commits there.
-  await gitIn(lane, ['reflog', 'expire', '--expire=all', '--all']);
+  await gitOrThrow(lane, ['reflog', 'expire', '--expire=all', '--all']);
 }

@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { readState, updateState } from '../../../lib/files/state.ts';
+import { gitOrThrow } from '../../../lib/git.ts';
 import { isInside } from '../../../lib/project.ts';
-import { gitIn } from './checkout.ts';
 import { readManifest } from './manifest.ts';
 import { resultIn, runFolders, runsRoot } from './results.ts';
 import type { Experiment } from './trial.ts';
@@ -68,7 +68,7 @@ export async function requireChecksOutOfSight({ dir, lanes, tasks }: Experiment)
   if (tasks.some(({ folder }) => folder && isInside(dir, folder)))
     throw new Error(`The tasks are inside ${dir}, where the model would come across their checks. Move them out.`);
   for (const { name } of lanes) {
-    const tracked = (await gitIn(join(dir, name), ['ls-files', '-z', '--', '*check.sh'])).split('\0');
+    const tracked = (await gitOrThrow(join(dir, name), ['ls-files', '-z', '--', '*check.sh'])).split('\0');
     const copy = tracked.find((path) => scripts.some((script) => `/${path}`.endsWith(script)));
     if (!copy) continue;
     throw new Error(

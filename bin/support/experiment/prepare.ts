@@ -1,5 +1,6 @@
 /** Makes a lane: a clone with its own files, the hooks and its dependencies. */
 import { join } from 'node:path';
+import { gitOrThrow } from '../../../lib/git.ts';
 import { redact } from '../../../lib/redact.ts';
 import { abridge } from '../../../lib/text.ts';
 import { runBounded } from '../../../lib/time-limit.ts';
@@ -7,7 +8,6 @@ import { buildBundles } from '../install/bundles.ts';
 import { installPackages } from '../install/packages.ts';
 import { syncInstall } from '../install/sync.ts';
 import { isStarted, projectInstall, targetIn } from '../install/target.ts';
-import { gitIn } from './checkout.ts';
 import { LOGGERS } from './client.ts';
 import type { LaneRequest } from './lane-flags.ts';
 import { layOver } from './mirror.ts';
@@ -17,10 +17,10 @@ const SETUP_SECONDS = 3600;
 /** Gives its commit. It has no remote, so nothing that a model does there can reach the source. */
 export async function cloneLane(dir: string, name: string, source: string, base: string): Promise<string> {
   const lane = join(dir, name);
-  await gitIn(dir, ['clone', '--quiet', '--no-hardlinks', '--origin', 'origin', '--', source, name]);
-  await gitIn(lane, ['reset', '--quiet', '--hard', base || 'HEAD']);
-  await gitIn(lane, ['remote', 'remove', 'origin']);
-  return gitIn(lane, ['rev-parse', 'HEAD']);
+  await gitOrThrow(dir, ['clone', '--quiet', '--no-hardlinks', '--origin', 'origin', '--', source, name]);
+  await gitOrThrow(lane, ['reset', '--quiet', '--hard', base || 'HEAD']);
+  await gitOrThrow(lane, ['remote', 'remove', 'origin']);
+  return gitOrThrow(lane, ['rev-parse', 'HEAD']);
 }
 
 /** Gives the paths that were laid over the project. */
@@ -31,7 +31,7 @@ export async function furnishLane(
   signal: AbortSignal,
 ): Promise<string[]> {
   for (const path of request.removed) {
-    if (!(await gitIn(lane, ['--literal-pathspecs', 'rm', '-r', '--ignore-unmatch', '--', path])))
+    if (!(await gitOrThrow(lane, ['--literal-pathspecs', 'rm', '-r', '--ignore-unmatch', '--', path])))
       throw new Error(`--remove names ${path}, which is not in the repository's last commit.`);
   }
   const files = request.overlays.flatMap((source) => layOver(source, lane));
@@ -61,9 +61,9 @@ async function runSetup(cwd: string, { name, env }: LaneRequest, command: string
  */
 export async function commitLane(lane: string): Promise<string> {
   const identity = ['-c', 'user.name=Hookline', '-c', 'user.email=hookline@localhost'];
-  await gitIn(lane, ['add', '--all']);
-  const tree = await gitIn(lane, ['write-tree']);
-  const commit = await gitIn(lane, [...identity, 'commit-tree', '-p', 'HEAD', '-m', 'Set up the project', tree]);
-  await gitIn(lane, ['reset', '--quiet', '--soft', commit]);
+  await gitOrThrow(lane, ['add', '--all']);
+  const tree = await gitOrThrow(lane, ['write-tree']);
+  const commit = await gitOrThrow(lane, [...identity, 'commit-tree', '-p', 'HEAD', '-m', 'Set up the project', tree]);
+  await gitOrThrow(lane, ['reset', '--quiet', '--soft', commit]);
   return commit;
 }

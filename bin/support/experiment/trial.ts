@@ -5,12 +5,13 @@ import { join } from 'node:path';
 import { ensureFolder, moveOwn, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { readRecords } from '../../../lib/files/records.ts';
 import { readState, updateState } from '../../../lib/files/state.ts';
+import { gitOrThrow } from '../../../lib/git.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
 import { useSecretsOf } from '../../../lib/redaction/known.ts';
 import { logFile, openSession, type Session } from '../../../lib/session.ts';
 import { someOf, tail } from '../../../lib/text.ts';
-import { changedSince, gitIn, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
+import { changedSince, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
 import { type Ending, runClient } from './client.ts';
 import { type LanePlan, privateRoot } from './manifest.ts';
 import { type Result, runFolder, runsRoot } from './results.ts';
@@ -48,7 +49,7 @@ export async function requireClean(dir: string, lane: LanePlan): Promise<void> {
   const ourLast = unfinished ? statSync(markerOf(dir, lane)).mtimeMs + 3 * HEARTBEAT_MS : -1;
   const changedAt = (path: string): number => lstatSync(join(folder, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const foreign = (await changedSince(folder, lane.commit)).filter((path) => changedAt(path) > ourLast);
-  if ((await gitIn(folder, ['rev-parse', 'HEAD'])) !== lane.commit && changedAt('.git/logs/HEAD') > ourLast)
+  if ((await gitOrThrow(folder, ['rev-parse', 'HEAD'])) !== lane.commit && changedAt('.git/logs/HEAD') > ourLast)
     foreign.unshift('commits');
   if (foreign.length) {
     throw new Error(

@@ -1,8 +1,8 @@
 /** Whether a run weakened the tests or the check, by the rules that Ralph holds its workers to. */
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { type Change, isWorthReading, reviewChanges } from '../../../lib/features/tampering/index.ts';
+import { runGit } from '../../../lib/git.ts';
 import { oneLine } from '../../../lib/text.ts';
 import type { Task } from './tasks.ts';
 
@@ -26,10 +26,9 @@ export async function weakeningIn(lane: string, start: string, paths: string[], 
 const reviewable = (text: string): string => (text.includes('\0') ? '' : text);
 
 async function textIn(cwd: string, commit: string, path: string): Promise<string | undefined> {
-  const options = { cwd, reject: false, stripFinalNewline: false, maxBuffer: MAX_FILE_BYTES };
-  const { failed, isMaxBuffer, stdout } = await execa('git', ['cat-file', '--filters', `${commit}:${path}`], options);
-  if (isMaxBuffer) return '';
-  return failed ? undefined : reviewable(stdout);
+  const { failure, stdout } = await runGit(cwd, ['cat-file', '--filters', `${commit}:${path}`]);
+  if (stdout.length > MAX_FILE_BYTES) return '';
+  return failure ? undefined : reviewable(stdout.toString());
 }
 
 function textAt(file: string): string | undefined {

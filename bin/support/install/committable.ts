@@ -1,11 +1,10 @@
 /** Sees to it that a commit holds the whole install, whatever the project or the user ignores. */
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { execa } from 'execa';
 import { findCheckout } from '../../../lib/files/folders.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
-import { GIT_TIMEOUT_MS } from '../../../lib/git.ts';
+import { GIT_TIMEOUT_MS, runGit } from '../../../lib/git.ts';
 import { ORIGINALS } from '../update/originals.ts';
 import { withBlock } from './block.ts';
 import { deleteAndTidy } from './files.ts';
@@ -26,15 +25,10 @@ export function pathsToCommit(files: string[]): string[] {
 export async function ignoredPaths(folder: string, paths: string[], ...flags: string[]): Promise<Map<string, string>> {
   const rules = new Map<string, string>();
   if (!existsSync(folder) || !findCheckout(realpathSync(folder))) return rules;
-  const { stdout = '' } = await execa('git', ['check-ignore', '--verbose', '-z', '--stdin', ...flags], {
-    cwd: realpathSync(folder),
-    input: paths.join('\0'),
-    timeout: GIT_TIMEOUT_MS,
-    killSignal: 'SIGKILL',
-    reject: false,
-  });
+  const args = ['check-ignore', '--verbose', '-z', '--stdin', ...flags];
+  const { stdout } = await runGit(realpathSync(folder), args, { input: paths.join('\0'), timeoutMs: GIT_TIMEOUT_MS });
   // Each match is a file, a line number, a rule and a path.
-  for (const [, rule = '', path = ''] of stdout.matchAll(/[^\0]*\0\d+\0([^\0]*)\0([^\0]*)\0/g)) {
+  for (const [, rule = '', path = ''] of String(stdout).matchAll(/[^\0]*\0\d+\0([^\0]*)\0([^\0]*)\0/g)) {
     if (!rule.startsWith('!')) rules.set(path, rule);
   }
   return rules;

@@ -1,9 +1,9 @@
 /** Compares and merges texts with git, which needs them as files but needs no repository. */
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
+import { runGitSync } from '../../../lib/git.ts';
 
 /** `count` lines from the line `start`. Without any, `start` is the line before the gap. */
 export interface Lines {
@@ -20,11 +20,7 @@ function gitOn(texts: string[], args: string[]): string {
   const folder = ownFolder(realpathSync(mkdtempSync(join(tmpdir(), 'hookline-'))), '.');
   try {
     for (const [index, text] of texts.entries()) writeOwn(join(folder, String(index)), text, { durable: false });
-    const { status, stdout, stderr, error } = spawnSync('git', [...args, ...Object.keys(texts)], {
-      cwd: folder,
-      encoding: 'utf8',
-      maxBuffer: 1 << 28,
-    });
+    const { status, stdout, stderr, error } = runGitSync(folder, [...args, ...Object.keys(texts)]);
     // A lower status tells of differences or conflicts.
     if (status === null || status > 127) throw new Error(`git ${args[0]} failed: ${error?.message ?? stderr}`);
     return stdout;

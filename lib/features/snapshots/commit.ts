@@ -1,7 +1,8 @@
 /** Makes a commit of some changes and nothing else, whatever the user has changed or staged. It moves no branch. */
-import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { writeOwn } from '../../files/own.cjs';
+import { gitHookCommand } from '../../git.ts';
 import { someOf, tail } from '../../text.ts';
 import { runBounded } from '../../time-limit.ts';
 import { filesOf, handOver, replayOn, stage } from './carry.ts';
@@ -123,26 +124,13 @@ export async function isMadeFrom(place: Place, entry: string, { tree }: Draft): 
 /** Runs one of the repository's hooks, if it has that one. Throws with the output if it fails. */
 export async function runHook(place: Place, [name = '', ...args]: string[], seconds: number, env = {}): Promise<void> {
   const repo = usersOwn(await openRepo(place));
-  const command = await hookCommand(repo, name);
+  const command = await gitHookCommand(repo.top, name);
   if (!command) return;
   const limits = { cwd: repo.top, seconds, env: { ...env, GIT_EDITOR: ':' } };
   const { exitCode, timedOut, output } = await runBounded([...command, ...args], limits);
   if (exitCode === 0) return;
   const ending = timedOut ? `was ended after ${seconds} s` : `exited with ${exitCode ?? 'a signal'}`;
   throw new Error(`${tail(output.trim(), 5000)} (the ${name} hook ${ending})`.trim());
-}
-
-/** `git hook run` came with git 2.36, and Ubuntu 22.04 has 2.34. */
-async function hookCommand(repo: Repo, name: string): Promise<string[] | undefined> {
-  const builtins = (await ask(repo, ['--list-cmds=builtins'])).split('\n');
-  if (builtins.includes('hook')) return ['git', 'hook', 'run', '--ignore-missing', name, '--'];
-  const file = await gitPath(repo, `hooks/${name}`);
-  try {
-    accessSync(file, constants.X_OK);
-    return [file];
-  } catch {
-    return undefined;
-  }
 }
 
 async function rewritten(repo: Repo, { path, edit }: Finish['rewrite'], before: Entry | undefined): Promise<Change[]> {

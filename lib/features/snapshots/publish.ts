@@ -1,7 +1,7 @@
 /** Moves the branch to a commit and updates the user's index, as one step. A stale index would undo the commit. */
-import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { runGit } from '../../git.ts';
 import { filesOf, replayOn, stageForUser } from './carry.ts';
 import { diffTrees } from './changes.ts';
 import type { Refs } from './refs.ts';
@@ -40,28 +40,24 @@ export async function isPublished(place: Place, commit: string): Promise<boolean
 }
 
 /** `whileLocked` runs once git has locked the refs and checked their old values. If we are killed, git unlocks them. */
-function moveBranch(repo: Repo, refs: Refs, commit: string, whileLocked: () => void): Promise<void> {
+async function moveBranch(repo: Repo, refs: Refs, commit: string, whileLocked: () => void): Promise<void> {
   const ref = refs.branch === 'HEAD' ? 'HEAD' : `refs/heads/${refs.branch}`;
-  const child = spawn('git', ['update-ref', '-m', 'commit: Ralph', '--stdin'], { cwd: repo.top });
   const update = `update ${ref} ${commit} ${refs.commit ?? ''}`;
-  child.stdin.on('error', () => {}).write(`start\n${update}\nverify refs/stash ${refs.stash[0] ?? ''}\nprepare\n`);
-  return new Promise((resolve, reject) => {
-    let failure = '';
-    child.stderr.on('data', (text) => {
-      failure += text;
-    });
-    child.stdout.on('data', (text) => {
-      if (!text.includes('prepare: ok')) return;
+  let aborted: unknown;
+  const { failure } = await runGit(repo.top, ['update-ref', '-m', 'commit: Ralph', '--stdin'], {
+    input: `start\n${update}\nverify refs/stash ${refs.stash[0] ?? ''}\nprepare\n`,
+    onOutput(chunk, stdin) {
+      if (!chunk.includes('prepare: ok')) return;
       try {
         whileLocked();
-        child.stdin.end('commit\n');
+        stdin.end('commit\n');
       } catch (error) {
-        child.stdin.end();
-        child.on('exit', () => reject(error));
+        aborted = error;
+        stdin.end();
       }
-    });
-    child.on('error', reject).on('close', (code) => (code === 0 ? resolve() : reject(new Error(failure.trim()))));
+    },
   });
+  if (aborted || failure) throw aborted ?? new Error(failure);
 }
 
 /** Git's own protocol: create `index.lock`, write it, and rename it. */

@@ -1,5 +1,4 @@
 /** Runs git on a user's folder with an index and an object folder of our own, so that it changes neither of theirs. */
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { devNull, homedir } from 'node:os';
@@ -7,7 +6,7 @@ import { join, posix, relative, resolve, sep } from 'node:path';
 import { findCheckout, isInside } from '../../files/folders.cjs';
 import { lendFolder, removeOwn, writeOwn } from '../../files/own.cjs';
 import { FORMAT, readState } from '../../files/state.ts';
-import { git } from '../../git.ts';
+import { git, runGit } from '../../git.ts';
 import { isSafeName, randomHex } from '../../text.ts';
 
 export interface Place {
@@ -35,7 +34,7 @@ interface Call {
 }
 
 const TIMEOUT_MS = 120_000;
-const ENV = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
+const ENV = { GIT_NO_LAZY_FETCH: '1', GIT_LITERAL_PATHSPECS: '1' };
 const NO_HOOKS = ['-c', `core.hooksPath=${devNull}`];
 const SETTINGS = [
   'core.fsmonitor=false',
@@ -82,24 +81,13 @@ export function fromFolder({ scope }: Repo, path: string): string {
 export const usersOwn = (repo: Repo): Repo => ({ ...repo, env: {} });
 
 /** Gives git's output, or throws its message. */
-export function askBytes(repo: Repo, args: string[], { input = '', index }: Call = {}): Promise<Buffer> {
-  const env = { ...process.env, ...repo.env, ...ENV, GIT_INDEX_FILE: index };
-  const options = { cwd: repo.top, env, encoding: 'buffer', maxBuffer: 1 << 29, timeout: TIMEOUT_MS } as const;
-  return new Promise((resolve, reject) => {
-    // Only a command that writes an index of ours could start a hook.
-    const child = execFile(
-      'git',
-      [...SETTINGS, ...(index ? NO_HOOKS : []), ...args],
-      options,
-      (error, stdout, stderr) => {
-        if (error)
-          reject(new Error(`git ${args[0]} failed: ${stderr.toString().trim() || error.signal || error.code}`));
-        else resolve(stdout);
-      },
-    );
-    // Git may end without reading its input, and then its exit code tells why.
-    child.stdin?.on('error', () => {}).end(input);
-  });
+export async function askBytes(repo: Repo, args: string[], { input, index }: Call = {}): Promise<Buffer> {
+  const env = { ...repo.env, ...ENV, GIT_INDEX_FILE: index };
+  // Only a command that writes an index of ours could start a hook.
+  const settings = [...SETTINGS, ...(index ? NO_HOOKS : [])];
+  const { stdout, failure } = await runGit(repo.top, [...settings, ...args], { input, env, timeoutMs: TIMEOUT_MS });
+  if (failure) throw new Error(`git ${args[0]} failed: ${failure}`);
+  return stdout;
 }
 
 export async function ask(repo: Repo, args: string[], call?: Call): Promise<string> {
