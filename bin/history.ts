@@ -1,5 +1,6 @@
 import { posix, resolve } from 'node:path';
 import { Command } from 'commander';
+import { callingSessionId } from '../lib/clients/claude-code/environment.ts';
 import {
   archivedIds,
   catchUp,
@@ -70,7 +71,7 @@ function queryOf(words: string[]): string {
 
 /** The session that asks is left as of its last compaction: it has the rest, and its question would be the best match. */
 async function archiveOpenSessions(project: Project): Promise<void> {
-  for (const pending of await pendingSessions(project, process.env.CLAUDE_CODE_SESSION_ID)) {
+  for (const pending of await pendingSessions(project, callingSessionId())) {
     try {
       catchUp(pending);
     } catch (error) {

@@ -1,5 +1,17 @@
 /** The public API: all of the core that a hook script can use. The shipped scripts use no other way in. */
 
+// The client
+export { clientKeepsTranscript, clientPid } from './clients/claude-code/environment.ts';
+export {
+  AGENT_TOOLS,
+  contentText,
+  EDIT_TOOLS,
+  editedFile,
+  isAgentTool,
+  isShellTool,
+  SHELL_TOOLS,
+  type ToolInputs,
+} from './clients/claude-code/tools.ts';
 // Files
 export { findCheckout, isInside, projectPath } from './files/folders.cjs';
 export { readJsonc } from './files/jsonc.ts';
@@ -10,7 +22,7 @@ export { leadsOut, withinRepository } from './files/tracked.ts';
 // Git
 export { commitsSince, type GitOptions, git, gitHead, type Head, projectFiles, uncommittedFiles } from './git.ts';
 // Processes
-export { clientPid, clientProcess, now } from './processes.ts';
+export { clientProcess, now } from './processes.ts';
 // The session and its project
 export { commandLine, findLane, type Lane, type Project, userConfigDir } from './project.ts';
 // Text
@@ -34,7 +46,7 @@ export type { EventName, EventOf } from './runtime/events.ts';
 export { defineHook, type Hook, type HookContext } from './runtime/hook.ts';
 export { commandForModel } from './runtime/path.ts';
 export { isPlugin, isUserWide } from './runtime/user-wide.ts';
-export { clientKeepsTranscript, headOf, type Memo, type Once, once, type Session } from './session.ts';
+export { headOf, type Memo, type Once, once, type Session } from './session.ts';
 // Tool calls
 export {
   commitIn,
@@ -48,14 +60,4 @@ export {
 export { abridge, ago, DAY_MS, oneLine, plural, printable, shortHash, someOf, tail } from './text.ts';
 // Time limits
 export { runBounded, TimeoutError, withinSync } from './time-limit.ts';
-export {
-  AGENT_TOOLS,
-  contentText,
-  EDIT_TOOLS,
-  editedFile,
-  isAgentTool,
-  isShellTool,
-  SHELL_TOOLS,
-  type ToolInputs,
-} from './tools.ts';
 export { asFields, asList, asText, errorMessage, type Fields } from './values.ts';

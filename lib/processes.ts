@@ -1,5 +1,7 @@
 /** Tells whether a process is still the one that we saw, even after its pid has been reused. */
+
 import { existsSync, readFileSync } from 'node:fs';
+import { clientPid } from './clients/claude-code/environment.ts';
 import { errorCode } from './values.ts';
 
 export interface ProcessId {
@@ -25,9 +27,6 @@ export function isRunning({ pid, start }: ProcessId): boolean {
     return errorCode(error) === 'EPERM';
   }
 }
-
-/** The Claude Code process behind this event. Clients that do not name it are the parent of an exec-form hook. */
-export const clientPid = (): number => Number(process.env.CLAUDE_PID) || process.ppid;
 
 export async function clientProcess(): Promise<ProcessId> {
   const pid = clientPid();

@@ -1,6 +1,8 @@
 /** Where a project's data lives, which also depends on the A/B lane that it is in. */
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { clientProjectDir } from './clients/claude-code/environment.ts';
 import { findStore, isInside, pastable } from './files/folders.cjs';
 import { readJsonc } from './files/jsonc.ts';
 import { moveData } from './files/move-data.ts';
@@ -43,7 +45,7 @@ export interface Lane {
 export const installDir: string = dirname(import.meta.dirname);
 
 export function projectRoot(eventCwd?: string): string {
-  return resolve(process.env.CLAUDE_PROJECT_DIR || eventCwd || process.cwd());
+  return resolve(clientProjectDir() || eventCwd || process.cwd());
 }
 
 /** Pass `null` for a project that is known to be in no lane. */

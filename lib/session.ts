@@ -1,5 +1,5 @@
 /** One Claude Code session: its log and its scratch memory. */
-import { closeSync, existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, lstatSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { findCheckout } from './files/folders.cjs';
 import { ensureFolder, isOwn, listOwn, openOwn, removeOwn } from './files/own.cjs';
@@ -7,7 +7,6 @@ import { appendRecords } from './files/records.ts';
 import { FORMAT, readState, updateState } from './files/state.ts';
 import { readText } from './files/text-file.ts';
 import { gitHead, type Head } from './git.ts';
-import { clientPid } from './processes.ts';
 import { checkedLane, findLane, type Lane, openProject, type Project } from './project.ts';
 import { redactDeep } from './redact.ts';
 import { randomHex, safeName } from './text.ts';
@@ -43,20 +42,6 @@ export function sessionId(given: string | undefined): string {
 
 /** Hears of each change to a memo, with a way to take it back. */
 type OnChange = (undo: () => void) => void;
-
-/** False under `--no-session-persistence` and `CLAUDE_CODE_SKIP_PROMPT_HISTORY`. An event names a transcript anyway. */
-export function clientKeepsTranscript(): boolean {
-  const { CLAUDE_CODE_STARTER_SAVES_NOTHING: savesNothing, CLAUDE_CODE_SKIP_PROMPT_HISTORY: skipsHistory } =
-    process.env;
-  const isOn = (value = ''): boolean => ['1', 'true', 'yes', 'on'].includes(value.trim().toLowerCase());
-  if (isOn(savesNothing) || isOn(skipsHistory)) return false;
-  try {
-    // An older client sets no variable for the flag.
-    return !readFileSync(`/proc/${clientPid()}/cmdline`, 'utf8').includes('\0--no-session-persistence\0');
-  } catch {
-    return true;
-  }
-}
 
 export function openSession(
   project: Project,

@@ -1,8 +1,8 @@
 /** Checked by `npm run typecheck`: each field that we parse must exist in the client's own types, with a type that fits. */
 import type { HookInput } from '@anthropic-ai/claude-agent-sdk';
 import type * as Tools from '@anthropic-ai/claude-agent-sdk/sdk-tools';
+import type { ToolInputs } from '../lib/clients/claude-code/tools.ts';
 import type { EventName, EventOf, FieldsOf } from '../lib/runtime/events.ts';
-import type { ToolInputs } from '../lib/tools.ts';
 
 type Named<Type> = { [Key in keyof Type as string extends Key ? never : Key]: Type[Key] };
 type Theirs<Name> = Extract<HookInput, { hook_event_name: Name }>;

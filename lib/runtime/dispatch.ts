@@ -1,19 +1,12 @@
 /** Runs the scripts of one event in one process, and logs and merges what they say. */
+
 import { basename, join } from 'node:path';
+import { clientKeepsTranscript } from '../clients/claude-code/environment.ts';
 import { listFolder, updateState } from '../files/state.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
 import { saveKnown, useSecretsOf } from '../redaction/known.ts';
-import {
-  clientKeepsTranscript,
-  forgetOnce,
-  logEntries,
-  once,
-  openSession,
-  projectOfSession,
-  removeMemos,
-  sessionId,
-} from '../session.ts';
+import { forgetOnce, logEntries, once, openSession, projectOfSession, removeMemos, sessionId } from '../session.ts';
 import { oneLine } from '../text.ts';
 import { within } from '../time-limit.ts';
 import { asFields, asText, type Fields } from '../values.ts';

@@ -1,6 +1,6 @@
 /** The events that scripts can handle. Unknown fields pass through, and a missing one gets a neutral value. */
 import * as z from 'zod/mini';
-import type { ToolCall } from '../tools.ts';
+import type { ToolCall } from '../clients/claude-code/tools.ts';
 import { errorMessage, type Fields, isFields } from '../values.ts';
 import { explain } from './options.ts';
 

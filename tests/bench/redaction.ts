@@ -7,7 +7,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { leaks, readTable } from '../../fixtures/secrets/tables.ts';
-import { stepsOf } from '../../lib/features/transcript/steps.ts';
+import { stepsOf } from '../../lib/clients/claude-code/transcript.ts';
 import { redact } from '../../lib/redact.ts';
 import { filesUnder, readJsonl } from '../support/project.ts';
 

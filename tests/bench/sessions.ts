@@ -1,4 +1,4 @@
-import { stepsOf } from '../../lib/features/transcript/steps.ts';
+import { stepsOf } from '../../lib/clients/claude-code/transcript.ts';
 import { readRecords } from '../../lib/files/records.ts';
 import { filesUnder } from '../support/project.ts';
 

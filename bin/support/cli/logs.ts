@@ -1,5 +1,7 @@
 /** Finds the session that a command is about. */
+
 import { statSync } from 'node:fs';
+import { callingSessionId } from '../../../lib/clients/claude-code/environment.ts';
 import { allRecords, sessionOf } from '../../../lib/features/registry/index.ts';
 import { listOwn } from '../../../lib/files/own.cjs';
 import { readRecords } from '../../../lib/files/records.ts';
@@ -43,7 +45,7 @@ export function findLog(project: Project, prefix: string | undefined): Log {
 
 /** The one id that starts with `prefix`. Without a prefix: the session that runs this command, else the first. */
 export function pickId(ids: string[], prefix: string | undefined, noun: string): string {
-  const exact = ids.find((id) => id === (prefix ?? process.env.CLAUDE_CODE_SESSION_ID));
+  const exact = ids.find((id) => id === (prefix ?? callingSessionId()));
   if (exact) return exact;
   const matches = prefix ? ids.filter((id) => id.startsWith(prefix)) : ids.slice(0, 1);
   if (matches.length > 1) throw new Error(`"${prefix}" matches more than one ${noun}: ${someOf(matches, 5)}`);

@@ -1,7 +1,8 @@
 /** Finds the tools that a script spells in the wrong case. The client never calls those, so the script stays silent. */
+
+import { AGENT_TOOLS, EDIT_TOOLS, SHELL_TOOLS } from '../../../lib/clients/claude-code/tools.ts';
 import { eventsOf, toolsOf } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
-import { AGENT_TOOLS, EDIT_TOOLS, SHELL_TOOLS } from '../../../lib/tools.ts';
 
 /** A name that is like none of these may be a newer client's tool, so it is let be. */
 const KNOWN_TOOLS = [

@@ -1,11 +1,11 @@
 /** Finds session logs, ours and those of other tools in the same format, and reads them as a stream. */
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { editedFile } from '../../../lib/clients/claude-code/tools.ts';
 import { type Cursor, newCursor, readRecords } from '../../../lib/files/records.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
-import { editedFile } from '../../../lib/tools.ts';
 import { asFields, asNumber, asText, type Fields } from '../../../lib/values.ts';
 import { findRoot } from '../install/target.ts';
 

@@ -1,5 +1,5 @@
 /** What a session's timeline shows. */
-import { isAgentTool } from '../../../lib/tools.ts';
+import { isAgentTool } from '../../../lib/clients/claude-code/tools.ts';
 import { asNumber, asText, type Fields } from '../../../lib/values.ts';
 import type { TimedEntry } from './logs.ts';
 

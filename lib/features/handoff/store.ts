@@ -1,9 +1,9 @@
 /** A handoff is the saved state of one session's work. Each session has one, which every save replaces. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { clientPid } from '../../clients/claude-code/environment.ts';
 import { appendRecords, readOwnRecords } from '../../files/records.ts';
 import { FORMAT, readState, stateIds, updateState } from '../../files/state.ts';
-import { clientPid } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { redactDeep } from '../../redact.ts';
 import { headOf, type Session } from '../../session.ts';

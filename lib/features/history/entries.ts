@@ -1,9 +1,11 @@
 /** Decides what the archive keeps of each step of a transcript. */
+import { isClientCommand } from '../../clients/claude-code/prompts.ts';
+import { agentResultOf, proposedPlan, reportedCommit } from '../../clients/claude-code/results.ts';
+import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
 import { redact } from '../../redact.ts';
 import { commitIn, gitArguments, type SimpleCommand, withoutContents } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
-import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.ts';
-import { asFields, asText } from '../../values.ts';
+import { asText } from '../../values.ts';
 import {
   errorLines,
   isOneFile,
@@ -41,8 +43,6 @@ const MAX_MESSAGE_CHARS = 100_000;
 const MAX_ACTION_CHARS = 2000;
 const MAX_ERROR_LINES = 5;
 
-/** These steer the client, and are no part of the conversation. */
-const CLIENT_COMMAND = /^\/(?:clear|compact|exit|quit|resume|model|effort|config|cost|usage|context|status|login)$/;
 /** A search of the archive would be the best match for the next one. */
 const SEARCH = /\bhookline(?:\.mjs)?['"]? history\b/;
 const FAILED_TEST = /^\W*(?:FAIL(?:ED)?\b|not ok\b|panic:)|^\s*[✖✗×●] /;
@@ -75,20 +75,19 @@ function actionText(raw: string): string {
 }
 
 function messagesIn(step: Step): Draft[] {
-  if (step.kind === 'prompt') return CLIENT_COMMAND.test(step.text) ? [] : [{ kind: 'prompt', text: step.text }];
+  if (step.kind === 'prompt')
+    return isClientCommand(step.text) && !step.text.includes(' ') ? [] : [{ kind: 'prompt', text: step.text }];
   if (step.kind === 'reply') return [{ kind: 'reply', text: step.text }];
   if (step.kind === 'notification') return [{ kind: 'report', text: step.report }];
   return step.kind === 'result' ? [...planOrReport(step), ...wordsInResult(step)] : [];
 }
 
-function planOrReport({ call, status, text, details }: Result): Draft[] {
-  if (/^exit_?plan_?mode$/i.test(call.name)) {
-    const result = status === 'ok' ? 'approved' : 'not approved';
-    return [{ kind: 'plan', text: asText(details.plan ?? call.input.plan), result }];
-  }
-  const isLaunch = details.status === 'async_launched' || details.status === 'teammate_spawned';
-  if (!isAgentTool(call.name) || status !== 'ok' || isLaunch) return [];
-  return [{ kind: 'report', text: contentText(details.content) || text }];
+function planOrReport(result: Result): Draft[] {
+  const { call, status, text, details } = result;
+  const plan = proposedPlan(result);
+  if (plan) return [{ kind: 'plan', text: plan, result: status === 'ok' ? 'approved' : 'not approved' }];
+  const report = isAgentTool(call.name) && status === 'ok' && agentResultOf(details, text).report;
+  return report ? [{ kind: 'report', text: report }] : [];
 }
 
 function wordsInResult(result: Result): Draft[] {
@@ -158,11 +157,12 @@ function tellingLines(output: string): string | undefined {
 }
 
 /** The hash and the message of the commit that a command made, as far as they are known. */
-function commitOf(script: string, { status, text, details }: Result): string {
+function commitOf(script: string, result: Result): string {
+  const { status, text } = result;
   const args = commitIn(script)?.args;
   if (!args || args.includes('--dry-run')) return '';
   const [, printedHash, subject = ''] = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text) ?? [];
-  const hash = printedHash ?? asText(asFields(asFields(details.gitOperation).commit).sha);
+  const hash = printedHash ?? reportedCommit(result);
   const isQuiet = args.some((arg) => /^(-[a-z]*q[a-z]*|--quiet)$/.test(arg));
   const isMadeQuietly = isQuiet && status === 'ok' && !/nothing (added )?to commit/.test(text);
   if (!hash && !isMadeQuietly) return '';

@@ -1,10 +1,11 @@
 /** The text that stands for a file: its outline, and the code that the agent is plainly after. */
+
+import { linesOfRead } from '../../clients/claude-code/read-results.ts';
 import { readText } from '../../files/text-file.ts';
 import type { Session } from '../../session.ts';
 import { denyingRule } from '../permissions/index.ts';
 import { type CodeSymbol, outlineOf, parseSource, renderOutline } from '../syntax/index.ts';
 import { interestsOf } from '../transcript/index.ts';
-import { linesOfRead } from './results.ts';
 import { wantedSymbols } from './wanted.ts';
 
 export interface Subject {

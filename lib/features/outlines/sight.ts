@@ -1,10 +1,11 @@
 /** How much an agent has seen of a file since it got the outline. */
+
+import { linesOfRead } from '../../clients/claude-code/read-results.ts';
 import { readText } from '../../files/text-file.ts';
 import { type Memo, once, type Session } from '../../session.ts';
 import { randomHex, shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
 import type { OutlineText, Subject } from './answer.ts';
-import { linesOfRead } from './results.ts';
 import { scoreOutline, scoreWaste } from './score.ts';
 
 export interface Sight {

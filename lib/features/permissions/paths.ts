@@ -3,8 +3,8 @@ import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
 import type { Ignore } from 'ignore';
+import type { Rule } from '../../clients/claude-code/permission-rules.ts';
 import { isInside, type Project } from '../../project.ts';
-import type { Rule } from './rules.ts';
 
 /** The function that it returns gives the text of the rule that matches a path. */
 export async function pathMatcher(project: Project, rules: Rule[]): Promise<(path: string) => string | undefined> {

@@ -1,22 +1,10 @@
-/** Recognises a plan that the user has approved, and finds its title and steps. */
+/** Finds the title and the steps of a plan. */
 
-import type { EventOf } from '../../runtime/events.ts';
-import { asFields, asText } from '../../values.ts';
 import { type Item, parseMarkdown, plainText } from '../markdown/index.ts';
 
+export { planInPrompt } from '../../clients/claude-code/prompts.ts';
+export { approvedPlan } from '../../clients/claude-code/results.ts';
 export { findRoadmap } from './roadmap-file.ts';
-
-/** The plan that this event approves, or an empty string. */
-export function approvedPlan(event: EventOf<'PostToolUse'> | EventOf<'UserPromptSubmit'>): string {
-  // Approving with "clear context" skips the tool's event, and sends the plan as the next prompt.
-  if (event.hook_event_name === 'UserPromptSubmit') return planInPrompt(event.prompt);
-  if (event.tool_name !== 'ExitPlanMode' || event.agent_id) return '';
-  return asText(asFields(event.tool_response).plan ?? event.tool_input.plan);
-}
-
-export function planInPrompt(prompt: string): string {
-  return /^Implement the following plan:?\s*([\s\S]*)/.exec(prompt)?.[1] ?? '';
-}
 
 export function planTitle(plan: string): string {
   const lines = plan.split(/\r?\n/).filter((line) => line.trim());

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { isAgentTool } from '../../clients/claude-code/tools.ts';
 import { findCheckout } from '../../files/folders.cjs';
 import type { EventOf } from '../../runtime/events.ts';
-import { isAgentTool } from '../../tools.ts';
 import { asText } from '../../values.ts';
 import { type Delegation, type Run, taskNamedIn, taskOf } from './run.ts';
 

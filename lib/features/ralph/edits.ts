@@ -1,7 +1,7 @@
 /** Which project files a tool call would change. It knows the edit tools and plain shell writes, and no more. */
 import { basename, resolve } from 'node:path';
+import { editedFile } from '../../clients/claude-code/tools.ts';
 import { isInside, projectPath } from '../../project.ts';
-import { editedFile } from '../../tools.ts';
 import { asText, type Fields } from '../../values.ts';
 import { shellWrites } from '../transcript/index.ts';
 

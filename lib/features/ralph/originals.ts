@@ -1,6 +1,6 @@
 /** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
+import { proposedPlan } from '../../clients/claude-code/results.ts';
 import { isCopyOf, isMasked, redact } from '../../redact.ts';
-import { asText } from '../../values.ts';
 import { planInPrompt } from '../plans/index.ts';
 import { lastInTranscript } from '../transcript/index.ts';
 import { argumentsIn, wordsIn } from './request.ts';
@@ -33,7 +33,7 @@ export async function withOriginals(root: string, run: Run): Promise<Run> {
 function secretLinesOfPlan({ transcript = '' }: Run): string[] {
   const plan = lastInTranscript(transcript, /ExitPlanMode|Implement the following plan/, (step) => {
     if (step.kind === 'prompt') return planInPrompt(step.text) || undefined;
-    return (step.kind === 'result' && asText(step.details.plan ?? step.call.input.plan)) || undefined;
+    return (step.kind === 'result' && proposedPlan(step)) || undefined;
   });
   const lines = (plan ?? '').split('\n').map((line) => line.replace(/^[\s#*+\d.)-]*(\[ \] )?/, '').trim());
   return lines.filter((line) => redact(line) !== line);

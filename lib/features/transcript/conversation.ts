@@ -1,10 +1,13 @@
 /** What was asked, agreed and said to come next, on the branch of the conversation that the user has kept. */
-import { asText, type Fields } from '../../values.ts';
+
+import { isClientCommand, planInPrompt } from '../../clients/claude-code/prompts.ts';
+import { proposedPlan } from '../../clients/claude-code/results.ts';
+import { type Chain, follow, newChain, startTurn } from '../../clients/claude-code/rewinds.ts';
+import { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
+import { type Result, type Step, wordsOfUser } from '../../clients/claude-code/transcript.ts';
+import type { Fields } from '../../values.ts';
 import { nextStepIn } from './next-step.ts';
-import { planOf, type Weight, weightOf, withoutPlan } from './requests.ts';
-import { type Chain, follow, newChain, startTurn } from './rewinds.ts';
-import { type Result, type Step, wordsOfUser } from './steps.ts';
-import { type Task, tasksAfter } from './tasks.ts';
+import { type Weight, weightOf, withoutPlan } from './requests.ts';
 
 export interface Dialogue {
   /** The first request. */
@@ -47,10 +50,6 @@ const MAX_REQUESTS = 5;
 /** A few more are kept than are told, to fall back on after a rewind. */
 const SPARE = 3;
 
-/** The client's own commands, and /remember, say nothing of the work. */
-const BUILT_IN =
-  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim|release-notes|remember)(?:\s|$)/;
-
 export function newConversation(): Conversation {
   return { chain: newChain(), requests: [], goals: [], plans: [], tasks: [], added: [], tasksIdleFor: 0 };
 }
@@ -92,10 +91,10 @@ export function noteWork(state: Conversation): void {
 }
 
 function notePrompt(state: Conversation, prompt: string): void {
-  const plan = planOf(prompt);
+  const plan = planInPrompt(prompt);
   // Approving a plan with "clear context" begins a new chain, and undoes nothing.
   undo(state, startTurn(state.chain, !plan));
-  if (BUILT_IN.test(prompt)) return;
+  if (isClientCommand(prompt) || /^\/remember(?:\s|$)/.test(prompt)) return;
   if (plan) keep(state.plans, said(state, plan), 2);
 
   const request = { ...said(state, withoutPlan(prompt)), weight: plan ? 'goal' : weightOf(prompt) };
@@ -119,7 +118,7 @@ function noteResult(state: Conversation, result: Result): void {
     keep(state.requests, { ...request, weight: 'aside' }, MAX_REQUESTS + SPARE);
   }
   if (status !== 'ok') return;
-  const plan = /^exit_?plan_?mode$/i.test(call.name) && asText(details.plan ?? call.input.plan);
+  const plan = proposedPlan(result);
   if (plan) keep(state.plans, said(state, plan), 2);
 
   const tasks = tasksAfter(state.tasks, call.name, call.input, details, text);

@@ -1,10 +1,15 @@
 /** What a session did, as its transcripts show it. Only `next` rests on what the model says. */
+
 import { isAbsolute } from 'node:path';
+import { agentResultOf, reportedCommit } from '../../clients/claude-code/results.ts';
+import { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
+import type { Task } from '../../clients/claude-code/tasks.ts';
+import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
+import type { Result } from '../../clients/claude-code/transcript.ts';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
 import { commitIn, onlyReads, type SimpleCommand, withoutContents } from '../../shell.ts';
-import { contentText, editedFile, isAgentTool, isShellTool } from '../../tools.ts';
-import { asFields, asText } from '../../values.ts';
+import { asText } from '../../values.ts';
 import { weightiest } from './checks.ts';
 import {
   type Conversation,
@@ -20,9 +25,6 @@ import { type Finding, type LessonState, newLessonState, noteLessons } from './l
 import { failingTestsIn } from './output.ts';
 import { type ShellRun, shellRunOf } from './runs.ts';
 import { type Command, reran, standingCommands } from './standing.ts';
-import type { Result } from './steps.ts';
-import { subagentTranscripts } from './subagents.ts';
-import type { Task } from './tasks.ts';
 import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
 import { isOneFile, shellWrites } from './writes.ts';
 
@@ -144,7 +146,7 @@ function noteResult(state: State, result: Result, run: ShellRun | undefined): vo
 }
 
 function noteShell(state: State, result: Result, run: ShellRun): void {
-  const { text, details, at } = result;
+  const { text, at } = result;
   const { checks, passed: ok, passedFirst } = run;
   const command = run.command.includes('<<') ? withoutContents(run.command) : run.command;
   if (passedFirst) noteCommand(state.history, { command, ok: true, at, checks: passedFirst });
@@ -156,7 +158,7 @@ function noteShell(state: State, result: Result, run: ShellRun): void {
   const committing = commitIn(run.command);
   if (!committing) return;
   const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text)?.slice(1).join(' ');
-  const reported = asText(asFields(asFields(details.gitOperation).commit).sha);
+  const reported = reportedCommit(result);
   const isMade = ok && !/nothing (added )?to commit/.test(text);
   const commit = printed || reported || (isMade && quietSubject(committing));
   if (commit) keepLatest(state.commits, commit, 100, (other) => other === commit);
@@ -212,8 +214,8 @@ function noteFile(files: Facts['files'], file: Facts['files'][number]): void {
 }
 
 function noteAgent(state: State, { call, text, details }: Result): void {
-  const id = asText(details.agentId) || call.id;
-  const report = details.status === 'async_launched' ? undefined : contentText(details.content) || text;
+  const { agentId, report } = agentResultOf(details, text);
+  const id = agentId || call.id;
   const task = [call.input.description, call.input.prompt].map(asText).filter(Boolean).join(': ');
   keepLatest(
     state.agents,

@@ -1,14 +1,14 @@
 /** Reduces a transcript to a small state, and remembers how far it got, so that no line is read twice. */
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { skimResult } from '../../clients/claude-code/skim.ts';
+import { type Call, type Step, stepsOf } from '../../clients/claude-code/transcript.ts';
 import { type Cursor, newCursor, skimRecords } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { redactDeep } from '../../redact.ts';
 import { type Memo, memoDir, type Session } from '../../session.ts';
 import { shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
-import { skimResult } from './skim.ts';
-import { type Call, type Step, stepsOf } from './steps.ts';
 
 /** The longest string kept in a state. */
 const MAX_CHARS = 8000;

@@ -1,5 +1,11 @@
 /** What a session did and showed, read from the client's transcripts. */
 
+export { type TaskNotification, taskNotifications, typedText } from '../../clients/claude-code/prompts.ts';
+export { skimResult } from '../../clients/claude-code/skim.ts';
+export { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
+export { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
+export type { Call, Result, Step } from '../../clients/claude-code/transcript.ts';
+export { stepsOf, wordsOfUser } from '../../clients/claude-code/transcript.ts';
 export { checkOf, covers } from './checks.ts';
 export { errorKeys, errorLines } from './errors.ts';
 export { type AgentRun, type Facts, forkTime, openTasks, sessionFacts, sessionLessons } from './facts.ts';
@@ -7,12 +13,6 @@ export { type Fold, foldTranscript, forgottenUntil, seamOf } from './fold.ts';
 export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
 export { lastInTranscript } from './originals.ts';
-export { type TaskNotification, taskNotifications, typedText } from './prompts.ts';
 export { type ShellRun, shellRunOf } from './runs.ts';
-export { skimResult } from './skim.ts';
 export { type Command, failingChecks, reran, standingCommands } from './standing.ts';
-export type { Call, Result, Step } from './steps.ts';
-export { stepsOf, wordsOfUser } from './steps.ts';
-export { subagentTranscripts } from './subagents.ts';
-export { type Task, tasksAfter } from './tasks.ts';
 export { isOneFile, shellWrites } from './writes.ts';

@@ -1,12 +1,12 @@
 /** What an agent is after just now, in the words that it was given or has used. */
 import { basename } from 'node:path';
+import { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
+import { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
+import type { Call, Step } from '../../clients/claude-code/transcript.ts';
 import type { Session } from '../../session.ts';
 import { gitArguments, simpleCommands } from '../../shell.ts';
 import { asText } from '../../values.ts';
 import { type Fold, foldTranscript } from './fold.ts';
-import type { Call, Step } from './steps.ts';
-import { subagentTranscripts } from './subagents.ts';
-import { type Task, tasksAfter } from './tasks.ts';
 
 export interface Interests {
   /** The pattern of its last search since the last request. */

@@ -1,16 +1,16 @@
 /** Finds what may be a lesson in a transcript, in the same pass as the facts. The memory decides what to keep. */
 import { basename } from 'node:path';
+import { editedFile, isAgentTool } from '../../clients/claude-code/tools.ts';
+import { type Result, type Step, wordsOfUser } from '../../clients/claude-code/transcript.ts';
 import { redact } from '../../redact.ts';
 import { onlyReads, type SimpleCommand } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
-import { editedFile, isAgentTool } from '../../tools.ts';
 import { asText } from '../../values.ts';
 import { checkKind } from './checks.ts';
 import { effectOf, isLacking, isTiedTo, isWrongCommand, liftsSafeguard } from './cures.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { brokenRules } from './lint.ts';
 import type { ShellRun } from './runs.ts';
-import { type Result, type Step, wordsOfUser } from './steps.ts';
 
 /** What a transcript shows that a later session may want to know. */
 export interface Finding {

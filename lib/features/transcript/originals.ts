@@ -1,6 +1,7 @@
 /** Records are redacted. Where the user's own words are needed, this finds them again in the transcript. */
+
+import { type Call, type Step, stepsOf } from '../../clients/claude-code/transcript.ts';
 import { readRecords } from '../../files/records.ts';
-import { type Call, type Step, stepsOf } from './steps.ts';
 
 /** The last thing that `pick` finds in a transcript, as the client wrote it. Only lines that hold `hint` are parsed. */
 export function lastInTranscript(

@@ -31,7 +31,3 @@ export function withoutPlan(request: string): string {
   const plan = planInPrompt(request);
   return plan ? `Implement the plan "${planTitle(plan)}"` : request;
 }
-
-/** The plan of such a request, less what the client writes after it. */
-export const planOf = (request: string): string =>
-  planInPrompt(request).replace(/\s*If you need specific details from before exiting plan mode[\s\S]*/, '');

@@ -1,11 +1,12 @@
 /** How a shell call went. A check's exit code may be that of a pipe or of the command after it, so its output counts too. */
+import { isInBackground } from '../../clients/claude-code/results.ts';
+import { isShellTool } from '../../clients/claude-code/tools.ts';
+import type { Result } from '../../clients/claude-code/transcript.ts';
 import { onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
-import { isShellTool } from '../../tools.ts';
 import { asText } from '../../values.ts';
 import { type Check, type CheckKind, checkOf, checksAmong, checksIn, weightiest } from './checks.ts';
 import { testsPassedIn } from './output.ts';
 import { sequelOf } from './sequel.ts';
-import type { Result } from './steps.ts';
 
 /** A shell call that ran to its end in the foreground. */
 export interface ShellRun {
@@ -52,9 +53,6 @@ export function shellRunOf(result: Result): ShellRun | undefined {
   run.check = weightiest(run.checks);
   return run;
 }
-
-const isInBackground = ({ call, details, text }: Result): boolean =>
-  Boolean(call.input.run_in_background || details.backgroundTaskId) || text.startsWith('Command running in background');
 
 interface Parse {
   parts: SimpleCommand[];

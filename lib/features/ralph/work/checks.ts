@@ -1,5 +1,5 @@
 /** Runs a run's checks. */
-import { existsSync } from 'node:fs';
+import { bashToolShell } from '../../../clients/claude-code/environment.ts';
 import { isMasked, redact } from '../../../redact.ts';
 import { printable, tail } from '../../../text.ts';
 import { runBounded } from '../../../time-limit.ts';
@@ -17,7 +17,7 @@ export async function failureOf(
 ): Promise<string | undefined> {
   if (isMasked(check)) return `\`${check}\` did not run: its secret is not stored, and could not be read again.`;
   signal.throwIfAborted();
-  const shell = workersShell();
+  const shell = bashToolShell();
   const command = shell ? [shell, '-c', check] : check;
   const { exitCode, timedOut, output } = await runBounded(command, { cwd, seconds, signal });
   signal.throwIfAborted();
@@ -30,16 +30,6 @@ export async function failureOf(
 
 /** Whether a failure from `failureOf` is the shell's, for a program that it could not find or run. */
 export const couldNotStart = (failure: string): boolean => / exited with 12[67]\)$/.test(failure);
-
-/** The client's Bash tool uses the user's shell if that is bash or zsh, and otherwise looks for one of them. */
-function workersShell(): string | undefined {
-  const { CLAUDE_CODE_SHELL, CLAUDE_CODE_GIT_BASH_PATH, SHELL, ProgramFiles } = process.env;
-  const candidates =
-    process.platform === 'win32'
-      ? [CLAUDE_CODE_GIT_BASH_PATH, `${ProgramFiles}\\Git\\bin\\bash.exe`]
-      : [CLAUDE_CODE_SHELL, SHELL, '/bin/zsh', '/usr/bin/zsh', '/bin/bash', '/usr/bin/bash', '/usr/local/bin/bash'];
-  return candidates.find((path) => path && /(bash|zsh)[^\\/]*$/.test(path) && existsSync(path));
-}
 
 /** Takes a snapshot after checks have run, and notes the files that they created. */
 export async function afterChecks(site: Site, place: Place, before: string): Promise<string> {

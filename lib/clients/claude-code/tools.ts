@@ -1,5 +1,5 @@
 /** The client's tools, by what they do and what they take. Their names differ between client versions and systems. */
-import { asFields, asList, asText, type Fields, isFields } from './values.ts';
+import { asFields, asList, asText, type Fields, isFields } from '../../values.ts';
 
 export const SHELL_TOOLS = ['Bash', 'PowerShell'] as const;
 export const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'] as const;

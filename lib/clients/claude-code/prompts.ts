@@ -15,6 +15,18 @@ export function typedText(prompt: string): string {
   return typed.replace(/^\/hookline:/, '/');
 }
 
+/** Approving a plan with "clear context" sends it as the next prompt. This gives the plan, or an empty string. */
+export function planInPrompt(prompt: string): string {
+  const plan = /^Implement the following plan:?\s*([\s\S]*)/.exec(prompt)?.[1] ?? '';
+  return plan.replace(/\s*If you need specific details from before exiting plan mode[\s\S]*/, '');
+}
+
+/** Such a command steers the client, and says nothing of the work. */
+export const isClientCommand = (typed: string): boolean =>
+  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim|release-notes)(?:\s|$)/.test(
+    typed,
+  );
+
 export interface TaskNotification {
   agentId: string;
   toolUseId: string;

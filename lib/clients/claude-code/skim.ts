@@ -2,9 +2,10 @@
  * Most of a transcript's bytes are the contents of files, in results that matter only for having succeeded. Decoding
  * UTF-8 takes three times as long as parsing, and JSON's structure is the same when each byte is taken as a character.
  */
-import { EDIT_TOOLS } from '../../tools.ts';
+
 import { asFields, asList, type Fields, parseFields } from '../../values.ts';
-import type { Call } from './steps.ts';
+import { EDIT_TOOLS } from './tools.ts';
+import type { Call } from './transcript.ts';
 
 const FILE_TOOLS: string[] = ['Read', 'Grep', 'Glob', ...EDIT_TOOLS];
 

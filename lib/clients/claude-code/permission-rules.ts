@@ -1,10 +1,12 @@
 /** Collects the `deny`, `ask` and sandbox read rules from Claude Code's settings files and command line. */
+
 import { dirname, join, resolve } from 'node:path';
 import { parseJsonc, readJsonc } from '../../files/jsonc.ts';
 import { listFolder } from '../../files/state.ts';
-import { argumentsOf, clientPid } from '../../processes.ts';
+import { argumentsOf } from '../../processes.ts';
 import { type Project, userConfigDir } from '../../project.ts';
 import { asFields, asList, asText, type Fields } from '../../values.ts';
+import { clientPid } from './environment.ts';
 
 export interface Rule {
   /** As the user wrote it. */

@@ -1,24 +1,11 @@
 /** The results of a Read and of `cat`, as the client shapes them. */
-import { resolve } from 'node:path';
 import { readText } from '../../files/text-file.ts';
-import { simpleCommands } from '../../shell.ts';
 import { asFields, asText, type Fields } from '../../values.ts';
-import { folderOfLine } from '../grep/index.ts';
 
 /** What the model sees of a command's output when the client saves it to a file. */
 const PREVIEW_CHARS = 2000;
 /** One Read gives at most 2,000 lines, and about 25,000 tokens. */
 const MAX_READ = { lines: 2000, chars: 100_000 };
-
-/** The one file of a plain `cat`, which may follow a `cd`. An empty string for any other command line. */
-export function fileOfCat(line: string, cwd: string): string {
-  const commands = simpleCommands(line);
-  const [cat, another] = commands.filter(({ program }) => program !== 'cd');
-  if (cat?.program !== 'cat' || another || cat.outputs.length > 0) return '';
-  const [file, second] = cat.args.filter((arg) => arg !== '-n' && arg !== '--');
-  const folder = folderOfLine(commands, cwd);
-  return folder && file && second === undefined ? resolve(folder, file) : '';
-}
 
 const textOf = ({ file, stdout }: Fields): string => asText(asFields(file).content ?? stdout);
 

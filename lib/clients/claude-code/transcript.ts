@@ -2,9 +2,9 @@
 import { redact } from '../../redact.ts';
 import { DENIAL_MARKER } from '../../runtime/answers.ts';
 import { oneLine } from '../../text.ts';
-import { contentText } from '../../tools.ts';
 import { asFields, asList, asText, type Fields } from '../../values.ts';
 import { type TaskNotification, taskNotifications, typedText } from './prompts.ts';
+import { contentText } from './tools.ts';
 
 export interface Call {
   id: string;

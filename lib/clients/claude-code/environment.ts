@@ -1,0 +1,36 @@
+/** What Claude Code tells a hook or a command through its environment. */
+import { existsSync, readFileSync } from 'node:fs';
+
+/** The Claude Code process behind this event. Clients that do not name it are the parent of an exec-form hook. */
+export const clientPid = (): number => Number(process.env.CLAUDE_PID) || process.ppid;
+
+export const clientProjectDir = (): string | undefined => process.env.CLAUDE_PROJECT_DIR;
+
+/** The session whose Bash tool started this command. */
+export const callingSessionId = (): string | undefined => process.env.CLAUDE_CODE_SESSION_ID;
+
+export const isInteractive = (): boolean => !(process.env.CLAUDE_CODE_ENTRYPOINT ?? 'sdk').startsWith('sdk');
+
+/** False under `--no-session-persistence` and `CLAUDE_CODE_SKIP_PROMPT_HISTORY`. An event names a transcript anyway. */
+export function clientKeepsTranscript(): boolean {
+  const { CLAUDE_CODE_STARTER_SAVES_NOTHING: savesNothing, CLAUDE_CODE_SKIP_PROMPT_HISTORY: skipsHistory } =
+    process.env;
+  const isOn = (value = ''): boolean => ['1', 'true', 'yes', 'on'].includes(value.trim().toLowerCase());
+  if (isOn(savesNothing) || isOn(skipsHistory)) return false;
+  try {
+    // An older client sets no variable for the flag.
+    return !readFileSync(`/proc/${clientPid()}/cmdline`, 'utf8').includes('\0--no-session-persistence\0');
+  } catch {
+    return true;
+  }
+}
+
+/** The Bash tool uses the user's shell if that is bash or zsh, and otherwise looks for one of them. */
+export function bashToolShell(): string | undefined {
+  const { CLAUDE_CODE_SHELL, CLAUDE_CODE_GIT_BASH_PATH, SHELL, ProgramFiles } = process.env;
+  const candidates =
+    process.platform === 'win32'
+      ? [CLAUDE_CODE_GIT_BASH_PATH, `${ProgramFiles}\\Git\\bin\\bash.exe`]
+      : [CLAUDE_CODE_SHELL, SHELL, '/bin/zsh', '/usr/bin/zsh', '/bin/bash', '/usr/bin/bash', '/usr/local/bin/bash'];
+  return candidates.find((path) => path && /(bash|zsh)[^\\/]*$/.test(path) && existsSync(path));
+}
