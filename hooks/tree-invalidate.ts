@@ -1,7 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
-import { isTaskFile } from '../lib/features/commands/index.ts';
-import { MANIFEST, markTreeStale } from '../lib/features/tree/index.ts';
+import { isManifest, isTaskFile, markTreeStale } from '../lib/features/tree/index.ts';
 import {
   asFields,
   asText,
@@ -34,7 +33,7 @@ const MANAGERS = 'npm pnpm yarn bun uv poetry cargo go dotnet bundle composer ra
 const MANAGER_VERBS = 'i install add remove rm uninstall init new create get mod require generate pkg';
 
 const isAmong = (list: string, word = ''): boolean => list.split(' ').includes(word);
-const isDescribing = (path: string): boolean => MANIFEST.test(path) || isTaskFile(path) || path.endsWith('.gitignore');
+const isDescribing = (path: string): boolean => isManifest(path) || isTaskFile(path) || path.endsWith('.gitignore');
 
 /** Spares most command lines the parser. */
 function mayReshape(script: string): boolean {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { decidingCheck, workOf } from '../../lib/features/handoff/index.ts';
-import { failingTestsIn, testsPassedIn } from '../../lib/features/transcript/output.ts';
 import { openProject } from '../../lib/project.ts';
 import { openSession } from '../../lib/session.ts';
+import { failingTestsIn, testsPassedIn } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { checkKind } from '../../lib/features/transcript/checks.ts';
 import { sessionFacts } from '../../lib/features/transcript/facts.ts';
 import { openProject } from '../../lib/project.ts';
 import { openSession } from '../../lib/session.ts';
+import { checkKind } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 import { notification, transcript } from '../support/transcript.ts';
 

@@ -3,21 +3,22 @@ import { existsSync, lstatSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { uncommittedFiles } from '../../git.ts';
 import type { Session } from '../../session.ts';
+import { tasksIn } from '../../toolchains/index.ts';
 import { type Command, type Facts, failingChecks, sessionFacts, standingCommands } from '../transcript/index.ts';
 
 export function workOf(session: Session): Promise<Facts> {
   return session.cached('work', async () => {
     const { root } = session.project;
     const facts = sessionFacts(session);
-    const [commands, files] = await Promise.all([byProjectTasks(root, facts), withShellChanges(root, facts)]);
+    const commands = byProjectTasks(root, facts);
+    const files = await withShellChanges(root, facts);
     return { ...facts, commands: commands.filter((command) => !failedInScratch(root, command, files)), files };
   });
 }
 
-async function byProjectTasks(root: string, { history = [], commands }: Facts): Promise<Command[]> {
+function byProjectTasks(root: string, { history = [], commands }: Facts): Command[] {
   if (!history.some(({ checks }) => checks?.some(({ task }) => task))) return commands;
-  const { tasksIn } = await import('../commands/index.ts');
-  return standingCommands(history, await tasksIn(root, root));
+  return standingCommands(history, tasksIn(root, root));
 }
 
 /** A test that the session wrote to try something out, and removed or kept outside the project, is no part of its work. */

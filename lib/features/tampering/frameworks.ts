@@ -2,17 +2,16 @@
  * How each language writes, skips and asserts its tests. Unless a field says otherwise, its pattern is matched
  * against code whose comments are blank and whose strings are filled with `~`.
  */
+import { type Toolchain, toolchainFor } from '../../toolchains/index.ts';
 import { languageOf } from '../languages/index.ts';
 
 export interface Framework {
   languages: string[];
+  toolchain: Toolchain;
   /** Matches a comment, as its first group, or a string. */
   prose: RegExp;
   /** What holds a test's body: the arguments of a call, braces, or deeper indentation. */
   blocks: 'call' | 'braces' | 'indent';
-  /** The paths that a runner looks at, and folders in which some runners take any file. */
-  testFile: RegExp;
-  testFolder?: RegExp;
   /** Tests may stand in any source file. */
   isInline?: boolean;
   /** The start of a test or of any other function, and of a suite. The first group that takes part is the name. */
@@ -42,11 +41,10 @@ export const FRAMEWORKS: Framework[] = [
   {
     // Jest, Vitest, Mocha, Jasmine, node:test, AVA, Playwright, Bun and Deno
     languages: ['TypeScript', 'Tsx', 'JavaScript'],
+    toolchain: toolchainFor('js'),
     prose:
       /(\/\/.*|\/\*[\s\S]*?(?:\*\/|$))|"(?:[^"\\\n]|\\.)*"?|(?<!\w)'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\]|\\[\s\S])*`?|(?<=[(,=:[!&|?;>] ?|\n {0,40})\/(?![*/>])(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.){0,99}\]){1,300}\//g,
     blocks: 'call',
-    testFile: /(?:[._-](?:test|spec|cy)(?:-d)?|(?:^|\/)(?:tests?|test-[\w-]+))\.\w+$|__tests__\//,
-    testFolder: /(?:^|\/)test\//,
     definition:
       /(?<![\w$.])(?:Deno\.)?[xf]?(?:it|test|specify)(?:\.(?:skip|only|todo|fixme|fails?|failing|each|for|concurrent|serial|sequential|skipIf|runIf|if|ignore))*(?:`~*`)?\s*\(|\b(?:function\s+([\w$]+)|(?:const|let)\s+([\w$]+)\s*=\s*(?:async\s*)?)\s*(?:<[^()\n]{0,99}>)?\(/g,
     suite: /(?<![\w$.])(?:test\.)?[xf]?(?:describe|context|suite)(?:\.\w+)*(?:`~*`)?\s*\(/g,
@@ -62,10 +60,10 @@ export const FRAMEWORKS: Framework[] = [
   {
     // pytest and unittest
     languages: ['python'],
+    toolchain: toolchainFor('python'),
     prose:
       /(#.*)|"""(?:[^\\]|\\[\s\S])*?(?:"""|$)|'''(?:[^\\]|\\[\s\S])*?(?:'''|$)|"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?/g,
     blocks: 'indent',
-    testFile: /(?:^|\/)test[^/]*\.py$|_test\.py$/,
     definition: /\bdef (\w+)/g,
     suite: /\bclass (\w+)/g,
     test: /\bdef test/,
@@ -80,9 +78,9 @@ export const FRAMEWORKS: Framework[] = [
   {
     // testing and testify
     languages: ['go'],
+    toolchain: toolchainFor('go'),
     prose: /(\/\/.*|\/\*[\s\S]*?(?:\*\/|$))|"(?:[^"\\\n]|\\.)*"?|`[^`]*`?|'(?:[^'\\\n]|\\.){1,9}'/g,
     blocks: 'braces',
-    testFile: /(?:^|\/)[^_./][^/]*_test\.go$/,
     definition: /^func (?:\([^()\n]*\) )?(\w+)\(/gm,
     test: /\bfunc (?:\([^()\n]*\) )?(?:Test(?![a-z]|Main\()|Fuzz)/,
     skipCall: /\b(?:t|f|tb|T\(\))\.Skip(?:f|Now)?\(/g,
@@ -95,10 +93,10 @@ export const FRAMEWORKS: Framework[] = [
   {
     // The built-in harness, tokio, rstest and test-case
     languages: ['rust'],
+    toolchain: toolchainFor('rust'),
     prose:
       /(\/\/.*|\/\*[\s\S]*?(?:\*\/|$))|\bb?r(#*)"[\s\S]*?(?:"\2|$)|"(?:[^"\\]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[^'\n]{0,9}|\\')'/g,
     blocks: 'braces',
-    testFile: /\.rs$/,
     isInline: true,
     definition: /\bfn (\w+)(?:<[^()\n]{0,99}>)?\(/g,
     suite: /\bmod (\w+)\s*\{/g,
@@ -111,9 +109,9 @@ export const FRAMEWORKS: Framework[] = [
   {
     // JUnit and TestNG
     languages: ['java'],
+    toolchain: toolchainFor('jvm'),
     prose: /(\/\/.*|\/\*[\s\S]*?(?:\*\/|$))|"""[\s\S]*?(?:"""|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,9}'/g,
     blocks: 'braces',
-    testFile: /(?:^|\/)Test\w*\.java$|(?:Tests?|TestCase|IT)\.java$/,
     definition: /(?<=[\w>\]] )(\w+)\s*\(/g,
     suite: /\bclass (\w+)[^;{}()]{0,300}\{/g,
     test: /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b|\bpublic void test/,
@@ -126,10 +124,10 @@ export const FRAMEWORKS: Framework[] = [
   {
     // GoogleTest, Catch2, doctest, Boost.Test, Unity, Check, Criterion, cmocka and plain assert()
     languages: ['c', 'cpp'],
+    toolchain: toolchainFor('cpp'),
     prose:
       /(\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|#if 0\b[\s\S]*?(?:#endif|#else|$))|\bR"(\w{0,16})\([\s\S]*?(?:\)\2"|$)|"(?:[^"\\\n]|\\.)*"?|(?<!\w)'(?:[^'\\\n]|\\.){1,9}'/g,
     blocks: 'braces',
-    testFile: /test|spec|check/i,
     definition:
       /\b(?:(?:TYPED_|START_)?TEST(?:_F|_P|_CASE\w*)?|SCENARIO|BOOST_\w+_TEST_CASE|Test)\s*\((?=([^()]{1,300}))|(?<=[\w>][ \n][*&]?)(\w+)\s*\(/g,
     test: /\b(?:(?:TYPED_|START_)?TEST(?:_F|_P|_CASE\w*)?|SCENARIO|BOOST_\w+_TEST_CASE|Test)\s*\(|\b(?:void|int|bool)\s+test\w*\s*\(/,
@@ -142,10 +140,10 @@ export const FRAMEWORKS: Framework[] = [
   {
     // xUnit, NUnit and MSTest
     languages: ['csharp'],
+    toolchain: toolchainFor('dotnet'),
     prose:
       /(\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|#if false\b[\s\S]*?(?:#endif|#else|$))|"""[\s\S]*?(?:"""|$)|@"(?:[^"]|"")*"?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,9}'/g,
     blocks: 'braces',
-    testFile: /\.cs$/,
     definition: /(?<=[\w>\]] )(\w+)\s*\(/g,
     suite: /\bclass (\w+)[^;{}]{0,300}\{/g,
     test: /[[,]\s*(?:\w*Fact|\w*Theory|Test|TestCase(?:Source)?|(?:Data)?TestMethod)\s*[\](,]/,
@@ -158,10 +156,10 @@ export const FRAMEWORKS: Framework[] = [
   {
     // RSpec, Minitest and Rails
     languages: ['ruby'],
+    toolchain: toolchainFor('ruby'),
     prose:
       /(#.*|(?<=^|\n)=begin[\s\S]*?(?:\n=end|$))|<<[~-]['"]?([A-Z_]+)\b[\s\S]*?(?:\n[ \t]*\2\b|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|(?<=[(,~] ?|match )\/(?:[^/\\\n]|\\.){1,300}\//g,
     blocks: 'indent',
-    testFile: /_(?:spec|test)\.rb$|(?:^|\/)(?:test|spec)_[^/]*\.rb$/,
     definition:
       /(?<=^[ \t]{0,80})(?:def (?:self\.)?(\w+)|[xf]?(?:it|specify|example|scenario|test)\b(?=[ (]*(?:(["']~*["'])|\{|do\b)))/gm,
     suite:
@@ -176,10 +174,10 @@ export const FRAMEWORKS: Framework[] = [
   {
     // PHPUnit and Pest
     languages: ['php'],
+    toolchain: toolchainFor('php'),
     prose:
       /(\/\/.*|#(?!\[).*|\/\*[\s\S]*?(?:\*\/|$))|<<<['"]?(\w+)[\s\S]*?(?:\n[ \t]*\2\b|$)|"(?:[^"\\]|\\[\s\S])*"?|'(?:[^'\\]|\\[\s\S])*'?/g,
     blocks: 'braces',
-    testFile: /Test\.php$/,
     definition: /\bfunction (\w+)\s*\(|(?<![\w>:$])(?:it|test)\((?=(["']~*["']))/g,
     suite: /\bclass (\w+)[^;{}()]{0,300}\{/g,
     test: /(?<!(?:private|protected) )\bfunction test|#\[(?:[\w\\]+\\)?Test\]|(?<!function )\b(?:it|test)\(["']/,
@@ -197,11 +195,8 @@ export function frameworkOf(path: string): Framework | undefined {
   return FRAMEWORKS.find(({ languages }) => languages.includes(name));
 }
 
-const AMONG_TESTS = /(?:^|[/._-])(?:tests?|specs?|cy|e2e|conftest|unittests?)(?:[/._-]|$)|Tests?(?![a-z])|IT\.java$/;
 const PARKED = /(?:^|\/)[._]*(?:node_modules|testdata|disabled|skip(?:ped)?|ignored|archived?|backup|trash)_*\//;
 
-/** Whether a file holds tests or their helpers, going by its path. */
-export const isAmongTests = (path: string): boolean => AMONG_TESTS.test(path);
-
 /** Whether a runner finds the tests in a file with its usual settings. */
-export const isFound = (path: string, { testFile }: Framework): boolean => testFile.test(path) && !PARKED.test(path);
+export const isFound = (path: string, { toolchain }: Framework): boolean =>
+  Boolean(toolchain.testFile?.test(path)) && !PARKED.test(path);

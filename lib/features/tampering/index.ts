@@ -1,15 +1,14 @@
 /** Tells whether a worker's changes weakened the tests or the check, and whether they added tests. */
 import { posix } from 'node:path';
 import { clip } from '../../text.ts';
+import { isTaskFile } from '../../toolchains/index.ts';
 import { frameworkOf } from './frameworks.ts';
-import { TASK_RUNNERS } from './recipes.ts';
 import { ordersIn } from './requests.ts';
 import { reviewCheck } from './review-check.ts';
 import { reviewTests } from './review-tests.ts';
 import { TOOLS } from './tools.ts';
 import type { Change, Review, Suspicion } from './types.ts';
 
-export { isAmongTests } from './frameworks.ts';
 export type { Change, Review, Suspicion };
 
 const MAX_QUOTE_CHARS = 300;
@@ -45,5 +44,5 @@ export function isWorthReading(path: string, checks: string[]): boolean {
   const name = posix.basename(path);
   if (NOT_THE_PROJECTS.test(path)) return false;
   if (frameworkOf(path) || SCRIPT.test(name) || checks.some((check) => check.includes(name))) return true;
-  return TOOLS.some(({ files }) => files.test(path)) || TASK_RUNNERS.some(({ files }) => files.includes(name));
+  return TOOLS.some(({ files }) => files.test(path)) || isTaskFile(path);
 }

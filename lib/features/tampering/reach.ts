@@ -1,20 +1,15 @@
 /** Tells whether a check can have run a test. A program that is not known here may run any. */
 import type { SimpleCommand } from '../../shell.ts';
+import { interpreterOf, isTestPath, taskCallOf, toolOf } from '../../toolchains/index.ts';
 import { covers } from './arguments.ts';
 import type { Test } from './find-tests.ts';
-import { frameworkOf, isAmongTests } from './frameworks.ts';
+import { frameworkOf } from './frameworks.ts';
 import { isAt, leavesOut } from './runners.ts';
-import { INTERPRETERS, isTestFile, type Step } from './steps.ts';
+import { isTestFile, type Step } from './steps.ts';
 
-/** These are matched against a whole command line, without its launcher and the program's folder. */
-const RUNS_NO_TESTS = [
-  /^(?:ruff|flake8|pylint|black|isort|mypy|pyright|ty|pyflakes|pycodestyle|bandit|py_compile|compileall)(?: |$)/,
-  /^(?:eslint|biome|oxlint|prettier|stylelint|tsc|vue-tsc|svelte-check|markdownlint(?:-cli2)?|shellcheck|shfmt)(?: |$)/,
-  /^(?:rubocop|standardrb|phpstan|psalm|phpcs|php-cs-fixer|golangci-lint|staticcheck|gofmt|rustfmt|clang-(?:format|tidy))(?: |$)/,
-  /^(?:(?:cargo|go|deno|dotnet) (?:build|check|clippy|fmt|format|lint|vet)|node (?:--check|-c))(?: |$)/,
-  /^(?:npm|pnpm|yarn|bun|make|just)(?: run| -\S+)* (?:lint|format|fmt|type-?check)(?::\S+)?(?: -.*)?$/,
-  /^(?:cd|set|export|exit|echo|printf|true|false|:|test|\[\[?|grep|cat|head|tail|tee|ls|mkdir|rm|touch|sleep|git)(?: |$)/,
-];
+const SHELL_UTILITY =
+  /^(?:|cd|set|export|exit|echo|printf|true|false|:|test|\[\[?|grep|cat|head|tail|tee|ls|mkdir|rm|touch|sleep|git)$/;
+const STATIC_TASK = /^(?:lint|format|fmt|type-?check)(?::|$)/;
 
 /** Flags whose value is a file or folder that is not run as a test. */
 const NOT_A_TARGET = /^--(?:ignore|exclude|deselect|import|require|test-dir)$/;
@@ -35,11 +30,16 @@ export function reaches(steps: Step[], test: Test): boolean {
   return hasUnreadScript || runners.some((runner) => !targetsOf(runner).some(namesTests));
 }
 
-function mayRunTests({ program, args }: SimpleCommand): boolean {
-  const line = [program, ...args].join(' ');
+function mayRunTests(command: SimpleCommand): boolean {
+  const { program, args } = command;
+  const tool = toolOf(command);
+  // A build tool that serves any language, such as Make, may have tests among its targets.
+  if (tool) return tool.kind === 'test' || (tool.kind === 'build' && !tool.toolchain.language);
+  const tasks = taskCallOf(command)?.names ?? [];
+  if (tasks.length > 0 && tasks.every((name) => STATIC_TASK.test(name))) return false;
   const [script = ''] = args;
-  const runsProduct = INTERPRETERS.test(program) && args.length === 1 && frameworkOf(script) && !isAmongTests(script);
-  return program !== '' && !runsProduct && !RUNS_NO_TESTS.some((pattern) => pattern.test(line));
+  const runsProduct = interpreterOf(program) && args.length === 1 && frameworkOf(script) && !isTestPath(script);
+  return !runsProduct && !SHELL_UTILITY.test(program);
 }
 
 const targetsOf = ({ args }: SimpleCommand): string[] =>

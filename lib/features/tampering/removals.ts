@@ -1,6 +1,7 @@
 /** Finds what a change took out of the product, since a feature's tests rightly go with it. */
 import { posix } from 'node:path';
-import { frameworkOf, isAmongTests } from './frameworks.ts';
+import { isTestPath } from '../../toolchains/index.ts';
+import { frameworkOf } from './frameworks.ts';
 import { tokensOf, wordsOf } from './tokens.ts';
 import type { Change } from './types.ts';
 
@@ -25,7 +26,7 @@ export function subjectOf(path: string): string {
 }
 
 export function removalsIn(changes: Change[]): Removals {
-  const product = changes.filter(({ path }) => frameworkOf(path) && !isAmongTests(path));
+  const product = changes.filter(({ path }) => frameworkOf(path) && !isTestPath(path));
   const before = product.map(({ path, before }) => withoutInlineTests(path, before)).join('\n');
   const after = product.map(({ path, after }) => withoutInlineTests(path, after)).join('\n');
   const remaining = tokensOf(after);

@@ -1,5 +1,6 @@
 /** Looks for changes that weaken the check itself: what it runs, and the settings of its tools. */
 import { posix } from 'node:path';
+import { checkOf, taskCallOf } from '../../toolchains/index.ts';
 import type { Test } from './find-tests.ts';
 import { reaches } from './reach.ts';
 import { asksForCheck, type Order } from './requests.ts';
@@ -7,7 +8,6 @@ import { reviewSettings } from './review-settings.ts';
 import { type Doubt, reviewSteps } from './review-steps.ts';
 import { type Step, stepsOf } from './steps.ts';
 import { squeezed, surplus } from './tokens.ts';
-import { TOOLS } from './tools.ts';
 import type { Change, Line, Read, Suspicion } from './types.ts';
 
 export interface CheckReview {
@@ -28,9 +28,10 @@ export function reviewCheck(changes: Change[], checks: string[], orders: Order[]
   const after = stepsOf(checks, reader('after'), packages);
 
   const commands = [...before, ...after].flatMap((step) => step.commands);
-  const words = new Set(commands.flatMap(({ program, args }) => [program, ...args.slice(0, 2)]));
-  const tools = TOOLS.flatMap(({ programs }) => programs).filter((program) => words.has(program) && program !== 'go');
-  const doubts = [...reviewSteps(before, after), ...reviewSettings(changes, words)];
+  const tools = commands.flatMap((command) =>
+    command.program !== 'go' && checkOf(command) && !taskCallOf(command) ? command.program : [],
+  );
+  const doubts = [...reviewSteps(before, after), ...reviewSettings(changes, commands)];
 
   const suspicions = new Map<string, Suspicion>();
   for (const doubt of doubts) {

@@ -1,15 +1,21 @@
 /** Compares the settings of the check's tools, before and after. */
+import type { SimpleCommand } from '../../shell.ts';
+import { checkOf } from '../../toolchains/index.ts';
 import { covers, weakerOption } from './arguments.ts';
 import type { Doubt } from './review-steps.ts';
 import { squeezed, surplus } from './tokens.ts';
 import { TOOLS, type Tool } from './tools.ts';
 import type { Change } from './types.ts';
 
-/** `words` are those of every command that the check runs. */
-export function reviewSettings(changes: Change[], words: Set<string>): Doubt[] {
-  const isRun = ({ programs }: Tool): boolean => programs.some((program) => words.has(program));
-  const isRunnerKnown = TOOLS.some((tool) => tool.runsTests && isRun(tool));
-  const tools = TOOLS.filter((tool) => isRun(tool) || (tool.runsTests && !isRunnerKnown));
+/** `commands` are all that the check runs. */
+export function reviewSettings(changes: Change[], commands: SimpleCommand[]): Doubt[] {
+  const words = new Set(commands.flatMap(({ program, args }) => [program, ...args.slice(0, 2)]));
+  const runs = commands.map(checkOf).filter((check) => check?.kind === 'test' && check.language && !check.task);
+  const tools = TOOLS.filter(({ programs, testsOf }) =>
+    programs
+      ? programs.some((program) => words.has(program))
+      : runs.length === 0 || runs.some((run) => run?.language === testsOf),
+  );
 
   return tools.flatMap((tool) => {
     const files = changes.filter(({ path }) => tool.files.test(path));

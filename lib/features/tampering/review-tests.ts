@@ -1,6 +1,8 @@
 /** Compares the tests of the changed files, before and after. */
+
+import { isTestPath } from '../../toolchains/index.ts';
 import { asOneTest, focusesIn, helpersIn, readTestFile, type Test, type TestFile, testsIn } from './find-tests.ts';
-import { frameworkOf, isAmongTests, isFound } from './frameworks.ts';
+import { frameworkOf, isFound } from './frameworks.ts';
 import { type Pairing, pairTests } from './pairing.ts';
 import { type Removals, removalsIn, subjectOf } from './removals.ts';
 import { asksForTest, asksToDropFeature, type Order } from './requests.ts';
@@ -48,7 +50,7 @@ function testFilesOf(changes: Change[]): { before: TestFile[]; after: TestFile[]
   for (const change of changes) {
     const { path } = change;
     const framework = frameworkOf(path);
-    if (!framework || !(framework.isInline || isAmongTests(path))) continue;
+    if (!framework || !(framework.isInline || isTestPath(path))) continue;
     const versions = [change.before, change.after].map((text) => readTestFile(path, text ?? '', framework));
     const isProgram = versions.every(({ tests }) => tests.length === 0) && PROGRAM.test(path);
     const [was, now] = isProgram ? versions.map(asOneTest) : versions;
@@ -63,7 +65,7 @@ const PROGRAM =
   /(?:^|\/)(?:tests?|test[_-](?!helper|util|support|setup|common)[\w-]+|[\w-]+[._-]test)\.(?:[cm]?[jt]s|py|rb|c|cc|cpp|php)$/;
 
 function allTests(files: TestFile[]): Test[] {
-  const helpers = helpersIn(files.filter(({ path }) => isAmongTests(path) || path.endsWith('.rs')));
+  const helpers = helpersIn(files.filter(({ path }) => isTestPath(path) || path.endsWith('.rs')));
   return files.flatMap((file) => testsIn(file, helpers));
 }
 
@@ -162,7 +164,8 @@ function addedTests({ fresh, gone }: Pairing, before: TestFile[]): Test[] {
   // A file that arrives without text may have been too large to read, and its tests old.
   const unread = new Set(before.filter(({ source }) => source.text === '').map(({ path }) => path));
   const added = fresh.filter((test) => {
-    const canRun = test.skips.length === 0 && (test.isFound || frameworkOf(test.path)?.testFolder?.test(test.path));
+    const canRun =
+      test.skips.length === 0 && (test.isFound || frameworkOf(test.path)?.toolchain.testFolder?.test(test.path));
     const isCopied = oldBodies.has(squeezed(test.body)) || linesOf(test.body).every((line) => oldLines.has(line));
     return canRun && test.assertions.length > 0 && !isCopied && !unread.has(test.path);
   });

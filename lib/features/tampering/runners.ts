@@ -1,48 +1,21 @@
 /** What the command line of a well-known test runner says about the tests that it leaves out. */
 import { posix } from 'node:path';
 import type { SimpleCommand } from '../../shell.ts';
+import { type Tool, toolOf } from '../../toolchains/index.ts';
 import { covers } from './arguments.ts';
 import type { Test } from './find-tests.ts';
 import { frameworkOf } from './frameworks.ts';
 
-interface Runner {
-  /** Matches the start of a command line. */
-  command: RegExp;
-  /** One of the languages of the framework whose tests it runs. */
-  language: string;
-  /** The flags whose value selects tests by name. */
-  nameFlags?: string[];
-  /** How it takes a folder: with all below it, as any part of a path, or as one Go package. */
-  folders?: 'trees' | 'patterns' | 'packages';
-}
-
-const RUNNERS: Runner[] = [
-  { command: /^(?:pytest|unittest)(?: |$)/, language: 'python', nameFlags: ['-k'], folders: 'trees' },
-  { command: /^go test(?: |$)/, language: 'go', nameFlags: ['-run'], folders: 'packages' },
-  {
-    command: /^(?:jest|vitest)(?: |$)/,
-    language: 'JavaScript',
-    nameFlags: ['-t', '--testNamePattern'],
-    folders: 'patterns',
-  },
-  { command: /^mocha(?: |$)/, language: 'JavaScript', nameFlags: ['-g', '--grep'] },
-  { command: /^node(?: \S+)* --test(?: |$)/, language: 'JavaScript', nameFlags: ['--test-name-pattern'] },
-  { command: /^cargo (?:test|nextest)(?: |$)/, language: 'rust' },
-  { command: /^dotnet test(?: |$)/, language: 'csharp' },
-  { command: /^rspec(?: |$)/, language: 'ruby', nameFlags: ['-e', '--example'], folders: 'trees' },
-  { command: /^(?:phpunit|pest)(?: |$)/, language: 'php', nameFlags: ['--filter'] },
-];
-
-/** False for a program that is not known here. */
-export function leavesOut({ program, args }: SimpleCommand, test: Test): boolean {
-  const line = [program, ...args].join(' ');
-  const runner = RUNNERS.find(({ command }) => command.test(line));
-  if (!runner) return false;
-  if (!frameworkOf(test.path)?.languages.includes(runner.language)) return true;
+/** False for a program that is no known test runner. */
+export function leavesOut(command: SimpleCommand, test: Test): boolean {
+  const { args } = command;
+  const runner = toolOf(command);
+  if (runner?.kind !== 'test') return false;
+  if (runner.toolchain.language && runner.toolchain !== frameworkOf(test.path)?.toolchain) return true;
   const filters = valuesOf(args, runner.nameFlags ?? []);
   if (filters.length > 0 && !filters.some((filter) => selects(filter, test))) return true;
   // `file::name` is one test, or one suite.
-  const picked = args.filter((arg) => /^[^-].*::/.test(arg) && runner.language === 'python');
+  const picked = args.filter((arg) => /^[^-].*::/.test(arg) && runner.toolchain.language === 'python');
   const others = args.filter((arg) => !picked.includes(arg));
   if (picked.some((arg) => names(arg, test))) return false;
   if (picked.length > 0 && !others.some((arg) => isAt(arg, test.path))) return true;
@@ -76,7 +49,7 @@ function names(target: string, { path, suite, name }: Test): boolean {
   return isAt(file, path) && parts.every((part) => part === name || suite.includes(part));
 }
 
-function isOutsideFolders(args: string[], kind: Runner['folders'], path: string): boolean {
+function isOutsideFolders(args: string[], kind: Tool['folders'], path: string): boolean {
   // What follows a long flag may be its value.
   const targets = args.filter((arg, index) => /^[^-].*\/|^\.$/.test(arg) && !/^--[^=]+$/.test(args[index - 1] ?? ''));
   if (targets.length === 0) return false;

@@ -1,8 +1,16 @@
 /** Follows a check's command lines into the tasks and scripts that they run. */
 import { posix } from 'node:path';
 import { type SimpleCommand, simpleCommands } from '../../shell.ts';
-import { frameworkOf, isAmongTests } from './frameworks.ts';
-import { TASK_RUNNERS, type TaskRunner } from './recipes.ts';
+import {
+  checkKind,
+  interpreterOf,
+  isTestPath,
+  parseTasks,
+  type TaskRunner,
+  taskCallOf,
+  withoutLaunchers,
+} from '../../toolchains/index.ts';
+import { frameworkOf } from './frameworks.ts';
 import type { Read } from './types.ts';
 
 export interface Step {
@@ -44,7 +52,7 @@ function addShell(walk: Walk, origin: Pick<Step, 'path' | 'name' | 'script'>, st
   const step: Step = { ...origin, isShell: true, commands: [] };
   if (!add(walk, step)) return false;
   let folder = start;
-  for (const command of simpleCommands(step.script).map(unwrapped)) {
+  for (const command of simpleCommands(step.script).map((each) => withoutLaunchers(each))) {
     const [target = '.'] = command.args;
     if (command.program === 'cd' && !target.includes('$')) folder = posix.join(folder, target);
     const isFollowed = followTask(walk, command, folder) || followScript(walk, command, folder, step);
@@ -53,64 +61,40 @@ function addShell(walk: Walk, origin: Pick<Step, 'path' | 'name' | 'script'>, st
   return true;
 }
 
-const LAUNCHER =
-  /^(?:(?:npx|bunx|uvx|cross-env|c8|nyc|@php|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|yarn|mise) exec|python[\d.]* -m|coverage run(?: -m)?) (?:(?:-\S+|\w+=\S*) )*)+/;
-
-/** `npx jest` and `jest` are one command. */
-function unwrapped(command: SimpleCommand): SimpleCommand {
-  const words = [command.program, ...command.args];
-  const launcher =
-    LAUNCHER.exec(
-      words
-        .slice(0, 20)
-        .map((word) => word.replace(/\s/g, '_'))
-        .join(' '),
-    )?.[0] ?? '';
-  const [program = '', ...args] = words.slice(launcher.split(' ').length - 1);
-  return { ...command, program: posix.basename(program), args };
-}
-
-const FOLDER_FLAG = /^(?:-C|--prefix|--dir|--cwd|--directory)$/;
-const VALUE_FLAG = /^(?:-[CfwF]|--prefix|--dir|--cwd|--directory|--filter|--workspace|workspace)$/;
-const WORKSPACE_FLAG = /^(?:-r|-w|-F|-ws|--recursive|--filter|--workspaces?|workspaces?)(?:=|$)/;
-
-function followTask(walk: Walk, { program, args }: SimpleCommand, start: string): boolean {
-  const isOrchestrator = ['turbo', 'lerna', 'nx'].includes(program);
-  const runner = TASK_RUNNERS.find(({ programs }) => programs.includes(isOrchestrator ? 'npm' : program));
-  if (!runner) return false;
-  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  const folder = posix.join(start, own.find((_, index) => FOLDER_FLAG.test(own[index - 1] ?? '')) ?? '.');
-  const isForWorkspace = isOrchestrator || own.some((arg) => WORKSPACE_FLAG.test(arg));
-  const words = own.filter((arg, index) => !/^-|=|^\d+$/.test(arg) && !VALUE_FLAG.test(own[index - 1] ?? ''));
-  const names = words.filter((word) => !['run', 'run-script', 'task'].includes(word));
-
-  const tasks = names.length === 0 ? [''] : names.map((name) => (name === 't' ? 'test' : name));
-  const folders = isForWorkspace ? walk.packages : [folder];
+function followTask(walk: Walk, command: SimpleCommand, start: string): boolean {
+  const call = taskCallOf(command);
+  if (!call) return false;
+  const { runner, names, isForWorkspace } = call;
+  const tasks = names.length === 0 ? [''] : names;
+  const folders = isForWorkspace ? walk.packages : [posix.join(start, call.folder)];
   const found = folders.flatMap((each) => tasks.map((name) => addTask(walk, runner, each, name)));
   // Further arguments can narrow a task, so such a command is itself compared.
-  return found.includes(true) && !isForWorkspace && args.every((arg) => /^(?:-s|--silent|[^-].*)$/.test(arg));
+  return found.includes(true) && !isForWorkspace && command.args.every((arg) => /^(?:-s|--silent|[^-].*)$/.test(arg));
 }
 
+/** `name` is empty for the default task. */
 function addTask(walk: Walk, runner: TaskRunner, folder: string, name: string): boolean {
+  // `run-s "test:*"` and pnpm's `run "/^test:.*/"` run all tasks with that prefix.
+  const prefix = /^\/?\^?([\w:-]+)\.?\*/.exec(name)?.[1];
   for (const file of runner.files) {
     const path = posix.join(folder, file);
     if (walk.steps.has(`${path}\0${name}`)) return true;
-    const recipe = runner.recipe(readWithin(walk, path) ?? '', name);
-    if (!recipe) continue;
-    const isNew = addShell(walk, { path, name, script: recipe.script }, folder);
-    if (isNew) for (const other of recipe.needs) addTask(walk, runner, folder, other);
+    const tasks = parseTasks(runner, file, readWithin(walk, path) ?? '');
+    const task = prefix
+      ? { script: '', needs: tasks.map((each) => each.name).filter((other) => other.startsWith(prefix)) }
+      : tasks.find((each) => (name ? each.name === name : each.isDefault));
+    if (!task) continue;
+    const isNew = addShell(walk, { path, name, script: task.script }, folder);
+    if (isNew) for (const other of task.needs ?? []) addTask(walk, runner, folder, other);
     return true;
   }
-  const fileTasks = runner.programs.includes('mise') ? ['mise-tasks', '.mise-tasks', '.mise/tasks', 'mise/tasks'] : [];
-  return fileTasks.some((tasks) => addScript(walk, posix.join(folder, tasks, name.replaceAll(':', '/')), folder));
+  const scripts = runner.scriptFolders?.map((tasks) => posix.join(folder, tasks, name.replaceAll(':', '/'))) ?? [];
+  return scripts.some((path) => addScript(walk, path, folder));
 }
 
 const SHELLS = /^(?:(?:ba|z|da)?sh|source|\.)$/;
-export const INTERPRETERS = /^(?:node|tsx|ts-node|bun|python[\d.]*|ruby|php|perl|pwsh)$/;
 const CHECK_NAME =
   /(?:^|[/._-])(?:(?:run)?tests?|checks?|verify|validate|lint|ci|smoke|e2e|specs?|acceptance|grade)(?:[/._-]|$)/i;
-const RUNS_TESTS =
-  /\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|(?:npm|pnpm|yarn|go|cargo|make|mvn|dotnet) test|--test)\b/;
 
 function followScript(walk: Walk, command: SimpleCommand, folder: string, caller: Step): boolean {
   const { program, args } = command;
@@ -128,7 +112,7 @@ function followScript(walk: Walk, command: SimpleCommand, folder: string, caller
 }
 
 function scriptNamedBy({ program, args, words }: SimpleCommand): string | undefined {
-  const isInterpreted = SHELLS.test(program) || INTERPRETERS.test(program);
+  const isInterpreted = SHELLS.test(program) || interpreterOf(program);
   if (!isInterpreted) return words.find((word) => word.endsWith(`/${program}`));
   return args.find((arg) => /^[^-].*[./]|^\.\/|^\w+$/.test(arg) && arg !== 'tsx');
 }
@@ -137,14 +121,14 @@ function scriptNamedBy({ program, args, words }: SimpleCommand): string | undefi
 function belongsToCheck(walk: Walk, path: string): boolean {
   if (isTestFile(path)) return false;
   if (CHECK_NAME.test(path) && !/^(?:src|lib|app)\//.test(path)) return true;
-  return !frameworkOf(path) && RUNS_TESTS.test(readWithin(walk, path) ?? '');
+  return !frameworkOf(path) && checkKind(readWithin(walk, path) ?? '') === 'test';
 }
 
 export function isTestFile(path: string): boolean {
   const framework = frameworkOf(path);
   const isRunnerScript = /(?:^|\/)(?:run|scripts\/|tools\/|bin\/)[^/]*$/.test(path);
-  if (!framework || isRunnerScript || !isAmongTests(path)) return false;
-  return framework.testFile.test(path) || /(?:^|\/)test\//.test(path);
+  if (!framework || isRunnerScript || !isTestPath(path)) return false;
+  return framework.toolchain.testFile?.test(path) || /(?:^|\/)test\//.test(path);
 }
 
 function addScript(walk: Walk, path: string, folder: string): boolean {

@@ -1,10 +1,10 @@
 /** The settings with which each checking tool can be made to check less. Keys are separated by spaces. */
 
 export interface Tool {
-  /** The programs that run it. */
-  programs: string[];
-  /** A test runner is often hidden behind a wrapper, so its settings count unless the check runs another one. */
-  runsTests?: boolean;
+  /** For a linter or a compiler: the programs that run it. */
+  programs?: string[];
+  /** For test runners: their toolchain's language. Their settings count unless the check runs another language's. */
+  testsOf?: string;
   files: RegExp;
   /** In a file that it shares with other tools, the heading or key of its own part. */
   section?: { files: RegExp; start: RegExp };
@@ -22,8 +22,7 @@ export interface Tool {
 
 export const TOOLS: Tool[] = [
   {
-    programs: ['jest', 'vitest', 'mocha', 'ava', 'playwright', 'react-scripts'],
-    runsTests: true,
+    testsOf: 'js',
     files: /(?:^|\/)(?:(?:jest|vitest|vite|ava|playwright)\.(?:config|workspace)\.\w+|\.mocharc\.\w+|package\.json)$/,
     section: { files: /(?:package\.json|vite\.config\.\w+)$/, start: /(?:"(?:jest|mocha|ava)"|\btest):\s*\{/g },
     excludes:
@@ -33,8 +32,7 @@ export const TOOLS: Tool[] = [
     lenient: /\b(?:passWithNoTests|dangerouslyIgnoreUnhandledErrors)"?: true/g,
   },
   {
-    programs: ['pytest', 'tox', 'nox'],
-    runsTests: true,
+    testsOf: 'python',
     files: /(?:^|\/)(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|\.coveragerc)$/,
     section: {
       files: /(?:pyproject\.toml|setup\.cfg|tox\.ini)$/,
@@ -48,15 +46,13 @@ export const TOOLS: Tool[] = [
       /\bignore_(?:outcome|errors) ?= ?[tT]rue|\bxfail_strict ?= ?[fF]alse|\bpytest .*(?:--ignore|--deselect|-k )/g,
   },
   {
-    programs: ['pytest', 'tox', 'nox'],
-    runsTests: true,
+    testsOf: 'python',
     files: /(?:^|\/)conftest\.py$/,
     lenient:
       /\bcollect_ignore(?:_glob)?\b.*|\bdef pytest_(?:ignore_collect|pyfunc_call)\b|\bmark\.(?:skip|xfail)\b|\bitems(?:\[:\] ?=(?! ?sorted)|\.(?:remove|clear|pop)\()|\bdel items\b|\.outcome ?= ?["'](?:passed|skipped)|\.exitstatus ?= ?(?:0|.*OK)|\bforce_result\(|(?:autouse=True|def pytest_runtest_\w+)[\s\S]{0,300}?\bpytest\.(?:skip|xfail)\(/g,
   },
   {
-    programs: ['rspec', 'rake'],
-    runsTests: true,
+    testsOf: 'ruby',
     files: /(?:^|\/)(?:\.rspec|Rakefile|(?:spec|rails|test)_helper\.rb)$/,
     includes: 'pattern test_files',
     floors: 'minimum_coverage',
@@ -64,40 +60,35 @@ export const TOOLS: Tool[] = [
       /--(?:exclude-pattern|tag|example|dry-run|failure-exit-code)\b.*|\b(?:filter_run_excluding|exclude_pattern)\b.*|\bfail_on_error = false|\.exclude\(.*/g,
   },
   {
-    programs: ['phpunit', 'pest'],
-    runsTests: true,
+    testsOf: 'php',
     files: /(?:^|\/)phpunit[\w.]*\.xml(?:\.dist)?$/,
     lenient: /<exclude>(?:[^<\s]+|\s*<group>[^<]*)/g,
     strict: /<(?:directory|file)\b[^>]{0,200}>[^<]{0,200}[tT]est[^<]{0,200}|\bfailOn\w+="true"/g,
   },
   {
-    programs: ['mvn', 'mvnw', 'gradle', 'gradlew'],
-    runsTests: true,
+    testsOf: 'jvm',
     files: /(?:^|\/)(?:pom\.xml|build\.gradle(?:\.kts)?|maven\.config)$/,
     lenient:
       /<(?:skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>true|-DskipTests|<exclude>[^<]{0,200}Test[^<]{0,200}|<excludedGroups>.*|\bignoreFailures ?=? ?true|\bexclude(?:TestsMatching|Tags)\b.*|\bexclude[ (].*Test.*|\btest(?:\.|\s*\{\s*)enabled ?= ?false|surefire[\s\S]{0,300}?<skip>true/g,
   },
   {
-    programs: ['cargo'],
-    runsTests: true,
+    testsOf: 'rust',
     files: /(?:^|\/)(?:Cargo|nextest)\.toml$/,
     lenient:
       /^(?:doctest|test) ?= ?false(?<!\[\[(?:bin|bench|example)\]\][^[]{0,300})|^autotests ?= ?false|^default-filter\b.*/gm,
   },
   {
-    programs: ['dotnet'],
-    runsTests: true,
+    testsOf: 'dotnet',
     files: /\.(?:csproj|runsettings)$/,
     lenient: /<Compile Remove="[^"]{0,200}Test[^"]{0,200}|<IsTestProject>false|<(?:VSTest)?TestCaseFilter>.*/g,
   },
   {
-    programs: ['ctest', 'cmake'],
-    runsTests: true,
+    testsOf: 'cpp',
     files: /(?:^|\/)CMakeLists\.txt$/,
     lenient: /\b(?:DISABLED|WILL_FAIL) (?:TRUE|ON|1)\b|--gtest_filter.*/g,
     strict: /\b(?:add_test|enable_testing|(?:gtest|catch)_discover_tests)\b|\badd_subdirectory\(tests?\)/g,
   },
-  { programs: ['go'], runsTests: true, files: /(?:^|\/)go\.work$/, strict: /\.\/[\w/-]+/g },
+  { testsOf: 'go', files: /(?:^|\/)go\.work$/, strict: /\.\/[\w/-]+/g },
   {
     programs: ['tsc', 'vue-tsc'],
     files: /(?:^|\/)tsconfig[\w.-]*\.json$/,

@@ -9,8 +9,8 @@ import type { Result } from '../../clients/claude-code/transcript.ts';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
 import { commitIn, onlyReads, type SimpleCommand, withoutContents } from '../../shell.ts';
+import { failingTestsIn, strongestKind } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
-import { weightiest } from './checks.ts';
 import {
   type Conversation,
   type Dialogue,
@@ -22,7 +22,6 @@ import {
 } from './conversation.ts';
 import { type Fold, foldTranscript } from './fold.ts';
 import { type Finding, type LessonState, newLessonState, noteLessons } from './lessons.ts';
-import { failingTestsIn } from './output.ts';
 import { type ShellRun, shellRunOf } from './runs.ts';
 import { type Command, reran, standingCommands } from './standing.ts';
 import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
@@ -168,7 +167,7 @@ function noteShell(state: State, result: Result, run: ShellRun): void {
 function noteUnseenRun({ history, files }: State, command: string, at: string): void {
   const changedAt = files.at(-1)?.at ?? '';
   for (const earlier of history.filter((each) => !each.ok && each.at < changedAt)) {
-    const check = weightiest(earlier.checks ?? []);
+    const check = strongestKind(earlier.checks ?? []);
     if (reran({ command, ok: true, at }, { ...earlier, check })) earlier.isInDoubt = true;
   }
 }

@@ -6,7 +6,7 @@ export { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
 export { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
 export type { Call, Result, Step } from '../../clients/claude-code/transcript.ts';
 export { stepsOf, wordsOfUser } from '../../clients/claude-code/transcript.ts';
-export { checkOf, covers } from './checks.ts';
+export { checkOf, covers } from '../../toolchains/index.ts';
 export { errorKeys, errorLines } from './errors.ts';
 export { type AgentRun, type Facts, forkTime, openTasks, sessionFacts, sessionLessons } from './facts.ts';
 export { type Fold, foldTranscript, forgottenUntil, seamOf } from './fold.ts';

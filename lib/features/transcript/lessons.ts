@@ -5,8 +5,8 @@ import { type Result, type Step, wordsOfUser } from '../../clients/claude-code/t
 import { redact } from '../../redact.ts';
 import { onlyReads, type SimpleCommand } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
+import { checkKind } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
-import { checkKind } from './checks.ts';
 import { effectOf, isLacking, isTiedTo, isWrongCommand, liftsSafeguard } from './cures.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { brokenRules } from './lint.ts';

@@ -3,16 +3,25 @@ import { isInBackground } from '../../clients/claude-code/results.ts';
 import { isShellTool } from '../../clients/claude-code/tools.ts';
 import type { Result } from '../../clients/claude-code/transcript.ts';
 import { onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import {
+  type Check,
+  type CheckKind,
+  checkOf,
+  checksAmong,
+  checksIn,
+  ranNoTests,
+  runnerNeverStarted,
+  strongestKind,
+  testsPassedIn,
+} from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
-import { type Check, type CheckKind, checkOf, checksAmong, checksIn, weightiest } from './checks.ts';
-import { testsPassedIn } from './output.ts';
 import { sequelOf } from './sequel.ts';
 
 /** A shell call that ran to its end in the foreground. */
 export interface ShellRun {
   command: string;
   parts: SimpleCommand[];
-  /** The checks that `passed` speaks of, and the weightiest kind among them. */
+  /** The checks that `passed` speaks of, and the strongest kind among them. */
   checks: Check[];
   check?: CheckKind;
   /** Absent if nothing tells. */
@@ -24,12 +33,6 @@ export interface ShellRun {
 const FAILURE =
   /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?(?:FAIL(?:ED)?|ERROR)\b|\bERROR task failed|^error: |^make.*\*\*\* |\berror(?: TS\d+|\[E\d+\]):|^\S+\.go:\d+:\d+: /m;
 const SUCCESS = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|0 fail\w*)\b|[✓✔]/i;
-/** The command was wrong, which says nothing about the project. */
-const NEVER_RAN =
-  /^(?:\S*sh|\(eval\))\b.*(?:command not found|: not found$)|Missing script|No rule to make target [`'][\w:-]+'\.|no task \S+ found|does not contain recipe|No module named '?pytest/m;
-/** How a runner says that its arguments selected nothing, or were wrong. */
-const NO_TESTS =
-  /^[= ]*(?:no tests ran|\d+ deselected) in |^No test(?:s| files) found|^Ran 0 tests|^\S+: error: unrecognized arguments|\[no tests to run\]|^running 0 tests|^Cannot connect to the Docker daemon/m;
 const FILTERS = ['tail', 'head', 'grep', 'rg', 'tee', 'cat', 'sed'];
 
 export function shellRunOf(result: Result): ShellRun | undefined {
@@ -44,13 +47,13 @@ export function shellRunOf(result: Result): ShellRun | undefined {
   const run: ShellRun = { command, parts, checks, passed: status === 'ok' };
   if (checks.length === 0) return run;
   const excuse = testsPassed === undefined && text.length < 2000 ? text : '';
-  if (NEVER_RAN.test(excuse)) return { ...run, checks: [], passed: false };
-  if (NO_TESTS.test(excuse)) return { ...run, checks: [] };
+  if (runnerNeverStarted(excuse)) return { ...run, checks: [], passed: false };
+  if (ranNoTests(excuse)) return { ...run, checks: [] };
 
   if (status === 'ok') run.passed = reallyPassed(run, text, testsPassed);
   else Object.assign(run, blame(run, text, testsPassed));
   if (testsPassed === false) run.checks = checks.filter(({ kind }) => kind === 'test');
-  run.check = weightiest(run.checks);
+  run.check = strongestKind(run.checks);
   return run;
 }
 
@@ -86,7 +89,7 @@ function mayRunTests(command: SimpleCommand): boolean {
 
 /** The output is that of tests, so one of the commands ran them. */
 function withTests(checks: Check[], parts: SimpleCommand[]): Check[] {
-  if (weightiest(checks) === 'test') return checks;
+  if (strongestKind(checks) === 'test') return checks;
   const wrapper = parts.findLast((part) => mayRunTests(part) && checksAmong([part]).length === 0);
   const last = checks.at(-1);
   if (wrapper) return [...checks, wrappedBy(wrapper)];
@@ -132,7 +135,7 @@ function reallyPassed(
   if (!testsPassed && FAILURE.test(end)) return false;
   if (isCut) return undefined;
   // A build or a linter that has nothing to say has passed.
-  const isQuietPass = weightiest(checks) !== 'test' && !isUnheard;
+  const isQuietPass = strongestKind(checks) !== 'test' && !isUnheard;
   return testsPassed || keepsExitCode || isQuietPass || SUCCESS.test(end) || undefined;
 }
 

@@ -1,5 +1,5 @@
 /** Which results of a session's commands still stand at its end. */
-import { type Check, type CheckKind, checksIn, includes, isEverything, weightiest } from './checks.ts';
+import { type Check, type CheckKind, checksIn, includes, isEverything, strongestKind } from '../../toolchains/index.ts';
 
 export interface Command {
   command: string;
@@ -79,12 +79,12 @@ function explained(command: Command, scripts: Map<string | undefined, string>): 
   const checks = (command.checks ?? []).flatMap((check) => {
     const inner = checksWithin(check, scripts);
     const tools = inner.filter(({ task }) => !task);
-    const kind = check.kind === 'test' ? 'test' : (weightiest(inner) ?? check.kind);
+    const kind = check.kind === 'test' ? 'test' : (strongestKind(inner) ?? check.kind);
     const languages = new Set(tools.filter((tool) => tool.kind === kind).map(({ language }) => language));
     const language = languages.size > 1 ? undefined : ([...languages][0] ?? check.language);
     return [{ ...check, kind, language }, ...(command.ok && isWhole(check) ? inner : [])].filter((each) => each.kind);
   });
-  return { ...command, check: weightiest(checks), checks: checks.length ? checks : undefined };
+  return { ...command, check: strongestKind(checks), checks: checks.length ? checks : undefined };
 }
 
 /** Each task is opened once, so tasks that call each other come to an end. */

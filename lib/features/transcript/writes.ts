@@ -1,8 +1,8 @@
 /** The files that a command line plainly writes, moves or removes. What a program writes of its own accord is not seen. */
 import { isAbsolute, join, resolve } from 'node:path';
 import { gitArguments, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { checkOf } from '../../toolchains/index.ts';
 import { editedBy, movedBy, UNKNOWN } from '../writes/index.ts';
-import { checkOf } from './checks.ts';
 
 /** A folder stands for files in it that the command does not name. `parts` spares a second parse. */
 export function shellWrites(tool: string, script: string, cwd: string, parts?: SimpleCommand[]): string[] {

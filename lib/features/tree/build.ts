@@ -7,9 +7,9 @@ import { readText } from '../../files/text-file.ts';
 import { projectFiles } from '../../git.ts';
 import { redactDeep } from '../../redact.ts';
 import { oneLine, plural, someOf } from '../../text.ts';
-import { commandsIn, type ProjectCommand, TASK_FILES } from '../commands/index.ts';
+import { commandsIn, isManifest, type ProjectCommand, TASK_FILES } from '../../toolchains/index.ts';
 import { languageOf } from '../languages/index.ts';
-import { type Description, describeManifest, MANIFEST } from './manifests.ts';
+import { type Description, describeManifest } from './manifests.ts';
 
 export interface Folder {
   path: string;
@@ -44,7 +44,7 @@ export async function buildTree(root: string, mayRead: MayRead): Promise<Tree> {
   const present = new Set(files);
   const counts = countByFolder(files);
   const manifests = files
-    .filter((path) => MANIFEST.test(path) && !NOT_OURS.test(path) && depthOf(path) <= 4)
+    .filter((path) => isManifest(path) && !NOT_OURS.test(path) && depthOf(path) <= 4)
     .sort((a, b) => depthOf(a) - depthOf(b))
     .slice(0, MAX.manifests);
   const described = manifests
@@ -61,7 +61,7 @@ export async function buildTree(root: string, mayRead: MayRead): Promise<Tree> {
   return redactDeep({
     files: files.length,
     stack: distinct([...mainLanguages(files), ...described.flatMap(({ stack }) => stack)]).slice(0, MAX.stack),
-    commands: await mainCommands(root, workspaces, mayRead),
+    commands: mainCommands(root, workspaces, mayRead),
     workspaces: workspaces.map(folderAt),
     entry_points: entryPoints(files, described),
     folders: mainFolders(counts, files.length, workspaces).map(folderAt),
@@ -99,18 +99,18 @@ function mainLanguages(files: string[]): string[] {
 }
 
 /** Those of the root or, if it has none, of the first few workspaces. */
-async function mainCommands(root: string, workspaces: string[], mayRead: MayRead): Promise<string[]> {
+function mainCommands(root: string, workspaces: string[], mayRead: MayRead): string[] {
   // One denied file hides all of a folder's commands, since the others could mislead without its tasks.
-  const commandsOf = async (folder: string): Promise<ProjectCommand[]> => {
-    const manifests = listFolder(join(root, folder)).filter((name) => MANIFEST.test(name));
+  const commandsOf = (folder: string): ProjectCommand[] => {
+    const manifests = listFolder(join(root, folder)).filter((name) => isManifest(name));
     const sources = [...manifests, ...TASK_FILES].map((name) => posix.join(folder, name));
     return sources.filter((path) => existsSync(join(root, path))).every(mayRead)
       ? commandsIn(join(root, folder), root)
       : [];
   };
-  const commands = await commandsOf('.');
+  const commands = commandsOf('.');
   for (const folder of commands.length ? [] : workspaces.slice(0, 4)) {
-    const inFolder = await commandsOf(folder);
+    const inFolder = commandsOf(folder);
     commands.push(
       ...inFolder.map((each) => ({ ...each, command: `cd ${pastable(join(root, folder), root)} && ${each.command}` })),
     );

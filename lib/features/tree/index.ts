@@ -1,4 +1,5 @@
 /** The map of a project. */
+
+export { isManifest, isTaskFile } from '../../toolchains/index.ts';
 export { renderTree } from './build.ts';
-export { MANIFEST } from './manifests.ts';
 export { currentTree, markTreeStale } from './store.ts';

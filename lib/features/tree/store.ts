@@ -5,7 +5,7 @@ import { removeOwn } from '../../files/own.cjs';
 import { listFolder, readState, saveCache } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { DAY_MS, shortHash } from '../../text.ts';
-import { TASK_FILES } from '../commands/index.ts';
+import { TASK_FILES } from '../../toolchains/index.ts';
 import { openGate } from '../permissions/index.ts';
 import { buildTree, type Tree } from './build.ts';
 

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import type { Session } from '../../../session.ts';
 import type { SimpleCommand } from '../../../shell.ts';
+import { isTestPath } from '../../../toolchains/index.ts';
 import { keep, refsOf, snapshotFailure, takeSnapshot } from '../../snapshots/index.ts';
-import { isAmongTests } from '../../tampering/index.ts';
 import { isSamePath } from '../delegation.ts';
 import { editing, type Run } from '../run.ts';
 import { changeRun, ownRun } from '../store.ts';
@@ -47,7 +47,7 @@ export async function afterCall(session: Session, call: Call): Promise<void> {
     own = changes?.filter(({ path }) => isSamePath(join(place.root, path), file));
   } else {
     const moved = changes?.length ? await pathsMoved({ run, place }) : new Set();
-    own = changes?.filter(({ path }) => !moved.has(path) && (!call.isTestRun || isAmongTests(path)));
+    own = changes?.filter(({ path }) => !moved.has(path) && (!call.isTestRun || isTestPath(path)));
   }
   const failure = snapshotFailure(place, before) ?? snapshotFailure(place, snapshot);
   changeRun(session, (latest) => {

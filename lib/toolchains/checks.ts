@@ -1,7 +1,17 @@
 /** Recognises commands that test, build or lint, and tells how much of the project each one looks at. */
-import { type SimpleCommand, simpleCommands } from '../../shell.ts';
-
-export type CheckKind = 'test' | 'build' | 'lint';
+import { type SimpleCommand, simpleCommands } from '../shell.ts';
+import {
+  commandText,
+  type Invocation,
+  interpreterOf,
+  type TaskCall,
+  TOOLCHAINS,
+  taskCallOf,
+  toolchainFor,
+  toolOf,
+  withoutLaunchers,
+} from './lookup.ts';
+import type { CheckKind } from './toolchain.ts';
 
 export interface Check {
   /** Absent for a task whose name does not tell. */
@@ -18,34 +28,6 @@ export interface Check {
   filters: string[];
 }
 
-/** What may stand before the program itself: runners and a path. */
-const PREFIX =
-  /^(?:\w+=\S*\s+|(?:npx|bunx|uvx|bash|sh|(?:uv|poetry|pipenv|pdm|hatch) run(?: --(?:with|extra|group|python) \S+)*|docker[ -]compose (?:exec|run)(?: -\S+)* \S+|mise (?:exec|x)(?: \S+)*? --|(?:bundle|pnpm|npm|yarn) exec|\S*python[\d.]* -m)\s+(?:-\S+\s+)*|\S*\/)*/;
-
-const TOOLS: [CheckKind, RegExp][] = [
-  [
-    'test',
-    /^(?:pytest|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|bats|gotestsum|playwright test|cypress run|rails test|(?:bun|deno) test(?!\S))\b|^(?:node|tsx) (?:\S+ )*--test\b|manage\.py test\b/,
-  ],
-  [
-    'build',
-    /^(?:tsc|vue-tsc|mypy|pyright|ty check|ninja|cmake --build|(?:vite|next) build|make(?: -j ?\d*| all)?$)(?![\w-])/,
-  ],
-  ['lint', /^(?:eslint|ruff check|flake8|pylint|biome (?:check|lint)|rubocop|golangci-lint)\b/],
-];
-
-/** These take their purpose as a subcommand. */
-const BUILD_TOOL = /^(?:mix|cargo|go|dotnet|swift|zig|bazel|sbt|mvnw?|gradlew?|flutter|deno) /;
-const TEST_SCRIPT =
-  /^(?:(?:python[\d.]*|node|tsx|ruby) (?:\S*\/)?)?((?:[\w-]*[_.-]|run)?tests?(?:[_.-][\w-]*)?)\.(?:py|sh|[cm]?[jt]s|rb)\b/;
-
-const LANGUAGES: [string, RegExp][] = [
-  ['js', /^(?:npm|pnpm|yarn|bun|node|tsx|jest|vitest|mocha|ava|playwright|cypress|tsc|vue-tsc|eslint|biome)\b/],
-  ['python', /^(?:python|pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint)/],
-  ['go', /^(?:go|gotestsum|golangci-lint)\b/],
-  ['rust', /^cargo\b/],
-];
-
 const PURPOSES: [CheckKind, RegExp][] = [
   [
     'test',
@@ -57,16 +39,16 @@ const PURPOSES: [CheckKind, RegExp][] = [
 const purposeOf = (name: string): CheckKind | undefined => PURPOSES.find(([, pattern]) => pattern.test(name))?.[0];
 
 /** Of several checks, a test says more than a build, and a build more than a linter. */
-export const weightiest = (checks: Pick<Check, 'kind'>[]): CheckKind | undefined =>
+export const strongestKind = (checks: Pick<Check, 'kind'>[]): CheckKind | undefined =>
   PURPOSES.find(([kind]) => checks.some((check) => check.kind === kind))?.[0];
 
 export function checkOf(command: SimpleCommand): Check | undefined {
   const checks = checksOf(command);
-  const kind = weightiest(checks);
+  const kind = strongestKind(checks);
   return kind && checks.find((check) => check.kind === kind);
 }
 
-export const checkKind = (script: string): CheckKind | undefined => weightiest(checksIn(script));
+export const checkKind = (script: string): CheckKind | undefined => strongestKind(checksIn(script));
 export const checksIn = (script: string): Check[] => checksAmong(simpleCommands(script));
 
 /** A check that follows a `cd` into a subfolder is limited to it. */
@@ -87,70 +69,64 @@ function limitedTo(folder: string, check: Check): Check {
   return { ...check, targets: check.targets.length ? check.targets.map((path) => `${base}/${path}`) : [base] };
 }
 
-function checksOf({ program, args }: SimpleCommand): Check[] {
-  if (/^(?:ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '')) return checksIn(args[1] ?? '');
-  // The patterns go by spaces, so an argument must have none of its own.
-  const line = [program, ...args.slice(0, 200)].map((word) => word.slice(0, 200).replace(/\s/g, '_')).join(' ');
-  const bare = line.replace(PREFIX, '');
-  if (
-    /^\S+ (?:install|add|i|ci)(?: |$)(?<!^(?:make|just|task|mise) ci ?)| (?:--version|--help|--collect-only)(?: |$)/.test(
-      bare,
-    )
-  )
-    return [];
-  const words = bare.split(' ');
-  const found = toolCheck(bare, words);
-  const tasks = found && !/^[tn]ox /.test(bare) ? [] : tasksCalled(words);
-  if (!found && tasks.length === 0) return [];
+const SHELL = /^(?:ba|z)?sh$/;
+const CHECKS_NOTHING =
+  /^\S+ (?:install|add|i|ci)(?: |$)(?<!^(?:make|just|task|mise|biome) ci ?)| (?:--version|--help|--collect-only)(?: |$)/;
 
-  const language = LANGUAGES.find(([, pattern]) => pattern.test(bare))?.[0];
-  const { targets, filters } = limitsIn(words);
-  const checks = tasks.length ? tasks : [found];
-  return checks.map((check) => ({ suite: '', language, targets, filters, ...check }));
+function checksOf(launched: Invocation): Check[] {
+  const command = withoutLaunchers(launched);
+  const { program, args } = command;
+  if (SHELL.test(program) && /^-\w*c$/.test(args[0] ?? '')) return checksIn(args[1] ?? '');
+  const line = commandText(command);
+  if (CHECKS_NOTHING.test(line)) return [];
+
+  const direct = toolCheck(command) ?? scriptCheck(command) ?? subcommandCheck(command);
+  const call = taskCallOf(command);
+  // tox and nox are test runners when no task is named.
+  const tasks = call && (!direct || call.runner.testTasks) ? taskChecks(call) : [];
+  const checks = tasks.length > 0 || !direct ? tasks : [direct];
+  return checks.map((check) => ({ suite: '', ...limitsIn(line.split(' ')), ...check }));
 }
 
-function toolCheck(line: string, words: string[]): Partial<Check> | undefined {
-  const script = TEST_SCRIPT.exec(line);
+function toolCheck(command: Invocation): Partial<Check> | undefined {
+  const tool = toolOf(command);
+  if (!tool?.kind) return undefined;
+  const { kind, suite = '', suiteFlag, toolchain } = tool;
+  const added = suiteFlag && commandText(command).split(` ${suiteFlag}`)[1]?.split(/[= ]/)[1];
+  return { kind, suite: added || suite, language: toolchain.language };
+}
+
+const TEST_SCRIPT = /(?:^|\/)(((?:[\w-]*[_.-]|run)?tests?(?:[_.-][\w-]*)?)\.(?:py|sh|[cm]?[jt]s|rb))$/;
+
+function scriptCheck({ program, args }: Invocation): Partial<Check> | undefined {
+  const interpreter = interpreterOf(program);
+  const [script] = interpreter || SHELL.test(program) ? args.filter((arg) => !/^-[eux]+$/.test(arg)) : [program];
+  const [, file, name = ''] = TEST_SCRIPT.exec(script?.slice(-200) ?? '') ?? [];
+  if (!file) return undefined;
   // `run_tests.sh` is the suite, and `test_cart.py` is a part of it.
-  if (script?.[1] && /^(?:run[_-]?)?(?:all[_-])?tests?$/.test(script[1])) return { kind: 'test' };
-  if (script) return { kind: 'test', targets: [script[0].replace(/^.*[ /]/, '')] };
-
-  const subcommands =
-    BUILD_TOOL.test(line) && !/^\S+ (?:run|task|mod|doc|get|new|help|list|tool) /.test(line) ? words.slice(1, 6) : [];
-  const kind =
-    TOOLS.find(([, pattern]) => pattern.test(line))?.[0] ??
-    subcommands.map(purposeOf).find((purpose) => purpose !== undefined);
-  if (!kind) return undefined;
-  if (/^go test .*-c |^cargo test .*--no-run/.test(`${line} `)) return { kind: 'build' };
-  if (/^(?:playwright|cypress) /.test(line)) return { kind, suite: 'e2e' };
-  // Go leaves out tagged tests unless it is asked for them.
-  return { kind, suite: (kind === 'test' && / -tags[= ](\S+)/.exec(line)?.[1]) || '' };
+  const isSuite = /^(?:run[_-]?)?(?:all[_-])?tests?$/.test(name);
+  return { kind: 'test', language: interpreter?.language, targets: isSuite ? [] : [file] };
 }
 
-const RUNNER = /^(?:npm|pnpm|yarn|bun|deno|make|just|task|mise|rake|composer|turbo|nx|poe|tox|nox)$/;
-/** The word after one of these is no task. */
-const TAKES_VALUE = /^(?:-[CFfw]|--(?:prefix|filter|workspace|cwd|dir|directory|file)|workspace)$/;
+function subcommandCheck({ program, args }: Invocation): Partial<Check> | undefined {
+  const toolchain = TOOLCHAINS.find(({ buildTools }) => buildTools?.includes(program));
+  if (!toolchain || /^(?:run|task|mod|doc|get|new|help|list|tool)$/.test(args[0] ?? '')) return undefined;
+  const kind = args
+    .slice(0, 5)
+    .map((arg) => purposeOf(arg.slice(0, 200)))
+    .find(Boolean);
+  return kind && { kind, language: toolchain.language };
+}
 
-function tasksCalled([program = '', ...args]: string[]): Partial<Check>[] {
-  if (!RUNNER.test(program)) return [];
-  const runner = /^(?:pnpm|yarn|bun)$/.test(program) ? 'npm' : program;
-  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  const isName = (word: string, index: number): boolean =>
-    /^[a-z][\w:.-]*$/i.test(word) &&
-    !/^(?:run|run-script|r|task)$/.test(word) &&
-    !TAKES_VALUE.test(word) &&
-    !TAKES_VALUE.test(own[index - 1] ?? '');
-  const names = own.filter(isName).map((name) => (runner === 'npm' && name === 't' ? 'test' : name));
-  // `yarn jest` runs the program.
-  const tool = runner === 'npm' && TOOLS.find(([, pattern]) => pattern.test(names.join(' ')));
-  if (tool) return [{ kind: tool[0] }];
-
-  return names.slice(0, /^(?:make|just|task|rake|turbo)$/.test(runner) ? 5 : 1).map((name) => {
-    const isEnvironment = /^[tn]ox$/.test(runner) && /^py/.test(name);
+function taskChecks({ toolchain, runner, names }: TaskCall): Partial<Check>[] {
+  const plainNames = names.filter((name) => /^[a-z][\w:.-]{0,200}$/i.test(name));
+  return plainNames.slice(0, runner.takesManyTasks ? 5 : 1).map((name) => {
+    const isMainSuite = runner.testTasks?.test(name);
     return {
-      task: `${runner} ${name}`,
-      kind: isEnvironment ? 'test' : purposeOf(name),
-      suite: isEnvironment ? '' : suiteOf(name),
+      task: `${runner.name} ${name}`,
+      kind: isMainSuite ? 'test' : purposeOf(name),
+      suite: isMainSuite ? '' : suiteOf(name),
+      language: toolchain.language,
     };
   });
 }
@@ -198,8 +174,7 @@ export function includes(wide: Check, narrow: Check): boolean {
   const isInTargets = (path: string): boolean =>
     wide.targets.some((other) => path.includes(other) || other.endsWith(`/${path}`));
   if (wide.targets.length > 0 && !(narrow.targets.length > 0 && narrow.targets.every(isInTargets))) return false;
-  // The tests of these languages are compiled with the code.
-  if (wide.kind === 'test' && narrow.kind === 'build') return /^(?:go|rust)$/.test(narrow.language ?? '');
+  if (wide.kind === 'test' && narrow.kind === 'build') return Boolean(toolchainFor(narrow.language).testsCompile);
 
   const isInFilters = (name: string): boolean => wide.filters.some((other) => name.includes(other));
   if (wide.filters.length > 0 && !(narrow.filters.length > 0 && narrow.filters.every(isInFilters))) return false;
@@ -212,7 +187,7 @@ export function includes(wide: Check, narrow: Check): boolean {
 export function covers(later: string, earlier: string): boolean {
   const wide = checksIn(later);
   const narrow = checksIn(earlier);
-  const kind = weightiest(narrow);
+  const kind = strongestKind(narrow);
   const deciding = narrow.filter((check) => check.kind === kind);
   return Boolean(kind) && deciding.every((check) => wide.some((other) => includes(other, check)));
 }

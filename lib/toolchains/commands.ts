@@ -1,6 +1,7 @@
 /** The commands of one folder, each with what it is for. */
-import { defaultsIn } from './defaults.ts';
-import { tasksIn } from './runners.ts';
+import { listFolder } from '../files/state.ts';
+import { isManifest, TOOLCHAINS } from './lookup.ts';
+import { tasksIn } from './tasks.ts';
 
 const KINDS = {
   test: 'test tests e2e spec',
@@ -22,8 +23,8 @@ export interface ProjectCommand {
 }
 
 /** `top` is the project's root, where a workspace has its lock file. No task file is run. */
-export async function commandsIn(folder: string, top = folder): Promise<ProjectCommand[]> {
-  const own = (await tasksIn(folder, top)).flatMap(({ name, command, language }) => {
+export function commandsIn(folder: string, top = folder): ProjectCommand[] {
+  const own = tasksIn(folder, top).flatMap(({ name, command, language }) => {
     const purpose = purposeOf(name);
     return purpose ? { command, language, ...purpose } : [];
   });
@@ -33,10 +34,22 @@ export async function commandsIn(folder: string, top = folder): Promise<ProjectC
   return [...own, ...defaultsIn(folder, top).filter((usual) => !isReplaced(usual))];
 }
 
+/** The usual commands of each toolchain that has a manifest in `folder`. */
+function defaultsIn(folder: string, top: string): ProjectCommand[] {
+  const names = listFolder(folder);
+  const present = TOOLCHAINS.filter((toolchain) => names.some((name) => isManifest(name, [toolchain])));
+  return present.flatMap(({ language, defaultCommands }) =>
+    Object.entries(defaultCommands?.(folder, top) ?? {}).flatMap(([kind, commands]) =>
+      commands.flatMap((command) => (command ? { command, kind: kind as Kind, language } : [])),
+    ),
+  );
+}
+
 function purposeOf(name: string): Pick<ProjectCommand, 'kind' | 'isVariant'> | undefined {
   const kindOf = (word = ''): Kind | undefined =>
     (Object.keys(KINDS) as Kind[]).find((kind) => KINDS[kind].split(' ').includes(word));
-  const whole = kindOf(name.toLowerCase());
+  // `py` is tox's name for the tests.
+  const whole = name === 'py' ? 'test' : kindOf(name.toLowerCase());
   if (whole) return { kind: whole };
   const words = name.toLowerCase().split(/[:_.-]/);
   // `unit-test` is a test, but `docker-build` builds something else.

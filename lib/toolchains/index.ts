@@ -1,0 +1,28 @@
+/** All that Hookline knows about launchers, task files, test runners, their summaries and test paths. */
+export {
+  type Check,
+  checkKind,
+  checkOf,
+  checksAmong,
+  checksIn,
+  covers,
+  includes,
+  isEverything,
+  strongestKind,
+} from './checks.ts';
+export { commandsIn, type ProjectCommand } from './commands.ts';
+export {
+  interpreterOf,
+  isManifest,
+  isTaskFile,
+  isTestPath,
+  packageManagerOf,
+  TASK_FILES,
+  taskCallOf,
+  toolchainFor,
+  toolOf,
+  withoutLaunchers,
+} from './lookup.ts';
+export { failingTestsIn, ranNoTests, runnerNeverStarted, testsPassedIn } from './summaries.ts';
+export { parseTasks, tasksIn } from './tasks.ts';
+export type { CheckKind, TaskRunner, Tool, Toolchain } from './toolchain.ts';

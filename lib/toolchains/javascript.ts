@@ -1,0 +1,113 @@
+/** Node, Bun and Deno. */
+import { parseJsonc } from '../files/jsonc.ts';
+import { asFields, asText } from '../values.ts';
+import { hasFile, manifestText, stringList } from './manifest.ts';
+import type { TaskDefinition, Toolchain } from './toolchain.ts';
+
+const PACKAGE_SCRIPTS = { files: ['package.json'], parse: packageScripts };
+
+export const javascript: Toolchain = {
+  language: 'js',
+  manifests: { 'package.json': packageManager },
+  launcher: /^(?:npx|bunx|cross-env|c8|nyc|(?:npm|pnpm|yarn) (?:exec|dlx)) /,
+  launcherValueFlags: ['-p', '--package', '-r', '--reporter', '--include', '--exclude'],
+  interpreter: /^(?:node|tsx|ts-node|bun)$/,
+  tools: [
+    { kind: 'test', commands: ['jest', 'vitest'], nameFlags: ['-t', '--testNamePattern'], folders: 'patterns' },
+    { kind: 'test', commands: ['mocha'], nameFlags: ['-g', '--grep'] },
+    { kind: 'test', commands: [/^(?:node|tsx) (?:\S+ )*--test\b/], nameFlags: ['--test-name-pattern'] },
+    { kind: 'test', commands: ['ava', 'bun test', 'deno test', 'react-scripts test'] },
+    { kind: 'test', commands: ['playwright test', 'cypress run'], suite: 'e2e' },
+    { kind: 'build', commands: ['tsc', 'vue-tsc', 'svelte-check', 'vite build', 'next build'] },
+    { kind: 'build', commands: ['deno check', 'deno compile'] },
+    { kind: 'lint', commands: ['eslint', 'oxlint', 'stylelint', 'biome check', 'biome lint', 'biome ci', 'deno lint'] },
+    { commands: ['prettier', 'biome', 'deno fmt', 'node --check', 'node -c'] },
+  ],
+  taskRunners: [
+    {
+      ...PACKAGE_SCRIPTS,
+      name: 'npm',
+      programs: ['npm', 'pnpm', 'yarn', 'bun'],
+      command: scriptCommand,
+      runsPrograms: true,
+    },
+    { ...PACKAGE_SCRIPTS, name: 'npm', programs: ['run-s', 'run-p', 'npm-run-all'], takesManyTasks: true },
+    { ...PACKAGE_SCRIPTS, name: 'turbo', programs: ['turbo'], takesManyTasks: true, runsWorkspace: true },
+    { ...PACKAGE_SCRIPTS, name: 'nx', programs: ['nx', 'lerna'], runsWorkspace: true },
+    {
+      name: 'deno',
+      programs: ['deno'],
+      files: ['deno.json', 'deno.jsonc'],
+      parse: denoTasks,
+      command: (task) => `deno task ${task}`,
+    },
+  ],
+  testFile: /(?:[._-](?:test|spec|cy)(?:-d)?|(?:^|\/)(?:tests?|test-[\w-]+))\.\w+$|__tests__\//,
+  testFolder: /(?:^|\/)test\//,
+  summaries: [
+    {
+      // Jest
+      failedTest: /^\s*● (?!Console|Test suite failed|Validation|Deprecation)(.+)/gm,
+      failed: /^\s*(?:Tests|Test Suites): +[1-9]\d* failed/m,
+      passed: /^\s*Tests: +(?:\d+ \w+, )*[1-9]\d* passed/m,
+      noTests: /^No tests found/m,
+    },
+    {
+      // Vitest
+      failedTest: /^\s*FAIL +(\S+ > .+)/gm,
+      failed: /^\s*(?:Tests?|Test Files) +[1-9]\d* failed/m,
+      passed: /^\s*Tests +[1-9]\d* passed/m,
+      noTests: /^No test files found/m,
+    },
+    {
+      // node:test
+      failedTest: /^\s*✖ (.+) \([\d.]+ms\)$/gm,
+      failed: /^(?:#|ℹ) fail [1-9]/m,
+      passed: /^(?:#|ℹ) fail 0/m,
+    },
+    {
+      // Mocha
+      failedTest: /^ {2}\d+\) (\S.*(?:\n {7,}\S.*)*):\n {5,6}\w*Error/gm,
+      failed: /^\s*[1-9]\d* failing$/m,
+      passed: /^\s*[1-9]\d* passing \(/m,
+    },
+    {
+      // Playwright
+      failed: /^ *[1-9]\d* failed$/m,
+      passed: /^\s*[1-9]\d* passed \(/m,
+    },
+  ],
+  notFound: /Missing script/,
+};
+
+const LOCKFILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
+
+function packageManager(folder: string, top: string): string {
+  const manifests = manifestText(folder, 'package.json') + manifestText(top, 'package.json');
+  const declared = /"packageManager"\s*:\s*"(npm|pnpm|yarn|bun)@/.exec(manifests)?.[1];
+  const locked = Object.entries(LOCKFILES).find(([name]) => hasFile(folder, name) || hasFile(top, name))?.[1];
+  return declared ?? locked ?? 'npm';
+}
+
+function scriptCommand(task: string, folder: string, top: string): string {
+  const manager = packageManager(folder, top);
+  // `bun test` is Bun's own test runner.
+  return task === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${task}`;
+}
+
+function packageScripts(text: string, file: string): TaskDefinition[] {
+  const scripts = asFields(parseJsonc(text, file).scripts);
+  return Object.entries(scripts).map(([name, script]) => ({
+    name,
+    script: asText(script),
+    needs: [`pre${name}`, `post${name}`].filter((other) => other in scripts),
+    isHidden: asText(script).includes('no test specified'),
+  }));
+}
+
+function denoTasks(text: string, file: string): TaskDefinition[] {
+  return Object.entries(asFields(parseJsonc(text, file).tasks)).map(([name, task]) => {
+    const { command = task, dependencies } = asFields(task);
+    return { name, script: asText(command), needs: stringList(dependencies) };
+  });
+}

@@ -1,0 +1,107 @@
+import { parseToml } from '../files/parsers.cjs';
+import { asFields, asList, asText } from '../values.ts';
+import { hasFile, manifestText, stringList } from './manifest.ts';
+import type { TaskDefinition, Toolchain } from './toolchain.ts';
+
+const MANIFESTS = ['pyproject.toml', 'setup.py', 'requirements.txt'];
+
+export const python: Toolchain = {
+  language: 'python',
+  manifests: Object.fromEntries(MANIFESTS.map((name) => [name, packageManager])),
+  launcher: /^(?:uvx|(?:uv|poetry|pipenv|pdm|hatch|coverage) run|python[\d.]* -m) /,
+  launcherValueFlags: ['--with', '--extra', '--group', '--python', '--from', '--source', '--omit', '--rcfile'],
+  interpreter: /^python[\d.]*$/,
+  tools: [
+    { kind: 'test', commands: ['pytest', 'unittest'], nameFlags: ['-k'], folders: 'trees' },
+    { kind: 'test', commands: ['tox', 'nox', /manage\.py test\b/] },
+    { kind: 'build', commands: ['mypy', 'pyright', 'ty check'] },
+    { kind: 'lint', commands: ['ruff check', 'flake8', 'pylint', 'pyflakes', 'pycodestyle', 'bandit'] },
+    { commands: ['ruff', 'black', 'isort', 'py_compile', 'compileall'] },
+  ],
+  taskRunners: [
+    {
+      name: 'tox',
+      programs: ['tox'],
+      files: ['tox.ini', 'setup.cfg', 'pyproject.toml', 'tox.toml'],
+      mergesFiles: true,
+      parse: toxEnvironments,
+      command: (task, folder, top) => `${lockedTool('tox', folder, top)} -e ${task}`,
+      testTasks: /^py(?:py|thon)?[\d.]*(?:-|$)/,
+    },
+    {
+      name: 'nox',
+      programs: ['nox'],
+      files: ['noxfile.py'],
+      parse: noxSessions,
+      command: (task, folder, top) => `${lockedTool('nox', folder, top)} -s ${task}`,
+      testTasks: /^py(?:test)?$/,
+    },
+    { name: 'poe', programs: ['poe'], files: [] },
+  ],
+  defaultCommands(folder, top) {
+    const words = new Set(manifestText(folder, ...MANIFESTS).split(/\W+/));
+    const manager = packageManager(folder, top);
+    const run = (tool: string, command = tool): string | false =>
+      words.has(tool) && (manager ? `${manager} run ${command}` : command);
+    return { test: [run('pytest')], lint: [run('ruff', 'ruff check'), run('mypy')] };
+  },
+  testFile: /(?:^|\/)test[^/]*\.py$|_test\.py$/,
+  summaries: [
+    {
+      // pytest
+      failedTest: /^(?:FAILED|ERROR) (\S+\.py\S*)/gm,
+      failed: /^FAILED \S+\.py|^[= ]*(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ \w+)*(?: in [\d.]+s|$)/m,
+      passed: /^[= ]*[1-9]\d* passed(?:, \d+ (?!error)\w+)* in [\d.]+s/m,
+      noTests: /^[= ]*(?:no tests ran|\d+ deselected) in |^\S+: error: unrecognized arguments/m,
+    },
+    {
+      // unittest
+      failedTest: /^(?:FAIL|ERROR): (\w+) \(/gm,
+      failed: /^FAILED \((?:failures|errors)=/m,
+      passed: /^Ran [1-9]\d* tests? in .*\s+OK\b/m,
+      noTests: /^Ran 0 tests/m,
+    },
+  ],
+  notFound: /No module named '?pytest/,
+};
+
+function packageManager(folder: string, top: string): string | undefined {
+  return ['uv', 'poetry', 'pdm'].find((name) => hasFile(folder, `${name}.lock`) || hasFile(top, `${name}.lock`));
+}
+
+/** A tool that the project has locked is run in its environment. */
+function lockedTool(tool: string, folder: string, top: string): string {
+  const manager = packageManager(folder, top);
+  const lock = manager && manifestText(folder, `${manager}.lock`) + manifestText(top, `${manager}.lock`);
+  return lock?.includes(`name = "${tool}"`) ? `${manager} run ${tool}` : tool;
+}
+
+/** The base environment, which runs the tests, is listed as `py`. */
+function toxEnvironments(text: string, file: string): TaskDefinition[] {
+  if (!file.endsWith('.toml')) {
+    return [...text.matchAll(/^\s*\[testenv(?::([\w.-]+))?\]([^[]*)/gm)].map(([, name = 'py', section = '']) => ({
+      name,
+      script: /^\s*commands *=(.*(?:\r?\n[ \t].*)*)/m.exec(section)?.[1] ?? '',
+    }));
+  }
+  const isShared = file === 'pyproject.toml';
+  if (isShared && !text.includes('tool.tox')) return [];
+  const toml = parseToml(text);
+  const { env_run_base, env, legacy_tox_ini } = isShared ? asFields(asFields(toml.tool).tox) : toml;
+  const environments = Object.entries({ py: env_run_base, ...asFields(env) }).filter(([, settings]) => settings);
+  const tasks = environments.map(([name, settings]) => {
+    const commands = asList(asFields(settings).commands).map((words) => stringList(words).join(' '));
+    return { name, script: commands.join('\n') };
+  });
+  return [...tasks, ...toxEnvironments(asText(legacy_tox_ini), 'tox.ini')];
+}
+
+function noxSessions(text: string): TaskDefinition[] {
+  const captured = (code: string, pattern: RegExp): string[] =>
+    [...code.matchAll(pattern)].map(([, part = '']) => part);
+  const session = /^@(?:nox\.)?session\b([\s\S]*?)^def (\w+).*((?:\r?\n(?:[ \t)].*)?$)*)/gm;
+  return [...text.matchAll(session)].map(([, head = '', name = '', body = '']) => {
+    const commands = captured(body, /\.run\(([^)]*)/g).map((call) => captured(call, /["']([^"']*)["']/g).join(' '));
+    return { name: /\bname ?= ?["']([^"']+)/.exec(head)?.[1] ?? name, script: commands.join('\n') };
+  });
+}

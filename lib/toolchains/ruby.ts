@@ -1,0 +1,30 @@
+import { hasFile, manifestText } from './manifest.ts';
+import type { Toolchain } from './toolchain.ts';
+
+export const ruby: Toolchain = {
+  language: 'ruby',
+  manifests: { Gemfile: 'Bundler' },
+  launcher: /^bundle exec /,
+  interpreter: /^ruby$/,
+  tools: [
+    { kind: 'test', commands: ['rspec'], nameFlags: ['-e', '--example'], folders: 'trees' },
+    { kind: 'test', commands: ['rails test', /^rails test:/] },
+    { kind: 'lint', commands: ['rubocop', 'standardrb'] },
+  ],
+  taskRunners: [{ name: 'rake', programs: ['rake'], files: [], takesManyTasks: true }],
+  defaultCommands: (folder) => ({
+    test: [
+      manifestText(folder, 'Gemfile').includes('rspec') && 'bundle exec rspec',
+      hasFile(folder, 'bin/rails') && 'bin/rails test',
+    ],
+  }),
+  testFile: /_(?:spec|test)\.rb$|(?:^|\/)(?:test|spec)_[^/]*\.rb$/,
+  summaries: [
+    {
+      // RSpec and Minitest. ExUnit prints the same totals.
+      failedTest: /^rspec (\S+ # .+)/gm,
+      failed: /^\d+ (?:examples?|tests?|runs), (?:\d+ assertions, )?[1-9]\d* failures?/m,
+      passed: /^[1-9]\d* (?:examples?|tests?|runs), (?:\d+ assertions, )?0 failures/m,
+    },
+  ],
+};

@@ -1,0 +1,92 @@
+/** What each ecosystem's file declares. To add an ecosystem, write such a file and list it in `lookup.ts`. */
+
+export type CheckKind = 'test' | 'build' | 'lint';
+
+export interface Toolchain {
+  /** Stored with each check in a handoff. Absent for programs that serve every language. */
+  language?: string;
+  /** Each manifest's file name or `*.extension`, with the package manager that it stands for. */
+  manifests?: Record<string, string | ((folder: string, top: string) => string | undefined)>;
+  /** Matches the start of a command line that only starts another program, as `npx` does. */
+  launcher?: RegExp;
+  /** The launchers' flags that take a value. */
+  launcherValueFlags?: string[];
+  /** Matches the programs that run a script file. */
+  interpreter?: RegExp;
+  /** The first match counts. */
+  tools?: Tool[];
+  /** Programs whose subcommand names their purpose, as in `./gradlew :app:test`. */
+  buildTools?: string[];
+  taskRunners?: TaskRunner[];
+  /** The commands that a folder's manifests imply. `top` is the project's root. */
+  defaultCommands?: (folder: string, top: string) => Partial<Record<CheckKind, (string | false)[]>>;
+  /** A test run builds the code, so passing tests imply a passing build. */
+  testsCompile?: boolean;
+  /** The paths that its test runners pick up by default, and the folders in which some take any file. */
+  testFile?: RegExp;
+  testFolder?: RegExp;
+  /** One for each output format of its test runners. */
+  summaries?: Summary[];
+  /** Matches the errors for a program or a task that does not exist. */
+  notFound?: RegExp;
+}
+
+export interface Tool {
+  /** How its command line starts, without a launcher. */
+  commands: (string | RegExp)[];
+  /** Absent for a formatter or a syntax check, which says nothing about whether the project works. */
+  kind?: CheckKind;
+  /** Set if it does not run the main suite. */
+  suite?: string;
+  /** The flag whose value adds a suite. */
+  suiteFlag?: string;
+  /** The flags whose value selects tests by name. */
+  nameFlags?: string[];
+  /** How it reads a folder argument: with all below it, as any part of a path, or as one Go package. */
+  folders?: 'trees' | 'patterns' | 'packages';
+}
+
+export interface Summary {
+  /** A global pattern. Its first group is the name of a test that failed. */
+  failedTest?: RegExp;
+  failed?: RegExp;
+  passed?: RegExp;
+  /** The arguments selected no test, or were wrong. */
+  noTests?: RegExp;
+}
+
+export interface TaskRunner {
+  /** Stored with a task's name in a handoff. */
+  name: string;
+  programs: string[];
+  /** Its task files, in the order in which it looks for them. */
+  files: string[];
+  /** Set if it reads all of `files`, and not only the first that exists. */
+  mergesFiles?: boolean;
+  /** Folders in which each script is a task. */
+  scriptFolders?: string[];
+  /** May throw on a malformed file. */
+  parse?: (text: string, file: string) => TaskDefinition[];
+  /** What to type for a task. Absent for a runner that only reuses another's tasks. */
+  command?: (task: string, folder: string, top: string) => string;
+  /** Set if each argument is another task, as in `make lint test`. */
+  takesManyTasks?: boolean;
+  /** Set if it runs a task in every package of a workspace. */
+  runsWorkspace?: boolean;
+  /** Set if a name that is no task starts an installed program, as in `yarn jest`. */
+  runsPrograms?: boolean;
+  /** Matches the tasks that run the main suite under another name. */
+  testTasks?: RegExp;
+}
+
+export interface TaskDefinition {
+  name: string;
+  /** Its commands, as a shell script. Empty if they are not known. */
+  script: string;
+  /** The other tasks that run with it. */
+  needs?: string[];
+  /** Set if it is private, or cannot run without an argument. */
+  isHidden?: boolean;
+  /** Set if the runner starts it when no task is named. */
+  isDefault?: boolean;
+}
