@@ -5,7 +5,7 @@ import { plural } from '../lib/text.ts';
 import { endOfDate, startOfDate } from './support/cli/arguments.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
-import { csvLines } from './support/report/csv.ts';
+import { csvOf } from './support/report/csv.ts';
 import { type Background, NO_BACKGROUND } from './support/report/experiment.ts';
 import { renderHtml } from './support/report/html.ts';
 import { compareLanes } from './support/report/lanes.ts';
@@ -80,6 +80,6 @@ function printText(report: Report, background: Background): void {
 }
 
 function printCsv(report: Report): void {
-  print(...csvLines(report));
+  print(csvOf(report));
   if (report.damaged_lines) console.error(`Skipped ${plural(report.damaged_lines, 'damaged line')}.`);
 }

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { isSafeName } from '../text.ts';
 import { errorCode, parseFields } from '../values.ts';
+import { decode } from './encoding.cjs';
 import { withLock } from './lock.ts';
 import { isOwn, listOwn, moveOwn, ownPath, writeOwn } from './own.cjs';
 
@@ -12,7 +13,7 @@ export const FORMAT = 1;
 export function readState<State>(file: string): State | undefined {
   if (!existsSync(file) || !isOwn(file)) return undefined;
   try {
-    const state = parseFields(readFileSync(file, 'utf8').replace(/^\ufeff/, ''));
+    const state = parseFields(decode(readFileSync(file)));
     return typeof state?.v === 'number' ? (state as State) : undefined;
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;

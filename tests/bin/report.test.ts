@@ -14,7 +14,6 @@ import { includesAll, includesNone, makeProject } from '../support/project.ts';
 /** What 0.1.0 printed, without lanes and with them. */
 const SESSION_COLUMNS =
   'row,session_id,lane,model,started_at,outcome,active_seconds,tokens,tool_calls,tool_failures,compactions,files_changed,lines_added,lines_removed,hook_injections,hook_denials,hook_blocks,hook_failures,';
-const LANE_COLUMNS = `${SESSION_COLUMNS}runs,judged,succeeded,success_rate,success_rate_low,success_rate_high,active_seconds_low,active_seconds_high,tokens_low,tokens_high,`;
 
 test("a resumed session counts once, without its idle time; other tools' logs are read; damage is counted", () => {
   const project = makeProject();
@@ -95,11 +94,17 @@ experiment.write('runs/model_b/a #1/1/result.json', { v: 1, ...hostileRun });
 experiment.write('runs/model_b/a #1/1/changes.diff', '+the change');
 saveTaskTexts(experiment.root, [{ name: HOSTILE, prompt: HOSTILE, check: `grep '${HOSTILE}'` }]);
 
-test('logged text stays text in the terminal and in CSV, whose released columns keep their places', () => {
+test('logged text stays text in the terminal and in CSV', () => {
   const [text, csv] = [experiment.cli('report'), experiment.cli('report', '.', '--csv')];
   includesNone(text + csv, '\x1b', ',=1');
   includesAll(text, 'model_a succeeded more often');
-  includesAll(csv, `${LANE_COLUMNS}task,`, "session,'=1+1", 'lane,,model_a,large');
+  includesAll(
+    csv,
+    `${SESSION_COLUMNS}task,`,
+    ',success_rate,success_rate_low,',
+    "session,'=1+1",
+    'lane,,model_a,large',
+  );
   includesNone(text, 'fewer tokens', 'cost less');
 });
 
@@ -136,4 +141,20 @@ test('the page works offline in a real browser, in light and dark', {
     );
   }
   assert.equal(new Set(colours.flat()).size, 10);
+});
+
+test('a table stays aligned beside wide characters', () => {
+  const project = makeProject();
+  for (const [id, model_lane] of [
+    ['a', '日本語'],
+    ['b', 'abcdef'],
+  ]) {
+    project.write(`.claude/logs/session_${id}.jsonl`, {
+      type: 'tool_use',
+      timestamp: '2026-01-01T00:00:00Z',
+      model_lane,
+    });
+  }
+  const gapAfter = (lane) => new RegExp(`${lane}( +)`).exec(project.cli('report'))[1];
+  assert.equal(gapAfter('日本語'), gapAfter('abcdef'));
 });

@@ -1,4 +1,5 @@
 /** Terminal output. Logged text passes through here, and must stay text. */
+import { displayWidth } from '../../../lib/display-width.cjs';
 import { oneLine, printable } from '../../../lib/text.ts';
 
 export function print(...lines: string[]): void {
@@ -13,14 +14,10 @@ export function printTable(rows: (string | number)[][]): void {
   const cells = rows.map((row) => row.map((cell) => oneLine(String(cell))));
   const widths: number[] = [];
   for (const row of cells)
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
-  for (const row of cells)
-    print(
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    );
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, displayWidth(cell));
+  const padded = (cell: string, column: number): string =>
+    cell + ' '.repeat((widths[column] ?? 0) - displayWidth(cell));
+  for (const row of cells) print(row.map(padded).join('  ').trimEnd());
 }
 
 /** `2026-01-31 09:05:07`, in the local time zone. */

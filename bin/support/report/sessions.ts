@@ -1,7 +1,7 @@
-/** A session's figures. bin/support/team/figures.ts comes to the same totals in SQL. */
+/** A session's figures, from its log file or from a database. */
 import { newCursor } from '../../../lib/files/records.ts';
 import { asFields, asList, asNumber, asText, type Fields } from '../../../lib/values.ts';
-import { entriesOf, fileChangedBy, sessionIdOf } from './logs.ts';
+import { entriesOf, fileChangedBy, sessionIdOf, type TimedEntry } from './logs.ts';
 
 export interface SessionRow {
   session_id: string;
@@ -35,11 +35,9 @@ export interface SessionRow {
 }
 
 /** What a session's entries add up to. */
-export interface Totals {
-  session_id: string;
+interface Totals {
   lane: string | null;
   model: string | null;
-  startedAt: number;
   activeMs: number;
   counts: Record<'tool_calls' | 'tool_failures' | 'compactions' | 'lines_added' | 'lines_removed', number>;
   hooks: Record<HookCount, number>;
@@ -47,6 +45,14 @@ export interface Totals {
   files: Set<string>;
   /** The latest outcome of the hook and of the user, and the experiment's result. */
   last: Partial<Record<'judged' | 'corrected' | 'run', Fields>>;
+}
+
+/** `count` entries of one kind. The line counts in `entry`, and `activeMs`, are their sums. */
+export interface EntryGroup {
+  entry: Fields;
+  count: number;
+  activeMs: number;
+  files: string[];
 }
 
 type HookCount = 'hook_injections' | 'hook_denials' | 'hook_blocks' | 'hook_failures';
@@ -61,21 +67,19 @@ const HOOK_COUNTS = new Map<unknown, HookCount>([
 /** One file is one session, however often it was resumed. */
 export function summarize(file: string): { row?: SessionRow; damaged: number } {
   const cursor = newCursor();
-  let totals: Totals | undefined;
-  for (const { entry, time, activeMs } of entriesOf(file, cursor)) {
-    totals ??= noTotals(sessionIdOf(file, entry), time);
-    totals.activeMs += activeMs;
-    addEntry(totals, entry);
+  const totals = newTotals();
+  let first: TimedEntry | undefined;
+  for (const timed of entriesOf(file, cursor)) {
+    first ??= timed;
+    addEntries(totals, { entry: timed.entry, count: 1, activeMs: timed.activeMs, files: [fileChangedBy(timed.entry)] });
   }
-  return { row: totals && rowOf(totals), damaged: cursor.damaged };
+  return { row: first && rowOf(sessionIdOf(file, first.entry), first.time, totals), damaged: cursor.damaged };
 }
 
-function noTotals(session_id: string, startedAt: number): Totals {
+export function newTotals(): Totals {
   return {
-    session_id,
     lane: null,
     model: null,
-    startedAt,
     activeMs: 0,
     counts: { tool_calls: 0, tool_failures: 0, compactions: 0, lines_added: 0, lines_removed: 0 },
     hooks: { hook_injections: 0, hook_denials: 0, hook_blocks: 0, hook_failures: 0 },
@@ -84,41 +88,33 @@ function noTotals(session_id: string, startedAt: number): Totals {
   };
 }
 
-function addEntry(totals: Totals, entry: Fields): void {
+export function addEntries(totals: Totals, group: EntryGroup): void {
+  const { entry, count } = group;
   const { type } = entry;
+  totals.activeMs += group.activeMs;
   if (entry.model_lane) Object.assign(totals, laneOf(entry));
-  if (type === 'tool_use') addToolUse(totals, entry);
-  if (type === 'session_start' && entry.source === 'compact') totals.counts.compactions++;
+  if (type === 'tool_use') addToolUses(totals, group);
+  if (type === 'session_start' && entry.source === 'compact') totals.counts.compactions += count;
   if (type === 'session_outcome') totals.last[entry.corrected ? 'corrected' : 'judged'] = entry;
   if (type === 'experiment_run') totals.last.run = entry;
   const hookCount = type === 'hook' && HOOK_COUNTS.get(entry.action);
-  if (hookCount) totals.hooks[hookCount]++;
+  if (hookCount) totals.hooks[hookCount] += count;
 }
 
 export function laneOf({ model_lane, model_name }: Fields): Pick<Totals, 'lane' | 'model'> {
   return { lane: asText(model_lane) || null, model: asText(model_name) || null };
 }
 
-function addToolUse({ counts, files }: Totals, entry: Fields): void {
-  counts.tool_calls++;
+function addToolUses({ counts, files }: Totals, { entry, count, files: changed }: EntryGroup): void {
+  counts.tool_calls += count;
   counts.lines_added += asNumber(entry.lines_added);
   counts.lines_removed += asNumber(entry.lines_removed);
-  if (entry.ok === false) counts.tool_failures++;
-  const path = fileChangedBy(entry);
-  if (path) files.add(path);
+  if (entry.ok === false) counts.tool_failures += count;
+  for (const path of changed) if (path) files.add(path);
 }
 
-export function rowOf({
-  session_id,
-  lane,
-  model,
-  startedAt,
-  activeMs,
-  counts,
-  hooks,
-  files,
-  last,
-}: Totals): SessionRow {
+export function rowOf(session_id: string, startedAt: number, totals: Totals): SessionRow {
+  const { lane, model, activeMs, counts, hooks, files, last } = totals;
   const { judged, corrected, run } = last;
   const changed = new Set([...files, ...asList(asFields(judged?.evidence).files_changed).map(asText)]);
   // The log of a run that timed out ends early, and a lane can switch the hooks off.

@@ -1,7 +1,7 @@
-/** A report's sessions, summed up by the database. bin/support/report/sessions.ts comes to the same totals from files. */
+/** A report's sessions from a database. It only groups equal entries: the figures are computed as for a log file. */
 import { someOf } from '../../../lib/text.ts';
 import type { Fields } from '../../../lib/values.ts';
-import { rowOf, type SessionRow, type Totals } from '../report/sessions.ts';
+import { addEntries, type EntryGroup, newTotals, rowOf, type SessionRow } from '../report/sessions.ts';
 import type { Filter, Source } from '../report/source.ts';
 import { type Mark, timelineOf } from '../report/timeline.ts';
 import type { Database } from './connection.ts';
@@ -16,53 +16,32 @@ const ENTRY = `jsonb_build_object('type', type, 'duration_ms', duration_ms, 'too
   'action', action, 'lines_added', lines_added, 'lines_removed', lines_removed, 'summary', whole -> 'summary')
   || coalesce(fields, '{}')`;
 
-const entryAt = (number: string): string =>
-  `(SELECT ${ENTRY} FROM hookline.entries WHERE session = sessions.id AND number = totals.${number})`;
+/** Starts, outcomes and results are read by their fields, so each is a group of its own. */
+const SESSIONS = `
+SELECT id, project, machine, session_id, lane, model, started_at, damaged_lines::float8, (
+  SELECT json_agg(grouped ORDER BY last) FROM (
+    SELECT count(*), sum(active_ms) AS "activeMs", max(number) AS last,
+      coalesce(array_agg(file) FILTER (WHERE file IS NOT NULL), '{}') AS files,
+      jsonb_build_object('type', type, 'ok', ok, 'action', action, 'lines_added', sum(lines_added),
+        'lines_removed', sum(lines_removed)) || coalesce(jsonb_agg(fields) FILTER (WHERE single > 0 AND fields IS NOT NULL) -> 0, '{}') AS entry
+    FROM hookline.entries,
+      LATERAL (SELECT CASE WHEN type IN ('session_start', 'session_outcome', 'experiment_run') THEN number END) AS kind (single)
+    WHERE session = sessions.id GROUP BY type, ok, action, single
+  ) AS grouped
+) AS groups
+FROM hookline.sessions WHERE ${IS_CHOSEN}`;
 
-const TOTALS = `
-SELECT id, project, machine, session_id, lane, model, started_at, damaged_lines::float8, totals.active_ms, counts, hooks, files,
-  ${entryAt('judged')} AS judged, ${entryAt('corrected')} AS corrected, ${entryAt('run')} AS run
-FROM hookline.sessions, LATERAL (
-  SELECT
-    sum(active_ms) AS active_ms,
-    json_build_object(
-      'tool_calls', count(*) FILTER (WHERE type = 'tool_use'),
-      'tool_failures', count(*) FILTER (WHERE type = 'tool_use' AND NOT ok),
-      'compactions', count(*) FILTER (WHERE type = 'session_start' AND fields ->> 'source' = 'compact'),
-      'lines_added', coalesce(sum(lines_added) FILTER (WHERE type = 'tool_use'), 0),
-      'lines_removed', coalesce(sum(lines_removed) FILTER (WHERE type = 'tool_use'), 0)
-    ) AS counts,
-    json_build_object(
-      'hook_injections', count(*) FILTER (WHERE type = 'hook' AND action = 'inject'),
-      'hook_denials', count(*) FILTER (WHERE type = 'hook' AND action = 'deny'),
-      'hook_blocks', count(*) FILTER (WHERE type = 'hook' AND action = 'block'),
-      'hook_failures', count(*) FILTER (WHERE type = 'hook' AND action = 'fail')
-    ) AS hooks,
-    array_agg(DISTINCT file) FILTER (WHERE file IS NOT NULL) AS files,
-    max(number) FILTER (WHERE type = 'session_outcome' AND fields -> 'corrected' IS NULL) AS judged,
-    max(number) FILTER (WHERE type = 'session_outcome' AND fields -> 'corrected' IS NOT NULL) AS corrected,
-    max(number) FILTER (WHERE type = 'experiment_run') AS run
-  FROM hookline.entries WHERE session = sessions.id
-) AS totals
-WHERE ${IS_CHOSEN}`;
-
-interface Found extends Pick<Totals, 'session_id' | 'lane' | 'model' | 'counts' | 'hooks'> {
+interface Found extends Required<Pick<SessionRow, 'session_id' | 'project' | 'machine' | 'lane' | 'model'>> {
   id: string;
-  project: string;
-  machine: string;
   started_at: Date;
   damaged_lines: number;
-  active_ms: number;
-  files: string[] | null;
-  judged: Fields | null;
-  corrected: Fields | null;
-  run: Fields | null;
+  groups: EntryGroup[] | null;
 }
 
 export async function fromDatabase(database: Database, { project, since, until }: Filter): Promise<Source> {
   if (!(await hasSchema(database))) throw new Error(`Nothing has been pushed to ${database.name}.`);
   const dates = [since, until].map((time) => (time === undefined ? null : new Date(time).toISOString()));
-  const found = await database.query<Found>(TOTALS, [project ?? null, ...dates]);
+  const found = await database.query<Found>(SESSIONS, [project ?? null, ...dates]);
   if (found.length === 0) throw new Error(await whyNone(database, project));
 
   const ids = new Map(found.map((each) => [sessionOf(each), each.id]));
@@ -74,16 +53,10 @@ export async function fromDatabase(database: Database, { project, since, until }
   };
 }
 
-function sessionOf(found: Found): SessionRow {
-  const { project, machine, judged, corrected, run } = found;
-  const row = rowOf({
-    ...found,
-    startedAt: found.started_at.getTime(),
-    activeMs: found.active_ms,
-    files: new Set(found.files),
-    last: { judged: judged ?? undefined, corrected: corrected ?? undefined, run: run ?? undefined },
-  });
-  return { ...row, project, machine };
+function sessionOf({ session_id, started_at, groups, lane, model, project, machine }: Found): SessionRow {
+  const totals = { ...newTotals(), lane, model };
+  for (const group of groups ?? []) addEntries(totals, group);
+  return { ...rowOf(session_id, started_at.getTime(), totals), project, machine };
 }
 
 async function whyNone(database: Database, project: string | undefined): Promise<string> {

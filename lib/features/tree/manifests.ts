@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { readJsonc } from '../../files/jsonc.ts';
+import { parseToml } from '../../files/parsers.cjs';
 import { readText } from '../../files/text-file.ts';
 import { packageManagerOf } from '../../toolchains/index.ts';
 import { asFields, asText } from '../../values.ts';
@@ -44,10 +45,14 @@ function describeOther(file: string): Description {
   const text = readText(file) ?? '';
   const words = new Set(text.toLowerCase().match(/[\w-]+/g));
   const libraries = [...words].filter((word) => LIBRARIES.test(word) && !AMBIGUOUS.includes(word));
-  const scripts = /^\[(?:project|tool\.poetry)\.scripts\]\r?\n([^[]*)/m.exec(text)?.[1] ?? '';
+  const toml = file.endsWith('.toml') ? parseToml(text) : {};
+  const { scripts, description } = {
+    ...asFields(asFields(toml.tool).poetry),
+    ...asFields(toml.project ?? toml.package ?? asFields(toml.workspace).package),
+  };
   return {
     stack: libraries,
-    entryPoints: [...scripts.matchAll(/=\s*["']([^"']+)/g)].map(([, entry = '']) => entry),
-    purpose: /^description\s*=\s*["']([^"'\n]+)/m.exec(text)?.[1],
+    entryPoints: Object.values(asFields(scripts)).map(asText).filter(Boolean),
+    purpose: asText(description) || undefined,
   };
 }
