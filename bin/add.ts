@@ -6,18 +6,11 @@ import { didYouMean } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
 import { deleteAndTidy, readOwnFile, requireOwnInstall, writeOwnFile } from './support/install/files.ts';
-import {
-  isFileName,
-  type LoadError,
-  loadScript,
-  scriptFile,
-  scriptNames,
-  shippedNames,
-} from './support/install/scripts.ts';
-import { canRefit, selectionWith } from './support/install/selection.ts';
+import { isFileName, scriptFile, scriptNames, shippedNames } from './support/install/scripts.ts';
+import { selectionWith } from './support/install/selection.ts';
 import { wireScript } from './support/install/switch.ts';
 import { syncInstall } from './support/install/sync.ts';
-import { chosenInstall, findRoot, isRunningFrom, readReceipt, type Target } from './support/install/target.ts';
+import { chosenInstall, findRoot, readReceipt, type Target } from './support/install/target.ts';
 
 export default new Command('add')
   .description('bring one more hook into the install, or a script file of your own, and wire it')
@@ -36,9 +29,6 @@ async function addHook(target: Target, name: string): Promise<string[]> {
   }
   if (!shippedNames().includes(name)) {
     throw new Error(`No hook is named "${name}".${await didYouMean(name, shippedNames())}`);
-  }
-  if (isRunningFrom(target)) {
-    throw new Error(`This is the installed copy. Run add ${name} from the package, the way you ran init.`);
   }
   const before = scriptNames(target.dir);
   const lines = await syncInstall(target, findRoot(), selectionWith(readReceipt(target), [name]));
@@ -62,7 +52,6 @@ async function addFile(target: Target, source: string): Promise<string[]> {
 
   if (isNew) writeOwnFile(target, file, bytes);
   try {
-    await loadScript(target.dir, name).catch((error) => bringImports(target, error));
     const events = await wireScript(target, name);
     if (events.length) return [`Added ${shown} and wired it to ${events.join(', ')}. From now on, edit that copy.`];
     if (isNew) throw new Error('it handles no event.');
@@ -71,11 +60,4 @@ async function addFile(target: Target, source: string): Promise<string[]> {
     if (isNew) deleteAndTidy(target, file);
     throw new Error(`${source} was not added: ${errorMessage(error)}`);
   }
-}
-
-/** A light install may lack a feature or a package that a script imports, and the package has them all. */
-async function bringImports(target: Target, error: LoadError): Promise<void> {
-  const receipt = readReceipt(target);
-  if (!receipt || !canRefit(target, receipt) || !error.lacksImport) throw error;
-  await syncInstall(target, findRoot(), receipt);
 }

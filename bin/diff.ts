@@ -1,64 +1,49 @@
 import { Command } from 'commander';
 import { print } from './support/cli/print.ts';
-import { filesIn, requireOwnInstall } from './support/install/files.ts';
-import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
-import { usersText } from './support/install/survey.ts';
+import { filesIn, requireOwnInstall, usersText } from './support/install/files.ts';
+import { scriptsOf } from './support/install/selection.ts';
+import { hashOnDisk, recordedFiles, shippedFiles } from './support/install/shipped.ts';
 import { findRoot, readReceipt, requireInstall, type Target } from './support/install/target.ts';
 import { unifiedDiff } from './support/update/git-text.ts';
-import { knownTexts } from './support/update/originals.ts';
-import { pathNamed } from './support/update/take.ts';
-
-/** Two versions of a file. A text that is not on record is missing. */
-interface Pair {
-  path: string;
-  before: string | undefined;
-  after: string | undefined;
-}
+import { originalTexts } from './support/update/originals.ts';
+import { backedUpEdits, pathNamed } from './support/update/take.ts';
 
 export default new Command('diff')
   .description('show your changes against the files as they were shipped')
   .argument('[name]', 'a hook, or the path of a file in the install')
-  .option('--missed', 'show our changes that update could not merge into your files')
-  .action((name: string | undefined, { missed }: { missed?: boolean }) => {
+  .option('--missed', 'show your edits that update backed up and left out')
+  .action(async (name: string | undefined, { missed }: { missed?: boolean }) => {
     const target = requireInstall(findRoot());
     requireOwnInstall(target);
     const recorded = recordedFiles(target, readReceipt(target));
-    const path = name && pathNamed(target, name, [...Object.keys(recorded), ...filesIn(target.dir)]);
+    const backedUp = missed ? backedUpEdits(target) : undefined;
+    const known = [...Object.keys(recorded), ...filesIn(target.dir), ...(backedUp?.keys() ?? [])];
+    const path = name && pathNamed(target, name, known);
     if (name && !path) throw new Error(`The install has no hook or file named "${name}".`);
-    if (path && !recorded[path]) return print(`${path} is your own: Hookline ships no such file.`);
 
-    const paths = path ? [path] : Object.keys(recorded).sort();
-    const pairs = missed ? ourChanges(target, recorded, paths) : usersChanges(target, recorded, paths);
-    for (const pair of pairs) printDiff(pair, missed ? 'latest' : 'yours');
-    if (pairs.length) return;
-    print(missed ? `${path ?? 'The install'} lacks none of our changes.` : `${path ?? 'Every file'} is as shipped.`);
+    if (backedUp) {
+      const diffs = [...backedUp].flatMap(([each, diff]) => (!path || each === path ? withHeading(each, diff) : []));
+      return print(...(diffs.length ? diffs : [`No edit of ${path ?? 'yours'} was left out.`]));
+    }
+    if (path && !recorded[path]) return print(`${path} is your own: Hookline ships no such file.`);
+    const diffs = await editsOf(target, recorded, path ? [path] : Object.keys(recorded).sort());
+    print(...(diffs.length ? diffs : [`${path ?? 'Every file'} is as shipped.`]));
   });
 
-function usersChanges(target: Target, recorded: Record<string, string>, paths: string[]): Pair[] {
-  const texts = knownTexts(target);
+async function editsOf(target: Target, recorded: Record<string, string>, paths: string[]): Promise<string[]> {
+  const originals = originalTexts(target, await shippedFiles(await scriptsOf(readReceipt(target) ?? {}), target));
   return paths
     .filter((path) => hashOnDisk(target, path) !== recorded[path])
-    .map((path) => ({ path, before: texts.get(recorded[path] ?? ''), after: usersText(target, path) }));
+    .flatMap((path) => {
+      const [before, after] = [originals.get(recorded[path] ?? ''), usersText(target, path)];
+      if (after === undefined) return `${path} was deleted, or is a link.`;
+      if (before === undefined) return `${path} differs, but the shipped text is not on record.`;
+      return withHeading(path, unifiedDiff(before, after));
+    });
 }
 
-function ourChanges(target: Target, recorded: Record<string, string>, paths: string[]): Pair[] {
-  const texts = knownTexts(target);
-  const behind = readReceipt(target)?.behind ?? {};
-  return paths.flatMap((path) => {
-    const latest = behind[path]?.latest;
-    // Without the text that the user started from, their file is the nearest thing to compare with.
-    const base = recorded[path] === latest ? undefined : texts.get(recorded[path] ?? '');
-    return latest ? { path, before: base ?? usersText(target, path), after: texts.get(latest) } : [];
-  });
-}
-
-function printDiff({ path, before, after }: Pair, label: 'yours' | 'latest'): void {
-  if (after === undefined && label === 'yours') {
-    print(`${path} was deleted, or is a link.`);
-  } else if (before === undefined || after === undefined) {
-    print(`${path} differs, but the shipped text is not on record.`);
-  } else {
-    const lines = unifiedDiff(before, after).replace(/\n$/, '').split('\n');
-    print(`--- shipped/${path}`, `+++ ${label}/${path}`, ...lines);
-  }
-}
+const withHeading = (path: string, diff: string): string[] => [
+  `--- shipped/${path}`,
+  `+++ yours/${path}`,
+  ...diff.replace(/\n$/, '').split('\n'),
+];

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
+import { commandLine } from '../lib/project.ts';
 import { print } from './support/cli/print.ts';
 import { requireOwnInstall } from './support/install/files.ts';
 import { requireScript, shippedNames } from './support/install/scripts.ts';
@@ -16,7 +17,7 @@ export default new Command('enable')
     requireOwnInstall(target);
     await requireScript(target.dir, name).catch((error) => {
       if (!shippedNames().includes(name)) throw error;
-      throw new Error(`${name} is not in this install. Run add ${name} from the package, the way you ran init.`);
+      throw new Error(`${name} is not in this install. Run: ${commandLine(process.cwd(), `add ${name}`, target.dir)}`);
     });
     const events = await wireScript(target, name);
     const file = setEnabled(target, root, name, true, user);

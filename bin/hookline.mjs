@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 /** Starts the `hookline` command. Like a hook, a subcommand runs from a cached bundle that holds only what it needs. */
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
@@ -12,15 +11,14 @@ const fileOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 process.stdout.on('error', () => process.exit());
 
 try {
-  await (existsSync(fileOf('light.mjs')) ? runLight() : runWhole());
+  await run();
 } catch (error) {
   const { place, message } = /** @type {{ place?: string, message: string }} */ (error);
-  const cure = place ? '\nMend that file, or delete it and run update from the package.' : '';
-  console.error(`hookline: ${place ? `${place}: ` : ''}${message}${cure}`);
+  console.error(`hookline: ${place ? `${place}: ` : ''}${message}`);
   process.exitCode = 1;
 }
 
-async function runWhole() {
+async function run() {
   const [word = '', ...args] = process.argv.slice(2);
   const names = Object.values(/** @type {Record<string, string[]>} */ (require('./commands.json'))).flat();
   if (names.includes(word)) {
@@ -31,12 +29,6 @@ async function runWhole() {
     const [{ programOf }, ...commands] = await load(['program', ...names].map((name) => `${name}.ts`));
     await hidingPasswords(programOf(commands.map((each) => each.default))).parseAsync();
   }
-}
-
-/** `init --only` puts the few commands of its install into one file. */
-async function runLight() {
-  const [{ program }] = await load(['light.mjs']);
-  await hidingPasswords(program).parseAsync();
 }
 
 /**
@@ -50,13 +42,6 @@ function hidingPasswords(command) {
 
 /** @type {(names: string[]) => Promise<any[]>} */
 async function load(names) {
-  let launcher;
-  try {
-    launcher = require('../lib/launch.cjs');
-  } catch (error) {
-    const [cause] = /** @type {Error} */ (error).message.split('\n');
-    throw new Error(`This copy is incomplete or damaged: ${cause}\nMend that file, or run update from the package.`);
-  }
-  const loaders = await launcher.loadersOf(names.map(fileOf));
+  const loaders = await require('../lib/launch.cjs').loadersOf(names.map(fileOf));
   return Promise.all(loaders.map((/** @type {() => Promise<unknown>} */ each) => each()));
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { commandLine, installDir, openProject, userConfigDir } from '../lib/project.ts';
+import { commandLine, libraryDir, openProject, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { print } from './support/cli/print.ts';
 import { adviceFor, requireScript } from './support/install/scripts.ts';
@@ -26,7 +26,7 @@ export default new Command('init')
   .action(async (dir: string, flags: Flags) => {
     const target = chooseTarget(resolve(dir), flags);
     const asked = flags.only === undefined ? undefined : namesIn(flags.only);
-    for (const name of asked ?? []) await requireScript(installDir, name);
+    for (const name of asked ?? []) await requireScript(libraryDir, name);
     const selection = asked ? selectionWith(readReceipt(target), asked) : {};
 
     const lines = await syncInstall(target, resolve(dir), selection, { dryRun: flags.dryRun });

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
 import { parseJsonc } from '../lib/files/jsonc.ts';
@@ -14,23 +14,22 @@ import { takeExceptionsBack } from './support/install/committable.ts';
 import { unwireLocalTwin } from './support/install/double-wiring.ts';
 import { excludeFromGit } from './support/install/exclude.ts';
 import {
+  clearStaging,
   deleteAndTidy,
   filesIn,
   installFolder,
   readOwnFile,
   requireOwnInstall,
+  stagingFolder,
   usersFile,
 } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
 import { isManifestEdited } from './support/install/packages.ts';
-import { canRefit, namesIn, takeOut } from './support/install/selection.ts';
+import { namesIn, takeOut } from './support/install/selection.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
-import { syncInstall } from './support/install/sync.ts';
-import { chosenInstall, findRoot, type Receipt, readReceipt, type Target } from './support/install/target.ts';
-import { ORIGINALS } from './support/update/originals.ts';
-import { clearStaging, stagingOf } from './support/update/staging.ts';
-import { undoUnfinishedSwap } from './support/update/swap.ts';
+import { chosenInstall, type Receipt, readReceipt, type Target } from './support/install/target.ts';
+import { archivesIn } from './support/update/originals.ts';
 
 export default new Command('remove')
   .description('undo init, keeping the data and any script that you edited or added')
@@ -39,8 +38,8 @@ export default new Command('remove')
   .option('--only <names>', 'take out just these hooks, comma-separated')
   .action(async (dir: string | undefined, { user, only }: { user?: boolean; only?: string }) => {
     const target = chosenInstall(dir, user);
-    if (only !== undefined) return removeSome(target, dir ? resolve(dir) : findRoot(), namesIn(only));
-    clearUpdate(target);
+    if (only !== undefined) return removeSome(target, namesIn(only));
+    clearStaging(stagingFolder(target));
     const receipt = readReceipt(target);
     restoreSettings(target, receipt);
     unwireLocalTwin(target);
@@ -56,7 +55,7 @@ export default new Command('remove')
     if (kept.length) print(`Kept your files in ${pastable(target.dir, process.cwd())}: ${kept.join(', ')}`);
   });
 
-async function removeSome(target: Target, root: string, names: string[]): Promise<void> {
+async function removeSome(target: Target, names: string[]): Promise<void> {
   requireOwnInstall(target);
   const receipt = readReceipt(target);
   if (!receipt) throw new Error(`${target.dir} has no installed.json. Run init first.`);
@@ -65,15 +64,7 @@ async function removeSome(target: Target, root: string, names: string[]): Promis
     throw new Error('That would leave no hook. Run remove without --only.');
   }
   print(...(await takeOut(target, receipt, names)));
-  if (canRefit(target, receipt)) print(...(await syncInstall(target, root, receipt)));
-  else await buildBundles(target);
-}
-
-/** An update that was killed may have left its folders, and files that no receipt names. */
-function clearUpdate(target: Target): void {
-  const staging = stagingOf(target);
-  undoUnfinishedSwap(target, staging);
-  clearStaging(staging);
+  await buildBundles(target);
 }
 
 function restoreSettings(target: Target, receipt: Receipt | undefined): void {
@@ -98,10 +89,10 @@ function removeFiles(target: Target, receipt: Receipt | undefined): void {
     if (hashOnDisk(target, path) === hash) deleteAndTidy(target, path);
   }
   if (readOwnFile(target, target.optionsFile)?.toString().trim() === '{}') deleteAndTidy(target, target.optionsFile);
-  for (const path of ['node_modules', 'package-lock.json', ORIGINALS, 'installed.json']) deleteAndTidy(target, path);
-  // A kept script needs its packages.
-  const isNeeded = existsSync(join(target.dir, 'hooks'));
-  if (!isNeeded && !isManifestEdited(target, receipt)) deleteAndTidy(target, 'package.json');
+  if (!isManifestEdited(target)) deleteAndTidy(target, 'package.json');
+  for (const path of [...archivesIn(target), 'package-lock.json', 'installed.json', 'node_modules']) {
+    deleteAndTidy(target, path);
+  }
 }
 
 /** What a local install leaves behind is still for this user alone, and the install's own .gitignore has gone. */

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { Command } from 'commander';
 import { loadersOf } from '../lib/launch.cjs';
-import { installDir } from '../lib/project.ts';
-import { requirePackages } from '../lib/runtime/packages.cjs';
+import { installDir, libraryDir } from '../lib/project.ts';
+import { libraryIn } from '../lib/runtime/installed.cjs';
+import { hasReceipt, requirePackages } from '../lib/runtime/packages.cjs';
 import { isFileName, requireScript, scriptFile, scriptNames } from './support/install/scripts.ts';
 import { activeInstall, findRoot } from './support/install/target.ts';
 
@@ -21,8 +22,8 @@ export default new Command('run')
     }
     const installed = activeInstall(findRoot())?.dir;
     const isOnlyInPackage =
-      scriptNames(installDir).includes(name) && !(installed && scriptNames(installed).includes(name));
-    const dir = installed && !isOnlyInPackage ? installed : installDir;
+      scriptNames(libraryDir).includes(name) && !(installed && scriptNames(installed).includes(name));
+    const dir = installed && !isOnlyInPackage ? installed : libraryDir;
     await requireScript(dir, name);
     requirePackages(dir);
     return runFile(realpathSync(scriptFile(dir, name)), dir, args);
@@ -30,7 +31,8 @@ export default new Command('run')
 
 /** The script and the runtime of the install `dir` go into one bundle, so that they share one copy of its lib/. */
 async function runFile(file: string, dir: string, args: string[]): Promise<void> {
-  const [loadRuntime, loadScript] = await loadersOf([join(dir, 'lib', 'runtime', 'alone.ts'), file]);
+  const library = hasReceipt(dir) ? realpathSync(libraryIn(dir)) : dir;
+  const [loadRuntime, loadScript] = await loadersOf([join(library, 'lib', 'runtime', 'alone.ts'), file]);
   const runtime = await loadRuntime?.();
   const script = await loadScript?.().catch(({ message, place = file }) =>
     Promise.reject(new Error(`${place}: ${message}`)),

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { print } from './support/cli/print.ts';
-import { VERSION } from './support/install/packages.ts';
+import { VERSION } from './support/install/library.ts';
 import { syncInstall } from './support/install/sync.ts';
 import { chosenInstall, findRoot, isRunningFrom, readReceipt } from './support/install/target.ts';
 
@@ -21,7 +21,7 @@ export default new Command('update')
   .option('--dry-run', 'say what would be done, and change nothing')
   .action(async (dir: string | undefined, { user, dryRun, take }: Flags) => {
     const target = chosenInstall(dir, user);
-    if (isRunningFrom(target)) {
+    if (isRunningFrom(target) && !take) {
       throw new Error('This is the installed copy. Run update from the newer package, the way you ran init.');
     }
     const lines = await syncInstall(target, dir ? resolve(dir) : findRoot(), readReceipt(target) ?? {}, {

@@ -3,23 +3,29 @@
  * cached bundle, which it rebuilds when a source has changed. Plain JavaScript, because it runs before any compiler.
  * Every module that it loads costs each event about half a millisecond, so the rare paths load theirs late.
  */
-const { existsSync, readFileSync, statSync } = require('node:fs');
+const { readFileSync, statSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
-const install = dirname(__dirname);
 /** In place of a script's name, this prefix names a package. */
 const PACKAGE = 'package:';
 /** As the first name, this says that the others are files to import, and no scripts to run. */
 const FILES = 'files:';
+/** As the first name, this says that the others are comma-separated lists to compile ahead of their events. */
+const BUILD = 'build:';
 
-/** What `init` made has a receipt. Anything else is the package itself, which may be running as a plugin. */
-const isCopy = existsSync(join(install, 'installed.json'));
 const packages = () => require('./runtime/packages.cjs');
-if (!isCopy) packages().recallPlugin(install);
+const library = dirname(__dirname);
+/**
+ * The folder with hooks/. An install's stub names it. Otherwise it is usually the package itself.
+ * @type {string}
+ */
+const install = Reflect.get(globalThis, Symbol.for('hookline.install')) ?? packages().installOf(library);
+const isPinned = install !== library;
+if (!isPinned) packages().recallPlugin(install);
 
 /** Loads a package that is not bundled. */
-const requireUnbundled = isCopy ? require : packages().requireFor(install);
+const requireUnbundled = isPinned ? require : packages().requireFor(install);
 
 /** @type {Map<string, unknown>} */
 const unbundled = new Map();
@@ -63,7 +69,7 @@ function stampOf(file) {
  * @type {(names: string[]) => string}
  */
 function cacheFileOf(names) {
-  const folder = isCopy ? join(install, '../state/cache/hookline/bundles') : packages().installCache(install);
+  const folder = isPinned ? join(install, '../state/cache/hookline/bundles') : packages().installCache(install);
   const text = [install, ...names].join(' ');
   let hash = 0;
   for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
@@ -124,7 +130,7 @@ function requirePackage(name) {
   const file = cacheFileOf(names);
   let bundle = readFresh(names, file);
   if (!bundle) {
-    const args = [join(__dirname, 'runtime', 'bundle.cjs'), ...names];
+    const args = [join(install, 'lib', 'launch.cjs'), BUILD, ...names];
     require('node:child_process').spawnSync(process.execPath, args, { stdio: 'ignore', timeout: 5000 });
     bundle = readFresh(names, file);
   }
@@ -143,7 +149,7 @@ async function launch(names) {
     // A damaged cache is rebuilt below.
   }
   if (!bundle || !loaded) {
-    bundle = await bundler().build(names, file);
+    bundle = await (bundle ? bundler().build(names, file) : bundler().buildOnce(names, file));
     loaded = load(bundle, file);
   }
   return enter(bundle, loaded, file);
@@ -183,8 +189,26 @@ async function report(error) {
   }
 }
 
-module.exports = { FILES, PACKAGE, loadersOf, install, keyOf, stampOf, cacheFileOf, readFresh, load, requireUnbundled };
-
-if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') {
-  launch(process.argv.slice(2)).catch(report);
+function main() {
+  const names = process.argv.slice(2);
+  if (names[0] === BUILD) bundler().buildAhead(names.slice(1));
+  else launch(names).catch(report);
 }
+
+module.exports = {
+  BUILD,
+  FILES,
+  PACKAGE,
+  cacheFileOf,
+  install,
+  keyOf,
+  library,
+  load,
+  loadersOf,
+  main,
+  readFresh,
+  requireUnbundled,
+  stampOf,
+};
+
+if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') main();

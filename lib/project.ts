@@ -8,6 +8,7 @@ import { readJsonc } from './files/jsonc.ts';
 import { moveData } from './files/move-data.ts';
 import { listOwn, ownFolder, type Rules } from './files/own.cjs';
 import { leadsOut, trackedData } from './files/tracked.ts';
+import { installOf } from './runtime/packages.cjs';
 import { asFields, asText, errorMessage, type Fields, isFields } from './values.ts';
 
 export { isInside, projectPath, userConfigDir } from './files/folders.cjs';
@@ -41,8 +42,11 @@ export interface Lane {
   problem?: string;
 }
 
-/** The folder with the running copy of hooks/, lib/ and bin/. */
-export const installDir: string = dirname(import.meta.dirname);
+/** The running package, with lib/, bin/ and the hooks as they are shipped. */
+export const libraryDir: string = dirname(import.meta.dirname);
+
+/** The folder whose hooks/ are run: the install that pins this library, else the package itself. */
+export const installDir: string = installOf(libraryDir);
 
 export function projectRoot(eventCwd?: string): string {
   return resolve(clientProjectDir() || eventCwd || process.cwd());

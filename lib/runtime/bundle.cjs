@@ -1,26 +1,28 @@
-/** Builds and stores the launcher's bundles. `node bundle.cjs NAME,NAME NAME...` builds them ahead of their events. */
+/** Builds and stores the launcher's bundles. */
 const fs = require('node:fs');
 const { createRequire, isBuiltin, SourceMap } = require('node:module');
 const { tmpdir } = require('node:os');
 const { basename, dirname, extname, join, relative, resolve, sep } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { ensureFolder, linkOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
+const { ensureFolder, linkOwn, openOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
 const {
   cacheFileOf,
   FILES,
   install,
   keyOf,
+  library,
   load,
   PACKAGE,
   readFresh,
   requireUnbundled,
   stampOf,
 } = require('../launch.cjs');
-const { installCache, isAsShipped, packageHome, requirePackages } = require('./packages.cjs');
+const { libraryIn } = require('./installed.cjs');
+const { hasReceipt, installCache, isAsShipped, packageHome, requirePackages } = require('./packages.cjs');
 
 /**
  * @typedef {import('../launch.cjs').Bundle} Bundle
- * @typedef {{ message: string, place: string, lacksImport?: boolean }} Failure
+ * @typedef {{ message: string, place: string }} Failure
  * @typedef {{ sources: Map<string, string>, packages: Set<string>, isAsShipped?: boolean, isOfOtherInstall?: boolean }} Inputs What a bundle turns out to depend on.
  */
 
@@ -37,23 +39,94 @@ const scriptFile = (name) => join(install, 'hooks', `${name.replace(/[\\/]/g, '_
 /** @type {(file: string) => boolean} */
 const isInInstall = (file) => file.startsWith(install + sep);
 
+/** @type {(file: string) => boolean} */
+const isInLibrary = (file) => file.startsWith(library + sep);
+
 /** @type {(script: string) => boolean} */
-const isInOtherInstall = (script) =>
-  !isInInstall(script) && fs.existsSync(join(dirname(dirname(script)), 'installed.json'));
+const isInOtherInstall = (script) => !isInInstall(script) && hasReceipt(dirname(dirname(script)));
+
+/** In an entry that is written here, this prefix starts a path from the library. */
+const LIBRARY = 'hookline:';
+
+/**
+ * Only a path from the library or the install also leads there through `compileApart`'s link.
+ * @type {(file: string) => string}
+ */
+function specifierOf(file) {
+  if (isInLibrary(file)) return LIBRARY + relative(library, file);
+  return isInInstall(file) ? `./${relative(install, file)}` : file;
+}
+
+/**
+ * The path from the library of `hookline`, `hookline/FEATURE` or `hookline:PATH`.
+ * @type {(specifier: string) => string}
+ */
+function libraryPathOf(specifier) {
+  if (specifier.startsWith(LIBRARY)) return specifier.slice(LIBRARY.length);
+  return specifier === 'hookline' ? 'lib/index.ts' : `lib/features/${specifier.slice('hookline/'.length)}/index.ts`;
+}
+
+/**
+ * Whether a file is a script or part of a Hookline library, and no part of another package.
+ * @type {(file: string) => boolean}
+ */
+const isSource = (file) =>
+  !file
+    .replace(/.*[\\/]node_modules[\\/]hookline[\\/]/, '')
+    .replace(install, '')
+    .includes('node_modules');
+
+/** After this long, a waiting event compiles for itself. The process with the claim may have been killed. */
+const CLAIM_MS = 10_000;
+
+/**
+ * Events that arrive together share one compile: the first claims the bundle, and the others wait for its file.
+ * @type {(names: string[], file: string) => Promise<Bundle>}
+ */
+async function buildOnce(names, file) {
+  const claim = `${file}.claim`;
+  while (isClaimedElsewhere(claim)) {
+    await new Promise((wake) => setTimeout(wake, 20));
+    const shared = fs.existsSync(claim) ? undefined : readFresh(names, file);
+    if (shared) return shared;
+  }
+  try {
+    const bundle = readFresh(names, file) ?? (await build(names, file));
+    store(file, [`${JSON.stringify(bundle.header)}\n`, bundle.code, bundle.compiled ?? '']);
+    return bundle;
+  } finally {
+    if (fs.existsSync(claim)) removeOwn(claim);
+  }
+}
+
+/**
+ * Takes the claim if it is free. Where none can be written, each event compiles for itself.
+ * @type {(claim: string) => boolean}
+ */
+function isClaimedElsewhere(claim) {
+  try {
+    ensureFolder(installCache(install));
+    fs.closeSync(openOwn(claim, 'wx'));
+    return false;
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EEXIST') return false;
+    const claimedAt = fs.statSync(claim, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    return Math.abs(Date.now() - claimedAt) < CLAIM_MS;
+  }
+}
 
 /** @type {(names: string[], file: string) => Promise<Bundle>} */
 async function build(names, file) {
   requirePackages(install);
-  const watched = [__filename, join(install, 'node_modules', '.package-lock.json')];
+  // A pull that changes the pin changes package.json, so the next event checks the packages again.
+  const watched = [__filename, join(install, 'package.json'), join(install, 'node_modules', '.package-lock.json')];
   /** @type {Inputs} */
   const inputs = { sources: new Map(watched.map((source) => [source, stampOf(source)])), packages: new Set() };
   const [first = '', ...rest] = names;
   let compiled;
   if (first.startsWith(PACKAGE)) {
-    compiled = await compile(
-      `import * as all from ${JSON.stringify(first.slice(PACKAGE.length))}; export const start = () => all;`,
-      inputs,
-    );
+    const specifier = JSON.stringify(first.slice(PACKAGE.length).replace(/^\.\//, LIBRARY));
+    compiled = await compile(`import * as all from ${specifier}; export const start = () => all;`, inputs);
   } else if (first === FILES) {
     inputs.isOfOtherInstall = rest.some(isInOtherInstall);
     compiled = await compileEach(rest, inputs, (loaders) => `export const start = () => [${[...loaders.values()]}];`);
@@ -64,7 +137,8 @@ async function build(names, file) {
     store(`${file}.map`, [compiled.map]);
   }
   const { code } = compiled;
-  const sources = [...inputs.sources];
+  // Only npm changes a pinned library, and that changes the launcher's stamp in the key.
+  const sources = [...inputs.sources].filter(([source]) => install === library || !isInLibrary(source));
   const packages = [...inputs.packages];
   return {
     header: { key: keyOf(names), sources, packages, codeBytes: code.length, compiledBytes: 0, warm: false },
@@ -89,8 +163,7 @@ async function compileEach(files, inputs, entryFor) {
   const loaderOf = (file) => {
     const failure = broken.get(file);
     if (failure) return `() => Promise.reject(${JSON.stringify(failure)})`;
-    // Only a path from the install also leads there through `compileApart`'s link.
-    return `() => import(${JSON.stringify(isInInstall(file) ? `./${relative(install, file)}` : file)})`;
+    return `() => import(${JSON.stringify(specifierOf(file))})`;
   };
   /** @type {(some: string[]) => Promise<{ code: string, map: string }>} */
   const attempt = (some) => compile(entryFor(new Map(some.map((file) => [file, loaderOf(file)]))), inputs);
@@ -119,7 +192,7 @@ function entryForScripts(loaders) {
     const fields = JSON.stringify({ name, file, isAsShipped: isAsShipped(install, `hooks/${name}.ts`) });
     return `{ ...${fields}, load: ${loader} }`;
   });
-  return `import { main } from './lib/runtime/main.ts';
+  return `import { main } from '${LIBRARY}lib/runtime/main.ts';
     export const start = (launch) => main({ ...launch, scripts: [${scripts}] });`;
 }
 
@@ -149,8 +222,13 @@ async function compileApart(contents, inputs) {
  * @type {(top: string, contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>}
  */
 async function compileFrom(top, contents, inputs) {
+  const linkedLibrary = install === library ? top : libraryIn(top);
+  const libraryTop = top === install ? library : linkedLibrary;
   /** @type {(path: string) => string} */
-  const realPath = (path) => (path.startsWith(top + sep) ? install + path.slice(top.length) : path);
+  const realPath = (path) => {
+    if (path.startsWith(libraryTop + sep)) return library + path.slice(libraryTop.length);
+    return path.startsWith(top + sep) ? install + path.slice(top.length) : path;
+  };
   try {
     const { outputFiles, metafile } = await /** @type {typeof import('esbuild')} */ (requireUnbundled('esbuild')).build(
       {
@@ -166,7 +244,6 @@ async function compileFrom(top, contents, inputs) {
         format: 'cjs',
         target: 'node20',
         // A loose script needs nothing installed beside it. One of another install must do with what that has.
-        alias: inputs.isOfOtherInstall ? undefined : { hookline: join(top, 'lib', 'index.ts') },
         nodePaths: inputs.isOfOtherInstall ? [] : PACKAGE_FOLDERS,
         mainFields: ['module', 'main'],
         supported: { 'dynamic-import': false },
@@ -181,7 +258,7 @@ async function compileFrom(top, contents, inputs) {
         sourcesContent: false,
         tsconfigRaw: '{}',
         logLevel: 'silent',
-        plugins: [plugin(inputs, realPath)],
+        plugins: [plugin(inputs, libraryTop, realPath)],
       },
     );
     for (const file of unusedIn(metafile)) inputs.sources.delete(realPath(resolve(dirname(top), file)));
@@ -197,7 +274,7 @@ async function compileFrom(top, contents, inputs) {
       relative(top, file).startsWith('..') && /^(package\.json|\.pnp\.)/.test(basename(file));
     const isFromOutside = [first, ...first.notes].some(({ location }) => isOuterManifest(fileAt(location)));
     const place = `${realPath(fileAt(first.location))}:${first.location.line}`;
-    throw { message: first.text, place, isFromOutside, lacksImport: first.text.startsWith('Could not resolve') };
+    throw { message: first.text, place, isFromOutside };
   }
 }
 
@@ -231,8 +308,12 @@ function standIn(name, real) {
  * @type {(name: string, importer: string) => boolean}
  */
 function isOurPackage(name, importer) {
-  if (isBuiltin(name) || name === 'hookline') return false;
-  return isInInstall(importer) || PACKAGE_FOLDERS.some((folder) => fs.existsSync(join(folder, name)));
+  if (isBuiltin(name) || /^hookline($|\/)/.test(name)) return false;
+  return (
+    isInInstall(importer) ||
+    isInLibrary(importer) ||
+    PACKAGE_FOLDERS.some((folder) => fs.existsSync(join(folder, name)))
+  );
 }
 
 /**
@@ -244,8 +325,8 @@ function exportsOf(file) {
   return /^module\.exports = \{([\w\s,]+)\};/m.exec(fs.readFileSync(file, 'utf8'))?.[1];
 }
 
-/** @type {(inputs: Inputs, realPath: (path: string) => string) => import('esbuild').Plugin} */
-const plugin = ({ sources, packages }, realPath) => ({
+/** @type {(inputs: Inputs, libraryTop: string, realPath: (path: string) => string) => import('esbuild').Plugin} */
+const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) => ({
   name: 'hookline',
   setup(builder) {
     builder.onResolve({ filter: /^(signal-exit|os|util|@neon-rs\/load|detect-libc)$/ }, ({ path, importer }) =>
@@ -288,20 +369,29 @@ const plugin = ({ sources, packages }, realPath) => ({
       resolveDir: dirname(path),
     }));
 
-    // A part of a feature behind `await import(…)` is a bundle of its own too.
-    builder.onResolve({ filter: /^\..*\.ts$/ }, ({ path, kind, resolveDir, namespace, importer }) => {
-      const file = realPath(join(resolveDir, path));
+    /**
+     * A part of a feature behind `await import(…)` is a bundle of its own too.
+     * @type {(file: string, args: import('esbuild').OnResolveArgs) => import('esbuild').OnResolveResult | undefined}
+     */
+    const onDemand = (file, { kind, namespace, importer }) => {
       const isLate = kind === 'dynamic-import' && namespace === 'file' && sources.has(realPath(importer));
-      if (!isLate || !file.startsWith(join(install, 'lib', 'features', sep)) || !fs.existsSync(file)) return undefined;
-      const name = `./${relative(install, file)}`;
+      if (!isLate || !file.startsWith(join(library, 'lib', 'features', sep)) || !fs.existsSync(file)) return undefined;
+      const name = `./${relative(library, file)}`;
       packages.add(name);
       return { path: name, namespace: 'on-demand' };
+    };
+    builder.onResolve({ filter: /^\..*\.ts$/ }, (args) => onDemand(realPath(join(args.resolveDir, args.path)), args));
+
+    builder.onResolve({ filter: /^hookline($|[/:])/ }, (args) => {
+      const file = join(libraryTop, libraryPathOf(args.path));
+      const isOurs = args.path.startsWith(LIBRARY) || !isOfOtherInstall;
+      return isOurs && fs.existsSync(file) ? (onDemand(realPath(file), args) ?? { path: file }) : undefined;
     });
 
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
       const source = realPath(importer);
-      const isLate = kind === 'dynamic-import' || (kind === 'require-call' && source.startsWith(join(install, 'lib')));
+      const isLate = kind === 'dynamic-import' || (kind === 'require-call' && source.startsWith(join(library, 'lib')));
       if (!isLate || !sources.has(source) || !isOurPackage(path, source) || NATIVE.test(path)) return undefined;
       packages.add(path);
       return { path, namespace: kind === 'dynamic-import' ? 'on-demand' : 'when-required' };
@@ -327,7 +417,7 @@ const plugin = ({ sources, packages }, realPath) => ({
     // Stamps each source before reading it, and gives it the `import.meta` that it would have unbundled.
     builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, (loading) => {
       const path = realPath(loading.path);
-      if (!/node_modules/.test(path.replace(install, ''))) sources.set(path, stampOf(path));
+      if (isSource(path)) sources.set(path, stampOf(path));
       const text = fs.readFileSync(path, 'utf8');
       if (extname(path) === '.json' || !text.includes('import.meta')) return undefined;
       const meta = JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) });
@@ -370,7 +460,7 @@ function unbundle(stack, file) {
 }
 
 /** @type {(lists: string[]) => Promise<void>} */
-async function buildAhead(lists) {
+async function buildAll(lists) {
   const queue = new Set(lists);
   for (const list of queue) {
     const names = list.split(',');
@@ -387,11 +477,11 @@ async function buildAhead(lists) {
   }
 }
 
-module.exports = { build, save, unbundle };
-
-if (require.main === module) {
-  buildAhead(process.argv.slice(2)).catch((error) => {
+/** @type {(lists: string[]) => Promise<void>} */
+const buildAhead = (lists) =>
+  buildAll(lists).catch((error) => {
     console.error([error.place, error.message].filter(Boolean).join(': '));
     process.exitCode = 1;
   });
-}
+
+module.exports = { build, buildAhead, buildOnce, save, unbundle };

@@ -1,8 +1,26 @@
 /** What the launcher must know of an install before it compiles anything: its folders, its packages and its edits. */
 const { existsSync, readdirSync, readFileSync, realpathSync, statSync } = require('node:fs');
 const { dirname, join, relative, resolve, sep } = require('node:path');
-const { findCheckout, inMainCheckout, pastable, userConfigDir } = require('../files/folders.cjs');
-const { linkOwn, ownFolder, writeOwn } = require('../files/own.cjs');
+const { pastable, userConfigDir } = require('../files/folders.cjs');
+const { ownFolder, writeOwn } = require('../files/own.cjs');
+const { libraryIn, manifestIn, requireInstalled } = require('./installed.cjs');
+
+/**
+ * What `init` made has a receipt. Anything else is the package itself, which may be running as a plugin.
+ * @type {(folder: string) => boolean}
+ */
+const hasReceipt = (folder) => existsSync(join(folder, 'installed.json'));
+
+/**
+ * The folder with the scripts that a library runs: the install that depends on it, else the package itself.
+ * @type {(library: string) => string}
+ */
+function installOf(library) {
+  const around = dirname(dirname(library));
+  const started = Reflect.get(globalThis, Symbol.for('hookline.install'));
+  if (started && (started === around || realpathSync(libraryIn(started)) === library)) return started;
+  return libraryIn(around) === library && hasReceipt(around) ? around : library;
+}
 
 /**
  * The folder that the client keeps for us, if `install` runs as its plugin. The variables alone do not say so: they
@@ -76,7 +94,7 @@ function inPluginData(data, path) {
 function installCache(install) {
   const data = pluginData(install);
   if (data) return join(inPluginData(data, 'cache'), 'bundles');
-  const cache = existsSync(join(install, 'installed.json'))
+  const cache = hasReceipt(install)
     ? ownFolder(join(dirname(install), 'state'), 'cache/hookline', { ignoresItself: true })
     : ownFolder(join(install, 'node_modules'), '.cache/hookline');
   return join(cache, 'bundles');
@@ -101,13 +119,7 @@ function packageHome(install) {
 const requireFor = (install) => require('node:module').createRequire(join(packageHome(install), 'package.json'));
 
 /**
- * A hook that lacks a grammar stays out of the way, and types are for the editor.
- * @type {(name: string) => boolean}
- */
-const isOptional = (name) => /^@(ast-grep\/lang-|types\/)/.test(name);
-
-/**
- * Throws an error that gives the command to run. A linked worktree is pointed at the main checkout's packages.
+ * Throws an error that gives the command to run.
  * @type {(install: string) => void}
  */
 function requirePackages(install) {
@@ -116,31 +128,8 @@ function requirePackages(install) {
     markPlugin(install, data);
     requirePluginPackages(install, data);
   }
-  if (!existsSync(join(install, 'installed.json'))) return;
-  const main = inMainCheckout(install);
-  const own = join(install, 'node_modules');
-  if (!existsSync(own) && existsSync(join(main, 'node_modules'))) {
-    try {
-      linkOwn(join(main, 'node_modules'), ownFolder(install, 'node_modules'));
-    } catch {
-      // Another event made the link first, or the check below fails.
-    }
-  }
-  const { dependencies } = manifestIn(install);
-  const needed = Object.keys(dependencies).filter((name) => !isOptional(name));
-  if (needed.every((name) => existsSync(join(own, name, 'package.json')))) return;
-  const cwd = process.env.CLAUDE_PROJECT_DIR || process.cwd();
-  // With --prefix, npm no longer looks for the project's own configuration, which may name the registry.
-  const npmrc = join(main, '..', '..', '.npmrc');
-  const config =
-    existsSync(npmrc) && dirname(npmrc) === findCheckout(main)?.top ? ` --globalconfig ${pastable(npmrc, cwd)}` : '';
-  throw new Error(
-    `its packages are not installed. Run: npm install --ignore-scripts --prefix ${pastable(main, cwd)}${config}`,
-  );
+  if (hasReceipt(install)) requireInstalled(install);
 }
-
-/** @type {(folder: string) => { version: string, dependencies: Record<string, string> }} */
-const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8').replace(/^\ufeff/, ''));
 
 /** @type {(install: string, data: string) => void} */
 function markPlugin(install, data) {
@@ -196,11 +185,12 @@ const jsoncParser = () => require('jsonc-parser');
 module.exports = {
   bashParser,
   hashOf,
+  hasReceipt,
   inPluginData,
   installCache,
+  installOf,
   isAsShipped,
   isFetched,
-  isOptional,
   jsoncParser,
   knownPlugins,
   packageHome,

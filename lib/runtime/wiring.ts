@@ -5,11 +5,11 @@ import { inMainCheckout } from '../files/folders.cjs';
 import { parseJsonc } from '../files/jsonc.ts';
 import { ensureFolder, listOwn, openOwn, removeOwn } from '../files/own.cjs';
 import { readText } from '../files/text-file.ts';
-import { installDir, stateFoldersOf } from '../project.ts';
+import { libraryDir, stateFoldersOf } from '../project.ts';
 import { shortHash } from '../text.ts';
 import { asFields, asList, asText, errorCode, type Fields, parseFields } from '../values.ts';
 
-export const TEMPLATE: string = join(installDir, 'settings.template.json');
+export const TEMPLATE: string = join(libraryDir, 'settings.template.json');
 
 /**
  * One command of ours in a settings file: the launcher, followed by script names. `group` and `index` say where it

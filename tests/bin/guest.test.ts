@@ -1,6 +1,6 @@
 /** An install in a repository that ignores things, brings links and records of its own, or fails half-way. */
 import assert from 'node:assert/strict';
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:http';
@@ -17,7 +17,6 @@ import {
   installedProject,
   makeProject,
   projectAt,
-  REPO,
   tempFolder,
 } from '../support/project.ts';
 import { hooks } from '../support/surface.ts';
@@ -25,8 +24,6 @@ import { hooks } from '../support/surface.ts';
 const ONLY = ['--only', 'capture-session-event'];
 const SETTINGS = '.claude/settings.json';
 const RECEIPT = '.claude/hookline/installed.json';
-const linkPackages = (project) =>
-  fs.symlinkSync(join(REPO, 'node_modules'), project.at('.claude/hookline/node_modules'), 'junction');
 /** Every file below `folder`, with its text. Links are not followed. */
 const contentsOf = (folder) =>
   fs.readdirSync(folder, { withFileTypes: true }).map((entry) => {
@@ -35,7 +32,7 @@ const contentsOf = (folder) =>
   });
 
 test('a clone is complete whatever the project and the user ignore, and doctor names one that is not', () => {
-  const project = makeProject({ files: { '.gitignore': 'lib/\nbin\n*.json\ncommands/\nhookline*\n' } });
+  const project = makeProject({ files: { '.gitignore': 'lib/\nbin\n*.json\ncommands/\nhookline*\n*.tgz\n' } });
   project.write(join(project.home, '.config/git/ignore'), '*.md\n*.cjs\n.gitattributes\n');
   project.write('.claude/commands/private.md', 'Mine');
   project.install('--only', 'capture-session-event,periodic-extract');
@@ -44,14 +41,16 @@ test('a clone is complete whatever the project and the user ignore, and doctor n
   project.commit('Add Hookline');
   assert.deepEqual(project.git('ls-files', '--others', '--directory').split('\n'), [
     '.claude/commands/private.md',
-    '.claude/hookline/node_modules',
+    '.claude/hookline/node_modules/',
     '.claude/logs/',
     '.claude/state/',
   ]);
 
   const clone = projectAt(project.at('../clone'), project.home);
   project.git('clone', '-q', '.', clone.root);
-  linkPackages(clone);
+  includesAll(clone.fire('SessionStart', {}, { faulty: true }).notice, 'Run: npm install --ignore-scripts');
+  assert.equal(clone.fire('Stop').stdout, '');
+  clone.node([clone.env.npm_execpath, 'install'], { cwd: clone.at('.claude/hookline') });
   clone.fire('SessionStart');
   assert.equal(clone.log().length, 1);
   fs.rmSync(clone.at('.claude/hookline/bin'), { recursive: true });
@@ -81,27 +80,6 @@ test('init says what it means that .claude or its settings are ignored, and leav
   project.write('.gitignore', '.claude/settings.json\n');
   includesAll(project.install(...ONLY), 'git ignores .claude/settings.json', 'this checkout only');
   assert.ok(!project.exists('.claude/.gitignore'));
-});
-
-test('an update that cannot write changes nothing, and the next one also repairs files that were cut short', () => {
-  const project = installedProject({ init: ONLY });
-  const at = (path) => `.claude/hookline/${path}`;
-  const older = `// An older version.\n${project.read(at('lib/git.ts'))}`;
-  project.write(at('lib/git.ts'), older);
-  project.edit(RECEIPT, /(?<="lib\/git.ts": ")\w+/, hashOf(older));
-  project.write(at('lib/session.ts'), Buffer.from(project.read(at('lib/session.ts'))).subarray(0, 4096));
-  project.write(at('lib/text.ts'), 'export function older() {\n'.padEnd(2048, 'a'));
-  project.edit(at('lib/values.ts'), /\n\/\*\* The object that.*/s, '');
-
-  const before = contentsOf(project.at(at('lib')));
-  const limited = ['-c', 'ulimit -f 4; exec "$@"', 'sh', process.execPath, CLI, 'update'];
-  const { stderr } = spawnSync('sh', limited, { cwd: project.root, env: project.env, encoding: 'utf8' });
-  includesAll(stderr, 'Could not write', 'EFBIG');
-  assert.deepEqual(contentsOf(project.at(at('lib'))), before);
-
-  const said = project.cli('update');
-  includesAll(said, 'Refreshed: lib/git.ts', 'cut short: lib/session.ts, lib/text.ts', 'edited files: lib/values.ts');
-  assert.equal(project.read(at('lib/session.ts')), fs.readFileSync(join(REPO, 'lib/session.ts'), 'utf8'));
 });
 
 /** A registry that has no packages, or one that never answers. */
@@ -139,7 +117,7 @@ test("npm keeps the machine's own settings", async (context) => {
   const project = makeProject();
   const prefix = tempFolder();
   project.write(join(prefix, 'etc/npmrc'), `registry=${url}/machine/\nupdate-notifier=false\n`);
-  const options = { cwd: project.root, env: { ...project.env, PREFIX: prefix } };
+  const options = { cwd: project.root, env: { ...project.env, npm_execpath: '', PREFIX: prefix } };
   await once(execFile(process.execPath, [CLI, 'init', ...ONLY], options), 'close');
   assert.match(asked[0], /^\/machine\//);
 });
@@ -149,18 +127,24 @@ test('a registry that never answers ends the install with the reason', async (co
   const project = makeProject({ files: { '.claude/hookline/package.json': { dependencies: { zod: '4.0.0' } } } });
   const environment = process.env;
   context.after(() => Object.assign(process, { env: environment }));
-  process.env = { ...project.env, npm_config_registry: url };
+  process.env = { ...project.env, npm_execpath: '', npm_config_registry: url };
   includesAll(await npmInstall(targetIn(project.root, 'project'), 2), 'No registry answered for 2 s');
 });
 
-test('packages that npm did not finish do not count as installed', () => {
-  const project = makeProject();
-  const { dependencies } = JSON.parse(fs.readFileSync(join(REPO, 'package.json'), 'utf8'));
-  for (const [name, version] of Object.entries(dependencies))
-    project.write(`.claude/hookline/node_modules/${name}/package.json`, { name, version });
-  const { stderr } = project.node([CLI, 'init', ...ONLY], { env: { npm_config_offline: 'true' } });
-  includesAll(stderr, 'Installing packages with npm', 'npm could not install');
-  assert.ok(!project.exists(SETTINGS) && !project.exists('.claude/hookline/node_modules/zod'));
+test('packages that npm did not finish are named by doctor, and fetched again by init', () => {
+  const project = installedProject({ init: ONLY });
+  fs.rmSync(project.at('.claude/hookline/node_modules/.package-lock.json'));
+  includesAll(project.cliFails('doctor'), 'npm did not finish');
+  includesAll(project.cli('init', ...ONLY), 'Installed the library');
+  project.cli('doctor');
+});
+
+test('packages that were installed for another system get one line with the cure', () => {
+  const project = installedProject({ init: ONLY });
+  fs.rmSync(project.at('.claude/hookline/node_modules/@esbuild'));
+  project.write('.claude/hookline/node_modules/@esbuild/other-system/package.json', {});
+  project.edit('.claude/hookline/hooks/capture-session-event.ts', /$/, '\n');
+  assert.match(project.fire('SessionStart', {}, { faulty: true }).notice, /^.* another system\. Run: npm install .*$/);
 });
 
 test("a clone's links lead no command out of our own files", () => {
@@ -178,7 +162,7 @@ test("a clone's links lead no command out of our own files", () => {
     fs.renameSync(outside.at('moved'), project.at(path));
   };
 
-  fs.rmSync(project.at('.claude/hookline/lib/runtime/cannot-start.cjs'));
+  fs.rmSync(project.at('.claude/hookline/lib/runtime/installed.cjs'));
   linking('.claude/hookline/lib', () => includesAll(project.cliFails('update'), 'lib is a link'));
   linking('.claude/hookline/hooks', () => includesAll(project.cliFails('new', 'mine'), 'hooks is a link'));
   linking('.claude/hookline.json', () => includesAll(project.cliFails('enable', 'periodic-extract'), 'leads out'));

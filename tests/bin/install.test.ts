@@ -4,7 +4,16 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { wiringOf } from '../../bin/support/install/settings.ts';
 import { readEntries } from '../../lib/runtime/wiring.ts';
-import { CLI, includesAll, includesNone, installedProject, makeProject, projectAt, REPO } from '../support/project.ts';
+import {
+  CLI,
+  includesAll,
+  includesNone,
+  installedProject,
+  makeProject,
+  projectAt,
+  REPO,
+  TSX,
+} from '../support/project.ts';
 import { nextPackage } from '../support/release.ts';
 
 const SETTINGS = '.claude/settings.json';
@@ -21,6 +30,21 @@ test('the template wires every script to exactly the events that it handles', as
     const isOff = (event) => hook.wiring?.({})[event]?.length === 0;
     assert.deepEqual(wired.sort(), handled.filter((event) => !isOff(event)).sort(), name);
   }
+});
+
+test('a default install commits at most 80 files and 6,000 lines, the lockfile aside', () => {
+  const project = installedProject();
+  project.git('add', '-A');
+  const files = project.git('diff', '--cached', '--numstat', '--', ':!*package-lock.json').split('\n');
+  const lines = files.reduce((sum, row) => sum + (Number.parseInt(row, 10) || 0), 0);
+  assert.ok(files.length <= 80 && lines <= 6000, `${files.length} files, ${lines} lines`);
+});
+
+test('an installed script runs alone under tsx', () => {
+  const project = installedProject();
+  const input = JSON.stringify(project.event('SessionStart'));
+  const { stderr } = project.node([TSX, '.claude/hookline/hooks/capture-session-event.ts'], { input });
+  assert.deepEqual([stderr, project.log()[0]?.git_metadata.branch], ['', 'main']);
 });
 
 test("the template's matchers are those that init derives from the scripts", () => {
@@ -155,7 +179,7 @@ test("update refreshes unedited files, and keeps the user's edits, scripts and w
   next.edit('settings.template.json', /"PreCompact"[\s\S]*?launch\.cjs",/, '$& "fresh",');
 
   const script = (name) => `.claude/hookline/hooks/${name}.ts`;
-  project.edit(script('session-outcome'), /$/, '// mine\n');
+  project.edit(script('session-outcome'), /\n/, '\n// mine\n');
   project.edit(script('session-end-cleanup'), /\n/g, '\r\n');
   project.cli('new', 'my-own');
   project.edit(SETTINGS, /"session-start-continuity",\s*/, '');
@@ -164,7 +188,7 @@ test("update refreshes unedited files, and keeps the user's edits, scripts and w
   const { stdout } = project.node([next.at('bin/hookline.mjs'), 'update']);
   includesAll(
     stdout,
-    'Refreshed: hooks/session-end-cleanup.ts, hooks/session-register.ts',
+    'Refreshed: .gitignore, hooks/session-end-cleanup.ts, hooks/session-register.ts',
     'Merged your edits with ours: hooks/session-outcome.ts',
   );
   assert.deepEqual(wiring(project), { ...before, PreCompact: ['fresh', ...before.PreCompact] });
@@ -178,10 +202,10 @@ test("update refreshes unedited files, and keeps the user's edits, scripts and w
 
 test('a failed npm install wires nothing and says why', () => {
   const project = makeProject();
-  const { status, stderr } = project.node([CLI, 'init'], { env: { npm_config_offline: 'true' } });
+  const { status, stderr } = project.node([CLI, 'init'], { env: { npm_execpath: '', npm_config_offline: 'true' } });
   assert.equal(status, 1);
   includesAll(stderr, 'npm could not install the packages', 'ENOTCACHED');
-  assert.ok(!project.exists(SETTINGS));
+  assert.ok(!project.exists('.claude'));
 });
 
 const runCopy = (project, ...args) => project.node(['.claude/hookline/bin/hookline.mjs', ...args]);
@@ -196,7 +220,6 @@ test('remove exits 0 and leaves nothing after remove --help has cached its bundl
 
 for (const [edit, from, to] of [
   ['a package', '"dependencies": {', '"dependencies": { "prettier": "3.10.3",'],
-  ['another version', /"yaml": "[^"]+"/, '"yaml": "2.0.0"'],
   ['a script', '"private": true,', '"private": true, "scripts": { "check": "tsc" },'],
 ]) {
   test(`remove keeps and names a package.json that was given ${edit}`, () => {

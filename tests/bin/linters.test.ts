@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { addToBiomeList, madeFor, takeFromBiomeList } from '../../bin/support/install/biome-list.ts';
+import { addToEslintList, takeFromEslintList } from '../../bin/support/install/eslint-list.ts';
 import { includesAll, includesNone, makeProject, REPO } from '../support/project.ts';
 
 const TOOLS = {
@@ -30,11 +31,11 @@ function installAndUse(project, ...flags) {
   return said;
 }
 
-const ESLINT = 'export default [{ rules: { "no-undef": "error" } }];\n';
+const ESLINT = 'export default [\n\t{\n\t\trules: { "no-undef": "error" },\n\t},\n\t{ files: ["**/*.js"] },\n];\n';
 const manifest = (devDependencies) => `${JSON.stringify({ devDependencies }, null, '\t')}\n`;
 const common = { '.prettierrc': 'useTabs: true\nproseWrap: always\n', 'eslint.config.mjs': ESLINT };
 
-test('Prettier and Biome 1 get a line that remove takes back, and the line for ESLint 9 is printed and checked', () => {
+test('Prettier, Biome 1 and ESLint 9 get a line that remove takes back', () => {
   const project = makeProject({
     files: {
       ...common,
@@ -44,20 +45,38 @@ test('Prettier and Biome 1 get a line that remove takes back, and the line for E
       'index.ts': 'export const one = 1;\n',
     },
   });
-  const line = /exports: (.*)/.exec(installAndUse(project))[1];
+  includesNone(installAndUse(project), 'Warning');
   project.write('.claude/hookline-learnings/a.json', { v: 1, text: 'Shared' });
-  assertClean(project, 'prettier', 'biome1', 'tsc');
+  assertClean(project, 'prettier', 'biome1', 'eslint9', 'tsc');
   assert.equal(project.read('.prettierignore'), '.claude/\n');
   includesAll(project.git('check-attr', 'linguist-vendored', '.claude/hookline/lib/index.ts'), ': set');
 
-  includesAll(project.cli('doctor'), line);
-  project.write('eslint.config.mjs', ESLINT.replace('[', `[${line}`));
-  assertClean(project, 'eslint9');
   includesNone(project.cli('doctor'), 'warning');
-
-  project.write('eslint.config.mjs', ESLINT);
   project.cli('remove');
   assert.equal(project.git('status', '--porcelain', '-uall'), '?? .claude/hookline-learnings/a.json');
+});
+
+test('the line for ESLint 9 goes into each usual form of config, and comes out again', () => {
+  const project = makeProject({ files: { '.claude/hookline/bad.js': 'unknown();\n' } });
+  const rules = "{ files: ['**/*.js'], rules: { 'no-undef': 'error' } }";
+  const helper = 'const defineConfig = (...all) => all.flat();\nconst ts = { config: defineConfig };\n';
+  for (const config of [
+    `export default [${rules}];\n`,
+    `${helper}export default defineConfig([\r\n  ${rules},\r\n]);\n`,
+    `${helper}export default ts.config(\n  ${rules},\n);\n`,
+    `const all = [\n  ${rules},\n];\n\nexport default all;\n`,
+  ]) {
+    project.write('eslint.config.mjs', addToEslintList(config));
+    assertClean(project, 'eslint9');
+    assert.equal(takeFromEslintList(addToEslintList(config)), config);
+  }
+});
+
+test('the line for an ESLint 9 config that computes its list is printed', () => {
+  const config = "import make from './make.mjs';\nexport default make();\n";
+  const project = makeProject({ files: { 'eslint.config.mjs': config } });
+  includesAll(installAndUse(project), "exports: { ignores: ['**/.claude/hookline/'] },");
+  assert.equal(project.read('eslint.config.mjs'), config);
 });
 
 test('a local install keeps Prettier, Biome 2 and ESLint 10 clean, with nothing to commit', () => {

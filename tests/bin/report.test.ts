@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { saveTaskTexts } from '../../bin/support/experiment/results.ts';
-import { runtimePackages } from '../../bin/support/install/packages.ts';
+import { libraryDependencies } from '../../bin/support/install/library.ts';
 import { PLOTTING } from '../../bin/support/report/plotting.ts';
 import { DRIVER } from '../../bin/support/team/connection.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
@@ -62,7 +62,7 @@ test("a resumed session counts once, without its idle time; other tools' logs ar
 
 test('the packages that are fetched on demand are those that we test with, and init leaves them out', async () => {
   const { default: manifest } = await import('../../package.json', { with: { type: 'json' } });
-  const installed = Object.keys(runtimePackages());
+  const installed = Object.keys(libraryDependencies());
   for (const [name, version] of Object.entries({ ...PLOTTING.versions, ...DRIVER.versions })) {
     assert.equal(version, manifest.devDependencies[name]);
     assert.ok(!installed.includes(name) && !installed.includes(`@types/${name}`), name);

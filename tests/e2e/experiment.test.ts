@@ -46,7 +46,7 @@ async function openLab(t, source, flags, reply) {
   });
 }
 
-/** Its link to our packages is committed too, which spares each lane an `npm install`. */
+/** Its packages are committed too, which spares each lane an `npm install`. */
 function withCommittedLoggers(options) {
   const source = installedProject({ init: ['--only', 'capture-session-event,session-outcome'], ...options });
   source.git('add', '--force', '.claude/hookline/node_modules');

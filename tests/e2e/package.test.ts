@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { runClient } from '../support/client.ts';
 import { bash } from '../support/model.ts';
 import { freePort } from '../support/postgres.ts';
-import { filesUnder, includesAll, makeProject, npmEnv, projectAt, REPO, TSX, tempFolder } from '../support/project.ts';
+import { includesAll, makeProject, npmEnv, projectAt, REPO, tempFolder } from '../support/project.ts';
 
 // The checkout's own programs must not be found.
 const PATH = process.env.PATH.split(':')
@@ -16,7 +16,7 @@ const PATH = process.env.PATH.split(':')
   .join(':');
 const envOf = (project) => ({ ...project.env, ...npmEnv(), PATH });
 const npx = (project, source, args, input) =>
-  execFileSync('npx', ['--yes', '--prefer-offline', '--package', source, 'hookline', ...args], {
+  execFileSync('npx', ['--yes', '--allow-git=all', '--prefer-offline', '--package', source, 'hookline', ...args], {
     cwd: project.root,
     env: envOf(project),
     input,
@@ -104,7 +104,7 @@ export default defineHook(import.meta, {
 `;
 
 for (const [way, from] of Object.entries({ tarball, 'git URL': gitUrl })) {
-  test(`from a ${way}, one file runs with nothing installed, and then joins a light install unchanged`, async () => {
+  test(`from a ${way}, one file runs with nothing installed, and then joins an install unchanged`, async () => {
     const project = makeProject({ files: { 'guard.ts': GUARD } });
     const event = project.event('PreToolUse', { tool_name: 'Bash', tool_input: { command: 'echo forbidden' } });
     const { hookSpecificOutput } = JSON.parse(npx(project, from, ['run', './guard.ts'], JSON.stringify(event)));
@@ -112,11 +112,6 @@ for (const [way, from] of Object.entries({ tarball, 'git URL': gitUrl })) {
     assert.equal(project.git('status', '--porcelain'), '');
 
     npx(project, from, ['init', '--only', 'capture-session-event']);
-    const toCommit = project.git('status', '--porcelain', '--untracked-files=all').split('\n');
-    assert.ok(toCommit.length <= 60, toCommit.join('\n'));
-    const bytes = filesUnder(project.at('.claude/hookline')).reduce((sum, file) => sum + fs.statSync(file).size, 0);
-    assert.ok(bytes <= 25e6, `${bytes} bytes`);
-
     const copy = (...args) => project.node(['.claude/hookline/bin/hookline.mjs', ...args], { env: envOf(project) });
     includesAll(copy('add', './guard.ts').stdout, 'wired it to PreToolUse');
     assert.equal(project.read('.claude/hookline/hooks/guard.ts'), GUARD);
@@ -141,15 +136,4 @@ test('one script runs through npx with no init', () => {
   npx(project, tarball, ['run', 'capture-session-event', 'start'], '{"session_id":"once"}');
   assert.equal(project.log('once')[0].git_metadata.branch, 'main');
   assert.ok(!project.exists('.claude/hookline'));
-});
-
-test('one script copied by hand beside lib/ runs with tsx, with no package.json', () => {
-  const project = pythonProject();
-  fs.cpSync(join(REPO, 'lib'), project.at('tools/lib'), { recursive: true });
-  fs.cpSync(join(REPO, 'hooks/capture-session-event.ts'), project.at('tools/hooks/log.ts'));
-  fs.symlinkSync(join(REPO, 'node_modules'), project.at('node_modules'), 'junction');
-  const { stderr } = project.node([TSX, 'tools/hooks/log.ts'], {
-    input: JSON.stringify(project.event('SessionStart')),
-  });
-  assert.deepEqual([stderr, project.log()[0]?.git_metadata.branch], ['', 'main']);
 });

@@ -146,8 +146,8 @@ test('a one-off search or outline names the command for its grammar, which serve
   const copy = project.at('.claude/hookline');
   // The checkout's packages hold every grammar, and the installed package's hold none.
   project.install();
-  fs.rmSync(join(copy, 'node_modules'));
-  fs.symlinkSync(join(plugin, '..'), join(copy, 'node_modules'), 'junction');
+  fs.rmSync(join(copy, 'node_modules/@ast-grep'));
+  fs.symlinkSync(join(plugin, '../@ast-grep'), join(copy, 'node_modules/@ast-grep'), 'junction');
   project.write('a.go', 'package a\nfunc Work() {}\n');
   obey(project, commandOf(project, copy, 'outline', 'a.go').stderr);
   includesAll(commandOf(project, copy, 'outline', 'a.go').stdout, 'func Work()');

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { CONTEXT_BUDGET, shareBudget } from '../../lib/runtime/envelope.ts';
-import { filesUnder, includesAll, includesNone, installedProject, projectAt } from '../support/project.ts';
+import { filesUnder, includesAll, includesNone, installedProject, projectAt, REPO } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
 const project = installedProject();
@@ -34,6 +34,19 @@ test('init has compiled every event, so the first one needs no compiler', () => 
   const before = stamps();
   for (const event of ['SessionStart', 'PostToolUse', 'SessionEnd']) project.fire(event);
   assert.deepEqual(stamps(), before);
+});
+
+test('ten events at once after an edit share one compile', async () => {
+  const source = "import { notice } from 'hookline'; export default { Stop: () => notice('edited') };";
+  project.write('.claude/hookline/hooks/shared.ts', source);
+  const starts = project.at('../compiler-starts');
+  const esbuild = join(REPO, `node_modules/@esbuild/${process.platform}-${process.arch}/bin/esbuild`);
+  const counter = project.write('../esbuild', `#!/bin/sh\necho >> "$STARTS"\nexec "$REAL" "$@"\n`);
+  fs.chmodSync(counter, 0o755);
+  const options = { only: ['shared'], env: { ESBUILD_BINARY_PATH: counter, STARTS: starts, REAL: esbuild } };
+  const answers = await Promise.all(Array.from({ length: 10 }, () => project.start('Stop', {}, options).answer));
+  assert.deepEqual([...new Set(answers.map(({ notice }) => notice))], ['edited']);
+  assert.equal(project.read(starts), '\n');
 });
 
 test('an edit to a script, or to a file that it imports, changes the next answer', () => {
@@ -92,13 +105,15 @@ test('a fault at PreCompact stays out of the summary request, and is shown at th
   assert.equal(fire('SessionStart').notice, '');
 });
 
+const LIBRARY_FILE = '.claude/hookline/node_modules/hookline/lib/text.ts';
+
 test('a wired script that does not exist, and a broken lib, are each reported once', () => {
   includesAll(project.fire('Stop', {}, { only: ['gone'], faulty: true }).notice, 'there is no such script');
   const fire = scripts({ plain: "Stop: () => notice('fine')," });
-  project.edit('.claude/hookline/lib/text.ts', 'export function clip', 'export funct clip');
+  project.edit(LIBRARY_FILE, 'export function clip', 'export funct clip');
   assert.match(fire('Stop', {}, { faulty: true }).notice, /Hookline is off: .*lib.text\.ts:4/);
   assert.equal(fire('Stop').stdout, '');
-  project.edit('.claude/hookline/lib/text.ts', 'export funct clip', 'export function clip');
+  project.edit(LIBRARY_FILE, 'export funct clip', 'export function clip');
   assert.equal(fire('Stop').notice, 'fine');
 });
 

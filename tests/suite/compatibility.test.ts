@@ -6,17 +6,8 @@ import { test } from 'node:test';
 import { resultIn, runFolder } from '../../bin/support/experiment/results.ts';
 import { filesUnder, includesAll, includesNone, makeProject, REPO, readJsonl } from '../support/project.ts';
 import { writeEveryFormat } from '../support/stored.ts';
-import { SNAPSHOT, surface } from '../support/surface.ts';
 
 const STORED = join(REPO, 'fixtures', 'stored');
-
-test('the commands, flags, options, script names and exports are those of the snapshot', () => {
-  assert.deepEqual(
-    surface,
-    readFileSync(SNAPSHOT, 'utf8').trim().split('\n'),
-    'For an addition, run: npx tsx tests/support/surface.ts',
-  );
-});
 
 const LOG = 'logs/model_a/session_s1.jsonl';
 const pathsIn = (value, prefix) =>

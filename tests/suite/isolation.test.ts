@@ -110,10 +110,10 @@ test("the hooks compile whatever state the project's own manifests are in", () =
 test('a grammar that is damaged, or has no binary here, switches off its language alone', () => {
   const own = installedProject({ init: ['--only', 'tldr-read-enforcer'] });
   const modules = own.at('.claude/hookline/node_modules');
-  fs.rmSync(modules);
-  fs.mkdirSync(join(modules, '@ast-grep'), { recursive: true });
+  fs.rmSync(join(modules, '@ast-grep'));
+  fs.mkdirSync(join(modules, '@ast-grep'));
   const names = (folder) => fs.readdirSync(join(REPO, 'node_modules', folder)).map((name) => join(folder, name));
-  for (const name of [...names(''), ...names('@ast-grep')].filter((each) => each !== '@ast-grep')) {
+  for (const name of names('@ast-grep')) {
     const isCopied = /lang-(go|ruby)$/.test(name);
     const skipsSources = (path) => !path.endsWith('/src');
     if (isCopied)

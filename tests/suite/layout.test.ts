@@ -37,11 +37,9 @@ test('the core knows no feature, command or hook', () => {
   );
 });
 
-test("a hook imports only the public API and features' entry files", () => {
-  const ofHooks = imports.filter(({ from }) => from.startsWith('hooks/'));
-  assert.ok(ofHooks.length > 29);
+test("a hook imports the library by the package's name, and no other hook", () => {
   assert.deepEqual(
-    ofHooks.filter(({ to }) => to !== 'lib/index.ts' && !isEntry(to)),
+    offending(({ from }) => from.startsWith('hooks/')),
     [],
   );
 });

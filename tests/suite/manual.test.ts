@@ -52,6 +52,17 @@ test('every export of the API is in the manual', async () => {
   );
 });
 
+test('every name in the API table is exported', async () => {
+  const api = await import('../../lib/index.ts');
+  const table = read('docs/writing-hooks.md').split('## The API\n')[1].match(/^\|.*/gm).join();
+  const names = [...table.matchAll(/`(?:await )?(\w+)(?:\([^`]*\))?`/g)].map(([, name]) => name);
+  const fieldsAndWords = ['claim', 'has', 'program', 'args', 'outputs', 'commit', 'graceSeconds'];
+  assert.deepEqual(
+    names.filter((name) => !(name in api)),
+    fieldsAndWords,
+  );
+});
+
 test('every link leads to a page and a heading, and the README lists every page', () => {
   for (const page of pages) {
     for (const [, path, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)) {

@@ -238,6 +238,7 @@ test("only the door and the editor of users' files change the disk", () => {
   assert.deepEqual(writers.map((file) => file.split('/').at(-1)).sort(), [
     'demo.ts', // in its own temporary folder
     'experiment-init.ts', // the folder that the user named
+    'installed.cjs', // a worktree's link to the packages, before the library is there
     'mirror.ts', // in the lanes of an experiment, which are clones that we made
     'others.ts', // the Cargo.lock that a check has just made
     'own.cjs',

@@ -12,6 +12,7 @@ import { copyInstall } from './saved-install.ts';
 export const REPO = fileURLToPath(new URL('../..', import.meta.url)).replace(/[\\/]$/, '');
 export const CLI = join(REPO, 'bin', 'hookline.mjs');
 export const TSX = join(REPO, 'node_modules', 'tsx', 'dist', 'cli.mjs');
+const OFFLINE_NPM = join(REPO, 'tests', 'support', 'offline-npm', 'npm-cli.js');
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'hookline-test-')));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
@@ -37,13 +38,14 @@ function npmConfig(key) {
   return npmAnswers[key];
 }
 
-/** npm needs its cache, its registry and its certificates. Nothing else gets them. */
+/** The real npm needs its cache, its registry and its certificates. Nothing else gets them. */
 export function npmEnv() {
   const passed = Object.entries(process.env).filter(([name]) =>
     /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i.test(name),
   );
   return {
     ...Object.fromEntries(passed),
+    npm_execpath: '',
     npm_config_cache: npmConfig('cache'),
     npm_config_registry: npmConfig('registry'),
     npm_config_audit: 'false',
@@ -88,7 +90,7 @@ export function installedProject({ init = [], ...options } = {}) {
 }
 
 export function projectAt(root, home) {
-  const env = { PATH: process.env.PATH, HOME: home };
+  const env = { PATH: process.env.PATH, HOME: home, npm_execpath: OFFLINE_NPM };
   const at = (...path) => resolve(root, ...path);
 
   /** The command that the client would start: from the project's settings, else from the checkout's template. */
@@ -151,14 +153,7 @@ export function projectAt(root, home) {
       assert.equal(status, 1, stderr + stdout);
       return stderr + stdout;
     },
-    /** Runs `init` with the checkout's packages linked in, which spares it an `npm install`. */
-    install(...args) {
-      const dir = join(args.includes('--user') ? home : root, '.claude', 'hookline');
-      fs.mkdirSync(dir, { recursive: true });
-      if (!fs.existsSync(join(dir, 'node_modules')))
-        fs.symlinkSync(join(REPO, 'node_modules'), join(dir, 'node_modules'), 'junction');
-      return project.cli('init', ...args);
-    },
+    install: (...args) => project.cli('init', ...args),
 
     transcriptOf: (id = 's1') => join(home, 'transcripts', `${id}.jsonl`),
     /** A recorded payload for this project, with `fields` laid over it. */

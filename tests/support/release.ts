@@ -1,13 +1,13 @@
-/** Packages to update from and to. Run as a program with a git ref and a name, it archives that release. */
+/** Packages to update from and to. */
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { pack, RELEASES, unpack } from '../../bin/support/update/originals.ts';
 import { projectAt, REPO, tempFolder } from './project.ts';
 
 const PARTS = ['bin', 'hooks', 'lib', 'package.json', 'settings.template.json'];
-const archiveOf = (name) => join(REPO, RELEASES, `${name}.json.gz`);
+
+/** The commits of the releases whose installs have a copy of the library. */
+export const RELEASES = { first: 'a698bb1', second: 'c86a71f' };
 
 function emptyPackage() {
   const folder = projectAt(tempFolder());
@@ -15,9 +15,10 @@ function emptyPackage() {
   return folder;
 }
 
-export function releasedPackage(name) {
+export function releasedPackage(commit) {
   const folder = emptyPackage();
-  for (const [path, text] of Object.entries(unpack(fs.readFileSync(archiveOf(name))))) folder.write(path, text);
+  const input = execFileSync('git', ['archive', commit, ...PARTS], { cwd: REPO, maxBuffer: 1 << 28 });
+  execFileSync('tar', ['-xf', '-'], { cwd: folder.root, input });
   return folder;
 }
 
@@ -26,15 +27,4 @@ export function nextPackage() {
   const folder = emptyPackage();
   for (const path of PARTS) fs.cpSync(join(REPO, path), folder.at(path), { recursive: true });
   return folder;
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const [ref, name] = process.argv.slice(2);
-  const git = (...args) => execFileSync('git', args, { cwd: REPO, encoding: 'utf8' });
-  const paths = git('ls-tree', '-r', '--name-only', ref, ...PARTS).match(/.+/g);
-  const sources = paths.filter((path) => !path.startsWith(RELEASES));
-  fs.writeFileSync(
-    archiveOf(name),
-    pack(Object.fromEntries(sources.map((path) => [path, git('show', `${ref}:${path}`)]))),
-  );
 }

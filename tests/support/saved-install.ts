@@ -11,6 +11,7 @@ import { deserialize, serialize } from 'node:v8';
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const STORE = inCheckout('node_modules/.cache/hookline-tests');
+const LAUNCHER = 'hookline/node_modules/hookline/lib/launch.cjs';
 const SOURCE_FOLDERS = ['bin', 'hooks', 'lib', 'tests/support'];
 const SOURCE_FILES = ['package.json', 'settings.template.json', 'node_modules/.package-lock.json'];
 
@@ -41,7 +42,7 @@ export function copyInstall({ base, configDir }, key, runInit) {
     else fs.writeFileSync(file, path === 'settings.json' ? moved(bytes.toString()) : bytes, { mode, flag: 'wx' });
   }
 
-  const { cacheFileOf, keyOf, stampOf } = createRequire(import.meta.url)(join(configDir, 'hookline/lib/launch.cjs'));
+  const { cacheFileOf, keyOf, stampOf } = createRequire(import.meta.url)(join(configDir, LAUNCHER));
   for (const { names, header, code, map } of saved.bundles) {
     const sources = header.sources.map(([source]) => [moved(source), stampOf(moved(source))]);
     // V8's compiled form holds the old paths, so the first event makes it anew.
@@ -81,7 +82,7 @@ function entriesIn(configDir, folder = '.') {
 }
 
 function bundlesIn(configDir) {
-  const { keyOf, readFresh } = createRequire(import.meta.url)(join(configDir, 'hookline/lib/launch.cjs'));
+  const { keyOf, readFresh } = createRequire(import.meta.url)(join(configDir, LAUNCHER));
   const files = fs.readdirSync(join(configDir, BUNDLES)).map((name) => join(configDir, BUNDLES, name));
   return files
     .filter((file) => file.endsWith('.bin'))

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isOwn } from '../../../lib/files/own.cjs';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
+import { pinOf } from '../../../lib/runtime/installed.cjs';
 import { someOf } from '../../../lib/text.ts';
 import { errorMessage } from '../../../lib/values.ts';
 import { ignoredPaths, pathsToCommit, whyUnshared } from '../install/committable.ts';
@@ -18,7 +19,8 @@ export async function checkGuest(target: Target | undefined): Promise<Finding[]>
   try {
     if (!target || objectionToInstall(target)) return [];
     const recorded = Object.keys(recordedFiles(target, readReceipt(target)));
-    const files = recorded.filter((path) => isOwn(ownFile(target, path)));
+    const tarball = pinOf(target.dir)?.replace(/^file:/, '') ?? [];
+    const files = recorded.concat(tarball).filter((path) => isOwn(ownFile(target, path)));
     return [
       ...checkComplete(target, files),
       ...(target.scope === 'project' ? await checkCommittable(target, files) : []),
@@ -34,7 +36,7 @@ function checkComplete(target: Target, files: string[]): Finding[] {
   const expected = ['installed.json', 'package.json', ...files.filter((path) => !path.startsWith('hooks/'))];
   const missing = expected.filter((path) => !existsSync(join(target.dir, path)));
   if (missing.length === 0) return [];
-  const isVital = missing.some((path) => /^(lib\/|bin\/|installed\.json|package\.json)/.test(path));
+  const isVital = missing.some((path) => /^(lib\/|bin\/|hookline-|installed\.json|package\.json)/.test(path));
   const message = `This copy of Hookline is incomplete: it lacks ${someOf(missing, 5)}. ${UPDATE}.`;
   return [isVital ? problem(message) : warning(message)];
 }

@@ -44,7 +44,7 @@ export async function furnishLane(
 async function installHooks(lane: string, { helpers }: LaneRequest): Promise<void> {
   // A repository that has committed its hooks keeps those, unless the lane's own settings leave them out.
   const committed = projectInstall(lane);
-  if (committed && isStarted(committed)) await installPackages(committed, {}).then(() => buildBundles(committed));
+  if (committed && isStarted(committed)) await installPackages(committed).then(() => buildBundles(committed));
   else await syncInstall(targetIn(lane, 'local'), lane, helpers === false ? { only: LOGGERS } : {});
 }
 

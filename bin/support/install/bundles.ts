@@ -2,12 +2,15 @@
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { leadsOut } from '../../../lib/files/tracked.ts';
+import { BUILD } from '../../../lib/launch.cjs';
+import { requirePackages } from '../../../lib/runtime/packages.cjs';
 import { readEntries } from '../../../lib/runtime/wiring.ts';
 import { tail } from '../../../lib/text.ts';
+import { errorMessage } from '../../../lib/values.ts';
 import type { Target } from './target.ts';
 
 /** esbuild is written in Go. Collecting garbage less often saves it a quarter of its time. */
-const BUILDER_ENV = { GOGC: '400' };
+const BUILDER_ENV = { GOGC: '400', HOOKLINE_DISABLE: '' };
 
 /** Compiles every event's bundle now, so that no event has to. Gives the cause if that fails. */
 export async function buildBundles(target: Target): Promise<string | undefined> {
@@ -16,7 +19,12 @@ export async function buildBundles(target: Target): Promise<string | undefined> 
     return `${state} leads out of the repository, through a link that git tracks.`;
   }
   const lists = readEntries(target.settingsFile).flatMap(({ names }) => names.join(',') || []);
-  const builder = join(target.dir, 'lib', 'runtime', 'bundle.cjs');
-  const { failed, stderr } = await execa(process.execPath, [builder, ...lists], { env: BUILDER_ENV, reject: false });
+  try {
+    requirePackages(target.dir);
+  } catch (error) {
+    return errorMessage(error);
+  }
+  const args = [join(target.dir, 'lib', 'launch.cjs'), BUILD, ...lists];
+  const { failed, stderr } = await execa(process.execPath, args, { env: BUILDER_ENV, reject: false, stdin: 'ignore' });
   return failed ? tail(stderr, 1200) : undefined;
 }

@@ -5,7 +5,6 @@ import { findCheckout } from '../../../lib/files/folders.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { GIT_TIMEOUT_MS, runGit } from '../../../lib/git.ts';
-import { ORIGINALS } from '../update/originals.ts';
 import { withBlock } from './block.ts';
 import { deleteAndTidy } from './files.ts';
 import type { Target } from './target.ts';
@@ -17,7 +16,7 @@ const OPTIONAL = ['hookline.json', 'hookline-learnings'];
 
 /** Paths from `.claude` of all that a clone needs, given the receipt's paths. */
 export function pathsToCommit(files: string[]): string[] {
-  const inInstall = [...files, 'installed.json', ORIGINALS, 'package.json', 'package-lock.json'];
+  const inInstall = [...files, 'installed.json', 'package.json', 'package-lock.json'];
   return ['settings.json', ...inInstall.map((path) => posix.join('hookline', path))];
 }
 

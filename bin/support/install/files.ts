@@ -1,12 +1,13 @@
 /** Which paths belong to an install. A clone can bring links and a receipt of its own, so each path is checked here. */
-import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { decode } from '../../../lib/files/encoding.cjs';
 import { isInside } from '../../../lib/files/folders.cjs';
-import { isOwn, objectionTo, ownFolder, removeIfEmpty, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
+import { isOwn, listOwn, objectionTo, ownFolder, removeIfEmpty, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { withinRepository } from '../../../lib/files/tracked.ts';
 import type { Target } from './target.ts';
 
-export const TO_COMMIT = { isPrivate: false };
+const TO_COMMIT = { isPrivate: false };
 
 /** Declares the install's folder as ours, and gives it. */
 export const installFolder = (target: Target): string => claim(target, 'hookline');
@@ -47,6 +48,40 @@ export function requireOwnInstall(target: Target): void {
 export function readOwnFile(target: Target, path: string): Buffer | undefined {
   const file = ownFile(target, path);
   return isOwn(file) && lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
+}
+
+export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
+
+export function usersText(target: Target, path: string): string | undefined {
+  const bytes = readOwnFile(target, path);
+  return bytes && withLf(decode(bytes));
+}
+
+/** False for a path that goes through a linked folder. */
+export const isWritable = (target: Target, path: string): boolean => !objectionTo(ownFile(target, path), true);
+
+/** A folder beside the install that git ignores. One that an interrupted run left is cleared by the next. */
+export function stagingFolder({ scope, configDir, dir }: Target): string {
+  // The user-wide install may be a link to another disk, which no rename reaches.
+  const parent = scope === 'user' && existsSync(dir) ? dirname(realpathSync(dir)) : configDir;
+  return ownFolder(parent, '.hookline-next', { ...TO_COMMIT, ignoresItself: true });
+}
+
+export async function withStaging<Result>(target: Target, use: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = stagingFolder(target);
+  clearStaging(folder);
+  try {
+    return await use(folder);
+  } finally {
+    clearStaging(folder);
+    removeIfEmpty(ownFolder(target.configDir, '.', TO_COMMIT));
+  }
+}
+
+/** Its .gitignore goes last, so that git never sees the rest. */
+export function clearStaging(folder: string): void {
+  for (const name of listOwn(folder)) if (name !== '.gitignore') removeOwn(join(folder, name));
+  removeOwn(folder);
 }
 
 export function writeOwnFile(target: Target, path: string, contents: string | Buffer): void {

@@ -9,6 +9,7 @@ import { editText, lineEnding, readText } from '../../../lib/files/text-file.ts'
 import { leadsOut } from '../../../lib/files/tracked.ts';
 import { asFields, asList, asText } from '../../../lib/values.ts';
 import { addToBiomeList, BIOME_ITEM, type Made, madeFor, takeFromBiomeList } from './biome-list.ts';
+import { addToEslintList, ESLINT_ITEM, listStart, takeFromEslintList } from './eslint-list.ts';
 import { biomeUse, eslintUse, findsNestedConfig, takesPrettierLine, textIn } from './linters.ts';
 import type { Target } from './target.ts';
 
@@ -20,13 +21,13 @@ export interface MissingLine {
   file: string;
   /** What a person has to do. */
   cure: string;
-  /** Not if the list is code, lies outside the project, or would leave a local install something to commit. */
+  /** Not if the list is computed, lies outside the project, or would leave a local install something to commit. */
   canBeAdded: boolean;
 }
 
 const PRETTIER_FILE = '.prettierignore';
 const PRETTIER_LINE = '.claude/';
-const ESLINT_LINE = "{ ignores: ['**/.claude/hookline/'] },";
+const ESLINT_FILES = ['js', 'mjs', 'cjs', 'ts', 'mts', 'cts'].map((extension) => `eslint.config.${extension}`);
 
 export function missingLines(target: Target): MissingLine[] {
   if (target.scope === 'user') return [];
@@ -58,9 +59,10 @@ export function missingLines(target: Target): MissingLine[] {
   if (eslint?.config && !findsNestedConfig(eslint)) {
     const file = join(eslint.folder, eslint.config);
     const launcher = projectPath(eslint.folder, join(target.dir, 'lib', 'launch.cjs'));
-    if (!covers(dotGlobsIn(textIn(eslint.folder, eslint.config)).join('\n'), [launcher])) {
-      const cure = `Add this line to the list that ${show(file)} exports: ${ESLINT_LINE}`;
-      missing.push({ tool: 'ESLint', file, cure, canBeAdded: false });
+    const code = textIn(eslint.folder, eslint.config);
+    if (!covers(dotGlobsIn(code).join('\n'), [launcher])) {
+      const cure = `Add this line to the list that ${show(file)} exports: ${ESLINT_ITEM}`;
+      missing.push({ tool: 'ESLint', file, cure, canBeAdded: listStart(code) !== undefined && isEditable(file) });
     }
   }
   return missing;
@@ -71,6 +73,10 @@ export const describeMissing = ({ tool, cure }: MissingLine): string => `${tool}
 /** Gives what had to be made to hold the line. */
 export function addLine({ tool, file }: MissingLine): Made {
   const before = readText(file);
+  if (tool === 'ESLint') {
+    editText(file, addToEslintList);
+    return 'line';
+  }
   if (tool === 'Biome') {
     editText(file, (text) => addToBiomeList(text, file));
     return before === undefined ? 'file' : madeFor(before, file);
@@ -86,13 +92,15 @@ export function addLine({ tool, file }: MissingLine): Made {
 export function takeLinesBack(target: Target, added: AddedLines): void {
   if (target.scope === 'user') return;
   const root = dirname(target.configDir);
-  for (const name of [PRETTIER_FILE, 'biome.json', 'biome.jsonc']) {
+  for (const name of [PRETTIER_FILE, 'biome.json', 'biome.jsonc', ...ESLINT_FILES]) {
     const file = join(root, name);
     const made = added[name];
     const before = textIn(root, name);
     if (!made || !existsSync(file) || leadsOut(root, file)) continue;
-    const takeBack = (text: string): string =>
-      name === PRETTIER_FILE ? withoutPrettierLine(text) : takeFromBiomeList(text, file, made);
+    const takeBack = (text: string): string => {
+      if (ESLINT_FILES.includes(name)) return takeFromEslintList(text);
+      return name === PRETTIER_FILE ? withoutPrettierLine(text) : takeFromBiomeList(text, file, made);
+    };
     const after = takeBack(before);
     const wasAllOurs = made === 'file' && after !== before && /^(\{\s*\})?$/.test(after.trim());
     if (wasAllOurs && lstatSync(file).isFile()) removeOwn(ownFolder(root, name));

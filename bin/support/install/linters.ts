@@ -32,14 +32,15 @@ export interface Use {
   major?: number;
 }
 
-/** Contents by path from the install. A light one gets none for a tool that the project does not use. */
-export function linterConfigs(target: Target, isLight: boolean): Map<string, string> {
+/** Contents by path from the install. */
+export function linterConfigs(target: Target): Map<string, string> {
   if (target.scope === 'user') return new Map();
   const root = dirname(target.configDir);
-  const configs = new Map<string, string>();
-  if (!isLight || prettierUse(root)) configs.set('.prettierrc.json', PRETTIER);
-  if (!isLight || biomeUse(root)) configs.set('biome.json', BIOME);
-  if (!isLight || eslintUse(root)) configs.set('eslint.config.mjs', ESLINT);
+  const configs = new Map([
+    ['.prettierrc.json', PRETTIER],
+    ['biome.json', BIOME],
+    ['eslint.config.mjs', ESLINT],
+  ]);
   const isTaken = (pattern: RegExp): boolean => listFolder(target.configDir).some((name) => pattern.test(name));
   const needsPrettierConfig = prettierUse(root) && !takesPrettierLine(target);
   if (needsPrettierConfig && !isTaken(/^(\.prettierrc(?!\.json$)|prettier\.config\.)/))

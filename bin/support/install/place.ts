@@ -1,27 +1,25 @@
-/** Gives an install its files and packages: a new one directly, and an existing one by way of a trial. */
-import { existsSync, lstatSync } from 'node:fs';
+/** Gives an install its files and packages. */
+import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { grammarPackage, grammarsFor, type Language } from '../../../lib/features/languages/index.ts';
-import { parseJsonc } from '../../../lib/files/jsonc.ts';
-import { FORMAT } from '../../../lib/files/state.ts';
+import { gzipSync } from 'node:zlib';
+import { grammarsFor, type Language } from '../../../lib/features/languages/index.ts';
+import { moveOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { projectFiles } from '../../../lib/git.ts';
 import { userConfigDir } from '../../../lib/project.ts';
-import { type Applied, applyUpdate, writing } from '../update/apply.ts';
-import { clearStaging, stageFiles, stagingOf } from '../update/staging.ts';
-import { swap } from '../update/swap.ts';
-import { isSource } from '../update/syntax.ts';
-import { pathNamed } from '../update/take.ts';
+import { hashOf } from '../../../lib/runtime/packages.cjs';
+import { archivesIn, unzipped } from '../update/originals.ts';
+import { backUp, pathNamed } from '../update/take.ts';
 import { excludeFromGit } from './exclude.ts';
-import { deleteAndTidy } from './files.ts';
-import { lighten } from './light.ts';
-import { installPackages, nextManifest, type Packages, runtimePackages, VERSION } from './packages.ts';
-import { emptyPlan, type Plan, planFiles } from './plan.ts';
+import { deleteAndTidy, isWritable, modeFor, ownFile, withStaging, writeOwnFile } from './files.ts';
+import { packLibrary, VERSION } from './library.ts';
+import { movePackagesIn, nextManifest, stagePackages, unfinishedPackages } from './packages.ts';
+import { type Change, needsBackup, planFiles } from './plan.ts';
+import { loadScript, scriptFile, scriptNames } from './scripts.ts';
 import type { Selection } from './selection.ts';
-import { emptyLists } from './settings.ts';
-import { recordedFiles, shippedFiles } from './shipped.ts';
-import { type Survey, surveyInstall } from './survey.ts';
-import { isRunningFrom, type Receipt, readReceipt, type Target } from './target.ts';
+import { stateBefore } from './settings.ts';
+import { shippedFiles } from './shipped.ts';
+import { RECEIPT_VERSION, type Receipt, readReceipt, receiptText, type Target } from './target.ts';
 
 export interface Choices {
   root: string;
@@ -32,108 +30,118 @@ export interface Choices {
   take: string[];
 }
 
-export async function placeFiles(target: Target, choices: Choices): Promise<Applied & { grammars: string[] }> {
-  const { root, scripts, dryRun } = choices;
-  const receipt = nextReceipt(target, choices.selection);
-  // An install cannot refresh its own files. It can still wire its scripts and fetch packages.
-  const isCopy = isRunningFrom(target);
-  let survey = await surveyInstall(target, await shippedFiles(scripts, target, receipt.light));
-  let needed = runtimePackages();
-  if (receipt.light && !isCopy) {
-    const users = new Map([...survey.users].map(([path, { text }]) => [path, text]));
-    const { files, imports } = await lighten(survey.shipped, users);
-    survey = await surveyInstall(target, files);
-    needed = Object.fromEntries(Object.entries(needed).filter(([name]) => isBasic(name) || imports(name)));
-  }
-  const languages = await languagesToParse(survey, root);
-  const packages: Packages = {
-    ...needed,
-    ...Object.fromEntries(languages.map((each) => [grammarPackage(each), each.grammar as string])),
-  };
-  const grammars = languages.map(({ name }) => name);
-  survey.manifest = nextManifest(target, packages);
-  // A copy knows its packages only from its package.json, which has the user's too.
-  if (!isCopy) receipt.packages = { ...receipt.packages, ...packages };
-
-  const take = choices.take.map((name) => pathToTake(target, survey, name));
-  const makePlan = (unmergeable: string[]): Promise<Plan> => planFiles(target, survey, receipt, { take, unmergeable });
-  // `remove` leaves the user's scripts, and no receipt.
-  const isExisting = survey.previous || [...survey.users.keys()].some(isSource);
-  if (isExisting && !isCopy) {
-    const applied = await applyUpdate(target, { root, packages, dryRun, plan: makePlan });
-    if (!dryRun) prepareProject(target, applied.plan.receipt);
-    return { ...applied, grammars };
-  }
-
-  const plan = isCopy ? planOfCopy(target, survey.previous ?? receipt) : await makePlan([]);
-  const placed = { plan, grammars, verdicts: new Map() };
-  if (dryRun) return { ...placed, ranNpm: !existsSync(join(target.dir, 'node_modules')) };
-  prepareProject(target, plan.receipt);
-  if (isCopy) for (const path of plan.dropped) deleteAndTidy(target, path);
-  else writeFirstFiles(target, plan);
-  return { ...placed, ranNpm: await installPackages(target, packages) };
+export interface Placed {
+  changes: Change[];
+  /** It has the wiring from before, until the settings have taken the new one. */
+  receipt: Receipt;
+  /** Names the backups. */
+  time: Date;
+  needsNpm: boolean;
+  grammars: Language[];
 }
 
-/** No file imports these: tsx runs a script by itself, and the types are for the editor. */
-const isBasic = (name: string): boolean => name === 'tsx' || name.startsWith('@types/');
+export async function placeFiles(target: Target, { root, scripts, selection, dryRun, take }: Choices): Promise<Placed> {
+  const shipped = await shippedFiles(scripts, target);
+  const receipt = nextReceipt(target, selection, shipped);
+  const taken = take.map((name) => pathToTake(target, shipped, name));
+  const plan = (): Change[] => planFiles(target, shipped, taken).filter(({ path }) => isWritable(target, path));
+
+  const library = packLibrary();
+  const grammars = await languagesToParse(target, shipped, root);
+  const manifest = nextManifest(target, library.name, grammars);
+  const forNpm = new Map<string, string | Buffer>();
+  if (!unzipped(target, library.name).equals(library.tar)) forNpm.set(library.name, gzipSync(library.tar));
+  if (manifest !== readText(join(target.dir, 'package.json'))) forNpm.set('package.json', manifest);
+  const needsNpm = forNpm.size > 0 || unfinishedPackages(target).length > 0;
+  const placed = { receipt, time: new Date(), needsNpm, grammars };
+  if (dryRun) return { ...placed, changes: plan() };
+
+  const changes = await withStaging(target, async (staging) => {
+    if (needsNpm) await stagePackages(target, staging, forNpm);
+    // The user may save a hook while npm runs, so the plan is made afterwards.
+    const planned = plan();
+    swapIn(target, staging, { ...placed, changes: planned });
+    return planned;
+  });
+  for (const name of archivesIn(target)) if (name !== library.name) deleteAndTidy(target, name);
+  await undoBrokenMerges(target, shipped, changes, placed.time);
+  return { ...placed, changes };
+}
+
+/**
+ * All is written to the staging folder first, so that a full disk changes nothing. The receipt and the old tarball
+ * change last, so that the next run can finish after a kill.
+ */
+function swapIn(target: Target, staging: string, { changes, receipt, time, needsNpm }: Placed): void {
+  const writes = changes.flatMap(({ path, contents }) => (contents == null ? [] : { path, contents }));
+  const staged = (path: string): string => join(staging, 'files', encodeURIComponent(path));
+  for (const { path, contents } of [...writes, { path: 'installed.json', contents: receiptText(receipt) }]) {
+    writeOwn(staged(path), contents, { mode: modeFor(target, path, contents) });
+  }
+  for (const { path, edit } of changes.filter(needsBackup)) if (edit) backUp(target, path, time, edit);
+
+  prepareProject(target, receipt);
+  if (needsNpm) movePackagesIn(target, staging);
+  for (const { path, contents } of writes) {
+    // What lies outside the install may be on another disk.
+    if (path.startsWith('../')) writeOwnFile(target, path, contents);
+    else moveOwn(staged(path), ownFile(target, path));
+  }
+  for (const { path, contents } of changes) if (contents === null) deleteAndTidy(target, path);
+  moveOwn(staged('installed.json'), ownFile(target, 'installed.json'));
+}
+
+/** Git can merge an edit that uses what we have removed. A hook that then fails to load counts as unmerged. */
+async function undoBrokenMerges(
+  target: Target,
+  shipped: Map<string, string>,
+  changes: Change[],
+  time: Date,
+): Promise<void> {
+  const broken: Change[] = [];
+  for (const change of changes.filter(({ fate }) => fate === 'merged')) {
+    const name = /^hooks\/(.+)\.ts$/.exec(change.path)?.[1];
+    if (name) await loadScript(target.dir, name).catch(() => broken.push(change));
+  }
+  for (const change of broken) {
+    if (change.edit) backUp(target, change.path, time, change.edit);
+    writeOwnFile(target, change.path, shipped.get(change.path) ?? '');
+    change.fate = 'unmerged';
+  }
+}
 
 /** Grammars are large, so they are fetched only if a script imports the feature that parses. */
-async function languagesToParse({ shipped, users }: Survey, root: string): Promise<Language[]> {
+async function languagesToParse(target: Target, shipped: Map<string, string>, root: string): Promise<Language[]> {
   const ours = [...shipped].flatMap(([path, text]) => (path.startsWith('hooks/') ? text : []));
-  const theirs = [...users].flatMap(([path, { text }]) => (/^(lib|bin)\//.test(path) ? [] : text));
-  const parses = [...ours, ...theirs].some((text) => /\/lib\/(features\/)?syntax\/(?!languages)/.test(text));
+  const theirs = scriptNames(target.dir).map((name) => readText(scriptFile(target.dir, name)) ?? '');
+  const parses = [...ours, ...theirs].some((text) => text.includes('hookline/syntax'));
   return parses && root !== dirname(userConfigDir()) ? grammarsFor(await projectFiles(root, true)) : [];
 }
 
-function pathToTake(target: Target, { shipped, recorded }: Survey, name: string): string {
-  const path = pathNamed(target, name, [...shipped.keys(), ...Object.keys(recorded)]);
+function pathToTake(target: Target, shipped: Map<string, string>, name: string): string {
+  const path = pathNamed(target, name, [...shipped.keys(), ...Object.keys(readReceipt(target)?.files ?? {})]);
   if (path) return path;
   throw new Error(
     `--take needs the name of a hook or the path of a file that Hookline ships, and "${name}" is neither.`,
   );
 }
 
-function nextReceipt(target: Target, { only, without }: Selection): Receipt {
-  const previous = readReceipt(target);
-  const settings = readText(target.settingsFile);
-  const isEmpty = Object.keys(parseJsonc(settings ?? '', target.settingsFile)).length === 0;
-  return {
-    ...previous,
-    v: FORMAT,
-    version: VERSION,
-    only,
-    without,
-    light: only && (!previous || previous.light) ? true : undefined,
-    files: {},
-    wiring: previous?.wiring ?? {},
-    before: previous?.before ?? {
-      text: isEmpty ? (settings ?? null) : undefined,
-      emptyLists: emptyLists(settings ?? '', target.settingsFile),
-    },
-  };
-}
-
-/** A pull can put a teammate's install over a local one, whose files beside it are then left over. */
-function planOfCopy(target: Target, receipt: Receipt): Plan {
-  const dropped = Object.keys(recordedFiles(target, receipt)).filter((path) => !receipt.files[path]);
-  return { ...emptyPlan(receipt), dropped };
-}
-
-function writeFirstFiles(target: Target, plan: Plan): void {
-  const staging = stagingOf(target);
-  try {
-    writing(target, () => {
-      stageFiles(target, staging, plan);
-      swap(target, staging, plan, false);
-    });
-  } finally {
-    clearStaging(staging);
-  }
+function nextReceipt(target: Target, { only, without }: Selection, shipped: Map<string, string>): Receipt {
+  const {
+    unwired,
+    wiring = {},
+    matchers,
+    before = stateBefore(target.settingsFile),
+    lines,
+  } = readReceipt(target) ?? {};
+  const files = Object.fromEntries([...shipped].map(([path, text]) => [path, hashOf(text)]));
+  return { v: RECEIPT_VERSION, version: VERSION, only, without, files, wiring, before, matchers, lines, unwired };
 }
 
 function prepareProject(target: Target, { files }: Receipt): void {
+  if (target.scope === 'local') {
+    const outside = Object.keys(files).filter((path) => path.startsWith('../'));
+    excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside.map((path) => join(target.dir, path))]);
+  }
   if (!lstatSync(target.optionsFile, { throwIfNoEntry: false })) editText(target.optionsFile, () => '{}\n');
-  if (target.scope !== 'local') return;
-  const outside = Object.keys(files).filter((path) => path.startsWith('../'));
-  excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside.map((path) => join(target.dir, path))]);
 }

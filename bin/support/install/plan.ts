@@ -1,121 +1,68 @@
 /** Works out which files `init` or `update` has to change, without changing anything. */
+import { lstatSync } from 'node:fs';
 import { decode, encodeLike } from '../../../lib/files/encoding.cjs';
 import { lineEnding } from '../../../lib/files/text-file.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
-import { CHANGES } from '../update/changes.ts';
-import { type Outcome, settleEdits } from '../update/edits.ts';
-import { ORIGINALS, repacked, withLf } from '../update/originals.ts';
-import { isRetired } from '../update/retired.ts';
-import { readOwnFile } from './files.ts';
-import { hashOnDisk } from './shipped.ts';
-import type { Survey } from './survey.ts';
-import { type Receipt, receiptText, type Target } from './target.ts';
+import { mergeTexts } from '../update/git-text.ts';
+import { originalTexts } from '../update/originals.ts';
+import { ownFile, readOwnFile, withLf } from './files.ts';
+import { hashOnDisk, isStub, recordedFiles } from './shipped.ts';
+import { readReceipt, type Target } from './target.ts';
 
-/** Files are named by their path from the install. */
-export interface Plan {
-  /** It has the wiring from before, until the settings have taken the new one. */
-  receipt: Receipt;
-  writes: Map<string, string | Buffer>;
-  removals: string[];
-  shipped: Map<string, string>;
-  outcomes: Outcome[];
-  /** Names the backups. */
-  time: Date;
-  added: string[];
-  refreshed: string[];
-  repaired: string[];
-  dropped: string[];
-  linked: string[];
-  /** Edited files that we no longer ship. */
-  orphaned: string[];
-  /** Modules that become retired now. */
-  retired: string[];
+/** What becomes of one file, which is named by its path from the install. */
+export interface Change {
+  path: string;
+  /** With the last three, the user's version is backed up. */
+  fate: 'added' | 'refreshed' | 'removed' | 'merged' | 'kept' | 'orphaned' | 'taken' | 'unmerged' | 'obsolete';
+  /** The next contents, or `null` to delete the file. Without it, the file stays as it is. */
+  contents?: string | Buffer | null;
+  /** For an edited file: the user's bytes, and the text that was installed if that is on record. */
+  edit?: { bytes: Buffer; base?: string };
 }
 
-export function emptyPlan(receipt: Receipt): Plan {
-  return {
-    receipt,
-    writes: new Map(),
-    removals: [],
-    shipped: new Map(),
-    outcomes: [],
-    time: new Date(),
-    added: [],
-    refreshed: [],
-    repaired: [],
-    dropped: [],
-    linked: [],
-    orphaned: [],
-    retired: [],
-  };
+export const needsBackup = ({ fate }: Change): boolean => ['taken', 'unmerged', 'obsolete'].includes(fate);
+
+/** `take` has the paths whose edits are to give way to ours. */
+export function planFiles(target: Target, shipped: Map<string, string>, take: string[]): Change[] {
+  const recorded = recordedFiles(target, readReceipt(target));
+  const originals = originalTexts(target, shipped);
+  const paths = [...new Set([...shipped.keys(), ...Object.keys(recorded)])].sort();
+  return paths.flatMap((path): Change | [] => {
+    const latest = shipped.get(path);
+    const bytes = readOwnFile(target, path);
+    if (!bytes) return planMissing(target, path, latest);
+
+    const hash = hashOnDisk(target, path);
+    if (latest !== undefined && hash === hashOf(latest)) return [];
+    if (hash === recorded[path]) return planUnedited(path, latest);
+
+    const edit = { bytes, base: originals.get(recorded[path] ?? '') };
+    if (take.includes(path)) return { path, fate: 'taken', contents: latest ?? null, edit };
+    // A file that we never installed is the user's own. The hooks cannot start without the stubs, though.
+    if (!recorded[path] && !isStub(path)) return { path, fate: 'kept' };
+    return planEdited(path, latest, edit);
+  });
 }
 
-/** `receipt` is the next one, apart from what it says about files. */
-export async function planFiles(
-  target: Target,
-  survey: Survey,
-  receipt: Receipt,
-  choices: { take: string[]; unmergeable: string[] },
-): Promise<Plan> {
-  const { shipped, previous } = survey;
-  const { outcomes, retired } = await settleEdits({ ...survey, ...choices, changes: previous?.changes });
-  const plan: Plan = { ...emptyPlan({ ...receipt, files: {}, behind: undefined }), shipped, outcomes };
-  plan.receipt.changes = CHANGES.length;
-
-  const ours = new Map([...retired, ...shipped]);
-  for (const [path, text] of ours) planOurFile(target, plan, survey, path, text);
-  for (const outcome of outcomes) planUsersFile(target, plan, survey, outcome, ours.get(outcome.to));
-  plan.dropped = survey.unedited.filter((path) => !ours.has(path));
-  plan.removals.push(...plan.dropped);
-
-  const bases = outcomes.flatMap(({ base }) => base ?? []);
-  const originals = repacked(target, [...ours.values(), ...bases]);
-  if (originals) plan.writes.set(ORIGINALS, originals);
-  if (survey.manifest !== undefined) plan.writes.set('package.json', survey.manifest);
-  if (plan.writes.size || plan.removals.length) plan.writes.set('installed.json', receiptText(plan.receipt));
-  return plan;
+/** Something that is no plain file, such as a link, stays in its place. */
+function planMissing(target: Target, path: string, latest: string | undefined): Change | [] {
+  if (latest === undefined) return [];
+  const isOccupied = lstatSync(ownFile(target, path), { throwIfNoEntry: false });
+  return isOccupied ? { path, fate: 'kept' } : { path, fate: 'added', contents: latest };
 }
 
-function planOurFile(target: Target, plan: Plan, survey: Survey, path: string, text: string): void {
-  plan.receipt.files[path] = hashOf(text);
-  if (survey.linked.includes(path)) {
-    plan.linked.push(path);
-    plan.receipt.files[path] = survey.recorded[path] ?? hashOf(text);
-    return;
+const planUnedited = (path: string, latest: string | undefined): Change =>
+  latest === undefined ? { path, fate: 'removed', contents: null } : { path, fate: 'refreshed', contents: latest };
+
+function planEdited(path: string, latest: string | undefined, edit: NonNullable<Change['edit']>): Change {
+  if (latest === undefined) {
+    const isLibrary = /^(lib|bin|retired)\//.test(path);
+    return isLibrary ? { path, fate: 'obsolete', contents: null, edit } : { path, fate: 'orphaned' };
   }
-  const onDisk = hashOnDisk(target, path);
-  if (onDisk === hashOf(text) || plan.outcomes.some(({ to }) => to === path)) return;
+  if (edit.base === latest) return { path, fate: 'kept' };
 
-  plan.writes.set(path, text);
-  if (survey.cutShort.includes(path)) plan.repaired.push(path);
-  else if (onDisk) plan.refreshed.push(path);
-  else if (isRetired(path) && !plan.shipped.has(path)) plan.retired.push(path.replace(/^[^/]+\//, ''));
-  else plan.added.push(path);
-}
-
-function planUsersFile(target: Target, plan: Plan, survey: Survey, outcome: Outcome, ours: string | undefined): void {
-  const { from, to, fate, text } = outcome;
-  if (from !== to) plan.removals.push(from);
-  if (fate === 'taken') {
-    if (ours === undefined) plan.removals.push(to);
-    else plan.writes.set(to, ours);
-    return;
-  }
-  const isChanged = from !== to || text !== survey.users.get(from)?.text;
-  if (isChanged) plan.writes.set(to, savedLike(text, readOwnFile(target, from) ?? Buffer.alloc(0)));
-  if (fate === 'own' && survey.recorded[from] && !isRetired(from)) plan.orphaned.push(from);
-  if (fate === 'kept') recordKept(plan, survey, outcome);
-}
-
-/** The receipt goes on naming the text that the user started from, so that a later release can merge from there. */
-function recordKept({ receipt, shipped }: Plan, { previous, recorded }: Survey, { from, to, base }: Outcome): void {
-  const latest = hashOf(shipped.get(to) ?? '');
-  const changes = previous?.behind?.[from]?.changes ?? previous?.changes ?? 0;
-  receipt.files[to] = base === undefined ? (recorded[from] ?? latest) : hashOf(base);
-  receipt.behind = { ...receipt.behind, [to]: { latest, changes } };
-}
-
-/** With the encoding and the line endings of the user's file. */
-function savedLike(text: string, original: Buffer): Buffer {
-  return encodeLike(withLf(text).replaceAll('\n', lineEnding(decode(original))), original);
+  const theirs = decode(edit.bytes);
+  const merged = edit.base === undefined ? undefined : mergeTexts(edit.base, withLf(theirs), latest);
+  if (merged === undefined) return { path, fate: 'unmerged', contents: latest, edit };
+  return { path, fate: 'merged', contents: encodeLike(merged.replaceAll('\n', lineEnding(theirs)), edit.bytes), edit };
 }

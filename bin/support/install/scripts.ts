@@ -1,6 +1,5 @@
 /** The scripts of an install or of the package, as the commands see them. */
 import { dirname, join } from 'node:path';
-import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { loadersOf, stampOf } from '../../../lib/launch.cjs';
@@ -26,7 +25,7 @@ export function scriptNames(dir: string): string[] {
     .sort();
 }
 
-/** Every hook of the release. A light install has the template, but not all the scripts. */
+/** Every hook of the release. */
 export const shippedNames = (): string[] => [...new Set(readEntries(TEMPLATE).flatMap(({ names }) => names))];
 
 export async function requireScript(dir: string, name: string): Promise<void> {
@@ -49,21 +48,12 @@ export async function loadScript(dir: string, name: string): Promise<Hook> {
     loaded = { stamp, loaders: loadersOf(files) };
   }
   const load = (await loaded.loaders)[names.indexOf(name)];
-  const script = await load?.().catch((failure) => Promise.reject(loadError(dir, failure)));
+  const script = await load?.().catch((failure) => Promise.reject(loadError(failure)));
   if (!script?.default) throw new Error('it must `export default defineHook(import.meta, { … })`');
   return script.default;
 }
 
-export type LoadError = Error & Pick<Failure, 'lacksImport'>;
-
-function loadError(dir: string, { message, place, lacksImport }: Failure): LoadError {
-  const cause = place ? `${place}: ${message}` : message;
-  const mayBeLeftOut = lacksImport && readJsonc(join(dir, 'installed.json'))?.light;
-  const hint = mayBeLeftOut
-    ? '. If this light install left that out, `add` or `update` from the package brings it.'
-    : '';
-  return Object.assign(new Error(cause + hint), { lacksImport });
-}
+const loadError = ({ message, place }: Failure): Error => new Error(place ? `${place}: ${message}` : message);
 
 /** The first sentence of the comment at the top of a script. */
 export function purposeOf(dir: string, name: string): string {

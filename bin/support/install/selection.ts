@@ -1,17 +1,16 @@
 /** Which of the shipped hooks an install has, and how one is taken out. */
 import { pastable } from '../../../lib/files/folders.cjs';
 import { editText } from '../../../lib/files/text-file.ts';
-import { commandLine, installDir } from '../../../lib/project.ts';
+import { commandLine, libraryDir } from '../../../lib/project.ts';
 import { readEntries } from '../../../lib/runtime/wiring.ts';
 import { backUp, backupFile } from '../update/take.ts';
-import { deleteAndTidy, usersFile } from './files.ts';
+import { deleteAndTidy, readOwnFile, usersFile } from './files.ts';
 import { adjustMatchers } from './matchers.ts';
-import { isLightCopy, VERSION } from './packages.ts';
 import { narrowed } from './rewire.ts';
 import { loadScript, requireScript, scriptNames, withNeeds } from './scripts.ts';
 import { unwireScripts, wiringOf } from './settings.ts';
 import { commandPath, hashOnDisk, recordedFiles } from './shipped.ts';
-import { isRunningFrom, type Receipt, type Target, writeReceipt } from './target.ts';
+import { type Receipt, type Target, writeReceipt } from './target.ts';
 
 /** With neither field, it is all of them. */
 export type Selection = Pick<Receipt, 'only' | 'without'>;
@@ -24,7 +23,7 @@ export function namesIn(list: string): string[] {
 }
 
 export function scriptsOf({ only, without = [] }: Selection): Promise<string[]> {
-  return withNeeds(installDir, only ?? scriptNames(installDir).filter((name) => !without.includes(name)));
+  return withNeeds(libraryDir, only ?? scriptNames(libraryDir).filter((name) => !without.includes(name)));
 }
 
 /** Adds to what is there, and never takes away. */
@@ -32,11 +31,6 @@ export function selectionWith(present: Selection | undefined, names: string[]): 
   if (!present) return { only: names };
   if (present.only) return { only: [...present.only, ...names] };
   return { without: present.without?.filter((name) => !names.includes(name)) };
-}
-
-/** Whether a sync would only fit a light install to its scripts. A newer package would update it unasked. */
-export function canRefit(target: Target, { light, version }: Receipt): boolean {
-  return light === true && version === VERSION && !isRunningFrom(target) && !isLightCopy();
 }
 
 /** Unwires the scripts and deletes those that we shipped. Gives a line for each. */
@@ -60,7 +54,6 @@ export async function takeOut(target: Target, receipt: Receipt, names: string[])
   for (const path of paths.filter((each) => recorded[each])) {
     lines.push(...deleteShipped(target, path, recorded[path]));
     delete receipt.files[path];
-    delete receipt.behind?.[path];
   }
 
   receipt.wiring = narrowed(receipt.wiring, (_, name) => !names.includes(name));
@@ -96,10 +89,10 @@ async function filesOf({ dir }: Target, name: string): Promise<string[]> {
 }
 
 function deleteShipped(target: Target, path: string, hash: string | undefined): string[] {
-  const onDisk = hashOnDisk(target, path);
-  const isEdited = onDisk !== undefined && onDisk !== hash;
+  const bytes = readOwnFile(target, path);
+  const isEdited = bytes && hashOnDisk(target, path) !== hash;
   const time = new Date();
-  if (isEdited) backUp(target, path, time);
+  if (isEdited) backUp(target, path, time, { bytes });
   deleteAndTidy(target, path);
   return isEdited ? [`Your edited file is kept as ${pastable(backupFile(target, path, time), process.cwd())}`] : [];
 }

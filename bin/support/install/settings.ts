@@ -4,6 +4,7 @@ import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { type Entry, logKeeper, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { asFields, asList, errorMessage, type Fields, parseFields } from '../../../lib/values.ts';
+import type { Receipt } from './target.ts';
 
 /** Script names by event, in the order that they run. */
 export type Wiring = Record<string, string[]>;
@@ -139,8 +140,15 @@ export function unwire(source: string, file: string, keep: string[], entries = o
   return text;
 }
 
+/** What `remove` needs to restore a settings file that does not have our entries yet. */
+export function stateBefore(file: string): Receipt['before'] {
+  const text = readText(file);
+  const isEmpty = Object.keys(parseJsonc(text ?? '', file)).length === 0;
+  return { text: isEmpty ? (text ?? null) : undefined, emptyLists: emptyLists(text ?? '', file) };
+}
+
 /** The user's own empty `hooks` object or event lists, which must outlast our entries. */
-export function emptyLists(text: string, file: string): string[] {
+function emptyLists(text: string, file: string): string[] {
   const { hooks } = parseJsonc(text, file);
   const events = Object.entries(asFields(hooks));
   return hooks && events.length === 0

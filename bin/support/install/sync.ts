@@ -6,23 +6,21 @@ import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { isUserWide } from '../../../lib/runtime/user-wide.ts';
 import { ourEntries } from '../../../lib/runtime/wiring.ts';
-import { plural } from '../../../lib/text.ts';
-import type { Applied } from '../update/apply.ts';
+import { oneLine, plural } from '../../../lib/text.ts';
+import { errorMessage } from '../../../lib/values.ts';
 import { describeFiles, describeNews, show, type Tense } from '../update/describe.ts';
-import { stagingOf } from '../update/staging.ts';
-import { isSwapUnfinished, undoUnfinishedSwap } from '../update/swap.ts';
 import { buildBundles } from './bundles.ts';
 import { unignore, whyUnshared } from './committable.ts';
 import { isWiredTwice, localTwin, unwireDoubles } from './double-wiring.ts';
 import { requireOwnInstall } from './files.ts';
 import { addLine, describeMissing, missingLines } from './ignore-lists.ts';
 import { adjustMatchers } from './matchers.ts';
-import { isLightCopy } from './packages.ts';
-import { type Choices, placeFiles } from './place.ts';
-import { additionsTo, retractions, shippedWiring } from './rewire.ts';
+import { type Choices, type Placed, placeFiles } from './place.ts';
+import { additionsTo, narrowed, shippedWiring, without } from './rewire.ts';
+import { loadScript, scriptNames } from './scripts.ts';
 import { type Selection, scriptsOf } from './selection.ts';
 import { strictnessProblem, unwireScripts, type Wiring, wire, wiringOf } from './settings.ts';
-import { isRunningFrom, isStarted, type Receipt, readReceipt, type Target, writeReceipt } from './target.ts';
+import { isStarted, type Receipt, readReceipt, type Target, writeReceipt } from './target.ts';
 
 /** Gives a line for each thing done. Nothing is written until the settings are known to take our entries. */
 export async function syncInstall(
@@ -33,30 +31,30 @@ export async function syncInstall(
 ): Promise<string[]> {
   requireOwnInstall(target);
   refuseUnwiredClone(target);
-  recover(target, dryRun);
-  if (isLightCopy() && !isRunningFrom(target)) {
-    throw new Error('This install has only some of the files. Run this from the package, the way you ran init.');
-  }
   const scripts = await scriptsOf(selection);
-  const without = selection.without?.filter((name) => !scripts.includes(name));
-  const chosen = { only: selection.only && scripts, without: without?.length ? without : undefined };
+  const left = selection.without?.filter((name) => !scripts.includes(name));
+  const chosen = { only: selection.only && scripts, without: left?.length ? left : undefined };
   const rewiring = planRewiring(target, scripts);
   const news = describeNews(target, readReceipt(target), scripts);
 
   const placed = await placeFiles(target, { root, scripts, selection: chosen, dryRun, take });
-  const { plan, grammars } = placed;
   const did: Tense = (past, future) => (dryRun ? `Would ${future}` : past);
-  const lines = describeFiles(target, plan, did);
-  const withGrammars = grammars.length ? `, with grammars for ${grammars.join(', ')}` : '';
-  if (placed.ranNpm) lines.push(`${did('Installed', 'install')} their packages${withGrammars}`);
-  lines.push(...(await rewire(target, placed, rewiring, did, dryRun)));
-  lines.push(...(await settleIn(target, plan.receipt, dryRun)));
-  if (!dryRun) lines.push(...(await compile(target, lines)));
-
+  const lines = describeFiles(target, placed, did);
+  lines.push(...rewire(target, placed, rewiring, did, dryRun));
+  lines.push(...(await settleIn(target, placed.receipt, dryRun)));
+  if (!dryRun) lines.push(...(await compile(target, lines)), ...(await brokenScripts(target)));
   const ignored = strictnessProblem(target.settingsFile);
-  const failing = [...placed.verdicts].filter(([, { problem }]) => problem);
-  const warnings = [...failing.map(([path, { problem }]) => `${path} does not load: ${problem}`), ignored];
-  return [...lines, ...news, ...warnings.flatMap((warning) => (warning ? `Warning: ${warning}` : []))];
+  return [...lines, ...news, ...(ignored ? [`Warning: ${ignored}`] : [])];
+}
+
+async function brokenScripts({ dir }: Target): Promise<string[]> {
+  const lines: string[] = [];
+  for (const name of scriptNames(dir)) {
+    await loadScript(dir, name).catch((error) => {
+      lines.push(`Warning: ${name} does not load: ${oneLine(errorMessage(error), 400)}`);
+    });
+  }
+  return lines;
 }
 
 /** A sync keeps the scripts that it finds, loads them and runs npm there. The user-wide copy does not do that unasked. */
@@ -67,16 +65,6 @@ function refuseUnwiredClone(target: Target): void {
   throw new Error(
     `${show(target.dir)} came with the project, and its settings do not wire it, so nothing in it is run. Delete it first. If you trust it, run init from the package.`,
   );
-}
-
-function recover(target: Target, dryRun: boolean): void {
-  const staging = stagingOf(target);
-  if (dryRun && isSwapUnfinished(staging)) {
-    throw new Error(
-      'An earlier update was interrupted. Without --dry-run, this undoes it first and then starts again.',
-    );
-  }
-  if (!dryRun) undoUnfinishedSwap(target, staging);
 }
 
 interface Rewiring {
@@ -98,16 +86,18 @@ function planRewiring(target: Target, scripts: string[]): Rewiring {
   return { shipped, additions, withAdditions };
 }
 
-async function rewire(
+function rewire(
   target: Target,
-  { plan, verdicts }: Applied,
+  { changes, receipt }: Placed,
   { shipped, additions, withAdditions }: Rewiring,
   did: Tense,
   dryRun: boolean,
-): Promise<string[]> {
+): string[] {
   const file = target.settingsFile;
   const before = readText(file) ?? '';
-  const { removals, wiring } = await retractions(target, plan, shipped, verdicts);
+  // An edited hook that we no longer ship is now the user's own, and so is its wiring.
+  const orphans = changes.flatMap(({ path, fate }) => (fate === 'orphaned' ? basename(path, '.ts') : []));
+  const removals = narrowed(without(receipt.wiring, shipped), (_, name) => !orphans.includes(name));
   const wired = wiringOf(ourEntries(before, file));
   const unwired = Object.entries(removals).flatMap(([event, names]) =>
     names.filter((name) => wired[event]?.includes(name)).map((name) => `${name} at ${event}`),
@@ -126,8 +116,8 @@ async function rewire(
   if (!dryRun) {
     editText(file, edit);
     // Only now, so that a run that failed on the way makes the same changes when it is repeated.
-    if (!isRunningFrom(target)) plan.receipt.wiring = wiring;
-    writeReceipt(target, plan.receipt);
+    receipt.wiring = shipped;
+    writeReceipt(target, receipt);
   }
   if (isWiredTwice(target)) {
     if (!dryRun) unwireDoubles(target);

@@ -35,16 +35,8 @@ export interface Receipt {
   without?: string[];
   /** The user's own scripts that were taken out. They stay in hooks/, and are not meant to be wired. */
   unwired?: string[];
-  /** It has just the files and packages that its scripts need. An install that was ever whole stays whole. */
-  light?: true;
   /** A hash of each file as shipped, by its path from the install. */
   files: Record<string, string>;
-  /** The version of each package that we put into package.json. */
-  packages?: Record<string, string>;
-  /** How many entries of `CHANGES` the installed release has. */
-  changes?: number;
-  /** For each file that was kept without our changes: the hash of our `latest` text, and the `changes` that it has. */
-  behind?: Record<string, { latest: string; changes: number }>;
   wiring: Wiring;
   /** By event, the matchers that we derived from the scripts. Any other is the user's. */
   matchers?: Record<string, string>;
@@ -69,7 +61,9 @@ export function targetIn(root: string, scope: Scope): Target {
   };
 }
 
-export const receiptFile = (target: Target): string => join(target.dir, 'installed.json');
+export const RECEIPT_VERSION = 1;
+
+const receiptFile = (target: Target): string => join(target.dir, 'installed.json');
 
 export function readReceipt(target: Target): Receipt | undefined {
   refuseConflict(receiptFile(target), 'Keep the side whose other files you kept');

@@ -22,7 +22,7 @@ export interface Sight {
 /** Reading this share of a file's lines, in however many parts, is reading the file. */
 const WHOLE = 0.9;
 
-/** An earlier release kept no such record, and all its outlines were denials. */
+/** Until its record is written, an outline counts as a denial, which blocks no Write. */
 const UNKNOWN: Sight = { id: '', isDenial: true, lines: 0, ranges: [], isWhole: false };
 
 const memoOf = (session: Session, { key }: Subject): Memo<Sight> => session.memo(`outline-${shortHash(key)}`, UNKNOWN);
