@@ -1,6 +1,5 @@
 #!/usr/bin/env -S npx tsx
 /** Logs each session's start, tool calls and end. */
-import * as z from 'zod/mini';
 import {
   asFields,
   asList,
@@ -16,7 +15,8 @@ import {
   projectPath,
   redact,
   withoutContents,
-} from '../lib/index.ts';
+} from 'hookline';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   options: {

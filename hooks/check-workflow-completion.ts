@@ -1,15 +1,5 @@
 #!/usr/bin/env -S npx tsx
 /** Keeps the model from stopping until a chain of agents that it began has run in order. */
-import * as z from 'zod/mini';
-import {
-  type Call,
-  type Fold,
-  foldTranscript,
-  type Result,
-  type Step,
-  type TaskNotification,
-  taskNotifications,
-} from '../lib/features/transcript/index.ts';
 import {
   AGENT_TOOLS,
   type Answer,
@@ -24,7 +14,17 @@ import {
   oneLine,
   type Session,
   shortHash,
-} from '../lib/index.ts';
+} from 'hookline';
+import {
+  type Call,
+  type Fold,
+  foldTranscript,
+  type Result,
+  type Step,
+  type TaskNotification,
+  taskNotifications,
+} from 'hookline/transcript';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,

@@ -1,11 +1,11 @@
 #!/usr/bin/env -S npx tsx
 /** Recalls the learnings that fit a prompt, and the fix for an error that was cured before. */
+import { asText, defineHook, redact, SHELL_TOOLS } from 'hookline';
+import { frequentTerms } from 'hookline/history';
+import { fixesFor, hasLearnings, type Match, recall, tell, withMemory } from 'hookline/memory';
+import { errorKeys, typedText } from 'hookline/transcript';
+import { isCommon, isStemOf, requestIn, termsOf } from 'hookline/words';
 import * as z from 'zod/mini';
-import { frequentTerms } from '../lib/features/history/index.ts';
-import { fixesFor, hasLearnings, type Match, recall, tell, withMemory } from '../lib/features/memory/index.ts';
-import { errorKeys, typedText } from '../lib/features/transcript/index.ts';
-import { isCommon, isStemOf, requestIn, termsOf } from '../lib/features/words/index.ts';
-import { asText, defineHook, redact, SHELL_TOOLS } from '../lib/index.ts';
 
 /** A prompt with no other words than these only steers the work in hand. */
 const STEERING =

@@ -1,9 +1,9 @@
 #!/usr/bin/env -S npx tsx
 /** Learns from the transcript at the end of a session and every so many turns, and at once when asked to remember. */
+import { block, commandLine, context, defineHook, notice, once, redact } from 'hookline';
+import { learn, learnFromSession, MAX_LEARNING_CHARS } from 'hookline/memory';
+import { rememberedIn, typedText } from 'hookline/transcript';
 import * as z from 'zod/mini';
-import { learn, learnFromSession, MAX_LEARNING_CHARS } from '../lib/features/memory/index.ts';
-import { rememberedIn, typedText } from '../lib/features/transcript/index.ts';
-import { block, commandLine, context, defineHook, notice, once, redact } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: { everyTurns: z._default(z.number().check(z.minimum(1)), 10) },

@@ -1,8 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Denies code edits after a plan is approved, until Ralph is started on it. */
+import { defineHook, deny, EDIT_TOOLS, SHELL_TOOLS } from 'hookline';
+import { activeRun, codeWrittenBy, NOTES, pendingPlan } from 'hookline/ralph';
 import * as z from 'zod/mini';
-import { activeRun, codeWrittenBy, NOTES, pendingPlan } from '../lib/features/ralph/index.ts';
-import { defineHook, deny, EDIT_TOOLS, SHELL_TOOLS } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],

@@ -2,8 +2,6 @@
 /** Runs the project's own checker after an edit, and reports only the errors that are new. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import * as z from 'zod/mini';
-import type { Plan } from '../lib/features/checkers/index.ts';
 import {
   type Answer,
   asText,
@@ -18,7 +16,9 @@ import {
   notice,
   once,
   projectPath,
-} from '../lib/index.ts';
+} from 'hookline';
+import type { Plan } from 'hookline/checkers';
+import * as z from 'zod/mini';
 
 const options = {
   /** A checker that takes longer after an edit runs once at Stop instead. */
@@ -41,7 +41,7 @@ const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs)$/;
 const MAX_GUESSED_CHECKS = 4;
 
 /** Most calls edit no source, and are spared the loading of this. */
-const checkers = () => import('../lib/features/checkers/index.ts');
+const checkers = () => import('hookline/checkers');
 
 export default defineHook(import.meta, {
   tools: { PreToolUse: [...EDIT_TOOLS, 'Bash'], PostToolUse: [...EDIT_TOOLS, 'Bash'], PostToolUseFailure: ['Bash'] },

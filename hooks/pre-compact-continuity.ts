@@ -1,14 +1,14 @@
 #!/usr/bin/env -S npx tsx
 /** Saves a handoff before every compaction, from the facts in the transcript. */
-import type { Compaction } from '../lib/features/handoff/index.ts';
-import { defineHook, type Memo, type Session } from '../lib/index.ts';
+import { defineHook, type Memo, type Session } from 'hookline';
+import type { Compaction } from 'hookline/handoff';
 
 export default defineHook(import.meta, {
   needs: ['session-start-continuity'],
   timeoutSeconds: 50,
 
   async PreCompact({ trigger }, { session }) {
-    const { saveHandoff } = await import('../lib/features/handoff/index.ts');
+    const { saveHandoff } = await import('hookline/handoff');
     await saveHandoff(session, 'compact');
     const isInteractive = !(process.env.CLAUDE_CODE_ENTRYPOINT ?? 'sdk').startsWith('sdk');
     compaction(session).update(() => ({
@@ -21,7 +21,7 @@ export default defineHook(import.meta, {
   // A rewind just before /compact reaches the transcript only afterwards, so a handoff in doubt is held until now.
   async UserPromptSubmit({ cwd }, { session }) {
     if (compaction(session).read().stage !== 'held') return;
-    const { handBack, saveHandoff } = await import('../lib/features/handoff/index.ts');
+    const { handBack, saveHandoff } = await import('hookline/handoff');
     await saveHandoff(session, 'compact');
     return handBack(session, cwd);
   },

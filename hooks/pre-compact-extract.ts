@@ -1,8 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Learns from the transcript before a compaction, and from the lessons that the summary is asked to list. */
+import { context, defineHook } from 'hookline';
+import { KINDS, type Lesson, learn, learnFromSession } from 'hookline/memory';
 import * as z from 'zod/mini';
-import { KINDS, type Lesson, learn, learnFromSession } from '../lib/features/memory/index.ts';
-import { context, defineHook } from '../lib/index.ts';
 
 const REQUEST = `End the summary with a section headed "## Durable lessons". List up to five facts about this project that
 were confirmed in this session and that a later session would waste time finding again, one per line, as

@@ -1,8 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Denies the main thread's edits to code during a run. It is a guard rail, not a sandbox. */
+import { defineHook, deny, EDIT_TOOLS, SHELL_TOOLS } from 'hookline';
+import { activeRun, briefing, codeWrittenBy, limitOf, NOTES } from 'hookline/ralph';
 import * as z from 'zod/mini';
-import { activeRun, briefing, codeWrittenBy, limitOf, NOTES } from '../lib/features/ralph/index.ts';
-import { defineHook, deny, EDIT_TOOLS, SHELL_TOOLS } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],

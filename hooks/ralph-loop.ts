@@ -2,9 +2,30 @@
 /** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import * as z from 'zod/mini';
-import { openGate } from '../lib/features/permissions/index.ts';
-import { approvedPlan, planSteps, planTitle } from '../lib/features/plans/index.ts';
+import {
+  type Answer,
+  block,
+  clientProcess,
+  context,
+  defineHook,
+  editText,
+  errorMessage,
+  isInside,
+  isMasked,
+  keepGoing,
+  leadsOut,
+  notice,
+  type Project,
+  plural,
+  projectPath,
+  redact,
+  type Session,
+  shortHash,
+  someOf,
+  withinRepository,
+} from 'hookline';
+import { openGate } from 'hookline/permissions';
+import { approvedPlan, planSteps, planTitle } from 'hookline/plans';
 import {
   activeRun,
   argumentsIn,
@@ -45,30 +66,9 @@ import {
   takeOver,
   USAGE,
   warningLines,
-} from '../lib/features/ralph/index.ts';
-import { typedText } from '../lib/features/transcript/index.ts';
-import {
-  type Answer,
-  block,
-  clientProcess,
-  context,
-  defineHook,
-  editText,
-  errorMessage,
-  isInside,
-  isMasked,
-  keepGoing,
-  leadsOut,
-  notice,
-  type Project,
-  plural,
-  projectPath,
-  redact,
-  type Session,
-  shortHash,
-  someOf,
-  withinRepository,
-} from '../lib/index.ts';
+} from 'hookline/ralph';
+import { typedText } from 'hookline/transcript';
+import * as z from 'zod/mini';
 
 /** The client wraps its own notices in a tag, and adds new kinds over time. */
 const TAGGED_NOTICE = /^<[a-z][\s\S]*(<\/[\w:-]+|\/)>$/i;

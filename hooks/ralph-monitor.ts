@@ -2,25 +2,6 @@
 /** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
 import { resolve } from 'node:path';
 import {
-  type Activity,
-  afterCall,
-  assignment,
-  beforeCall,
-  type Call,
-  changeRun,
-  checksToEnd,
-  delegationOf,
-  endWorker,
-  enterWorktree,
-  launch,
-  ownRun,
-  type Run,
-  running,
-  treeAt,
-  type Worker,
-} from '../lib/features/ralph/index.ts';
-import { checkOf, taskNotifications } from '../lib/features/transcript/index.ts';
-import {
   AGENT_TOOLS,
   type Answer,
   abridge,
@@ -41,7 +22,26 @@ import {
   type Session,
   SHELL_TOOLS,
   simpleCommands,
-} from '../lib/index.ts';
+} from 'hookline';
+import {
+  type Activity,
+  afterCall,
+  assignment,
+  beforeCall,
+  type Call,
+  changeRun,
+  checksToEnd,
+  delegationOf,
+  endWorker,
+  enterWorktree,
+  launch,
+  ownRun,
+  type Run,
+  running,
+  treeAt,
+  type Worker,
+} from 'hookline/ralph';
+import { checkOf, taskNotifications } from 'hookline/transcript';
 
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
 

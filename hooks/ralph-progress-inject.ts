@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx
 /** Tells the main thread how the run stands, in one line, whenever a worker may have changed that. */
-import { activeRun, progressLine } from '../lib/features/ralph/index.ts';
-import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
+import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from 'hookline';
+import { activeRun, progressLine } from 'hookline/ralph';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,

@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx
 /** Tells the main thread of each task that awaits a retry: the attempt number and the tail of the failure. */
-import { activeRun, readyTasks, retryNote } from '../lib/features/ralph/index.ts';
-import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from '../lib/index.ts';
+import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from 'hookline';
+import { activeRun, readyTasks, retryNote } from 'hookline/ralph';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Judges a task when its worker ends. The evidence decides whether it is ticked, and whether it counts as verified. */
-import * as z from 'zod/mini';
+import { AGENT_TOOLS, type Answer, defineHook, deny, type HookContext, notice, plural } from 'hookline';
 import {
   type Attempt,
   activeRun,
@@ -12,9 +12,9 @@ import {
   settleWorkers,
   unsettled,
   type Verdict,
-} from '../lib/features/ralph/index.ts';
-import { typedText } from '../lib/features/transcript/index.ts';
-import { AGENT_TOOLS, type Answer, defineHook, deny, type HookContext, notice, plural } from '../lib/index.ts';
+} from 'hookline/ralph';
+import { typedText } from 'hookline/transcript';
+import * as z from 'zod/mini';
 
 type Context = HookContext<{ checkTimeoutSeconds: number }>;
 

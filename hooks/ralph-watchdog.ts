@@ -1,18 +1,5 @@
 #!/usr/bin/env -S npx tsx
 /** Holds a run to its iteration limit, and flags a worker that has gone silent. */
-import * as z from 'zod/mini';
-import {
-  activeRun,
-  changeRun,
-  codeWrittenBy,
-  delegationOf,
-  launch,
-  limitOf,
-  type Run,
-  restartCommand,
-  running,
-  type Worker,
-} from '../lib/features/ralph/index.ts';
 import {
   AGENT_TOOLS,
   type Answer,
@@ -24,7 +11,20 @@ import {
   notice,
   plural,
   SHELL_TOOLS,
-} from '../lib/index.ts';
+} from 'hookline';
+import {
+  activeRun,
+  changeRun,
+  codeWrittenBy,
+  delegationOf,
+  launch,
+  limitOf,
+  type Run,
+  restartCommand,
+  running,
+  type Worker,
+} from 'hookline/ralph';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   tools: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS],

@@ -1,22 +1,5 @@
 #!/usr/bin/env -S npx tsx
 /** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
-import { plainText } from '../lib/features/markdown/index.ts';
-import { approvedPlan, planSteps, planTitle } from '../lib/features/plans/index.ts';
-import { activeRun } from '../lib/features/ralph/index.ts';
-import {
-  applyProgress,
-  editRoadmap,
-  findRoadmap,
-  type Goal,
-  isSameWork,
-  type Roadmap,
-  sharesWords,
-  syncCommits,
-  syncTaskFile,
-  type Tracking,
-  tickNamed,
-} from '../lib/features/roadmap/index.ts';
-import { type Task, tasksAfter } from '../lib/features/transcript/index.ts';
 import {
   AGENT_TOOLS,
   type Answer,
@@ -31,7 +14,24 @@ import {
   notice,
   redact,
   SHELL_TOOLS,
-} from '../lib/index.ts';
+} from 'hookline';
+import { plainText } from 'hookline/markdown';
+import { approvedPlan, planSteps, planTitle } from 'hookline/plans';
+import { activeRun } from 'hookline/ralph';
+import {
+  applyProgress,
+  editRoadmap,
+  findRoadmap,
+  type Goal,
+  isSameWork,
+  type Roadmap,
+  sharesWords,
+  syncCommits,
+  syncTaskFile,
+  type Tracking,
+  tickNamed,
+} from 'hookline/roadmap';
+import { type Task, tasksAfter } from 'hookline/transcript';
 
 export default defineHook(import.meta, {
   tools: [...SHELL_TOOLS, ...AGENT_TOOLS, 'TaskCreate', 'TaskUpdate', 'TodoWrite', 'ExitPlanMode'],

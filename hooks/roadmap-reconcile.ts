@@ -2,8 +2,8 @@
 /** Brings the roadmap in step with its task file and new commits, and tells the model once of the focus and any drift. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod/mini';
-import { plainText } from '../lib/features/markdown/index.ts';
+import { context, defineHook, findCheckout, notice, once, oneLine, plural, shortHash, someOf } from 'hookline';
+import { plainText } from 'hookline/markdown';
 import {
   driftOf,
   editRoadmap,
@@ -15,8 +15,8 @@ import {
   syncCommits,
   syncTaskFile,
   taskFileOf,
-} from '../lib/features/roadmap/index.ts';
-import { context, defineHook, findCheckout, notice, once, oneLine, plural, shortHash, someOf } from '../lib/index.ts';
+} from 'hookline/roadmap';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   options: {
@@ -32,7 +32,7 @@ export default defineHook(import.meta, {
     const memo = session.memo('roadmap', { taskFile: '' });
     const states = once(session, 'roadmap-states');
     if (states.has(stampOf(root, path, memo.read().taskFile)) || isMidMerge(root)) return;
-    const { denyingRule } = await import('../lib/features/permissions/index.ts');
+    const { denyingRule } = await import('hookline/permissions');
     if (await denyingRule(project, 'Read', path)) return;
 
     const changes = await editRoadmap(project, path, async (roadmap, tracking) => {

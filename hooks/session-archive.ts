@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Keeps each session's redacted conversation for `hookline history`, and tells the model that it can search there. */
-import * as z from 'zod/mini';
+import { clientProcess, commandForModel, commandLine, context, defineHook, isPlugin } from 'hookline';
 import {
   archiveSession,
   catchUp,
@@ -12,8 +12,8 @@ import {
   pendingSessions,
   topUpIndex,
   unreadBytes,
-} from '../lib/features/history/index.ts';
-import { clientProcess, commandForModel, commandLine, context, defineHook, isPlugin } from '../lib/index.ts';
+} from 'hookline/history';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   options: {

@@ -1,10 +1,10 @@
 #!/usr/bin/env -S npx tsx
 /** Saves a last handoff, closes the session's registry row, and prunes old caches and dead locks. */
+import { defineHook } from 'hookline';
+import { pruneCaches, pruneForgotten, pruneLeftovers, pruneSessions } from 'hookline/cleanup';
+import { saveHandoff } from 'hookline/handoff';
+import { unregister } from 'hookline/registry';
 import * as z from 'zod/mini';
-import { pruneCaches, pruneForgotten, pruneLeftovers, pruneSessions } from '../lib/features/cleanup/index.ts';
-import { saveHandoff } from '../lib/features/handoff/index.ts';
-import { unregister } from '../lib/features/registry/index.ts';
-import { defineHook } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

@@ -1,10 +1,10 @@
 #!/usr/bin/env -S npx tsx
 /** Logs how a session went, judged by evidence alone, and the tokens that it used. */
-import { decidingCheck, endsVerified, workOf } from '../lib/features/handoff/index.ts';
-import { type LoggedVerdict, loggedVerdicts } from '../lib/features/ralph/index.ts';
-import { closeDeadSessions, sessionOf } from '../lib/features/registry/index.ts';
-import { type Command, type Facts, forkTime, openTasks } from '../lib/features/transcript/index.ts';
-import { defineHook, oneLine, type Session } from '../lib/index.ts';
+import { defineHook, oneLine, type Session } from 'hookline';
+import { decidingCheck, endsVerified, workOf } from 'hookline/handoff';
+import { type LoggedVerdict, loggedVerdicts } from 'hookline/ralph';
+import { closeDeadSessions, sessionOf } from 'hookline/registry';
+import { type Command, type Facts, forkTime, openTasks } from 'hookline/transcript';
 
 export default defineHook(import.meta, {
   timeoutSeconds: 40,

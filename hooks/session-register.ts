@@ -1,25 +1,9 @@
 #!/usr/bin/env -S npx tsx
 /** Registers the session, tells the model of other live ones, and closes those that died without a SessionEnd. */
+import { ago, clientProcess, context, defineHook, headOf, oneLine, type Project, plural, someOf } from 'hookline';
+import { closeDeadSessions, register, type SessionRecord, sessionOf, unregister } from 'hookline/registry';
+import { sessionFacts } from 'hookline/transcript';
 import * as z from 'zod/mini';
-import {
-  closeDeadSessions,
-  register,
-  type SessionRecord,
-  sessionOf,
-  unregister,
-} from '../lib/features/registry/index.ts';
-import { sessionFacts } from '../lib/features/transcript/index.ts';
-import {
-  ago,
-  clientProcess,
-  context,
-  defineHook,
-  headOf,
-  oneLine,
-  type Project,
-  plural,
-  someOf,
-} from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

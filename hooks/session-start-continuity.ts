@@ -2,11 +2,6 @@
 /** Gives work back after a compaction, a /clear or a restart: from saved handoffs, and from ledgers that people write. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod/mini';
-import { endsVerified, type Handoff, handBack, isCode, latestHandoffs } from '../lib/features/handoff/index.ts';
-import { openGate } from '../lib/features/permissions/index.ts';
-import { closeDeadSessions } from '../lib/features/registry/index.ts';
-import { type Command, failingChecks, openTasks, reran } from '../lib/features/transcript/index.ts';
 import {
   type Answer,
   abridge,
@@ -30,7 +25,12 @@ import {
   someOf,
   uncommittedFiles,
   withinRepository,
-} from '../lib/index.ts';
+} from 'hookline';
+import { endsVerified, type Handoff, handBack, isCode, latestHandoffs } from 'hookline/handoff';
+import { openGate } from 'hookline/permissions';
+import { closeDeadSessions } from 'hookline/registry';
+import { type Command, failingChecks, openTasks, reran } from 'hookline/transcript';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   options: {

@@ -1,9 +1,9 @@
 #!/usr/bin/env -S npx tsx
 /** Gives the model a compact map of the project, from a knowledge tree that is rebuilt only when it is stale. */
 import { dirname } from 'node:path';
+import { context, defineHook, userConfigDir } from 'hookline';
+import { currentTree, renderTree } from 'hookline/tree';
 import * as z from 'zod/mini';
-import { currentTree, renderTree } from '../lib/features/tree/index.ts';
-import { context, defineHook, userConfigDir } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: {

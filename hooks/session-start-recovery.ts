@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Restores a Ralph run after a compaction or a resume, and offers an interrupted one to a new session. */
-import * as z from 'zod/mini';
+import { ago, clientProcess, context, DAY_MS, defineHook, notice } from 'hookline';
 import {
   briefing,
   changeRun,
@@ -10,8 +10,8 @@ import {
   ownRun,
   progressLine,
   takeOver,
-} from '../lib/features/ralph/index.ts';
-import { ago, clientProcess, context, DAY_MS, defineHook, notice } from '../lib/index.ts';
+} from 'hookline/ralph';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   options: {

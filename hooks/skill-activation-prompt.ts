@@ -1,11 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Suggests up to two skills or agents that fit the prompt, once each. */
 import { join } from 'node:path';
-import * as z from 'zod/mini';
-import { planInPrompt } from '../lib/features/plans/index.ts';
-import { catalogOf, listedSkills, scoresOf } from '../lib/features/skills/index.ts';
-import { typedText } from '../lib/features/transcript/index.ts';
-import { requestIn } from '../lib/features/words/index.ts';
 import {
   asFields,
   asList,
@@ -20,7 +15,12 @@ import {
   saveCache,
   TimeoutError,
   withinSync,
-} from '../lib/index.ts';
+} from 'hookline';
+import { planInPrompt } from 'hookline/plans';
+import { catalogOf, listedSkills, scoresOf } from 'hookline/skills';
+import { typedText } from 'hookline/transcript';
+import { requestIn } from 'hookline/words';
+import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   options: {
@@ -50,7 +50,7 @@ export default defineHook(import.meta, {
     const byRules = matchingRules(project, request);
     if (byRules.length + described.length === 0) return;
 
-    const { openGate } = await import('../lib/features/permissions/index.ts');
+    const { openGate } = await import('hookline/permissions');
     const denies = await openGate(project);
     const isOffLimits = (name: string, type: string): boolean => {
       const entry = catalog.find((each) => each.name === name && each.type === type);

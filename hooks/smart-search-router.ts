@@ -1,9 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Adds to a search for a name the line range of its definition, or the functions around the matches. */
 import { resolve } from 'node:path';
-import * as z from 'zod/mini';
-import type { Grep, Place, Shown } from '../lib/features/grep/index.ts';
-import type { Findings, Intent } from '../lib/features/syntax/index.ts';
 import {
   type Answer,
   asFields,
@@ -18,7 +15,10 @@ import {
   type Project,
   replaceOutput,
   shortHash,
-} from '../lib/index.ts';
+} from 'hookline';
+import type { Grep, Place, Shown } from 'hookline/grep';
+import type { Findings, Intent } from 'hookline/syntax';
+import * as z from 'zod/mini';
 
 type Context = HookContext<{ mode: string; budgetMs: number; bodyLines: number; maxChars: number }>;
 
@@ -49,8 +49,8 @@ export default defineHook(import.meta, {
 });
 
 /** These are slow to load, and most calls never need them. */
-const searches = () => import('../lib/features/grep/index.ts');
-const permissions = () => import('../lib/features/permissions/index.ts');
+const searches = () => import('hookline/grep');
+const permissions = () => import('hookline/permissions');
 
 function isSearch({ tool_name, tool_input }: Call): boolean {
   const command = asText(tool_input.command);
@@ -131,7 +131,7 @@ async function answerInstead(call: Call, { options, session, project }: Context)
   if (!paths.every((path) => liesInProject(project, path))) return;
   const key = shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs]));
   const answered = once(session, 'searches');
-  const { renderFindings, searchName } = await import('../lib/features/syntax/index.ts');
+  const { renderFindings, searchName } = await import('hookline/syntax');
   const files = await filesSearchedBy(grep, paths, project.root, from);
   const findings = files && searchName(project.root, files, name, shownFor(intent), deadline);
   const chars = findings ? charsOfGrep(findings, grep) : 0;

@@ -1,8 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Starts a session or a subagent with what the user asked to have remembered, and what several sessions confirmed. */
+import { type Answer, defineHook, type Session } from 'hookline';
+import { hasLearnings, isStale, standingLearnings, tell, withMemory } from 'hookline/memory';
 import * as z from 'zod/mini';
-import { hasLearnings, isStale, standingLearnings, tell, withMemory } from '../lib/features/memory/index.ts';
-import { type Answer, defineHook, type Session } from '../lib/index.ts';
 
 export default defineHook(import.meta, {
   options: { maxLearnings: z._default(z.number(), 6) },

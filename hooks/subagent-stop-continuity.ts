@@ -1,8 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Saves each agent's task and report, so that they survive compaction, and notes what a compaction's summary says. */
-import { saveAgentReport, saveSummary } from '../lib/features/handoff/index.ts';
-import { typedText } from '../lib/features/transcript/index.ts';
-import { asFields, contentText, defineHook, readRecords } from '../lib/index.ts';
+import { asFields, contentText, defineHook, readRecords } from 'hookline';
+import { saveAgentReport, saveSummary } from 'hookline/handoff';
+import { typedText } from 'hookline/transcript';
 
 export default defineHook(import.meta, {
   needs: ['session-start-continuity'],

@@ -2,8 +2,6 @@
 /** Gives the outline of a large source file in place of its whole text, once. */
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import * as z from 'zod/mini';
-import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from '../lib/features/languages/index.ts';
 import {
   type Answer,
   asFields,
@@ -19,7 +17,9 @@ import {
   projectFiles,
   projectPath,
   replaceOutput,
-} from '../lib/index.ts';
+} from 'hookline';
+import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from 'hookline/languages';
+import * as z from 'zod/mini';
 
 type Context = HookContext<{ mode: string; minBytes: number; maxChars: number }>;
 
@@ -72,7 +72,7 @@ export default defineHook(import.meta, {
   },
 
   async advise({ project }) {
-    const { commandToAdd, hasGrammar, isInstalled } = await import('../lib/features/syntax/index.ts');
+    const { commandToAdd, hasGrammar, isInstalled } = await import('hookline/syntax');
     const missing = grammarsFor(await projectFiles(project.root, true)).filter((language) => !hasGrammar(language));
     return missing.map((language) => {
       const lack = 'so those files get no outline or search';
@@ -84,7 +84,7 @@ export default defineHook(import.meta, {
 });
 
 /** It is slow to load, and most calls never need it. */
-const outlines = () => import('../lib/features/outlines/index.ts');
+const outlines = () => import('hookline/outlines');
 
 function largeSource(
   given: string,

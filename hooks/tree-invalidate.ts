@@ -1,6 +1,5 @@
 #!/usr/bin/env -S npx tsx
 /** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
-import { isManifest, isTaskFile, markTreeStale } from '../lib/features/tree/index.ts';
 import {
   asFields,
   asText,
@@ -13,7 +12,8 @@ import {
   SHELL_TOOLS,
   type SimpleCommand,
   simpleCommands,
-} from '../lib/index.ts';
+} from 'hookline';
+import { isManifest, isTaskFile, markTreeStale } from 'hookline/tree';
 
 export default defineHook(import.meta, {
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],
