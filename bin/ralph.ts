@@ -1,21 +1,34 @@
 import { Command } from 'commander';
-import { dropPlan, endedRuns, hasLiveOwner, openRuns, stopRun, summary } from '../lib/features/ralph/index.ts';
+import {
+  dropPlan,
+  endedRuns,
+  hasLiveOwner,
+  openRuns,
+  type Run,
+  stopRun,
+  summary,
+} from '../lib/features/ralph/index.ts';
 import { listOwn } from '../lib/files/own.cjs';
 import { stateIds } from '../lib/files/state.ts';
-import { openProject } from '../lib/project.ts';
+import { openProject, type Project, withEachStateDir } from '../lib/project.ts';
 import { withCommandNames } from '../lib/runtime/user-wide.ts';
 import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
 import preview from './ralph-preview.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
+function runsOf(project: Project): Run[] {
+  const open = openRuns(project);
+  return open.length > 0 ? open : endedRuns(project).slice(0, 1);
+}
+
 const status = new Command('status')
   .description('show the open runs, or else the last one')
   .option('--json', 'print JSON')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
-    const open = openRuns(project);
-    const runs = open.length ? open : endedRuns(project).slice(0, 1);
+    // With no run of its own, a checkout shows those of the other worktrees, removed ones included.
+    const runs = runsOf(project).length > 0 ? runsOf(project) : withEachStateDir(project).flatMap(runsOf);
     if (json) return printJson(runs);
     if (runs.length === 0) print('There has been no Ralph run in this project.');
     for (const run of runs) print(withCommandNames(summary(run, await hasLiveOwner(run))));

@@ -9,6 +9,7 @@ import {
   openRuns,
   ownRun,
   progressLine,
+  restoreHiddenLines,
   takeOver,
 } from 'hookline/ralph';
 import * as z from 'zod/mini';
@@ -19,31 +20,34 @@ export default defineHook(import.meta, {
     maxAgeDays: z._default(z.number(), 7),
   },
   needs: ['ralph-loop'],
+  timeoutSeconds: 30,
 
   async SessionStart({ source }, { session, project, options }) {
+    const restored = (await restoreHiddenLines(session)).map((text) => notice(text));
     const own = ownRun(session);
     if (own) {
       const client = await clientProcess();
       if (!(await hasLiveOwner(own))) takeOver(session, own, client);
       const run = ownRun(session) ?? own;
       if (run.status === 'paused')
-        return context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`);
+        return [...restored, context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`)];
       // The task's failure is left to ralph-retry-reminder.
       const tasks = run.tasks.map((task) => ({ ...task, failure: undefined }));
-      return context(
-        `You are managing a Ralph run on ${run.file}.\n${await briefing(project.root, { ...run, tasks })}`,
-      );
+      const next = await briefing(project.root, { ...run, tasks });
+      return [...restored, context(`You are managing a Ralph run on ${run.file}.\n${next}`)];
     }
-    if (source === 'compact') return;
+    if (source === 'compact') return restored;
 
     for (const run of openRuns(project)) {
       if (Date.now() - Date.parse(run.updated_at) > options.maxAgeDays * DAY_MS || (await hasLiveOwner(run))) continue;
       const offer = `A Ralph run was interrupted ${ago(run.updated_at)}. ${progressLine(run)}.`;
       return [
+        ...restored,
         notice(`${offer} Type /ralph to resume it, or /ralph stop to drop it.`),
         context(`${offer} Only the user resumes it, with /ralph.`),
       ];
     }
+    return restored;
   },
 
   // After /clear the client lives on, so its pid alone would not show that the run has lost its owner.

@@ -186,3 +186,66 @@ test('a worker that ends during a pause is judged', async () => {
   assert.equal(stored().status, 'paused');
   includesAll((await say('/ralph')).context, 'Delegate task T2');
 });
+
+test("a pull during a worker's git command that moves nothing is not the worker's", async () => {
+  const { project, worker, say } = await workerAtWork((project) => pullable(project, { 'mate.txt': 'x' }));
+  await worker.bash('git checkout -- mine.txt && make', () => project.git('pull', '-q', '--ff-only'));
+  includesAll(await worker.end(), 'HEAD moved');
+  await say('/ralph');
+  assert.deepEqual([committedFiles(project), project.git('status', '--short')], [['a.txt', 'todo.md'], '']);
+});
+
+test("a stash that the user makes between calls and pops during a command is not the task's", async () => {
+  const { project, worker } = await workerAtWork();
+  project.write('mine.txt', 'mine\n');
+  project.git('stash', 'push', 'mine.txt');
+  await worker.bash('make', () => project.git('stash', 'pop'));
+  await worker.end();
+  assert.deepEqual([committedFiles(project), project.git('status', '--short')], [['a.txt', 'todo.md'], 'M mine.txt']);
+});
+
+test("a worktree worker's stash does not pause the run while its command is running", async () => {
+  const { say, launch } = ralphIn(FILES);
+  await say('/ralph todo.md --commit');
+  const [first, second] = [await launch('T1'), await launch('T2', { isolation: 'worktree' })];
+  await first.write('one', 'x');
+  await second.write('a.txt', EDITED);
+  await second.bash('git stash && make; git stash pop', async () => {
+    second.tree.git('stash');
+    includesAll(await first.end(), 'Committed as');
+    second.tree.git('stash', 'pop');
+  });
+  includesAll(await second.end(), 'Committed as');
+});
+
+test("the user's reordering of code is not taken for formatting", async () => {
+  const { project, worker } = await workerAtWork((project) => [
+    project.write('b.js', 'a\n\nx - y\n'),
+    project.commit('B'),
+  ]);
+  await worker.write('b.js', 'b\n\nx - y\n');
+  project.write('b.js', 'b\n\ny - x\n');
+  await worker.end();
+  assert.equal(project.git('show', 'HEAD:b.js'), 'b\n\nx - y');
+});
+
+test('an older version that the worker staged does not stay in the index', async () => {
+  const { project, worker } = await workerAtWork();
+  await worker.bash('git mv mine.txt moved.txt', () => project.git('mv', 'mine.txt', 'moved.txt'));
+  await worker.write('moved.txt', 'new\n');
+  includesAll(await worker.end(), 'Committed as');
+  assert.equal(project.git('status', '--short'), '');
+});
+
+test('a file that appeared during a check is saved as a patch when a worker deletes it', async () => {
+  const { project, worker, launch, stored } = await workerAtWork(
+    undefined,
+    '--commit --check "mkdir .git/once && echo mine > draft; true"',
+  );
+  await worker.end();
+  const second = await launch('T2');
+  await second.bash('git clean -f', () => project.git('clean', '-f'));
+  await second.write('two', 'x');
+  includesAll(await second.end(), 'uncommitted work in draft', 'Committed as');
+  includesAll(project.read(stored().tasks[1].discarded.patch), '+mine');
+});

@@ -79,13 +79,16 @@ export async function readyToSettle(kind) {
 /** Runs `action` at each call in turn, and then `check`. */
 export async function atEachCall(ralph, action, seed, check) {
   const { project, replay } = ralph;
+  const callsMade = () => project.read(`${project.home}/calls`).trim().split('\n');
   await replay(0, '');
-  const calls = project.read(`${project.home}/calls`).trim().split('\n');
+  const calls = callsMade();
   assert.ok(calls.length > 20);
   const all = calls.map((_, index) => index + 1);
   const [sample] = fc.sample(fc.subarray(all, { minLength: 2, maxLength: 2 }), { seed, numRuns: 1 });
   for (const at of IS_FULL ? all : sample) {
     await replay(at, action);
+    // A slow commit is watched with more snapshots, so the number of calls varies a little.
+    if (callsMade().length < at) continue;
     assert.equal(project.read(`${project.home}/acted`), '0\n', `the action failed at call ${at}: ${calls[at - 1]}`);
     await check().catch((error) => assert.fail(`At call ${at} (${calls[at - 1]}): ${error.message}`));
   }

@@ -3,7 +3,7 @@
 import { isRunning } from '../../processes.ts';
 import type { Session } from '../../session.ts';
 import { end, type Run } from './run.ts';
-import { changeRun, ownRun } from './store.ts';
+import { changeRun, openRuns, ownRun } from './store.ts';
 import type * as Work from './work/index.ts';
 
 export { delegationOf, treeAt } from './delegation.ts';
@@ -70,6 +70,16 @@ export const withOriginals: typeof Work.withOriginals = async (...args) => (awai
 export async function finishInterrupted(session: Session): Promise<void> {
   const { checking, conclusions } = ownRun(session) ?? {};
   if (checking ? !isRunning(checking) : conclusions?.length) await (await work()).recoverRun(session);
+}
+
+/** Puts back the lines that a commit hook had hidden when its client was killed. Gives what the user is told. */
+export async function restoreHiddenLines(session: Session): Promise<string[]> {
+  const notices: string[] = [];
+  for (const { session: id, committing, checking } of openRuns(session.project)) {
+    if (committing && !(checking && isRunning(checking)))
+      notices.push(...(await (await work()).recoverCommitOf({ ...session, id })));
+  }
+  return notices;
 }
 
 export async function stopRun(session: Session): Promise<Run | undefined> {

@@ -65,10 +65,11 @@ export interface Activity {
   ended?: boolean;
   /** The files that it edited. */
   files?: string[];
-  /** The run's tree when its last call began or ended, and the refs before a git command. */
+  /** The run's tree when its last call began or ended, and the refs before a command. */
   snapshot?: string;
   refs?: Refs;
-  in_call?: boolean;
+  /** Set during a call, which may be a command that uses the stash. */
+  in_call?: 'stash' | 'other';
   /** Its worktree if that is not the run's tree, and the snapshot that it started from there. */
   tree?: string;
   base?: string;

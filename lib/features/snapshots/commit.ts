@@ -93,7 +93,7 @@ export async function buildCommit(place: Place, draft: Draft, finish: Finish): P
     await ask(repo, ['update-index', '-q', '--refresh'], { index });
     for (const hook of [['pre-commit'], ['prepare-commit-msg', message, 'message'], ['commit-msg', message]])
       await runHook(place, hook, finish.seconds, { GIT_INDEX_FILE: index });
-    await refuseSweep(place, draft, await writeTree(repo, index));
+    await refuseSweep(place, draft, index);
 
     await stage(repo, rewrite, 'after', index);
     const signs = (await ask(repo, ['config', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';
@@ -102,11 +102,15 @@ export async function buildCommit(place: Place, draft: Draft, finish: Finish): P
   });
 }
 
-/** A hook that stages a file again stages all of it, with any lines of the user's. */
-async function refuseSweep(place: Place, draft: Draft, tree: string): Promise<void> {
+/** A plain `git add` in a hook stages the user's lines too. lint-staged does not, so the file then still differs. */
+async function refuseSweep(place: Place, draft: Draft, index: string): Promise<void> {
+  const repo = await openRepo(place);
+  const tree = await writeTree(usersOwn(repo), index);
   if (tree === draft.tree) return;
+  const unstagedNow = await unstagedBeside(place, { ...draft, tree, snapshot: await takeSnapshot(place) });
   const unstaged = new Set((await unstagedBeside(place, draft)).map(({ path }) => path));
-  const byHooks = await diffTrees(await openRepo(place), '', [draft.tree, tree]);
+  for (const { path } of unstagedNow) unstaged.delete(path);
+  const byHooks = await diffTrees(repo, '', [draft.tree, tree]);
   const swept = byHooks.map(({ path }) => path).filter((path) => unstaged.has(path));
   if (swept.length > 0) throw new Error(`a commit hook staged ${someOf(swept, 5)}, where there is uncommitted work`);
 }

@@ -22,9 +22,9 @@ export async function publishCommit(place: Place, refs: Refs, commit: string): P
     try {
       return await withScratch(repo, async (index) => {
         const copied = copyIndex(original, index);
-        // What the user had staged stays staged on top of the commit.
-        const { changes } = await replayOn(repo, await filesOf(repo, '', undefined, index), committed);
-        await stageForUser(place, changes, index);
+        // What the user had staged stays staged on top of the commit. An older version of the task's own lines does not.
+        const { changes, conflicts } = await replayOn(repo, await filesOf(repo, '', undefined, index), committed);
+        await stageForUser(place, [...changes, ...committed.filter(({ path }) => conflicts.includes(path))], index);
         await moveBranch(repo, refs, commit, () => replaceIndex(original, copied, readFileSync(index)));
       });
     } catch (error) {

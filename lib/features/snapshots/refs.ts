@@ -33,3 +33,11 @@ export async function pathsMovedBetween(place: Place, from: Refs, to: Refs): Pro
   }
   return paths;
 }
+
+/** The git commands that have moved HEAD since it was at `commit`, as the reflog names them. */
+export async function commandsSince(place: Place, commit: string | null): Promise<string[]> {
+  const args = ['log', '--walk-reflogs', '--no-show-signature', '--max-count=100', '--format=%H %gs'];
+  const entries = (await ask(await openRepo(place), args).catch(() => '')).split('\n');
+  const count = entries.findIndex((entry, index) => index > 0 && commit && entry.startsWith(commit));
+  return entries.slice(0, count < 0 ? undefined : count).map((entry) => entry.split(/[ :]/)[1] ?? '');
+}

@@ -5,6 +5,7 @@ import { printable, tail } from '../../../text.ts';
 import { runBounded } from '../../../time-limit.ts';
 import { openGate, ruleAgainstOutput } from '../../permissions/index.ts';
 import { changesBetween, type Place, takeSnapshot } from '../../snapshots/index.ts';
+import { haltIfMoved } from './moves.ts';
 import { type Site, update } from './site.ts';
 
 const MAX_LITTER = 2000;
@@ -34,6 +35,8 @@ export const couldNotStart = (failure: string): boolean => / exited with 12[67]\
 /** Takes a snapshot after checks have run, and notes the files that they created. */
 export async function afterChecks(site: Site, place: Place, before: string): Promise<string> {
   const snapshot = await takeSnapshot(place);
+  // This comes second, so that it covers the snapshot too.
+  await haltIfMoved(site);
   const changes = (await changesBetween(place, before, snapshot)) ?? [];
   const created = changes.filter((change) => !change.before).map(({ path }) => path);
   update(site, (run) => {

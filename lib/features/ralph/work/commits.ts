@@ -5,21 +5,16 @@ import { redact } from '../../../redact.ts';
 import { oneLine, someOf, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
 import {
-  applyChanges,
   buildCommit,
   type Change,
   changesBetween,
   draftCommit,
-  isMadeFrom,
-  isPublished,
   publishCommit,
-  refsOf,
   uncommittedIn,
-  unstagedBeside,
 } from '../../snapshots/index.ts';
 import { tick } from '../task-list.ts';
-import { haltIfMoved, pathsMoved } from './moves.ts';
-import { savePatch } from './patches.ts';
+import { keepingSaves, notePublished, recoverCommit } from './commit-recovery.ts';
+import { haltIfMoved } from './moves.ts';
 import { changePath, Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 
 /** Goes to the list's branch, which is made if it is new, and gives the way back. Throws if no commit could be made. */
@@ -49,7 +44,8 @@ export async function prepareCommits(
 /** `net` is what the tree still holds of the task's changes. What cannot be committed stays in the tree. */
 export async function commitTask(site: Site, id: string, net: Change[]): Promise<void> {
   const paths = new Set(net.map(({ path }) => path));
-  const steps = stepsOf(site, id).filter(({ path }) => paths.has(path));
+  const isLitterGone = ({ path, after }: Step): boolean => !after && Boolean(site.run.litter?.includes(path));
+  const steps = stepsOf(site, id).filter((step) => paths.has(step.path) && !isLitterGone(step));
   const isOurs = ({ repo, isOpaque }: Step): boolean => repo === '' && !isOpaque;
   const left = [...new Set(steps.filter((step) => !isOurs(step)).map(({ repo, path }) => repo || path))];
   let uncommitted = left.length ? `${someOf(left, 5)} (too large, or in another repository)` : undefined;
@@ -62,6 +58,7 @@ export async function commitTask(site: Site, id: string, net: Change[]): Promise
     commit = await makeCommit(site, id, refs.commit, steps.filter(isOurs));
   } catch (error) {
     uncommitted = tail(oneLine(redact(errorMessage(error))), 400);
+    if (uncommitted.includes('the commit-msg hook')) uncommitted += '. The option commitMessage sets the subject.';
     await recoverCommit(site);
     await haltIfMoved(site);
   }
@@ -95,41 +92,12 @@ async function makeCommit(site: Site, id: string, parent: string | null, changes
     path: changePath(session.project.root, run.file),
     edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
   };
-  return buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds });
-}
-
-function notePublished(site: Site, id: string, commit: string): void {
-  update(site, (run) => {
-    taskAt(run, id).commit = commit.slice(0, 7);
-    Object.assign(run.refs ?? {}, { commit });
-    run.committing = undefined;
-  });
-}
-
-/** Finishes or undoes a commit that was interrupted, or whose hook failed. */
-export async function recoverCommit(site: Site): Promise<void> {
-  const { place } = site;
-  const { committing: draft, own_stash = [] } = site.run;
-  if (!draft) return;
-  if (draft.commit && (await isPublished(place, draft.commit))) return notePublished(site, draft.task, draft.commit);
-
-  // With a commit, the hooks ended well and put back what they hid.
-  if (!draft.commit) {
-    const [top] = (await refsOf(place))?.stash ?? [];
-    if (top && (await isMadeFrom(place, top, draft))) own_stash.push(top);
-    const moved = await pathsMoved({ place, run: { ...site.run, own_stash } });
-    const unstaged = await unstagedBeside(place, draft);
-    const { conflicts } = await applyChanges(
-      place,
-      unstaged.filter(({ path }) => !moved.has(path)),
-    );
-    const lost = unstaged.filter(({ path }) => conflicts.includes(path) || moved.has(path));
-    if (lost.length > 0) {
-      const patch = await savePatch(site, `${draft.task}.unstaged`, lost);
-      site.notices.push(`Ralph: a commit hook did not finish. Your unstaged changes from before it are in ${patch}.`);
-    }
-  }
-  update(site, (run) => Object.assign(run, { committing: undefined, own_stash }));
+  return keepingSaves(
+    site,
+    id,
+    draft,
+    buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds }),
+  );
 }
 
 /** What the user is told of a task's commit. */

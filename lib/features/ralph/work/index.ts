@@ -5,7 +5,7 @@ export { beforeLaunch } from './baseline.ts';
 export { assignment, briefing, nextStep } from './briefing.ts';
 export { afterCall, beforeCall, type Call } from './calls.ts';
 export { prepareCommits } from './commits.ts';
-export { recoverRun, settleWorkers } from './settle.ts';
+export { recoverCommitOf, recoverRun, settleWorkers } from './settle.ts';
 export { checksToEnd } from './site.ts';
 export { removeSpentWorktrees } from './tidy.ts';
 export { enterWorktree } from './worktrees.ts';

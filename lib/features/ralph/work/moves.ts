@@ -1,31 +1,20 @@
 /** If anyone but Ralph or a worker moves HEAD, the branch or the stash during a task, Ralph changes nothing and pauses. */
-import { gitArguments, type SimpleCommand } from '../../../shell.ts';
 import { keep, kept, pathsMovedBetween, type Refs, refsOf, takeSnapshot, undoneIn } from '../../snapshots/index.ts';
 import { restartCommand } from '../describe.ts';
-import { type Run, tasksUnderWay } from '../run.ts';
+import { type Activity, type Run, tasksUnderWay } from '../run.ts';
 import { Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 
-const MOVES_HEAD = ['commit', 'reset', 'switch', 'checkout', 'merge', 'pull', 'rebase', 'cherry-pick', 'revert', 'am'];
+const LONGEST_CALL_MS = 600_000;
 
-const runsGit = (commands: SimpleCommand[], subcommands: string[]): boolean =>
-  commands.some((command) => subcommands.includes(gitArguments(command)[0] ?? ''));
-
-export const mayMoveRefs = (commands: SimpleCommand[]): boolean => runsGit(commands, [...MOVES_HEAD, 'stash']);
-
-/** Takes what moved during a worker's git command as the worker's doing. */
-export function followWorker(run: Run, commands: SimpleCommand[], before: Refs, after: Refs): void {
-  const { refs } = run;
-  if (refs && runsGit(commands, MOVES_HEAD) && refs.branch === before.branch && refs.commit === before.commit)
-    Object.assign(refs, { branch: after.branch, commit: after.commit });
-  if (runsGit(commands, ['stash']))
-    run.own_stash = [...(run.own_stash ?? []), ...after.stash.filter((entry) => !before.stash.includes(entry))];
-}
-
-function whatMoved({ refs, own_stash = [] }: Run, now: Refs | undefined): string | undefined {
+function whatMoved({ refs, own_stash = [], agents }: Run, now: Refs | undefined): string | undefined {
   if (!refs) return undefined;
   if (!now) return 'git could not say where HEAD is';
   if (now.branch !== refs.branch) return `the branch changed from ${refs.branch} to ${now.branch}`;
   if (now.commit !== refs.commit) return `HEAD moved from ${short(refs)} to ${short(now)}`;
+  // A worker in a worktree shares the stash, and may be between `git stash` and `git stash pop`.
+  const isStashing = ({ in_call, ended, seen_at }: Activity): boolean =>
+    in_call === 'stash' && !ended && Date.now() - seen_at < LONGEST_CALL_MS;
+  if (Object.values(agents).some(isStashing)) return undefined;
   const usersStash = ({ stash }: Refs): string => stash.filter((entry) => !own_stash.includes(entry)).join();
   return usersStash(now) === usersStash(refs) ? undefined : 'the stash changed';
 }
@@ -33,7 +22,7 @@ function whatMoved({ refs, own_stash = [] }: Run, now: Refs | undefined): string
 const short = ({ commit }: Refs): string => commit?.slice(0, 7) ?? 'no commit';
 
 /** The files that someone else's move has changed. */
-export async function pathsMoved({ run, place }: Pick<Site, 'run' | 'place'>): Promise<Set<string>> {
+export async function pathsMoved({ run, place }: Site): Promise<Set<string>> {
   const now = await refsOf(place);
   if (!run.refs || !now || !whatMoved(run, now)) return new Set();
   const stash = [...run.refs.stash, ...now.stash.filter((entry) => run.own_stash?.includes(entry))];

@@ -66,8 +66,8 @@ async function lostTo(site: Site, id: string): Promise<Change[]> {
   const { place, run } = site;
   const own = stepsOf(site, id);
   const moved = new Set(own.map(({ after }) => after?.id));
-  // A file that a check made is not the user's, and one that was moved is not lost.
-  const replaced = own.filter(({ path, before }) => before && !moved.has(before.id) && !run.litter?.includes(path));
+  // A file that was moved is not lost.
+  const replaced = own.filter(({ before }) => before && !moved.has(before.id));
   if (replaced.length === 0) return [];
   const atRisk = await uncommittedBefore(place, replaced);
   const others = run.tasks.flatMap((task) => (task.id === id ? [] : stepsOf(site, task.id)));

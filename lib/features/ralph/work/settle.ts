@@ -5,7 +5,7 @@ import { takeSnapshot } from '../../snapshots/index.ts';
 import { activityOf, completes, isIsolated, taskOf, unsettled, type Verdict, type Worker } from '../run.ts';
 import { type Attempt, attemptOf } from './attempt.ts';
 import { afterChecks, couldNotStart, failureOf } from './checks.ts';
-import { recoverCommit } from './commits.ts';
+import { recoverCommit } from './commit-recovery.ts';
 import { conclude, finishConclusions } from './conclude.ts';
 import { acceptMove, haltIfMoved } from './moves.ts';
 import { atSite, checksFor, type Site, stepsOf, taskAt, update } from './site.ts';
@@ -28,6 +28,8 @@ const FAILS_WITH_OTHERS = "It passed in its worktree, but not with the other tas
 /** Gives what the user is to be told. While a worker is editing the run's tree, the others wait for it. */
 export const settleWorkers = (session: Session, rules: Rules): Promise<string[]> =>
   atSite(session, rules.seconds, (site) => settleAll(site, rules));
+
+export const recoverCommitOf = (session: Session): Promise<string[]> => atSite(session, 0, recoverCommit);
 
 /** For a run that is about to end. The user is waiting, so commit hooks get little time. */
 export const recoverRun = (session: Session): Promise<string[]> => atSite(session, 45, recover);
@@ -142,7 +144,7 @@ async function noteChecks(
   failures: Map<string, string | undefined>,
   ids: string[],
 ): Promise<void> {
-  await haltIfMoved(site);
+  if (failures.size === 0) await haltIfMoved(site);
   const snapshot = failures.size > 0 ? await afterChecks(site, site.place, before) : before;
   const results = Object.fromEntries([...failures].map(([check, failure]) => [redact(check), failure === undefined]));
   update(site, (run) => Object.assign(run, { known: { fingerprint: snapshot, results } }));

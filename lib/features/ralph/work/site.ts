@@ -123,5 +123,7 @@ export async function workBetween(
   const changes = await changesBetween(place, from, to);
   const roadmap = findRoadmap(session.project.root);
   const editsRoadmap = ({ path, before }: Change): boolean => path === roadmap && Boolean(before);
-  return changes?.filter((change) => change.path !== list && !litter.has(change.path) && !editsRoadmap(change));
+  // The user may have created a file during a check, so its deletion is noticed.
+  const isLitter = ({ path, after }: Change): boolean => litter.has(path) && Boolean(after);
+  return changes?.filter((change) => change.path !== list && !isLitter(change) && !editsRoadmap(change));
 }

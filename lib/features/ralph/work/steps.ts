@@ -90,11 +90,14 @@ export async function joined(site: Site, steps: Step[], start: string | undefine
 async function isOnlyReformatted({ place }: Site, change: Change): Promise<boolean> {
   if (!change.before || !change.after || change.before.id === change.after.id)
     return change.before?.id === change.after?.id;
-  const tokensOf = (text = ''): string | undefined =>
-    text
-      .match(/\w+|[^\s\w'"`,;()]/g)
-      ?.sort()
-      .join(' ');
   const [before, after] = await Promise.all([contentOf(place, change, 'before'), contentOf(place, change, 'after')]);
-  return before === '' || tokensOf(before) === tokensOf(after);
+  return before === '' || withoutFormatting(before) === withoutFormatting(after);
+}
+
+/** The tokens of a file, with those up to its last import in sorted order. */
+function withoutFormatting(text = ''): string {
+  const tokensOf = (part: string): string[] => part.match(/\w+|[^\s\w'"`,;()]/g) ?? [];
+  const lines = text.split('\n');
+  const end = lines.findLastIndex((line) => /^(import|from|use|\} from) /.test(line)) + 1;
+  return [...tokensOf(lines.slice(0, end).join('\n')).sort(), ...tokensOf(lines.slice(end).join('\n'))].join(' ');
 }
