@@ -28,7 +28,7 @@ import { isManifestEdited } from './support/install/packages.ts';
 import { namesIn, takeOut } from './support/install/selection.ts';
 import { unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
-import { chosenInstall, type Receipt, readReceipt, type Target } from './support/install/target.ts';
+import { chosenInstall, type Receipt, readReceipt, requireReceipt, type Target } from './support/install/target.ts';
 import { archivesIn } from './support/update/originals.ts';
 
 export default new Command('remove')
@@ -57,8 +57,7 @@ export default new Command('remove')
 
 async function removeSome(target: Target, names: string[]): Promise<void> {
   requireOwnInstall(target);
-  const receipt = readReceipt(target);
-  if (!receipt) throw new Error(`${target.dir} has no installed.json. Run init first.`);
+  const receipt = requireReceipt(target);
   const wired = readEntries(target.settingsFile).flatMap((entry) => entry.names);
   if (wired.length && wired.every((name) => names.includes(name))) {
     throw new Error('That would leave no hook. Run remove without --only.');

@@ -71,6 +71,18 @@ test('edits of a copied library are backed up, and a script that imports from it
   assert.ok(!project.exists(at('lib/text.ts')) && !project.exists(at('bin/light.mjs')));
 });
 
+test("a script that the user took off an event stays off the one that replaces it, and the user's matcher stays", () => {
+  const project = installedRelease(RELEASES.first, '--only', 'smart-search-router,tldr-read-enforcer');
+  const settings = JSON.parse(project.read('.claude/settings.json'));
+  const [group] = settings.hooks.PreToolUse;
+  group.matcher = 'Read|Bash';
+  group.hooks[0].args = group.hooks[0].args.filter((name) => name !== 'smart-search-router');
+  project.write('.claude/settings.json', settings);
+  project.cli('update');
+  includesNone(project.read('.claude/settings.json'), 'smart-search-router');
+  assert.deepEqual(wiringIn(project.at('.claude/settings.json')).PreToolUse, ['Read|Bash', ['tldr-read-enforcer']]);
+});
+
 const ONLY = ['--only', 'session-register,session-outcome'];
 const next = nextPackage();
 next.edit('hooks/session-register.ts', '/**', '/** Ours.');

@@ -121,7 +121,7 @@ test('a command masks known values, also when it is run in a subfolder', () => {
   includesNone(stored(project), SECRET);
 });
 
-test('a command of a light install masks known values', () => {
+test('the installed command masks known values', () => {
   const files = { '.gitignore': IGNORED, '.env': `DB_PASSWORD=${SECRET}` };
   const project = installedProject({ init: ['--only', 'memory-awareness'], files });
   const { stdout } = project.node([project.at('.claude/hookline/bin/hookline.mjs'), 'remember', `Try ${SECRET}`]);

@@ -7,7 +7,7 @@ import { leadsOut } from '../../../lib/files/tracked.ts';
 import { type Entry, readEntries } from '../../../lib/runtime/wiring.ts';
 import { excludeFromGit } from './exclude.ts';
 import { deleteAndTidy } from './files.ts';
-import { unwire, unwireScripts, wiringOf } from './settings.ts';
+import { unwire, wiringOf, without, withWiring } from './settings.ts';
 import { type Target, targetIn } from './target.ts';
 
 export const localTwin = ({ configDir }: Target): Target => targetIn(dirname(configDir), 'local');
@@ -32,7 +32,8 @@ export function isWiredTwice(target: Target): boolean {
 /** A script that only the local settings wire stays there. */
 export function unwireDoubles(target: Target): void {
   const shared = wiringOf(readEntries(target.settingsFile));
-  editLocalSettings(target, (text, file) => unwireScripts(text, file, shared));
+  const rest = without(wiringOf(localEntries(target)), shared);
+  editLocalSettings(target, (text) => withWiring(text, localTwin(target), rest));
 }
 
 export function unwireLocalTwin(target: Target): void {

@@ -1,24 +1,125 @@
-/** Works out which names go into the settings and which come out, leaving the user's order and removals alone. */
-import { ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
-import { type Wiring, wiringOf } from './settings.ts';
+/** Regenerates our entries in the settings from the scripts. The user's order, removals and own matchers stay. */
+import { basename } from 'node:path';
+import { editText, readText } from '../../../lib/files/text-file.ts';
+import { eventsOf, matcherFor } from '../../../lib/runtime/handlers.ts';
+import type { Hook } from '../../../lib/runtime/hook.ts';
+import { type Entry, logKeeper, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
+import { loadScript, loadWired, scriptNames } from './scripts.ts';
+import { type Wiring, wiringOf, withMatcher, without, withWiring } from './settings.ts';
+import { type Receipt, type Target, writeReceipt } from './target.ts';
 
-export function narrowed(wiring: Wiring, isWanted: (event: string, name: string) => boolean): Wiring {
-  const pairs = Object.entries(wiring).map(([event, names]) => [event, names.filter((name) => isWanted(event, name))]);
-  return Object.fromEntries(pairs.filter(([, names]) => names?.length));
+interface Request {
+  /** A script to wire to every event that it handles, even where the user took it off. */
+  add?: string;
+  /** Scripts to take off every event. */
+  remove?: string[];
+  /** For a dry run, which writes nothing: the folder with the scripts that the install would have. */
+  previewFrom?: string;
 }
 
-export const without = (wiring: Wiring, other: Wiring): Wiring =>
-  narrowed(wiring, (event, name) => !other[event]?.includes(name));
+/** By name, each script as it is written and as its options want it wired. One that does not load has no value. */
+type Scripts = Map<string, { written: Hook; wired: Hook } | undefined>;
 
-export const shippedWiring = (scripts: string[]): Wiring =>
-  narrowed(wiringOf(readEntries(TEMPLATE)), (_, name) => scripts.includes(name));
+/** It updates `receipt`, and saves it once the settings are written. */
+export async function rewire(
+  target: Target,
+  receipt: Receipt,
+  { add, remove = [], previewFrom }: Request = {},
+): Promise<{ added: Wiring; removed: Wiring; isChanged: boolean }> {
+  const scripts = await loadAll(target, target.dir);
+  for (const [name, script] of previewFrom ? await loadAll(target, previewFrom) : []) scripts.set(name, script);
+  const file = target.settingsFile;
+  const before = readText(file) ?? '';
+  const entries = ourEntries(before, file);
+  const present = wiringOf(entries);
+  // What we wired before and is gone now was removed by the user, unless all of it is gone.
+  const previous = entries.length ? receipt.wiring : {};
+  const shipped = Object.keys(receipt.files).flatMap((path) =>
+    path.startsWith('hooks/') ? basename(path, '.ts') : [],
+  );
+  const offered = wiringFor(scripts, shipped, previous);
 
-/** What we wired before and is gone now was removed by the user, unless all of it is gone. */
-export function additionsTo(settings: string, file: string, shipped: Wiring, previous: Wiring): Wiring {
-  const entries = ourEntries(settings, file);
-  if (entries.length === 0) return shipped;
   // A script that the user took off an event stays off the event that takes that one's place.
-  const moved = without(without(previous, shipped), wiringOf(entries));
-  const isRetired = (name: string): boolean => Object.values(moved).flat().includes(name);
-  return narrowed(without(shipped, previous), (_, name) => !isRetired(name));
+  const declined = Object.values(without(without(previous, offered), present)).flat();
+  const asked = wiringFor(scripts, add ? [add] : [], {});
+  const arrivals = without(offered, previous);
+  const isStale = (event: string, name: string): boolean => {
+    const script = scripts.get(name);
+    if (scripts.has(name) && (!script || eventsOf(script.wired).includes(event))) return false;
+    // Only its options take it off this event. Wiring that the user wrote may still want it there.
+    if (script && eventsOf(script.written).includes(event)) return Boolean(managedEntry(entries, event, receipt));
+    return Boolean(previous[event]?.includes(name));
+  };
+
+  const wiring: Wiring = {};
+  for (const event of Object.keys({ ...templateWiring(), ...present, ...offered, ...asked })) {
+    const staying = (present[event] ?? []).filter((name) => !remove.includes(name) && !isStale(event, name));
+    const coming = [...(arrivals[event] ?? []).filter((name) => !declined.includes(name)), ...(asked[event] ?? [])];
+    const names = coming.reduce((list, name) => inserted(list, name, event), staying);
+    // The runtime has to hear of each start and compaction, whichever scripts are wired.
+    if (names.length || event === 'SessionStart') wiring[event] = names;
+  }
+
+  const { text, matchers } = withMatchers(withWiring(before, target, wiring), file, scripts, receipt);
+  if (!previewFrom) {
+    editText(file, () => text);
+    writeReceipt(target, Object.assign(receipt, { wiring: offered, matchers }));
+  }
+  return { added: without(wiring, present), removed: without(present, wiring), isChanged: text !== before };
+}
+
+export const templateWiring = (): Wiring => wiringOf(readEntries(TEMPLATE));
+
+async function loadAll(target: Target, dir: string): Promise<Scripts> {
+  const scripts: Scripts = new Map();
+  for (const name of scriptNames(dir)) {
+    try {
+      scripts.set(name, { written: await loadScript(dir, name), wired: await loadWired({ ...target, dir }, name) });
+    } catch {
+      scripts.set(name, undefined);
+    }
+  }
+  return scripts;
+}
+
+/** The events that these scripts want. One that does not load keeps those that it has in `fallback`. */
+function wiringFor(scripts: Scripts, names: string[], fallback: Wiring): Wiring {
+  const wiring: Wiring = {};
+  for (const name of names) {
+    const hook = scripts.get(name)?.wired;
+    const events = hook ? eventsOf(hook) : Object.keys(fallback).filter((event) => fallback[event]?.includes(name));
+    for (const event of events) wiring[event] = [...(wiring[event] ?? []), name];
+  }
+  return wiring;
+}
+
+/** A shipped script goes before the first that follows it in the template. The one that closes the log stays last. */
+function inserted(names: string[], name: string, event: string): string[] {
+  if (names.includes(name)) return names;
+  const order = templateWiring()[event] ?? [];
+  const next = names.findIndex((other) =>
+    order.includes(name) ? order.indexOf(other) > order.indexOf(name) : event === 'SessionEnd' && other === logKeeper(),
+  );
+  return names.toSpliced(next < 0 ? names.length : next, 0, name);
+}
+
+/** The event's one entry, unless the user wrote its matcher or another tool's hook shares that. */
+function managedEntry(entries: Entry[], event: string, { matchers }: Receipt): Entry | undefined {
+  const [entry, other] = entries.filter((each) => each.event === event);
+  const isOurs = entry && (entry.matcher === '' || entry.matcher === matchers?.[event]);
+  return isOurs && !other && !entry.sharesGroup ? entry : undefined;
+}
+
+function withMatchers(source: string, file: string, scripts: Scripts, receipt: Receipt) {
+  const entries = ourEntries(source, file);
+  const matchers: Record<string, string> = {};
+  let text = source;
+  for (const entry of entries.filter((each) => each === managedEntry(entries, each.event, receipt))) {
+    const hooks = entry.names.flatMap((name) => scripts.get(name)?.wired ?? []);
+    // Once it is mended, a script that does not load may want any tool.
+    const matcher = hooks.length === entry.names.length ? matcherFor(hooks, entry.event) : '';
+    if (matcher) matchers[entry.event] = matcher;
+    if (matcher !== entry.matcher) text = withMatcher(text, entry, matcher);
+  }
+  return { text, matchers };
 }

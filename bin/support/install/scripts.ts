@@ -5,13 +5,12 @@ import { readText } from '../../../lib/files/text-file.ts';
 import { loadersOf, stampOf } from '../../../lib/launch.cjs';
 import { commandLine, openProject, type Project } from '../../../lib/project.ts';
 import type { Failure } from '../../../lib/runtime/bundle.cjs';
-import { asWired, eventsOf } from '../../../lib/runtime/handlers.ts';
+import { asWired } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
 import { type Config, loadConfig, resolveOptions, switchOf } from '../../../lib/runtime/options.ts';
 import { requirePackages } from '../../../lib/runtime/packages.cjs';
 import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { didYouMean } from '../../../lib/text.ts';
-import type { Wiring } from './settings.ts';
 import { findRoot, type Target } from './target.ts';
 
 export const scriptFile = (dir: string, name: string): string => join(dir, 'hooks', `${name}.ts`);
@@ -104,10 +103,6 @@ export async function adviceFor(target: Target, project: Project): Promise<strin
     }
   }
   return lines;
-}
-
-export function wiringFor(name: string, hook: Hook): Wiring {
-  return Object.fromEntries(eventsOf(hook).map((event) => [event, [name]]));
 }
 
 /** `names` and, in turn, every script that they need. */

@@ -1,16 +1,13 @@
 /** Which of the shipped hooks an install has, and how one is taken out. */
 import { pastable } from '../../../lib/files/folders.cjs';
-import { editText } from '../../../lib/files/text-file.ts';
 import { commandLine, libraryDir } from '../../../lib/project.ts';
 import { readEntries } from '../../../lib/runtime/wiring.ts';
 import { backUp, backupFile } from '../update/take.ts';
-import { deleteAndTidy, readOwnFile, usersFile } from './files.ts';
-import { adjustMatchers } from './matchers.ts';
-import { narrowed } from './rewire.ts';
+import { deleteAndTidy, readOwnFile } from './files.ts';
+import { rewire } from './rewire.ts';
 import { loadScript, requireScript, scriptNames, withNeeds } from './scripts.ts';
-import { unwireScripts, wiringOf } from './settings.ts';
 import { commandPath, hashOnDisk, recordedFiles } from './shipped.ts';
-import { type Receipt, type Target, writeReceipt } from './target.ts';
+import type { Receipt, Target } from './target.ts';
 
 /** With neither field, it is all of them. */
 export type Selection = Pick<Receipt, 'only' | 'without'>;
@@ -37,9 +34,6 @@ export function selectionWith(present: Selection | undefined, names: string[]): 
 export async function takeOut(target: Target, receipt: Receipt, names: string[]): Promise<string[]> {
   for (const name of names) await requireScript(target.dir, name);
   await refuseNeeded(target, names);
-  const settings = usersFile(target, target.settingsFile);
-  const chosen = narrowed(wiringOf(readEntries(settings)), (_, name) => names.includes(name));
-  editText(settings, (text) => unwireScripts(text, settings, chosen));
 
   const recorded = recordedFiles(target, receipt);
   const shipped = names.filter((name) => recorded[`hooks/${name}.ts`]);
@@ -56,13 +50,11 @@ export async function takeOut(target: Target, receipt: Receipt, names: string[])
     delete receipt.files[path];
   }
 
-  receipt.wiring = narrowed(receipt.wiring, (_, name) => !names.includes(name));
   if (receipt.only) receipt.only = receipt.only.filter((name) => !shipped.includes(name));
   else if (shipped.length) receipt.without = [...(receipt.without ?? []), ...shipped].sort();
   const own = names.filter((name) => !shipped.includes(name));
   if (own.length) receipt.unwired = [...new Set([...(receipt.unwired ?? []), ...own])].sort();
-  writeReceipt(target, receipt);
-  await adjustMatchers(target);
+  await rewire(target, receipt, { remove: names });
   return lines;
 }
 

@@ -1,10 +1,11 @@
 /** Adds our entries to a Claude Code settings file, and takes them out. */
+import { isDeepStrictEqual } from 'node:util';
 import { putJson, removeJson } from '../../../lib/files/json-edit.ts';
 import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { readText } from '../../../lib/files/text-file.ts';
-import { type Entry, logKeeper, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
+import { type Entry, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { asFields, asList, errorMessage, type Fields, parseFields } from '../../../lib/values.ts';
-import type { Receipt } from './target.ts';
+import type { Receipt, Target } from './target.ts';
 
 /** Script names by event, in the order that they run. */
 export type Wiring = Record<string, string[]>;
@@ -34,95 +35,57 @@ export function wiringOf(entries: Entry[]): Wiring {
   return wiring;
 }
 
-/** Adds the scripts that are not wired yet, each before the first script that follows it in the template. */
-export function wire(source: string, file: string, launcher: string, additions: Wiring): string {
-  let text = refreshEntries(source, file, launcher);
+export function without(wiring: Wiring, other: Wiring): Wiring {
+  const pairs = Object.entries(wiring).map(([event, names]) => [
+    event,
+    names.filter((name) => !other[event]?.includes(name)),
+  ]);
+  return Object.fromEntries(pairs.filter(([, names]) => names?.length));
+}
+
+/** Makes our entries run just these scripts. A script that is new to an event joins its first entry. */
+export function withWiring(source: string, { settingsFile: file, launcher }: Target, wiring: Wiring): string {
+  let text = source;
   try {
-    for (const [event, names] of Object.entries(additions)) {
-      text = withEntry(text, file, event, launcher);
-      for (const name of names) text = withScript(text, file, event, name);
+    const present = wiringOf(ourEntries(source, file));
+    for (const event of Object.keys(wiring).filter((each) => !present[each])) {
+      text = putJson(text, ['hooks', event, -1], { hooks: [{ args: [launcher] }] });
     }
-    // The runtime has to hear of each start and compaction, whichever scripts are wired.
-    return withStatusMessages(withEntry(text, file, 'SessionStart', launcher), file);
+    const entries = ourEntries(text, file);
+    for (const entry of entries) {
+      const isFirst = entry === entries.find(({ event }) => event === entry.event);
+      const belongs = (name: string): boolean =>
+        entry.names.includes(name) || (isFirst && !present[entry.event]?.includes(name));
+      const fields = fieldsFor(entry, launcher, [...new Set(wiring[entry.event]?.filter(belongs))]);
+      if (!isDeepStrictEqual(fields, entry.fields))
+        text = putJson(removeJson(text, pathOf(entry)), pathOf(entry), fields);
+    }
   } catch (error) {
     throw new Error(`${file}: ${errorMessage(error)}`);
   }
+  const emptied = ourEntries(text, file).filter(({ event, names }) => !names.length && wiring[event]?.length !== 0);
+  return unwire(text, file, [], emptied);
 }
 
-const entriesAt = (text: string, file: string, event: string): Entry[] =>
-  ourEntries(text, file).filter((entry) => entry.event === event);
-const modelFor = (event: string): Entry | undefined => readEntries(TEMPLATE).find((entry) => entry.event === event);
-
-function withEntry(text: string, file: string, event: string, launcher: string): string {
-  if (entriesAt(text, file, event).length > 0) return text;
-  const hook = { type: 'command', command: 'node', args: [launcher], timeout: modelFor(event)?.fields.timeout ?? 30 };
-  return putJson(text, ['hooks', event, -1], { hooks: [{ ...hook, ...OTHER_CLIENTS }] });
-}
-
-function withScript(text: string, file: string, event: string, name: string): string {
-  const entries = entriesAt(text, file, event);
-  const [entry] = entries;
-  if (!entry || entries.some(({ names }) => names.includes(name))) return text;
-
-  const model = modelFor(event);
-  const order = model?.names ?? [];
-  const follows = (other: string): boolean => {
-    if (order.includes(name)) return order.indexOf(other) > order.indexOf(name);
-    // A user's own script goes before the one that closes the log.
-    return event === 'SessionEnd' && other === logKeeper();
-  };
-  const next = entry.names.findIndex(follows);
-  const wired = putJson(text, [...pathOf(entry), 'args', next < 0 ? -1 : next + 1], name);
-  const timeout = model?.fields.timeout;
-  return Number(entry.fields.timeout) < Number(timeout)
-    ? putJson(wired, [...pathOf(entry), 'timeout'], timeout)
-    : wired;
-}
-
-/** The template's words for the spinner are true only where the checkers are wired. The user's own words stay. */
-function withStatusMessages(source: string, file: string): string {
-  let text = source;
-  for (const entry of ourEntries(source, file)) {
-    const path = [...pathOf(entry), 'statusMessage'];
-    const ours = modelFor(entry.event)?.fields.statusMessage;
-    const { statusMessage } = entry.fields;
-    const isTrue = entry.names.includes('post-edit-diagnostics');
-    if (ours && isTrue && statusMessage === undefined) text = putJson(text, path, ours);
-    if (ours && !isTrue && statusMessage === ours) text = removeJson(text, path);
-  }
-  return text;
+/** The template's fields for the event, with those that the user has set over them. */
+function fieldsFor(entry: Entry, launcher: string, names: string[]): Fields {
+  const model = readEntries(TEMPLATE).find(({ event }) => event === entry.event)?.fields ?? {};
+  // An absolute path goes out of date when the folder moves.
+  const args = [entry.launcher.startsWith('$') ? entry.launcher : launcher, ...names];
+  const fields: Fields = { type: 'command', command: 'node', args, timeout: 30, ...model, ...OTHER_CLIENTS };
+  Object.assign(fields, entry.fields, { args });
+  const hasNewScript = names.some((name) => !entry.names.includes(name));
+  if (hasNewScript && Number(fields.timeout) < Number(model.timeout)) fields.timeout = model.timeout;
+  // The template's words for the spinner are true only where the checkers are wired.
+  if (fields.statusMessage === model.statusMessage && !names.includes('post-edit-diagnostics'))
+    delete fields.statusMessage;
+  return fields;
 }
 
 /** Sets the matcher of an entry's group. An empty one is left out. */
 export function withMatcher(text: string, { event, group }: Entry, matcher: string): string {
   const path = ['hooks', event, group, 'matcher'];
   return matcher ? putJson(text, path, matcher) : removeJson(text, path);
-}
-
-function refreshEntries(source: string, file: string, launcher: string): string {
-  let text = source;
-  for (const entry of ourEntries(source, file)) {
-    // An absolute path goes out of date when the folder moves.
-    if (entry.launcher !== launcher && !entry.launcher.startsWith('$')) {
-      text = putJson(removeJson(text, [...pathOf(entry), 'args', 0]), [...pathOf(entry), 'args', 0], launcher);
-    }
-    for (const [key, value] of Object.entries(OTHER_CLIENTS)) {
-      if (!(key in entry.fields)) text = putJson(text, [...pathOf(entry), key], value);
-    }
-  }
-  return text;
-}
-
-/** Takes the scripts of `wiring` out of our entries, and removes the entries that this empties. */
-export function unwireScripts(source: string, file: string, wiring: Wiring): string {
-  let text = source;
-  for (const entry of ourEntries(source, file)) {
-    for (const [index, name] of [...entry.names.entries()].reverse()) {
-      if (wiring[entry.event]?.includes(name)) text = removeJson(text, [...pathOf(entry), 'args', index + 1]);
-    }
-  }
-  const emptied = ourEntries(text, file).filter(({ names }) => names.length === 0);
-  return withStatusMessages(unwire(text, file, [], emptied), file);
 }
 
 /** Removes our entries, and the lists that this empties, except those in `keep` (see `emptyLists`). */

@@ -5,14 +5,12 @@ import { editText } from '../../../lib/files/text-file.ts';
 import { withinRepository } from '../../../lib/files/tracked.ts';
 import { unknownHandlers } from '../../../lib/runtime/handlers.ts';
 import { OPTIONS_FILE } from '../../../lib/runtime/options.ts';
-import { readEntries } from '../../../lib/runtime/wiring.ts';
 import { asFields } from '../../../lib/values.ts';
 import { buildBundles } from './bundles.ts';
 import { requireOwnInstall } from './files.ts';
-import { adjustMatchers } from './matchers.ts';
-import { loadWired, wiringFor } from './scripts.ts';
-import { wire } from './settings.ts';
-import { readReceipt, type Target, writeReceipt } from './target.ts';
+import { rewire } from './rewire.ts';
+import { loadWired } from './scripts.ts';
+import { requireReceipt, type Target } from './target.ts';
 import { miscasedTools } from './tool-names.ts';
 
 /** Sets a hook's `enabled` option, in the project or for the user, and gives the file. */
@@ -33,18 +31,11 @@ export async function wireScript(target: Target, name: string): Promise<string[]
   const slip = (await unknownHandlers(hook)).find(({ isMisspelt }) => isMisspelt);
   if (slip) throw new Error(`${name}: ${slip.message}`);
   for (const warning of miscasedTools(name, hook)) console.error(`Warning: ${warning}`);
-  const wiring = wiringFor(name, hook);
-  const wired = readEntries(target.settingsFile).filter(({ names }) => names.includes(name));
-  const isRewired = editText(target.settingsFile, (text) => wire(text, target.settingsFile, target.launcher, wiring));
-  forgetUnwired(target, name);
-  const isAdjusted = await adjustMatchers(target);
-  if (isRewired || isAdjusted) await buildBundles(target);
-  return Object.keys(wiring).filter((event) => !wired.some((entry) => entry.event === event));
-}
 
-function forgetUnwired(target: Target, name: string): void {
-  const receipt = readReceipt(target);
-  if (!receipt?.unwired) return;
-  const others = receipt.unwired.filter((each) => each !== name);
-  writeReceipt(target, { ...receipt, unwired: others.length ? others : undefined });
+  const receipt = requireReceipt(target);
+  const stillUnwired = receipt.unwired?.filter((each) => each !== name);
+  receipt.unwired = stillUnwired?.length ? stillUnwired : undefined;
+  const { added, isChanged } = await rewire(target, receipt, { add: name });
+  if (isChanged) await buildBundles(target);
+  return Object.keys(added).filter((event) => added[event]?.includes(name));
 }

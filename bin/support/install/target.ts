@@ -37,6 +37,7 @@ export interface Receipt {
   unwired?: string[];
   /** A hash of each file as shipped, by its path from the install. */
   files: Record<string, string>;
+  /** The events that the shipped scripts wanted. A pair that the settings lack was removed by the user. */
   wiring: Wiring;
   /** By event, the matchers that we derived from the scripts. Any other is the user's. */
   matchers?: Record<string, string>;
@@ -68,6 +69,12 @@ const receiptFile = (target: Target): string => join(target.dir, 'installed.json
 export function readReceipt(target: Target): Receipt | undefined {
   refuseConflict(receiptFile(target), 'Keep the side whose other files you kept');
   return readJsonc(receiptFile(target)) as Receipt | undefined;
+}
+
+export function requireReceipt(target: Target): Receipt {
+  const receipt = readReceipt(target);
+  if (!receipt) throw new Error(`${target.dir} has no installed.json. Run init first.`);
+  return receipt;
 }
 
 /** For a file of the install that a merge in git has left unfinished. */
