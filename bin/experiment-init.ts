@@ -3,9 +3,9 @@ import { dirname, join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { pastable } from '../lib/files/folders.cjs';
 import { ownFolder, removeOwn, writeOwn } from '../lib/files/own.cjs';
-import { FORMAT, listFolder } from '../lib/files/state.ts';
+import { listFolder } from '../lib/files/state.ts';
 import { gitOrThrow } from '../lib/git.ts';
-import { commandLine, isInside, userConfigDir } from '../lib/project.ts';
+import { commandLine, isInside, MANIFEST_FORMAT, userConfigDir } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
 import type { Fields } from '../lib/values.ts';
 import { print } from './support/cli/print.ts';
@@ -80,7 +80,7 @@ async function makeLanes(
   // The client shows the model the latest commits, so every lane gets one if any does.
   if (isAnyChanged) for (const [name, lane] of lanes) lane.start_commit = await commitLane(join(dir, name));
   return {
-    v: FORMAT,
+    v: MANIFEST_FORMAT.version,
     task_id: task,
     assignments: Object.fromEntries(requests.map(({ name, model }) => [name, model])),
     base_commit: base,

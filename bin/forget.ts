@@ -1,6 +1,9 @@
 import { Command } from 'commander';
-import { openProject } from '../lib/project.ts';
+import { ownFilesUnder } from '../lib/files/own.cjs';
+import { openProject, type Project } from '../lib/project.ts';
+import { listLogs } from './support/cli/logs.ts';
 import { print } from './support/cli/print.ts';
+import { damagedRecords, formatOf } from './support/cli/stored-files.ts';
 import { forgetAll } from './support/forget/all.ts';
 import { forgetLearning } from './support/forget/learning.ts';
 import { forgetSession } from './support/forget/session.ts';
@@ -15,7 +18,14 @@ export default new Command('forget')
     const chosen = [learning, session, all].filter((each) => each !== undefined);
     if (chosen.length !== 1 || session === '') throw new Error("Give one of a learning's id, --session ID and --all.");
     const project = openProject(findRoot());
+    if (!all) refuseNewerData(project);
     if (all) print(...(await forgetAll(project)));
     else if (session) print(...(await forgetSession(project, session)));
     else print(...(await forgetLearning(project, learning ?? '')));
   });
+
+/** Erasing one item rewrites files as text, which could damage or miss data in a format that is not known here. */
+function refuseNewerData(project: Project): void {
+  const files = [...ownFilesUnder(project.sharedStateDir), ...listLogs(project).map(({ file }) => file)];
+  for (const file of files.filter(formatOf)) damagedRecords(file);
+}

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import {
   describeHandoff,
+  HANDOFF_FORMAT,
   type Handoff,
   handoffFile,
   handoffIds,
@@ -34,7 +35,11 @@ const dismiss = new Command('dismiss')
       ? [find(project, prefix)]
       : latestHandoffs(project, Infinity).filter(({ dismissed }) => !dismissed);
     for (const { session_id } of chosen) {
-      updateState<Handoff>(handoffFile(project, session_id), (handoff) => handoff && { ...handoff, dismissed: true });
+      updateState<Handoff>(
+        handoffFile(project, session_id),
+        HANDOFF_FORMAT,
+        (handoff) => handoff && { ...handoff, dismissed: true },
+      );
     }
     print(
       `Dismissed ${plural(chosen.length, 'handoff')}${chosen.length === 1 ? `: ${oneLine(chosen[0]?.current ?? chosen[0]?.goal ?? '', 80)}` : '.'}`,

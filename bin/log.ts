@@ -1,6 +1,7 @@
 import { Command } from 'commander';
-import { newCursor, readRecords } from '../lib/files/records.ts';
+import { loadRecords, newCursor } from '../lib/files/records.ts';
 import { openProject } from '../lib/project.ts';
+import { LOG_FORMAT } from '../lib/session.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asList, asNumber, asText, type Fields } from '../lib/values.ts';
 import { findLog } from './support/cli/logs.ts';
@@ -13,7 +14,7 @@ export default new Command('log')
   .action((prefix: string | undefined) => {
     const { id, file } = findLog(openProject(findRoot()), prefix);
     const cursor = newCursor();
-    const entries = [...readRecords(file, cursor)];
+    const entries = [...loadRecords(file, LOG_FORMAT, cursor)];
     const [first = {}] = entries;
     const lane = words(first.model_lane && `lane ${first.model_lane}`, first.model_name, first.task_id);
     print(`Session ${id}, started ${localTime(asText(first.timestamp))}${lane && ` (${lane})`}`, '');

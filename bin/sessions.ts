@@ -2,10 +2,10 @@ import { Command } from 'commander';
 import { readHandoff } from '../lib/features/handoff/index.ts';
 import { allRecords, type SessionRecord, sessionOf } from '../lib/features/registry/index.ts';
 import { sessionFacts } from '../lib/features/transcript/index.ts';
-import { readRecords } from '../lib/files/records.ts';
+import { loadRecords } from '../lib/files/records.ts';
 import { isAlive } from '../lib/processes.ts';
 import { openProject, type Project } from '../lib/project.ts';
-import { logFile } from '../lib/session.ts';
+import { LOG_FORMAT, logFile } from '../lib/session.ts';
 import { oneLine } from '../lib/text.ts';
 import { asFields, asText } from '../lib/values.ts';
 import { listLogs, outcomeEntry } from './support/cli/logs.ts';
@@ -54,7 +54,7 @@ interface Row {
 /** A session has no record if session-register was off, or if another tool wrote its log. */
 async function describe(project: Project, id: string, record: SessionRecord | undefined): Promise<Row> {
   const home = record ? sessionOf(project, record).project : project;
-  const [first] = readRecords(logFile(home, id));
+  const [first] = loadRecords(logFile(home, id), LOG_FORMAT);
   const state = await stateOf(record);
   return {
     id,

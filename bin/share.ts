@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { learningById, sharedDir, withMemory } from '../lib/features/memory/index.ts';
+import { learningById, SHARED_LEARNING_FORMAT, sharedDir, withMemory } from '../lib/features/memory/index.ts';
 import { pastable } from '../lib/files/folders.cjs';
 import { writeOwn } from '../lib/files/own.cjs';
-import { FORMAT } from '../lib/files/state.ts';
 import { git } from '../lib/git.ts';
 import { openProject } from '../lib/project.ts';
 import { randomHex } from '../lib/text.ts';
@@ -21,7 +20,7 @@ export default new Command('share')
     if (shared) return print(`${learning.id} is already shared.`);
     // A file each, with a random ending, merges without conflict even when two people share the same thing.
     const file = join(sharedDir(project), `${learning.id}-${randomHex()}.json`);
-    writeOwn(file, `${JSON.stringify({ v: FORMAT, ...learning }, null, 2)}\n`, { mode: 0o644 });
+    writeOwn(file, `${JSON.stringify({ v: SHARED_LEARNING_FORMAT.version, ...learning }, null, 2)}\n`, { mode: 0o644 });
     const isIgnored = await git(project.root, ['check-ignore', file]);
     print(
       `Shared ${learning.id}. Commit ${pastable(file, process.cwd())}${isIgnored ? ' with `git add -f`, as git ignores it' : ''}.`,

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
-import { readRecords } from '../lib/files/records.ts';
+import { loadRecords } from '../lib/files/records.ts';
 import { openProject } from '../lib/project.ts';
+import { LOG_FORMAT } from '../lib/session.ts';
 import { asNumber, asText, type Fields } from '../lib/values.ts';
 import { listLogs } from './support/cli/logs.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
@@ -61,7 +62,7 @@ interface Row {
 function tally(): Row[] {
   const rows = new Map<string, Row>();
   for (const { file } of listLogs(openProject(findRoot()))) {
-    for (const entry of readRecords(file)) {
+    for (const entry of loadRecords(file, LOG_FORMAT)) {
       if (entry.type !== 'hook' && entry.type !== 'charge') continue;
       const hook = asText(entry.hook);
       const row = rows.get(hook) ?? emptyRow(hook);

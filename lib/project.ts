@@ -2,8 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import * as z from 'zod/mini';
 import { clientProjectDir } from './clients/claude-code/environment.ts';
 import { findStore, isInside, pastable } from './files/folders.cjs';
+import { type Format, loadRecord } from './files/format.ts';
 import { readJsonc } from './files/jsonc.ts';
 import { moveData } from './files/move-data.ts';
 import { listOwn, ownFolder, type Rules } from './files/own.cjs';
@@ -149,11 +151,20 @@ export function checkedLane(stored: unknown, root: string): Lane | undefined {
   return experiment === undefined || experiment === findLane(folder)?.experiment ? (stored as Lane) : undefined;
 }
 
+/** People write manifests too, so each field is checked where it is used. */
+export const MANIFEST_FORMAT: Format = {
+  name: 'experiment manifest',
+  version: 1,
+  schema: () => z.object({}),
+};
+
 function readManifest(folder: string): { manifest?: Fields; problem?: string } {
   try {
     // Web apps and browser extensions have a manifest.json too.
-    const manifest = readJsonc(join(folder, 'manifest.json'));
-    return manifest && (isFields(manifest.assignments) || 'task_id' in manifest) ? { manifest } : {};
+    const file = join(folder, 'manifest.json');
+    const stored = readJsonc(file);
+    const isExperiment = stored && (isFields(stored.assignments) || 'task_id' in stored);
+    return isExperiment ? { manifest: loadRecord(stored, MANIFEST_FORMAT, file) } : {};
   } catch (error) {
     return { problem: errorMessage(error) };
   }

@@ -1,10 +1,13 @@
 /** One Claude Code session: its log and its scratch memory. */
+
 import { closeSync, existsSync, lstatSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import * as z from 'zod/mini';
 import { findCheckout } from './files/folders.cjs';
+import type { Format } from './files/format.ts';
 import { ensureFolder, isOwn, listOwn, openOwn, removeOwn } from './files/own.cjs';
 import { appendRecords } from './files/records.ts';
-import { FORMAT, readState, updateState } from './files/state.ts';
+import { readState, updateCache, updateState } from './files/state.ts';
 import { readText } from './files/text-file.ts';
 import { gitHead, type Head } from './git.ts';
 import { checkedLane, findLane, type Lane, openProject, type Project } from './project.ts';
@@ -85,7 +88,7 @@ export function logEntries(
     ...redactDeep(keepsText || !rest.summary ? rest : { ...rest, summary: '' }),
     ...head,
     ...laneFields,
-    v: FORMAT,
+    v: LOG_FORMAT.version,
   }));
   appendRecords(file, records);
 }
@@ -93,6 +96,18 @@ export function logEntries(
 /** The project's branch and commit, asked of git once per event. */
 export const headOf = (session: Session): Promise<Head | undefined> =>
   session.cached('head', () => gitHead(session.project.root));
+
+export const LOG_FORMAT: Format = {
+  name: 'session log',
+  version: 1,
+  schema: () => z.object({ type: z.string() }),
+};
+
+export const MEMOS_FORMAT: Format = {
+  name: 'memos',
+  version: 1,
+  schema: () => z.object({ memos: z.optional(z.object({})) }),
+};
 
 export const logFile = (project: Project, id: string): string => join(project.logDir, `session_${id}.jsonl`);
 export const memoRoot = (project: Project): string => join(project.cacheDir, 'sessions');
@@ -127,7 +142,7 @@ function cachedMemo<Value extends object>(project: Project, id: string, name: st
   return {
     read: () => ({ ...initial, ...readState<Value>(file) }),
     update(change) {
-      updateState<Value>(file, (value) => change({ ...initial, ...value }), { durable: false });
+      updateCache<Value>(file, (value) => change({ ...initial, ...value }));
     },
   };
 }
@@ -140,9 +155,9 @@ function keptMemo<Value extends object>(project: Project, id: string, name: stri
     return saved ? { ...initial, ...saved } : cachedMemo(project, id, name, initial).read();
   };
   return {
-    read: () => valueIn(readState(file)),
+    read: () => valueIn(readState(file, MEMOS_FORMAT)),
     update(change) {
-      updateState<{ memos?: Fields }>(file, (state) => {
+      updateState<{ memos?: Fields }>(file, MEMOS_FORMAT, (state) => {
         const changed = change(valueIn(state));
         return changed && { memos: { ...asFields(state?.memos), [name]: changed } };
       });

@@ -1,4 +1,5 @@
 /** The records of a JSONL file: appended durably, and streamed at any size from any line boundary. */
+
 import {
   closeSync,
   existsSync,
@@ -14,6 +15,7 @@ import { dirname, join, resolve } from 'node:path';
 import { redactDeep } from '../redact.ts';
 import { type Fields, parseFields } from '../values.ts';
 import { decode } from './encoding.cjs';
+import { type Format, loadRecord } from './format.ts';
 import { withLock } from './lock.ts';
 import { isOwn, listOwn, openOwn, ownFile } from './own.cjs';
 
@@ -59,9 +61,23 @@ export function* skimRecords(
   }
 }
 
-/** Like `readRecords`, for a file in one of our folders. One that is not ours has no records. */
-export function readOwnRecords(file: string, cursor?: Cursor): Iterable<Fields> {
-  return isOwn(file) ? readRecords(file, cursor) : [];
+/** Like `readRecords`, for records in a format of ours. One that does not fit counts as damaged, and a newer one throws. */
+export function* loadRecords(
+  file: string,
+  format: Format,
+  cursor: Cursor = newCursor(),
+  isWanted?: (line: string) => boolean,
+): Generator<Fields> {
+  for (const stored of readRecords(file, cursor, isWanted)) {
+    const record = loadRecord(stored, format, file);
+    if (record) yield record;
+    else cursor.damaged++;
+  }
+}
+
+/** Like `loadRecords`, for a file in one of our folders. One that is not ours has no records. */
+export function readOwnRecords(file: string, format: Format, cursor?: Cursor): Iterable<Fields> {
+  return isOwn(file) ? loadRecords(file, format, cursor) : [];
 }
 
 /** The session logs in a folder that Hookline wrote. Other tools' logs have the same names, and no format version. */

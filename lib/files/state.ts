@@ -1,20 +1,27 @@
 /** Small versioned JSON files that are replaced whole. */
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { isSafeName } from '../text.ts';
 import { errorCode, parseFields } from '../values.ts';
 import { decode } from './encoding.cjs';
+import { type Format, loadRecord } from './format.ts';
 import { withLock } from './lock.ts';
 import { isOwn, listOwn, moveOwn, ownPath, writeOwn } from './own.cjs';
 
-/** The version of every stored format, written as `v`. */
-export const FORMAT = 1;
+/** A cache of any other version is rebuilt. */
+const CACHE_VERSION = 1;
 
-/** Nothing if the file is missing, damaged or not ours. */
-export function readState<State>(file: string): State | undefined {
+/**
+ * Nothing if the file is missing, damaged or not ours. Throws if it has a newer version of `format`. Without a format,
+ * the file is a cache.
+ */
+export function readState<State>(file: string, format?: Format): State | undefined {
   if (!existsSync(file) || !isOwn(file)) return undefined;
   try {
     const state = parseFields(decode(readFileSync(file)));
-    return typeof state?.v === 'number' ? (state as State) : undefined;
+    if (typeof state?.v !== 'number') return undefined;
+    if (format) return loadRecord(state, format, file) as State | undefined;
+    return state.v === CACHE_VERSION ? (state as State) : undefined;
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;
     throw error;
@@ -28,30 +35,36 @@ export function stateIds(folder: string): string[] {
     .filter(isSafeName);
 }
 
+type Change<State> = (state: State | undefined) => State | undefined;
+
 /**
  * Reads, changes and replaces a file under its lock. Fields that `change` does not return are kept, and returning
- * nothing writes nothing. A damaged file is set aside for `doctor` to name, unless it is only a cache.
+ * nothing writes nothing. A damaged file is set aside for `doctor` to name.
  */
 export function updateState<State extends object>(
   file: string,
-  change: (state: State | undefined) => State | undefined,
-  { durable = true } = {},
+  format: Format | undefined,
+  change: Change<State>,
 ): State | undefined {
   return withLock(ownPath(file), () => {
-    const before = readState<State>(file);
+    const before = readState<State>(file, format);
     const changed = change(before);
     if (!changed) return undefined;
-    if (durable && !before && existsSync(file)) moveOwn(file, `${file}.damaged`);
-    const after = { v: FORMAT, ...before, ...changed };
-    writeOwn(file, `${JSON.stringify(after)}\n`, { durable });
+    if (format && !before && existsSync(file)) moveOwn(file, `${file}.damaged`);
+    const after = { v: format?.version ?? CACHE_VERSION, ...before, ...changed };
+    writeOwn(file, `${JSON.stringify(after)}\n`, { durable: Boolean(format) });
     return after;
   });
 }
 
+/** Like `updateState`, but the file is not synced, and a damaged one is replaced. */
+export const updateCache = <State extends object>(file: string, change: Change<State>): State | undefined =>
+  updateState(file, undefined, change);
+
 /** Stores what can be worked out again. If it cannot be stored, the next event does the work too. */
 export function saveCache(file: string, contents: object): void {
   try {
-    writeOwn(file, `${JSON.stringify({ v: FORMAT, ...contents })}\n`, { durable: false });
+    writeOwn(file, `${JSON.stringify({ v: CACHE_VERSION, ...contents })}\n`, { durable: false });
   } catch {
     // `doctor` names a cache that cannot be written.
   }

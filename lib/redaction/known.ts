@@ -1,7 +1,7 @@
 /** The values that are known to be secret, wherever they appear: those of variables, and those that were masked before. */
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { readState, updateState } from '../files/state.ts';
+import { readState, updateCache } from '../files/state.ts';
 import type { Project } from '../project.ts';
 import { nodeCrypto } from '../runtime/stdio.cjs';
 import {
@@ -117,7 +117,7 @@ export function saveKnown(): void {
     return { salt, fingerprints: [...fingerprints, ...added].slice(-MAX_VALUES) };
   };
   try {
-    updateState(storeOf(findProject()), add, { durable: false });
+    updateCache(storeOf(findProject()), add);
   } catch {
     // `doctor` names a cache that cannot be written.
   }

@@ -2,7 +2,7 @@
 
 import { basename, join } from 'node:path';
 import { clientKeepsTranscript } from '../clients/claude-code/environment.ts';
-import { listFolder, updateState } from '../files/state.ts';
+import { listFolder, updateCache } from '../files/state.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
 import { saveKnown, useSecretsOf } from '../redaction/known.ts';
@@ -114,15 +114,11 @@ async function newAdvice(runs: Run[], { session, config }: Turn): Promise<Said[]
       const { options } = await resolveOptions(config, script.name, hook);
       const lines = await within(ADVICE_MS, hook.advise({ options, project }));
       if (lines.length === 0) continue;
-      updateState<{ told: string[] }>(
-        join(project.sharedCacheDir, 'advice.json'),
-        ({ told } = { told: [] }) => {
-          const untold = lines.filter((line) => !told.includes(line));
-          fresh.push(...untold);
-          return untold.length ? { told: [...told, ...untold] } : undefined;
-        },
-        { durable: false },
-      );
+      updateCache<{ told: string[] }>(join(project.sharedCacheDir, 'advice.json'), ({ told } = { told: [] }) => {
+        const untold = lines.filter((line) => !told.includes(line));
+        fresh.push(...untold);
+        return untold.length ? { told: [...told, ...untold] } : undefined;
+      });
     } catch {
       // `doctor` gives the same advice.
     }

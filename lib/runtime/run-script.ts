@@ -3,7 +3,7 @@
  * which is kept for `doctor` and shown to the user once per session.
  */
 import { basename, join } from 'node:path';
-import { readState, updateState } from '../files/state.ts';
+import { readState, updateCache } from '../files/state.ts';
 import { now } from '../processes.ts';
 import { type Project, projectPath } from '../project.ts';
 import { redact } from '../redact.ts';
@@ -160,25 +160,21 @@ export function faultsToShow(session: Session, event: string, faults: Fault[]): 
   try {
     const overdue = event === 'SessionStart' && recentFaults(session.project).some(({ told }) => !told.length);
     if (!faults.length && !overdue) return [];
-    updateState<{ faults: Recorded[] }>(
-      faultsFile(session.project),
-      (state) => {
-        const known = new Map(state?.faults?.map((fault) => [fault.key, fault]));
-        const keys = faults.map((fault) => redact(fault.key));
-        for (const [index, key] of keys.entries()) {
-          const message = redact(faults[index]?.message ?? '');
-          known.set(key, { told: [], ...known.get(key), key, message, at: new Date().toISOString() });
-        }
-        for (const fault of known.values()) {
-          const isDue = keys.includes(fault.key) ? !fault.told.includes(session.id) : overdue && !fault.told.length;
-          if (!isDue || !showsNotices(event)) continue;
-          show.push(fault.message);
-          fault.told = [...fault.told, session.id].slice(-50);
-        }
-        return { faults: [...known.values()].slice(-50) };
-      },
-      { durable: false },
-    );
+    updateCache<{ faults: Recorded[] }>(faultsFile(session.project), (state) => {
+      const known = new Map(state?.faults?.map((fault) => [fault.key, fault]));
+      const keys = faults.map((fault) => redact(fault.key));
+      for (const [index, key] of keys.entries()) {
+        const message = redact(faults[index]?.message ?? '');
+        known.set(key, { told: [], ...known.get(key), key, message, at: new Date().toISOString() });
+      }
+      for (const fault of known.values()) {
+        const isDue = keys.includes(fault.key) ? !fault.told.includes(session.id) : overdue && !fault.told.length;
+        if (!isDue || !showsNotices(event)) continue;
+        show.push(fault.message);
+        fault.told = [...fault.told, session.id].slice(-50);
+      }
+      return { faults: [...known.values()].slice(-50) };
+    });
     return show;
   } catch {
     // With nowhere to note that the user was told, telling them at the start only is the nearest to once.

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import * as z from 'zod/mini';
 import { clearDeadLock, withLock } from '../../lib/files/lock.ts';
 import { ownFolder } from '../../lib/files/own.cjs';
 import { appendRecords, MAX_LINE_BYTES, newCursor, readRecords } from '../../lib/files/records.ts';
@@ -75,10 +76,11 @@ test('a release leaves alone a lock that is no longer ours', () => {
 
 test('state keeps unknown fields, and a damaged file is set aside', () => {
   const file = fileWith('{"v":1,"later":true,"n":1}');
-  updateState(file, (state) => ({ n: state.n + 1 }));
+  const format = { name: 'count', version: 1, schema: () => z.object({ n: z.number() }) };
+  updateState(file, format, (state) => ({ n: state.n + 1 }));
   assert.deepEqual(readState(file), { v: 1, later: true, n: 2 });
   fs.writeFileSync(file, '{"v":1,"n"');
-  updateState(file, (state) => ({ n: state?.n ?? 0 }));
+  updateState(file, format, (state) => ({ n: state?.n ?? 0 }));
   assert.equal(fs.readFileSync(`${file}.damaged`, 'utf8'), '{"v":1,"n"');
 });
 

@@ -35,20 +35,22 @@ for (const release of readdirSync(STORED)) {
     project.install();
     includesAll(project.cli('doctor'), 'Hookline is working', 'Lane model_a of');
     assert.match(project.cli('sessions'), /s1 .* ended +main +partial +Export to CSV/);
-    includesAll(project.cli('log', 's1'), 'lane model_a, large, T1', 'hook deny', 'read after');
+    includesAll(project.cli('log', 's1'), 'lane model_a, large, T1', 'tldr-read-enforcer at', 'read after');
     includesAll(project.cli('handoff', 'show', 's1'), '[pending] Rows', 'failed: `npm test`', 'drops the sign');
     const learnings = project.cli('learnings');
-    includesAll(learnings, 'shared] Indent with tabs', 'The port is 81', 'after running `./bootstrap`');
+    includesAll(learnings, 'shared] Indent with tabs', 'The port is 81');
     includesNone(learnings, 'is 80');
     includesAll(
       project.cli('remember', '--from', project.write('again.jsonl', { text: 'A passing thought' })),
       '0 new',
     );
-    includesAll(
-      project.fire('PostToolUseFailure', { error: 'Error: the tool is not built', session_id: 's2' }).context,
-      './bootstrap',
-    );
-    assert.deepEqual(resultIn(runFolder(project.at('..'), 'model_a', 1)).check_passed, true);
+    // Only this release's files have a learned fix and an experiment's result.
+    if (release === '0.1.0') {
+      includesAll(learnings, 'after running `./bootstrap`');
+      const failure = { error: 'Error: the tool is not built', session_id: 's2' };
+      includesAll(project.fire('PostToolUseFailure', failure).context, './bootstrap');
+      assert.deepEqual(resultIn(runFolder(project.at('..'), 'model_a', 1)).check_passed, true);
+    }
     assert.equal(
       JSON.parse(project.cli('report', '..', '--json')).sessions.find(({ session_id }) => session_id === 's1').outcome,
       'partial',

@@ -121,7 +121,7 @@ for (const junk of ['\0\0garbage', '', '[]', '{"v":1}']) {
     usedProject(project).fire('UserPromptSubmit', { prompt: '/ralph todo.md', session_id: 'before' });
     for (const file of filesUnder(project.at('.claude/state')))
       if (/\.(json|db)$/.test(file)) fs.writeFileSync(file, junk);
-    if (junk !== '{"v":1}') includesAll(project.cliFails('doctor'), 'handoffs/before.json is damaged');
+    includesAll(project.cliFails('doctor'), 'handoffs/before.json is damaged');
     for (const id of ['after', 'before']) includesAll(playSession(project, id, {}), 'hates tabs');
   });
 }

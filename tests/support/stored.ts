@@ -48,7 +48,7 @@ export function writeEveryFormat() {
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const top = writeEveryFormat().at('..');
   const isStored =
-    /^(manifest|logs.*jsonl$|model_a\/(ROADMAP|todo|\.claude\/(state\/hookline\/.*json|hookline-learnings|hookline\/installed|settings)))/;
+    /^(manifest|logs.*jsonl$|model_a\/(ROADMAP|todo|\.claude\/(state\/hookline\/(?!.*snapshots).*json|hookline-learnings|hookline\/installed|settings)))/;
   for (const file of filesUnder(top).filter((each) => isStored.test(relative(top, each)))) {
     const copy = join(process.argv[2], relative(top, file).replace('.claude', 'dot-claude'));
     mkdirSync(dirname(copy), { recursive: true });

@@ -4,9 +4,9 @@ import { statSync } from 'node:fs';
 import { callingSessionId } from '../../../lib/clients/claude-code/environment.ts';
 import { allRecords, sessionOf } from '../../../lib/features/registry/index.ts';
 import { listOwn } from '../../../lib/files/own.cjs';
-import { readRecords } from '../../../lib/files/records.ts';
+import { loadRecords } from '../../../lib/files/records.ts';
 import type { Project } from '../../../lib/project.ts';
-import { logFile } from '../../../lib/session.ts';
+import { LOG_FORMAT, logFile } from '../../../lib/session.ts';
 import { someOf } from '../../../lib/text.ts';
 import type { Fields } from '../../../lib/values.ts';
 
@@ -57,7 +57,7 @@ export function pickId(ids: string[], prefix: string | undefined, noun: string):
 /** The outcome that counts: the user's last correction, else the last one judged. */
 export function outcomeEntry(file: string): Fields | undefined {
   let found: Fields | undefined;
-  for (const entry of readRecords(file)) {
+  for (const entry of loadRecords(file, LOG_FORMAT)) {
     if (entry.type === 'session_outcome' && (entry.corrected || !found?.corrected)) found = entry;
   }
   return found;

@@ -1,11 +1,12 @@
 /** Checks that the logs, the state and the caches can be written and read. */
+
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { sharedRecords } from '../../../lib/features/memory/index.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
 import { pastable } from '../../../lib/files/folders.cjs';
 import { isOwn, objectionTo, ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
-import { newCursor, readRecords } from '../../../lib/files/records.ts';
-import { listFolder, readState } from '../../../lib/files/state.ts';
+import { listFolder } from '../../../lib/files/state.ts';
 import { leadsOut, trackedPaths } from '../../../lib/files/tracked.ts';
 import { git } from '../../../lib/git.ts';
 import type { Project } from '../../../lib/project.ts';
@@ -13,6 +14,7 @@ import { recentFaults } from '../../../lib/runtime/run-script.ts';
 import { ago, DAY_MS, plural, someOf } from '../../../lib/text.ts';
 import { errorCode, errorMessage } from '../../../lib/values.ts';
 import { listLogs } from '../cli/logs.ts';
+import { damagedRecords, isCache } from '../cli/stored-files.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 const MAX_NAMED = 10;
@@ -42,6 +44,8 @@ export async function checkData(project: Project): Promise<Finding[]> {
     const recentLogs = listLogs(project).slice(0, 20);
     const files = [...folders.flatMap(pathsFrom), ...recentLogs.map(({ file }) => file)];
     for (const file of files.filter(isOwn)) findings.push(...(await checkFile(file)));
+    // This throws if a teammate has shared a learning in a newer format.
+    sharedRecords(project);
     const ahead = allRecords(project).find(({ started_at }) => Date.parse(started_at) > Date.now() + DAY_MS);
     if (ahead)
       findings.push(
@@ -116,23 +120,15 @@ async function checkIgnored(logDir: string, folders: string[]): Promise<Finding[
 }
 
 async function checkFile(file: string): Promise<Finding[]> {
-  const isCache = /[\\/]cache[\\/]hookline[\\/]/.test(file);
   if (file.endsWith('.damaged'))
     return [warning(`${show(file)} was damaged and set aside. Delete it when you have no use for it.`)];
   if (file.endsWith('.db')) return checkDatabase(file);
-  if (file.endsWith('.json') && existsSync(file) && !readState(file)) {
-    return [
-      isCache
-        ? warning(`${show(file)} is damaged, and will be rebuilt.`)
-        : problem(`${show(file)} is damaged. Repair or delete it.`),
-    ];
-  }
-  if (!file.endsWith('.jsonl')) return [];
-  const cursor = newCursor();
-  for (const _ of readRecords(file, cursor));
-  return cursor.damaged
-    ? [warning(`${show(file)} has ${plural(cursor.damaged, 'damaged line')}, which readers skip.`)]
-    : [];
+  const damaged = /\.jsonl?$/.test(file) && existsSync(file) ? damagedRecords(file) : 0;
+  if (damaged === 0) return [];
+  if (file.endsWith('.jsonl'))
+    return [warning(`${show(file)} has ${plural(damaged, 'damaged line')}, which readers skip.`)];
+  if (isCache(file)) return [warning(`${show(file)} is damaged, and will be rebuilt.`)];
+  return [problem(`${show(file)} is damaged. Repair or delete it.`)];
 }
 
 async function checkDatabase(file: string): Promise<Finding[]> {

@@ -1,9 +1,11 @@
 /** What must hold before a run, for its result to mean anything beside the others. */
+
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { readState, updateState } from '../../../lib/files/state.ts';
 import { gitOrThrow } from '../../../lib/git.ts';
 import { isInside } from '../../../lib/project.ts';
+import { SETUP_FORMAT } from './formats.ts';
 import { readManifest } from './manifest.ts';
 import { resultIn, runFolders, runsRoot } from './results.ts';
 import type { Experiment } from './trial.ts';
@@ -20,7 +22,7 @@ const digestOf = (...parts: unknown[]): string => createHash('sha256').update(JS
 /** A task or a lane may be added, or changed until it has a result. */
 export function requireSameAsBefore({ dir, tasks, args }: Experiment): void {
   const file = join(runsRoot(dir), 'setup.json');
-  const earlier = readState<Digests>(file);
+  const earlier = readState<Digests>(file, SETUP_FORMAT);
   const refuse = (what: string): never => {
     throw new Error(`Earlier runs here had ${what}, so the results could not be compared. Make a new experiment.`);
   };
@@ -59,7 +61,7 @@ export function requireSameAsBefore({ dir, tasks, args }: Experiment): void {
     lanes: merged('lane', ofLanes, earlier?.lanes),
     tasks: merged('task', ofTasks, earlier?.tasks),
   };
-  updateState(file, () => digests);
+  updateState(file, SETUP_FORMAT, () => digests);
 }
 
 export async function requireChecksOutOfSight({ dir, lanes, tasks }: Experiment): Promise<void> {

@@ -1,7 +1,10 @@
 /** An experiment's `manifest.json`: what each lane is, and where it starts. */
+
 import { join } from 'node:path';
+import { loadRecord } from '../../../lib/files/format.ts';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { ownFolder } from '../../../lib/files/own.cjs';
+import { MANIFEST_FORMAT } from '../../../lib/project.ts';
 import { someOf } from '../../../lib/text.ts';
 import { asFields, asList, asText } from '../../../lib/values.ts';
 
@@ -34,7 +37,9 @@ export const privateRoot = (dir: string): string => ownFolder(join(dir, '.lanes'
 
 /** A folder without a manifest has no lanes. */
 export function readManifest(dir: string): Manifest {
-  const manifest = readJsonc(join(dir, 'manifest.json'));
+  const file = join(dir, 'manifest.json');
+  const stored = readJsonc(file);
+  const manifest = stored?.assignments ? loadRecord(stored, MANIFEST_FORMAT, file) : stored;
   const base = asText(manifest?.base_commit);
   const lanes = Object.entries(asFields(manifest?.assignments)).map(([name, model]): LanePlan => {
     const { files, removed, env, args, helpers, start_commit } = asFields(asFields(manifest?.lanes)[name]);

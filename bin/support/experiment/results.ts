@@ -1,12 +1,15 @@
 /** What is kept under an experiment's `runs/`. */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { loadRecord, NewerFormatError } from '../../../lib/files/format.ts';
 import { listOwn, ownFolder, writeOwn } from '../../../lib/files/own.cjs';
-import { FORMAT, readState } from '../../../lib/files/state.ts';
+import { readState } from '../../../lib/files/state.ts';
 import { redact } from '../../../lib/redact.ts';
 import { safeName } from '../../../lib/text.ts';
-import { asFields, asList, asText, parseFields } from '../../../lib/values.ts';
+import { parseFields } from '../../../lib/values.ts';
+import { RESULT_FORMAT, TASK_TEXTS_FORMAT } from './formats.ts';
 
 export interface Result {
   session_id: string;
@@ -35,7 +38,7 @@ export function runFolder(dir: string, lane: string, repeat: number, task?: stri
   return join(runsRoot(dir), lane, task ? safeName(task) : '', `${repeat}`);
 }
 
-export const resultIn = (folder: string): Result | undefined => readState(join(folder, 'result.json'));
+export const resultIn = (folder: string): Result | undefined => readState(join(folder, 'result.json'), RESULT_FORMAT);
 
 /** The folders of a lane's runs, and of those that were cut short. */
 export function runFolders(dir: string, lane: string): string[] {
@@ -54,7 +57,10 @@ export interface Spending {
 export function spendingOf(dir: string, lanes: string[]): Spending {
   const costs = lanes
     .flatMap((lane) => runFolders(dir, lane))
-    .map((folder) => (resultIn(folder) ?? readState<Pick<Result, 'cost_usd'>>(join(folder, 'cost.json')))?.cost_usd);
+    .map(
+      (folder) =>
+        (resultIn(folder) ?? readState<Pick<Result, 'cost_usd'>>(join(folder, 'cost.json'), RESULT_FORMAT))?.cost_usd,
+    );
   const known = costs.filter((cost) => typeof cost === 'number');
   return { dollars: known.reduce((sum, cost) => sum + cost, 0), unknown: costs.length - known.length };
 }
@@ -69,18 +75,15 @@ export function saveTaskTexts(dir: string, tasks: { name?: string; prompt: strin
     check: redact(check),
   }));
   const earlier = readTaskTexts(dir).filter(({ name }) => !texts.some((text) => text.name === name));
-  writeOwn(textsFile(dir), gzipSync(JSON.stringify({ v: FORMAT, tasks: [...earlier, ...texts] })));
+  writeOwn(textsFile(dir), gzipSync(JSON.stringify({ v: TASK_TEXTS_FORMAT.version, tasks: [...earlier, ...texts] })));
 }
 
 export function readTaskTexts(dir: string): TaskText[] {
   try {
-    const tasks = asList(parseFields(gunzipSync(readFileSync(textsFile(dir))).toString())?.tasks).map(asFields);
-    return tasks.map(({ name, prompt, check }) => ({
-      name: asText(name),
-      prompt: asText(prompt),
-      check: asText(check),
-    }));
-  } catch {
+    const stored = parseFields(gunzipSync(readFileSync(textsFile(dir))).toString()) ?? {};
+    return (loadRecord(stored, TASK_TEXTS_FORMAT, textsFile(dir))?.tasks ?? []) as TaskText[];
+  } catch (error) {
+    if (error instanceof NewerFormatError) throw error;
     // The figures do not depend on them, and the next `experiment run` writes them again.
     return [];
   }

@@ -1,8 +1,10 @@
 /** A manifest is shown and shared, so a lane's environment and arguments are masked there, and kept whole elsewhere. */
+
 import { join } from 'node:path';
 import { readState, updateState } from '../../../lib/files/state.ts';
 import { isMasked, redact } from '../../../lib/redact.ts';
 import { MASK } from '../../../lib/redaction/verdict.ts';
+import { LANE_SECRETS_FORMAT } from './formats.ts';
 import { type LanePlan, privateRoot, type Variant } from './manifest.ts';
 
 type Settings = Pick<Variant, 'env' | 'args'>;
@@ -23,13 +25,13 @@ export function hideSecrets(dir: string, lane: string, { env, args }: Settings):
     return isWhole ? redact(word) : MASK;
   });
   const shown = { env: Object.fromEntries(shownEnv), args: shownArgs };
-  if (isMasked(JSON.stringify(shown))) updateState(fileOf(dir, lane), () => ({ env, args }));
+  if (isMasked(JSON.stringify(shown))) updateState(fileOf(dir, lane), LANE_SECRETS_FORMAT, () => ({ env, args }));
   return shown;
 }
 
 export function withSecrets(dir: string, lane: LanePlan): LanePlan {
   const file = fileOf(dir, lane.name);
-  const kept = readState<Settings>(file);
+  const kept = readState<Settings>(file, LANE_SECRETS_FORMAT);
   const whole = (shown: string, original: string | undefined): string => {
     if (!isMasked(shown)) return shown;
     if (original === undefined) throw new Error(`The manifest masks a value of ${lane.name}, and ${file} lacks it.`);

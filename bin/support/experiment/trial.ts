@@ -1,18 +1,20 @@
 /** One run of one task in one lane. */
+
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureFolder, moveOwn, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
-import { readRecords } from '../../../lib/files/records.ts';
+import { loadRecords } from '../../../lib/files/records.ts';
 import { readState, updateState } from '../../../lib/files/state.ts';
 import { gitOrThrow } from '../../../lib/git.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
 import { useSecretsOf } from '../../../lib/redaction/known.ts';
-import { logFile, openSession, type Session } from '../../../lib/session.ts';
+import { LOG_FORMAT, logFile, openSession, type Session } from '../../../lib/session.ts';
 import { someOf, tail } from '../../../lib/text.ts';
 import { changedSince, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
 import { type Ending, runClient } from './client.ts';
+import { RESULT_FORMAT, UNFINISHED_FORMAT } from './formats.ts';
 import { type LanePlan, privateRoot } from './manifest.ts';
 import { type Result, runFolder, runsRoot } from './results.ts';
 import type { Trial } from './schedule.ts';
@@ -45,7 +47,7 @@ const copyOf = (dir: string, lane: LanePlan): string => join(privateRoot(dir), l
 /** Clears away a run that was cut short. Throws if the lane has changes that may be someone else's. */
 export async function requireClean(dir: string, lane: LanePlan): Promise<void> {
   const folder = join(dir, lane.name);
-  const unfinished = readState<Unfinished>(markerOf(dir, lane));
+  const unfinished = readState<Unfinished>(markerOf(dir, lane), UNFINISHED_FORMAT);
   const ourLast = unfinished ? statSync(markerOf(dir, lane)).mtimeMs + 3 * HEARTBEAT_MS : -1;
   const changedAt = (path: string): number => lstatSync(join(folder, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const foreign = (await changedSince(folder, lane.commit)).filter((path) => changedAt(path) > ourLast);
@@ -72,7 +74,7 @@ export async function runTrial(experiment: Experiment, trial: Trial, budget?: nu
   const unfinished: Unfinished = { session_id: randomUUID(), before: await takeSnapshot(cwd, copyOf(dir, lane)) };
   if (signal.aborted) return undefined;
   const session = openSession(openProject(cwd), unfinished.session_id);
-  updateState(marker, () => unfinished);
+  updateState(marker, UNFINISHED_FORMAT, () => unfinished);
   const heartbeat = setInterval(() => existsSync(marker) && utimesSync(marker, new Date(), new Date()), HEARTBEAT_MS);
 
   try {
@@ -81,7 +83,7 @@ export async function runTrial(experiment: Experiment, trial: Trial, budget?: nu
     const client = await runClient(lane, launch);
     useSecretsOf(() => session.project);
     unfinished.cost_usd = client.cost;
-    updateState(marker, () => unfinished);
+    updateState(marker, UNFINISHED_FORMAT, () => unfinished);
     if (signal.aborted || client.isOutOfBudget) return undefined;
     if (client.exitCode && !client.cost && !hasUsedTools(session))
       throw new Error(
@@ -93,7 +95,7 @@ export async function runTrial(experiment: Experiment, trial: Trial, budget?: nu
     session.log('experiment_run', result);
     moveMemory(cwd, folder);
     await restore(cwd, lane.commit, unfinished.before, copyOf(dir, lane));
-    updateState(join(folder, 'result.json'), () => result);
+    updateState(join(folder, 'result.json'), RESULT_FORMAT, () => result);
     removeOwn(marker);
     return result;
   } finally {
@@ -114,7 +116,7 @@ function hiddenFrom(lane: LanePlan, { dir, lanes, tasks }: Experiment): string[]
 }
 
 function hasUsedTools({ project, id }: Session): boolean {
-  return [...readRecords(logFile(project, id))].some(({ type }) => type === 'tool_use');
+  return [...loadRecords(logFile(project, id), LOG_FORMAT)].some(({ type }) => type === 'tool_use');
 }
 
 /** The diff is taken and reviewed first, since a check may bring tests of its own. */
@@ -150,7 +152,7 @@ async function judge({ dir, seconds, signal }: Experiment, trial: Trial, client:
 async function setAside(dir: string, lane: LanePlan, { session_id, before, cost_usd = null }: Unfinished) {
   const cwd = join(dir, lane.name);
   const folder = join(runsDir(dir, lane), `interrupted-${Date.now()}`);
-  updateState(join(folder, 'cost.json'), () => ({ cost_usd }));
+  updateState(join(folder, 'cost.json'), RESULT_FORMAT, () => ({ cost_usd }));
   await saveDiff(cwd, lane.commit, before, join(folder, 'changes.diff'));
   const log = logFile(openProject(cwd), session_id);
   if (existsSync(log)) moveOwn(log, join(folder, 'log.jsonl'));

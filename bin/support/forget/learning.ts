@@ -1,12 +1,12 @@
 /** `forget ID`. The learning's record says which words to blank, so it goes last, and a rerun can finish the work. */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rewriteArchives } from '../../../lib/features/history/index.ts';
-import { indexFile, learningsFile, sharedRecords } from '../../../lib/features/memory/index.ts';
+import { indexFile, LEARNINGS_FORMAT, learningsFile, sharedRecords } from '../../../lib/features/memory/index.ts';
 import { withLock } from '../../../lib/files/lock.ts';
 import { ownFilesUnder, ownPath, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { readOwnRecords } from '../../../lib/files/records.ts';
-import { FORMAT } from '../../../lib/files/state.ts';
 import { type Project, withEachStateDir } from '../../../lib/project.ts';
 import { keptRoot, memoRoot } from '../../../lib/session.ts';
 import { asText, type Fields, parseFields } from '../../../lib/values.ts';
@@ -18,7 +18,7 @@ import { blanking, rewriteFile } from './blank.ts';
 export async function forgetLearning(project: Project, prefix: string): Promise<string[]> {
   // It goes by the files, because a superseded learning is in no index and still has its text.
   const hasId = ({ id }: Fields): boolean => prefix !== '' && asText(id).startsWith(prefix);
-  const own = [...readOwnRecords(learningsFile(project))].filter(hasId);
+  const own = [...readOwnRecords(learningsFile(project), LEARNINGS_FORMAT)].filter(hasId);
   const shared = sharedRecords(project).filter(({ record }) => hasId(record));
   const withText = [...own, ...shared.map(({ record }) => record)].filter(({ text }) => text);
   const records = withText.length ? withText : own.filter(({ op }) => op === 'forget');
@@ -51,7 +51,7 @@ function dropRecords(file: string, id: string): void {
     const variants = lines.map(parseFields).flatMap((record) => (record?.id === id && record.variant) || []);
     const at = new Date().toISOString();
     const marks = [...new Set([id, ...variants])].map((each) =>
-      JSON.stringify({ v: FORMAT, op: 'forget', id: each, at }),
+      JSON.stringify({ v: LEARNINGS_FORMAT.version, op: 'forget', id: each, at }),
     );
     writeOwn(file, `${[...kept, ...marks].join('\n')}\n`);
   });

@@ -1,4 +1,5 @@
 /** `forget --session`. The session is marked first and the mark stays, so a rerun can finish the work. */
+
 import { removeSessionFiles } from '../../../lib/features/cleanup/index.ts';
 import { handoffFile, handoffIds, readHandoff, saveHandoff } from '../../../lib/features/handoff/index.ts';
 import {
@@ -12,7 +13,7 @@ import {
   removeArchives,
   rewriteArchives,
 } from '../../../lib/features/history/index.ts';
-import { learningsFile } from '../../../lib/features/memory/index.ts';
+import { LEARNINGS_FORMAT, learningsFile } from '../../../lib/features/memory/index.ts';
 import { forgetRuns } from '../../../lib/features/ralph/index.ts';
 import { allRecords, sessionOf } from '../../../lib/features/registry/index.ts';
 import { forgetGoals } from '../../../lib/features/roadmap/index.ts';
@@ -105,7 +106,9 @@ async function eraseFromState(session: Session, checkouts: Project[], copied: En
 }
 
 function keptLearnings(project: Project, id: string): string[] {
-  const learned = [...readOwnRecords(learningsFile(project))].filter(({ session, text }) => session === id && text);
+  const learned = [...readOwnRecords(learningsFile(project), LEARNINGS_FORMAT)].filter(
+    ({ session, text }) => session === id && text,
+  );
   if (learned.length === 0) return [];
   return [
     `What was learned from it stays. To drop one: ${commandLine(process.cwd(), 'forget ID')}`,

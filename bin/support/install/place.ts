@@ -19,7 +19,7 @@ import { loadScript, scriptFile, scriptNames } from './scripts.ts';
 import type { Selection } from './selection.ts';
 import { stateBefore } from './settings.ts';
 import { shippedFiles } from './shipped.ts';
-import { RECEIPT_VERSION, type Receipt, readReceipt, receiptText, type Target } from './target.ts';
+import { RECEIPT_FORMAT, type Receipt, readReceipt, receiptText, type Target } from './target.ts';
 
 export interface Choices {
   root: string;
@@ -135,7 +135,18 @@ function nextReceipt(target: Target, { only, without }: Selection, shipped: Map<
     lines,
   } = readReceipt(target) ?? {};
   const files = Object.fromEntries([...shipped].map(([path, text]) => [path, hashOf(text)]));
-  return { v: RECEIPT_VERSION, version: VERSION, only, without, files, wiring, before, matchers, lines, unwired };
+  return {
+    v: RECEIPT_FORMAT.version,
+    version: VERSION,
+    only,
+    without,
+    files,
+    wiring,
+    before,
+    matchers,
+    lines,
+    unwired,
+  };
 }
 
 function prepareProject(target: Target, { files }: Receipt): void {

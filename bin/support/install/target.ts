@@ -1,7 +1,9 @@
 /** Where an install is, and the record that it keeps of itself. */
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import * as z from 'zod/mini';
 import { findCheckout, findStore, pastable } from '../../../lib/files/folders.cjs';
+import { type Format, loadRecord } from '../../../lib/files/format.ts';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { readText } from '../../../lib/files/text-file.ts';
 import { commandLine, installDir, userConfigDir } from '../../../lib/project.ts';
@@ -62,13 +64,18 @@ export function targetIn(root: string, scope: Scope): Target {
   };
 }
 
-export const RECEIPT_VERSION = 1;
+export const RECEIPT_FORMAT: Format = {
+  name: 'install record',
+  version: 1,
+  schema: () => z.object({ files: z.optional(z.object({})) }),
+};
 
 const receiptFile = (target: Target): string => join(target.dir, 'installed.json');
 
 export function readReceipt(target: Target): Receipt | undefined {
   refuseConflict(receiptFile(target), 'Keep the side whose other files you kept');
-  return readJsonc(receiptFile(target)) as Receipt | undefined;
+  const stored = readJsonc(receiptFile(target));
+  return stored && (loadRecord(stored, RECEIPT_FORMAT, receiptFile(target)) as Receipt | undefined);
 }
 
 export function requireReceipt(target: Target): Receipt {

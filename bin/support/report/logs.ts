@@ -1,11 +1,13 @@
 /** Finds session logs, ours and those of other tools in the same format, and reads them as a stream. */
+
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { editedFile } from '../../../lib/clients/claude-code/tools.ts';
-import { type Cursor, newCursor, readRecords } from '../../../lib/files/records.ts';
+import { type Cursor, loadRecords, newCursor } from '../../../lib/files/records.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
+import { LOG_FORMAT } from '../../../lib/session.ts';
 import { asFields, asNumber, asText, type Fields } from '../../../lib/values.ts';
 import { findRoot } from '../install/target.ts';
 
@@ -39,7 +41,7 @@ export function logsOf(root: string): string[] {
 /** Once all are read, `cursor.damaged` counts the lines that were no entries. */
 export function* entriesOf(file: string, cursor: Cursor = newCursor()): Generator<TimedEntry> {
   let previousTime: number | undefined;
-  for (const entry of readRecords(file, cursor)) {
+  for (const entry of loadRecords(file, LOG_FORMAT, cursor)) {
     const time = Date.parse(asText(entry.timestamp));
     if (!entry.type || Number.isNaN(time) || time < 0) {
       cursor.damaged++;

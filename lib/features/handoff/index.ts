@@ -3,6 +3,8 @@
 export { type Compaction, handBack, saveSummary } from './compaction.ts';
 export { describeHandoff } from './describe.ts';
 export {
+  AGENT_REPORT_FORMAT,
+  HANDOFF_FORMAT,
   type Handoff,
   handoffFile,
   handoffIds,

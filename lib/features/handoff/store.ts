@@ -1,9 +1,12 @@
 /** A handoff is the saved state of one session's work. Each session has one, which every save replaces. */
+
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { clientPid } from '../../clients/claude-code/environment.ts';
+import type { Format } from '../../files/format.ts';
 import { appendRecords, readOwnRecords } from '../../files/records.ts';
-import { FORMAT, readState, stateIds, updateState } from '../../files/state.ts';
+import { readState, stateIds, updateState } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { redactDeep } from '../../redact.ts';
 import { headOf, type Session } from '../../session.ts';
@@ -23,6 +26,21 @@ export interface Handoff extends Omit<Facts, 'usage' | 'lessons' | 'history' | '
   dismissed?: boolean;
 }
 
+export const HANDOFF_FORMAT: Format = {
+  name: 'handoff',
+  version: 1,
+  schema() {
+    const list = z.array(z.unknown());
+    return z.object({ requests: list, tasks: list, files: list, commands: list, agents: list });
+  },
+};
+
+export const AGENT_REPORT_FORMAT: Format = {
+  name: 'agent report',
+  version: 1,
+  schema: () => z.object({ id: z.string() }),
+};
+
 const handoffDir = (project: Project): string => join(project.stateDir, 'handoffs');
 export const handoffFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.json`);
 export const reportsFile = (project: Project, id: string): string => join(handoffDir(project), `${id}.agents.jsonl`);
@@ -34,7 +52,7 @@ export async function saveHandoff(session: Session, trigger: string, known: Part
   if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
 
   const head = await headOf(session);
-  updateState<Handoff>(handoffFile(session.project, session.id), (before) => {
+  updateState<Handoff>(handoffFile(session.project, session.id), HANDOFF_FORMAT, (before) => {
     const goal = facts.goal || (before?.goal ?? '');
     const saved = { ...facts, goal, current: facts.current || goal, agents };
     // Resuming a session only to leave it again is no new work.
@@ -60,14 +78,8 @@ export async function saveHandoff(session: Session, trigger: string, known: Part
 
 /** Includes the reports of agents that have ended since the save. */
 export function readHandoff(project: Project, id: string): Handoff | undefined {
-  const handoff = readState<Handoff>(handoffFile(project, id));
-  if (
-    !handoff ||
-    ![handoff.requests, handoff.tasks, handoff.files, handoff.commands, handoff.agents].every(Array.isArray)
-  ) {
-    return undefined;
-  }
-  return { ...handoff, session_id: id, agents: withSavedReports(project, id, handoff.agents) };
+  const handoff = readState<Handoff>(handoffFile(project, id), HANDOFF_FORMAT);
+  return handoff && { ...handoff, session_id: id, agents: withSavedReports(project, id, handoff.agents) };
 }
 
 /** Up to `count` of the handoffs saved since `oldest`, the most recently active first. */
@@ -91,13 +103,13 @@ export function latestHandoffs(
 export const handoffIds = (project: Project): string[] => stateIds(handoffDir(project));
 
 export function saveAgentReport(session: Session, agent: AgentRun): void {
-  const record = { v: FORMAT, at: new Date().toISOString(), ...redactDeep(agent, 8000) };
+  const record = { v: AGENT_REPORT_FORMAT.version, at: new Date().toISOString(), ...redactDeep(agent, 8000) };
   appendRecords(reportsFile(session.project, session.id), [record]);
 }
 
 function withSavedReports(project: Project, sessionId: string, known: AgentRun[]): AgentRun[] {
   const agents = new Map(known.map((agent) => [agent.id, agent]));
-  for (const record of readOwnRecords(reportsFile(project, sessionId))) {
+  for (const record of readOwnRecords(reportsFile(project, sessionId), AGENT_REPORT_FORMAT)) {
     const { id, type, task, report } = record as unknown as AgentRun;
     const launched = agents.get(id);
     agents.delete(id);

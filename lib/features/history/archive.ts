@@ -2,19 +2,20 @@
  * Adds what is new in a session's transcripts to its archive. How far each was read is only a cache: an entry's key
  * keeps it from being added twice, so a reading can be cut off or repeated at any point.
  */
+
 import { statSync, utimesSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { findCheckout, projectPath } from '../../files/folders.cjs';
 import { withLock } from '../../files/lock.ts';
 import { ownPath } from '../../files/own.cjs';
 import { appendWhileLocked, newCursor, skimRecords } from '../../files/records.ts';
-import { FORMAT, readState, saveCache } from '../../files/state.ts';
+import { readState, saveCache } from '../../files/state.ts';
 import { memoDir, type Session } from '../../session.ts';
 import { shortHash } from '../../text.ts';
 import { asText, type Fields } from '../../values.ts';
 import { type Call, seamOf, skimResult, stepsOf, subagentTranscripts } from '../transcript/index.ts';
 import { type Entry, entriesOf } from './entries.ts';
-import { archiveFile, forgottenKeys, isForgotten, storedEntries } from './store.ts';
+import { ARCHIVE_FORMAT, archiveFile, forgottenKeys, isForgotten, storedEntries } from './store.ts';
 
 /** Entries are written in batches, so that memory does not grow with the transcript. */
 const BATCH_ENTRIES = 2000;
@@ -58,7 +59,7 @@ function addNewEntries(session: Session, file: string, durable: boolean): number
   let lastActive = 0;
   const batch: object[] = [];
   for (const entry of newEntries(session, progress)) {
-    batch.push({ v: FORMAT, ...entry });
+    batch.push({ v: ARCHIVE_FORMAT.version, ...entry });
     added++;
     lastActive = Math.max(lastActive, Date.parse(entry.at) || 0);
     if (batch.length === BATCH_ENTRIES) appendWhileLocked(file, batch.splice(0), { durable });

@@ -5,7 +5,7 @@ import { isOwn, ownPath, removeOwn, writeOwn } from '../../files/own.cjs';
 import { updateState } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { dropFromIndex } from './database.ts';
-import { archivedIds, archiveFile, forgottenFile, storedEntries } from './store.ts';
+import { archivedIds, archiveFile, FORGOTTEN_FORMAT, forgottenFile, storedEntries } from './store.ts';
 
 export async function removeArchives(project: Project, ids: string[]): Promise<void> {
   for (const id of ids) removeOwn(archiveFile(project, id));
@@ -19,10 +19,14 @@ export async function removeArchives(project: Project, ids: string[]): Promise<v
 export function markForgotten(project: Project, id: string, forkedAt = ''): string[] {
   return withLock(ownPath(archiveFile(project, id)), () => {
     const keys = [...storedEntries(project, id)].filter(({ at }) => at >= forkedAt).map(({ key }) => key);
-    const marked = updateState<{ at: string; keys: string[] }>(forgottenFile(project, id), (before) => ({
-      at: new Date().toISOString(),
-      keys: [...new Set([...(before?.keys ?? []), ...keys])],
-    }));
+    const marked = updateState<{ at: string; keys: string[] }>(
+      forgottenFile(project, id),
+      FORGOTTEN_FORMAT,
+      (before) => ({
+        at: new Date().toISOString(),
+        keys: [...new Set([...(before?.keys ?? []), ...keys])],
+      }),
+    );
     return marked?.keys ?? [];
   });
 }

@@ -5,10 +5,12 @@ export { markForgotten, removeArchives, rewriteArchives } from './erase.ts';
 export { frequentTerms } from './frequent.ts';
 export { queryJson, topUpIndex, withHistory } from './indexing.ts';
 export { DEFERRED, endInBackground } from './later.ts';
-export { catchUp, clearPending, isPending, markPending, pendingSessions } from './pending.ts';
+export { catchUp, clearPending, isPending, markPending, PENDING_FORMAT, pendingSessions } from './pending.ts';
 export {
+  ARCHIVE_FORMAT,
   archivedIds,
   archiveFile,
+  FORGOTTEN_FORMAT,
   forgottenIds,
   hasHistory,
   isForgotten,

@@ -1,8 +1,11 @@
 /** Sessions that have started and whose end is not archived. A client that is killed sends no event to say so. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { Format } from '../../files/format.ts';
 import { removeOwn, writeOwn } from '../../files/own.cjs';
-import { FORMAT, readState, stateIds } from '../../files/state.ts';
+import { readState, stateIds } from '../../files/state.ts';
 import { isAlive, type ProcessId } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { openSession, type Session } from '../../session.ts';
@@ -20,12 +23,20 @@ export interface Pending {
   isLive: boolean;
 }
 
+export const PENDING_FORMAT: Format = {
+  name: 'unarchived session',
+  version: 1,
+  schema: () => z.object({ transcript_path: z.optional(z.string()), client: z.optional(z.object({})) }),
+};
+
 const pendingDir = (project: Project): string => join(project.sharedStateDir, 'unarchived');
 const markFile = (project: Project, id: string): string => join(pendingDir(project), `${id}.json`);
 
 export function markPending({ project, id, transcriptPath }: Session, client?: ProcessId): void {
   const mark: Mark = { transcript_path: transcriptPath, client };
-  writeOwn(markFile(project, id), `${JSON.stringify({ v: FORMAT, ...mark })}\n`, { durable: false });
+  // This throws for a newer mark, which must stay as it is.
+  readState(markFile(project, id), PENDING_FORMAT);
+  writeOwn(markFile(project, id), `${JSON.stringify({ v: PENDING_FORMAT.version, ...mark })}\n`, { durable: false });
 }
 
 export const isPending = (project: Project, id: string): boolean => existsSync(markFile(project, id));
@@ -36,7 +47,7 @@ export async function pendingSessions(project: Project, except?: string): Promis
   const found: Pending[] = [];
   for (const id of stateIds(pendingDir(project))) {
     if (id === except) continue;
-    const mark = readState<Mark>(markFile(project, id));
+    const mark = readState<Mark>(markFile(project, id), PENDING_FORMAT);
     const session = openSession(project, id, asText(mark?.transcript_path));
     found.push({ session, isLive: mark?.client ? await isAlive(mark.client) : false });
   }

@@ -1,13 +1,28 @@
 /** Where the archive is: a JSONL file for each session, shared by a project's worktrees. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { type Format, loadRecord } from '../../files/format.ts';
 import { isOwn } from '../../files/own.cjs';
 import { newCursor, skimRecords } from '../../files/records.ts';
 import { listFolder, readState, stateIds } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { isSafeName } from '../../text.ts';
-import { asList, asText, type Fields } from '../../values.ts';
+import { asText } from '../../values.ts';
 import { type Entry, KINDS } from './entries.ts';
+
+export const ARCHIVE_FORMAT: Format = {
+  name: 'archive',
+  version: 1,
+  schema: () => z.object({ kind: z.enum(KINDS), text: z.string() }),
+};
+
+export const FORGOTTEN_FORMAT: Format = {
+  name: 'forgotten session',
+  version: 1,
+  schema: () => z.object({ keys: z.optional(z.array(z.string())) }),
+};
 
 export const archiveDir = (project: Project): string => join(project.sharedStateDir, 'history');
 const forgottenDir = (project: Project): string => join(project.sharedStateDir, 'forgotten');
@@ -33,16 +48,18 @@ export const isForgotten = (project: Project, id: string): boolean => existsSync
 
 /** A fork's transcript starts with a copy of its parent's, so a forgotten session is known by its entries too. */
 export function forgottenKeys(project: Project): string[] {
-  return forgottenIds(project).flatMap((id) => asList(readState<Fields>(forgottenFile(project, id))?.keys).map(asText));
+  return forgottenIds(project).flatMap(
+    (id) => readState<{ keys?: string[] }>(forgottenFile(project, id), FORGOTTEN_FORMAT)?.keys ?? [],
+  );
 }
 
 /** In the order in which they were written. With `clue`, only lines that hold it are parsed. */
 export function* storedEntries(project: Project, id: string, clue = ''): Generator<Entry> {
   const file = archiveFile(project, id);
   if (!isOwn(file)) return;
-  for (const record of skimRecords(file, newCursor(), (line) => (line.includes(clue) ? undefined : []))) {
-    const isEntry = typeof record.text === 'string' && KINDS.some((kind) => kind === record.kind);
-    if (isEntry) yield Object.assign(record as unknown as Entry, { at: asText(record.at) });
+  for (const stored of skimRecords(file, newCursor(), (line) => (line.includes(clue) ? undefined : []))) {
+    const record = loadRecord(stored, ARCHIVE_FORMAT, file);
+    if (record) yield Object.assign(record as unknown as Entry, { at: asText(record.at) });
   }
 }
 

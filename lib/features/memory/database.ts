@@ -1,7 +1,10 @@
 /** The SQLite index of a project's learnings. It follows the append-only file, and the folder of shared ones. */
+
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { type Database, withIndex } from '../../files/database.ts';
+import { type Format, loadRecord, NewerFormatError } from '../../files/format.ts';
 import { readJsonc } from '../../files/jsonc.ts';
 import { listOwn, ownFolder } from '../../files/own.cjs';
 import { readOwnRecords } from '../../files/records.ts';
@@ -13,6 +16,18 @@ import { asList, asText, type Fields } from '../../values.ts';
 import { termsOf } from '../words/index.ts';
 import { KINDS, type Learning, ORIGINS } from './learning.ts';
 import { sessionsNeeded } from './worth.ts';
+
+export const LEARNINGS_FORMAT: Format = {
+  name: 'learnings',
+  version: 1,
+  schema: () => z.object({ op: z.string(), id: z.string() }),
+};
+
+export const SHARED_LEARNING_FORMAT: Format = {
+  name: 'shared learning',
+  version: 1,
+  schema: () => z.object({ id: z.string().check(z.refine(isSafeName)) }),
+};
 
 export const learningsFile = (project: Project): string => join(project.sharedStateDir, 'learnings.jsonl');
 export const sharedDir = (project: Project): string =>
@@ -161,7 +176,7 @@ function catchUp(index: Index): void {
   const { size, identity } = onDisk(project);
   if (identity !== totals.identity || size < totals.offset) startAgain(index, identity);
   const cursor = { offset: totals.offset, damaged: 0 };
-  for (const record of readOwnRecords(learningsFile(project), cursor)) {
+  for (const record of readOwnRecords(learningsFile(project), LEARNINGS_FORMAT, cursor)) {
     apply(index, record);
     if (now() > deadline) break;
   }
@@ -299,9 +314,11 @@ export function sharedRecords(project: Project): { file: string; record: Fields 
   return listOwn(sharedDir(project)).flatMap((name) => {
     const file = join(sharedDir(project), name);
     try {
-      const record = name.endsWith('.json') && readJsonc(file);
-      return record && isSafeName(record.id) ? { file, record: { ...record, text: redact(asText(record.text)) } } : [];
-    } catch {
+      const stored = name.endsWith('.json') && readJsonc(file);
+      const record = stored && loadRecord(stored, SHARED_LEARNING_FORMAT, file);
+      return record ? { file, record: { ...record, text: redact(asText(record.text)) } } : [];
+    } catch (error) {
+      if (error instanceof NewerFormatError) throw error;
       return [];
     }
   });

@@ -4,7 +4,6 @@ import { isAbsolute, join } from 'node:path';
 import { withLock } from '../../files/lock.ts';
 import { ownPath } from '../../files/own.cjs';
 import { appendWhileLocked } from '../../files/records.ts';
-import { FORMAT } from '../../files/state.ts';
 import { type Project, projectPath } from '../../project.ts';
 import { redact } from '../../redact.ts';
 import type { Session } from '../../session.ts';
@@ -12,7 +11,7 @@ import { clip, printable, shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
 import { sessionFacts } from '../transcript/index.ts';
 import { gistOf, isNearDuplicate, termsOf } from '../words/index.ts';
-import { learningsFile, type Memory, type Row, withMemory, witnessesOf } from './database.ts';
+import { LEARNINGS_FORMAT, learningsFile, type Memory, type Row, withMemory, witnessesOf } from './database.ts';
 import { type Learning, type Lesson, MAX_LEARNING_CHARS, sketchOf } from './learning.ts';
 import { sessionsNeeded, topicOf } from './worth.ts';
 
@@ -103,7 +102,7 @@ function filesOf(project: Project, lesson: Lesson, text: string): Pick<Learning,
 }
 
 function add({ memory, records }: Batch, record: Fields): void {
-  records.push({ v: FORMAT, ...record });
+  records.push({ v: LEARNINGS_FORMAT.version, ...record });
   memory.apply(record);
 }
 

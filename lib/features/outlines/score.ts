@@ -1,6 +1,6 @@
 /** Whether outlines pay in this project. One that is followed by a whole Read has only cost a turn. */
 import { join } from 'node:path';
-import { readState, updateState } from '../../files/state.ts';
+import { readState, updateCache } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 
 interface Score {
@@ -21,7 +21,7 @@ const PASSES = 4;
 const scoreFile = (project: Project): string => join(project.sharedCacheDir, 'outlines.json');
 
 function changeScore(project: Project, change: (score: Score) => Score): void {
-  updateState<Score>(scoreFile(project), (score) => change({ outlines: [], passed: 0, ...score }), { durable: false });
+  updateCache<Score>(scoreFile(project), (score) => change({ outlines: [], passed: 0, ...score }));
 }
 
 /** Each yes counts towards the next try. */

@@ -43,6 +43,7 @@ export {
   loggedVerdicts,
   openRuns,
   ownRun,
+  RUN_FORMAT,
   takeOver,
 } from './store.ts';
 export { hasKey, type ListedTask, previewList, readList, readTaskList, type TaskList, tick } from './task-list.ts';

@@ -1,16 +1,36 @@
 /** Runs on disk: one file named for the session that owns it, which moves to `ended/` when the run is over. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { Format } from '../../files/format.ts';
 import { withLock } from '../../files/lock.ts';
 import { moveOwn, removeOwn, writeOwn } from '../../files/own.cjs';
-import { readRecords } from '../../files/records.ts';
-import { FORMAT, readState, stateIds } from '../../files/state.ts';
+import { loadRecords } from '../../files/records.ts';
+import { readState, stateIds } from '../../files/state.ts';
 import { isAlive, isRunning, type ProcessId } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { redact, redactDeep } from '../../redact.ts';
-import { logFile, type Session } from '../../session.ts';
+import { LOG_FORMAT, logFile, type Session } from '../../session.ts';
 import { isSafeName, shortHash } from '../../text.ts';
 import { adopt, type Run } from './run.ts';
+
+export const RUN_FORMAT: Format = {
+  name: 'Ralph run',
+  version: 1,
+  schema: () =>
+    z.object({
+      // It becomes part of a path.
+      session: z.string().check(z.refine(isSafeName)),
+      client: z.object({}),
+      file: z.string(),
+      tasks: z.array(z.unknown()),
+      workers: z.array(z.unknown()),
+      known: z.object({}),
+      started_at: z.string(),
+      updated_at: z.string(),
+    }),
+};
 
 const runDir = (project: Project): string => join(project.stateDir, 'ralph');
 const runFile = (project: Project, id: string): string => join(runDir(project), `${id}.json`);
@@ -27,13 +47,7 @@ export const runId = (run: Run): string => `${run.started_at.replace(/\W/g, '')}
 export const snapshotDir = (project: Project, run: Run): string => join(runDir(project), 'snapshots', runId(run));
 export const patchDir = (project: Project, run: Run): string => join(runDir(project), 'patches', runId(run));
 
-/** A run's session becomes part of a path, so it has to be a plain name. */
-function readRun(file: string): Run | undefined {
-  const run = readState<Run>(file);
-  if (!run?.client || !run.known || !Array.isArray(run.tasks) || !Array.isArray(run.workers)) return undefined;
-  const hasTexts = [run.file, run.started_at, run.updated_at].every((value) => typeof value === 'string');
-  return hasTexts && isSafeName(run.session) ? run : undefined;
-}
+const readRun = (file: string): Run | undefined => readState<Run>(file, RUN_FORMAT);
 
 function runsIn(folder: string): Run[] {
   const runs = stateIds(folder).flatMap((id) => readRun(join(folder, `${id}.json`)) ?? []);
@@ -106,7 +120,9 @@ export type LoggedVerdict = { file: string; task: string; verdict: string; remai
 export function loggedVerdicts({ project, id }: Session): LoggedVerdict[] {
   if (!existsSync(runDir(project))) return [];
   const last = new Map<string, LoggedVerdict>();
-  for (const entry of readRecords(logFile(project, id), undefined, (line) => line.includes('"ralph_verdict"'))) {
+  for (const entry of loadRecords(logFile(project, id), LOG_FORMAT, undefined, (line) =>
+    line.includes('"ralph_verdict"'),
+  )) {
     if (entry.type !== 'ralph_verdict') continue;
     const key = `${entry.file} ${entry.task}`;
     last.delete(key);
@@ -128,7 +144,10 @@ function save(project: Project, from: string, run: Run): void {
     check: task.check && redact(task.check),
   }));
   const check = run.check && redact(run.check);
-  writeOwn(file, `${JSON.stringify({ v: FORMAT, ...run, check, tasks, updated_at: new Date().toISOString() })}\n`);
+  writeOwn(
+    file,
+    `${JSON.stringify({ v: RUN_FORMAT.version, ...run, check, tasks, updated_at: new Date().toISOString() })}\n`,
+  );
   // A process that is checking still needs the snapshots, and drops them itself.
   if (run.status === 'ended' && !(run.checking && isRunning(run.checking))) removeOwn(snapshotDir(project, run));
 }

@@ -1,8 +1,11 @@
 /** The sessions of a project and its worktrees: a file for each, and a SQLite index that finds the open ones. */
+
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { type Database, withIndex } from '../../files/database.ts';
 import { findStore } from '../../files/folders.cjs';
+import type { Format } from '../../files/format.ts';
 import { readState, stateIds, updateState } from '../../files/state.ts';
 import { headAt } from '../../git.ts';
 import { isAlive, type ProcessId } from '../../processes.ts';
@@ -25,6 +28,12 @@ export interface SessionRecord {
   end_reason: string | null;
 }
 
+export const SESSION_FORMAT: Format = {
+  name: 'session record',
+  version: 1,
+  schema: () => z.object({ id: z.string(), root: z.string(), client: z.object({}) }),
+};
+
 const recordDir = (project: Project): string => join(project.sharedStateDir, 'sessions');
 export const recordFile = (project: Project, id: string): string => join(recordDir(project), `${id}.json`);
 const registryFile = (project: Project): string => join(project.sharedCacheDir, 'sessions.db');
@@ -34,13 +43,13 @@ export const allRecords = (project: Project): SessionRecord[] =>
 
 /** An id becomes part of other paths, so a record counts only under its own name. */
 function readRecord(project: Project, id: string): SessionRecord | undefined {
-  const record = readState<SessionRecord>(recordFile(project, id));
-  return record?.id === id && record.client && typeof record.root === 'string' ? record : undefined;
+  const record = readState<SessionRecord>(recordFile(project, id), SESSION_FORMAT);
+  return record?.id === id ? record : undefined;
 }
 
 /** Opens a session's record, or opens it again after a resume. */
 export async function register(project: Project, record: SessionRecord): Promise<void> {
-  updateState<SessionRecord>(recordFile(project, record.id), (before) => ({
+  updateState<SessionRecord>(recordFile(project, record.id), SESSION_FORMAT, (before) => ({
     ...record,
     started_at: before?.started_at ?? record.started_at,
   }));
@@ -50,7 +59,7 @@ export async function register(project: Project, record: SessionRecord): Promise
 /** Closes a session's record. True for the one caller that did so. */
 export async function unregister(project: Project, id: string, reason: string, at = new Date()): Promise<boolean> {
   if (!existsSync(recordFile(project, id))) return false;
-  const closed = updateState<SessionRecord>(recordFile(project, id), (record) =>
+  const closed = updateState<SessionRecord>(recordFile(project, id), SESSION_FORMAT, (record) =>
     record && !record.ended_at ? { ...record, ended_at: at.toISOString(), end_reason: reason } : undefined,
   );
   if (closed) await useRegistry(project, (database) => putRow(database, closed));

@@ -1,7 +1,10 @@
 /** Finds the roadmap, and opens it for one session at a time. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { findCheckout } from '../../files/folders.cjs';
+import type { Format } from '../../files/format.ts';
 import { inTurn, WAIT_MS } from '../../files/lock.ts';
 import { readState, updateState } from '../../files/state.ts';
 import { editText, readText } from '../../files/text-file.ts';
@@ -31,6 +34,15 @@ export interface Tracking {
   commit: string | null;
 }
 
+export const TRACKING_FORMAT: Format = {
+  name: 'roadmap state',
+  version: 1,
+  schema() {
+    const goal = z.object({ title: z.string(), steps: z.array(z.string()), tasks: z.array(z.object({})) });
+    return z.object({ goal: z.nullish(goal), parked: z.optional(z.array(goal)) });
+  },
+};
+
 const trackingFile = (project: Project): string => join(project.stateDir, 'roadmap.json');
 
 /** A stored goal is redacted, and a focus that the user wrote is not. */
@@ -42,7 +54,7 @@ export const readTracking = (project: Project): Tracking => ({
   parked: [],
   branch: null,
   commit: null,
-  ...readState<Tracking>(trackingFile(project)),
+  ...readState<Tracking>(trackingFile(project), TRACKING_FORMAT),
 });
 
 /** Drops the goals that a session set, and the tasks that it added to other goals. */
@@ -52,7 +64,7 @@ export function forgetGoals(project: Project, session: string): void {
     goals
       .filter((goal) => goal.session !== session)
       .map((goal) => ({ ...goal, tasks: goal.tasks.filter(({ key }) => !key.startsWith(`${session} `)) }));
-  updateState<Partial<Tracking>>(trackingFile(project), ({ goal, parked = [] } = {}) => ({
+  updateState<Partial<Tracking>>(trackingFile(project), TRACKING_FORMAT, ({ goal, parked = [] } = {}) => ({
     goal: without(goal ? [goal] : [])[0] ?? null,
     parked: without(parked),
   }));
@@ -99,7 +111,8 @@ export async function editRoadmap(
     const isSaved = roadmap.text === text || editText(join(project.root, path), keepingAppended);
     if (!isSaved && now() > deadline) throw new Error(`${path} was not changed: another program keeps rewriting it`);
     if (!isSaved) return attempt();
-    if (JSON.stringify(tracking) !== tracked) updateState(trackingFile(project), () => redactDeep(tracking));
+    if (JSON.stringify(tracking) !== tracked)
+      updateState(trackingFile(project), TRACKING_FORMAT, () => redactDeep(tracking));
     return changes.map((change) => `${path}: ${change}`);
   };
   return inTurn(join(project.stateDir, 'roadmap'), attempt);

@@ -5,7 +5,7 @@ export { type Change, changesBetween, contentOf, reversed } from './changes.ts';
 export { buildCommit, type Draft, draftCommit, isMadeFrom, runHook, unstagedBeside } from './commit.ts';
 export { isPublished, publishCommit } from './publish.ts';
 export { commandsSince, pathsMovedBetween, type Refs, refsOf } from './refs.ts';
-export { keep, kept, type Place } from './repo.ts';
+export { keep, kept, type Place, SNAPSHOT_FORMAT } from './repo.ts';
 export { ignoredPaths, snapshotFailure, snapshotOfCommit, takeSnapshot } from './take.ts';
 export {
   discardedIn,

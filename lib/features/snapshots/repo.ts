@@ -1,11 +1,14 @@
 /** Runs git on a user's folder with an index and an object folder of our own, so that it changes neither of theirs. */
+
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { devNull, homedir } from 'node:os';
 import { join, posix, relative, resolve, sep } from 'node:path';
+import * as z from 'zod/mini';
 import { findCheckout, isInside } from '../../files/folders.cjs';
+import type { Format } from '../../files/format.ts';
 import { lendFolder, removeOwn, writeOwn } from '../../files/own.cjs';
-import { FORMAT, readState } from '../../files/state.ts';
+import { readState } from '../../files/state.ts';
 import { git, runGit } from '../../git.ts';
 import { isSafeName, randomHex } from '../../text.ts';
 
@@ -136,9 +139,15 @@ export async function withScratch<Result>(repo: Repo, action: (file: string) => 
   }
 }
 
+export const SNAPSHOT_FORMAT: Format = {
+  name: 'snapshot',
+  version: 1,
+  schema: () => z.object({ value: z.unknown() }),
+};
+
 /** Stores a value, and gives the id that `kept` takes. Equal values have equal ids. */
 export function keep(store: string, value: unknown): string {
-  const text = JSON.stringify({ v: FORMAT, value });
+  const text = JSON.stringify({ v: SNAPSHOT_FORMAT.version, value });
   const id = createHash('sha1').update(text).digest('hex');
   const file = join(store, `${id}.json`);
   if (!existsSync(file)) writeOwn(file, text);
@@ -146,7 +155,7 @@ export function keep(store: string, value: unknown): string {
 }
 
 export function kept<Value>(store: string, id: string | undefined): Value | undefined {
-  return isSafeName(id) ? readState<{ value: Value }>(join(store, `${id}.json`))?.value : undefined;
+  return isSafeName(id) ? readState<{ value: Value }>(join(store, `${id}.json`), SNAPSHOT_FORMAT)?.value : undefined;
 }
 
 /** When a value was first stored, by the file system's clock. */
