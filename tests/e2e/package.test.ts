@@ -57,6 +57,7 @@ test('init from a tarball sets up a Python project, and a teammate is told once 
     [],
   );
   assert.deepEqual(fs.readdirSync(project.root).sort(), ['.claude', '.git', 'pyproject.toml']);
+  assert.doesNotMatch(project.read('.claude/hookline/package-lock.json'), /"libc":/, 'npm 10 would delete it');
   project.commit('Add Hookline');
   assert.doesNotMatch(project.git('ls-files'), /node_modules|\.claude\/(logs|state)/);
 

@@ -79,19 +79,25 @@ export async function stagePackages(
     const contents = changed.get(name) ?? readOwnFile(target, name) ?? '';
     writeOwn(join(staging, name), contents, { mode: modeFor(target, name, '') });
   }
-  if ([...changed.keys()].some((name) => TARBALL.test(name))) unlockLibrary(join(staging, LOCKFILE));
+  // Another zlib packs the same library to other bytes, which would fail the lockfile's integrity check.
+  const isRepacked = [...changed.keys()].some((name) => TARBALL.test(name));
+  if (isRepacked) editLockfile(staging, (packages) => delete packages['node_modules/hookline']);
 
   const cause = await npmInstall({ ...target, dir: staging });
   const shown = pastable(target.dir, process.cwd());
   if (cause) throw new Error(`npm could not install the packages in ${shown}, so nothing was changed.\n${cause}`);
+  // npm 10 deletes this field, which would leave a teammate with a changed lockfile. Later versions do not put it back.
+  editLockfile(staging, (packages) => {
+    for (const entry of Object.values(packages)) delete asFields(entry).libc;
+  });
 }
 
-/** Another zlib packs the same library to other bytes, which would fail the lockfile's integrity check. */
-function unlockLibrary(lockfile: string): void {
-  const lock = parseFields(readText(lockfile) ?? '');
+function editLockfile(folder: string, edit: (packages: Fields) => void): void {
+  const file = join(folder, LOCKFILE);
+  const lock = parseFields(readText(file) ?? '');
   if (!lock) return;
-  delete asFields(lock.packages)['node_modules/hookline'];
-  writeOwn(lockfile, `${JSON.stringify(lock, null, 2)}\n`, { mode: lstatSync(lockfile).mode & 0o777 });
+  edit(asFields(lock.packages));
+  writeOwn(file, `${JSON.stringify(lock, null, 2)}\n`, { mode: lstatSync(file).mode & 0o777 });
 }
 
 export function movePackagesIn(target: Target, staging: string): void {
