@@ -1,8 +1,6 @@
 #!/usr/bin/env -S npx tsx
-/** Logs each session's start, tool calls and end. */
 import {
   asFields,
-  asList,
   asText,
   defineHook,
   type EventOf,
@@ -16,6 +14,8 @@ import {
   redact,
   withoutContents,
 } from 'hookline';
+/** Logs each session's start, tool calls and end. */
+import { linesChanged } from 'hookline/client';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
@@ -60,14 +60,6 @@ function logToolUse(
     summary: oneLine(redact(summarize(tool_name, tool_input, project.root)), options.summaryChars),
     ...(editedFile(tool_name, tool_input) && event.tool_response ? linesChanged(asFields(event.tool_response)) : {}),
   });
-}
-
-/** A new file has no patch, only its content. */
-function linesChanged({ type, content, structuredPatch }: Fields): Fields {
-  const signs = asList(structuredPatch).flatMap((hunk) => asList(asFields(hunk).lines).map((line) => asText(line)[0]));
-  const created = type === 'create' && content ? asText(content).replace(/\n$/, '').split('\n').length : 0;
-  const countOf = (sign: string): number => signs.filter((each) => each === sign).length;
-  return { lines_added: created || countOf('+'), lines_removed: countOf('-') };
 }
 
 /** Inputs that say what a call was about. Any other may hold a file's contents, so only its name is logged. */

@@ -1,11 +1,9 @@
 #!/usr/bin/env -S npx tsx
-/** Keeps the model from stopping until a chain of agents that it began has run in order. */
 import {
   AGENT_TOOLS,
   type Answer,
   approve,
   asText,
-  contentText,
   defineHook,
   isAgentTool,
   keepGoing,
@@ -15,6 +13,8 @@ import {
   type Session,
   shortHash,
 } from 'hookline';
+/** Keeps the model from stopping until a chain of agents that it began has run in order. */
+import { agentResultOf } from 'hookline/client';
 import {
   type Call,
   type Fold,
@@ -168,13 +168,9 @@ function noteResult(chain: Chain, { call, status, text, details }: Result, marke
   if (!isAgentTool(call.name)) return;
   const launch = chain.launched.findLast((each) => each.call === call.id && !each.agent);
   if (!launch) return;
-  const isInBackground = details.status === 'async_launched' || text.startsWith('Async agent launched');
-  if (isInBackground) {
-    launch.agent = asText(details.agentId) || /agentId: (\w+)/.exec(text)?.[1] || launch.call;
-    return;
-  }
-  const report = contentText(details.content) || text;
-  finish(chain, launch, status === 'ok' ? report : undefined, markers);
+  const { agentId, report } = agentResultOf(details, text);
+  if (report === undefined) launch.agent = agentId || launch.call;
+  else finish(chain, launch, status === 'ok' ? report : undefined, markers);
 }
 
 function noteNotification(chain: Chain, { agentId, status, report }: TaskNotification, markers: string[]): void {

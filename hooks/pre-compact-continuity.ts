@@ -1,6 +1,7 @@
 #!/usr/bin/env -S npx tsx
-/** Saves a handoff before every compaction, from the facts in the transcript. */
 import { defineHook, type Memo, type Session } from 'hookline';
+/** Saves a handoff before every compaction, from the facts in the transcript. */
+import { isInteractive } from 'hookline/client';
 import type { Compaction } from 'hookline/handoff';
 
 export default defineHook(import.meta, {
@@ -10,11 +11,10 @@ export default defineHook(import.meta, {
   async PreCompact({ trigger }, { session }) {
     const { saveHandoff } = await import('hookline/handoff');
     await saveHandoff(session, 'compact');
-    const isInteractive = !(process.env.CLAUDE_CODE_ENTRYPOINT ?? 'sdk').startsWith('sdk');
     compaction(session).update(() => ({
       stage: 'summarising',
       summary: undefined,
-      mayFollowRewind: trigger === 'manual' && isInteractive,
+      mayFollowRewind: trigger === 'manual' && isInteractive(),
     }));
   },
 

@@ -1,5 +1,4 @@
 #!/usr/bin/env -S npx tsx
-/** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import {
@@ -24,8 +23,10 @@ import {
   someOf,
   withinRepository,
 } from 'hookline';
+/** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
+import { approvedPlan } from 'hookline/client';
 import { openGate } from 'hookline/permissions';
-import { approvedPlan, planSteps, planTitle } from 'hookline/plans';
+import { planSteps, planTitle } from 'hookline/plans';
 import {
   activeRun,
   argumentsIn,

@@ -1,5 +1,4 @@
 #!/usr/bin/env -S npx tsx
-/** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
 import { resolve } from 'node:path';
 import {
   AGENT_TOOLS,
@@ -7,7 +6,6 @@ import {
   abridge,
   asFields,
   asText,
-  contentText,
   context,
   defineHook,
   EDIT_TOOLS,
@@ -23,6 +21,8 @@ import {
   SHELL_TOOLS,
   simpleCommands,
 } from 'hookline';
+/** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
+import { agentResultOf, apiErrorIn } from 'hookline/client';
 import {
   type Activity,
   afterCall,
@@ -180,22 +180,21 @@ function noteDelegation(run: Run, event: Ended): void {
     return;
   }
 
-  const { agentId, status, name, content } = asFields(event.tool_response);
-  worker.agent ??= asText(agentId) || undefined;
+  const { agentId, report, teammate } = agentResultOf(asFields(event.tool_response));
+  worker.agent ??= agentId || undefined;
   worker.waiting = undefined;
-  if (status === 'teammate_spawned') Object.assign(worker, { teammate: true, name: asText(name) || worker.name });
+  if (teammate) Object.assign(worker, { teammate: true, name: teammate.name || worker.name });
   const agent = worker.agent ?? worker.call;
-  if (content && worker.state === 'running' && !run.agents[agent]?.report)
-    noteReport(activityOf(run, agent), contentText(content));
+  if (report && worker.state === 'running' && !run.agents[agent]?.report) noteReport(activityOf(run, agent), report);
   // A quick background agent can end before its launch is reported.
-  const isInBackground = status === 'async_launched' || worker.teammate || event.tool_name === 'SendMessage';
+  const isInBackground = report === undefined || worker.teammate || event.tool_name === 'SendMessage';
   if (!isInBackground || run.agents[agent]?.ended) endWorker(worker, 'ended');
 }
 
-/** A rate limit or an outage says nothing of the task. The client names one only in the words of the failure. */
+/** A rate limit or an outage says nothing of the task. */
 function failWorker(worker: Worker | undefined, failure = '', isInterrupt = false): void {
   if (worker?.state !== 'running') return;
-  worker.http_status = /due to an API error.*\bHTTP (429|5\d\d)\b/.exec(failure)?.[1];
+  worker.http_status = apiErrorIn(failure);
   endWorker(worker, isInterrupt || worker.http_status ? 'lost' : 'failed');
 }
 

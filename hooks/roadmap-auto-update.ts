@@ -1,5 +1,4 @@
 #!/usr/bin/env -S npx tsx
-/** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
 import {
   AGENT_TOOLS,
   type Answer,
@@ -15,8 +14,10 @@ import {
   redact,
   SHELL_TOOLS,
 } from 'hookline';
+/** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
+import { approvedPlan } from 'hookline/client';
 import { plainText } from 'hookline/markdown';
-import { approvedPlan, planSteps, planTitle } from 'hookline/plans';
+import { planSteps, planTitle } from 'hookline/plans';
 import { activeRun } from 'hookline/ralph';
 import {
   applyProgress,

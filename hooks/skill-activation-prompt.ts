@@ -16,7 +16,7 @@ import {
   TimeoutError,
   withinSync,
 } from 'hookline';
-import { planInPrompt } from 'hookline/plans';
+import { planInPrompt } from 'hookline/client';
 import { catalogOf, listedSkills, scoresOf } from 'hookline/skills';
 import { typedText } from 'hookline/transcript';
 import { requestIn } from 'hookline/words';

@@ -1,5 +1,4 @@
 #!/usr/bin/env -S npx tsx
-/** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
 import {
   asFields,
   asText,
@@ -13,6 +12,8 @@ import {
   type SimpleCommand,
   simpleCommands,
 } from 'hookline';
+/** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
+import { createdFile } from 'hookline/client';
 import { isManifest, isTaskFile, markTreeStale } from 'hookline/tree';
 
 export default defineHook(import.meta, {
@@ -57,7 +58,7 @@ function afterTool(event: EventOf<'PostToolUse' | 'PostToolUseFailure'>, { proje
   const file = editedFile(tool_name, tool_input);
   const command = asText(tool_input.command);
   const isStale = file
-    ? isDescribing(file) || asFields(event.tool_response).type === 'create'
+    ? isDescribing(file) || createdFile(asFields(event.tool_response))
     : mayReshape(command) && simpleCommands(command).some(reshapes);
   if (isStale) markTreeStale(project);
 }

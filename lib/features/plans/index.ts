@@ -2,8 +2,6 @@
 
 import { type Item, parseMarkdown, plainText } from '../markdown/index.ts';
 
-export { planInPrompt } from '../../clients/claude-code/prompts.ts';
-export { approvedPlan } from '../../clients/claude-code/results.ts';
 export { findRoadmap } from './roadmap-file.ts';
 
 export function planTitle(plan: string): string {

@@ -1,7 +1,8 @@
 /** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
+
+import { planInPrompt } from '../../clients/claude-code/prompts.ts';
 import { proposedPlan } from '../../clients/claude-code/results.ts';
 import { isCopyOf, isMasked, redact } from '../../redact.ts';
-import { planInPrompt } from '../plans/index.ts';
 import { lastInTranscript } from '../transcript/index.ts';
 import { argumentsIn, wordsIn } from './request.ts';
 import type { Run, Task } from './run.ts';

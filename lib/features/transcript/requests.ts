@@ -1,5 +1,6 @@
 /** Tells a request that sets a goal from one that only steers the work in hand. */
-import { planInPrompt, planTitle } from '../plans/index.ts';
+import { planInPrompt } from '../../clients/claude-code/prompts.ts';
+import { planTitle } from '../plans/index.ts';
 
 /** `nudge` says nothing by itself, as "yes" or "go on". `aside` leans on what came before. */
 export type Weight = 'nudge' | 'aside' | 'question' | 'goal';
