@@ -231,11 +231,12 @@ test('old bundles and checker caches are pruned, and an approved plan outlives t
   includesAll(project.fire('UserPromptSubmit', { prompt: '/ralph' }).notice, 'started on tasks/a-plan.md');
 });
 
-test("only the door and the editor of users' files change the disk", () => {
+test("only these files write to the disk", () => {
   const WRITES = /\b(writeFile|appendFile|rm|rmdir|unlink|rename|mkdir|symlink|copyFile|cp)(Sync)?\((?!descriptor)/;
   const sources = ['hooks', 'lib', 'bin'].flatMap((folder) => filesUnder(join(REPO, folder)));
   const writers = sources.filter((file) => WRITES.test(fs.readFileSync(file, 'utf8')));
   assert.deepEqual(writers.map((file) => file.split('/').at(-1)).sort(), [
+    'apply.ts', // a task's changes to the user's files
     'demo.ts', // in its own temporary folder
     'experiment-init.ts', // the folder that the user named
     'installed.cjs', // a worktree's link to the packages, before the library is there
@@ -243,6 +244,7 @@ test("only the door and the editor of users' files change the disk", () => {
     'others.ts', // the Cargo.lock that a check has just made
     'own.cjs',
     'path.ts', // the file that the client names for the model's environment
+    'publish.ts', // git's index, under git's own lock
     'report.ts', // the file that the user named
     'text-file.ts',
   ]);
