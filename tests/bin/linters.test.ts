@@ -27,7 +27,7 @@ function assertClean(project, ...tools) {
 function installAndUse(project, ...flags) {
   const said = project.install('--only', 'periodic-extract', ...flags);
   project.write('.claude/state/hookline/.gitignore', '*\n');
-  project.write('.claude/state/hookline/handoffs/s1.json', { v: 1, list: [1, 2] });
+  project.write('.claude/state/hookline/unformatted.json', { v: 1, list: [1, 2] });
   return said;
 }
 

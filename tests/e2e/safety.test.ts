@@ -23,7 +23,7 @@ test('a plan and a check with a secret are run as written, and stored without it
     },
     { mode: 'plan' },
   );
-  assert.equal(project.read('tasks/rotate.md'), `# Rotate\n\n- [x] Revoke ${SECRET}\n`);
+  assert.equal(project.read('tasks/rotate.md'), '# Rotate\n\n- [x] Revoke [REDACTED]\n');
   includesAll(main[3].latest, `all of this:\nRevoke ${SECRET}`);
   includesAll(notices.join(), 'T1 passed its check');
   for (const file of ['state', 'logs'].flatMap((name) => filesUnder(project.at('.claude', name))))

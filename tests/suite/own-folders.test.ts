@@ -231,7 +231,7 @@ test('old bundles and checker caches are pruned, and an approved plan outlives t
   includesAll(project.fire('UserPromptSubmit', { prompt: '/ralph' }).notice, 'started on tasks/a-plan.md');
 });
 
-test("only these files write to the disk", () => {
+test('only these files write to the disk', () => {
   const WRITES = /\b(writeFile|appendFile|rm|rmdir|unlink|rename|mkdir|symlink|copyFile|cp)(Sync)?\((?!descriptor)/;
   const sources = ['hooks', 'lib', 'bin'].flatMap((folder) => filesUnder(join(REPO, folder)));
   const writers = sources.filter((file) => WRITES.test(fs.readFileSync(file, 'utf8')));

@@ -20,12 +20,14 @@ export async function digestOf(check: string | undefined): Promise<string | unde
 export async function withOriginals(root: string, run: Run): Promise<Run> {
   const isAffected = ({ title, details, check }: Task): boolean => [title, check].some(isMasked) || isPartial(details);
   const listed = run.tasks.some(isAffected) ? await readTaskList(root, run.file).catch(() => []) : [];
-  const planLines = listed.some(({ details }) => isMasked(details)) ? secretLinesOfPlan(run) : [];
+  const planLines = listed.some(({ title, details }) => isMasked(title + details)) ? secretLinesOfPlan(run) : [];
   const unmask = (text: string): string => planLines.reduce((all, line) => all.split(redact(line)).join(line), text);
   const tasks: Task[] = [];
   for (const task of run.tasks) {
     const source = isAffected(task) && listed.find((each) => hasKey(each, task.key));
-    tasks.push(source ? await restored(task, { ...source, details: unmask(source.details) }) : task);
+    tasks.push(
+      source ? await restored(task, { ...source, title: unmask(source.title), details: unmask(source.details) }) : task,
+    );
   }
   return { ...run, tasks, check: await typedCheck(run) };
 }

@@ -92,12 +92,8 @@ async function makeCommit(site: Site, id: string, parent: string | null, changes
     path: changePath(session.project.root, run.file),
     edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
   };
-  return keepingSaves(
-    site,
-    id,
-    draft,
-    buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds }),
-  );
+  const commit = buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds });
+  return keepingSaves(site, changes, commit);
 }
 
 /** What the user is told of a task's commit. */
