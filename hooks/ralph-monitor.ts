@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import {
   AGENT_TOOLS,
@@ -62,11 +63,12 @@ export default defineHook(import.meta, {
   PostToolUse: afterTool,
   PostToolUseFailure: afterTool,
 
-  SubagentStop({ agent_id, agent_type, cwd, last_assistant_message }, { session, project }) {
+  SubagentStop({ agent_id, agent_type, cwd, last_assistant_message, agent_transcript_path }, { session, project }) {
     if (!agent_id || agent_type === '' || !ownRun(session)) return;
     changeRun(session, (run) => {
       const activity = activityOf(run, agent_id);
       activity.ended = true;
+      if (existsSync(agent_transcript_path ?? '')) run.observed_at = Date.now();
       noteTree(run, activity, project.root, cwd);
       noteReport(activity, last_assistant_message);
       endWorker(workerOf(run, agent_id), 'ended');
@@ -137,6 +139,7 @@ async function afterTool(event: Ended, { session, project }: HookContext): Promi
   const call = writingCall(agent_id, event);
   const isFailedEdit = call?.file && event.hook_event_name === 'PostToolUseFailure';
   changeRun(session, (run) => {
+    run.observed_at = Date.now();
     const activity = activityOf(run, agent_id);
     // A teammate reports by message.
     if (tool_name === 'SendMessage') noteReport(activity, asText(event.tool_input.message));

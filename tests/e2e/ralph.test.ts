@@ -104,6 +104,15 @@ test('a --commit run in a repository with commit hooks goes on beside a user who
   includesAll(project.git('diff'), '-5\n+mine');
 });
 
+test("the user's edit is not the work of a worker that made no call", async () => {
+  const project = installedProject({ files: { 'todo.md': LIST } });
+  const { notices } = await runClient(project, '/ralph todo.md --commit --max-iterations=1', {
+    main: manager(false),
+    agents: { 'TRY-T1': [() => [project.write('mine', 'x'), 'Finished.'][1]] },
+  });
+  includesAll(notices.join(), 'The worker changed nothing');
+});
+
 test('the limit stops a run', async () => {
   const project = installedProject({ files: { 'todo.md': LIST } });
   const launch = agent('Ralph task T1. WORKER', { run_in_background: false });

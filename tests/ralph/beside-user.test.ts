@@ -135,6 +135,7 @@ test("the user's edit does not complete the task of a worker that changed nothin
   const { project, say, launch } = ralphIn(FILES);
   await say('/ralph todo.md --commit');
   const worker = await launch('T1');
+  await worker.bash('ls');
   project.write('mine.txt', 'mine\n');
   includesAll(await worker.end(), 'changed nothing');
 });

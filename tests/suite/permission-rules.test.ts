@@ -23,7 +23,7 @@ for (const [kind, path, text, fire] of [
   ['a ledger', 'thoughts/ledgers/CONTINUITY_a.md', 'Next: marker', start],
   ['a written handoff', 'thoughts/shared/handoffs/a/one.yaml', 'next: marker', start],
   ['a README', 'billing/README.md', 'The marker lives here.', start],
-  ['a manifest', 'tools/pyproject.toml', 'description = "marker"', start],
+  ['a manifest', 'tools/pyproject.toml', '[project]\ndescription = "marker"', start],
   ["a package's scripts", 'package.json', { scripts: { 'test:marker': 'true' } }, start],
   ['a task file', 'justfile', 'test-marker:\n  true\n', start],
   [

@@ -1,4 +1,4 @@
-/** Records are redacted. What goes to the user's own files, or to a worker as its task, is as the user wrote it. */
+/** Records are redacted. What goes to a worker as its task is as the user wrote it. */
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
@@ -10,6 +10,7 @@ const stored = (project) =>
   filesUnder(project.at('.claude'))
     .map((file) => readFileSync(file, 'latin1'))
     .join();
+const masked = (text) => text.replace(SECRET, '[REDACTED]');
 const say = (project, prompt) => project.fire('UserPromptSubmit', { prompt });
 
 function approve(project, plan) {
@@ -29,12 +30,15 @@ for (const [title, step] of [
   ['Reset password: email flow', 'Add `resetToken: string`'],
   [`Rotate ${SECRET}`, `Revoke ${SECRET} today`],
 ]) {
-  test(`the plan "${title.slice(0, 14)}…" reaches the list and the worker unchanged`, () => {
+  test(`the plan "${title.slice(0, 14)}…" reaches the worker unchanged, and the list without its secret`, () => {
     const project = makeProject({ files: { 'ROADMAP.md': '## Current Focus\n' } });
     approve(project, `# ${title}\n1. ${step}\n   - with ${title}`);
     includesAll(project.read('ROADMAP.md'), `**${title.replace(SECRET, '[REDACTED]')}**`);
     const { context } = say(project, '/ralph');
-    includesAll(readFileSync(filesUnder(project.at('tasks'))[0], 'utf8'), `# ${title}`, `- [ ] ${step}`);
+    includesAll(
+      readFileSync(filesUnder(project.at('tasks'))[0], 'utf8'),
+      ...[`# ${title}`, `- [ ] ${step}`].map(masked),
+    );
     includesAll(context, step.replaceAll('`', ''), `with ${title}`);
     work(project, 'T1');
     includesAll(project.read('ROADMAP.md'), `- [x] ${title.replace(SECRET, '[REDACTED]')}`);
@@ -42,11 +46,10 @@ for (const [title, step] of [
   });
 }
 
-test('a masked plan whose original is gone is left to the model to write', () => {
+test('a masked plan whose original is gone is run as it is stored', () => {
   const project = makeProject();
   project.fire('PostToolUse', { tool_name: 'ExitPlanMode', tool_response: { plan: `# Rotate\n1. Revoke ${SECRET}` } });
-  includesAll(say(project, '/ralph').context, "Write the plan's steps to tasks/rotate.md");
-  assert.ok(!project.exists('tasks'));
+  includesAll(say(project, '/ralph').context, 'Delegate task T1', 'Revoke [REDACTED]');
 });
 
 test('a note is kept whole, and the user is told if a part was masked', () => {

@@ -124,6 +124,8 @@ export interface Run {
   halted?: string;
   /** The id of what each call changed, until its worker is settled. It is absent if the snapshots cannot be compared. */
   calls?: { agent: string; changes?: string; failure?: string }[];
+  /** When the client last reported an agent's tool call, or ended an agent whose transcript it had written. */
+  observed_at?: number;
   /** The journal: verdicts that are not fully acted on, and the commit that is being made. */
   conclusions?: Conclusion[];
   committing?: Draft & { task: string; commit?: string };

@@ -1,10 +1,12 @@
 /** Gives each task the changes of its workers' calls. */
 import { type Change, changesBetween, contentOf, keep, kept, snapshotFailure } from '../../snapshots/index.ts';
 import { activityOf, checksOf, type Run, type Task, taskOf, type Worker } from '../run.ts';
+import { pathsMoved } from './moves.ts';
 import { changePath, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
 
 /** `workers` shared the run's tree, and have all ended. `snapshot` is that tree now. */
 export async function assignCalls(site: Site, workers: Worker[], snapshot: string): Promise<void> {
+  await noteUnobserved(site, workers, snapshot);
   const { run, place } = site;
   const writers = workers.filter((worker) => stepsBy(site, worker, workers).length > 0);
   const learned = new Map<string, Partial<Task>>();
@@ -25,6 +27,17 @@ export async function assignCalls(site: Site, workers: Worker[], snapshot: strin
     latest.calls = undefined;
     for (const [id, fields] of learned) forgetSharedChecks(latest, Object.assign(taskAt(latest, id), fields), writers);
   });
+}
+
+/** A replay may hold only a worker's launch and its end. With no other worker, that span is then its one call. */
+async function noteUnobserved(site: Site, [worker, other]: Worker[], snapshot: string): Promise<void> {
+  if (worker?.state !== 'ended' || other || (site.run.observed_at ?? 0) >= worker.launched_at) return;
+  const moved = await pathsMoved(site);
+  const changes = (await workBetween(site, site.run.known.fingerprint, snapshot))?.filter(
+    ({ path }) => !moved.has(path),
+  );
+  const calls = [{ agent: '', changes: changes && keep(site.place.store, changes) }];
+  update(site, (run) => Object.assign(run, { calls, observed_at: Date.now() }));
 }
 
 /** An agent that is no worker, such as one that a worker launched, may have acted for any of them. */
