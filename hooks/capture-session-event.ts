@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Logs each session's start, tool calls and end. */
 import {
   asFields,
   asText,
@@ -14,7 +15,6 @@ import {
   redact,
   withoutContents,
 } from 'hookline';
-/** Logs each session's start, tool calls and end. */
 import { linesChanged } from 'hookline/client';
 import * as z from 'zod/mini';
 

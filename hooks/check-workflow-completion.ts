@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Keeps the model from stopping until a chain of agents that it began has run in order. */
 import {
   AGENT_TOOLS,
   type Answer,
@@ -13,7 +14,6 @@ import {
   type Session,
   shortHash,
 } from 'hookline';
-/** Keeps the model from stopping until a chain of agents that it began has run in order. */
 import { agentResultOf } from 'hookline/client';
 import {
   type Call,

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
-import { defineHook, type Memo, type Session } from 'hookline';
 /** Saves a handoff before every compaction, from the facts in the transcript. */
+import { defineHook, type Memo, type Session } from 'hookline';
 import { isInteractive } from 'hookline/client';
 import type { Compaction } from 'hookline/handoff';
 

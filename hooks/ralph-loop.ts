@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import {
@@ -23,7 +24,6 @@ import {
   someOf,
   withinRepository,
 } from 'hookline';
-/** Starts, pauses and ends Ralph runs, and keeps the main thread delegating until the list is done. */
 import { approvedPlan } from 'hookline/client';
 import { openGate } from 'hookline/permissions';
 import { planSteps, planTitle } from 'hookline/plans';

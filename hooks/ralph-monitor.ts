@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import {
@@ -22,7 +23,6 @@ import {
   SHELL_TOOLS,
   simpleCommands,
 } from 'hookline';
-/** Tracks a run's agents, foreground and background, and ties each to the task that its prompt names. */
 import { agentResultOf, apiErrorIn } from 'hookline/client';
 import {
   type Activity,

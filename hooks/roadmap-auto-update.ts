@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
 import {
   AGENT_TOOLS,
   type Answer,
@@ -14,7 +15,6 @@ import {
   redact,
   SHELL_TOOLS,
 } from 'hookline';
-/** Makes an approved plan the roadmap's focus, and moves it on as its tasks, Ralph runs and commits do. */
 import { approvedPlan } from 'hookline/client';
 import { plainText } from 'hookline/markdown';
 import { planSteps, planTitle } from 'hookline/plans';

@@ -1,4 +1,5 @@
 #!/usr/bin/env -S npx tsx
+/** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
 import {
   asFields,
   asText,
@@ -12,7 +13,6 @@ import {
   type SimpleCommand,
   simpleCommands,
 } from 'hookline';
-/** Marks the knowledge tree stale when files come, go or move, or a manifest changes. An ordinary edit does not. */
 import { createdFile } from 'hookline/client';
 import { isManifest, isTaskFile, markTreeStale } from 'hookline/tree';
 
