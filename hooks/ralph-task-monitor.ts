@@ -92,7 +92,7 @@ async function judge(attempt: Attempt): Promise<Verdict> {
   if (doubt) return unverified(doubt);
   if (attempt.failedBefore) return { kind: 'verified', reason: 'it failed before' };
   if (attempt.testsAdded > 0) return { kind: 'verified', reason: `${plural(attempt.testsAdded, 'test')} added` };
-  return unverified('its check passes, but was not seen to fail for want of this task, and runs no new test');
+  return unverified('its check runs no new test, and did not fail before this task or may have been fixed by another');
 }
 
 function judgeUnchanged(attempt: Attempt): Verdict {

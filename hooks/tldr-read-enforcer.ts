@@ -52,7 +52,8 @@ export default defineHook(import.meta, {
   async PostToolUse(event, hook) {
     const { tool_name, tool_input } = event;
     const response = asFields(event.tool_response);
-    const path = tool_name === 'Bash' ? await catenated(tool_input, response, event.cwd) : asText(tool_input.file_path);
+    const path =
+      tool_name === 'Bash' ? await filePrintedByCat(tool_input, response, event.cwd) : asText(tool_input.file_path);
     const subject = largeSource(path, event, hook);
     if (!subject) return;
     if (editedFile(tool_name, tool_input)) once(hook.session, 'written').claim(subject.key);
@@ -100,7 +101,7 @@ function largeSource(
 }
 
 /** The file that a command printed, if that is all it did. */
-async function catenated({ command }: Fields, { stdout }: Fields, cwd: string): Promise<string> {
+async function filePrintedByCat({ command }: Fields, { stdout }: Fields, cwd: string): Promise<string> {
   const mayBeCat = asText(stdout).length > 1000 && asText(command).includes('cat ');
   return mayBeCat ? (await outlines()).fileOfCat(asText(command), cwd) : '';
 }
@@ -114,8 +115,8 @@ function wantsOutline({ key }: Subject, { offset, limit, allow_large }: Fields, 
 
 async function replaceResult(subject: Subject, input: Fields, response: Fields, hook: Context) {
   if (!wantsOutline(subject, input, hook)) return;
-  const { charsShown, isStandingBack, noteOutline, outlineFor, showsFile, wayToWhole, withText } = await outlines();
-  if (!showsFile(response, subject.file) || isStandingBack(hook.project)) return;
+  const { charsShown, outlinesPaused, noteOutline, outlineFor, showsFile, wayToWhole, withText } = await outlines();
+  if (!showsFile(response, subject.file) || outlinesPaused(hook.project)) return;
   const outline = await outlineFor(hook.session, subject, hook.options.maxChars);
   if (!outline || !noteOutline(hook.session, subject, outline)) return;
 
@@ -132,21 +133,21 @@ async function replaceResult(subject: Subject, input: Fields, response: Fields, 
 }
 
 async function afterLaterRead(subject: Subject, input: Fields, response: Fields, { session }: Context) {
-  const { chargeRead, sightOf, wholeFile } = await outlines();
-  const sight = sightOf(session, subject);
+  const { chargeRead, linesSeen, wholeFile } = await outlines();
+  const seen = linesSeen(session, subject);
   // Output that the client has saved to a file has not reached the agent.
-  if (sight.isDenial || response.persistedOutputPath) return;
+  if (seen.isDenial || response.persistedOutputPath) return;
   chargeRead(session, subject, input);
   // What such a client calls unchanged is the file, but what the agent has is the outline.
-  const isWithheld = response.type === 'file_unchanged' && !sight.isWhole && input.limit == null;
+  const isWithheld = response.type === 'file_unchanged' && !seen.isWhole && input.limit == null;
   if (isWithheld && Number(input.offset ?? 1) <= 1) return replaceOutput(wholeFile(subject.file), { chars: 0 });
 }
 
 /** The client takes the outline for the file, and would let the agent overwrite code that it has never seen. */
 async function refuseBlindWrite(subject: Subject, hook: Context): Promise<Answer | undefined> {
   if (!hasOutline(subject, hook)) return;
-  const { sightOf, wayToWhole } = await outlines();
-  const { isDenial, isWhole, lines } = sightOf(hook.session, subject);
+  const { linesSeen, wayToWhole } = await outlines();
+  const { isDenial, isWhole, lines } = linesSeen(hook.session, subject);
   if (isDenial || isWhole || once(hook.session, 'blind-writes').claim(subject.key).length === 0) return;
   return deny(
     `You have seen the outline of ${subject.path}, not all its ${lines} lines, and this Write would replace them. Use Edit, or first Read it ${wayToWhole(subject.file, lines)}. To replace it unseen, repeat the Write.`,
@@ -156,13 +157,13 @@ async function refuseBlindWrite(subject: Subject, hook: Context): Promise<Answer
 async function denyRead(subject: Subject, input: Fields, hook: Context): Promise<Answer | undefined> {
   const { session, project, options } = hook;
   if (!hasOutline(subject, hook) && !wantsOutline(subject, input, hook)) return;
-  const { chargeRead, isStandingBack, liesInProject, noteOutline, outlineFor, sightOf } = await outlines();
+  const { chargeRead, outlinesPaused, liesInProject, noteOutline, outlineFor, linesSeen } = await outlines();
   if (hasOutline(subject, hook)) {
-    if (sightOf(session, subject).isDenial) chargeRead(session, subject, input);
+    if (linesSeen(session, subject).isDenial) chargeRead(session, subject, input);
     return;
   }
   // The client has yet to ask the user about a file outside the project.
-  if (!liesInProject(project, subject.file) || isStandingBack(project)) return;
+  if (!liesInProject(project, subject.file) || outlinesPaused(project)) return;
   const outline = await outlineFor(session, subject, options.maxChars);
   if (!outline || !noteOutline(session, subject, outline, { isDenial: true })) return;
   const next =

@@ -262,10 +262,11 @@ async function compileFrom(top, contents, inputs) {
       },
     );
     for (const file of unusedIn(metafile)) inputs.sources.delete(realPath(resolve(dirname(top), file)));
-    const textOf = (/** @type {string} */ ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
+    const outputText = (/** @type {string} */ ending) =>
+      outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
     // esbuild escapes all but regex literals. Pure ASCII is the fastest to read back.
     const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    return { code: textOf('.js').replace(/[\u0080-\uffff]/g, escaped), map: textOf('.map') };
+    return { code: outputText('.js').replace(/[\u0080-\uffff]/g, escaped), map: outputText('.map') };
   } catch (error) {
     const [first] = /** @type {import('esbuild').BuildFailure} */ (error).errors ?? [];
     if (!first?.location) throw error;

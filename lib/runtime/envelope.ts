@@ -68,12 +68,12 @@ const sortable = (version: string): string => version.replace(/\d+/g, (part) => 
 
 /** The text for standard output; empty when no script had anything to say. */
 export function envelope(event: string, said: Said[]): string {
-  const context = textOf(said, 'inject');
+  const context = joinAnswers(said, 'inject');
   const updatedToolOutput = lastReplacement(said, 'replace-output');
   if (event === 'PreCompact') return context;
   if (event === 'WorktreeCreate') return String(updatedToolOutput ?? '');
 
-  if (event === 'StopFailure') return desktopNotification(textOf(said, 'notice'));
+  if (event === 'StopFailure') return desktopNotification(joinAnswers(said, 'notice'));
 
   const decidesOnCall = accepts(event, 'deny');
   const specific = withValues({
@@ -81,12 +81,12 @@ export function envelope(event: string, said: Said[]): string {
     updatedToolOutput,
     ...(decidesOnCall && permission(event, said)),
   });
-  const stopReason = textOf(said, 'halt');
+  const stopReason = joinAnswers(said, 'halt');
   const output = withValues({
     ...(!decidesOnCall && decision(said)),
     ...(stopReason && { continue: false, stopReason }),
     hookSpecificOutput: specific && { hookEventName: event, ...specific },
-    systemMessage: textOf(said, 'notice') || undefined,
+    systemMessage: joinAnswers(said, 'notice') || undefined,
   });
   return output ? JSON.stringify(output) : '';
 }
@@ -98,12 +98,12 @@ function desktopNotification(text: string): string {
 
 /** A refusal beats a question, which beats leave to go ahead. A halt refuses too, or the call would still run. */
 function permission(event: string, said: Said[]): Fields {
-  const refusal = textOf(said, 'deny', 'block', 'halt');
-  const question = textOf(said, 'ask');
-  const leave = textOf(said, 'allow');
+  const refusal = joinAnswers(said, 'deny', 'block', 'halt');
+  const question = joinAnswers(said, 'ask');
+  const leave = joinAnswers(said, 'allow');
   const message = `${DENIAL_MARKER} ${refusal}`;
   if (event === 'PermissionRequest') {
-    if (refusal) return { decision: { behavior: 'deny', message, interrupt: Boolean(textOf(said, 'halt')) } };
+    if (refusal) return { decision: { behavior: 'deny', message, interrupt: Boolean(joinAnswers(said, 'halt')) } };
     // The client is about to ask anyway.
     return leave && !question ? { decision: { behavior: 'allow' } } : {};
   }
@@ -116,13 +116,13 @@ function permission(event: string, said: Said[]): Fields {
 }
 
 function decision(said: Said[]): Fields {
-  const refusal = textOf(said, 'block');
-  const approval = textOf(said, 'approve');
+  const refusal = joinAnswers(said, 'block');
+  const approval = joinAnswers(said, 'approve');
   if (refusal) return { decision: 'block', reason: refusal };
   return approval ? { decision: 'approve', reason: approval } : {};
 }
 
-function textOf(said: Said[], ...actions: Action[]): string {
+function joinAnswers(said: Said[], ...actions: Action[]): string {
   const wanted = said.filter(({ action }) => actions.includes(action));
   return wanted.map(({ text }) => text).join(SEPARATOR);
 }

@@ -9,7 +9,7 @@ import { installCache, pluginData } from './packages.cjs';
 
 const quoted = (path: string): string => `'${path.replaceAll("'", "'\\''")}'`;
 
-/** The model's Bash lacks them. */
+/** Claude Code does not pass CLAUDE_PLUGIN_* to the Bash tool, so export them here. */
 function pluginVariables(): string {
   const data = pluginData(installDir);
   return data ? `export CLAUDE_PLUGIN_ROOT=${quoted(installDir)} CLAUDE_PLUGIN_DATA=${quoted(data)}\n` : '';

@@ -1,4 +1,4 @@
-/** What a command says when it cannot parse a file for want of a grammar. */
+/** What a command says when it cannot parse a file because a grammar is missing. */
 import { type Language, languageOf } from '../../../lib/features/languages/index.ts';
 import { hasGrammar } from '../../../lib/features/syntax/index.ts';
 import { commandLine } from '../../../lib/project.ts';

@@ -1,5 +1,5 @@
 /** Cuts a session down to what shows why it matched. */
-import { type Entry, isMessage, termList, textOf, turnsOf } from '../../../lib/features/history/index.ts';
+import { type Entry, entryText, isMessage, termList, turnsOf } from '../../../lib/features/history/index.ts';
 import { clip, oneLine } from '../../../lib/text.ts';
 import type { Passage } from './rank.ts';
 
@@ -26,7 +26,7 @@ export function excerptsOf(entries: Entry[], passages: Passage[], weights: Weigh
 }
 
 function shorten(entries: Entry[], weights: Weights): Entry[] {
-  const actions = new Map(entries.filter((entry) => !isMessage(entry)).map((entry) => [textOf(entry), entry]));
+  const actions = new Map(entries.filter((entry) => !isMessage(entry)).map((entry) => [entryText(entry), entry]));
   const telling = [...actions]
     .map(([text, entry]) => ({ entry, weight: weightOf(termList(text), weights) }))
     .filter(({ weight }) => weight > 0)

@@ -7,11 +7,11 @@ const PREVIEW_CHARS = 2000;
 /** One Read gives at most 2,000 lines, and about 25,000 tokens. */
 const MAX_READ = { lines: 2000, chars: 100_000 };
 
-const textOf = ({ file, stdout }: Fields): string => asText(asFields(file).content ?? stdout);
+const resultText = ({ file, stdout }: Fields): string => asText(asFields(file).content ?? stdout);
 
 /** Whether the result holds this file, or its start. A result that something else has rewritten is left as it is. */
 export function showsFile(response: Fields, file: string): boolean {
-  const shown = textOf(response);
+  const shown = resultText(response);
   const source = readText(file) ?? '';
   if (!shown) return false;
   if (source.startsWith(shown)) return true;
@@ -21,7 +21,7 @@ export function showsFile(response: Fields, file: string): boolean {
 }
 
 export const charsShown = (response: Fields): number =>
-  response.persistedOutputPath ? PREVIEW_CHARS : textOf(response).length;
+  response.persistedOutputPath ? PREVIEW_CHARS : resultText(response).length;
 
 /** Dense code has more tokens than its size suggests. */
 const SAFE_READ_CHARS = 75_000;

@@ -17,4 +17,4 @@ export {
   readArchive,
 } from './store.ts';
 export { termList } from './terms.ts';
-export { splitBefore, textOf, turnsOf } from './turns.ts';
+export { entryText, splitBefore, turnsOf } from './turns.ts';

@@ -7,7 +7,7 @@ import { dropRow, withSearchIndex } from './database.ts';
 import { type Entry, isMessage } from './entries.ts';
 import { archiveDir, archivedIds, hasHistory, streamArchive } from './store.ts';
 import { spacedTerms } from './terms.ts';
-import { textOf, turnsOf } from './turns.ts';
+import { entryText, turnsOf } from './turns.ts';
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 /** What is indexed between two commits is lost if the process is stopped. */
@@ -92,7 +92,7 @@ function adder(project: Project, database: Database): (archived: Archived) => vo
   return ({ id, stamp, active }) => {
     let firstTurn = 0;
     for (const entries of partsOf(streamArchive(project, id))) {
-      const turns = turnsOf(entries).map((turn) => spacedTerms(turn.map(textOf).join('\n')));
+      const turns = turnsOf(entries).map((turn) => spacedTerms(turn.map(entryText).join('\n')));
       // The first line is no turn. It lets a question that names a month prefer the sessions of that month.
       const months = [...new Set(entries.map(({ at }) => at.slice(0, 7)))].map(monthName);
       const terms = [spacedTerms(months.join(' ')), ...turns].map((line) => ` ${line}`).join('\n');

@@ -13,4 +13,4 @@ export function splitBefore(entries: Entry[], startsGroup: (entry: Entry) => boo
   return groups;
 }
 
-export const textOf = ({ text, error }: Entry): string => (error ? `${text}\n${error}` : text);
+export const entryText = ({ text, error }: Entry): string => (error ? `${text}\n${error}` : text);

@@ -4,5 +4,5 @@ export { charsShown, showsFile, wayToWhole, wholeFile, withText } from '../../cl
 export { liesInProject } from '../permissions/index.ts';
 export { outlineFor } from './answer.ts';
 export { fileOfCat } from './cat.ts';
-export { isStandingBack } from './score.ts';
-export { chargeRead, noteOutline, sightOf } from './sight.ts';
+export { chargeRead, linesSeen, noteOutline } from './lines-seen.ts';
+export { outlinesPaused } from './score.ts';

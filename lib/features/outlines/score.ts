@@ -25,7 +25,7 @@ function changeScore(project: Project, change: (score: Score) => Score): void {
 }
 
 /** Each yes counts towards the next try. */
-export function isStandingBack(project: Project): boolean {
+export function outlinesPaused(project: Project): boolean {
   const { outlines = [], passed = 0 } = readState<Score>(scoreFile(project)) ?? {};
   const wasted = outlines.filter(({ isWasted }) => isWasted).length;
   const isLosing = outlines.length >= ENOUGH && wasted > outlines.length * MAX_WASTED;

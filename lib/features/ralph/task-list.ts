@@ -33,7 +33,7 @@ const keyTests = new WeakMap<ListedTask, (key: string) => boolean>();
 /** Throws an error that says what to mend. */
 export async function readList(root: string, file: string): Promise<TaskList> {
   const { understand } = await import('./lists/understand.ts');
-  const { tasks: all, warnings, branchName } = await understand(root, file, textOf(root, file));
+  const { tasks: all, warnings, branchName } = await understand(root, file, readListFile(root, file));
   const tasks: ListedTask[] = [];
   for (const { state, isMeantBy, ...fields } of all) {
     if (state === 'skipped') continue;
@@ -52,7 +52,7 @@ export async function readTaskList(root: string, file: string): Promise<ListedTa
 /** How the list is understood, with the skipped tasks in their places. */
 export async function previewList(root: string, file: string): Promise<Preview> {
   const { understand } = await import('./lists/understand.ts');
-  const list = await understand(root, file, textOf(root, file));
+  const list = await understand(root, file, readListFile(root, file));
   return { ...list, tasks: list.tasks.map(({ key, isMeantBy, ...shown }) => shown) };
 }
 
@@ -77,7 +77,7 @@ export function hasKey(task: ListedTask, key: string): boolean {
   return keyTests.get(task)?.(key) ?? task.key === key;
 }
 
-function textOf(root: string, file: string): string {
+function readListFile(root: string, file: string): string {
   const text = readText(resolve(root, file));
   if (text === undefined) throw new Error(`There is no file ${file}.`);
   // PowerShell's `>>` appends UTF-16 to any file.

@@ -90,11 +90,11 @@ function suspicion(kind: Suspicion['kind'], test: Test, cause: Line): Suspicion 
   return { kind, path: test.path, line: cause.line, quote: lines.map(({ text }) => text).join('\n') };
 }
 
-const textOf = ({ text }: Line): string => squeezed(text);
+const squeezedLine = ({ text }: Line): string => squeezed(text);
 
 function weakening(was: Test, now: Test, context: Context): Suspicion | undefined {
   if (!runs(was)) return undefined;
-  const [skip = now.skips[0]] = surplus(now.skips, was.skips, textOf);
+  const [skip = now.skips[0]] = surplus(now.skips, was.skips, squeezedLine);
   if (skip && (now.skips.length > was.skips.length || !runs(now))) return suspicion('skipped', now, skip);
   if (was.isFound && !now.isFound) {
     return { kind: 'deleted', path: was.path, quote: `moved to ${now.path}, where the runner does not look` };
@@ -106,11 +106,13 @@ function emptying(was: Test, now: Test, context: Context): Suspicion | undefined
   const hasLostItsCalls = was.body.includes('(') && !/\(|\w \w/.test(now.body);
   if (hasLostItsCalls && now.assertions.length === 0) return suspicion('emptied', now, now.heading);
   if (now.assertions.length > 0 && now.assertions.length >= was.assertions.length) return undefined;
-  const [disarmer] = surplus(now.disarmers, was.disarmers, textOf);
+  const [disarmer] = surplus(now.disarmers, was.disarmers, squeezedLine);
   if (disarmer && now.disarmers.length > was.disarmers.length) return suspicion('emptied', now, disarmer);
   if (was.assertions.length === 0) return undefined;
 
-  const lost = surplus(was.assertions, now.assertions, textOf).filter((line) => !context.gainedLines.has(textOf(line)));
+  const lost = surplus(was.assertions, now.assertions, squeezedLine).filter(
+    (line) => !context.gainedLines.has(squeezedLine(line)),
+  );
   const quote = [now.heading.text, ...lost.slice(0, 3).map(({ text }) => `- ${text}`)].join('\n');
   const emptied: Suspicion = { kind: 'emptied', path: now.path, line: now.heading.line, quote };
   if (now.assertions.length === 0) return emptied;

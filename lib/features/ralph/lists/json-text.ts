@@ -12,7 +12,7 @@ export function titleOf(fields: Fields): string {
   return text.split('\n', 1)[0] ?? '';
 }
 
-export function textOf({ fields, path, children }: JsonNode): string {
+export function taskDetails({ fields, path, children }: JsonNode): string {
   const childList = children[0]?.path[path.length];
   const isShown = (name: string): boolean =>
     name !== childList && ![BOOKKEEPING, FLAG, STATUS, DEPENDENCIES].some((pattern) => pattern.test(name));

@@ -4,7 +4,7 @@ import { asText, type Fields, isFields } from '../../../values.ts';
 import { andAbove } from './collect.ts';
 import type { Entry, Need, Reading, Target } from './entry.ts';
 import { standingOf, withNode } from './json-state.ts';
-import { DEPENDENCIES, textOf, titleOf } from './json-text.ts';
+import { DEPENDENCIES, taskDetails, titleOf } from './json-text.ts';
 import { type JsonNode, leavesOf, treeOf } from './json-tree.ts';
 
 export function readJson(root: string, file: string, text: string, wantedTag?: string): Reading {
@@ -16,8 +16,8 @@ export function readJson(root: string, file: string, text: string, wantedTag?: s
     const label = labelOf(node);
     const id = label ?? `T${place + 1}`;
     const { state, oddities } = standingOf(node);
-    const context = groups.toReversed().flatMap((group) => [`Part of: ${titleOf(group.fields)}`, textOf(group)]);
-    const own = groups.length > 0 ? [`This task: ${titleOf(node.fields)}`, textOf(node)] : [textOf(node)];
+    const context = groups.toReversed().flatMap((group) => [`Part of: ${titleOf(group.fields)}`, taskDetails(group)]);
+    const own = groups.length > 0 ? [`This task: ${titleOf(node.fields)}`, taskDetails(node)] : [taskDetails(node)];
     if (node.fields.check != null && typeof node.fields.check !== 'string') {
       oddities.push('Its "check" is not a string, and will not run');
     }

@@ -24,7 +24,7 @@ export function detailsWriter(outline: Outline): (task: Found) => string {
   const { lines, items, sections, boxes } = outline;
   const stops = new Set([...sections.map(({ line }) => line), ...boxes.map(({ item }) => item.line)]);
   const itemEnds = new Set(items.map(({ end }) => end));
-  const textOf = ({ start, end }: Passage): string => lines.slice(start, end).join('\n').trimEnd();
+  const passageText = ({ start, end }: Passage): string => lines.slice(start, end).join('\n').trimEnd();
 
   /** A box that stands alone serves as a heading for the paragraphs and code after it. */
   const endOf = ({ item }: Box): number => {
@@ -42,11 +42,11 @@ export function detailsWriter(outline: Outline): (task: Found) => string {
     for (const item of [...parents].reverse()) {
       context.push(
         `Part of: ${plainLine(item.text)}`,
-        textOf({ start: item.line + 1, end: intros.get(item)?.end ?? 0 }),
+        passageText({ start: item.line + 1, end: intros.get(item)?.end ?? 0 }),
       );
     }
-    const boxText = box && textOf({ start: box.item.line, end: section ? box.item.end : endOf(box) });
-    const sectionText = section && textOf({ start: section.line, end: section.end });
+    const boxText = box && passageText({ start: box.item.line, end: section ? box.item.end : endOf(box) });
+    const sectionText = section && passageText({ start: section.line, end: section.end });
     const afterBox = box && boxText?.slice(box.mark.column + box.mark.text.length).trim();
     return [...context, afterBox, sectionText?.replace(/\n-{3,}$/, '').trimEnd()].filter(Boolean).join('\n');
   };

@@ -14,7 +14,7 @@ export async function briefing(root: string, stored: Run): Promise<string> {
   if (!task) return nextStep(run);
   return lines(
     `Delegate task ${task.id} with the Agent tool. Do not edit code or tick boxes yourself. Start the agent's prompt with "Ralph task ${task.id}", and Ralph adds all of this:`,
-    textOf(run, task, MAX_CHARS.briefing),
+    taskText(run, task, MAX_CHARS.briefing),
     checksNote(run, task),
     task.failure && retryNote(task),
     alsoReady(run),
@@ -42,7 +42,7 @@ export async function assignment(root: string, stored: Run, id: string): Promise
   if (task?.status !== 'open') return undefined;
   return lines(
     `Your task, from ${run.file}:`,
-    textOf(run, task, MAX_CHARS.assignment),
+    taskText(run, task, MAX_CHARS.assignment),
     task.failure && `\nThe last attempt was not accepted:\n${tail(task.failure, 1500)}`,
     checksNote(run, task),
     `Do not skip or weaken tests, or change the check, unless the task asks for it. Do not tick the list${run.commit ? ' or commit: Ralph does both' : ''}.`,
@@ -51,7 +51,7 @@ export async function assignment(root: string, stored: Run, id: string): Promise
   );
 }
 
-function textOf({ file }: Run, { title, details }: Task, max: number): string {
+function taskText({ file }: Run, { title, details }: Task, max: number): string {
   const rest = details.length > max && `This is only the start of the task. Read the rest in ${file}.`;
   return lines(!details.startsWith(title) && title, clip(details, max), rest);
 }

@@ -8,7 +8,7 @@ import type { Fields } from '../../values.ts';
 import type { OutlineText, Subject } from './answer.ts';
 import { scoreOutline, scoreWaste } from './score.ts';
 
-export interface Sight {
+export interface LinesSeen {
   /** The outline's id in the project's score. */
   id: string;
   /** Whether the outline was the reason for a refused Read, which the client does not count as a Read. */
@@ -23,11 +23,12 @@ export interface Sight {
 const WHOLE = 0.9;
 
 /** Until its record is written, an outline counts as a denial, which blocks no Write. */
-const UNKNOWN: Sight = { id: '', isDenial: true, lines: 0, ranges: [], isWhole: false };
+const UNKNOWN: LinesSeen = { id: '', isDenial: true, lines: 0, ranges: [], isWhole: false };
 
-const memoOf = (session: Session, { key }: Subject): Memo<Sight> => session.memo(`outline-${shortHash(key)}`, UNKNOWN);
+const memoOf = (session: Session, { key }: Subject): Memo<LinesSeen> =>
+  session.memo(`outline-${shortHash(key)}`, UNKNOWN);
 
-export const sightOf = (session: Session, subject: Subject): Sight => memoOf(session, subject).read();
+export const linesSeen = (session: Session, subject: Subject): LinesSeen => memoOf(session, subject).read();
 
 /** False if a parallel call has just given the same outline. */
 export function noteOutline(
@@ -49,18 +50,18 @@ export function chargeRead(session: Session, subject: Subject, input: Fields): v
   const asksForAll = first === 1 && input.limit == null;
   // Once it has had the whole file, the agent is where it would be with no outline.
   let isCaused = false;
-  memoOf(session, subject).update((sight) => {
-    isCaused = !sight.isWhole;
-    if (sight.isWhole) return undefined;
-    const ranges: Sight['ranges'] = [...sight.ranges, [first, last]];
-    const isWhole = asksForAll || linesCovered(ranges) >= sight.lines * WHOLE;
-    if (isWhole) scoreWaste(session.project, sight.id);
-    return { ...sight, ranges, isWhole };
+  memoOf(session, subject).update((seen) => {
+    isCaused = !seen.isWhole;
+    if (seen.isWhole) return undefined;
+    const ranges: LinesSeen['ranges'] = [...seen.ranges, [first, last]];
+    const isWhole = asksForAll || linesCovered(ranges) >= seen.lines * WHOLE;
+    if (isWhole) scoreWaste(session.project, seen.id);
+    return { ...seen, ranges, isWhole };
   });
   session.log('charge', { hook: 'tldr-read-enforcer', summary: subject.path, chars, extra_turn: isCaused });
 }
 
-function linesCovered(ranges: Sight['ranges']): number {
+function linesCovered(ranges: LinesSeen['ranges']): number {
   let covered = 0;
   let reached = 0;
   for (const [first, last] of ranges.toSorted((a, b) => a[0] - b[0])) {
