@@ -13,7 +13,7 @@ import type { Project } from '../../project.ts';
 import { redact, redactDeep } from '../../redact.ts';
 import { LOG_FORMAT, logFile, type Session } from '../../session.ts';
 import { isSafeName, shortHash } from '../../text.ts';
-import { adopt, type Run } from './run.ts';
+import { adopt, type Run, type Task } from './run.ts';
 
 export const RUN_FORMAT: Format = {
   name: 'Ralph run',
@@ -77,8 +77,10 @@ export function changeRun<Result>(
     const run = readRun(file);
     if (!run) return undefined;
     const before = JSON.stringify(run);
+    const redacted = new Set(run.tasks);
     const result = change(run);
-    if (JSON.stringify(run) !== before) save(project, file, run);
+    // At its end the whole run is redacted again, since more secrets may be known by then.
+    if (JSON.stringify(run) !== before) save(project, file, run, run.status === 'ended' ? undefined : redacted);
     return result;
   });
 }
@@ -135,14 +137,14 @@ const withRuns = <Result>(project: Project, action: () => Result): Result =>
   withLock(join(runDir(project), 'runs'), action);
 
 /** It moves first and writes second, so that a crash in between never leaves two copies. */
-function save(project: Project, from: string, run: Run): void {
+function save(project: Project, from: string, run: Run, redacted?: Set<Task>): void {
   const file = fileOf(project, run);
   if (file !== from) moveOwn(from, file);
-  const tasks = run.tasks.map((task) => ({
-    ...task,
-    ...redactDeep({ title: task.title, details: task.details, failure: task.failure }, MAX_STORED_CHARS),
-    check: task.check && redact(task.check),
-  }));
+  const tasks = run.tasks.map((task) => {
+    if (redacted?.has(task) && !task.failure) return task;
+    const { title, details, failure, check } = task;
+    return { ...task, ...redactDeep({ title, details, failure }, MAX_STORED_CHARS), check: check && redact(check) };
+  });
   const check = run.check && redact(run.check);
   writeOwn(
     file,
