@@ -27,8 +27,9 @@ const status = new Command('status')
   .option('--json', 'print JSON')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
+    const own = runsOf(project);
     // With no run of its own, a checkout shows those of the other worktrees, removed ones included.
-    const runs = runsOf(project).length > 0 ? runsOf(project) : withEachStateDir(project).flatMap(runsOf);
+    const runs = own.length > 0 ? own : withEachStateDir(project).flatMap(runsOf);
     if (json) return printJson(runs);
     if (runs.length === 0) print('There has been no Ralph run in this project.');
     for (const run of runs) print(withCommandNames(summary(run, await hasLiveOwner(run))));
