@@ -26,7 +26,7 @@ import {
 } from 'hookline';
 import { approvedPlan } from 'hookline/client';
 import { openGate } from 'hookline/permissions';
-import { planSteps, planTitle } from 'hookline/plans';
+import { planAsList, planTitle } from 'hookline/plans';
 import {
   activeRun,
   argumentsIn,
@@ -364,11 +364,8 @@ async function savePlan({ project }: Session, plan: string): Promise<string> {
   let file = `tasks/${slug}.md`;
   for (let copy = 2; existsSync(join(root, file)); copy++) file = `tasks/${slug}-${copy}.md`;
   await refuseIfDenied(project, file);
-  const steps = (await planSteps(plan)).map(({ title, details }) =>
-    [`- [ ] ${title}`, ...details.map((line) => line && `  ${line}`)].join('\n').trimEnd(),
-  );
-  const path = withinRepository(root, join(root, file));
-  if (steps.length) editText(path, (text) => text || `# ${planTitle(plan)}\n\n${steps.join('\n')}\n`);
+  const list = await planAsList(plan);
+  if (list) editText(withinRepository(root, join(root, file)), (text) => text || list);
   return file;
 }
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { planSteps } from '../../lib/features/plans/index.ts';
+import { planAsList, planSteps } from '../../lib/features/plans/index.ts';
 import { codeWrittenBy, NOTES } from '../../lib/features/ralph/edits.ts';
-import { readTaskList, tick } from '../../lib/features/ralph/task-list.ts';
+import { readList, readTaskList, tick } from '../../lib/features/ralph/task-list.ts';
 import { makeProject } from '../support/project.ts';
 
 const project = makeProject({ git: false });
@@ -109,6 +109,36 @@ for (const [plan, steps] of [
       (await planSteps(plan)).map(({ title }) => title),
       steps,
     );
+  });
+}
+
+test("a list that is written from a plan keeps the plan's other text as its rules", async () => {
+  const plan = '# P\n\nNever change behaviour.\n\n## Steps\n1. One\n2. Two\n\n## Test plan\n- [ ] `npm test` passes\n';
+  project.write('list.md', await planAsList(plan));
+  const { tasks, rules, verification } = await readList(project.root, 'list.md');
+  assert.deepEqual(
+    [tasks.map(({ title }) => title), rules, verification],
+    [['One', 'Two'], '# P\n\nNever change behaviour.\n\n## Test plan\n- `npm test` passes', 'npm test'],
+  );
+});
+
+test("a JSON list's other fields are its rules", async () => {
+  project.write('prd.json', '{"description":"Keep the API.","branchName":"x","userStories":[{"title":"One"}]}');
+  assert.equal((await readList(project.root, 'prd.json')).rules, 'Keep the API.');
+});
+
+for (const [rules, verification] of [
+  ['Keep `src/a.ts`. Run `pnpm test` after each step.\n## Verification\n`pnpm build`', 'pnpm test'],
+  ['## Verification\n```sh\nnpm install\nnpm test # all\nnpm run lint\n```', '(npm test) && (npm run lint)'],
+  ['## Testing\n- `pytest tests/test_new.py`\n- `pytest`', 'pytest'],
+  ['**Verification:** `cargo test`', 'cargo test'],
+  ['## Verification\nDo not run `npm run test:e2e`. Open `index.html`, or start `npm run dev`.', undefined],
+  ['## Verification\n`rm -r build && npm test`, `npm run test:watch`, `jest -u`, `pytest <file>`', undefined],
+  ['## Context\n`npm test` is slow.', undefined],
+]) {
+  test(`the verification of ${JSON.stringify(rules)} is ${verification}`, async () => {
+    project.write('list.md', `${rules}\n## Work\n- [ ] One`);
+    assert.equal((await readList(project.root, 'list.md')).verification, verification);
   });
 }
 

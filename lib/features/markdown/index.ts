@@ -2,18 +2,20 @@
 
 import type { Token } from 'markdown-it';
 
-export interface Heading {
-  level: number;
-  text: string;
-  line: number;
-}
-
-export interface Item {
-  /** The first line, without its bullet and checkbox. */
-  text: string;
-  /** Lines count from 0, and `end` is the first line after the item and its children. */
+/** Lines count from 0, and `end` is the first line after a section or item and all that is nested in it. */
+export interface Lines {
   line: number;
   end: number;
+}
+
+export interface Heading extends Lines {
+  level: number;
+  text: string;
+}
+
+export interface Item extends Lines {
+  /** The first line, without its bullet and checkbox. */
+  text: string;
   /** Absent for an item without a checkbox. */
   ticked?: boolean;
   numbered: boolean;
@@ -44,7 +46,7 @@ export const parseMarkdown = async (text: string): Promise<Structure> => (await 
 function structureOf(text: string, tokenize: (text: string) => Token[]): Structure {
   const lines = text.split(/\r\n|\r|\n/);
   const tokens = tokenize(tidy(lines));
-  return { lines, headings: headingsIn(tokens), items: itemsIn(tokens), code: codeLinesIn(tokens) };
+  return { lines, headings: headingsIn(tokens, lines.length), items: itemsIn(tokens), code: codeLinesIn(tokens) };
 }
 
 /** Blanks the front matter, and mends forms that people type and Markdown does not take. The line count stays. */
@@ -56,11 +58,17 @@ function tidy(lines: string[]): string {
   return tidied.fill('', 0, frontMatter).join('\n');
 }
 
-function headingsIn(tokens: Token[]): Heading[] {
-  return tokens.flatMap(({ type, tag, map }, index) => {
-    if (type !== 'heading_open') return [];
-    return { level: Number(tag[1]), text: tokens[index + 1]?.content ?? '', line: map?.[0] ?? 0 };
-  });
+function headingsIn(tokens: Token[], end: number): Heading[] {
+  const headings: Heading[] = [];
+  const open: Heading[] = [];
+  for (const [index, { type, tag, map }] of tokens.entries()) {
+    if (type !== 'heading_open') continue;
+    const heading = { level: Number(tag[1]), text: tokens[index + 1]?.content ?? '', line: map?.[0] ?? 0, end };
+    while ((open.at(-1)?.level ?? 0) >= heading.level) (open.pop() as Heading).end = heading.line;
+    headings.push(heading);
+    open.push(heading);
+  }
+  return headings;
 }
 
 function codeLinesIn(tokens: Token[]): Set<number> {
@@ -92,6 +100,17 @@ function itemOf({ map, info }: Token, inline: Token | undefined, parent: Item | 
   const box = BOX.exec(first);
   const ticked = box ? Boolean(box[1]?.trim()) : undefined;
   return { text: first.replace(BOX, '').trim(), line, end, ticked, numbered: info !== '', parent };
+}
+
+/** The text that is in none of `parts`, without the headings that this leaves empty. */
+export function textOutside({ lines, headings }: Structure, parts: Lines[]): string {
+  const kept: (string | undefined)[] = [...lines];
+  for (const { line, end } of parts) kept.fill(undefined, line, end);
+  for (const { line, end } of headings.toReversed()) {
+    if (kept.slice(line + 1, end).every((text) => /^[\s=*-]*$/.test(text ?? ''))) kept.fill(undefined, line, end);
+  }
+  const text = kept.filter((line) => line !== undefined).join('\n');
+  return text.replace(/\n{3,}/g, '\n\n').trim();
 }
 
 /** Sets the checkbox on one line, and changes nothing else. */

@@ -1,8 +1,16 @@
-/** Finds the title and the steps of a plan. */
+/** Finds the title and the steps of a plan, and writes it as a task list. */
 
-import { type Item, parseMarkdown, plainText } from '../markdown/index.ts';
+import { type Item, type Lines, parseMarkdown, plainText, type Structure, textOutside } from '../markdown/index.ts';
 
 export { findRoadmap } from './roadmap-file.ts';
+
+interface Step extends Lines {
+  title: string;
+}
+
+const NUMBER = /^(?:(?:step|phase|task)\s+\d+|\d+[.)])[\s:.–—-]*/i;
+const ASIDE =
+  /^\W*(?:\d+\W+)?(?:verification|test plan|testing|acceptance(?: criteria)?|context|constraints|rules|notes|risks?|(?:open )?questions|assumptions|background|out of scope)\W*$/i;
 
 export function planTitle(plan: string): string {
   const lines = plan.split(/\r?\n/).filter((line) => line.trim());
@@ -15,36 +23,36 @@ export function planTitle(plan: string): string {
   return title.slice(0, 120).replace(/[\s:]+$/, '') || 'Plan';
 }
 
-export interface PlanStep {
-  title: string;
-  details: string[];
+export const planSteps = async (plan: string): Promise<Step[]> => stepsIn(await parseMarkdown(plan));
+
+/** The plan's other text, and then a box for each step. Undefined for a plan with no steps. */
+export async function planAsList(plan: string): Promise<string | undefined> {
+  const structure = await parseMarkdown(plan);
+  const steps = stepsIn(structure);
+  if (steps.length === 0) return undefined;
+  const boxes = steps.map(({ title, line, end }) => {
+    const details = structure.lines.slice(line + 1, end).map((text) => text && `  ${text}`);
+    return [`- [ ] ${title}`, ...details].join('\n').trimEnd();
+  });
+  // A box outside the steps, as in a test plan, would be read as a task.
+  const rest = textOutside(structure, steps).replace(/^([\s>]*(?:[-*+]|\d+[.)]) )\[ \] /gm, '$1');
+  const title = /^# /.test(rest) ? '' : `# ${planTitle(plan)}`;
+  return `${[title, rest, rest && '# Steps', boxes.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }
 
 /** Its numbered headings; else its checkboxes; else its numbered list; else the bullets under a heading like "Steps". */
-export async function planSteps(plan: string): Promise<PlanStep[]> {
-  const { lines, headings, items } = await parseMarkdown(plan);
-  const stepOf = ({ text, line, end }: Item): PlanStep => ({ title: text, details: lines.slice(line + 1, end) });
-  const top = items.filter(({ parent, text }) => !parent && text);
-  const isUnder = (pattern: RegExp, { line }: Item): boolean =>
-    pattern.test(headings.findLast((heading) => heading.line < line)?.text ?? '');
-  const ASIDE =
-    /^\W*(?:\d+\W+)?(?:verification|test plan|testing|acceptance(?: criteria)?|context|risks?|(?:open )?questions|assumptions|background|out of scope)\W*$/i;
-
-  const NUMBER = /^(?:(?:step|phase|task)\s+\d+|\d+[.)])[\s:.–—-]*/i;
+function stepsIn({ headings, items }: Structure): Step[] {
   const numbered = headings.filter(({ text }) => NUMBER.test(plainText(text)) && !ASIDE.test(text));
-  const sections = numbered
-    .filter(({ level }) => level === numbered[0]?.level)
-    .map(({ text, line, level }) => ({
-      title: plainText(text).replace(NUMBER, '') || text,
-      details: lines.slice(line + 1, headings.find((next) => next.line > line && next.level <= level)?.line),
-    }));
-  if (sections.length) return sections;
+  const sections = numbered.filter(({ level }) => level === numbered[0]?.level);
+  if (sections.length > 0)
+    return sections.map(({ text, line, end }) => ({ title: plainText(text).replace(NUMBER, '') || text, line, end }));
 
-  const boxes = top.filter((item) => item.ticked === false && !isUnder(ASIDE, item));
-  if (boxes.length) return boxes.map(stepOf);
-
-  const listed = top.filter((item) => item.numbered && !isUnder(ASIDE, item));
-  return (
-    listed.length ? listed : top.filter((item) => isUnder(/steps|tasks|implementation$|changes|to.?do/i, item))
-  ).map(stepOf);
+  const headingOf = ({ line }: Item): string => headings.findLast((heading) => heading.line < line)?.text ?? '';
+  const top = items.filter((item) => !item.parent && item.text && !ASIDE.test(headingOf(item)));
+  const candidates = [
+    top.filter(({ ticked }) => ticked === false),
+    top.filter(({ numbered }) => numbered),
+    top.filter((item) => /steps|tasks|implementation$|changes|to.?do/i.test(headingOf(item))),
+  ];
+  return (candidates.find(({ length }) => length) ?? []).map(({ text, line, end }) => ({ title: text, line, end }));
 }

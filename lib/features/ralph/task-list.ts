@@ -21,6 +21,10 @@ export interface TaskList {
   /** Sentences for the user. They name every skipped task. */
   warnings: string[];
   branchName?: string;
+  /** The text that belongs to no task, such as a plan's constraints. It is neither cut nor redacted. */
+  rules?: string;
+  /** The command that the rules name for verifying the work. It only tests, builds or lints. */
+  verification?: string;
 }
 
 export interface Preview extends Omit<TaskList, 'tasks'> {
@@ -33,7 +37,7 @@ const keyTests = new WeakMap<ListedTask, (key: string) => boolean>();
 /** Throws an error that says what to mend. */
 export async function readList(root: string, file: string): Promise<TaskList> {
   const { understand } = await import('./lists/understand.ts');
-  const { tasks: all, warnings, branchName } = await understand(root, file, readListFile(root, file));
+  const { tasks: all, ...list } = await understand(root, file, readListFile(root, file));
   const tasks: ListedTask[] = [];
   for (const { state, isMeantBy, ...fields } of all) {
     if (state === 'skipped') continue;
@@ -41,8 +45,8 @@ export async function readList(root: string, file: string): Promise<TaskList> {
     keyTests.set(task, isMeantBy);
     tasks.push(task);
   }
-  if (tasks.length === 0) throw new Error([`${file} has no tasks to run.`, ...warnings].join(' '));
-  return branchName ? { tasks, warnings, branchName } : { tasks, warnings };
+  if (tasks.length === 0) throw new Error([`${file} has no tasks to run.`, ...list.warnings].join(' '));
+  return { ...list, tasks };
 }
 
 export async function readTaskList(root: string, file: string): Promise<ListedTask[]> {

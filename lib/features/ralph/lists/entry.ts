@@ -40,6 +40,8 @@ export interface Reading {
   entries: Entry[];
   warnings: string[];
   branchName?: string;
+  /** The text that belongs to no task, as Markdown. */
+  rules: string;
   /** Which of the file's lists this is, if it can hold several. */
   tag?: string;
   /** Follows a key in the form that Hookline 0.1 stores. */

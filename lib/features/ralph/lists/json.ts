@@ -46,7 +46,11 @@ export function readJson(root: string, file: string, text: string, wantedTag?: s
   const priorities = leaves.map(({ fields }) => (isFlat ? priorityOf(fields) : 0));
   const entries = inFileOrder.toSorted((a, b) => (priorities[a.place] ?? 0) - (priorities[b.place] ?? 0));
   const branchName = asText(holder.branchName ?? holder.branch_name ?? holder.branch).trim() || undefined;
-  return { entries, warnings, branchName, tag, byPlainKey };
+  const notes = Object.entries(holder).filter(
+    ([name]) => !/^(?:branch|\$schema|meta|version)/.test(name) && !nodes[0]?.path.includes(name),
+  );
+  const rules = tag ? '' : taskDetails({ fields: Object.fromEntries(notes), path: [], children: [] });
+  return { entries, rules, warnings, branchName, tag, byPlainKey };
 }
 
 /** Subtasks count from 1 in each task, so subtask 2 of task 5 is 5.2. */

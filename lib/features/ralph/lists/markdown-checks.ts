@@ -1,4 +1,5 @@
 /** Finds a task's `check:`. It will run without a prompt, so whatever could be prose is not a command. */
+import { allOf } from './verification.ts';
 
 export interface Checks {
   check?: string;
@@ -28,8 +29,7 @@ export function checksIn(lines: string[]): Checks {
       oddities.push('A "check:" reads as prose and will not run (a command stands alone, as in check: `npm test`)');
     }
   }
-  const all = [...commands];
-  return { check: all.length > 1 ? all.map((command) => `(${command})`).join(' && ') : all[0], oddities };
+  return { check: allOf([...commands]), oddities };
 }
 
 function quoted(rest: string, isLowerCase: boolean): string | undefined {

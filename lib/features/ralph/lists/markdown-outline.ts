@@ -87,7 +87,7 @@ function headingsOf({ lines, headings, items, code }: Structure): Heading[] {
   const bold = lines.flatMap((source, line): Heading[] => {
     const text = /^\*\*([^*]+)\*\*[^\p{L}]*$/u.exec(source)?.[1] ?? '';
     const namesTask = /^US-?\d/.test(text) || /story|task/.test(numberIn(text)?.noun ?? '');
-    return namesTask && !code.has(line) && !inItems.has(line) ? [{ level: 7, text, line }] : [];
+    return namesTask && !code.has(line) && !inItems.has(line) ? [{ level: 7, text, line, end: line }] : [];
   });
   return [...real, ...bold].sort((a, b) => a.line - b.line);
 }

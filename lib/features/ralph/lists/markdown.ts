@@ -1,7 +1,7 @@
 /** Reads a Markdown task list. */
 import { redact } from '../../../redact.ts';
 import { oneLine } from '../../../text.ts';
-import { parseMarkdown } from '../../markdown/index.ts';
+import { parseMarkdown, textOutside } from '../../markdown/index.ts';
 import { andAbove, collect } from './collect.ts';
 import type { Entry, Reading, Target } from './entry.ts';
 import { idIn, isGroupNoun, numberIn } from './labels.ts';
@@ -16,7 +16,8 @@ import { detailsWriter, passagesOf, proseOf } from './markdown-text.ts';
 
 export async function readMarkdown(file: string, text: string): Promise<Reading> {
   const isKiro = /(?:^|[\\/])\.kiro[\\/]/.test(file) || /[_*]Requirements: \d/.test(text);
-  const outline = outlineOf(await parseMarkdown(text), isKiro);
+  const structure = await parseMarkdown(text);
+  const outline = outlineOf(structure, isKiro);
   const { tasks, asides } = findTasks(outline);
   const standings = tasks.map((task) => standingOf(task, outline));
   const allMarks = [...outline.boxes.map(({ mark }) => mark), ...standings.flatMap(({ marks }) => marks)];
@@ -52,7 +53,8 @@ export async function readMarkdown(file: string, text: string): Promise<Reading>
     const owner = task && standing && { task, standing };
     return { entry: entries[index], marked: (ticked) => withBox(document, box, ticked, owner) };
   };
-  return { entries, warnings: warningsAbout(asides), byPlainKey };
+  const parts = tasks.flatMap(({ box, section }) => [section ?? [], andAbove(box).map(({ item }) => item)].flat());
+  return { entries, rules: textOutside(structure, parts), warnings: warningsAbout(asides), byPlainKey };
 }
 
 function idOf({ box, section }: Found): string | undefined {

@@ -8,16 +8,19 @@ import type { Entry, Reading, State } from './entry.ts';
 import { readJson } from './json.ts';
 import { keysOf, tagIn, targetFinder } from './keys.ts';
 import { readMarkdown } from './markdown.ts';
+import { verificationIn } from './verification.ts';
 
 interface Understood {
   tasks: (Omit<ListedTask, 'ticked'> & { state: State; isMeantBy(key: string): boolean })[];
   warnings: string[];
   branchName?: string;
+  rules?: string;
+  verification?: string;
 }
 
 export async function understand(root: string, file: string, text: string): Promise<Understood> {
   const reading = await read(root, file, text);
-  const { entries, branchName } = reading;
+  const { entries, branchName, rules } = reading;
   if (entries.length === 0) {
     const expected = isJson(file)
       ? 'a list of objects, alone or under "userStories", "stories", "tasks" or "features"'
@@ -43,7 +46,7 @@ export async function understand(root: string, file: string, text: string): Prom
     isMeantBy: (key: string): boolean => find(key)?.entry === entry,
   }));
   const warnings = [...reading.warnings, ...warningsAbout(entries)].map((warning) => oneLine(redact(warning)));
-  return { tasks, warnings, branchName };
+  return { tasks, warnings, branchName, rules: rules || undefined, verification: await verificationIn(rules) };
 }
 
 /** The text with one task marked. Nothing if the key finds none. A fault elsewhere in the list does not stop it. */
