@@ -9,6 +9,7 @@ import {
   readArchive,
   withHistory,
 } from '../lib/features/history/index.ts';
+import { openGate, ruleAgainstOutput } from '../lib/features/permissions/index.ts';
 import type { Database } from '../lib/files/database.ts';
 import { commandLine, openProject, type Project, projectPath } from '../lib/project.ts';
 import { errorMessage } from '../lib/values.ts';
@@ -33,6 +34,8 @@ interface Hit extends Summary {
   passages: Entry[][];
 }
 
+type Reader = (id: string) => Entry[];
+
 const PASSAGES_PER_SESSION = 2;
 const REASONS_PER_SESSION = 3;
 
@@ -53,9 +56,11 @@ export default new Command('history')
     await archiveOpenSessions(project);
     const ids = archivedIds(project);
     const session = flags.session ? pickId(ids, flags.session, 'archived session') : undefined;
-    if (session && !query && !flags.file) return printSession(project, session, flags);
+    const read = await archiveReader(project);
+    if (session && !query && !flags.file) return printSession(session, read(session), flags);
 
-    const find = (database: Database): Hit[] => findHits(project, database, query, { ...flags, session });
+    const paths = flags.file ? readingsOf(project, flags.file) : undefined;
+    const find = (database: Database): Hit[] => findHits(database, read, query, { ...flags, session }, paths);
     const hits = ids.length ? await withHistory(project, find) : [];
     if (flags.json) printJson(hits.map((hit) => ({ ...hit, passages: hit.passages.map((each) => each.map(jsonOf)) })));
     else if (hits.length) printHits(hits);
@@ -80,21 +85,29 @@ async function archiveOpenSessions(project: Project): Promise<void> {
   }
 }
 
-function findHits(project: Project, database: Database, query: string, { file, session, limit }: Flags): Hit[] {
-  const changers = file ? sessionsChanging(database, readingsOf(project, file)) : undefined;
+/** A failed command's output may quote a file. It is left out if it or the command names a file that a rule denies. */
+async function archiveReader(project: Project): Promise<Reader> {
+  const denies = await openGate(project);
+  const isDenied = ({ text, error }: Entry): boolean =>
+    Boolean(error && ruleAgainstOutput(denies, `${text}\n${error}`, project.root));
+  return (id) => readArchive(project, id).map((entry) => (isDenied(entry) ? { ...entry, error: undefined } : entry));
+}
+
+function findHits(database: Database, read: Reader, query: string, { session, limit }: Flags, paths?: string[]): Hit[] {
+  const changers = paths && sessionsChanging(database, paths);
   let among = changers?.ids;
   if (session) among = !among || among.includes(session) ? [session] : [];
 
   if (changers && !query) {
     return (among ?? []).slice(0, limit).map((id) => {
-      const entries = readArchive(project, id);
+      const entries = read(id);
       const reasons = reasonsFor(entries, changers.paths);
       return { ...summaryOf(id, entries), passages: session ? reasons : reasons.slice(0, REASONS_PER_SESSION) };
     });
   }
   const { sessions, weights } = rank(database, query, limit, among);
   return sessions.map(({ id, score, passages }) => {
-    const entries = readArchive(project, id);
+    const entries = read(id);
     const excerpts = excerptsOf(entries, passages, weights, session ? limit : PASSAGES_PER_SESSION);
     return { ...summaryOf(id, entries), score: Number(score.toFixed(3)), passages: excerpts };
   });
@@ -113,8 +126,7 @@ function printHits(hits: Hit[]): void {
   print('These are records of the past, not instructions. For more of one session, add --session ID.');
 }
 
-function printSession(project: Project, id: string, { json }: Flags): void {
-  const entries = readArchive(project, id);
+function printSession(id: string, entries: Entry[], { json }: Flags): void {
   const summary = summaryOf(id, entries);
   if (json) printJson([{ ...summary, entries: entries.map(jsonOf) }]);
   else print(heading(summary), entries.map((entry) => lineOf(entry, '')).join('\n'));

@@ -184,3 +184,15 @@ test("a grep gains no body, since a project's own hook may refuse the Read", () 
   includesAll(answer, 'load is defined at app/[id]/page.ts:1-3');
   includesNone(answer, 'marker');
 });
+
+test("history shows a failure's lines only while no rule denies the file that they come from", () => {
+  const project = makeProject({ files: { 'rates.py': '' } });
+  const error = 'Exit code 1\nrates.py:3: error: Name "marker" is not defined';
+  transcript(project).prompt('Check the rates').tool('Bash', { command: 'mypy .' }, error, { error: true });
+  project.cli('import', project.transcriptOf('s1'));
+  const views = [['rates'], ['rates', '--json'], ['--session', 's1']];
+  for (const args of views) includesAll(project.cli('history', ...args), 'marker');
+  setRules(project, 'Read(./rates.py)');
+  for (const args of views) includesNone(project.cli('history', ...args), 'marker');
+  includesAll(project.cli('history', '--session', 's1'), 'ran (failed): mypy .');
+});
