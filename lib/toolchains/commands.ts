@@ -34,6 +34,11 @@ export function commandsIn(folder: string, top = folder): ProjectCommand[] {
   return [...own, ...defaultsIn(folder, top).filter((usual) => !isReplaced(usual))];
 }
 
+/** The command that runs a project's main test suite, such as `pnpm test`. Nothing if its files name none. */
+export function testCommandIn(folder: string, top = folder): string | undefined {
+  return commandsIn(folder, top).find(({ kind, isVariant }) => kind === 'test' && !isVariant)?.command;
+}
+
 /** The usual commands of each toolchain that has a manifest in `folder`. */
 function defaultsIn(folder: string, top: string): ProjectCommand[] {
   const names = listFolder(folder);
@@ -50,7 +55,7 @@ function purposeOf(name: string): Pick<ProjectCommand, 'kind' | 'isVariant'> | u
     (Object.keys(KINDS) as Kind[]).find((kind) => KINDS[kind].split(' ').includes(word));
   // `py` is tox's name for the tests.
   const whole = name === 'py' ? 'test' : kindOf(name.toLowerCase());
-  if (whole) return { kind: whole };
+  if (whole) return name === 'e2e' ? { kind: whole, isVariant: true } : { kind: whole };
   const words = name.toLowerCase().split(/[:_.-]/);
   // `unit-test` is a test, but `docker-build` builds something else.
   const kind = kindOf(words[0]) ?? (kindOf(words.at(-1)) === 'test' ? 'test' : undefined);

@@ -15,5 +15,5 @@ export const dotnet: Toolchain = {
     return { build: ['dotnet build'], test: [/test/i.test(manifestText(folder, ...manifests)) && 'dotnet test'] };
   },
   testFile: /\.cs$/,
-  summaries: [{ failedTest: /^\s*Failed (\S+) \[/gm, failed: /^Failed! +- Failed:/m, passed: /^Passed! +- Failed:/m }],
+  summaries: [{ totals: /^(?:Passed|Failed)! +- (Failed:.*), Total/gm, failedTest: /^ *Failed (\S+) \[/gm }],
 };

@@ -15,9 +15,14 @@ export const go: Toolchain = {
   testFile: /(?:^|\/)[^_./][^/]*_test\.go$/,
   summaries: [
     {
-      failedTest: /^\s*--- FAIL: (\S+)/gm,
-      failed: /^\s*--- FAIL: |^FAIL(?:$|\s+\S+\s+(?:[\d.]+s|\[\w+ failed\]))/m,
-      passed: /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?! \[no tests)|^\s*--- PASS: /m,
+      // Without -v, Go prints only the tests that fail.
+      counted: { sign: /^=== RUN /m, line: /^ *--- (PASS|FAIL|SKIP): /gm },
+      failed: /^ *--- FAIL: |^FAIL(?:$|\s+\S+\s+(?:[\d.]+s|\[\w+ failed\]))/m,
+      passed: /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?! \[no tests)/m,
+      failedTest: /^ *--- FAIL: (\S+)/gm,
+      // With -v, the message comes before the test's line.
+      assertion:
+        /^ *--- FAIL: .*\n( +\S+\.go:\d+: .*(?:\n {8,}(?!--- ).*)*)|^( +\S+\.go:\d+: .*(?:\n {8}.*)*)\n--- FAIL: /m,
       noTests: /\[no tests to run\]/,
     },
   ],

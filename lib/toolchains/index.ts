@@ -10,7 +10,7 @@ export {
   isEverything,
   strongestKind,
 } from './checks.ts';
-export { commandsIn, type ProjectCommand } from './commands.ts';
+export { commandsIn, type ProjectCommand, testCommandIn } from './commands.ts';
 export {
   interpreterOf,
   isManifest,
@@ -23,6 +23,16 @@ export {
   toolOf,
   withoutLaunchers,
 } from './lookup.ts';
-export { failingTestsIn, ranNoTests, runnerNeverStarted, testsPassedIn } from './summaries.ts';
+export {
+  failingTestsIn,
+  firstAssertionIn,
+  ranNoTests,
+  runnerNeverStarted,
+  type TestCounts,
+  type TestResult,
+  testCountsIn,
+  testResultIn,
+  testsPassedIn,
+} from './summaries.ts';
 export { parseTasks, tasksIn } from './tasks.ts';
 export type { CheckKind, TaskRunner, Tool, Toolchain } from './toolchain.ts';

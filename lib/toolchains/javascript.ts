@@ -47,37 +47,49 @@ export const javascript: Toolchain = {
   summaries: [
     {
       // Jest
-      failedTest: /^\s*● (?!Console|Test suite failed|Validation|Deprecation)(.+)/gm,
-      failed: /^\s*(?:Tests|Test Suites): +[1-9]\d* failed/m,
-      passed: /^\s*Tests: +(?:\d+ \w+, )*[1-9]\d* passed/m,
+      totals: /^ *Tests: +(\d+ \w+, .*total)$/gm,
+      failed: /^ *Test Suites: +[1-9]\d* failed/m,
+      failedTest: /^ *● (?!Console|Test suite failed|Validation|Deprecation)(.+)/gm,
+      assertion: /^ *● (?!Console|Validation|Deprecation).+((?:\n(?! *(?:at |>? *\d+ \|)) .*){1,12})/m,
       noTests: /^No tests found/m,
     },
     {
       // Vitest
-      failedTest: /^\s*FAIL +(\S+ > .+)/gm,
-      failed: /^\s*(?:Tests?|Test Files) +[1-9]\d* failed/m,
-      passed: /^\s*Tests +[1-9]\d* passed/m,
+      totals: /^ *Tests {2}(\d+ \w+.*) \(\d+\)$/gm,
+      failed: /^ *(?:Test Files +[1-9]\d* failed|Errors {2}[1-9]\d* errors?$)/m,
+      failedTest: /^ *FAIL +(\S+ > .+)/gm,
+      assertion: /^ FAIL {2}.+\n(\w*Error\b.*)/m,
       noTests: /^No test files found/m,
     },
     {
-      // node:test
-      failedTest: /^\s*✖ (.+) \([\d.]+ms\)$/gm,
-      failed: /^(?:#|ℹ) fail [1-9]/m,
-      passed: /^(?:#|ℹ) fail 0/m,
+      // node:test, as TAP or with the spec reporter
+      totals: /^(?:[#ℹ] pass \d+\n)?[#ℹ] fail \d+(?:\n[#ℹ] (?:cancelled|skipped|todo) \d+)*/gm,
+      failedTest: /^ *✖ (.+) \([\d.]+ms\)$/gm,
+      assertion: /(?:^ +failureType: .*\n +error: (?:\|-)?|^ *✖ .+ms\)\n)((?:(?!\n +(?:at |code: ))[\s\S]){1,500})/m,
+    },
+    {
+      // Bun
+      totals: /^(?: *\d+ (?:pass|skip|todo|filtered out)\n)* *\d+ fail$(?:\n *\d+ errors?$)?/gm,
+      failedTest: /^\(fail\) (.+?)(?: \[[\d.]+m?s\])?$/gm,
+      // A test may log an error and pass, so the message is the one that a failed test's line follows.
+      assertion: /^ +\^\n((?:(?! +at |\(\w+\) ).*\n){1,30})(?: +at .*\n)*\(fail\)/m,
+    },
+    {
+      // Deno
+      totals: /^(?:ok|FAILED) \| \d+ passed.*/gm,
     },
     {
       // Mocha
+      totals: /^ *\d+ (?:passing \(.*|pending|failing)$/gm,
       failedTest: /^ {2}\d+\) (\S.*(?:\n {7,}\S.*)*):\n {5,6}\w*Error/gm,
-      failed: /^\s*[1-9]\d* failing$/m,
-      passed: /^\s*[1-9]\d* passing \(/m,
+      assertion: /^ {2}\d+\) \S.*(?:\n {7,}\S.*)*:\n {5,6}(\w*Error.*)/m,
     },
     {
       // Playwright
-      failed: /^ *[1-9]\d* failed$/m,
-      passed: /^\s*[1-9]\d* passed \(/m,
+      totals: /^ {2}\d+ (?:failed|skipped|passed \(.*)$/gm,
     },
   ],
-  notFound: /Missing script/,
+  notFound: /Missing script|^error: Script not found/m,
 };
 
 const LOCKFILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };

@@ -18,12 +18,11 @@ export const jvm: Toolchain = {
   testFile: /(?:^|\/)Test\w*\.java$|(?:Tests?|TestCase|IT)\.java$/,
   summaries: [
     // Gradle
-    { failedTest: /^(\S+ > .+) FAILED$/gm, failed: /^\d+ tests completed, \d+ failed/m },
+    { totals: /^\d+ tests? completed, \d+ failed.*/gm, failedTest: /^(\S+ > .+) FAILED$/gm },
     {
-      // Maven
+      // Maven. The line of one class goes on with its time.
+      totals: /Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$/gm,
       failedTest: /^\[ERROR\] +(\S+) .*<<< (?:FAILURE|ERROR)!/gm,
-      failed: /Tests run: \d+, Failures: [1-9]/,
-      passed: /Tests run: [1-9]\d*, Failures: 0, Errors: 0/,
     },
   ],
 };

@@ -26,7 +26,7 @@ export const php: Toolchain = {
     test: [manifestText(folder, 'composer.json').includes('phpunit') && 'vendor/bin/phpunit'],
   }),
   testFile: /Test\.php$/,
-  summaries: [{ failedTest: /^\d+\) (\S+::\w+)/gm, failed: /^FAILURES!$/m, passed: /^OK \(\d+ tests?/m }],
+  summaries: [{ totals: /^OK \(\d+ tests?|^Tests: \d+, Assertions: .*/gm, failedTest: /^\d+\) (\S+::\w+)/gm }],
 };
 
 function composerScripts(text: string, file: string): TaskDefinition[] {

@@ -49,16 +49,16 @@ export const python: Toolchain = {
   summaries: [
     {
       // pytest
+      totals: /^[= ]*(\d+ (?:x?passed|x?failed|skipped|errors?)(?:, \d+ [a-z ]+)*) in [\d.]+s\b/gm,
       failedTest: /^(?:FAILED|ERROR) (\S+\.py\S*)/gm,
-      failed: /^FAILED \S+\.py|^[= ]*(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ \w+)*(?: in [\d.]+s|$)/m,
-      passed: /^[= ]*[1-9]\d* passed(?:, \d+ (?!error)\w+)* in [\d.]+s/m,
+      assertion: /^E {3}(.*(?:\nE {3}.*){0,5})/m,
       noTests: /^[= ]*(?:no tests ran|\d+ deselected) in |^\S+: error: unrecognized arguments/m,
     },
     {
       // unittest
+      totals: /^Ran \d+ tests? in .*\n(?:OK|FAILED)\b.*/gm,
       failedTest: /^(?:FAIL|ERROR): (\w+) \(/gm,
-      failed: /^FAILED \((?:failures|errors)=/m,
-      passed: /^Ran [1-9]\d* tests? in .*\s+OK\b/m,
+      assertion: /^(?:FAIL|ERROR): .*\n(?:.*\n)?-+\nTraceback .*\n(?: .*\n)+(.*)/m,
       noTests: /^Ran 0 tests/m,
     },
   ],

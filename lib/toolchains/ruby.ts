@@ -22,9 +22,8 @@ export const ruby: Toolchain = {
   summaries: [
     {
       // RSpec and Minitest. ExUnit prints the same totals.
+      totals: /^\d+ (?:examples?|tests?|runs), (?:\d+ assertions, )?\d+ failures?.*/gm,
       failedTest: /^rspec (\S+ # .+)/gm,
-      failed: /^\d+ (?:examples?|tests?|runs), (?:\d+ assertions, )?[1-9]\d* failures?/m,
-      passed: /^[1-9]\d* (?:examples?|tests?|runs), (?:\d+ assertions, )?0 failures/m,
     },
   ],
 };

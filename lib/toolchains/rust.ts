@@ -15,9 +15,11 @@ export const rust: Toolchain = {
   testFile: /\.rs$/,
   summaries: [
     {
+      totals: /^test result: (?:ok|FAILED)\. .*|^ +Summary \[.*\] \d+ tests? run: .*/gm,
+      // With --no-fail-fast, the last summary may be that of a target that passed.
+      failed: /^error: \d+ targets? failed/m,
       failedTest: /^(?:test|----) (\S+) (?:\.\.\. FAILED|stdout ----$)/gm,
-      failed: /^test result: FAILED/m,
-      passed: /^test result: ok\. [1-9]/m,
+      assertion: /^thread '.*panicked at (.*\n.*(?:\n +(?:left|right): .*)*)/m,
       noTests: /^running 0 tests/m,
     },
   ],

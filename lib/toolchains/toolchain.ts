@@ -46,11 +46,19 @@ export interface Tool {
   folders?: 'trees' | 'patterns' | 'packages';
 }
 
+/** The patterns see the output without colours and blank lines. */
 export interface Summary {
-  /** A global pattern. Its first group is the name of a test that failed. */
-  failedTest?: RegExp;
+  /** A global pattern for the text that holds the counts. If it has a group, only that is read. */
+  totals?: RegExp;
+  /** For a runner that prints no counts: the sign that it lists every test, and a test's line with its result. */
+  counted?: { sign: RegExp; line: RegExp };
+  /** Summary lines that give a result which the counts lack, as when a file did not load. */
   failed?: RegExp;
   passed?: RegExp;
+  /** A global pattern. Its first group is the name of a test that failed. */
+  failedTest?: RegExp;
+  /** The group that matches is the message of the first assertion that failed. */
+  assertion?: RegExp;
   /** The arguments selected no test, or were wrong. */
   noTests?: RegExp;
 }

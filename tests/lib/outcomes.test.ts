@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { decidingCheck, workOf } from '../../lib/features/handoff/index.ts';
 import { openProject } from '../../lib/project.ts';
 import { openSession } from '../../lib/session.ts';
-import { failingTestsIn, testsPassedIn } from '../../lib/toolchains/index.ts';
+import { testCountsIn } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
@@ -110,21 +110,22 @@ for (const [expected, name, build] of [
   test(`the verdict is "${expected}" when ${name}`, async () => assert.equal(await verdictOf(build), expected));
 }
 
-test("test runners' output gives the verdict and the names", () => {
-  for (const [name, failure, pass] of [
-    ['TestTax', `[test] ${GO_FAIL}\n${GO_OK}`, GO_OK],
-    [
-      'a.py::test_tax',
-      'FAILED a.py::test_tax - assert 1\n=== 1 failed, 2 passed in 0.1s ===',
-      '=== 3 passed in 0.1s ===',
-    ],
-    ['test_tax', 'FAIL: test_tax (a.T)\nRan 2 tests in 0.1s\n\nFAILED (failures=1)', 'Ran 2 tests in 0.1s\n\nOK'],
-    ['cart › tax', '  ● cart › tax\nTests:       1 failed, 2 passed, 3 total', 'Tests:       3 passed, 3 total'],
-    ['a.ts > tax', ' \x1b[31mFAIL\x1b[0m  a.ts > tax\n  Tests  1 failed | 2 passed (3)', '  Tests  3 passed (3)'],
-    ['tax', 'not ok 1 - tax\n# fail 1', '# pass 3\n# fail 0'],
-    ['cart tax', '  1 failing\n\n  1) cart\n       tax:\n     Error: no', '  3 passing (4ms)'],
-    ['cart::tax', 'test cart::tax ... FAILED\ntest result: FAILED. 0 passed', 'test result: ok. 3 passed; 0 failed'],
-  ]) {
-    assert.deepEqual([testsPassedIn(failure), failingTestsIn(failure), testsPassedIn(pass)], [false, [name], true]);
-  }
-});
+// The runners that tests/tools/summaries.test.ts does not start.
+for (const [runner, output, counts] of [
+  ['Mocha', '  3 passing (4ms)\n  2 pending\n  1 failing\n', [3, 1, 2]],
+  ['Playwright', '  1 failed\n    a.spec.ts:3:1 › tax\n  2 skipped\n  3 passed (2.1s)', [3, 1, 2]],
+  ['Deno', 'FAILED | 3 passed | 1 failed | 2 ignored (5ms)', [3, 1, 2]],
+  ['RSpec', '6 examples, 1 failure, 2 pending', [3, 1, 2]],
+  ['Minitest', '6 runs, 9 assertions, 0 failures, 1 errors, 2 skips', [3, 1, 2]],
+  ['PHPUnit', 'FAILURES!\nTests: 6, Assertions: 4, Failures: 1, Skipped: 2.', [3, 1, 2]],
+  ['Maven', '[ERROR] Tests run: 6, Failures: 1, Errors: 0, Skipped: 2', [3, 1, 2]],
+  ['Gradle', '6 tests completed, 1 failed, 2 skipped', [3, 1, 2]],
+  ['.NET', 'Failed!  - Failed:     1, Passed:     3, Skipped:     2, Total:     6, Duration: 5 ms', [3, 1, 2]],
+  [
+    'a workspace',
+    'a:test: # pass 3\na:test: # fail 0\npackages/b test: # pass 1\npackages/b test: # fail 1',
+    [4, 1, 0],
+  ],
+]) {
+  test(`the counts of ${runner} are read`, () => assert.deepEqual(Object.values(testCountsIn(output)), counts));
+}

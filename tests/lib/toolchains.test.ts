@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { reviewChanges } from '../../lib/features/tampering/index.ts';
 import { standingCommands } from '../../lib/features/transcript/index.ts';
-import { checkKind, checksIn, commandsIn, tasksIn } from '../../lib/toolchains/index.ts';
+import { checkKind, checksIn, commandsIn, tasksIn, testCommandIn } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 
 const GO = { 'go.mod': 'module shop\n' };
@@ -80,6 +80,13 @@ for (const [name, files, expected] of [
     assert.equal(commands.map(({ command }) => command).join(', '), expected);
   });
 }
+
+test('the test command is that of the main suite, or nothing', () => {
+  const commandOf = (scripts) =>
+    testCommandIn(makeProject({ files: { 'package.json': { scripts }, 'pnpm-lock.yaml': '' }, git: false }).root);
+  assert.equal(commandOf({ 'test:e2e': 'x', e2e: 'x', test: 'x' }), 'pnpm test');
+  assert.equal(commandOf({ 'test:watch': 'x', e2e: 'x', test: 'echo "Error: no test specified"' }), undefined);
+});
 
 const NEW_TESTS = {
   js: { path: 'test/sum.test.js', after: "it('adds', () => { assert.equal(sum(1, 2), 3); });\n" },
