@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
 import { archivedIds, archiveSession, hasHistory, isForgotten, withHistory } from '../lib/features/history/index.ts';
 import { type Learned, type Lesson, learn } from '../lib/features/memory/index.ts';
-import { sessionLessons } from '../lib/features/transcript/index.ts';
+import { sessionFacts } from '../lib/features/transcript/index.ts';
 import { commandLine, openProject, type Project, userConfigDir } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
 import { openSession, sessionId } from '../lib/session.ts';
@@ -61,7 +61,7 @@ async function importAll(project: Project, sessions: Transcript[], isArchiveOn: 
     const session = openSession(project, id, file);
     try {
       if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
-      lessons.push(...sessionLessons(session).map((lesson) => ({ ...lesson, session: id })));
+      lessons.push(...sessionFacts(session).lessons.map((lesson) => ({ ...lesson, session: id })));
     } catch (error) {
       failures.push(`${file}: ${errorMessage(error)}`);
     }

@@ -72,6 +72,6 @@ function evidenceOf({ evidence, usage }: Fields): string {
     count(open_tasks, 'open task'),
     count(commits, 'commit'),
     count(files_changed, 'changed file'),
-    `${tokens.toLocaleString('en')} tokens`,
+    usage ? `${tokens.toLocaleString('en')} tokens` : '',
   );
 }

@@ -61,6 +61,7 @@ function judge(facts: Facts, check: Command | undefined): string {
   if (check?.isInDoubt) return 'unknown';
   if (check && !check.ok) return commits.length > 0 || otherPassedSince ? 'partial' : 'failed';
   if (open > 0) return check || commits.length > 0 || files.length > 0 || open < tasks.length ? 'partial' : 'unknown';
-  if (!check) return commits.length > 0 ? 'succeeded' : 'unknown';
+  // A commit is no check.
+  if (!check) return 'unknown';
   return endsVerified(facts) ? 'succeeded' : 'partial';
 }

@@ -49,18 +49,36 @@ export function checkOf(command: SimpleCommand): Check | undefined {
 }
 
 export const checkKind = (script: string): CheckKind | undefined => strongestKind(checksIn(script));
-export const checksIn = (script: string): Check[] => checksAmong(simpleCommands(script));
+export const checksIn = (script: string): Check[] => [...checksAmong(simpleCommands(script)).values()].flat();
 
-/** A check that follows a `cd` into a subfolder is limited to it. */
-export function checksAmong(commands: SimpleCommand[]): Check[] {
-  const checks: Check[] = [];
+/** The checks of each command that has some. A check that follows a `cd` into a subfolder is limited to it. */
+export function checksAmong(commands: SimpleCommand[]): Map<SimpleCommand, Check[]> {
+  const checks = new Map<SimpleCommand, Check[]>();
   let folder = '';
   for (const command of commands) {
     if (command.program === 'cd')
       folder = /^(?:[/~$-]|\.\.|\w:)/.test(command.args[0] ?? '~') ? '' : `${command.args[0]}`;
-    checks.push(...checksOf(command).map((check) => limitedTo(folder, check)));
+    const own = checksOf(command).map((check) => limitedTo(folder, check));
+    if (own.length > 0) checks.set(command, own);
   }
   return checks;
+}
+
+/** The tests of a command that printed a summary, though its name does not say that it runs any. */
+export function testsRunBy(command: Invocation): Check {
+  const { program, args } = command;
+  // A wrapper's arguments may name them, as in `nix develop -c go test`.
+  const wrapped = args
+    .slice(0, 30)
+    .flatMap((arg, index) =>
+      arg.includes(' ') ? checksIn(arg) : checksOf({ program: arg, args: args.slice(index + 1) }),
+    );
+  const tests = wrapped.find(({ kind }) => kind === 'test');
+  if (tests) return tests;
+  // A task such as `make check` is taken to run the main suite. Any other program is a suite of its own.
+  const [task] = checksOf(command);
+  const script = interpreterOf(program) || SHELL.test(program) ? (args[0] ?? program) : program;
+  return { targets: [], filters: [], ...task, kind: 'test', suite: task ? '' : script.replace(/^.*\/|\.\w+$/g, '') };
 }
 
 function limitedTo(folder: string, check: Check): Check {
@@ -71,14 +89,15 @@ function limitedTo(folder: string, check: Check): Check {
 
 const SHELL = /^(?:ba|z)?sh$/;
 const CHECKS_NOTHING =
-  /^\S+ (?:install|add|i|ci)(?: |$)(?<!^(?:make|just|task|mise|biome) ci ?)| (?:--version|--help|--collect-only)(?: |$)/;
+  /^\S+ (?:install|add|i|ci)(?: |$)(?<!^(?:make|just|task|mise|biome) ci ?)| (?:-h|--(?:version|help|list|listTests|collect-only|dry-run|init|showConfig|print-config))(?: |$)/;
 
 function checksOf(launched: Invocation): Check[] {
   const command = withoutLaunchers(launched);
   const { program, args } = command;
   if (SHELL.test(program) && /^-\w*c$/.test(args[0] ?? '')) return checksIn(args[1] ?? '');
   const line = commandText(command);
-  if (CHECKS_NOTHING.test(line)) return [];
+  const tool = toolOf(command);
+  if (CHECKS_NOTHING.test(line) || (tool && !tool.kind)) return [];
 
   const direct = toolCheck(command) ?? scriptCheck(command) ?? subcommandCheck(command);
   const call = taskCallOf(command);
@@ -133,7 +152,7 @@ function taskChecks({ toolchain, runner, names }: TaskCall): Partial<Check>[] {
 
 /** What is left of a task's name without the words that only say how the main suite is run. */
 function suiteOf(name: string): string {
-  const usual = /^(?:tests?|spec|unit|cov|coverage|run|once|verbose|race|build|lint|fix)$/;
+  const usual = /^(?:tests?|spec|check|verify|unit|cov|coverage|run|once|verbose|race|build|lint|fix)$/;
   return name
     .split(/[:_.-]/)
     .filter((word) => !usual.test(word))

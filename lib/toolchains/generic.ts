@@ -52,7 +52,7 @@ export const generic: Toolchain = {
     { failedTest: /^\s*not ok \d+ (?:- )?(?!.*# TODO)(.+)/gm },
     { noTests: /^Cannot connect to the Docker daemon/m },
   ],
-  notFound: /^(?:\S*sh|\(eval\))\b.*(?:command not found|: not found$)|no task \S+ found/m,
+  notFound: /^(?:\S*sh|\(eval\))\b.*(?:command not found|: not found$|\bcd:)|no task \S+ found/m,
 };
 
 function miseTasks(text: string): TaskDefinition[] {

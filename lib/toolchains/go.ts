@@ -4,6 +4,7 @@ export const go: Toolchain = {
   language: 'go',
   manifests: { 'go.mod': 'Go modules' },
   tools: [
+    { commands: [/^go test (?:\S+ )*-list\b/] },
     { kind: 'build', commands: ['go build', 'go vet', /^go test (?:\S+ )*-c(?: |$)/] },
     { kind: 'test', commands: ['go test', 'gotestsum'], suiteFlag: '-tags', nameFlags: ['-run'], folders: 'packages' },
     { kind: 'lint', commands: ['golangci-lint', 'staticcheck'] },

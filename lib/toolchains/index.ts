@@ -9,6 +9,7 @@ export {
   includes,
   isEverything,
   strongestKind,
+  testsRunBy,
 } from './checks.ts';
 export { commandsIn, type ProjectCommand, testCommandIn } from './commands.ts';
 export {
@@ -32,7 +33,6 @@ export {
   type TestResult,
   testCountsIn,
   testResultIn,
-  testsPassedIn,
 } from './summaries.ts';
 export { parseTasks, tasksIn } from './tasks.ts';
 export type { CheckKind, TaskRunner, Tool, Toolchain } from './toolchain.ts';

@@ -13,6 +13,7 @@ export const javascript: Toolchain = {
   launcherValueFlags: ['-p', '--package', '-r', '--reporter', '--include', '--exclude'],
   interpreter: /^(?:node|tsx|ts-node|bun)$/,
   tools: [
+    { commands: [/^(?:tsc|vue-tsc|jest|vitest|eslint) -v$/, 'vitest list'] },
     { kind: 'test', commands: ['jest', 'vitest'], nameFlags: ['-t', '--testNamePattern'], folders: 'patterns' },
     { kind: 'test', commands: ['mocha'], nameFlags: ['-g', '--grep'] },
     { kind: 'test', commands: [/^(?:node|tsx) (?:\S+ )*--test\b/], nameFlags: ['--test-name-pattern'] },

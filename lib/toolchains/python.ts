@@ -12,6 +12,7 @@ export const python: Toolchain = {
   launcherValueFlags: ['--with', '--extra', '--group', '--python', '--from', '--source', '--omit', '--rcfile'],
   interpreter: /^python[\d.]*$/,
   tools: [
+    { commands: [/^pytest (?:\S+ )*(?:--co|--fixtures|--markers|-V)(?: |$)/] },
     { kind: 'test', commands: ['pytest', 'unittest'], nameFlags: ['-k'], folders: 'trees' },
     { kind: 'test', commands: ['tox', 'nox', /manage\.py test\b/] },
     { kind: 'build', commands: ['mypy', 'pyright', 'ty check'] },

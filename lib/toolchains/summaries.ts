@@ -81,8 +81,6 @@ export function testResultIn(output: string): TestResult | undefined {
   return { passed: !results.some(({ hasFailed }) => hasFailed), language: another ? undefined : language };
 }
 
-export const testsPassedIn = (output: string): boolean | undefined => testResultIn(output)?.passed;
-
 export function failingTestsIn(output: string): string[] {
   const text = plain(output);
   const matches = SUMMARIES.flatMap(({ failedTest }) => (failedTest ? [...text.matchAll(failedTest)] : []));

@@ -60,7 +60,9 @@ test('work survives three compactions and a restart, and the log covers the sess
 });
 
 test("a handoff leaves out what the client's summary says, and the next session on the branch hears of the work", async () => {
-  const project = installedProject({ files: { Makefile: 'gate:\n\t@sh test.sh\n', 'test.sh': 'true' } });
+  const project = installedProject({
+    files: { Makefile: 'gate:\n\t@sh test.sh\n', 'test.sh': 'echo 1 passed in 0.1s' },
+  });
   project.commit('Install');
   project.git('checkout', '-q', '-b', 'negatives');
   const generate = `node -e "require('fs').writeFileSync('table' + '.py', '')"`;

@@ -20,7 +20,7 @@ for (const [index, [expected, name, build]] of [
     (t) => t.edit('a.py').reply([{ type: 'text', text: 'All tests pass!' }]),
   ],
   ['succeeded', 'the last test passed', (t) => t.fail('pytest').edit('a.py').pass('pytest').edit('README.md')],
-  ['succeeded', 'the work was committed', (t) => commit(t.edit('a.py'))],
+  ['unknown', 'a command fails and the work is committed', (t) => commit(t.edit('a.py').fail('python a.py'))],
   ['partial', 'tasks are open', (t) => t.task('1', 'More').pass('pytest')],
   ['partial', 'code changed after the last test', (t) => t.pass('pytest').edit('a.py')],
   ['partial', 'there are commits but the tests fail', (t) => commit(t).fail('pytest')],
@@ -32,6 +32,10 @@ for (const [index, [expected, name, build]] of [
 ].entries()) {
   test(`the outcome is ${expected} when ${name}`, () => assert.equal(outcomeOf(`o${index}`, build).outcome, expected));
 }
+
+test('the tokens of a session with no transcript are unknown', () => {
+  assert.equal(outcomeOf('none', () => {}).usage, undefined);
+});
 
 test('the entry carries its evidence and the usage of subagents', () => {
   const { evidence, usage } = outcomeOf('full', (t) =>

@@ -29,6 +29,14 @@ test('a handoff names the test that failed, however much was printed after it', 
   includesAll(await told(), 'failing tests: TestTax');
 });
 
+test('a failure is quoted by its first assertion, and not by the stack frames at its end', async () => {
+  const { writer, told } = setUp();
+  const frames = '      at run (node_modules/jest/run.js:1:1)\n'.repeat(400);
+  writer.fail('npx jest', `${frames}  ● tax\n\n    Expected: 42\n    Received: 41\n\n${frames}`);
+  includesAll(await told(), 'failing tests: tax', 'first assertion: Expected: 42 Received: 41');
+  includesNone(await told(), 'run.js');
+});
+
 test('the current goal leads, and outlasts nudges, asides and questions', async () => {
   const { writer, told, saved } = setUp();
   writer.prompt('why is the build red?').prompt('now write a CSV exporter');

@@ -7,25 +7,7 @@ import { testCountsIn } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
-const project = makeProject({
-  git: false,
-  files: {
-    'package.json': JSON.stringify({
-      scripts: {
-        test: 'jest',
-        'test:e2e': 'jest e2e/',
-        gate: 'npm run lint && npm run test:e2e',
-        loop: 'npm run loop',
-      },
-    }),
-    Makefile: 'check: unit\n\t@ruff check .\nunit:\n\t$(PYTHON) -m pytest\ntest:\n\tgo test ./...\n',
-    justfile: 'all: go\ngo:\n  cargo test\n',
-    'mise.toml': '[tasks.t]\nrun = ["go test ./..."]\n[tasks.green]\ndepends = ["t"]\n',
-    'Taskfile.yml': 'tasks:\n  qa:\n    cmds:\n      - task: inner\n  inner: go test ./...\n',
-    'tox.ini': '[testenv:fast]\ncommands =\n  pytest -x\n',
-    'noxfile.py': '@nox.session\ndef quick(session):\n    session.install("x")\n\n    session.run("pytest", "-q")\n',
-  },
-});
+const project = makeProject({ git: false });
 const GO_OK = 'ok  \tshop/cart\t0.2s';
 const GO_FAIL = '--- FAIL: TestTax (0.00s)\nFAIL\nFAIL\tshop/cart\t0.2s';
 
@@ -34,20 +16,23 @@ async function verdictOf(build) {
   const id = `s${++serial}`;
   const { file } = build(transcript(project, id));
   const check = decidingCheck(await workOf(openSession(openProject(project.root), id, file)));
+  if (check?.isInDoubt) return 'in doubt';
   return check ? `${check.check} ${check.ok ? 'passed' : 'failed'}` : 'none';
 }
 
-test("a task is a test if the project's files say that it runs one", async () => {
-  const tasks = ['pnpm gate', 'make check', 'just all', 'mise run green', 'task qa', 'tox -e fast', 'nox -s quick'];
-  for (const command of tasks) assert.equal(await verdictOf((t) => t.fail(command)), 'test failed', command);
+test('a task is a test if it prints the summary of one', async () => {
+  const tasks = ['pnpm gate', 'make check', 'just all', 'mise run green', 'task qa', 'deno task ci'];
+  for (const command of tasks) assert.equal(await verdictOf((t) => t.fail(command, GO_FAIL)), 'test failed', command);
   assert.equal(await verdictOf((t) => t.fail('npm run loop')), 'none');
 });
 
-for (const [failed, passed, isMended] of [
+for (const [failed, passed, isMended, output] of [
   ['go test ./cart', 'mise run test', true],
-  ['go test ./cart', 'mise run green', true],
+  ['go test ./cart', 'mise run green', true, GO_OK],
   ['go build ./cart', 'go test ./...', true],
-  ['npm run test:e2e', 'npm run gate', true],
+  ['tsc --noEmit', 'tsc -v', false],
+  ['npx jest', 'npx jest --listTests', false],
+  ['go test ./...', 'go test -list . ./...', false],
   ['npm run test:unit', 'npm test', true],
   ['mise run test:integration', 'mise run test:ci', true],
   ['go test ./... -run TestTaxRate', 'bash -c "go test -run TestTax ./..."', true],
@@ -61,13 +46,13 @@ for (const [failed, passed, isMended] of [
   ['go test ./...', 'go test ./... -run TestOther', false],
   ['cargo test', 'cargo test parser', false],
   ['pytest', 'npm test', false],
-  ['pytest', 'make test', false],
+  ['pytest', 'make test', false, GO_OK],
   ['npm run build', 'npm test', false],
   ['cd web && npm test', 'cd api && npm test', false],
   ['go test ./...', './scripts/test-login.sh', false],
 ]) {
   test(`\`${passed}\` ${isMended ? 'mends' : 'does not mend'} a failure of \`${failed}\``, async () => {
-    assert.match(await verdictOf((t) => t.fail(failed).pass(passed)), isMended ? /passed/ : /failed/);
+    assert.match(await verdictOf((t) => t.fail(failed).pass(passed, output)), isMended ? /passed/ : /failed/);
   });
 }
 
@@ -90,7 +75,7 @@ for (const [expected, name, build] of [
   ['none', 'a scratch test is gone', (t) => t.edit('test_try.py').fail('pytest test_try.py').pass('rm test_try.py')],
   ['test failed', 'the exit code is echoed', (t) => t.pass('pytest > log 2>&1; echo "exit: $?"', 'exit: 1')],
   ['test passed', 'a 0 is echoed', (t) => t.pass('pytest > log 2>&1; echo $?', '0')],
-  ['build passed', "another command's code is echoed", (t) => t.pass('go build . && ./x; echo $?', '1')],
+  ['none', "another command's code is echoed", (t) => t.pass('go build . && ./x; echo $?', '1')],
   ['none', 'grep finds no failure', (t) => t.fail('go test ./... | grep FAIL', '')],
   ['none', 'the program fails after its build', (t) => t.fail('go build -o x . && ./x oops', 'unknown command')],
   [
@@ -105,6 +90,31 @@ for (const [expected, name, build] of [
     (t) => t.fail('make test', GO_FAIL).pass('go test -run TestTax ./cart'),
   ],
   ['test passed', 'everything passes in parts', (t) => t.fail('make test-ci').pass('make test').pass('make test-e2e')],
+  ['none', 'a piped build prints the word error', (t) => t.pass('tsc | tail', 'error: something')],
+  ['none', 'it is not known which command failed', (t) => t.fail('npm run lint && npm test')],
+  ['in doubt', 'that happens after a pass', (t) => t.pass('npm test').fail('npm run lint && npm test')],
+  ['none', 'the exit code and the summary disagree', (t) => t.pass('make test', GO_FAIL)],
+  ['none', "a commit's hook runs the tests", (t) => t.fail('wrap git add . && git commit -m x', GO_FAIL)],
+  ['test failed', 'the line has pipefail', (t) => t.fail('set -o pipefail; pytest | tail')],
+  ['test failed', 'a subshell ends the line', (t) => t.fail('echo start; (cd api && pytest)')],
+  ['none', 'the folder is missing', (t) => t.fail('cd api && pytest', 'bash: line 1: cd: api: No such file')],
+  ['build failed', 'the build fails after the tests', (t) => t.fail('go test ./... && tsc', GO_OK)],
+  [
+    'test passed',
+    'the linter fails after the tests, and then passes',
+    (t) => t.fail('bun run test && bun run lint', ' 5 pass\n 0 fail\nerror: script "lint" exited').pass('bun run lint'),
+  ],
+  [
+    'test passed',
+    'the tests fail on stashed code',
+    (t) => t.pass('go test ./...').pass('git stash && go test ./...; git stash pop', GO_FAIL),
+  ],
+  [
+    'test failed',
+    'the tests pass on code that an earlier call stashed',
+    (t) => t.fail('pytest').pass('git stash -u').pass('pytest').pass('git stash pop'),
+  ],
+  ['test passed', 'the stash is popped first', (t) => t.pass('git stash').pass('git stash pop && pytest')],
   ['test failed', 'only one part passes', (t) => t.fail('make test-ci').pass('make test')],
 ]) {
   test(`the verdict is "${expected}" when ${name}`, async () => assert.equal(await verdictOf(build), expected));

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { reviewChanges } from '../../lib/features/tampering/index.ts';
-import { standingCommands } from '../../lib/features/transcript/index.ts';
-import { checkKind, checksIn, commandsIn, tasksIn, testCommandIn } from '../../lib/toolchains/index.ts';
+import { checksIn, commandsIn, testCommandIn } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 
 const GO = { 'go.mod': 'module shop\n' };
@@ -117,13 +116,6 @@ for (const [command, language] of [
     );
   });
 }
-
-test('a Deno task is a test run when a task that it depends on is', () => {
-  const { root } = makeProject({ files: TASKS, git: false });
-  const run = { command: 'deno task ci', ok: false, at: '1', checks: checksIn('deno task ci') };
-  assert.equal(checkKind(run.command), undefined);
-  assert.equal(standingCommands([run], tasksIn(root, root))[0].check, 'test');
-});
 
 for (const [check, path, before] of [
   ['mise run test', 'mise.toml', '[tasks]\ntest = { run = "pytest" }\n'],

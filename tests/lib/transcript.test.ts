@@ -29,6 +29,29 @@ test('usage comes from the last line of a message, even when the lines are read 
   });
 });
 
+test("a forked subagent's copy of its parent's message is counted once", () => {
+  const { writer, facts } = setUp();
+  writer.reply([], { output_tokens: 1000 }, 'msg_parent');
+  writer.subagent('fork').reply([], { output_tokens: 1000 }, 'msg_parent').reply([], { output_tokens: 5000 });
+  assert.equal(facts().usage.output_tokens, 6000);
+});
+
+test("an advisor's tokens are counted", () => {
+  const { writer, facts } = setUp();
+  const iterations = [
+    { type: 'message', output_tokens: 10 },
+    { type: 'advisor_message', output_tokens: 300 },
+  ];
+  writer.reply([], { output_tokens: 10, iterations });
+  assert.equal(facts().usage.output_tokens, 310);
+});
+
+test('no tokens are lost when the ids of old messages are dropped', () => {
+  const { writer, facts } = setUp();
+  for (let n = 0; n < 8100; n++) writer.reply([], { output_tokens: 1 });
+  assert.equal(facts().usage.output_tokens, 8100);
+});
+
 test('subagents count whether inline, beside the transcript or under it; those of other sessions do not', () => {
   const { project, writer, facts } = setUp();
   const sibling = (session, name) =>
@@ -73,9 +96,9 @@ test('denials and rejections are not failures, and a pipe does not hide one', ()
   refuse("The user doesn't want to proceed with this tool use.");
   writer.tool('Edit', { file_path: '/a.py' }, '<tool_use_error>not found', { error: true });
   assert.deepEqual([facts().commands, facts().files], [[], []]);
-  writer.pass('pytest | tail -3', '2 failed, 9 passed');
+  writer.pass('pytest | tail -3', '2 failed, 9 passed in 0.1s');
   assert.equal(facts().commands[0].ok, false);
-  writer.pass('pytest | tail -3', '11 passed, 0 failed');
+  writer.pass('pytest | tail -3', '11 passed in 0.1s');
   assert.deepEqual(
     facts().commands.map(({ ok }) => ok),
     [true],

@@ -5,6 +5,7 @@ import { oneLine } from '../../text.ts';
 import { asFields, asList, asText, type Fields } from '../../values.ts';
 import { type TaskNotification, taskNotifications, typedText } from './prompts.ts';
 import { contentText } from './tools.ts';
+import { tokensOf } from './usage.ts';
 
 export interface Call {
   id: string;
@@ -21,7 +22,7 @@ export type Status = 'ok' | 'failed' | 'rejected' | 'refused';
 export type Step = { at: string; inSubagent: boolean } & (
   | { kind: 'prompt'; text: string }
   | { kind: 'reply'; text: string }
-  | { kind: 'usage'; messageId: string; usage: Fields }
+  | { kind: 'usage'; messageId: string; tokens: number[] }
   | { kind: 'call'; call: Call }
   | { kind: 'result'; call: Call; status: Status; text: string; details: Fields }
   | ({ kind: 'notification' } & TaskNotification)
@@ -69,7 +70,13 @@ function assistantSteps(source: Source): Step[] {
   const { id, usage, content, model } = asFields(record.message);
   const steps: Step[] = [];
   if (usage)
-    steps.push({ at, inSubagent, kind: 'usage', messageId: asText(id ?? record.uuid), usage: asFields(usage) });
+    steps.push({
+      at,
+      inSubagent,
+      kind: 'usage',
+      messageId: asText(id ?? record.uuid),
+      tokens: tokensOf(asFields(usage)),
+    });
   // The client writes its own error messages in the model's name.
   const text = model === '<synthetic>' ? '' : contentText(content);
   if (text) steps.push({ at, inSubagent, kind: 'reply', text });

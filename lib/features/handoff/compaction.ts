@@ -47,8 +47,10 @@ export async function handBack(session: Session, cwd: string): Promise<Answer | 
 async function withoutDeniedOutput(commands: Command[], project: Project): Promise<Command[]> {
   const { openGate, ruleAgainstOutput } = await import('../permissions/index.ts');
   const denies = await openGate(project);
-  return commands.map(({ output = '', ...run }) =>
-    ruleAgainstOutput(denies, `${run.command}\n${output}`, project.root) ? run : { ...run, output },
+  return commands.map(({ output = '', assertion = '', ...run }) =>
+    ruleAgainstOutput(denies, `${run.command}\n${output}\n${assertion}`, project.root)
+      ? run
+      : { ...run, output, assertion },
   );
 }
 

@@ -22,13 +22,15 @@ function describe(handoff: Handoff, scale: number): string {
     const shown = omitted > 0 ? [...lines.slice(0, -omitted), `- and ${omitted} more`] : lines;
     return lines.length ? `## ${title}\n${shown.join('\n')}` : '';
   };
-  const ran = ({ command, ok, output = '', failing = [], isInDoubt }: Command): string => {
+  const ran = ({ command, ok, output = '', failing = [], assertion, isInDoubt }: Command): string => {
     const names = failing.map((name) => short(name, 120));
-    const ending = tail(oneLine(output.replace(/([-=_*~^])\1{3,}|^(?:ok|\?) {1,4}\s\S+\s.*/gm, '')), size(500));
+    const ending =
+      !assertion && names.length === 0 && tail(oneLine(output.replace(/([-=_*~^])\1{3,}/g, '')), size(500));
     return [
       `- ${ok ? 'passed' : 'failed'}: \`${short(command, 250)}\``,
-      isInDoubt && '  It was run again after a change, with no result to be seen.',
+      isInDoubt && '  It was run again, with an unknown result.',
       names.length > 0 && `  failing tests: ${someOf(names, Math.max(3, size(8)))}`,
+      assertion && `  first assertion: ${short(assertion, 400)}`,
       ending && `  ended with: ${ending}`,
     ]
       .filter(Boolean)

@@ -13,7 +13,7 @@ import { headOf, type Session } from '../../session.ts';
 import type { AgentRun, Facts } from '../transcript/index.ts';
 import { workOf } from './work.ts';
 
-export interface Handoff extends Omit<Facts, 'usage' | 'lessons' | 'history' | 'shellTimes'> {
+export interface Handoff extends Omit<Facts, 'usage' | 'lessons' | 'shellTimes'> {
   session_id: string;
   /** When the session was last at work, which for a killed one is long before the save. */
   active_at: string;
@@ -47,7 +47,7 @@ export const reportsFile = (project: Project, id: string): string => join(handof
 
 /** Saves nothing for a session in which nothing happened. For a killed one, `known` replaces what git and the clock say now. */
 export async function saveHandoff(session: Session, trigger: string, known: Partial<Handoff> = {}): Promise<void> {
-  const { usage, lessons, history, shellTimes, ...facts } = await workOf(session);
+  const { usage, lessons, shellTimes, ...facts } = await workOf(session);
   const agents = withSavedReports(session.project, session.id, facts.agents);
   if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
 

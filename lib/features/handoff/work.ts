@@ -1,24 +1,17 @@
-/** A session's facts, with what only the project can add: what its tasks run, and which files its commands changed. */
+/** A session's facts, with what only the project can add: which files its commands changed. */
 import { existsSync, lstatSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { uncommittedFiles } from '../../git.ts';
 import type { Session } from '../../session.ts';
-import { tasksIn } from '../../toolchains/index.ts';
-import { type Command, type Facts, failingChecks, sessionFacts, standingCommands } from '../transcript/index.ts';
+import { type Command, type Facts, failingChecks, sessionFacts } from '../transcript/index.ts';
 
 export function workOf(session: Session): Promise<Facts> {
   return session.cached('work', async () => {
     const { root } = session.project;
     const facts = sessionFacts(session);
-    const commands = byProjectTasks(root, facts);
     const files = await withShellChanges(root, facts);
-    return { ...facts, commands: commands.filter((command) => !failedInScratch(root, command, files)), files };
+    return { ...facts, commands: facts.commands.filter((command) => !failedInScratch(root, command, files)), files };
   });
-}
-
-function byProjectTasks(root: string, { history = [], commands }: Facts): Command[] {
-  if (!history.some(({ checks }) => checks?.some(({ task }) => task))) return commands;
-  return standingCommands(history, tasksIn(root, root));
 }
 
 /** A test that the session wrote to try something out, and removed or kept outside the project, is no part of its work. */
@@ -62,5 +55,5 @@ export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|md
 /** Whether the deciding check passed, and no code changed after it. */
 export function endsVerified(work: Work): boolean {
   const check = decidingCheck(work);
-  return Boolean(check?.ok && !work.files.some(({ path, at }) => at > check.at && isCode(path)));
+  return Boolean(check?.ok && !check.isInDoubt && !work.files.some(({ path, at }) => at > check.at && isCode(path)));
 }

@@ -134,7 +134,7 @@ function outcomeOf(result: Result, run: ShellRun | undefined): string {
 
 /** Any line of a file may read like an error. Where a command printed files, only a program's own complaints are kept. */
 function withoutShownFiles(output: string, run: ShellRun | undefined): string {
-  if (!run || run.check) return output;
+  if (!run || [...run.failing, ...run.unknown].some(({ kind }) => kind)) return output;
   const sources = run.parts.filter((part) => !run.parts.some(({ next }) => next === part));
   if (!sources.some(showsFiles)) return output;
   const speakers = ['fatal', 'error', 'bash', 'zsh', '(eval)', ...run.parts.map(({ program }) => program)];

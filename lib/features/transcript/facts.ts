@@ -6,10 +6,11 @@ import { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
 import type { Task } from '../../clients/claude-code/tasks.ts';
 import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
 import type { Result } from '../../clients/claude-code/transcript.ts';
+import type { Usage } from '../../clients/claude-code/usage.ts';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
 import { commitIn, onlyReads, type SimpleCommand, withoutContents } from '../../shell.ts';
-import { failingTestsIn, strongestKind } from '../../toolchains/index.ts';
+import { type Check, checksIn, failingTestsIn, firstAssertionIn, strongestKind } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
 import {
   type Conversation,
@@ -24,7 +25,7 @@ import { type Fold, foldTranscript } from './fold.ts';
 import { type Finding, type LessonState, newLessonState, noteLessons } from './lessons.ts';
 import { type ShellRun, shellRunOf } from './runs.ts';
 import { type Command, reran, standingCommands } from './standing.ts';
-import { addUsage, newTally, sumUsage, type Tally, type Usage } from './usage.ts';
+import { addUsage, newTally, sumUsage, type Tally } from './usage.ts';
 import { isOneFile, shellWrites } from './writes.ts';
 
 export interface AgentRun {
@@ -40,19 +41,21 @@ export interface Facts extends Dialogue {
   files: { path: string; at: string; byShell?: boolean }[];
   /** Checks that still fail, the last of each kind that passed, and the last other failure and pass. Oldest first. */
   commands: Command[];
-  /** What `commands` is drawn from: the last result of each of the latest commands. */
-  history?: Command[];
   /** When the latest commands that may have changed files began and ended. */
   shellTimes?: [string, string][];
   commits: string[];
   agents: AgentRun[];
-  usage: Usage;
+  /** Absent if no transcript tells. */
+  usage?: Usage;
   /** Found in the same pass, so that a long transcript is read once. */
   lessons: Finding[];
 }
 
-interface State extends Required<Pick<Facts, 'files' | 'history' | 'shellTimes' | 'commits' | 'agents'>> {
+interface State extends Required<Pick<Facts, 'files' | 'shellTimes' | 'commits' | 'agents'>> {
   conversation: Conversation;
+  /** The last result of each of the latest commands. */
+  history: Command[];
+  isStashed?: boolean;
   tally: Tally;
   learning: LessonState;
 }
@@ -75,12 +78,10 @@ export function sessionFacts(session: Session): Facts {
     const isScratch = isAbsolute(path) && (file.byShell || /[\\/]\.claude[\\/]/.test(path));
     if (!isScratch) noteFile(files, { ...file, path });
   }
-  const history = inOrder((state) => state.history);
   return {
     ...dialogueOf(own.conversation),
     files,
-    commands: standingCommands(history),
-    history,
+    commands: standingCommands(inOrder((state) => state.history)),
     shellTimes: all.flatMap((state) => state.shellTimes),
     commits: all.flatMap((state) => state.commits),
     agents: own.agents,
@@ -89,17 +90,11 @@ export function sessionFacts(session: Session): Facts {
   };
 }
 
-/** The same as `sessionFacts(session).lessons`, for less work, for a session whose other facts nobody needs. */
-export function sessionLessons(session: Session): Finding[] {
-  const files = [session.transcriptPath, ...subagentTranscripts(session.transcriptPath)];
-  return files.flatMap((file) => foldTranscript(session, LESSONS, file).found);
-}
-
 export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' }, { kept: true });
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
 const FACTS: Fold<State> = {
-  name: 'facts-4',
+  name: 'facts-5',
   start: () => ({
     conversation: newConversation(),
     files: [],
@@ -112,11 +107,11 @@ const FACTS: Fold<State> = {
   }),
   record: (state, record) => noteRecord(state.conversation, record),
   step(state, step) {
-    const run = step.kind === 'result' ? shellRunOf(step) : undefined;
+    const run = step.kind === 'result' ? shellRunOf(step, state.isStashed) : undefined;
     noteLessons(state.learning, step, run);
     if (!step.inSubagent) noteTalk(state.conversation, step);
 
-    if (step.kind === 'usage') addUsage(state.tally, step.messageId, step.usage);
+    if (step.kind === 'usage') addUsage(state.tally, step.messageId, step.tokens);
     else if (step.kind === 'result' && (step.status === 'ok' || step.status === 'failed')) noteResult(state, step, run);
     else if (step.kind === 'notification') {
       const agent = state.agents.find(({ id }) => id === step.agentId);
@@ -125,33 +120,32 @@ const FACTS: Fold<State> = {
   },
 };
 
-const LESSONS: Fold<LessonState> = {
-  name: `${FACTS.name}-lessons`,
-  start: newLessonState,
-  step: (state, step) => noteLessons(state, step, step.kind === 'result' ? shellRunOf(step) : undefined),
-};
-
 function noteResult(state: State, result: Result, run: ShellRun | undefined): void {
   const { call, at } = result;
-  if (run?.passed === undefined && isShellTool(call.name)) noteUnseenRun(state, asText(call.input.command), at);
   if (run) noteShell(state, result, run);
+  else if (isShellTool(call.name)) noteUnknown(state, checksIn(asText(call.input.command)), true);
   if (result.status !== 'ok') return;
   const path = editedFile(call.name, call.input);
   if (path) {
     noteFile(state.files, { path, at });
     noteWork(state.conversation);
+    // A stash that stays while the work goes on is not the work.
+    state.isStashed = false;
   }
   if (!result.inSubagent && isAgentTool(call.name)) noteAgent(state, result);
 }
 
 function noteShell(state: State, result: Result, run: ShellRun): void {
   const { text, at } = result;
-  const { checks, passed: ok, passedFirst } = run;
+  const { passing, failing, unknown, passed: ok } = run;
   const command = run.command.includes('<<') ? withoutContents(run.command) : run.command;
-  if (passedFirst) noteCommand(state.history, { command, ok: true, at, checks: passedFirst });
-  if (ok) noteCommand(state.history, { command, ok, at, checks });
-  if (ok === false)
-    noteCommand(state.history, { command, ok, at, checks, output: text, failing: failingTestsIn(text) });
+  state.isStashed = run.isStashed;
+  noteUnknown(state, unknown, result.status === 'ok');
+  if (ok || passing.length > 0) noteCommand(state.history, { command, ok: true, at, checks: passing });
+  if (ok === false) {
+    const failure = { output: text, failing: failingTestsIn(text), assertion: firstAssertionIn(text) || undefined };
+    noteCommand(state.history, { command, ok, at, checks: failing, ...failure });
+  }
   if (!run.parts.every(onlyReads)) noteWrites(state, result, run);
 
   const committing = commitIn(run.command);
@@ -163,12 +157,12 @@ function noteShell(state: State, result: Result, run: ShellRun): void {
   if (commit) keepLatest(state.commits, commit, 100, (other) => other === commit);
 }
 
-/** A run in the background, or one whose output was hidden, may have passed. */
-function noteUnseenRun({ history, files }: State, command: string, at: string): void {
+/** A failure may be mended if files changed since. A pass may no longer hold if the call failed. */
+function noteUnknown({ history, files }: State, checks: Check[], exitedOk: boolean): void {
   const changedAt = files.at(-1)?.at ?? '';
-  for (const earlier of history.filter((each) => !each.ok && each.at < changedAt)) {
-    const check = strongestKind(earlier.checks ?? []);
-    if (reran({ command, ok: true, at }, { ...earlier, check })) earlier.isInDoubt = true;
+  for (const earlier of checks.length ? history : []) {
+    const mayDiffer = earlier.ok ? !exitedOk : earlier.at < changedAt;
+    if (mayDiffer && reran({ command: '', ok: true, checks }, earlier)) earlier.isInDoubt = true;
   }
 }
 
@@ -184,17 +178,11 @@ function quietSubject({ args }: SimpleCommand): string | undefined {
 const MAX_HISTORY = 60;
 
 /** Of commands that check nothing, only the last failure and the last pass are kept. */
-function noteCommand(history: Command[], latest: Command): void {
-  const isPlain = ({ checks }: Command): boolean => !checks?.length;
-  const isReplaced = (earlier: Command): boolean => {
-    if (earlier.command === latest.command) return earlier.at !== latest.at || earlier.ok === latest.ok;
-    return isPlain(latest) && isPlain(earlier) && earlier.ok === latest.ok;
-  };
-  for (let index = history.findIndex(isReplaced); index >= 0; index = history.findIndex(isReplaced)) {
-    history.splice(index, 1);
-  }
-  history.push(latest);
-  if (history.length > MAX_HISTORY) history.shift();
+function noteCommand(history: Command[], run: Command): void {
+  const latest = { ...run, check: strongestKind(run.checks ?? []) };
+  const isReplaced = ({ command, ok, check }: Command): boolean =>
+    ok === latest.ok && check === latest.check && (!check || command === latest.command);
+  keepLatest(history, latest, MAX_HISTORY, isReplaced);
 }
 
 function noteWrites(state: State, { call, at, status }: Result, { command, parts }: ShellRun): void {

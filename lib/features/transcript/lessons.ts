@@ -106,8 +106,8 @@ function noteWordsOfUser(state: LessonState, step: Result): void {
  * A search or a page may quote a linter that never ran here. A warning that lets the check pass, or a finding in a file
  * that the session left alone, is there in every session without anyone breaking a rule.
  */
-function noteLint(state: LessonState, step: Result, { parts, check, passed }: ShellRun): void {
-  const hasFailed = passed === false || (check && passed === undefined);
+function noteLint(state: LessonState, step: Result, { parts, unknown, passed }: ShellRun): void {
+  const hasFailed = passed === false || unknown.length > 0;
   if (!hasFailed || state.edited.length === 0) return;
   const rules = brokenRules(step.text, (file) => state.edited.some((edited) => basename(edited) === basename(file)));
   if (rules.length === 0 || looksOnly(parts)) return;
@@ -172,9 +172,10 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
 /** A command that passed while the failure stood. A check changes nothing, unless it builds what was lacking. */
 function noteBetween(failure: Failure, run: ShellRun): void {
   const effect = effectOf(run);
-  const buildsWhatLacks = run.check === 'build' && failure.edits.length === 0 && NOT_BUILT.test(failure.output);
+  const buildsWhatLacks =
+    run.passing[0]?.kind === 'build' && failure.edits.length === 0 && NOT_BUILT.test(failure.output);
   if (effect === 'unclear') failure.isUnclear = true;
-  if (effect === 'setup' && (!run.check || buildsWhatLacks)) failure.ran.push(run.command.trim());
+  if (effect === 'setup' && (run.passing.length === 0 || buildsWhatLacks)) failure.ran.push(run.command.trim());
 }
 
 /** What this machine or project lacks will be lacking next time. A mistyped option may never be typed again. */

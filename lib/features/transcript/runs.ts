@@ -1,67 +1,74 @@
-/** How a shell call went. A check's exit code may be that of a pipe or of the command after it, so its output counts too. */
+/**
+ * How a shell call went. A check's result is an exit code that belongs to it, or else its runner's summary.
+ * With neither, the result is unknown.
+ */
 import { isInBackground } from '../../clients/claude-code/results.ts';
 import { isShellTool } from '../../clients/claude-code/tools.ts';
 import type { Result } from '../../clients/claude-code/transcript.ts';
-import { onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { gitArguments, onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
 import {
   type Check,
-  type CheckKind,
-  checkOf,
   checksAmong,
-  checksIn,
   ranNoTests,
   runnerNeverStarted,
-  strongestKind,
-  testsPassedIn,
+  type TestResult,
+  testResultIn,
+  testsRunBy,
 } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
-import { sequelOf } from './sequel.ts';
+import { exitCodeOwners } from './exit-code.ts';
 
 /** A shell call that ran to its end in the foreground. */
 export interface ShellRun {
   command: string;
   parts: SimpleCommand[];
-  /** The checks that `passed` speaks of, and the strongest kind among them. */
-  checks: Check[];
-  check?: CheckKind;
-  /** Absent if nothing tells. */
+  /** The checks that it ran, by their result. Those that ran on stashed code are left out. */
+  passing: Check[];
+  failing: Check[];
+  unknown: Check[];
+  /** Absent if it exited 0 and a check's result is unknown. */
   passed?: boolean;
-  /** Tests that passed before another check of the same call failed. */
-  passedFirst?: Check[];
+  /** Whether the work is in a stash after it. */
+  isStashed: boolean;
 }
 
-const FAILURE =
-  /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?(?:FAIL(?:ED)?|ERROR)\b|\bERROR task failed|^error: |^make.*\*\*\* |\berror(?: TS\d+|\[E\d+\]):|^\S+\.go:\d+:\d+: /m;
-const SUCCESS = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|0 fail\w*)\b|[✓✔]/i;
-const FILTERS = ['tail', 'head', 'grep', 'rg', 'tee', 'cat', 'sed'];
-
-export function shellRunOf(result: Result): ShellRun | undefined {
+/** `wasStashed` is the `isStashed` of the call before. */
+export function shellRunOf(result: Result, wasStashed = false): ShellRun | undefined {
   const { call, status, text } = result;
   const command = asText(call.input.command);
   if (!isShellTool(call.name) || !command || (status !== 'ok' && status !== 'failed')) return undefined;
   if (isInBackground(result)) return undefined;
 
-  const { parts, named } = parsed(command);
-  const testsPassed = named.length > 0 || parts.some(mayRunTests) ? testsPassedIn(text) : undefined;
-  const checks = testsPassed === undefined ? named : withTests(named, parts);
-  const run: ShellRun = { command, parts, checks, passed: status === 'ok' };
-  if (checks.length === 0) return run;
-  const excuse = testsPassed === undefined && text.length < 2000 ? text : '';
-  if (runnerNeverStarted(excuse)) return { ...run, checks: [], passed: false };
-  if (ranNoTests(excuse)) return { ...run, checks: [] };
-
-  if (status === 'ok') run.passed = reallyPassed(run, text, testsPassed);
-  else Object.assign(run, blame(run, text, testsPassed));
-  if (testsPassed === false) run.checks = checks.filter(({ kind }) => kind === 'test');
-  run.check = strongestKind(run.checks);
-  return run;
+  const { parts, named, owners } = parsed(command);
+  const summary = named.size > 0 || parts.some(mayRunTests) ? testResultIn(text) : undefined;
+  const checkedNothing = !summary && text.length < 2000 && (runnerNeverStarted(text) || ranNoTests(text));
+  const checks = checkedNothing ? new Map<SimpleCommand, Check[]>() : withTests(named, parts, summary);
+  const results = sortChecks({ parts, checks, owners, summary, output: text, exitedOk: status === 'ok' }, wasStashed);
+  const run = { command, parts, ...results };
+  if (status === 'failed' || run.failing.length > 0) return { ...run, passed: false };
+  return run.unknown.length > 0 || (checkedNothing && named.size > 0) ? run : { ...run, passed: true };
 }
+
+function sortChecks(evidence: Evidence, wasStashed: boolean): Omit<ShellRun, 'command' | 'parts'> {
+  let isStashed = wasStashed;
+  const results: { check: Check; passed?: boolean }[] = [];
+  for (const part of evidence.parts) {
+    isStashed = isStashedAfter(part, isStashed);
+    const checks = isStashed ? [] : (evidence.checks.get(part) ?? []);
+    results.push(...checks.map((check) => ({ check, passed: resultOf(check, part, evidence) })));
+  }
+  const having = (result?: boolean): Check[] =>
+    results.flatMap(({ check, passed }) => (passed === result ? check : []));
+  return { passing: having(true), failing: having(false), unknown: having(undefined), isStashed };
+}
+
+type Checks = Map<SimpleCommand, Check[]>;
 
 interface Parse {
   parts: SimpleCommand[];
-  named: Check[];
-  /** The last of the parts that is a known check. */
-  lastCheck?: SimpleCommand;
+  /** The checks that are known by their command. */
+  named: Checks;
+  owners: SimpleCommand[];
 }
 
 const MAX_PARSED = 200;
@@ -74,98 +81,92 @@ function parsed(command: string): Parse {
   if (parses.size >= MAX_PARSED) parses.clear();
   const parts = simpleCommands(command);
   const named = checksAmong(parts);
-  const lastCheck = named.length ? parts.findLast((part) => checksAmong([part]).length > 0) : undefined;
-  const parse = { parts, named, lastCheck };
+  const parse = { parts, named, owners: named.size > 0 ? exitCodeOwners(command, parts) : [] };
   parses.set(command, parse);
   return parse;
 }
 
-/** These only show what some other run printed. */
+function isStashedAfter(command: SimpleCommand, wasStashed: boolean): boolean {
+  const [subcommand, action = 'push'] = gitArguments(command);
+  if (subcommand !== 'stash') return wasStashed;
+  return /^(?:pop|apply|branch)$/.test(action) ? false : wasStashed || /^(?:push|save|-)/.test(action);
+}
+
+/** The others only show what some other run printed. A commit's hooks may run tests, but a commit is no check. */
 function mayRunTests(command: SimpleCommand): boolean {
-  const shows =
-    /^(?:git|gh|glab|curl|wget|jq|awk|sed|sort|uniq|cut|tr|tee|less|diff|printf|export|source|rm|mkdir|chmod)$/;
-  return !onlyReads(command) && !shows.test(command.program) && !command.args.includes('logs');
+  const shows = /^(?:git|gh|glab|curl|wget|jq|awk|sed|sort|uniq|cut|tr|tee|less|diff|printf|export|source|rm|mkdir)$/;
+  const { program, args } = command;
+  return !onlyReads(command) && !shows.test(program) && !args.includes('logs') && args[0] !== 'git';
 }
 
-/** The output is that of tests, so one of the commands ran them. */
-function withTests(checks: Check[], parts: SimpleCommand[]): Check[] {
-  if (strongestKind(checks) === 'test') return checks;
-  const wrapper = parts.findLast((part) => mayRunTests(part) && checksAmong([part]).length === 0);
-  const last = checks.at(-1);
-  if (wrapper) return [...checks, wrappedBy(wrapper)];
-  return last ? [...checks.slice(0, -1), { ...last, kind: 'test' }] : [];
+const hasTests = (checks: Check[] = []): boolean => checks.some(({ kind }) => kind === 'test');
+
+/** A summary shows that one of the commands ran tests, and in which language. */
+function withTests(named: Checks, parts: SimpleCommand[], summary?: TestResult): Checks {
+  if (!summary) return named;
+  const inLanguage = (check: Check): Check =>
+    check.kind === 'test' && !check.language ? { ...check, language: summary.language } : check;
+  const checks: Checks = new Map([...named].map(([part, own]) => [part, own.map(inLanguage)]));
+  if ([...named.values()].some(hasTests)) return checks;
+  const runner = parts.findLast((part) => mayRunTests(part) && named.get(part)?.[0]?.kind !== 'lint');
+  return runner ? checks.set(runner, [inLanguage(testsRunBy(runner))]) : checks;
 }
 
-/** The tests that a wrapper's arguments name, as in `nix develop -c go test`. Else the wrapper is a suite of its own. */
-function wrappedBy(wrapper: SimpleCommand): Check {
-  const { program, args } = wrapper;
-  for (const [index, arg] of args.slice(0, 30).entries()) {
-    const inner = arg.includes(' ')
-      ? checksIn(arg)
-      : [checkOf({ ...wrapper, program: arg, args: args.slice(index + 1) })];
-    const tests = inner.find((check) => check?.kind === 'test');
-    if (tests) return tests;
-  }
-  const script = /^(?:(?:ba|z)?sh|python[\d.]*|node)$/.test(program) ? (args[0] ?? program) : program;
-  return {
-    kind: 'test',
-    suite: script.replace(/^.*\/|\.\w+$/g, ''),
-    task: `script ${script}`,
-    targets: [],
-    filters: [],
-  };
+interface Evidence extends Omit<Parse, 'named'> {
+  checks: Checks;
+  summary?: TestResult;
+  output: string;
+  exitedOk: boolean;
 }
 
-/** For a call that exited 0. In `npm test | tail` that is the code of `tail`, so only the output tells, if anything does. */
-function reallyPassed(
-  { command, parts, checks }: ShellRun,
-  output: string,
-  testsPassed?: boolean,
-): boolean | undefined {
-  const last = parsed(command).lastCheck ?? parts.findLast(mayRunTests);
-  if (!last) return testsPassed;
-  const { keepsExitCode, echoedCode, isUnheard, isCut } = sequelOf(last, parts, command, output);
-  // Passing tests may print the failures of runs that they start themselves, but not as their last word.
-  if (!/[|;\n]/.test(command) && keepsExitCode)
-    return testsPassed !== false || testsPassedIn(lastLines(output)) === true;
-  if (testsPassed === false) return false;
-  if (echoedCode !== undefined && checks.length === 1) return echoedCode === 0;
-
-  const end = output.slice(-4000);
-  if (!testsPassed && FAILURE.test(end)) return false;
-  if (isCut) return undefined;
-  // A build or a linter that has nothing to say has passed.
-  const isQuietPass = strongestKind(checks) !== 'test' && !isUnheard;
-  return testsPassed || keepsExitCode || isQuietPass || SUCCESS.test(end) || undefined;
+function resultOf({ kind }: Check, part: SimpleCommand, evidence: Evidence): boolean | undefined {
+  const summary = kind === 'test' ? evidence.summary?.passed : undefined;
+  const byExitCode = evidence.owners.includes(part) ? ownExitCode(part, evidence) : echoedExitCode(part, evidence);
+  // Either a script hides the exit code, or passing tests print the failures of runs that they start themselves.
+  if (byExitCode && summary === false) return undefined;
+  if (byExitCode !== undefined) return byExitCode;
+  return summary && (isCut(part, evidence.output) || isAmbiguous(part, evidence)) ? undefined : summary;
 }
 
-function lastLines(output: string): string {
-  const summary = output.trimEnd().split('\n').slice(-6).join('\n');
-  // Go ends with a line for each package, and a passing one does not speak for the others.
-  return summary.replace(/^ok\s.*/gm, '');
+function ownExitCode(part: SimpleCommand, { owners, checks, summary, exitedOk }: Evidence): boolean | undefined {
+  if (exitedOk) return true;
+  const tests = owners.filter((owner) => hasTests(checks.get(owner)));
+  // Tests that printed a summary show how far the line came.
+  const reached = summary && tests[0] ? owners.indexOf(tests[0]) : 0;
+  if (owners.indexOf(part) < reached) return true;
+  const suspects = owners.slice(reached).filter(({ program }) => !NEVER_FAILS.test(program));
+  const testsPassed = summary?.passed && tests.length === 1 && suspects.length > 1;
+  const [suspect, another] = testsPassed ? suspects.filter((each) => each !== tests[0]) : suspects;
+  // In `make test lint`, the exit code does not say which task failed.
+  return suspect === part && !another && checks.get(part)?.length === 1 ? false : undefined;
 }
 
-/** For a call that failed: which of its commands did. */
-function blame({ parts, checks }: ShellRun, output: string, testsPassed?: boolean): Partial<ShellRun> {
-  if (testsPassed === false || parts.length === 1) return {};
-  const tests = checks.filter(({ kind }) => kind === 'test');
-  const others = checks.filter(({ kind }) => kind !== 'test');
-  const lastCheck = parts.findLastIndex((part) => checksAmong([part]).length > 0);
-  const after = lastCheck < 0 ? [] : parts.slice(lastCheck + 1);
-  const isSilent = /^(?:Exit code \d+)?\s*0?\s*$/.test(output);
-  const foundNothing = isSilent && after.some(({ program }) => program === 'grep' || program === 'rg');
-  const seemsFine =
-    testsPassed || (tests.length === 0 && !FAILURE.test(output) && !/\w:\d+|\d:\d+ +error/.test(output));
-  const failedLater = seemsFine && after.some(({ program }) => !FILTERS.includes(program));
-  if (foundNothing || failedLater) return { passed: undefined };
+/** A `cd` that fails is known by its error. */
+const NEVER_FAILS = /^(?:cd|echo|tail|head|tee|export|true|)$/;
 
-  if (testsPassed && tests.length === 1 && checks.at(-1)?.kind !== 'test')
-    return { checks: others, passedFirst: tests };
-  const linters = checks.filter(({ kind }) => kind === 'lint');
-  const stoppedAtLinter =
-    !testsPassed &&
-    linters.length > 0 &&
-    /lint|\b\d+ (?:issues|problems)/.test(output) &&
-    !/\b0 issues|\btest/i.test(output.replace(/\S*[./]\S*/g, ''));
-  return stoppedAtLinter ? { checks: linters } : {};
+/** The line failed, and a passing summary may be that of the other tests in it. */
+function isAmbiguous(part: SimpleCommand, { owners, checks, exitedOk }: Evidence): boolean {
+  const tests = owners.flatMap((owner) => checks.get(owner) ?? []).filter(({ kind }) => kind === 'test');
+  return !exitedOk && owners.includes(part) && tests.length > 1;
+}
+
+const pipeAfter = ({ next }: SimpleCommand): SimpleCommand[] => (next ? [next, ...pipeAfter(next)] : []);
+
+/** For `npm test; echo "exit: $?"`, where the echo ends the line. */
+function echoedExitCode(part: SimpleCommand, { parts, output }: Evidence): boolean | undefined {
+  const echo = parts.at(-1);
+  const isEchoed = echo?.program === 'echo' && parts.at(-2) === part && echo.args.join().includes('$?');
+  const code = isEchoed ? /(\d+)\W*$/.exec(output.slice(-100))?.[1] : undefined;
+  return code === undefined ? undefined : code === '0';
+}
+
+/** Whether a filter may have dropped the lines that tell of a failure. */
+function isCut(part: SimpleCommand, output: string): boolean {
+  return pipeAfter(part).some(({ program, args }) => {
+    const line = args.join(' ');
+    // The client trims blank lines from both ends.
+    if (program === 'head') return output.split('\n').length + 2 >= Number(/\d+/.exec(line)?.[0] ?? 10);
+    if (program === 'grep' || program === 'rg') return !/fail|(?:^| )-\w*v/i.test(line);
+    return !/^(?:tail|tee|cat)$/.test(program);
+  });
 }

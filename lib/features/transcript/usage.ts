@@ -1,33 +1,36 @@
-/** Counts tokens. One message spans several transcript lines, and only the last has its true usage. */
-import { asNumber, type Fields } from '../../values.ts';
+/** Counts tokens once for each message id. A message spans several lines, and a forked subagent repeats its parent's. */
+import { TOKEN_FIELDS, type Usage } from '../../clients/claude-code/usage.ts';
 
-const FIELDS = ['input_tokens', 'output_tokens', 'cache_read_input_tokens', 'cache_creation_input_tokens'] as const;
-export type Usage = Record<(typeof FIELDS)[number], number>;
-
-/** How many other messages may come between two lines of one message. It bounds the memory used. */
-const WINDOW = 500;
+/** Older messages are kept only as a sum, which bounds the memory used. */
+const MAX_MESSAGES = 4000;
 
 export interface Tally {
-  totals: number[];
-  /** The counts of the latest messages by their ids, and those of the `WINDOW` messages before. */
-  recent: Record<string, number[]>;
-  older: Record<string, number[]>;
-  recentCount: number;
+  /** The counts of each message by its id, oldest first. */
+  messages: Record<string, number[]>;
+  count: number;
+  older: number[];
 }
 
-export const newTally = (): Tally => ({ totals: FIELDS.map(() => 0), recent: {}, older: {}, recentCount: 0 });
+export const newTally = (): Tally => ({ messages: {}, count: 0, older: [] });
 
-export function addUsage(tally: Tally, messageId: string, usage: Fields): void {
-  const counts = FIELDS.map((field) => asNumber(usage[field]));
-  const counted = tally.recent[messageId] ?? tally.older[messageId];
-  tally.totals = tally.totals.map((total, field) => total + (counts[field] ?? 0) - (counted?.[field] ?? 0));
-  if (!messageId) return;
-  if (!tally.recent[messageId]) tally.recentCount++;
-  tally.recent[messageId] = counts;
-  if (tally.recentCount >= WINDOW) Object.assign(tally, { recent: {}, older: tally.recent, recentCount: 0 });
+export function addUsage(tally: Tally, messageId: string, counts: number[]): void {
+  const id = messageId || `unnamed ${tally.count}`;
+  const isNew = !tally.messages[id];
+  // Only a message's last line has its true usage.
+  tally.messages[id] = counts;
+  if (!isNew || ++tally.count % MAX_MESSAGES !== 0) return;
+  const entries = Object.entries(tally.messages);
+  tally.older = sum([tally.older, ...entries.slice(0, -MAX_MESSAGES).map(([, each]) => each)]);
+  tally.messages = Object.fromEntries(entries.slice(-MAX_MESSAGES));
 }
 
-export function sumUsage(tallies: Tally[]): Usage {
-  const sum = (field: number): number => tallies.reduce((total, { totals }) => total + (totals[field] ?? 0), 0);
-  return Object.fromEntries(FIELDS.map((name, field) => [name, sum(field)])) as Usage;
+/** Nothing if no message has its usage. The main thread's tally comes first, and its copy of a message counts. */
+export function sumUsage(tallies: Tally[]): Usage | undefined {
+  const messages = new Map(tallies.toReversed().flatMap((tally) => Object.entries(tally.messages)));
+  if (messages.size === 0) return undefined;
+  const totals = sum([...messages.values(), ...tallies.map(({ older }) => older)]);
+  return Object.fromEntries(TOKEN_FIELDS.map((name, field) => [name, totals[field]])) as Usage;
 }
+
+const sum = (rows: number[][]): number[] =>
+  TOKEN_FIELDS.map((_, field) => rows.reduce((total, row) => total + (row[field] ?? 0), 0));
