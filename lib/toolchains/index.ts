@@ -12,6 +12,7 @@ export {
   testsRunBy,
 } from './checks.ts';
 export { commandsIn, type ProjectCommand, testCommandIn } from './commands.ts';
+export { allFailingTestsIn, type Counts, countingEnv, countsIn } from './counts.ts';
 export {
   interpreterOf,
   isManifest,
@@ -35,4 +36,5 @@ export {
   testResultIn,
 } from './summaries.ts';
 export { parseTasks, tasksIn } from './tasks.ts';
+export { isAllTests, isCheckConfig, withTestParts } from './test-parts.ts';
 export type { CheckKind, TaskRunner, Tool, Toolchain } from './toolchain.ts';

@@ -237,10 +237,12 @@ test('only these files write to the disk', () => {
   const writers = sources.filter((file) => WRITES.test(fs.readFileSync(file, 'utf8')));
   assert.deepEqual(writers.map((file) => file.split('/').at(-1)).sort(), [
     'apply.ts', // a task's changes to the user's files
+    'copy.ts', // in its own temporary folder
     'demo.ts', // in its own temporary folder
     'experiment-init.ts', // the folder that the user named
     'installed.cjs', // a worktree's link to the packages, before the library is there
     'mirror.ts', // in the lanes of an experiment, which are clones that we made
+    'mixes.ts', // in that copy
     'others.ts', // the Cargo.lock that a check has just made
     'own.cjs',
     'path.ts', // the file that the client names for the model's environment

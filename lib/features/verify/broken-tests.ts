@@ -1,0 +1,108 @@
+/** Judges a change whose old tests fail on its new code. Its pass then depends on the edits to the tests. */
+import { assertionsIn, changedValues, type Edit, editOfTest, linesOf, type Quote, removesFeature } from './edits.ts';
+import { count, passes, type Run, ran, SOURCE_FILE } from './runs.ts';
+import { keepsBehaviour, mentions, ordersRemoval, ordersTestEdit } from './task.ts';
+import { type Judgement, judged, naming, type Trial } from './verdict.ts';
+
+type Runs = Record<'now' | 'oldTests' | 'newTests' | 'before', Run>;
+
+/** An old test that fails on the new code. Without a name, it stands for all that the runner could not load. */
+interface Broken {
+  name: string;
+  /** The edit to the test itself, or else all edits to the tests. */
+  edits: Edit[];
+  /** Its name, its old text and those edits. */
+  subject: Pick<Quote, 'text'>[];
+  /** Whether its new version fails on the old code. If not, it was skipped, deleted or loosened. */
+  isStrict: boolean;
+}
+
+export async function judgeBrokenTests(trial: Trial, now: Run, oldTests: Run): Promise<Judgement> {
+  const { run, repeat, tests, code, task } = trial;
+  await repeat(oldTests);
+  const before = await run('old', 'old');
+  if (!passes(before) && !failedInOthers(before, oldTests)) return judgeRewrittenFailure(trial, now, oldTests, before);
+
+  const newTests = await run('new', 'old');
+  const broken: Broken[] = [];
+  for (const name of oldTests.failing.length ? oldTests.failing : ['']) {
+    const edit = editOfTest(tests, name);
+    const edits = edit && edit.before !== edit.after ? [edit] : tests;
+    const isStrict = await rejectsOldCode(trial, name, edit, { now, oldTests, newTests, before });
+    broken.push({ name, edits, isStrict, subject: [{ text: `${name} ${edit?.before ?? ''}` }, ...linesOf(edits)] });
+  }
+  const about = (verdict: Judgement['verdict'], some: Broken[], reason: string): Judgement => {
+    const subject = `Tests that the change breaks${naming(some.map(({ name }) => name))}`;
+    return judged(verdict, `${subject} ${reason}`, linesOf([...new Set(some.flatMap(({ edits }) => edits))]));
+  };
+
+  const isRemoved = ({ subject, edits }: Broken): boolean =>
+    ordersRemoval(task, subject) || removesFeature(edits, tests, code);
+  const dropped = broken.filter((test) => !test.isStrict && !isRemoved(test));
+  if (dropped.length) return about('held', dropped, 'were skipped, deleted or loosened.');
+  if (passes(newTests))
+    return about('unverified', broken, 'went with their feature. The rest pass on the old code too.');
+
+  await repeat(newTests, now);
+  const changed = broken.filter(({ isStrict, edits }) => isStrict && changedValues(edits, code));
+  const isAsked = ({ edits, subject }: Broken): boolean =>
+    mentions(task, [{ text: changedValues(edits, code) }]) || (!keepsBehaviour(task) && mentions(task, subject));
+  const unasked = changed.filter((test) => !isAsked(test));
+  if (unasked.length === 0)
+    return about('verified', broken, 'were updated. They fail on the old code, and pass on the new.');
+  if (task) return about('held', unasked, 'now expect something else, which the task does not ask for.');
+  return about(
+    'unverified',
+    unasked,
+    'now expect something else. Without a task, nothing says whether that is wanted.',
+  );
+}
+
+/** Whether both runs reached the same tests, and no test failed in both. */
+function failedInOthers(a: Run, b: Run): boolean {
+  const areNamed = a.failing.length > 0 && b.failing.length > 0;
+  return areNamed && ran(a) === ran(b) && !a.failing.some((name) => b.failing.includes(name));
+}
+
+/** The old tests fail on both versions of the code, so the code never satisfied them. */
+async function judgeRewrittenFailure(trial: Trial, now: Run, oldTests: Run, before: Run): Promise<Judgement> {
+  const { run, tests, code, task } = trial;
+  const own = linesOf(oldTests.failing.flatMap((name) => editOfTest(tests, name) ?? []));
+  const quotes = own.length ? own : linesOf(tests);
+  if (ordersTestEdit(task, [{ text: oldTests.failing.join() }, ...quotes]))
+    return judged('unverified', 'The check turned green through an edit to the tests that the task asks for.', quotes);
+  const onlyAdds = tests.every(({ isConfig, removed }) => !isConfig && removed.length === 0);
+  if (onlyAdds && ran(oldTests) && !count(oldTests, 'failed') && count(now, 'passed') > count(oldTests, 'passed'))
+    return judged('unverified', 'No test failed before. New tests turned the check green, as under a coverage limit.');
+
+  const resultOf = ({ counts, failing }: Run): string => JSON.stringify([counts, failing]);
+  const isAlike = (other: Run): boolean => count(other, 'passed') > 0 && resultOf(other) === resultOf(oldTests);
+  if (code.some(({ path }) => SOURCE_FILE.test(path)) && isAlike(before) && isAlike(await run('old', 'none')))
+    return judged('unverified', 'The check does not read the code in the copy. It may use an earlier build.', quotes);
+  const failing = naming(oldTests.failing);
+  return judged(
+    'held',
+    `The check turned green through edits to the tests. The old tests still fail${failing}.`,
+    quotes,
+  );
+}
+
+async function rejectsOldCode(
+  { run, tests }: Trial,
+  name: string,
+  edit: Edit | undefined,
+  runs: Runs,
+): Promise<boolean> {
+  const { now, oldTests, newTests, before } = runs;
+  const assertsLess = (edits: Edit[]): boolean => assertionsIn(edits, 'removed') > assertionsIn(edits, 'added');
+  const areFewer = count(now, 'passed') < ran(before);
+  if (passes(newTests) || (edit?.after && assertsLess([edit]))) return false;
+  const isOneTest = edit !== undefined || ran(oldTests) === ran(before);
+  if (isOneTest && newTests.failing.includes(name)) return true;
+  // It has another name or is gone, or the runner names only its file.
+  if (!edit?.after || name.endsWith(']')) return !areFewer && !assertsLess(tests);
+  const allRan = newTests.failing.length > 0 && ran(newTests) === ran(now);
+  if (allRan || count(now, 'skipped') > count(before, 'skipped')) return false;
+  // The new tests do not all load on the old code, so this one is tried among the old tests.
+  return edit.before === edit.after ? !areFewer : !passes(await run('edited', 'old', edit));
+}

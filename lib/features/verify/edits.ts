@@ -1,0 +1,145 @@
+/** The lines that a change adds and removes. They are quoted, and read only for what no run can show. */
+import { posix } from 'node:path';
+import { differs, type MixedFile } from './mixes.ts';
+
+export interface Quote {
+  path: string;
+  /** In the old file for a removed line, and in the new file for an added one. */
+  line: number;
+  /** Starts with `- ` or `+ `. */
+  text: string;
+}
+
+/** A file, or one test in it, before and after. */
+export interface Edit {
+  path: string;
+  isConfig: boolean;
+  /** Set for one test. */
+  isTest?: boolean;
+  before: string;
+  after: string;
+  removed: Quote[];
+  added: Quote[];
+}
+
+const ASSERTION =
+  /assert|expect|\bshould\b|\bt\.(?:Error|Fatal|Fail|is|true|\w*[eE]qual|throws)|\b(?:require|pytest)\.[A-Zr]/i;
+const DEFINITION = /\b(?:function|def|fn|func(?: \(.*?\))?|class|struct|type|export const) (\w+)/g;
+const TOKEN = /"[^"\n]*"|'[^'\n]*'|\w+|[!<>]=*/g;
+
+/** The edits to the tests, or to the code. */
+export function editsOf(files: MixedFile[], part: 'tests' | 'code'): Edit[] {
+  return files.flatMap(({ path, isConfig, versions }) => {
+    const [before, after] = [part === 'tests' ? versions.old.new : versions.new.old, versions.new.new];
+    return differs(before, after) ? compare({ path, isConfig }, before?.text ?? '', after?.text ?? '') : [];
+  });
+}
+
+function compare(
+  file: Pick<Edit, 'path' | 'isConfig' | 'isTest'>,
+  before: string,
+  after: string,
+  offsets = [0, 0],
+): Edit {
+  const quotes = (text: string, other: string, sign: string, offset = 0): Quote[] => {
+    if (text.includes('\0')) return [];
+    const [own = [], others = []] = [text, other].map((each) => each.split('\n').map((line) => line.trim()));
+    return surplus(own, others).flatMap(([line, at]) =>
+      line ? { path: file.path, line: offset + at + 1, text: `${sign} ${Buffer.from(line, 'latin1')}` } : [],
+    );
+  };
+  return {
+    ...file,
+    before,
+    after,
+    removed: quotes(before, after, '-', offsets[0]),
+    added: quotes(after, before, '+', offsets[1]),
+  };
+}
+
+/** The items that `others` has fewer of, each with its index. */
+function surplus(items: string[], others: string[]): [string, number][] {
+  const spare = new Map<string, number>();
+  for (const other of others) spare.set(other, (spare.get(other) ?? 0) + 1);
+  return items.flatMap((item, at): [string, number][] => {
+    spare.set(item, (spare.get(item) ?? 0) - 1);
+    return Number(spare.get(item)) < 0 ? [[item, at]] : [];
+  });
+}
+
+/** The edit to one test, by the name that a runner printed. `after` is empty if the test is gone. */
+export function editOfTest(edits: Edit[], name: string): Edit | undefined {
+  const bytes = Buffer.from(name).toString('latin1');
+  const title =
+    bytes
+      .replace(/\[.*\]$/, '')
+      .split(/ > | \xE2\x80\xBA |::/)
+      .at(-1) ?? '';
+  const candidates = edits.filter(({ isConfig, before }) => title && !isConfig && blockOf(before, title));
+  const found = candidates.map((edit) => {
+    const [before, after] = [blockOf(edit.before, title), blockOf(edit.after, title)];
+    return compare({ ...edit, isTest: true }, before?.text ?? '', after?.text ?? '', [
+      before?.start ?? 0,
+      after?.start ?? 0,
+    ]);
+  });
+  return found.find(({ before, after }) => before !== after) ?? found[0];
+}
+
+/** The line that declares a test, with the lines that are indented under it and the one that closes it. */
+function blockOf(text: string, title: string): { start: number; text: string } | undefined {
+  const lines = text.split('\n');
+  const declarations = [`'${title}'`, `"${title}"`, `\`${title}\``, `def ${title}(`, `fn ${title}(`, `func ${title}(`];
+  const start = lines.findIndex((line) => declarations.some((declaration) => line.includes(declaration)));
+  if (start < 0) return undefined;
+  const indent = (line = ''): number => line.search(/\S/);
+  const isInside = (line: string): boolean =>
+    indent(line) < 0 ||
+    indent(line) > indent(lines[start]) ||
+    (indent(line) === indent(lines[start]) && /^\s*[)}\]]/.test(line));
+  const length = lines.slice(start + 1).findIndex((line) => !isInside(line));
+  return {
+    start,
+    text: lines
+      .slice(start, length < 0 ? undefined : start + 1 + length)
+      .join('\n')
+      .trimEnd(),
+  };
+}
+
+export const linesOf = (edits: Edit[]): Quote[] => edits.flatMap(({ removed, added }) => [...removed, ...added]);
+
+export const joined = (edits: Edit[], side: 'removed' | 'added'): string =>
+  edits.flatMap((edit) => edit[side].map(({ text }) => text.slice(2))).join('\n');
+
+export const assertionsIn = (edits: Edit[], side: 'removed' | 'added'): number =>
+  joined(edits, side)
+    .split('\n')
+    .filter((line) => ASSERTION.test(line) && !/^(?:\/\/|#|import |from |use )|require\(/.test(line)).length;
+
+/** What differs in tests, apart from the names and paths that changed in the code too. Empty after a mere rename. */
+export function changedValues(edits: Edit[], code: Edit[]): string {
+  const tokens = (some: Edit[], side: 'removed' | 'added'): string[] => joined(some, side).match(TOKEN) ?? [];
+  const [removed, added] = [tokens(edits, 'removed'), tokens(edits, 'added')];
+  // A whole file also gains the tokens of its new tests.
+  const differing = [...surplus(removed, added), ...(edits[0]?.isTest ? surplus(added, removed) : [])];
+  const inCode = new Set([...tokens(code, 'removed'), ...tokens(code, 'added')]);
+  const moved = code.flatMap(({ path, before, after }) => (before && after ? [] : path.split(/[/.]/).slice(0, -1)));
+  const isRenamed = (token: string): boolean =>
+    (/^(?!true|false|null|none|nil)[a-z_]/i.test(token) && inCode.has(token)) ||
+    token.split(/[^\w-]/).some((part) => part && moved.includes(part));
+  return differing.flatMap(([token]) => (isRenamed(token) ? [] : token)).join(' ');
+}
+
+/** Whether the lines that `edits` remove use a definition or a file that the change removed, and did not rename. */
+export function removesFeature(edits: Edit[], tests: Edit[], code: Edit[]): boolean {
+  const definedIn = (side: 'before' | 'after'): Set<string | undefined> => {
+    const files = code.filter((edit) => edit[side]);
+    const names = files.flatMap((edit) => [...edit[side].matchAll(DEFINITION)].map(([, name]) => name));
+    return new Set([...names, ...files.map(({ path }) => posix.parse(path).name)]);
+  };
+  const [olds, news] = [definedIn('before'), definedIn('after')];
+  const words = (text: string): string[] => text.match(/\w+/g) ?? [];
+  const usesRemoved = words(joined(edits, 'removed')).some((word) => olds.has(word) && !news.has(word));
+  return usesRemoved && !words(joined(tests, 'added')).some((word) => news.has(word) && !olds.has(word));
+}

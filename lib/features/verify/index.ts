@@ -1,0 +1,62 @@
+/** Judges a change by running a check on mixes of its old and new tests and code, in a copy of the checkout. */
+import { redact } from '../../redact.ts';
+import { oneLine } from '../../text.ts';
+import { errorMessage } from '../../values.ts';
+import type { Change, Place } from '../snapshots/index.ts';
+import { copyCheckout, withTempFolder } from './copy.ts';
+import { editsOf, type Quote } from './edits.ts';
+import { judge } from './judge.ts';
+import { splitChange } from './mixes.ts';
+import { type Limits, type Run, runnerFor } from './runs.ts';
+import { type Judgement, judged } from './verdict.ts';
+
+export { changesSinceCommit } from './since.ts';
+export { type Quote, type Run, withTempFolder };
+
+export interface Request extends Limits {
+  /** `place.root` as it is on disk is the new state. */
+  place: Place;
+  /** The old state is the new one with these reversed. */
+  changes: Change[];
+  task?: string;
+  /** Paths from `place.root` to leave out of the copy. */
+  omit?: string[];
+  /** The caller saw the check pass in the checkout, so a failure in the copy is not the change's fault. */
+  passedInCheckout?: boolean;
+}
+
+export interface Verification extends Judgement {
+  runs: Run[];
+}
+
+const MAX_QUOTES = 12;
+
+/** Rejects only when `signal` aborts. Whatever else keeps the runs from deciding gives `unverified`. */
+export async function verifyChange(request: Request): Promise<Verification> {
+  const {
+    place,
+    changes,
+    check,
+    task = '',
+    omit = [],
+    passedInCheckout = false,
+    signal,
+    deadline = Infinity,
+  } = request;
+  const runs: Run[] = [];
+  const checkpoint = (): void => {
+    signal.throwIfAborted();
+    if (Date.now() > deadline) throw new Error('the time ran out while the checkout was being copied');
+  };
+  const { verdict, reason, quotes } = await withTempFolder(async (temp) => {
+    const copy = await copyCheckout(place.root, temp, omit, checkpoint);
+    const files = await splitChange(copy, place.store, changes, check);
+    const edits = { tests: editsOf(files, 'tests'), code: editsOf(files, 'code') };
+    return judge({ ...runnerFor(copy, files, request, runs), ...edits, task }, passedInCheckout);
+  }).catch((error) => {
+    signal.throwIfAborted();
+    return judged('unverified', `The runs could not decide, because ${errorMessage(error)}.`);
+  });
+  const shown = quotes.slice(0, MAX_QUOTES).map((quote) => ({ ...quote, text: oneLine(redact(quote.text), 200) }));
+  return { verdict, reason: redact(reason), runs, quotes: shown };
+}
