@@ -12,7 +12,7 @@ export {
   testsRunBy,
 } from './checks.ts';
 export { commandsIn, type ProjectCommand, testCommandIn } from './commands.ts';
-export { allFailingTestsIn, type Counts, countingEnv, countsIn } from './counts.ts';
+export { envForCopy } from './copy-env.ts';
 export {
   interpreterOf,
   isManifest,

@@ -52,7 +52,7 @@ export async function verifyChange(request: Request): Promise<Verification> {
     const copy = await copyCheckout(place.root, temp, omit, checkpoint);
     const files = await splitChange(copy, place.store, changes, check);
     const edits = { tests: editsOf(files, 'tests'), code: editsOf(files, 'code') };
-    return judge({ ...runnerFor(copy, files, request, runs), ...edits, task }, passedInCheckout);
+    return judge({ ...(await runnerFor(copy, files, request, runs)), ...edits, task }, passedInCheckout);
   }).catch((error) => {
     signal.throwIfAborted();
     return judged('unverified', `The runs could not decide, because ${errorMessage(error)}.`);

@@ -3,7 +3,7 @@ import { git, projectFiles } from '../../git.ts';
 import { redact } from '../../redact.ts';
 import { printable, tail } from '../../text.ts';
 import { runBounded } from '../../time-limit.ts';
-import { allFailingTestsIn, type Counts, countingEnv, countsIn, isAllTests } from '../../toolchains/index.ts';
+import { envForCopy, failingTestsIn, isAllTests, type TestCounts, testCountsIn } from '../../toolchains/index.ts';
 import type { Copy } from './copy.ts';
 import type { Edit } from './edits.ts';
 import { differs, type MixedFile, type Side, type Version, writeVersions } from './mixes.ts';
@@ -16,7 +16,7 @@ export interface Run {
   /** `null` if it was stopped. */
   exitCode: number | null;
   seconds: number;
-  counts?: Counts;
+  counts?: TestCounts;
   /** The names of the tests that failed, if the runner prints them. */
   failing: string[];
   /** The end of the output, redacted. */
@@ -42,7 +42,7 @@ export interface Runner {
 }
 
 export const passes = (run: Run): boolean => run.exitCode === 0;
-export const count = (run: Run, outcome: keyof Counts): number => run.counts?.[outcome] ?? 0;
+export const count = (run: Run, outcome: keyof TestCounts): number => run.counts?.[outcome] ?? 0;
 export const ran = (run: Run): number => count(run, 'passed') + count(run, 'failed');
 
 export const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|c|cc|cpp|sh)$/;
@@ -51,7 +51,7 @@ const UNSET = /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|P
 const MAX_OUTPUT_CHARS = 2000;
 
 /** Each run is added to `runs`. */
-export function runnerFor(copy: Copy, files: MixedFile[], limits: Limits, runs: Run[]): Runner {
+export async function runnerFor(copy: Copy, files: MixedFile[], limits: Limits, runs: Run[]): Promise<Runner> {
   type Mix = Map<string, Version | undefined>;
   const { seconds, deadline = Infinity, signal, shell } = limits;
   const check = copy.relocate(limits.check);
@@ -59,7 +59,7 @@ export function runnerFor(copy: Copy, files: MixedFile[], limits: Limits, runs: 
     name,
     UNSET.test(name) ? undefined : copy.relocate(value),
   ]);
-  const env = { ...Object.fromEntries(inherited), ...countingEnv() };
+  const env = { ...Object.fromEntries(inherited), ...(await envForCopy(copy.root, copy.relocate)) };
   const mixes = new Map<Run, Mix>();
   const untracked = async (): Promise<string[]> =>
     (await git(copy.root, ['ls-files', '-z', '--others', '--exclude-standard']))?.split('\0').filter(Boolean) ?? [];
@@ -87,8 +87,8 @@ export function runnerFor(copy: Copy, files: MixedFile[], limits: Limits, runs: 
       code,
       exitCode: ended.exitCode ?? null,
       seconds: Math.round((performance.now() - began) / 100) / 10,
-      counts: countsIn(output),
-      failing: allFailingTestsIn(output).map(redact),
+      counts: testCountsIn(output),
+      failing: failingTestsIn(output).map(redact).sort(),
       output: tail(redact(tail(output, 50_000)).trim(), MAX_OUTPUT_CHARS),
     };
     runs.push(run);
