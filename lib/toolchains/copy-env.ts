@@ -13,10 +13,10 @@ for package in importlib.metadata.distributions():
 /** `relocate` replaces the checkout's path with the copy's. */
 export async function envForCopy(root: string, relocate: (text: string) => string): Promise<Record<string, string>> {
   const isPython = hasFile(root, 'pyproject.toml') || hasFile(root, 'setup.py');
-  const listed =
-    isPython && (await runBounded(['python3', '-B', '-I', '-c', LIST_EDITABLE_INSTALLS], { cwd: root, seconds: 10 }));
+  const command = ['python3', '-B', '-I', '-c', LIST_EDITABLE_INSTALLS];
+  const listed = isPython ? (await runBounded(command, { cwd: root, seconds: 10 })).output : '';
   // An environment outside the checkout is not copied, so its editable installs are shadowed.
-  const installed = ((listed && listed.output.match(/^file:\S+/gm)) || []).map((url) => fileURLToPath(url));
+  const installed = (listed.match(/^file:\S+/gm) ?? []).map((url) => fileURLToPath(url));
   const shadows = installed.filter((folder) => relocate(folder) !== folder).map(relocate);
   const sources = shadows.map((folder) => (existsSync(join(folder, 'src')) ? join(folder, 'src') : folder));
   const { GOFLAGS = '', PYTHONPATH = '' } = process.env;
