@@ -14,16 +14,21 @@ import {
   type HookContext,
   type Memo,
   notice,
+  now,
   once,
+  oneLine,
+  plural,
   projectPath,
+  simpleCommands,
+  someOf,
 } from 'hookline';
-import type { Plan } from 'hookline/checkers';
+import type { Diagnostic, Job, Plan, Stamps, Verdict } from 'hookline/checkers';
 import * as z from 'zod/mini';
 
 const options = {
-  /** A checker that takes longer after an edit runs once at Stop instead. */
+  /** How long an edit waits in all. A slower checker goes on in the background. */
   editSeconds: z._default(z.number().check(z.positive()), 5),
-  /** The limit for the run before the first edit, and for the run at Stop. */
+  /** The limit for one run of a checker. */
   timeoutSeconds: z._default(z.number().check(z.positive(), z.maximum(900)), 60),
   /** Checkers that may execute the project's code. A project's own install runs the last two without this. */
   trust: z._default(z.array(z.enum(['cargo', 'mypy', 'vue-tsc', 'svelte-check'])), []),
@@ -37,49 +42,47 @@ type Hook = HookContext<Options>;
 type Call = EventOf<'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure'>;
 
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs)$/;
-/** A command that may write anywhere, such as `xargs sed -i`, waits for no more baselines than this. */
-const MAX_GUESSED_CHECKS = 4;
+/** The share of `editSeconds` that is spent on waiting. The rest is for starting and ending this hook. */
+const WAITING_SHARE = 0.8;
 
 /** Most calls edit no source, and are spared the loading of this. */
 const checkers = () => import('hookline/checkers');
 
 export default defineHook(import.meta, {
-  tools: { PreToolUse: [...EDIT_TOOLS, 'Bash'], PostToolUse: [...EDIT_TOOLS, 'Bash'], PostToolUseFailure: ['Bash'] },
+  tools: { PreToolUse: [...EDIT_TOOLS, 'Bash'], PostToolUseFailure: ['Bash'] },
   options,
   commandOptions: ['trust', 'command'],
   timeoutSeconds: 3500,
 
   // The errors that are there before the first edit are not the model's.
   async PreToolUse(event, hook) {
-    const files = mayWrite(event, hook) ? await noteShellWrites(event, hook) : editedBy(event, hook);
-    if (files.length === 0) return;
+    const isShellEdit = mayWrite(event, hook);
+    const files = isShellEdit ? sourcesNamedBy(event, hook) : editedBy(event, hook);
+    if (files.length === 0 && !(isShellEdit && editsInPlace(asText(event.tool_input.command)))) return;
     const { takeBaseline } = await checkers();
-    const { checks, refused } = await planFor(files, hook);
-    for (const { job } of checks) await takeBaseline(job, hook.options, hook.session);
-    return sayRefused(refused, hook);
+    const stamps = isShellEdit ? await stampSources(event, hook) : undefined;
+    const { checks, refused } = await planFor(files, event, hook);
+    await Promise.all(checks.map(({ job }) => takeBaseline(job, hook.session, waitMs(hook))));
+    progressOf(event, hook).update((progress) => ({ ...progress, stamps, waitedMs: now() }));
+    return tellUser(
+      refused.map((program) => sayRefused(projectPath(hook.project.root, program))),
+      hook,
+    );
   },
 
-  PostToolUse: checkCall,
+  PostToolUse: afterCall,
   // `sed -i … && npm test` has made its edit, also when it fails.
-  PostToolUseFailure: checkCall,
+  PostToolUseFailure: afterCall,
 
-  async Stop({ background_tasks }, hook) {
-    const { files } = deferred(hook).read();
-    // An agent that is still editing would be blamed for half-done work.
-    if (files.length === 0 || background_tasks?.some(({ type }) => type === 'subagent')) return;
-    deferred(hook).update(() => ({ files: [] }));
-    const { checkDeferred, describeErrors } = await checkers();
-    const answers = [];
-    for (const { job } of (await planFor(files, hook)).checks) {
-      const verdict = await checkDeferred(job, hook.options, hook.session);
-      if (verdict?.kind === 'unchecked')
-        answers.push(notice(`The edits were not checked: ${job.checker} ${verdict.reason}`));
-      if (verdict?.kind === 'checked' && verdict.errors.length) {
-        answers.push(block(describeErrors(job, verdict.errors, hook.options.maxErrors)));
-      }
-    }
-    return answers;
+  Stop(event, hook) {
+    // The main thread would be blamed for the half-done work of an agent that is still editing.
+    const hasAgents = event.background_tasks?.some(({ type }) => type === 'subagent');
+    return hasAgents ? undefined : beforeStop(event, hook, '');
   },
+
+  // The subagent's next reply replaces its report.
+  SubagentStop: (event, hook) =>
+    beforeStop(event, hook, '\nFix those that you caused, then give your whole report again.'),
 
   async advise({ project: { root }, options: { trust } }) {
     const samples = {
@@ -94,35 +97,130 @@ export default defineHook(import.meta, {
       existsSync(join(root, manifest)) ? join(root, file) : [],
     );
     const { planChecks } = await checkers();
-    const { gaps } = await planChecks(files, { root, trust });
+    const { gaps } = await planChecks(files, { root, trust, agent: '', seconds: 0 });
     return gaps.map((gap) => `post-edit-diagnostics does not check all edits: ${gap}`);
   },
 });
 
-async function checkCall(event: Call, hook: Hook): Promise<(Answer | undefined)[]> {
-  const files = mayWrite(event, hook) ? await writtenByShell(event, hook) : editedBy(event, hook);
-  if (files.length === 0) return [];
-  const { checkEdit, describeVerdict } = await checkers();
-  const { checks, gaps, refused } = await planFor(files, hook);
-  // An agent has not heard what the main thread was told.
-  const untold = once(hook.session, `unchecked${event.agent_id ?? ''}`).claim;
-  const lines = untold(...gaps).map((gap) => `Not checked, now or after later edits: ${gap}`);
-  for (const check of checks) {
-    const verdict = await checkEdit(check.job, check.files, hook.options, hook.session);
-    if (verdict.kind === 'deferred')
-      deferred(hook).update((old) => ({ files: [...new Set([...old.files, ...files])] }));
-    lines.push(...describeVerdict(check.job, verdict, hook.options.maxErrors, untold));
-  }
-  return [context(lines.join('\n')), sayRefused(refused, hook)];
+/** One agent's checks that are still running, and what its latest edit found at its start. */
+interface Progress {
+  running: Job[];
+  waitedMs: number;
+  stamps?: Stamps;
 }
 
-const deferred = ({ session }: Hook): Memo<{ files: string[] }> =>
-  session.memo('deferred-checks', { files: [] as string[] });
+type Agent = { agent_id?: string };
 
-async function planFor(files: string[], { project, session, options }: Hook): Promise<Plan> {
-  const { planChecks } = await checkers();
+const progressOf = ({ agent_id = '' }: Agent, { session }: Hook): Memo<Progress> =>
+  session.memo<Progress>(`checks-${agent_id}`, { running: [], waitedMs: 0 });
+
+const waitMs = ({ options }: Hook): number => options.editSeconds * 1000 * WAITING_SHARE;
+
+async function afterCall(event: Call, hook: Hook): Promise<(Answer | undefined)[]> {
+  const { running, waitedMs, stamps } = progressOf(event, hook).read();
+  const isShellEdit = stamps && mayWrite(event, hook);
+  if (!isShellEdit && editedBy(event, hook).length + running.length === 0) return [];
+
+  const { changedSince, idOf, startCheck } = await checkers();
+  const files = isShellEdit ? changedSince(stamps, await stampSources(event, hook)) : editedBy(event, hook);
+  const { checks, gaps } = await planFor(files, event, hook);
+  const jobs = new Map(running.map((job) => [idOf(job), { job, deadline: 0 }]));
+  for (const { job, files } of checks) {
+    const isQuick = startCheck(job, files, hook.session) < waitMs(hook);
+    jobs.set(idOf(job), { job, deadline: isQuick ? waitMs(hook) - waitedMs : 0 });
+  }
+  const verdicts = await takeVerdicts([...jobs.values()], event, hook);
+
+  const lines = verdicts.flatMap((verdict) => {
+    const { job, isRunning } = verdict;
+    const isNews = files.length > 0 && isRunning && !running.some(({ checker }) => checker === job.checker);
+    const waiting = isNews ? [`Not checked yet: ${job.checker} is still running. You will hear of any errors.`] : [];
+    return [...describeErrors(verdict, hook), ...describeUnchecked(verdict, event, hook), ...waiting];
+  });
+  const causes = [...gaps, ...causesOfOff(verdicts)];
+  // A subagent has not heard what the main thread was told.
+  const untold = once(hook.session, `unchecked${event.agent_id ?? ''}`).claim(...causes);
+  return [
+    context([...untold.map((cause) => `Not checked, now or after later edits: ${cause}`), ...lines].join('\n')),
+    ...tellUser(causes.map(sayOff), hook),
+  ];
+}
+
+/** Waits for the agent's checks. Errors that it has not heard of keep it working. */
+async function beforeStop(agent: Agent, hook: Hook, advice: string): Promise<Answer[]> {
+  const jobs = progressOf(agent, hook)
+    .read()
+    .running.map((job) => ({ job, deadline: Infinity }));
+  if (jobs.length === 0) return [];
+  const verdicts = await takeVerdicts(jobs, agent, hook);
+  const errors = verdicts.flatMap((verdict) => describeErrors(verdict, hook));
+  const unchecked = verdicts.flatMap((verdict) => describeUnchecked(verdict, agent, hook));
+  const notices = tellUser([...causesOfOff(verdicts).map(sayOff), ...unchecked], hook);
+  return errors.length ? [block(errors.join('\n') + advice), ...notices] : notices;
+}
+
+type JobVerdict = Verdict & { job: Job };
+
+async function takeVerdicts(jobs: { job: Job; deadline: number }[], agent: Agent, hook: Hook): Promise<JobVerdict[]> {
+  const { takeVerdict } = await checkers();
+  const verdicts: JobVerdict[] = [];
+  for (const { job, deadline } of jobs) verdicts.push({ job, ...(await takeVerdict(job, hook.session, deadline)) });
+  const running = verdicts.filter(({ isRunning }) => isRunning).map(({ job }) => job);
+  progressOf(agent, hook).update(() => ({ running, waitedMs: 0, stamps: undefined }));
+  return verdicts;
+}
+
+/** Paths start at the root of the checkout that was edited. */
+const placeOf = ({ file, line }: Diagnostic, { site }: Job): string => `${projectPath(site.root, file)}:${line}`;
+
+function describeErrors({ job, errors, mayBeOld, isRunning }: JobVerdict, { options }: Hook): string[] {
+  if (errors.length === 0) return [];
+  const rows = errors
+    .slice(0, options.maxErrors)
+    .map((error) => (error.file ? `${placeOf(error, job)}: ` : '') + oneLine(error.message, 600));
+  if (errors.length > rows.length) rows.push(`and ${errors.length - rows.length} more`);
+  const name = job.checker === 'command' ? `\`${job.program}\`` : job.checker;
+  const count = mayBeOld
+    ? `${plural(errors.length, 'error')}, which may be older than your edits`
+    : plural(errors.length, 'new error');
+  return [`${name} reports ${count}${isRunning ? ' (your latest edit is not checked yet)' : ''}:`, ...rows];
+}
+
+function describeUnchecked(verdict: JobVerdict, { agent_id = '' }: Agent, { session }: Hook): string[] {
+  const { job, errors, reason, isOff, blocker, leftOut = [], isRunning } = verdict;
+  if (isOff || isRunning) return [];
+  if (reason) return [`Not checked: ${job.checker} ${reason}`];
+  if (blocker && errors.length === 0)
+    return [`Not checked: ${job.checker} cannot see past the error at ${placeOf(blocker, job)}.`];
+  const untold = once(session, `unchecked${agent_id}`).claim(...leftOut);
+  const files = someOf(
+    untold.map((file) => projectPath(job.site.root, file)),
+    3,
+  );
+  return files ? [`Not checked, now or after later edits: ${job.checker} leaves out ${files} in this project.`] : [];
+}
+
+const causesOfOff = (verdicts: JobVerdict[]): string[] =>
+  verdicts.filter(({ isOff }) => isOff).map(({ job, reason }) => `${job.checker} ${reason}`);
+
+const sayOff = (cause: string): string => `Hookline does not check these edits: ${cause}`;
+
+const sayRefused = (program: string): string =>
+  `Hookline did not run ${program}: a user-wide install runs no program that came with a clone.`;
+
+const tellUser = (messages: string[], { session }: Hook): Answer[] =>
+  once(session, 'check-notices')
+    .claim(...messages)
+    .map((message) => notice(message));
+
+async function planFor(
+  files: string[],
+  { agent_id: agent = '' }: Agent,
+  { project, session, options }: Hook,
+): Promise<Plan> {
+  const { trust, timeoutSeconds: seconds } = options;
   const commandFor = (file: string): string | undefined => (isForCommand(file, options) ? options.command : undefined);
-  return planChecks(files, { root: project.root, trust: options.trust, commandFor, session });
+  return (await checkers()).planChecks(files, { root: project.root, trust, commandFor, session, agent, seconds });
 }
 
 function isForCommand(file: string, { command, commandFor }: Options): boolean {
@@ -140,38 +238,31 @@ function editedBy({ tool_name, tool_input, cwd }: Call, { project, options }: Ho
 const isSource = (path: string, { commandFor }: Options): boolean =>
   SOURCE.test(path) || commandFor.some((ending) => path.endsWith(ending));
 
-/** A first look at the command line, which spares nearly all of them the parser. */
+const editsInPlace = (command: string): boolean =>
+  /\b(g?sed|perl|ruby|g?awk)\s/.test(command) && /\s(-\w*i|--in-place)/.test(command);
+
+/** Spares most command lines the question to git. One in the background has not written when its call returns. */
 function mayWrite({ tool_name, tool_input }: Call, { options }: Hook): boolean {
-  if (tool_name !== 'Bash') return false;
+  if (tool_name !== 'Bash' || tool_input.run_in_background) return false;
   const command = asText(tool_input.command);
-  if (/\b(g?sed|perl|ruby|g?awk)\s/.test(command) && /\s(-\w*i|--in-place)/.test(command)) return true;
+  if (editsInPlace(command)) return true;
   const writes = />(?!&|\s*\/dev\/)|\b(tee|cp|mv|rm)\s/.test(command);
   return writes && command.split(/[\s'";|&<>()]+/).some((word) => isSource(word, options));
 }
 
-const callOf = ({ agent_id, tool_input }: Call): string => `${agent_id} ${tool_input.command}`;
-
-/** Works out the files before the command runs, since its `cd` moves the folder that its paths start from. */
-async function noteShellWrites(event: Call, hook: Hook): Promise<string[]> {
-  const { writesOf, noteWrites } = await checkers();
-  const { named, possible } = await writesOf(asText(event.tool_input.command), event.cwd ?? hook.project.root);
-  const sources = (files: string[]): string[] => files.filter((file) => isSource(file, hook.options));
-  const writes = { named: sources(named), possible: sources(possible) };
-  // A command in the background has not done its writing when the call returns.
-  if (!event.tool_input.run_in_background) noteWrites(hook.session, callOf(event), writes);
-  const { checks } = await planFor(writes.possible, hook);
-  return checks.length > MAX_GUESSED_CHECKS ? writes.named : [...writes.named, ...writes.possible];
+/** They tell which checkers need a baseline. Git tells afterwards what the command really changed. */
+function sourcesNamedBy({ tool_input, cwd }: Call, { project, options }: Hook): string[] {
+  const command = asText(tool_input.command);
+  let folder = cwd ?? project.root;
+  return simpleCommands(command).flatMap(({ program, args, outputs }) => {
+    if (program === 'cd') folder = resolve(folder, args[0] ?? '');
+    const writesArguments = editsInPlace(command) || ['tee', 'cp', 'mv', 'rm', 'git'].includes(program);
+    return [...(writesArguments ? args : []), ...outputs]
+      .filter((word) => isSource(word, options))
+      .map((word) => resolve(folder, word));
+  });
 }
 
-async function writtenByShell(event: Call, { session }: Hook): Promise<string[]> {
-  const { takeWrites } = await checkers();
-  return takeWrites(session, callOf(event));
-}
-
-function sayRefused(programs: string[], { session, project }: Hook): Answer | undefined {
-  const fresh = once(session, 'refused').claim(...programs.map((program) => projectPath(project.root, program)));
-  if (fresh.length === 0) return undefined;
-  return notice(
-    `Hookline did not run ${fresh.join(', ')}: a user-wide install runs no program that came with a clone.`,
-  );
+async function stampSources({ cwd }: Call, { project: { root }, options }: Hook): Promise<Stamps> {
+  return (await checkers()).stampsOf(root, cwd ?? root, (path) => isSource(path, options));
 }

@@ -1,9 +1,12 @@
 /**
- * Holds post-edit-diagnostics against a project's own command, on generated edits to a clean checkout.
+ * Holds post-edit-diagnostics against a project's own command, on generated edits to a clean checkout. It installs
+ * the hook there, and makes each edit as the first of a session of the real client.
  * Usage: tsx tests/bench/diagnostics.ts FOLDER COUNT COMMAND PATHSPEC...
  */
 import { spawnSync } from 'node:child_process';
 import { extname, resolve } from 'node:path';
+import { runClient } from '../support/client.ts';
+import { bash, call } from '../support/model.ts';
 import { projectAt, tempFolder } from '../support/project.ts';
 
 type Change = (text: string) => string;
@@ -53,27 +56,36 @@ const CHANGES: Record<string, Change[]> = {
 const [folder = '.', count = '20', command = '', ...pathspecs] = process.argv.slice(2);
 const project = projectAt(resolve(folder), tempFolder());
 // Go would look for its modules and its build cache in the temporary home.
-Object.assign(project.env, { GOMODCACHE: process.env.GOMODCACHE, GOCACHE: process.env.GOCACHE });
+const env = { GOMODCACHE: process.env.GOMODCACHE, GOCACHE: process.env.GOCACHE };
 const files = project.git('ls-files', ...pathspecs).split('\n');
 const passes = (): boolean => spawnSync(command, { cwd: project.root, shell: true }).status === 0;
 if (!passes()) throw new Error(`\`${command}\` must pass before the edits.`);
-project.options({ 'post-edit-diagnostics': { editSeconds: 300, timeoutSeconds: 300 } });
+project.install('--only', 'post-edit-diagnostics');
 
-/** Every other edit is made by the shell. */
-function editAndListen(file: string, text: string, turn: number): string {
-  const call =
-    turn % 2
-      ? { tool_name: 'Bash', tool_input: { command: `cat > '${file}' <<'END'\n${text}\nEND` } }
-      : { tool_name: 'Edit', tool_input: { file_path: project.at(file) } };
-  const fire = (event: string): string =>
-    project.fire(event, { ...call, session_id: `bench${process.pid}` }, { only: ['post-edit-diagnostics'] }).context;
-  fire('PreToolUse');
-  project.write(file, text);
-  return fire('PostToolUse');
+const waits: number[] = [];
+
+/** Every other edit is made by the shell. Gives all that the model was told after it, up to the end of its turn. */
+async function editAndListen(file: string, content: string, turn: number): Promise<string> {
+  const file_path = project.at(file);
+  const draft = project.write('.claude/draft', content);
+  let started = 0;
+  const edit = () => {
+    started = Date.now();
+    return turn % 2 ? bash(`cat '${draft}' > '${file}'`) : call('Write', { file_path, content });
+  };
+  const stop = () => {
+    waits.push(Date.now() - started);
+    return 'Done.';
+  };
+  const script = { main: [call('Read', { file_path, limit: 1 }), edit, stop] };
+  const { main, notices } = await runClient(project, 'Edit it', script, { env });
+  if (project.read(file) !== content) throw new Error(`The client did not write ${file}.`);
+  const told = main.slice(2).flatMap(({ latest }) => latest.match(/\S+ reports \d+ .*\n.*|Not checked[:,].*/) ?? []);
+  return [...told, ...notices].join('\n');
 }
 
 function kindOf(said: string): 'error' | 'unchecked' | 'silent' {
-  if (said.includes(' new error')) return 'error';
+  if (/ reports \d/.test(said)) return 'error';
   return said ? 'unchecked' : 'silent';
 }
 
@@ -92,11 +104,12 @@ for (let turn = 0; !(isFull('valid') && isFull('breaking')) && turn < 50 * Numbe
   project.write(file, before);
   if (isFull(kind)) continue;
 
-  const said = editAndListen(file, after, sumOf(kind));
+  const said = await editAndListen(file, after, sumOf(kind));
   project.write(file, before);
 
   const answer = kindOf(said);
   tally[kind][answer]++;
-  console.log(kind, answer, file, said.slice(0, 160).replaceAll('\n', ' '));
+  console.log(kind, answer, `${waits.at(-1)} ms`, file, said.slice(0, 200).replaceAll('\n', ' '));
 }
 console.table(tally);
+console.log(`The longest tool call took ${Math.max(...waits)} ms.`);

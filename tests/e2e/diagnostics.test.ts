@@ -1,6 +1,6 @@
 import { test } from 'node:test';
 import { runClient } from '../support/client.ts';
-import { bash, call } from '../support/model.ts';
+import { agent, bash, call } from '../support/model.ts';
 import { includesAll, installedProject } from '../support/project.ts';
 import { linkProgram, TSCONFIG } from '../support/sources.ts';
 
@@ -32,4 +32,21 @@ test('the model hears of the errors that it makes with sed, in a command that fa
   includesAll(main[1].latest, 'tsc reports 1 new error:\nsrc/a.ts:1: error TS2322');
   includesAll(main[2].latest, 'tsc reports 1 new error:\nsrc/a.ts:2: error TS2322');
   includesAll(main[5].latest, 'tsc reports 1 new error:\nsrc/a.ts:3: error TS2322');
+});
+
+test('a subagent hears from a slow checker before it ends', async () => {
+  const project = installedProject({ init: ['--only', 'post-edit-diagnostics'] });
+  const command = 'until test -f go; do sleep 0.1; done; test ! -f a.x || { echo "a.x:1: it is bad"; false; }';
+  project.options({ 'post-edit-diagnostics': { command, editSeconds: 0.5 } });
+  const finish = () => {
+    project.write('go', '');
+    return 'Finished.';
+  };
+  const { requests } = await runClient(project, 'Delegate', {
+    main: [agent('WORKER', { run_in_background: false })],
+    agents: { WORKER: [call('Write', { file_path: project.at('a.x'), content: 'bad' }), finish] },
+  });
+  const [, afterEdit, afterStop] = requests.filter(({ thread }) => thread === 'WORKER');
+  includesAll(afterEdit.latest, 'Not checked yet');
+  includesAll(afterStop.latest, 'a.x:1: it is bad', 'give your whole report again');
 });

@@ -195,6 +195,7 @@ test('a user-wide install runs a checker that the user installed, and none that 
   const hasRun = (arrange, settings) => {
     const project = makeProject({ files: { 'a.py': '' }, ...settings });
     arrange(project);
+    project.options({ 'post-edit-diagnostics': { editSeconds: 60 } });
     const input = JSON.stringify(project.event('PreToolUse', { tool_name: 'Edit', tool_input: { file_path: 'a.py' } }));
     const args = [join(home, '.claude/hookline/lib/launch.cjs'), 'post-edit-diagnostics'];
     const said = [1, 2].map(() => project.node(args, { input, env: { HOME: home } }).stdout);

@@ -4,8 +4,9 @@ import { chmodSync, cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { planChecks, writesOf } from '../../lib/features/checkers/index.ts';
-import { baselineOf, newErrors } from '../../lib/features/checkers/new-errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { planChecks } from '../../lib/features/checkers/index.ts';
+import { newErrors, withKeys } from '../../lib/features/checkers/new-errors.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { isRunning } from '../../lib/processes.ts';
 import { includesAll, includesNone, makeProject, REPO, tempFolder } from '../support/project.ts';
@@ -56,10 +57,7 @@ for (const [version, tsc] of [
       edit(project, 'lib.ts', /^/, "export const fresh: number = 'text';"),
       /^tsc reports 1 new error:\nlib\.ts:1: /,
     );
-    includesAll(
-      edit(project, 'skip.ts', 'a', 'b'),
-      'Not checked, now or after later edits: no tsconfig includes skip.ts',
-    );
+    includesAll(edit(project, 'skip.ts', 'a', 'b'), 'Not checked, now or after later edits: tsc leaves out skip.ts');
     assert.deepEqual(strays(project), []);
   });
 
@@ -93,17 +91,96 @@ for (const [version, tsc] of [
     );
     assert.deepEqual(strays(project), []);
   });
+
+  test(`with TypeScript ${version}, a workspace package is checked by its sources, not by its stale build`, () => {
+    const compilerOptions = {
+      ...TSCONFIG.compilerOptions,
+      module: 'nodenext',
+      composite: true,
+      rootDir: 'src',
+      outDir: 'dist',
+    };
+    const project = makeProject({
+      files: {
+        'tsconfig.json': { files: [], references: [{ path: 'core' }, { path: 'app' }] },
+        'core/package.json': { name: '@x/core', exports: { '.': { types: './dist/index.d.ts' } } },
+        'core/tsconfig.json': { compilerOptions, include: ['src'] },
+        'core/src/index.ts': 'export const a = 1;\n',
+        'core/dist/index.d.ts': 'export declare const a = 1;\n',
+        'app/package.json': { name: '@x/app' },
+        'app/tsconfig.json': { compilerOptions, include: ['src'], references: [{ path: '../core' }] },
+        'app/src/use.ts': "import { a } from '@x/core';\nexport { a };\n",
+      },
+    });
+    linkProgram(project, 'tsc', tsc);
+    mkdirSync(project.at('node_modules/@x'));
+    symlinkSync('../../core', project.at('node_modules/@x/core'));
+    patient(project);
+    assert.equal(edit(project, 'core/src/index.ts', /$/, 'export const b = 2;\n'), '');
+    assert.equal(edit(project, 'app/src/use.ts', /$/, "export { b } from '@x/core';\n"), '');
+    assert.match(
+      edit(project, 'core/src/index.ts', 'export const a', 'export const c'),
+      /^tsc reports 1 new error:\napp\/src\/use\.ts:1: error TS2305/,
+    );
+    includesAll(edit(project, 'core/src/index.ts', /^/, '<<<<<<< HEAD\n'), 'core/src/index.ts:1: error TS1185');
+    includesAll(
+      edit(project, 'core/src/index.ts', /$/, "export const d: number = '';\n"),
+      'Not checked: tsc cannot see',
+    );
+    project.edit('core/src/index.ts', '<<<<<<< HEAD\n', '');
+    includesAll(
+      edit(project, 'app/src/use.ts', /$/, "export { a as stale } from '../../core/dist/index.js';\n"),
+      'Not checked: tsc reads core/dist/index.d.ts, which only a real build brings up to date',
+    );
+    assert.deepEqual(strays(project), []);
+  });
+
+  test(`with TypeScript ${version}, the errors behind conflict markers are never called new`, () => {
+    const project = makeProject({
+      files: {
+        'tsconfig.json': TSCONFIG,
+        'a.ts': '<<<<<<< HEAD\nexport {};\n',
+        'lib.ts': `${LIB}export const old: number = '';\n`,
+      },
+    });
+    linkProgram(project, 'tsc', tsc);
+    patient(project);
+    assert.equal(
+      edit(project, 'lib.ts', 'return a', 'return b'),
+      'Not checked: tsc cannot see past the error at a.ts:1.',
+    );
+    assert.match(
+      edit(project, 'a.ts', '<<<<<<< HEAD', ''),
+      /^tsc reports 2 errors, which may be older than your edits:\n/,
+    );
+    assert.match(edit(project, 'a.ts', /$/, 'nothing;'), /^tsc reports 1 new error:\na\.ts:3/);
+  });
 }
+
+test('an error keeps its explanation', () => {
+  const project = typeScriptProject({
+    'a.ts': 'declare function f(a: string): void;\ndeclare function f(a: number): void;\n',
+  });
+  includesAll(edit(project, 'a.ts', /$/, 'f(true);'), 'No overload matches this call', "'boolean' is not assignable");
+});
+
+test("tsc gets the switches of the package's script", () => {
+  const project = typeScriptProject({
+    'tsconfig.json': { compilerOptions: { ...TSCONFIG.compilerOptions, strict: false } },
+    'package.json': { scripts: { build: 'tsc', typecheck: 'tsc --noEmit --strict' } },
+  });
+  includesAll(edit(project, 'lib.ts', 'a: number', 'a'), 'lib.ts:1: error TS7006');
+});
 
 test('a broken configuration and a missing checker are never taken for clean', () => {
   const project = makeProject({
     files: { 'tsconfig.json': { compilerOptions: { target: 'nonsense' } }, 'a.ts': 'a', 'a.py': 'a' },
   });
   linkProgram(project, 'tsc', 'typescript/bin/tsc');
-  includesAll(edit(project, 'a.ts', 'a', 'b'), 'Not checked: tsc (before this edit) stopped at its configuration');
+  patient(project);
+  includesAll(edit(project, 'a.ts', 'a', 'b'), 'Not checked: tsc stopped at its configuration');
   project.write('tsconfig.json', TSCONFIG);
   project.write('old.ts', 'export const x = (;');
-  patient(project);
   includesAll(edit(project, 'a.ts', 'b', 'export const a = 1;'), 'cannot see past the error at old.ts:1');
   project.write('old.ts', "export const x: number = 'old';");
   assert.match(edit(project, 'a.ts', ' =', ': string ='), /^tsc reports 1 new error:\na\.ts:1/);
@@ -144,41 +221,11 @@ test('a shell command that writes a source file is an edit, also when it changes
 });
 
 test('an old error may move to another file, but a mistake that is made again there is told again', () => {
-  const errorIn = (file) => [{ file, line: 1, message: 'error TS2322: wrong type' }];
-  const known = baselineOf(errorIn('a.ts'));
+  const errorIn = (file) => withKeys([{ file, line: 1, message: 'error TS2322: wrong type' }]);
+  const known = errorIn('a.ts').map(({ keys }) => keys);
   assert.equal(newErrors(errorIn('b.ts'), { old: known, told: [] }).fresh.length, 0);
   assert.equal(newErrors(errorIn('a.ts'), { old: [], told: known }).fresh.length, 0);
   assert.equal(newErrors(errorIn('b.ts'), { old: [], told: known }).fresh.length, 1);
-});
-
-test('the files that a command line writes are told from its other words', async () => {
-  const project = makeProject({ files: { 'src/a.ts': '', 'src/b.py': '', 'c.ts': '' } });
-  for (const [command, named, possible = []] of [
-    ["sed -i 's/a.ts/b.ts/' c.ts", ['c.ts']],
-    ["sed -i '' -E -e 's/a/b/' -e 's/c/d/' c.ts src/a.ts", ['c.ts', 'src/a.ts']],
-    ["sed -n '/-i/p' c.ts; perl -Mstrict -ne print c.ts", []],
-    ["gawk -i inplace '{ print }' c.ts", ['c.ts']],
-    ["cat > src/new.ts <<'END'\nrm c.ts\nEND", ['src/new.ts']],
-    ['cat c.ts | tee -a src/a.ts', ['src/a.ts']],
-    ['cp c.ts src', ['src/c.ts']],
-    ['git mv c.ts d.ts && rm -f src/b.py', ['c.ts', 'd.ts', 'src/b.py']],
-    ['sed -i s/a/b/ src/*.ts', [], ['src/a.ts']],
-    ["find . -name '*.ts' -exec sed -i s/a/b/ {} +", [], ['c.ts', 'src/a.ts', 'src/b.py']],
-    ['cat c.ts > "$TMPDIR/copy.ts"', []],
-    ['node c.ts > "$log"; rm "$log"', []],
-    ['sed -i s/a/b/ $(git ls-files "*.ts")', [], ['c.ts', 'src/a.ts', 'src/b.py']],
-    ['sed -i s/a/b/ $(grep -rl a src/)', [], ['c.ts', 'src/a.ts', 'src/b.py']],
-    ['sed -i s/a/b/ missing/*.ts c.ts/*.ts', []],
-    ['(cd src && ls) && rm c.ts', ['src/c.ts'], ['c.ts']],
-    ['pushd src && ls && popd && rm c.ts', ['c.ts']],
-    ['cd ~/work && rm a.ts "$HOME/b.ts"', [join(homedir(), 'work/a.ts'), join(homedir(), 'b.ts')]],
-  ]) {
-    const expected = {
-      named: named.map((path) => project.at(path)),
-      possible: possible.map((path) => project.at(path)),
-    };
-    assert.deepEqual(await writesOf(command, project.root), expected, command);
-  }
 });
 
 test('a worktree is checked with the packages of the main checkout, unless they would mislead', () => {
@@ -268,30 +315,68 @@ for (const [framework, checker] of [
   });
 }
 
-test('a slow checker runs one at a time, is ended, says "not checked", and runs at Stop', async () => {
+/** Its checker runs until the file `go` exists. */
+function slowProject(options) {
   const project = makeProject({ files: { 'a.x': 'fine' } });
-  chmodSync(
-    project.write(
-      'check',
-      '#!/bin/sh\necho $$ >> pids\ngrep -q bad a.x || exit 0\ntest -f hurry || sleep 60\necho "a.x:1: it is bad"; exit 1',
-    ),
-    0o755,
-  );
-  project.options({ 'post-edit-diagnostics': { command: './check', editSeconds: 1 } });
-  project.fire('PreToolUse', callOn(project, 'a.x'), { only });
-  project.write('a.x', 'bad');
-  const answers = await Promise.all(
-    [1, 2, 3, 4, 5].map(() => project.start('PostToolUse', callOn(project, 'a.x'), { only }).answer),
-  );
-  for (const { context } of answers) includesAll(context, 'Not checked yet');
-  const pids = project.read('pids').trim().split('\n');
-  assert.deepEqual(
-    pids.map((pid) => isRunning({ pid: Number(pid), start: '' })),
-    [false, false],
-  );
-  project.write('hurry', '');
-  includesAll(project.fire('Stop', {}, { only }).block, 'a.x:1: it is bad');
+  const script =
+    'echo $$ >> pids\nuntil test -f go; do sleep 0.1; done\n! grep -n bad a.x /dev/null | sed "s/bad/ bad/" | grep .';
+  chmodSync(project.write('check', `#!/bin/sh\n${script}`), 0o755);
+  project.options({ 'post-edit-diagnostics': { command: './check', editSeconds: 0.5, ...options } });
+  return project;
+}
+
+const read = (project) =>
+  project.fire('PostToolUse', { tool_name: 'Read', tool_input: { file_path: 'a.x' } }, { only });
+
+async function eventually(attempt) {
+  for (let tries = 0; tries < 200; tries++) {
+    const result = attempt();
+    if (result) return result;
+    await sleep(100);
+  }
+  assert.fail('It never happened');
+}
+
+test('the first edit does not wait for a slow checker, whose errors come at a later event', async () => {
+  const project = slowProject();
+  assert.match(edit(project, 'a.x', 'fine', 'bad'), /^Not checked yet/);
+  assert.equal(read(project).context, '');
+  project.write('go', '');
+  const said = await eventually(() => read(project).context);
+  assert.equal(said, '`./check` reports 1 error, which may be older than your edits:\na.x:1: bad');
   assert.equal(project.fire('Stop', {}, { only }).stdout, '');
+});
+
+test('edits that are made during a run share the next one', () => {
+  const project = slowProject();
+  for (const text of ['1', '2', '3', 'bad']) edit(project, 'a.x', /.+/, text);
+  project.write('go', '');
+  includesAll(project.fire('Stop', {}, { only }).block, 'a.x:1: bad');
+  assert.equal(project.read('pids').trim().split('\n').length, 2);
+  assert.equal(project.fire('Stop', {}, { only }).stdout, '');
+});
+
+test('a subagent that has not heard of its errors is kept from ending, once', () => {
+  const project = slowProject();
+  const call = { ...callOn(project, 'a.x'), agent_id: 'worker' };
+  project.fire('PreToolUse', call, { only });
+  project.write('a.x', 'bad');
+  project.fire('PostToolUse', call, { only });
+  project.write('go', '');
+  assert.equal(project.fire('SubagentStop', { agent_id: 'other' }, { only }).stdout, '');
+  includesAll(project.fire('SubagentStop', { agent_id: 'worker' }, { only }).block, 'a.x:1: bad', 'report again');
+  assert.equal(project.fire('SubagentStop', { agent_id: 'worker' }, { only }).stdout, '');
+});
+
+test('a checker that reaches its limit is ended, and the user hears once that checking is off', () => {
+  const project = slowProject({ timeoutSeconds: 3 });
+  edit(project, 'a.x', 'fine', 'bad');
+  includesAll(project.fire('Stop', {}, { only }).notice, 'does not check these edits: command was ended after 3 s');
+  project.fire('PreToolUse', callOn(project, 'a.x'), { only });
+  const { context, notice } = project.fire('PostToolUse', callOn(project, 'a.x'), { only });
+  assert.match(context, /^Not checked, now or after later edits/);
+  assert.equal(notice, '');
+  assert.equal(isRunning({ pid: Number(project.read('pids')), start: '' }), false);
 });
 
 /** Outside CI, a test is skipped where its tool is not installed. */
@@ -322,7 +407,7 @@ function makeEnvironment(project) {
 
 for (const [name, settings] of [
   ['pyright', '[tool.pyright]\ninclude = ["src"]\n'],
-  ['mypy', '[tool.mypy]\nfiles = ["src"]\n'],
+  ['mypy', '[tool.mypy]\nfiles = ["src"]\nshow_error_end = true\n'],
 ]) {
   withTool(name, (program) => {
     const project = makeProject({
@@ -398,9 +483,16 @@ test("the environment is uv's, Poetry's or the active one, and a project without
   assert.equal(await environmentOf('uv/a.py', {}), true);
 });
 
+const CELL = { cell_type: 'code', execution_count: null, metadata: {}, outputs: [], source: ['import os'] };
+const NOTEBOOK = { cells: [CELL], metadata: {}, nbformat: 4, nbformat_minor: 4 };
+
 withTool('ruff', () => {
   const project = makeProject({
-    files: { 'a.py': 'import os\nprint(1)\n', 'ruff.toml': 'fix = true\n[lint]\nselect = ["F"]\n' },
+    files: {
+      'old.ipynb': NOTEBOOK,
+      'a.py': 'import os\nprint(1)\n',
+      'ruff.toml': 'fix = true\n[lint]\nselect = ["F"]\n',
+    },
   });
   patient(project);
   assert.match(edit(project, 'a.py', '1', 'nothing'), /ruff reports 1 new error:\na\.py:2: F821/);
@@ -420,11 +512,15 @@ withTool('go', () => {
   patient(project);
   assert.match(
     edit(project, 'lib/lib.go', 'func Add(a int)', '\nfunc Add(a, b int)'),
-    /^go reports 1 new error:\nmain\.go:5: not enough arguments/,
+    /^go reports 1 new error:\nmain\.go:5: not enough arguments.* have \(number\) want \(int, int\)$/,
   );
   assert.match(edit(project, 'main.go', /$/, 'var B int = "text"\n'), /^go reports 1 new error:\nmain\.go:6: /);
   assert.match(edit(project, 'other/a_test.go', /$/, 'var b = c\n'), /^go reports 1 new error:\nother\/a_test\.go:4: /);
+  project.git('checkout', '.');
+  project.write('other/a_test.go', 'package other\n');
   includesAll(edit(project, 'lib/off.go', /$/, 'var C int = "text"\n'), 'go leaves out lib/off.go');
+  includesAll(edit(project, 'lib/lib.go', 'return a', 'return b'), 'undefined: b');
+  includesAll(edit(project, 'main.go', 'Add(1)', 'Add()'), 'Not checked: go cannot see past the error at lib/lib.go:3');
   assert.deepEqual(strays(project), []);
 });
 
@@ -444,6 +540,7 @@ withTool('cargo', () => {
     edit(project, 'src/util.rs', 'a: i32', 'a: i32, _b: i32', env),
     /^cargo reports 1 new error:\nsrc\/main\.rs:2: error\[E0061\]/,
   );
+  includesAll(edit(project, 'src/main.rs', /^/, '\n', env), 'Not checked: cargo cannot see past the error at src/');
   assert.deepEqual(strays(project), []);
 });
 

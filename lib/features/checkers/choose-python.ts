@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
 import { readText } from '../../files/text-file.ts';
-import { foldersUpTo, type Job, nearestWith } from './checker.ts';
+import { foldersUpTo, nearestWith, type Target } from './checker.ts';
 import { type Choice, findProgram, notInstalled, type Search, untrusted } from './search.ts';
 import { findEnvironment } from './virtual-environment.ts';
 
@@ -24,13 +24,13 @@ export async function forPython(search: Search): Promise<Choice> {
   const { site, file, trust } = search;
   const home = nearestWith(site.root, file, 'pyproject.toml', 'setup.cfg') ?? site.root;
   const { python, lacksPackages } = await findEnvironment(home, search);
-  const jobOf = (checker: PythonChecker): Job | undefined => {
+  const jobOf = (checker: PythonChecker): Target | undefined => {
     const cwd = configuredIn(checker, search) ?? home;
     const program = findProgram(checker, cwd, search, python ? [dirname(python)] : []);
     return program ? { checker, cwd, program, python, lacksPackages } : undefined;
   };
-  const isInEnvironment = (job: Job): boolean => python !== undefined && dirname(job.program) === dirname(python);
-  const isHeldBack = (job: Job): boolean =>
+  const isInEnvironment = (job: Target): boolean => python !== undefined && dirname(job.program) === dirname(python);
+  const isHeldBack = (job: Target): boolean =>
     job.checker === 'mypy' && !trust.includes('mypy') && mypyRunsProjectCode(site.root, job.cwd);
 
   // Another type checker than the project's own would find fault with other things.

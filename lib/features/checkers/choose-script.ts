@@ -3,18 +3,16 @@ import { existsSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
 import { listFolder } from '../../files/state.ts';
-import { readText } from '../../files/text-file.ts';
 import { isUserWide } from '../../runtime/user-wide.ts';
 import { simpleCommands } from '../../shell.ts';
-import { asFields, asText, type Fields, parseFields } from '../../values.ts';
-import { foldersUpTo, type Job, nearestWith, type Site } from './checker.ts';
-import { type Checker, type Choice, findProgram, NOTHING, only, type Search, untrusted } from './search.ts';
-import { inMain } from './sites.ts';
-import { takesJavaScript } from './tsconfig.ts';
+import { asFields, asText, type Fields } from '../../values.ts';
+import { foldersUpTo, manifestIn, nearestWith, type Site, type Target } from './checker.ts';
+import { type Checker, type Choice, findProgram, inMain, NOTHING, only, type Search, untrusted } from './search.ts';
+import { buildThatIncludes, projectsFrom } from './tsconfig.ts';
 
-export async function forScript(search: Search): Promise<Choice> {
+export function forScript(search: Search): Choice {
   const { site, file, trust } = search;
-  const manifest = manifestOf(search);
+  const manifest = manifestIn(nearestWith(site.root, file, 'package.json') ?? site.root);
   const checker = checkerFor(manifest, search);
   // Where there is plain JavaScript, nobody expects its types to be checked.
   const isJavaScript = /\.[cm]?jsx?$/.test(file);
@@ -27,18 +25,12 @@ export async function forScript(search: Search): Promise<Choice> {
   // Both load plugins or settings that are the project's code.
   if (checker !== 'tsc' && isUserWide() && !trust.includes(checker)) return without(untrusted(checker));
 
-  const usage = checker === 'svelte-check' ? svelteUsage(manifest, cwd, search) : {};
-  const choice = only(checker, cwd, search, { ...usage, lacksPackages: lacksModules(cwd, site) });
-  const [job] = choice.jobs;
-  if (!job) return without(choice.gap ?? '');
-  if (!isJavaScript || checker === 'svelte-check') return choice;
-  const config = join(cwd, 'tsconfig.json');
-  return (await takesJavaScript(config, job.program, search.asking(cwd, config))) ? choice : NOTHING;
-}
-
-function manifestOf({ site, file }: Search): Fields {
-  const folder = nearestWith(site.root, file, 'package.json');
-  return (folder && parseFields(readText(join(folder, 'package.json')) ?? '')) || {};
+  const usage = checker === 'svelte-check' ? svelteUsage(manifest, cwd, search) : tscUsage(checker, cwd, search);
+  const takesJavaScript = (config: string): boolean =>
+    projectsFrom(config).some((project) => project.config.compilerOptions?.allowJs);
+  if (isJavaScript && usage.config && !takesJavaScript(usage.config)) return NOTHING;
+  const choice = only(checker, cwd, search, { ...usage, lacksPackages: lacksModules(usage.cwd ?? cwd, site) });
+  return choice.gap ? without(choice.gap) : choice;
 }
 
 const dependsOn = (manifest: Fields, name: string): boolean =>
@@ -58,15 +50,34 @@ function checkerFor(manifest: Fields, search: Search): Checker {
   return (ofComponent ?? FRAMEWORKS.find(isUsed))?.checker ?? 'tsc';
 }
 
+/** The arguments of each call of a checker in the package's scripts, with `--flag=value` as two words. */
+function callsOf(checker: Checker, { scripts }: Fields): string[][] {
+  const texts = Object.values(asFields(scripts)).map(asText);
+  return texts
+    .flatMap((text) => (text.includes(checker) ? simpleCommands(text) : []))
+    .filter(({ words }) => words.includes(checker))
+    .map(({ args }) => args.flatMap((word) => word.split(/(?<=^--[\w-]+)=/)));
+}
+
+/** The switches of tsc that bear on which errors it reports. */
+const TSC_SWITCH = /^--(strict\w*|no(?!Emit)\w+|exactOptional\w+|useUnknown\w+|skipLibCheck|isolatedModules)$/i;
+
+/** A project that no build includes is checked with the switches of the script that type-checks it. */
+function tscUsage(checker: Checker, cwd: string, { file, site }: Search): Partial<Target> {
+  const build = buildThatIncludes(file, site.root);
+  if (build) return { config: build, cwd: dirname(build) };
+  const calls = callsOf(checker, manifestIn(cwd)).filter((words) => !/tsconfig[.-][\w.-]+\.json/.test(words.join()));
+  const words = calls.find((each) => each.includes('--noEmit')) ?? calls[0] ?? [];
+  const args = words.flatMap((word, index) => (TSC_SWITCH.test(word) ? [word, `${words[index + 1] !== 'false'}`] : []));
+  return { config: join(cwd, 'tsconfig.json'), args };
+}
+
 /** The flags that bear on which errors svelte-check reports. */
 const SVELTE_FLAGS = ['--tsconfig', '--ignore', '--compiler-warnings', '--diagnostic-sources'];
 
 /** svelte-check is configured on its command line, so the package's script tells how to run it. */
-function svelteUsage(manifest: Fields, cwd: string, search: Search): Partial<Job> {
-  const scripts = Object.values(asFields(manifest.scripts)).map(asText);
-  const script = scripts.find((text) => text.includes('svelte-check'));
-  const call = script ? simpleCommands(script).find(({ words }) => words.includes('svelte-check')) : undefined;
-  const words = call?.args.flatMap((word) => word.split(/(?<=^--[\w-]+)=/)) ?? [];
+function svelteUsage(manifest: Fields, cwd: string, search: Search): Partial<Target> {
+  const [words = []] = callsOf('svelte-check', manifest);
   const args = words.flatMap((word, index) => {
     if (word === '--no-tsconfig') return [word];
     return SVELTE_FLAGS.includes(word) ? [word, words[index + 1] ?? ''] : [];

@@ -1,29 +1,20 @@
 /** Chooses the checkers that fit some files. */
-import { statSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { readText } from '../../files/text-file.ts';
-import type { Session } from '../../session.ts';
-import { shortHash } from '../../text.ts';
-import type { Outcome } from '../../time-limit.ts';
-import { foldersUpTo, type Job, nearestWith, type Run } from './checker.ts';
+import { foldersUpTo, type Job, nearestWith } from './checker.ts';
 import { forPython } from './choose-python.ts';
 import { forScript, lacksModules } from './choose-script.ts';
-import { idOf, runnerIn } from './run.ts';
-import { type Choice, NOTHING, only, type Search, untrusted } from './search.ts';
-import { siteOf } from './sites.ts';
+import { idOf } from './run.ts';
+import { type Choice, NOTHING, only, type Search, siteOf, untrusted } from './search.ts';
 
-export interface Rules {
+export interface Rules extends Pick<Search, 'trust' | 'session'>, Pick<Job, 'agent' | 'seconds'> {
   root: string;
-  /** The checkers that may execute the project's code. */
-  trust: string[];
   /** The user's own checker for a file, if there is one. */
   commandFor?(file: string): string | undefined;
-  /** Where the answers of tools are remembered. */
-  session?: Session;
 }
 
 export interface Plan {
-  /** Each job, with the files whose types it is there to check. */
+  /** Each job, with the files that it is there for. */
   checks: { job: Job; files: string[] }[];
   /** Why some of the files are not checked. */
   gaps: string[];
@@ -32,40 +23,36 @@ export interface Plan {
 }
 
 export async function planChecks(files: string[], rules: Rules): Promise<Plan> {
+  const { root, trust, session, agent, seconds } = rules;
   const checks = new Map<string, Plan['checks'][number]>();
-  const gaps = new Set<string>();
-  const refused = new Set<string>();
+  const refused: string[] = [];
   const choices = new Map<string, Choice>();
   for (const file of files) {
-    const kind = [dirname(file), extname(file), rules.commandFor?.(file)].join('\n');
-    const choice = choices.get(kind) ?? (await choose(file, rules, refused));
+    const site = siteOf(root, file);
+    if (!site) continue;
+    // The files of a folder that end alike, such as in `.test.ts`, share their checkers.
+    const kind = file.replace(/[^\\/.]*(?=[^\\/]*$)/, '');
+    const choice = choices.get(kind) ?? (await choose({ site, file, trust, refused, session }, rules));
     choices.set(kind, choice);
-    if (choice.gap) gaps.add(choice.gap);
-    for (const job of choice.jobs) {
-      const check = checks.get(idOf(job)) ?? { job, files: [] };
-      if (job === choice.jobs[0]) check.files.push(file);
-      checks.set(idOf(job), check);
+    for (const [index, target] of choice.jobs.entries()) {
+      const job = { ...target, site, agent, seconds, isExtra: index > 0 };
+      checks.set(idOf(job), { job, files: [...(checks.get(idOf(job))?.files ?? []), file] });
     }
   }
-  return { checks: [...checks.values()], gaps: [...gaps], refused: [...refused] };
+  const gaps = [...choices.values()].flatMap(({ gap }) => gap ?? []);
+  return { checks: [...checks.values()], gaps: [...new Set(gaps)], refused: [...new Set(refused)] };
 }
 
-async function choose(file: string, rules: Rules, refused: Set<string>): Promise<Choice> {
-  const site = siteOf(rules.root, file);
-  if (!site) return NOTHING;
-  const asking: Search['asking'] = (cwd, about) => remembering(cwd, about, rules.session);
-  const search: Search = { site, file, trust: rules.trust, refused: [], asking };
-  const builtIn = await forLanguage(search);
-  for (const program of search.refused) refused.add(program);
-
-  const jobs = builtIn.jobs.map((job) => ({ ...job, site }));
-  const command = rules.commandFor?.(file);
+async function choose(search: Search, { commandFor }: Rules): Promise<Choice> {
+  const { site, file, refused } = search;
+  const { jobs, gap } = await forLanguage(search);
+  const command = commandFor?.(file);
   if (command) {
     const lacksPackages = site.root !== site.main && lacksModules(site.root, site);
-    return { jobs: [...jobs, { checker: 'command', cwd: site.root, program: command, site, lacksPackages }] };
+    return { jobs: [...jobs, { checker: 'command', cwd: site.root, program: command, lacksPackages }] };
   }
-  const isRefused = jobs.length === 0 && search.refused.length > 0;
-  return { jobs, gap: isRefused ? 'the checker came with the clone, so it is not run.' : builtIn.gap };
+  const isRefused = gap && jobs.length === 0 && refused.length > 0;
+  return { jobs, gap: isRefused ? 'the checker came with the clone, so it is not run.' : gap };
 }
 
 function forLanguage(search: Search): Choice | Promise<Choice> {
@@ -88,20 +75,4 @@ function forRust(search: Search): Choice {
   const isWorkspace = (folder: string): boolean => /^\[workspace/m.test(readText(join(folder, 'Cargo.toml')) ?? '');
   const cwd = foldersUpTo(site.root, dirname(file)).find(isWorkspace) ?? nearestWith(site.root, file, 'Cargo.toml');
   return cwd ? only('cargo', cwd, search) : NOTHING;
-}
-
-const QUESTION_SECONDS = 20;
-
-/** A tool that fails or hangs gives no answer. One that failed is asked again, since the project may get mended. */
-function remembering(cwd: string, about: string, session?: Session): Run {
-  return async (command, env) => {
-    const changedAt = statSync(about, { throwIfNoEntry: false })?.mtimeMs;
-    const memo = session?.memo<{ answer?: Outcome }>(`asked-${shortHash(`${cwd} ${command} ${changedAt}`)}`, {});
-    const known = memo?.read().answer;
-    if (known) return known;
-    const run = runnerIn(cwd, QUESTION_SECONDS);
-    const answer = await run(command, env).catch((): Outcome => ({ timedOut: true, output: '' }));
-    if (answer.exitCode === 0 || answer.timedOut) memo?.update(() => ({ answer }));
-    return answer;
-  };
 }

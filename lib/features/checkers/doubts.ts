@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isInside, projectPath } from '../../files/folders.cjs';
 import { oneLine } from '../../text.ts';
 import type { Job, Report, Site } from './checker.ts';
-import { inMain, isCodeOf } from './sites.ts';
+import { inMain, isCodeOf } from './search.ts';
 import { editablesOf } from './virtual-environment.ts';
 
 /** How tsc, pyright and mypy say that an import or its types were not found. */
@@ -13,9 +13,8 @@ const UNRESOLVED =
 /** The words for why the report is not to be believed, if it is not. */
 export function doubtAbout(report: Report, job: Job): string | undefined {
   const { site, lacksPackages } = job;
-  if (!site) return undefined;
   // A missing package also causes errors of other kinds, wherever it is used.
-  const unresolved = lacksPackages && report.diagnostics.find(({ message }) => UNRESOLVED.test(message));
+  const unresolved = lacksPackages && report.errors.find(({ message }) => UNRESOLVED.test(message));
   if (unresolved) {
     const { file, line, message } = unresolved;
     const error = `${projectPath(site.root, file)}:${line}: ${oneLine(message, 100)}`;
@@ -26,11 +25,10 @@ export function doubtAbout(report: Report, job: Job): string | undefined {
 }
 
 /** Workspace links and editable installs lead to the main checkout's sources, which lack the worktree's changes. */
-const isOfMain = (path: string, { root, main }: Site): boolean =>
-  isCodeOf(main, path) && !isInside(root, path) && !/[\\/](node_modules|site-packages)[\\/]/.test(path);
+const isOfMain = (path: string, { root, main }: Site): boolean => isCodeOf(main, path) && !isInside(root, path);
 
-function sourcesRead({ covered = new Set() }: Report, { checker, cwd, python }: Job, site: Site): string[] {
-  if (checker !== 'pyright' || !python) return [...covered];
+function sourcesRead({ covered = [] }: Report, { checker, cwd, python }: Job, site: Site): string[] {
+  if (checker !== 'pyright' || !python) return covered;
   // pyright does not name what it imports. It looks in its own folder and in `src` before the environment.
   const shadowed = [cwd, join(cwd, 'src')].map((folder) => inMain(site, folder));
   return editablesOf(python).filter((folder) => !shadowed.includes(folder));

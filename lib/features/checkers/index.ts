@@ -1,7 +1,6 @@
-/** Runs a project's compilers and linters, and tells their new errors from the old. */
-export { checkDeferred, checkEdit, takeBaseline, type Verdict } from './baseline.ts';
-export type { Diagnostic, Job, Report } from './checker.ts';
+/** Runs a project's compilers and linters in the background, and tells their new errors from the old. */
+export { changedSince, type Stamps, stampsOf } from './changes.ts';
+export type { Diagnostic, Job } from './checker.ts';
 export { type Plan, planChecks } from './choose.ts';
-export { noteWrites, takeWrites } from './pending-writes.ts';
-export { writesOf } from './shell-writes.ts';
-export { describeErrors, describeVerdict } from './wording.ts';
+export { idOf } from './run.ts';
+export { startCheck, takeBaseline, takeVerdict, type Verdict } from './verdicts.ts';

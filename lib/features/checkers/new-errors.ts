@@ -19,17 +19,18 @@ const IN_ANY_FILE = [0, 1, 2, 3] as const;
 const IN_SAME_FILE = [0, 1, 2] as const;
 type Strictness = (typeof IN_ANY_FILE)[number];
 
-type Keyed = Diagnostic & { keys: Keys };
-
-export const baselineOf = (diagnostics: Diagnostic[]): Keys[] => withKeys(diagnostics).map(({ keys }) => keys);
+export type Keyed = Diagnostic & { keys: Keys };
 
 /** The errors that are neither old nor told, and what is known once they are told. */
-export function newErrors(diagnostics: Diagnostic[], { old, told }: Known): { fresh: Diagnostic[]; known: Known } {
-  const current = withKeys(diagnostics);
+export function newErrors(
+  current: Keyed[],
+  { old, told }: Known,
+): { fresh: Keyed[]; known: Known; hasLostOld: boolean } {
   const added = without(current, old, IN_ANY_FILE);
   // A syntax error hides the old errors for a while, so the baseline shrinks only when nothing is new.
   const baseline = added.length ? old : current.map(({ keys }) => keys);
-  return { fresh: without(added, told, IN_SAME_FILE), known: { old: baseline, told: added.map(({ keys }) => keys) } };
+  const known = { old: baseline, told: added.map(({ keys }) => keys) };
+  return { fresh: without(added, told, IN_SAME_FILE), known, hasLostOld: current.length - added.length < old.length };
 }
 
 /** Each known error accounts for one current error at most, so a second one just like it is new. */
@@ -58,7 +59,7 @@ function groupByKey(errors: Set<Keys>, strictness: Strictness): Map<string, Keys
   return groups;
 }
 
-function withKeys(diagnostics: Diagnostic[]): Keyed[] {
+export function withKeys(diagnostics: Diagnostic[]): Keyed[] {
   const files = new Set(diagnostics.map(({ file }) => file));
   const sources = new Map([...files].map((file) => [file, linesOf(file)]));
   return diagnostics.map((diagnostic) => {

@@ -3,7 +3,8 @@ import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { printable } from '../../text.ts';
 import type { Outcome } from '../../time-limit.ts';
-import { errorsOnly, type Job, orFailure, parseLines, type Report, type Tools } from './checker.ts';
+import { asFields, asNumber, asText } from '../../values.ts';
+import { errorsOnly, type Job, jsonLines, orFailure, parseLines, type Report, type Tools } from './checker.ts';
 
 const NO_BYTECODE = { PYTHONDONTWRITEBYTECODE: '1' };
 
@@ -21,7 +22,7 @@ export async function checkPyright({ program, python }: Job, { run }: Tools): Pr
   );
   const checked = [...output.matchAll(/^\d+ms: (file:.*)/gm)].map(([, url = '']) => fileURLToPath(url));
   const lastWords = { ...outcome, output: output.trim().split('\n').slice(-2).join('\n') };
-  return { ...orFailure(errors, lastWords), covered: setOf(checked) };
+  return { ...orFailure(errors, lastWords), covered: checked };
 }
 
 export async function checkMypy({ program, cwd, python, args = [] }: Job, { run, cache }: Tools): Promise<Report> {
@@ -32,24 +33,28 @@ export async function checkMypy({ program, cwd, python, args = [] }: Job, { run,
   // A target on the command line would replace those of the configuration.
   const configured = await mypy();
   const outcome = configured.output.includes('Missing target module') ? await mypy('.') : configured;
-  if (outcome.output.includes('There are no .py[i] files')) return { diagnostics: [], covered: new Set() };
+  if (outcome.output.includes('There are no .py[i] files')) return { errors: [] };
   const logged = outcome.output.matchAll(
     /^LOG: +(?:Found source:.*?path=(['"])(.*?)\1|Parsing (.*) \(|Metadata fresh for \S+ file (.*))/gm,
   );
   const checked = [...logged].map(([, , given, parsed, cached]) => resolve(cwd, given ?? parsed ?? cached ?? ''));
   const output = outcome.output.replace(/^LOG:.*\s*/gm, '');
-  const errors = errorsOnly(parseLines(output, cwd));
+  // A note explains the error above it.
+  const errors = errorsOnly(parseLines(output.replace(/^\S.*?:\d+: note: /gm, '  '), cwd));
   const blocker = outcome.exitCode === 2 ? errors[0] : undefined;
-  return { ...orFailure(errors, { ...outcome, output }), covered: setOf(checked), blocker };
+  return { ...orFailure(errors, { ...outcome, output }), covered: checked, blocker };
 }
 
-export async function checkRuff({ program, cwd, args = [] }: Job, { run }: Tools): Promise<Report> {
+export async function checkRuff({ program, args = [] }: Job, { run }: Tools): Promise<Report> {
   const check = [program, 'check', '--no-cache', '--no-fix', '--no-fix-only', ...args];
-  const outcome = await run([...check, '--output-format', 'concise', '.'], { NO_COLOR: '1' });
+  const outcome = await run([...check, '--output-format', 'json-lines', '.']);
+  const errors = jsonLines(outcome.output)
+    .filter(({ filename }) => filename)
+    .map(({ filename, location, code, message }) => ({
+      file: asText(filename),
+      line: asNumber(asFields(location).row),
+      message: `${code ?? 'error:'} ${message}`,
+    }));
   const listed = await run([program, 'check', '--show-files', '.']);
-  const covered = setOf(listed.output.split(/\r?\n/).filter(Boolean));
-  return { ...orFailure(parseLines(printable(outcome.output), cwd), outcome), covered };
+  return { ...orFailure(errors, outcome), covered: listed.output.split(/\r?\n/).filter(Boolean) };
 }
-
-/** A checker that names no file at all words its log in a way that we do not know. */
-const setOf = (files: string[]): Set<string> | undefined => (files.length ? new Set(files) : undefined);

@@ -1,10 +1,13 @@
 /** What the search for a file's checkers starts from, what it gives, and how it finds a program that may be run. */
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { findCheckout, inMainCheckout, isInside } from '../../files/folders.cjs';
 import { isUserWide } from '../../runtime/user-wide.ts';
-import type { Job, Run, Site } from './checker.ts';
+import type { Session } from '../../session.ts';
+import type { Site, Target } from './checker.ts';
 import { binsAbove, binsOnPath, cameWithClone, copiesIn } from './programs.ts';
-import { inMain } from './sites.ts';
 
-export type Checker = Job['checker'];
+export type Checker = Target['checker'];
 
 export interface Search {
   site: Site;
@@ -13,15 +16,37 @@ export interface Search {
   trust: string[];
   /** The programs that were passed over so far because they came with the clone. */
   refused: string[];
-  /** Puts questions to a tool. The session remembers each answer until the file `about` changes. */
-  asking(cwd: string, about: string): Run;
+  /** Where the answers of tools are remembered. */
+  session?: Session;
 }
 
 export interface Choice {
   /** The one that checks types comes first. */
-  jobs: Job[];
+  jobs: Target[];
   /** Why the file is not checked, or not for its types. */
   gap?: string;
+}
+
+/** The checkout that a file lies in, which may be a worktree. Nothing for a file that is no part of the project's code. */
+export function siteOf(projectRoot: string, file: string): Site | undefined {
+  const root = rootBeside(projectRoot, file);
+  return isCodeOf(root, file) ? { root, main: inMainCheckout(root) } : undefined;
+}
+
+/** `.claude` holds the hooks, and the worktrees of other agents. */
+export const isCodeOf = (root: string, file: string): boolean =>
+  isInside(root, file) && !isInside(join(root, '.claude'), file);
+
+/** The same path in the main checkout. */
+export const inMain = ({ root, main }: Site, path: string): string => join(main, relative(root, path));
+
+/** The project's root in the file's checkout, if that is of the same repository. */
+function rootBeside(projectRoot: string, file: string): string {
+  const ours = findCheckout(projectRoot);
+  const theirs = findCheckout(dirname(file));
+  if (!ours || !theirs || ours.top === theirs.top || !existsSync(theirs.commonDir)) return projectRoot;
+  const isSameRepository = realpathSync.native(ours.commonDir) === realpathSync.native(theirs.commonDir);
+  return isSameRepository ? join(theirs.top, relative(ours.top, projectRoot)) : projectRoot;
 }
 
 export const NOTHING: Choice = { jobs: [] };
@@ -47,7 +72,7 @@ export function admit(program: string, { site, refused }: Search): boolean {
   return !isRefused;
 }
 
-export function only(checker: Checker, cwd: string, search: Search, more: Partial<Job> = {}): Choice {
+export function only(checker: Checker, cwd: string, search: Search, more: Partial<Target> = {}): Choice {
   const program = findProgram(checker, cwd, search);
   return program ? { jobs: [{ checker, cwd, program, ...more }] } : { jobs: [], gap: notInstalled(checker) };
 }

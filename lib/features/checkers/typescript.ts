@@ -1,71 +1,80 @@
-/** Type-checks with the project's own tsc or vue-tsc, writing only to our cache. */
-import { join, resolve } from 'node:path';
+/** Type-checks with the project's own tsc, vue-tsc or svelte-check, writing only to our cache. */
+import { resolve } from 'node:path';
+import { isInside, projectPath } from '../../files/folders.cjs';
 import { writeOwn } from '../../files/own.cjs';
-import { shortHash } from '../../text.ts';
+import { readText } from '../../files/text-file.ts';
+import { asFields, asList, asNumber, asText, type Fields, parseFields } from '../../values.ts';
 import {
   type Diagnostic,
   errorsOnly,
   type Job,
+  jsonLines,
   orFailure,
   parseLines,
   type Report,
   type Tools,
-  withoutRepeats,
 } from './checker.ts';
-import { type Graph, graphAround, isReferenced, projectsToCheck, withoutReferences } from './references.ts';
-import { showConfig } from './tsconfig.ts';
+import { derivedConfig, outputFolderOf, projectsFrom, stemOf } from './tsconfig.ts';
 
-const FLAGS = ['--noEmit', '--emitDeclarationOnly', 'false', '--pretty', 'false', '--listFiles', '--incremental'];
+const ALONE = ['--noEmit', '--emitDeclarationOnly', 'false', '--incremental', '--tsBuildInfoFile'];
 
-/** Checks the job's tsconfig, the projects that it stands for, and those that refer to them. */
-export async function checkTypeScript(job: Job, tools: Tools): Promise<Report> {
-  const graph = await graphAround(job.cwd, job.program, tools);
-  const reports: Report[] = [];
-  for (const config of projectsToCheck(join(job.cwd, 'tsconfig.json'), graph)) {
-    reports.push(await checkProject(config, graph, job, tools));
+/** A config with references is built as by `tsc -b`, but for its declarations alone. */
+export async function checkTypeScript(job: Job, { cache, run }: Tools): Promise<Report> {
+  const { program, cwd, config = '', args = [] } = job;
+  const projects = projectsFrom(config);
+  const isBuild = projects.length > 1;
+  for (const project of isBuild ? projects : []) {
+    const file = `${stemOf(project.path, cache)}.json`;
+    const text = JSON.stringify(derivedConfig(project, cache));
+    // tsc builds a project again if its config is newer than its output.
+    if (readText(file) !== text) writeOwn(file, text);
   }
-  const found = withoutRepeats(reports.flatMap((report) => report.diagnostics));
-  return {
-    diagnostics: job.checker === 'tsc' ? found.filter((error) => !isAboutComponent(error)) : found,
-    covered: new Set(reports.flatMap(({ covered = [] }) => [...covered])),
-    blocker: reports.find((report) => report.blocker)?.blocker,
-  };
-}
-
-async function checkProject(
-  config: string,
-  graph: Graph,
-  { program, cwd }: Job,
-  { cache, run }: Tools,
-): Promise<Report> {
-  const stem = join(cache, shortHash(config));
-  const shown = graph.get(config)?.references.length ? await showConfig(config, program, run) : undefined;
-  if (shown) writeOwn(`${stem}.json`, JSON.stringify(withoutReferences(config, shown)));
-  const project = shown ? `${stem}.json` : config;
-  const outcome = await run([program, '-p', project, ...FLAGS, '--tsBuildInfoFile', `${stem}.tsbuildinfo`]);
+  const stem = stemOf(config, cache);
+  const command = isBuild ? ['-b', `${stem}.json`] : ['-p', config, ...args, ...ALONE, `${stem}.tsbuildinfo`];
+  const outcome = await run([program, ...command, '--pretty', 'false']);
   const found = errorsOnly(parseLines(outcome.output, cwd));
 
   // After an error in its options, tsc looks at no types at all.
-  const fatal =
-    /^error TS.*/m.exec(outcome.output)?.[0] ??
-    found.find(({ file }) => /[\\/](tsconfig[^\\/]*|[0-9a-f]{8})\.json$/.test(file))?.message;
+  const isInConfig = ({ file }: Diagnostic): boolean => /[\\/](tsconfig[^\\/]*|[0-9a-f]{8})\.json$/.test(file);
+  const fatal = /^error TS.*/m.exec(outcome.output)?.[0] ?? found.find(isInConfig)?.message;
   if (fatal) throw new Error(`stopped at its configuration: ${fatal}`);
   orFailure(found, outcome);
 
-  const listed = outcome.output.split(/\r?\n/).filter((line) => /^(\w:)?\//.test(line));
-  return {
-    diagnostics: shown ? found.filter(({ file }) => !isReferenced(file, config, shown, graph)) : found,
-    covered: new Set(listed.map((line) => resolve(line))),
-    blocker: syntaxErrorIn(found),
-  };
+  const records = projects.map(({ path }) => parseFields(readText(`${stemOf(path, cache)}.tsbuildinfo`) ?? '') ?? {});
+  const names = records.flatMap((record) => asList(asFields(record.program ?? record).fileNames));
+  const covered = [...new Set(names.map((name) => resolve(cache, asText(name))))];
+  const outputs = isBuild ? projects.flatMap((project) => outputFolderOf(project) ?? []) : [];
+  const stale = covered.find((file) => outputs.some((folder) => isInside(folder, file)));
+  if (stale) throw new Error(`reads ${projectPath(job.site.root, stale)}, which only a real build brings up to date.`);
+
+  const errors = job.checker === 'tsc' ? found.filter((error) => !isAboutComponent(error)) : found;
+  const firstError = errors.find(({ message }) => message.startsWith('error TS1')) ?? errors[0];
+  return { errors, covered, blocker: records.some((each) => stoppedEarly(each, isBuild)) ? firstError : undefined };
 }
 
-/** While any file has a syntax error, tsc reports nothing else. */
-function syntaxErrorIn(errors: Diagnostic[]): Diagnostic | undefined {
-  if (!errors.every(({ message }) => /^error TS1\d{3}:/.test(message))) return undefined;
-  return errors.find(({ message }) => /^error TS1(00[2359]|0[16]\d|1[0-6]\d|38[12]|43[45]):/.test(message));
+/**
+ * A syntax error leaves files in the build record as changed, or with a bare id in place of their diagnostics. Before
+ * TypeScript 5.6, whose records have `program`, any error also keeps the dependent projects from being built.
+ */
+function stoppedEarly({ program, changeFileSet, semanticDiagnosticsPerFile }: Fields, isBuild: boolean): boolean {
+  if (program) return isBuild || asList(asFields(program).changeFileSet).length > 0;
+  return asList(changeFileSet).length > 0 || asList(semanticDiagnosticsPerFile).some(Number.isInteger);
 }
 
 /** Plain tsc cannot read a component, so it finds none. */
 const isAboutComponent = ({ message }: Diagnostic): boolean =>
   /^error TS(2307|2792|2882):.*\.(vue|svelte|astro|mdx)'/.test(message);
+
+export async function checkSvelte({ program, cwd, args = [], prepare }: Job, { run }: Tools): Promise<Report> {
+  if (prepare) orFailure([], await run(prepare));
+  const outcome = await run([program, ...args, '--output', 'machine-verbose', '--threshold', 'error']);
+  // Each line is a timestamp and a record.
+  const errors = jsonLines(outcome.output.replace(/^\d+ /gm, ''))
+    .filter(({ type }) => type === 'ERROR')
+    .map(({ filename, start, code, message }) => ({
+      file: resolve(cwd, asText(filename)),
+      line: asNumber(asFields(start).line) + 1,
+      message: typeof code === 'number' && code > 0 ? `error TS${code}: ${message}` : `error: ${message}`,
+    }));
+  return orFailure(errors, outcome);
+}

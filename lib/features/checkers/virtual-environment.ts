@@ -4,16 +4,19 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { listFolder } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';
 import { isUserWide } from '../../runtime/user-wide.ts';
-import { foldersUpTo, type Job } from './checker.ts';
-import { admit, findProgram, type Search } from './search.ts';
-import { inMain } from './sites.ts';
+import { shortHash } from '../../text.ts';
+import { runBounded } from '../../time-limit.ts';
+import { foldersUpTo, type Target } from './checker.ts';
+import { admit, findProgram, inMain, type Search } from './search.ts';
 
+/** An edit waits for this answer. */
+const POETRY_SECONDS = 3;
 const INTERPRETER = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
 /** A project with one of these has an environment, or needs one. */
 const MANAGED = ['uv.lock', 'poetry.lock', 'pdm.lock', 'Pipfile', 'environment.yml', 'requirements.txt'];
 
 /** The checkout's own environment, else the main checkout's, else the one that is active. */
-export async function findEnvironment(home: string, search: Search): Promise<Pick<Job, 'python' | 'lacksPackages'>> {
+export async function findEnvironment(home: string, search: Search): Promise<Pick<Target, 'python' | 'lacksPackages'>> {
   const { site } = search;
   const isWorktree = site.root !== site.main;
   const folders = foldersUpTo(site.root, home);
@@ -48,9 +51,14 @@ async function askPoetry(folder: string, search: Search): Promise<string | undef
   const isSteered = ['.poetry', 'poetry.toml'].some((name) => existsSync(join(folder, name)));
   const poetry = isUserWide() && isSteered ? undefined : findProgram('poetry', folder, search);
   if (!poetry) return undefined;
-  const ask = search.asking(folder, join(folder, 'poetry.lock'));
-  const { exitCode, output } = await ask([poetry, 'env', 'info', '--path', '--no-ansi']);
-  return exitCode === 0 ? output.split(/\r?\n/).findLast(existsSync) : undefined;
+  const memo = search.session?.memo<{ environment?: string }>(`poetry-${shortHash(folder)}`, {});
+  const known = memo?.read().environment;
+  if (known) return known;
+  const command = [poetry, 'env', 'info', '--path', '--no-ansi'];
+  const { exitCode, output } = await runBounded(command, { cwd: folder, seconds: POETRY_SECONDS });
+  const environment = exitCode === 0 ? output.split(/\r?\n/).findLast(existsSync) : undefined;
+  memo?.update(() => ({ environment }));
+  return environment;
 }
 
 /** The folders of the packages that are installed as editable. */

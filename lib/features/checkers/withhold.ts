@@ -1,7 +1,7 @@
 /** Keeps the text of a file that the user's rules deny out of what the model hears from a checker. */
 import { readText } from '../../files/text-file.ts';
 import type { Project } from '../../project.ts';
-import { isInPackage, openGate, ruleAgainstOutput } from '../permissions/index.ts';
+import { openGate, ruleAgainstOutput } from '../permissions/index.ts';
 import type { Diagnostic, Job, Report } from './checker.ts';
 
 const withheld = (rule: string): string => `(message withheld by the permission rule ${rule})`;
@@ -9,16 +9,16 @@ const withheld = (rule: string): string => `(message withheld by the permission 
 /** An error in a denied file keeps only its place. `errors` are some of the report's. */
 export async function withholdErrors(
   errors: Diagnostic[],
-  { diagnostics, covered = new Set() }: Report,
+  { errors: all, covered = [] }: Report,
   { checker, cwd }: Job,
   project: Project,
 ): Promise<Diagnostic[]> {
   if (errors.length === 0) return errors;
   const denies = await openGate(project);
   // In output of an unknown format, a file's name and its lines can stand anywhere.
-  const unplaced = diagnostics.flatMap(({ file, message }) => (file ? [] : message)).join('\n');
+  const unplaced = all.flatMap(({ file, message }) => (file ? [] : message)).join('\n');
   const unplacedRule = ruleAgainstOutput(denies, unplaced, cwd);
-  const sources = [...covered].filter((file) => !isInPackage(file) && denies('Read', file)).map(readText);
+  const sources = covered.filter((file) => denies('Read', file)).map(readText);
   // Python's checkers put a type in double quotes and a string in single quotes. The others do the reverse.
   const strings = checker === 'mypy' || checker === 'pyright' ? /'([^']+)'/g : /"([^"]+)"/g;
   return errors.map((error) => {
@@ -40,6 +40,6 @@ function hasString(source: string | undefined, text: string): boolean {
 /** The reason why a checker gave no report can hold its raw output. */
 export async function withholdReason(reason: string, { cwd, site }: Job, project: Project): Promise<string> {
   const denies = await openGate(project);
-  const rule = ruleAgainstOutput(denies, reason, cwd) ?? ruleAgainstOutput(denies, reason, site?.root ?? cwd);
+  const rule = ruleAgainstOutput(denies, reason, cwd) ?? ruleAgainstOutput(denies, reason, site.root);
   return rule ? `gave no usable report ${withheld(rule)}` : reason;
 }

@@ -1,0 +1,83 @@
+/** Runs checkers in a detached process, which outlives the event that asked for the run. */
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isRunning, now, type ProcessId, quickStartOf } from '../../processes.ts';
+import { installDir, type Lane, libraryDir, openProject } from '../../project.ts';
+import { childProcess } from '../../runtime/stdio.cjs';
+import { type Memo, openSession, type Session } from '../../session.ts';
+import type { Job } from './checker.ts';
+import { idOf, type Result, runChecker } from './run.ts';
+
+type Purpose = 'baseline' | 'check';
+
+/** One agent's runs of one job. The latest result for each purpose is kept until it is taken. */
+export interface Queue extends Partial<Record<Purpose, Result>> {
+  due: Purpose[];
+  /** It clears this when nothing more is due, so one that is set and not running was killed. */
+  worker?: ProcessId;
+}
+
+const POLL_MS = 10;
+
+export const queueOf = (job: Job, session: Session): Memo<Queue> =>
+  session.memo<Queue>(`runs-${idOf(job)}-${job.agent}`, { due: [] });
+
+/** Why a job is not run again in this session, for any agent. */
+export const switchOf = (job: Job, session: Session): Memo<{ offBecause?: string }> =>
+  session.memo(`off-${idOf(job)}`, {});
+
+export const isBusy = ({ worker }: Queue): boolean => worker !== undefined && isRunning(worker);
+
+export function requestRun(purpose: Purpose, job: Job, session: Session): void {
+  queueOf(job, session).update((queue) => ({
+    due: [...new Set([...queue.due, purpose])],
+    worker: isBusy(queue) ? queue.worker : startWorker(job, session),
+  }));
+}
+
+/** The queue once its runs have ended, or at `deadline`, which is on the clock of `now`. */
+export async function awaitRuns(job: Job, session: Session, deadline: number): Promise<Queue> {
+  const memo = queueOf(job, session);
+  const queue = memo.read();
+  while (isBusy(queue) && now() < deadline) await sleep(POLL_MS);
+  return memo.read();
+}
+
+/** Loads this file from a cached bundle, as the `hookline` command loads its own. */
+const WORKER = `const [install, launcher, file, order] = process.argv.slice(1);
+if (install) globalThis[Symbol.for('hookline.install')] = install;
+require(launcher).loadersOf([file]).then(([load]) => load()).then(({ work }) => work(JSON.parse(order)));`;
+
+function startWorker(job: Job, { id, project: { root, lane } }: Session): ProcessId {
+  const order = JSON.stringify({ job, id, root, lane });
+  const install = installDir === libraryDir ? '' : installDir;
+  const args = ['-e', WORKER, install, join(libraryDir, 'lib', 'launch.cjs'), import.meta.filename, order];
+  const options = { cwd: root, detached: true, stdio: 'ignore', windowsHide: true } as const;
+  const { pid = 0 } = childProcess().spawn(process.execPath, args, options);
+  return { pid, start: quickStartOf(pid) };
+}
+
+/** The detached process. It does the runs that are due, and ends. */
+export async function work({ job, id, root, lane }: Order): Promise<void> {
+  const session = openSession(openProject(root, lane ?? null), id);
+  const memo = queueOf(job, session);
+  for (let purpose = takeNext(memo); purpose; purpose = takeNext(memo)) {
+    if (switchOf(job, session).read().offBecause) continue;
+    const result = await runChecker(job, session.project);
+    const isHopeless = purpose === 'baseline' && 'reason' in result && result.isLasting;
+    if (isHopeless) switchOf(job, session).update(() => ({ offBecause: result.reason }));
+    // The session may have ended and removed its memos.
+    memo.update(({ worker, due }) => worker && { due, [purpose]: result });
+  }
+}
+
+type Order = { job: Job; id: string; root: string; lane?: Lane };
+
+function takeNext(memo: Memo<Queue>): Purpose | undefined {
+  let next: Purpose | undefined;
+  memo.update(({ worker, due: [first, ...due] }) => {
+    next = first;
+    return worker && { due, worker: first && worker };
+  });
+  return next;
+}
