@@ -103,7 +103,23 @@ for (const [about, text, expected] of [
   ['stories', json({ stories: [{ id: 'A' }, { id: 'B', dependencies: ['A'] }] }), ['A open', 'B open <A']],
   ['an array', json([{ description: 'a', passes: true }, { description: 'b' }]), ['T1 done', 'T2 open']],
   ['phases', json({ phases: [{ tasks: [{ id: 'A', done: true }] }, { tasks: [{ id: 'B' }] }] }), ['A done', 'B open']],
-  ['tasks by id', json({ tasks: { A: { status: 'Completed' }, B: { status: 'wontfix' } } }), ['A done', 'B skipped']],
+  ['status words', json({ tasks: [{ status: 'Completed' }, { status: 'wontfix' }] }), ['T1 done', 'T2 skipped']],
+  ['a word in a box', '- [ ] a\n- [wip] b\n- [done] c', ['T1 open', 'T2 open', 'T3 done']],
+  [
+    'dependencies in tables',
+    '## T001: A\n## T002: B\n| Field | Value |\n|-|-|\n| **Depends** | T001 |\n## T003: C\n| Size | Depends on |\n|-|-|\n| 1 | T002 |',
+    ['T001 open', 'T002 open <T001', 'T003 open <T002'],
+  ],
+  [
+    'an id with no colon',
+    '- [ ] H1 Harden\n- [ ] T1.1 Test\n- [ ] F5 Audit (depends on H1, T1.1)',
+    ['T1 open', 'T1.1 open', 'T3 open <T1,T1.1'],
+  ],
+  [
+    'a summary of its phases',
+    '- [ ] Phase 1: A\n- [ ] Phase 2: B\n- [ ] Phase 3: C\n## Phase 1: A\n- [ ] a\n- [ ] Phase 2 notes\n## Phase 2: B\n**Depends on**: Phase 1\n- [ ] b',
+    ['T1 open', 'T2 open', 'T3 open', 'T4 open <T2,T3'],
+  ],
 ]) {
   test(`a list with ${about} is understood`, async () => assert.deepEqual(await shape(text), expected));
 }
@@ -111,6 +127,7 @@ for (const [about, text, expected] of [
 for (const [text, warning] of [
   ['- [ ] a (dependsOn: T9)', 'The dependency "T9" is not in the list, and is ignored: T1 "a".'],
   ['- [ ] A-1: a\n- [ ] A-1: b', 'Renamed, because an earlier task has the same id: A-1-2 "b".'],
+  ['- [ ] a (depends on H1)', 'The dependency "H1" is not in the list'],
   ['- [~] a', 'The mark [~] is taken as not done: T1 "a".'],
   ['- [-] a\n- [ ] b (dependsOn: T1)', 'Will not run while T1 is skipped: T2 "b".'],
   [json({ tasks: [{ title: 'a', status: 'odd' }] }), 'The status "odd" is unknown'],
@@ -146,6 +163,7 @@ for (const [before, id, after] of [
   ['## Task 1: A\r\nText\r\n', '1', '## Task 1: A\r\n\r\n**Status:** Done\r\n\r\nText\r\n'],
   ['## Task 1: A\nStatus: 404', '1', '## Task 1: A\n\n**Status:** Done\n\nStatus: 404'],
   ['## Task 1: A ✅\n## Task 2: B', '2', '## Task 1: A ✅\n## Task 2: B ✅'],
+  ['- [ ] Phase 1: A\n## Phase 1: A\n- [ ] a', 'T1', '- [x] Phase 1: A\n## Phase 1: A\n- [x] a'],
   ['## [ ] Task 1: A', '1', '## [x] Task 1: A'],
   [
     '## US-1: A\nStatus: ✅ COMPLETE\n## US-2: B\nStatus: ⏳ NOT STARTED | P1',
@@ -215,7 +233,6 @@ for (const [key, after] of [
   ['API-1 #1', '- [~] New\n- [x] API-1: Rows'],
   ['* 2.2 Test #1', '- [x]* 2.2 Test'],
   ['Revoke [REDACTED] #1', `- [x] Revoke ${SECRET}`],
-  ['Lint passes #2', '## US-1: A\n- [ ] Lint passes\n## US-2: B\n- [ ] A button\n- [x] Lint passes'],
 ]) {
   test(`the key "${key}" of a stored run ticks its own box`, async () => {
     const { tasks } = await read(after.replace('[x]', '[ ]'));
@@ -227,6 +244,13 @@ for (const [key, after] of [
     assert.equal(project.read('list.md'), after);
   });
 }
+
+test('the key of a stored run ticks its own box among the criteria of a story', async () => {
+  const after = '## US-1: A\n- [ ] Lint passes\n## US-2: B\n- [ ] A button\n- [x] Lint passes';
+  project.write('list.md', after.replace('[x]', '[ ]'));
+  await tick(project.root, 'list.md', 'Lint passes #2', true);
+  assert.equal(project.read('list.md'), after);
+});
 
 test('keys and warnings hold no secret', async () => {
   const text = `## Use ${SECRET}\n- [~] Revoke the token of the old deploy job, ${SECRET}\n- [-] Print ${SECRET}`;

@@ -16,8 +16,8 @@ export interface Heading extends Lines {
 export interface Item extends Lines {
   /** The first line, without its bullet and checkbox. */
   text: string;
-  /** Absent for an item without a checkbox. */
-  ticked?: boolean;
+  /** As it is written: `[ ]`, `[x]`, `[~]`. */
+  box?: string;
   numbered: boolean;
   parent?: Item;
 }
@@ -31,7 +31,9 @@ export interface Structure {
   code: Set<number>;
 }
 
-const BOX = /^\[([ xX✓✔]?)\](?![(:[])\s*/;
+const BOX = /^\[(?: *[xX]? *|[^\p{L}\p{N}[\]]\ufe0f?)\](?![(:[])/u;
+/** `[P]` or `[done]` is a tag, unless it follows or precedes an ordinary box in one list. */
+const WORD_BOX = /^\[(?:\p{L}|done|wip|todo|blocked|skip(?:ped)?|deferred|cancell?ed|in.progress)\](?![(:[])/iu;
 
 export type MarkdownParser = (text: string) => Structure;
 
@@ -46,7 +48,12 @@ export const parseMarkdown = async (text: string): Promise<Structure> => (await 
 function structureOf(text: string, tokenize: (text: string) => Token[]): Structure {
   const lines = text.split(/\r\n|\r|\n/);
   const tokens = tokenize(tidy(lines));
-  return { lines, headings: headingsIn(tokens, lines.length), items: itemsIn(tokens), code: codeLinesIn(tokens) };
+  return {
+    lines,
+    headings: headingsIn(tokens, lines.length),
+    items: withBoxes(itemsIn(tokens)),
+    code: codeLinesIn(tokens),
+  };
 }
 
 /** Blanks the front matter, and mends forms that people type and Markdown does not take. The line count stays. */
@@ -61,8 +68,9 @@ function tidy(lines: string[]): string {
 function headingsIn(tokens: Token[], end: number): Heading[] {
   const headings: Heading[] = [];
   const open: Heading[] = [];
-  for (const [index, { type, tag, map }] of tokens.entries()) {
-    if (type !== 'heading_open') continue;
+  for (const [index, { type, tag, map, level }] of tokens.entries()) {
+    // A heading inside a list item or a quote is part of that.
+    if (type !== 'heading_open' || level > 0) continue;
     const heading = { level: Number(tag[1]), text: tokens[index + 1]?.content ?? '', line: map?.[0] ?? 0, end };
     while ((open.at(-1)?.level ?? 0) >= heading.level) (open.pop() as Heading).end = heading.line;
     headings.push(heading);
@@ -83,24 +91,31 @@ function codeLinesIn(tokens: Token[]): Set<number> {
 function itemsIn(tokens: Token[]): Item[] {
   const items: Item[] = [];
   const open: Item[] = [];
-  for (const [index, token] of tokens.entries()) {
-    if (token.type === 'list_item_close') open.pop();
-    if (token.type !== 'list_item_open') continue;
-    const item = itemOf(token, tokens[index + 2], open.at(-1));
+  for (const [index, { type, map, info }] of tokens.entries()) {
+    if (type === 'list_item_close') open.pop();
+    if (type !== 'list_item_open') continue;
+    const [line = 0, end = 0] = map ?? [];
+    const inline = tokens[index + 2];
+    const [text = ''] = inline?.type === 'inline' && inline.map?.[0] === line ? inline.content.split('\n') : [];
+    const item = { text, line, end, numbered: info !== '', parent: open.at(-1) };
     items.push(item);
     open.push(item);
   }
   return items;
 }
 
-function itemOf({ map, info }: Token, inline: Token | undefined, parent: Item | undefined): Item {
-  const [line = 0, end = 0] = map ?? [];
-  const startsWithText = inline?.type === 'inline' && inline.map?.[0] === line;
-  const [first = ''] = startsWithText ? inline.content.split('\n') : [];
-  const box = BOX.exec(first);
-  const ticked = box ? Boolean(box[1]?.trim()) : undefined;
-  return { text: first.replace(BOX, '').trim(), line, end, ticked, numbered: info !== '', parent };
+function withBoxes(items: Item[]): Item[] {
+  const boxEdges = new Set(items.filter(({ text }) => BOX.test(text)).flatMap(({ line, end }) => [line, end]));
+  for (const item of items) {
+    const isBesideBox = boxEdges.has(item.line) || boxEdges.has(item.end);
+    item.box = (BOX.exec(item.text) ?? (isBesideBox ? WORD_BOX.exec(item.text) : null))?.[0];
+    if (item.box) boxEdges.add(item.end);
+    item.text = item.text.slice(item.box?.length).trim();
+  }
+  return items;
 }
+
+export const isOpen = ({ box }: Item): boolean => /^\[ *\]$/.test(box ?? '');
 
 /** The text that is in none of `parts`, without the headings that this leaves empty. */
 export function textOutside({ lines, headings }: Structure, parts: Lines[]): string {
@@ -113,16 +128,16 @@ export function textOutside({ lines, headings }: Structure, parts: Lines[]): str
   return text.replace(/\n{3,}/g, '\n\n').trim();
 }
 
-/** Sets the checkbox on one line, and changes nothing else. */
-export function setBox(text: string, line: number, ticked: boolean): string {
+/** Ticks the checkbox on one line, and changes nothing else. */
+export function tickBox(text: string, line: number): string {
   const parts = text.split(/(\r\n|\r|\n)/);
-  return parts.with(line * 2, parts[line * 2]?.replace(/\[[ \u00a0xX✓✔]?\]/, ticked ? '[x]' : '[ ]') ?? '').join('');
+  return parts.with(line * 2, parts[line * 2]?.replace(/\[[ \u00a0]*\]/, '[x]') ?? '').join('');
 }
 
 /** Text without emphasis, code marks and link targets. */
 export function plainText(markdown: string): string {
   return markdown
-    .replace(/\[([^\]]*)\]\([^)]*\)/g, '$1')
+    .replace(/\[([^[\]]*)\]\([^)]{0,500}\)/g, '$1')
     .replace(/\*\*|`|~~/g, '')
     .trim();
 }

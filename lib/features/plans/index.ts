@@ -1,6 +1,14 @@
 /** Finds the title and the steps of a plan, and writes it as a task list. */
 
-import { type Item, type Lines, parseMarkdown, plainText, type Structure, textOutside } from '../markdown/index.ts';
+import {
+  type Item,
+  isOpen,
+  type Lines,
+  parseMarkdown,
+  plainText,
+  type Structure,
+  textOutside,
+} from '../markdown/index.ts';
 
 export { findRoadmap } from './roadmap-file.ts';
 
@@ -50,7 +58,7 @@ function stepsIn({ headings, items }: Structure): Step[] {
   const headingOf = ({ line }: Item): string => headings.findLast((heading) => heading.line < line)?.text ?? '';
   const top = items.filter((item) => !item.parent && item.text && !ASIDE.test(headingOf(item)));
   const candidates = [
-    top.filter(({ ticked }) => ticked === false),
+    top.filter(isOpen),
     top.filter(({ numbered }) => numbered),
     top.filter((item) => /steps|tasks|implementation$|changes|to.?do/i.test(headingOf(item))),
   ];

@@ -37,7 +37,7 @@ const keyTests = new WeakMap<ListedTask, (key: string) => boolean>();
 /** Throws an error that says what to mend. */
 export async function readList(root: string, file: string): Promise<TaskList> {
   const { understand } = await import('./lists/understand.ts');
-  const { tasks: all, ...list } = await understand(root, file, readListFile(root, file));
+  const { tasks: all, ...list } = await understand({ root, file, text: readListFile(root, file) });
   const tasks: ListedTask[] = [];
   for (const { state, isMeantBy, ...fields } of all) {
     if (state === 'skipped') continue;
@@ -56,7 +56,7 @@ export async function readTaskList(root: string, file: string): Promise<ListedTa
 /** How the list is understood, with the skipped tasks in their places. */
 export async function previewList(root: string, file: string): Promise<Preview> {
   const { understand } = await import('./lists/understand.ts');
-  const list = await understand(root, file, readListFile(root, file));
+  const list = await understand({ root, file, text: readListFile(root, file) });
   return { ...list, tasks: list.tasks.map(({ key, isMeantBy, ...shown }) => shown) };
 }
 
@@ -65,7 +65,7 @@ export async function tick(root: string, file: string, key: string, ticked: bool
   const { withTick } = await import('./lists/understand.ts');
   const path = resolve(root, file);
   const before = readText(path) ?? '';
-  const after = await withTick(root, file, before, key, ticked);
+  const after = await withTick({ root, file, text: before }, key, ticked);
   let isUnchanged = true;
   editText(path, (text) => {
     isUnchanged = text === before;

@@ -1,6 +1,6 @@
 /** A ROADMAP.md, read and edited a line at a time. Every byte outside a changed line stays as it is. */
 import { lineEnding } from '../../files/text-file.ts';
-import { type Item, type MarkdownParser, plainText, type Structure, setBox } from '../markdown/index.ts';
+import { type Item, isOpen, type MarkdownParser, plainText, type Structure, tickBox } from '../markdown/index.ts';
 import { gistOf } from '../words/index.ts';
 
 const SECTIONS = ['Current Focus', 'Planned', 'Completed', 'Recent Planning Sessions'] as const;
@@ -35,7 +35,7 @@ export class Roadmap {
   }
 
   get openItems(): Item[] {
-    return this.#structure.items.filter(({ ticked, text }) => ticked === false && text);
+    return this.#structure.items.filter((item) => isOpen(item) && item.text);
   }
 
   get focus(): Focus | undefined {
@@ -135,7 +135,7 @@ export class Roadmap {
   }
 
   tick({ line }: Item): void {
-    this.#set(setBox(this.text, line, true));
+    this.#set(tickBox(this.text, line));
   }
 
   /** The user's own bullets go along, under the item. */
@@ -156,8 +156,7 @@ export class Roadmap {
     const { start = 0, end = 0 } = this.#section(name) ?? {};
     const subheading = headings.find(({ line }) => line > start && line < end)?.line;
     const list =
-      block[0]?.startsWith('- ') &&
-      items.find(({ line, ticked }) => ticked !== undefined && line > start && line < (subheading ?? end));
+      block[0]?.startsWith('- ') && items.find(({ line, box }) => box && line > start && line < (subheading ?? end));
     if (list) {
       const bullet = /^[-*+]/.exec(lines[list.line] ?? '')?.[0] ?? '-';
       this.#splice(list.line, 0, block.with(0, bullet + block[0]?.slice(1)));

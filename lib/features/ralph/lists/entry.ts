@@ -1,13 +1,14 @@
 /** What the reader of each format gives, before ids are made unique and dependencies are looked up. */
 
+export type ListFile = Record<'root' | 'file' | 'text', string>;
 export type State = 'open' | 'done' | 'skipped';
 
 /** A dependency as the list words it. */
 export type Need =
-  /** With `mayBeProse`, a name that no task has is not worth a warning: "Dependencies: react". */
-  | { kind: 'name'; name: string; mayBeProse?: boolean }
-  | { kind: 'range'; first: string; last: string }
-  | { kind: 'earlier'; than: number };
+  /** `last` ends a range. With `mayBeProse`, an unknown name is not worth a warning: "Dependencies: react". */
+  | { name: string; last?: string; mayBeProse?: boolean }
+  /** All the tasks before this place. */
+  | { before: number };
 
 export interface Entry {
   id: string;
@@ -29,21 +30,13 @@ export interface Entry {
   marked(ticked: boolean): string;
 }
 
-/** What a key leads to. It can be one box of a task, or a box that belongs to none. */
-export interface Target {
-  entry?: Entry;
-  marked(ticked: boolean): string;
-}
-
 export interface Reading {
   /** In the order to work on them. */
   entries: Entry[];
-  warnings: string[];
-  branchName?: string;
   /** The text that belongs to no task, as Markdown. */
   rules: string;
+  warnings: string[];
+  branchName?: string;
   /** Which of the file's lists this is, if it can hold several. */
   tag?: string;
-  /** Follows a key in the form that Hookline 0.1 stores. */
-  byPlainKey(key: string): Target | undefined;
 }

@@ -3,90 +3,65 @@ import { putJson } from '../../../files/json-edit.ts';
 import { asText, type Fields } from '../../../values.ts';
 import { andAbove } from './collect.ts';
 import type { State } from './entry.ts';
-import { FLAG, type JsonNode, leavesOf, STATUS } from './json-tree.ts';
+import { FLAG, type JsonNode, STATUS } from './json-tree.ts';
 import { statusIn, statusWord, unknownStatus } from './status.ts';
 
-export function standingOf(node: JsonNode): { state: State; oddities: string[] } {
-  const own = ownState(node.fields);
-  const status = statusOf(node.fields);
-  const oddities = status && !statusIn(status) ? [unknownStatus(status)] : [];
-  if (own !== 'open') return { state: own, oddities };
-  if (statusIn(status)?.state === 'done') oddities.push(`Taken as open, since "${flagName(node.fields)}" is not true`);
-  if (/^blocked/i.test(status)) oddities.push('Marked as blocked, and run like any other task');
-
-  // Taskmaster closes or defers a task with all its subtasks. A phase's status is too often stale to be trusted so.
-  const above = node.path.at(-2) === 'subtasks' ? andAbove(node.parent).map(({ fields }) => ownState(fields)) : [];
-  if (above.includes('done')) return { state: 'done', oddities: ['Taken as done, because the task above is done'] };
-  const isCalledOff = andAbove(node.parent).some(({ fields }) => ownState(fields) === 'skipped');
-  return { state: isCalledOff ? 'skipped' : 'open', oddities };
+/** The names of the fields that hold its state. `"completed": "2026-01-05"` is a date, and no flag. */
+function stateFields(fields: Fields): { flag?: string; statusName?: string; status: string; isSet: boolean } {
+  const names = Object.keys(fields);
+  const isFlag = (name: string): boolean => FLAG.test(name) && /^(true|false|0|1)$/.test(String(fields[name]));
+  const flag = names.includes('passes') ? 'passes' : names.find(isFlag);
+  const statusName = names.find((name) => STATUS.test(name) && typeof (fields[name] ?? '') === 'string');
+  const status = asText(fields[statusName ?? '']).replace(/^[^\p{L}\d]+/u, '');
+  const value = String(fields[flag ?? '']);
+  return { flag, statusName, status, isSet: value === '1' || statusIn(value)?.state === 'done' };
 }
 
 /** Where a task has both, a flag such as `passes` decides whether it is done. */
-function ownState(fields: Fields): State {
-  const flag = flagName(fields);
-  if (flag && isSet(fields[flag])) return 'done';
-  const stated = statusIn(statusOf(fields))?.state ?? statusIn(asText(fields[flag ?? '']))?.state;
+function ownState({ fields }: JsonNode): State {
+  const { flag, status, isSet } = stateFields(fields);
+  if (isSet) return 'done';
+  const stated = (statusIn(status) ?? statusIn(asText(fields[flag ?? ''])))?.state;
   if (stated === 'skipped' || [fields.skip, fields.skipped, fields.cancelled].includes(true)) return 'skipped';
   return flag ? 'open' : (stated ?? 'open');
 }
 
-/** `all` is every task of the list, to show its vocabulary. */
+export function standingOf(node: JsonNode): { state: State; oddities: string[] } {
+  const [own = 'open', ...above] = andAbove(node).map(ownState);
+  const { flag, status } = stateFields(node.fields);
+  const oddities = status && !statusIn(status) ? [unknownStatus(status)] : [];
+  if (own !== 'open') return { state: own, oddities };
+  if (statusIn(status)?.state === 'done') oddities.push(`Taken as open, since "${flag}" is not true`);
+  if (/^blocked/i.test(status)) oddities.push('Marked as blocked, and run like any other task');
+  // Taskmaster closes a task with all its subtasks. A phase's status is too often stale to be trusted so.
+  if (node.path.at(-2) === 'subtasks' && above.includes('done'))
+    return { state: 'done', oddities: ['Taken as done, because the task above is done'] };
+  return { state: above.includes('skipped') ? 'skipped' : 'open', oddities };
+}
+
+/** `all` is every task of the list. A task with no state gets the field that the others have, else `passes`. */
 export function withNode(text: string, node: JsonNode, ticked: boolean, all: JsonNode[]): string {
-  const isSettled = (leaf: JsonNode): boolean => leaf === node || standingOf(leaf).state !== 'open';
-  const groups = andAbove(node.parent).filter((group) => !ticked || leavesOf(group).every(isSettled));
-  const words = [...new Set(all.flatMap(andAbove).map(({ fields }) => statusOf(fields)))];
-  const own = flagName(node.fields) || statusName(node.fields) ? node.fields : blankState(all);
+  const unfinished = new Set(
+    all.filter((other) => other !== node && standingOf(other).state === 'open').flatMap(andAbove),
+  );
+  const words = all.flatMap(andAbove).map(({ fields }) => stateFields(fields).status);
+  const model = [node, ...all].map(({ fields }) => stateFields(fields)).find((each) => each.flag ?? each.statusName);
+  const blank = model?.statusName && !model.flag ? { [model.statusName]: '' } : { [model?.flag ?? 'passes']: false };
 
   let result = text;
-  for (const each of [node, ...groups]) {
-    for (const [name, value] of changesTo(each === node ? own : each.fields, ticked, words)) {
-      result = putJson(result, [...each.path, name], value);
-    }
+  for (const each of andAbove(node).filter((above) => !ticked || !unfinished.has(above))) {
+    const fields: Fields = each === node ? { ...blank, ...each.fields } : each.fields;
+    const { flag, statusName, status, isSet } = stateFields(fields);
+    if (flag && isSet !== ticked) result = putJson(result, [...each.path, flag], flagValue(fields[flag], ticked));
+    const state = statusIn(status)?.state;
+    // Beside a flag, a status that we do not know may be about something else.
+    if (statusName && (state || !flag) && (state === 'done') !== ticked)
+      result = putJson(result, [...each.path, statusName], statusWord(ticked, status, words));
   }
   return result;
 }
 
-function changesTo(fields: Fields, ticked: boolean, words: string[]): [string, unknown][] {
-  const changes: [string, unknown][] = [];
-  const flag = flagName(fields);
-  if (flag && isSet(fields[flag]) !== ticked) changes.push([flag, flagValue(fields[flag], ticked)]);
-
-  const name = statusName(fields);
-  const status = statusOf(fields);
-  const state = statusIn(status)?.state;
-  // Beside a flag, a status that we do not know may be about something else.
-  const isOurs = state !== undefined || !flag;
-  if (name && isOurs && (state === 'done') !== ticked) changes.push([name, statusWord(ticked, status, words)]);
-  return changes;
-}
-
 function flagValue(current: unknown, ticked: boolean): unknown {
   if (typeof current === 'number') return Number(ticked);
-  return typeof current === 'string' && /^(true|false)$/.test(current) ? String(ticked) : ticked;
-}
-
-/** The field to give a task that has none: the one that the others have. */
-function blankState(all: JsonNode[]): Fields {
-  for (const { fields } of all) {
-    const flag = flagName(fields);
-    if (flag) return { [flag]: false };
-    const status = statusName(fields);
-    if (status) return { [status]: '' };
-  }
-  return { passes: false };
-}
-
-const isSet = (value: unknown): boolean => value === 1 || statusIn(String(value))?.state === 'done';
-const statusOf = (fields: Fields): string => asText(fields[statusName(fields) ?? '']).replace(/^[^\p{L}\d]+/u, '');
-
-function statusName(fields: Fields): string | undefined {
-  return Object.keys(fields).find(
-    (name) => STATUS.test(name) && (typeof fields[name] === 'string' || fields[name] === null),
-  );
-}
-
-/** `"completed": "2026-01-05"` is a date, and no flag. */
-function flagName(fields: Fields): string | undefined {
-  if (Object.hasOwn(fields, 'passes')) return 'passes';
-  return Object.keys(fields).find((name) => FLAG.test(name) && /^(true|false|0|1)$/.test(String(fields[name])));
+  return current === 'true' || current === 'false' ? String(ticked) : ticked;
 }

@@ -12,98 +12,62 @@ export interface Mark {
   state: State;
 }
 
-const BOX = /\[([^[\]]{0,12})\]/;
-const SIGN = /(?:✅|✔|✓|☑|⬜|☐|🔲|⏳|🚧|🔄)\ufe0f?/u;
-const STATUS_LINE = /^(?:[-*+>] )?[*_]{0,2}(?:status|passes|状态)[*_]{0,2} ?[:：][*_]{0,2}/i;
-/** `(done)`, `[In progress]` or `— DONE` at the end of a heading. */
-const STATUS_SUFFIX = /[([]\**([\p{L}' _/-]{2,14})\**[)\]]\**$|(?:[-–—:|✅] ?)\**([A-Z][A-Z _]{2,13})\**$/u;
+/** A box at the start or the end of the text, or a sign anywhere. */
+const SYMBOL = /(?<=^[#*\s-]{0,12})\[ ?[ xX~/-] ?\]|\[[ xX]\](?=[\s*]*$)|[✅✔✓☑⬜☐🔲⏳🚧🔄]\ufe0f?/gu;
+export const STATUS_LINE =
+  /^(?:[-*+>] )?[*_]{0,2}(?:status|passes|状态)[*_]{0,2} ?[:：](?:\[[ xX]\]|[^\p{L}\p{N}]){0,40}/iu;
+/** `(done)`, `[In progress]` or `— DONE` at the end of a heading. "(draft)" can as well describe the feature. */
+const STATUS_SUFFIX =
+  /(?:(?<=[([]\*{0,2})(?:[Dd]one|[Cc]ompleted?|[Ss]kipped|[Cc]ancell?ed|[Dd]eferred|[Ii]n.[Pp]rogress|[Tt]o.?[Dd]o)(?=\**[)\]])|(?<=[-–—:|✅([] ?\*{0,2})[A-Z][A-Z _']{2,13})(?=[*)\] ✅]{0,9}$)/u;
 
-/** The first box on a line. Kiro writes `[-]` for work in progress, where others mean "cancelled". */
-export function boxMark(text: string, line: number, isKiro = false): Mark | undefined {
-  const match = BOX.exec(text);
-  if (!match) return undefined;
-  const inside = (match[1] ?? '').trim();
-  let state = statusIn(inside)?.state ?? 'open';
-  if (/^(?:[xX✓✔✅☑√]\ufe0f?)$/u.test(inside)) state = 'done';
-  if (inside === '-' && !isKiro) state = 'skipped';
-  return { kind: 'box', line, column: match.index, text: match[0], state };
+export function symbolMark(text: string, line: number, column: number): Mark {
+  const unticked = /^\[ ?- ?\]$/.test(text) ? 'skipped' : 'open';
+  const state = /\b[xX]\b|[✓✔✅☑√]/u.test(text) ? 'done' : (statusIn(text.slice(1).trim())?.state ?? unticked);
+  return { kind: text.startsWith('[') ? 'box' : 'sign', line, column, text, state };
+}
+
+const symbolMarks = (text: string, line: number): Mark[] =>
+  [...text.matchAll(SYMBOL)].map((match) => symbolMark(match[0], line, match.index));
+
+function wordMarks(text: string, line: number, column: number): Mark[] {
+  const status = statusIn(text.slice(column));
+  return status ? [{ kind: 'word', line, column, text: status.word, state: status.state }] : [];
 }
 
 export function headingMarks(text: string, line: number): Mark[] {
-  const hasBox = /^[#*\s-]*\[[ xX~/-]\]|\[[ xX]\]\s*$/.test(text);
-  const box = hasBox ? boxAt(text, line, text.search(/\[[ xX~/-]\]/)) : undefined;
-  return [suffixMark(text, line), box, signMark(text, line)].filter((mark) => mark !== undefined);
+  const suffix = STATUS_SUFFIX.exec(text);
+  const words = suffix ? wordMarks(text, line, suffix.index).filter((mark) => mark.text === suffix[0].trim()) : [];
+  return [...words, ...symbolMarks(text, line)];
 }
 
-/** The marks of a line such as `**Status:** ⏳ Pending`. None if its status is unknown, and nothing for another line. */
-export function statusMarks(text: string, line: number): Mark[] | undefined {
-  const start = STATUS_LINE.exec(text)?.[0].length;
-  if (start === undefined) return undefined;
-  const lead = /^(?:\[[ xX]\]|[^\p{L}\p{N}])*/u.exec(text.slice(start, start + 40))?.[0] ?? '';
-  const column = start + lead.length;
-  const status = statusIn(text.slice(column));
-  const word: Mark | undefined = status && { kind: 'word', line, column, text: status.word, state: status.state };
-  const beforeWord = text.slice(0, column);
-  return [word, boxMark(beforeWord, line), signMark(beforeWord, line)].filter((mark) => mark !== undefined);
+/** The marks of a line such as `**Status:** ⏳ Pending`. There are none if its status is unknown. */
+export function statusMarks(text: string, line: number): Mark[] {
+  const lead = STATUS_LINE.exec(text)?.[0] ?? '';
+  return [...wordMarks(text, line, lead.length), ...symbolMarks(lead, line)];
 }
 
-function boxAt(text: string, line: number, column: number): Mark | undefined {
-  const box = boxMark(text.slice(column), line);
-  return box && { ...box, column };
-}
-
-function signMark(text: string, line: number): Mark | undefined {
-  const match = SIGN.exec(text);
-  if (!match) return undefined;
-  return {
-    kind: 'sign',
-    line,
-    column: match.index,
-    text: match[0],
-    state: /[✅✔✓☑]/u.test(match[0]) ? 'done' : 'open',
-  };
-}
-
-function suffixMark(text: string, line: number): Mark | undefined {
-  const match = STATUS_SUFFIX.exec(text.replace(/ ?✅ ?$/u, '').trimEnd());
-  const word = match?.[1] ?? match?.[2];
-  const status = statusIn(word ?? '');
-  if (!match || !status || status.word !== word) return undefined;
-  // "(draft)" and "(fixed)" can as well describe the feature.
-  if (word !== word.toUpperCase() && !/^(done|complete|skipped|cancel|deferred|in.progress|to.?do)/i.test(word)) {
-    return undefined;
+/** One line, with each of its marks replaced. */
+export function replaceMarks(line: string, marks: Mark[], textFor: (mark: Mark) => string): string {
+  let result = line;
+  for (const mark of marks.toSorted((a, b) => b.column - a.column)) {
+    const [before, text] = [result.slice(0, mark.column), textFor(mark)];
+    result = (text ? before : before.replace(/ $/, '')) + text + result.slice(mark.column + mark.text.length);
   }
-  return { kind: 'word', line, column: text.indexOf(word, match.index), text: word, state: status.state };
-}
-
-/** A line without its marks, for a title that stays the same when it is ticked. */
-export function withoutMarks(text: string, marks: Mark[]): string {
-  let bare = text;
-  for (const mark of lastFirst(marks)) bare = splice(bare, mark, '');
-  return marks.length > 0 ? bare.replace(/\(\)|\[\]/g, '').replace(/[\s*:|–—-]{1,9}$/, '') : bare;
+  return result;
 }
 
 /** Sets these marks in the style of `allMarks`, and changes nothing else. A skipped step stays skipped. */
 export function withMarks(text: string, marks: Mark[], ticked: boolean, allMarks: Mark[]): string {
-  const parts = text.split(/(\r\n|\r|\n)/);
+  const texts = allMarks.map((mark) => mark.text);
+  const sign = allMarks.find(({ kind, state }) => kind === 'sign' && state === (ticked ? 'done' : 'open'))?.text;
+  const doneBox = texts.includes('[X]') && !texts.includes('[x]') ? '[X]' : '[x]';
+  const symbols = ticked ? { box: doneBox, sign: sign ?? '✅' } : { box: '[ ]', sign: sign ?? '' };
+  const textFor = (mark: Mark): string =>
+    mark.kind === 'word' ? statusWord(ticked, mark.text, texts) : symbols[mark.kind];
   const outdated = marks.filter(({ state }) => state === (ticked ? 'open' : 'done'));
-  const textFor = vocabulary(allMarks, ticked);
-  for (const mark of lastFirst(outdated)) {
-    parts[mark.line * 2] = splice(parts[mark.line * 2] ?? '', mark, textFor(mark));
-  }
-  return parts.join('');
-}
-
-function vocabulary(allMarks: Mark[], ticked: boolean): (mark: Mark) => string {
-  const texts = new Set(allMarks.map(({ text }) => text));
-  const words = [...new Set(allMarks.filter(({ kind }) => kind === 'word').map(({ text }) => text))];
-  const doneBox = texts.has('[X]') && !texts.has('[x]') ? '[X]' : '[x]';
-  const ownSign = allMarks.find(({ kind, state }) => kind === 'sign' && state === (ticked ? 'done' : 'open'))?.text;
-  return ({ kind, text }) => {
-    if (kind === 'word') return statusWord(ticked, text, words);
-    if (kind === 'box') return ticked ? doneBox : '[ ]';
-    return ownSign ?? (ticked ? '✅' : '');
-  };
+  const marksOn = (line: number): Mark[] => outdated.filter((mark) => mark.line === line);
+  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  return lines.map((source, line) => replaceMarks(source, marksOn(line), textFor)).join('');
 }
 
 /** For a heading that has no mark at all. It gets a sign if other headings have one, else a status line. */
@@ -111,19 +75,10 @@ export function withNewMark(text: string, line: number, allMarks: Mark[]): strin
   const parts = text.split(/(\r\n|\r|\n)/);
   const sign = allMarks.find(({ kind, state }) => kind === 'sign' && state === 'done');
   if (sign) return parts.with(line * 2, `${parts[line * 2]?.trimEnd()} ${sign.text}`).join('');
-
-  const isUnderlined = /^(=+|-+)\s*$/.test(parts[line * 2 + 2] ?? '') && !parts[line * 2]?.startsWith('#');
+  const isUnderlined = !parts[line * 2]?.includes('#') && /^ *(?:=+|-+) *$/.test(parts[line * 2 + 2] ?? '');
   const last = (isUnderlined ? line + 1 : line) * 2;
   const newline = lineEnding(text);
-  const words = allMarks.filter(({ kind }) => kind === 'word').map((mark) => mark.text);
-  const status = `**Status:** ${statusWord(true, 'Pending', words)}`;
-  const gap = parts[last + 2]?.trim() ? newline : '';
-  return parts.with(last, `${parts[last]}${newline}${newline}${status}${gap}`).join('');
-}
-
-const lastFirst = (marks: Mark[]): Mark[] => marks.toSorted((a, b) => b.column - a.column);
-
-function splice(line: string, { column, text, kind }: Mark, replacement: string): string {
-  const takesSpace = kind === 'sign' && replacement === '' && line[column - 1] === ' ';
-  return line.slice(0, takesSpace ? column - 1 : column) + replacement + line.slice(column + text.length);
+  const words = allMarks.map((mark) => mark.text);
+  const status = `**Status:** ${statusWord(true, 'Pending', words)}${parts[last + 2]?.trim() ? newline : ''}`;
+  return parts.with(last, `${parts[last]}${newline}${newline}${status}`).join('');
 }

@@ -1,4 +1,6 @@
 /** The words that lists use for a task's state. */
+import { redact } from '../../../redact.ts';
+import { oneLine } from '../../../text.ts';
 import type { State } from './entry.ts';
 
 const WORDS: [State, RegExp][] = [
@@ -45,5 +47,8 @@ function inCaseOf(model: string, word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
+/** For a warning. A secret that is cut in half would not be recognised, so it is masked first. */
+export const quoted = (text: string): string => `"${oneLine(redact(text), 50)}"`;
+
 export const unknownStatus = (status: string): string =>
-  `The status "${status}" is unknown, and does not count as done`;
+  `The status ${quoted(status)} is unknown, and does not count as done`;

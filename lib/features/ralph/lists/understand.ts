@@ -1,32 +1,31 @@
 /** From a file's text to tasks with unique ids, dependencies that exist, keys and warnings. */
 import { redact } from '../../../redact.ts';
 import { oneLine } from '../../../text.ts';
-import type { ListedTask } from '../task-list.ts';
+import { verificationIn } from '../../plans/verification.ts';
+import type { ListedTask, TaskList } from '../task-list.ts';
+import { allOf } from './checks.ts';
 import { collect } from './collect.ts';
 import { findCycle, resolveDependencies } from './dependencies.ts';
-import type { Entry, Reading, State } from './entry.ts';
+import type { Entry, ListFile, State } from './entry.ts';
 import { readJson } from './json.ts';
-import { keysOf, tagIn, targetFinder } from './keys.ts';
+import { entryFinder, keysOf, parseKey } from './keys.ts';
 import { readMarkdown } from './markdown.ts';
-import { verificationIn } from './verification.ts';
+import { quoted } from './status.ts';
 
-interface Understood {
+interface Understood extends Omit<TaskList, 'tasks'> {
   tasks: (Omit<ListedTask, 'ticked'> & { state: State; isMeantBy(key: string): boolean })[];
-  warnings: string[];
-  branchName?: string;
-  rules?: string;
-  verification?: string;
 }
 
-export async function understand(root: string, file: string, text: string): Promise<Understood> {
-  const reading = await read(root, file, text);
+const isJson = (file: string): boolean => /\.jsonc?$/i.test(file);
+
+export async function understand(list: ListFile): Promise<Understood> {
+  const { file } = list;
+  const reading = isJson(file) ? readJson(list) : await readMarkdown(list);
   const { entries, branchName, rules } = reading;
-  if (entries.length === 0) {
-    const expected = isJson(file)
-      ? 'a list of objects, alone or under "userStories", "stories", "tasks" or "features"'
-      : 'lines such as "- [ ] Add the parser", or headings such as "### Task 1: Add the parser"';
-    throw new Error(`${file} has no tasks. Expected ${expected}.`);
-  }
+  const expected = isJson(file)
+    ? 'a list of objects, alone or under "userStories", "stories", "tasks" or "features"'
+    : 'lines such as "- [ ] Add the parser", or headings such as "### Task 1: Add the parser". Table rows and bullets with no box are not read';
+  if (entries.length === 0) throw new Error(`${file} has no tasks. Expected ${expected}.`);
 
   makeIdsUnique(entries);
   const dependencies = resolveDependencies(entries);
@@ -34,37 +33,22 @@ export async function understand(root: string, file: string, text: string): Prom
   if (cycle) throw new Error(`${file} has a dependency cycle: ${cycle.map(({ id }) => id).join(' → ')}.`);
 
   const keys = keysOf(reading);
-  const find = targetFinder(reading);
-  const tasks = entries.map((entry) => ({
-    id: entry.id,
-    title: entry.title,
-    state: entry.state,
-    details: entry.details,
-    dependsOn: (dependencies.get(entry) ?? []).map(({ id }) => id),
-    check: entry.check,
-    key: keys.get(entry) as string,
-    isMeantBy: (key: string): boolean => find(key)?.entry === entry,
-  }));
+  const find = entryFinder(reading);
+  const tasks = entries.map((entry) => {
+    const { id, title, state, details, check } = entry;
+    const dependsOn = dependencies.get(entry)?.map((other) => other.id) ?? [];
+    const isMeantBy = (key: string): boolean => find(key) === entry;
+    return { id, title, state, details, dependsOn, check, key: keys.get(entry) as string, isMeantBy };
+  });
   const warnings = [...reading.warnings, ...warningsAbout(entries)].map((warning) => oneLine(redact(warning)));
-  return { tasks, warnings, branchName, rules: rules || undefined, verification: await verificationIn(rules) };
+  return { tasks, warnings, branchName, rules: rules || undefined, verification: allOf(await verificationIn(rules)) };
 }
 
 /** The text with one task marked. Nothing if the key finds none. A fault elsewhere in the list does not stop it. */
-export async function withTick(
-  root: string,
-  file: string,
-  text: string,
-  key: string,
-  ticked: boolean,
-): Promise<string | undefined> {
-  const reading = await read(root, file, text, tagIn(key));
-  return targetFinder(reading)(key)?.marked(ticked);
-}
-
-const isJson = (file: string): boolean => /\.jsonc?$/i.test(file);
-
-async function read(root: string, file: string, text: string, tag?: string): Promise<Reading> {
-  return isJson(file) ? readJson(root, file, text, tag) : readMarkdown(file, text);
+export async function withTick(list: ListFile, key: string, ticked: boolean): Promise<string | undefined> {
+  const parsed = parseKey(key);
+  const reading = isJson(list.file) ? readJson(list, parsed?.tag) : await readMarkdown(list, !parsed);
+  return entryFinder(reading)(key)?.marked(ticked);
 }
 
 /** The second task with the id A becomes A-2. */
@@ -86,7 +70,6 @@ function warningsAbout(entries: Entry[]): string[] {
     if (state === 'skipped') return ['Skipped, as the list says'];
     return state === 'open' ? oddities : oddities.filter((oddity) => oddity.startsWith('Taken as done'));
   });
-  // A secret that is cut in half would not be recognised, so it is masked first.
-  const nameOf = ({ id, title }: Entry): string => `${id} "${oneLine(redact(title), 50)}"`;
+  const nameOf = ({ id, title }: Entry): string => `${id} ${quoted(title)}`;
   return [...byOddity].map(([oddity, affected]) => `${oddity}: ${affected.map(nameOf).join(', ')}.`);
 }
