@@ -17,7 +17,7 @@ import { findRoot } from './support/install/target.ts';
 
 const show = new Command('show')
   .description('print a handoff in full')
-  .argument('[id]', 'the start of a session id; the latest by default')
+  .argument('[id]', 'the start of a session id; by default the latest in which work was done')
   .option('--json', 'print JSON')
   .action((prefix: string | undefined, { json }: { json?: boolean }) => {
     const handoff = find(homeOf(prefix), prefix);
@@ -56,9 +56,19 @@ function homeOf(prefix: string | undefined): Project {
 }
 
 function find(project: Project, prefix: string | undefined): Handoff {
-  const ids = prefix ? handoffIds(project) : latestHandoffs(project, 20).map(({ session_id }) => session_id);
+  const ids = prefix ? handoffIds(project) : latestWork(project);
   const id = pickId(ids, prefix, 'handoff');
   const handoff = readHandoff(project, id);
   if (!handoff) throw new Error(`${handoffFile(project, id)} is damaged.`);
   return handoff;
+}
+
+/** A session that only asked something gives way to one that did work. */
+function latestWork(project: Project): string[] {
+  const latest = latestHandoffs(project, 20);
+  const worked = latest.filter(
+    ({ files, commits, tasks, plan, commands }) =>
+      plan || files.length + commits.length + tasks.length > 0 || commands.some(({ check }) => check),
+  );
+  return [...worked, ...latest].map(({ session_id }) => session_id);
 }

@@ -26,10 +26,10 @@ import {
   uncommittedFiles,
   withinRepository,
 } from 'hookline';
-import { endsVerified, type Handoff, handBack, isCode, latestHandoffs } from 'hookline/handoff';
+import { endsVerified, type Handoff, handBack, latestHandoffs, markOffered } from 'hookline/handoff';
 import { openGate } from 'hookline/permissions';
 import { closeDeadSessions } from 'hookline/registry';
-import { type Command, failingChecks, openTasks, reran } from 'hookline/transcript';
+import { type Command, failingChecks, isCode, openTasks, reran } from 'hookline/transcript';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
@@ -50,7 +50,7 @@ export default defineHook(import.meta, {
 
     const work: (Answer | undefined)[] = [];
     if (source === 'compact') work.push(await handBack(session, cwd));
-    else if (source === 'clear') work.push(pointerToCleared(project, show));
+    else if (source === 'clear') work.push(pointerToCleared(session, show));
     else work.push(...(await earlierWork(session, oldest, show)));
     return [...work, ...(options.ledgers ? await ledgers(project, oldest) : [])];
   },
@@ -59,14 +59,14 @@ export default defineHook(import.meta, {
 type ShowCommand = (id: string) => string;
 
 /** The user asked for a clean slate, so the work is named and not loaded. */
-function pointerToCleared(project: Project, show: ShowCommand): Answer | undefined {
-  const justCleared = latestHandoffs(project, 10).filter(
+function pointerToCleared(session: Session, show: ShowCommand): Answer | undefined {
+  const justCleared = latestHandoffs(session.project, 10).filter(
     ({ trigger, active_at }) => trigger === 'clear' && Date.now() - Date.parse(active_at) < 120_000,
   );
   const handoff = justCleared.find(({ client_pid }) => client_pid === clientPid()) ?? justCleared[0];
-  return (
-    handoff && context(`The work from before /clear is saved. If the user asks for it: ${show(handoff.session_id)}`)
-  );
+  if (!handoff) return undefined;
+  markOffered(session, handoff.session_id);
+  return context(`The work from before /clear is saved. If the user asks for it: ${show(handoff.session_id)}`);
 }
 
 /** At startup: the latest unfinished work of this branch, and what else was done on it. */
@@ -171,6 +171,7 @@ const announcesStep = ({ next = '' }: Handoff): boolean => next !== '' && !next.
 async function offer(session: Session, handoff: Handoff, left: Left, show: ShowCommand): Promise<Answer[]> {
   const { active_at, branch, commit, next, session_id } = handoff;
   const { tasks, failing, uncommitted } = left;
+  markOffered(session, session_id);
   const goal = goalOf(handoff);
   const request = handoff.requests.at(-1);
   const committed = pathsOf(handoff).filter((path) => !uncommitted.includes(path));

@@ -179,6 +179,13 @@ test('with a user-wide and a local install, each event fires once, in a worktree
   assert.deepEqual([await starts(), await starts(['--worktree', 'side'])], [1, 1]);
 });
 
+test('a fork that is made after a compaction inherits the goal', async () => {
+  const project = installedProject();
+  const parent = await runClient(project, [GOAL, '/compact', 'Go on'], { main: [write(project, 'calc.py', 'x')] });
+  const fork = await runClient(project, 'continue', {}, { args: ['--resume', parent.id, '--fork-session'] });
+  assert.equal(JSON.parse(project.cli('handoff', 'show', fork.id, '--json')).current, GOAL);
+});
+
 test("a fork does not count its parent's tokens", async () => {
   const project = installedProject({ init: ['--only', 'session-outcome'] });
   const parent = await runClient(project, GOAL, { main: [bash('true')] });

@@ -223,6 +223,54 @@ test('a handoff whose last request may have been rewound waits for the next prom
   assert.equal(prompt(), '');
 });
 
+/** Starts a session, has it do something, and ends it. */
+function session(project, id, build) {
+  start(project, 'startup', id);
+  build(transcript(project, id));
+  end(project, id);
+}
+const leaveWork = (project) =>
+  session(project, 's1', (t) => t.prompt('Write a CSV exporter').edit('csv.ts').fail('npm test'));
+
+test('a chain of sessions that take up the offered work keeps its goal', () => {
+  const project = makeProject();
+  leaveWork(project);
+  session(project, 's2', (t) => t.prompt('continue').edit('other.ts').fail('npm test'));
+  session(project, 's3', (t) => t.prompt('weiter').edit('other.ts').fail('npm test'));
+  includesAll(start(project), '- Goal: Write a CSV exporter', 'handoff show s3');
+});
+
+test('a session that does other work does not inherit the goal on offer', () => {
+  const project = makeProject();
+  leaveWork(project);
+  session(project, 's2', (t) => t.prompt('Fix the parser').edit('parser.ts').fail('npm test'));
+  includesNone(project.cli('handoff', 'show', 's2'), 'CSV');
+});
+
+test('an inherited goal goes when its session is forgotten', () => {
+  const project = makeProject();
+  leaveWork(project);
+  session(project, 's2', (t) => t.prompt('continue').edit('csv.ts'));
+  includesAll(project.cli('handoff', 'show', 's2'), 'CSV exporter');
+  project.cli('forget', '--session', 's1');
+  includesNone(project.cli('handoff', 'show', 's2'), 'CSV exporter');
+});
+
+test('`handoff show` passes over a session that only asked a question', () => {
+  const project = makeProject();
+  leaveWork(project);
+  session(project, 's2', (t) => t.prompt('where were we?').pass('git status').say('At the exporter.'));
+  includesAll(project.cli('handoff', 'show'), 'Session s1', 'Write a CSV exporter');
+});
+
+test('a list says "other" if the summary has some of its items', () => {
+  const project = makeProject();
+  transcript(project).prompt('Export').edit('csv.ts').edit('json.ts').task('1', 'Quote fields');
+  project.fire('PreCompact');
+  project.fire('SubagentStop', { agent_type: '', last_assistant_message: 'We changed csv.ts.' });
+  includesAll(start(project, 'compact', 's1'), '## Other files changed, newest first\njson.ts', '## Open tasks');
+});
+
 const LEDGER = 'thoughts/ledgers/CONTINUITY_auth.md';
 
 test('a written ledger is loaded beside the handoff, and never changed', () => {

@@ -37,18 +37,39 @@ test('a failure is quoted by its first assertion, and not by the stack frames at
   includesNone(await told(), 'run.js');
 });
 
-test('the current goal leads, and outlasts nudges, asides and questions', async () => {
-  const { writer, told, saved } = setUp();
-  writer.prompt('why is the build red?').prompt('now write a CSV exporter');
-  for (const nudge of ['yes', 'go on', 'Yes, please!', 'ok continue', '2']) writer.prompt(nudge);
+const CSV = 'now write a CSV exporter';
+for (const [name, expected, after] of [
+  ['a go-ahead', CSV, (t) => t.prompt('Yes, please go ahead!').edit('csv.ts')],
+  ['a closing chore', CSV, (t) => t.prompt('commit and update changelog').edit('CHANGELOG.md').edit('csv.ts')],
+  ['words that lead to no edit', CSV, (t) => t.prompt('I have to go to lunch, stop here for now').say('Stopped.')],
+  ['a question that leads to an edit', 'why no header quotes?', (t) => t.prompt('why no header quotes?').edit('a.ts')],
+  ["a subagent's work", 'add a JSON importer', (t) => t.prompt('add a JSON importer').subagent('a').edit('json.ts')],
+  [
+    'a request, an approved plan and a go-ahead',
+    'design a JSON importer',
+    (t) => t.prompt('design a JSON importer').tool('ExitPlanMode', { plan: '# Import' }).prompt('ok'),
+  ],
+]) {
+  test(`after ${name}, the goal is "${expected}"`, async () => {
+    const { writer, saved } = setUp();
+    after(writer.prompt('why is the build red?').prompt(CSV).edit('csv.ts'));
+    assert.equal((await saved()).current, expected);
+  });
+}
+
+test('words that do not replace the goal are told beside it', async () => {
+  const { writer, told } = setUp();
+  writer.prompt('hi').prompt(CSV).edit('csv.ts').prompt('go on').prompt('find out why the importer hangs');
   assert.match(
     await told(),
-    /^## Current goal.*\nnow write a CSV exporter\n\n## First request\nwhy is the build red\?$/,
+    /^## Current goal.*\nnow write a CSV exporter\n\n## Latest other.*\n- find out why.*\n\n## Files/,
   );
-  for (const aside of ['commit and push', 'yes, with commas', 'what does the BOM do?']) writer.prompt(aside);
-  assert.equal((await saved()).current, 'now write a CSV exporter');
-  writer.prompt('why does the header lack quotes?').edit('csv.ts');
-  assert.equal((await saved()).current, 'why does the header lack quotes?');
+});
+
+test("a tool's wrapper is not part of the goal", async () => {
+  const { writer, saved } = setUp();
+  writer.prompt(`<system_instruction>You run in a workspace.</system_instruction>\n${CSV}\n[Image: source: /a.png]`);
+  assert.equal((await saved()).goal, CSV);
 });
 
 test('a plan that came in a prompt is told once', async () => {

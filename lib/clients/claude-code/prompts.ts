@@ -1,13 +1,15 @@
 /** Tells what a person typed from what the client wrote in their name. */
+import { asFields, type Fields } from '../../values.ts';
+import { contentText } from './tools.ts';
 
 const INJECTED =
-  /<(system-reminder|task-notification|ide_\w+|local-command-\w+|bash-(?:input|stdout|stderr)|user-prompt-submit-hook|(?:teammate|agent|cross-session)-message)\b[^>]*>[\s\S]*?<\/\1>|^<(?:task-notification|system-reminder)>[\s\S]*/g;
+  /<(system[-_]\w+|task-notification|ide_\w+|local-command-\w+|bash-(?:input|stdout|stderr)|user-prompt-submit-hook|(?:teammate|agent|cross-session)-message)\b[^>]*>[\s\S]*?<\/\1>|^<(?:task-notification|system-reminder)>[\s\S]*|\[Image: (?:source|original)\b.*\]/g;
 const GENERATED =
   /^(?:\[Request interrupted|\[SYSTEM NOTIFICATION|\w+ hook (?:feedback|blocking error)|This session is being continued from|Caveat: The messages below|Warmup$)/;
 
 /** The person's own words, or an empty string. A slash command comes back as typed, less our plugin's prefix. */
 export function typedText(prompt: string): string {
-  const isTagged = prompt.includes('</') || prompt.startsWith('<');
+  const isTagged = prompt.includes('</') || prompt.startsWith('<') || prompt.includes('[Image: ');
   const text = (isTagged ? prompt.replace(INJECTED, '') : prompt).trim();
   if (GENERATED.test(text)) return '';
   const command = text.startsWith('<command-') && tagText(text, 'command-name');
@@ -21,9 +23,15 @@ export function planInPrompt(prompt: string): string {
   return plan.replace(/\s*If you need specific details from before exiting plan mode[\s\S]*/, '');
 }
 
+/** For the record of a compaction's summary: the id of the session whose transcript it points to. */
+export function sessionSummarisedIn(record: Fields): string | undefined {
+  const summary = record.isCompactSummary ? contentText(asFields(record.message).content) : '';
+  return [...summary.matchAll(/read the full transcript at: .*[\\/]([\w-]+)\.jsonl/g)].at(-1)?.[1];
+}
+
 /** Such a command steers the client, and says nothing of the work. */
 export const isClientCommand = (typed: string): boolean =>
-  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim|release-notes)(?:\s|$)/.test(
+  /^\/(?:clear|compact|exit|quit|resume|model|effort|fast|config|cost|usage|context|status|help|login|logout|mcp|hooks|permissions|agents|memory|doctor|theme|rename|export|plugin|ide|add-dir|rewind|tasks|vim|release-notes|plan$)(?:\s|$)/.test(
     typed,
   );
 

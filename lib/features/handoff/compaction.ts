@@ -40,7 +40,7 @@ export async function handBack(session: Session, cwd: string): Promise<Answer | 
   const show = commandForModel(session, cwd || session.project.root, `handoff show ${session.id}`);
   const source = `Recorded from its transcript${summary && ', less what the summary says'}`;
   const lead = `# This session before the compaction\n${source}. In full: ${show}\n\n`;
-  return context((room) => (lead + describeHandoff(rest, room - lead.length)).trimEnd());
+  return context((room) => (lead + describeHandoff(rest, room - lead.length, handoff)).trimEnd());
 }
 
 /** A rule may have been added since a command ran. */

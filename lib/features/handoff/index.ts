@@ -9,9 +9,10 @@ export {
   handoffFile,
   handoffIds,
   latestHandoffs,
+  markOffered,
   readHandoff,
   reportsFile,
   saveAgentReport,
   saveHandoff,
 } from './store.ts';
-export { decidingCheck, endsVerified, isCode, workOf } from './work.ts';
+export { decidingCheck, endsVerified, workOf } from './work.ts';

@@ -9,8 +9,9 @@ import { appendRecords, readOwnRecords } from '../../files/records.ts';
 import { readState, stateIds, updateState } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { redactDeep } from '../../redact.ts';
-import { headOf, type Session } from '../../session.ts';
-import type { AgentRun, Facts } from '../transcript/index.ts';
+import { headOf, type Memo, type Session } from '../../session.ts';
+import { isSafeName } from '../../text.ts';
+import { type AgentRun, type Facts, namesGoal, subjectCount } from '../transcript/index.ts';
 import { workOf } from './work.ts';
 
 export interface Handoff extends Omit<Facts, 'usage' | 'lessons' | 'shellTimes'> {
@@ -52,9 +53,10 @@ export async function saveHandoff(session: Session, trigger: string, known: Part
   if (!facts.goal && !facts.files.length && !facts.commands.length && !agents.length) return;
 
   const head = await headOf(session);
+  const continues = facts.continues ?? workTakenUp(session, facts);
   updateState<Handoff>(handoffFile(session.project, session.id), HANDOFF_FORMAT, (before) => {
     const goal = facts.goal || (before?.goal ?? '');
-    const saved = { ...facts, goal, current: facts.current || goal, agents };
+    const saved = { ...facts, goal, current: facts.current || goal, agents, continues: continues ?? before?.continues };
     // Resuming a session only to leave it again is no new work.
     const isSame =
       before &&
@@ -76,10 +78,36 @@ export async function saveHandoff(session: Session, trigger: string, known: Part
   });
 }
 
-/** Includes the reports of agents that have ended since the save. */
-export function readHandoff(project: Project, id: string): Handoff | undefined {
-  const handoff = readState<Handoff>(handoffFile(project, id), HANDOFF_FORMAT);
-  return handoff && { ...handoff, session_id: id, agents: withSavedReports(project, id, handoff.agents) };
+const offerTo = (session: Session): Memo<{ id: string }> => session.memo('offered', { id: '' });
+
+/** Notes that the session was told of another's work. If it takes that up, it inherits the goal. */
+export const markOffered = (session: Session, id: string): void => offerTo(session).update(() => ({ id }));
+
+/** A session takes up the work on offer if it edits one of its files, or sets to work with no subject of its own. */
+function workTakenUp(session: Session, { current = '', files, commands }: Omit<Facts, 'lessons'>): string | undefined {
+  const { id } = offerTo(session).read();
+  const offered = id ? readHandoff(session.project, id) : undefined;
+  if (!offered) return undefined;
+  const sharesFile = files.some(({ path }) => offered.files.some((file) => file.path === path));
+  const hasWorked = files.length > 0 || commands.some(({ check }) => check);
+  return sharesFile || (hasWorked && subjectCount(current) === 0) ? id : undefined;
+}
+
+/**
+ * Includes the reports of agents that have ended since the save, and an inherited goal. That is read from the earlier
+ * handoff each time, so that forgetting a session leaves no copy of its words. `later` are the sessions that continue it.
+ */
+export function readHandoff(project: Project, id: string, later: string[] = []): Handoff | undefined {
+  const stored = readState<Handoff>(handoffFile(project, id), HANDOFF_FORMAT);
+  if (!stored) return undefined;
+  const handoff = { ...stored, session_id: id, agents: withSavedReports(project, id, stored.agents) };
+  const { continues, goal, current = goal, requests, plan } = handoff;
+  const earlier =
+    isSafeName(continues) && !later.includes(continues) && readHandoff(project, continues, [...later, id]);
+  if (!earlier) return handoff;
+  const inherited = { ...handoff, goal: earlier.goal, requests: [goal, ...requests].filter(Boolean) };
+  if (plan || namesGoal(current)) return inherited;
+  return { ...inherited, current: earlier.current ?? earlier.goal, plan: earlier.plan };
 }
 
 /** Up to `count` of the handoffs saved since `oldest`, the most recently active first. */

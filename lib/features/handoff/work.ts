@@ -3,7 +3,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { uncommittedFiles } from '../../git.ts';
 import type { Session } from '../../session.ts';
-import { type Command, type Facts, failingChecks, sessionFacts } from '../transcript/index.ts';
+import { type Command, type Facts, failingChecks, isCode, sessionFacts } from '../transcript/index.ts';
 
 export function workOf(session: Session): Promise<Facts> {
   return session.cached('work', async () => {
@@ -49,8 +49,6 @@ export function decidingCheck({ commands }: Work): Command | undefined {
   const checks = commands.filter(({ check }) => check === 'test' || check === 'build');
   return failingChecks(checks).at(-1) ?? checks.at(-1);
 }
-
-export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|mdx|rst|txt|log)$/i.test(path);
 
 /** Whether the deciding check passed, and no code changed after it. */
 export function endsVerified(work: Work): boolean {

@@ -1,5 +1,5 @@
 /** Decides what the archive keeps of each step of a transcript. */
-import { isClientCommand } from '../../clients/claude-code/prompts.ts';
+import { isClientCommand, planInPrompt } from '../../clients/claude-code/prompts.ts';
 import { agentResultOf, proposedPlan, reportedCommit } from '../../clients/claude-code/results.ts';
 import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
 import { redact } from '../../redact.ts';
@@ -60,6 +60,9 @@ function finish(draft: Draft, { at, inSubagent }: Step, moment: string): Entry {
   // A file's path depends on where the project is, which can change between two readings.
   const identity = kind === 'file' ? text.split('/').at(-1) : text;
   const key = shortHash(moment + kind) + shortHash(`${identity} ${result}`);
+  // The client sends a plan that was approved with "clear context" as a prompt, inside words of its own.
+  const plan = kind === 'prompt' && planInPrompt(text);
+  if (plan) return { key, at, kind: 'plan', text: plan, result: 'approved' };
   return { key, at, kind, text, result, error, agent: inSubagent || undefined };
 }
 

@@ -1,13 +1,14 @@
 /** What was asked, agreed and said to come next, on the branch of the conversation that the user has kept. */
 
-import { isClientCommand, planInPrompt } from '../../clients/claude-code/prompts.ts';
+import { isClientCommand, planInPrompt, sessionSummarisedIn } from '../../clients/claude-code/prompts.ts';
 import { proposedPlan } from '../../clients/claude-code/results.ts';
 import { type Chain, follow, newChain, startTurn } from '../../clients/claude-code/rewinds.ts';
 import { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
 import { type Result, type Step, wordsOfUser } from '../../clients/claude-code/transcript.ts';
 import type { Fields } from '../../values.ts';
+import { planTitle } from '../plans/index.ts';
 import { nextStepIn } from './next-step.ts';
-import { type Weight, weightOf, withoutPlan } from './requests.ts';
+import { isGoAhead, namesGoal } from './requests.ts';
 
 export interface Dialogue {
   /** The first request. */
@@ -24,19 +25,23 @@ export interface Dialogue {
   next?: string;
   /** The model had the last word: it was not stopped in the middle of a turn. */
   endedInReply?: boolean;
+  /** The id of the session whose work this one carries on. */
+  continues?: string;
 }
 
 /** Everything carries the turn that it came in, so that a rewind can take it back. */
 interface Said {
   text: string;
   turn: number;
+  at: string;
 }
 
 export interface Conversation {
   chain: Chain;
   first?: Said;
-  requests: (Said & { weight: Weight })[];
-  goals: (Said & { weight: Weight })[];
+  requests: Said[];
+  /** The requests that can be a goal. */
+  candidates: Said[];
   plans: Said[];
   reply?: Said;
   tasks: Task[];
@@ -44,87 +49,84 @@ export interface Conversation {
   added: Said[];
   tasksIdleFor: number;
   endedInReply?: boolean;
+  continues?: string;
 }
 
 const MAX_REQUESTS = 5;
 /** A few more are kept than are told, to fall back on after a rewind. */
 const SPARE = 3;
+const MAX_CANDIDATES = 20;
 
 export function newConversation(): Conversation {
-  return { chain: newChain(), requests: [], goals: [], plans: [], tasks: [], added: [], tasksIdleFor: 0 };
+  return { chain: newChain(), requests: [], candidates: [], plans: [], tasks: [], added: [], tasksIdleFor: 0 };
 }
 
-export function dialogueOf(state: Conversation): Dialogue {
-  const { first, requests, goals, plans, reply, tasks, tasksIdleFor, endedInReply } = state;
+/** A later request becomes the goal once it has led to an edit or to an approved plan. `editedAt` is the last edit. */
+export function dialogueOf(state: Conversation, editedAt = ''): Dialogue {
+  const { first, requests, candidates, plans, reply, tasks, tasksIdleFor, endedInReply, continues } = state;
   const goal = first?.text ?? '';
+  const plannedAt = plans.at(-1)?.at ?? '';
+  const current = candidates.findLast(({ at }) => at <= editedAt || at <= plannedAt);
   const later = requests.map(({ text }) => text).filter((text) => text !== goal);
   return {
     goal,
-    current: goals.at(-1)?.text ?? goal,
+    current: current?.text ?? goal,
     requests: later.slice(-MAX_REQUESTS),
     plan: plans.at(-1)?.text ?? '',
     tasks,
     tasksIdleFor,
     next: nextStepIn(reply?.text ?? ''),
     endedInReply,
+    continues,
   };
 }
 
 export function noteRecord(state: Conversation, record: Fields): void {
   undo(state, follow(state.chain, record));
+  // The transcript of a fork that was made after a compaction opens with its parent's summary.
+  if (!state.first) state.continues ??= sessionSummarisedIn(record);
 }
 
 /** For the steps of the main thread. */
 export function noteTalk(state: Conversation, step: Step): void {
   if (step.kind === 'reply' || step.kind === 'call') state.endedInReply = step.kind === 'reply';
-  if (step.kind === 'prompt') notePrompt(state, step.text);
-  else if (step.kind === 'reply') state.reply = said(state, step.text);
+  if (step.kind === 'prompt') notePrompt(state, step.text, step.at);
+  else if (step.kind === 'reply') state.reply = said(state, step.text, step.at);
   else if (step.kind === 'result') noteResult(state, step);
 }
 
-/** A question that the model answers by changing files was a request for that change. */
-export function noteWork(state: Conversation): void {
-  const latest = state.requests.at(-1);
-  if (latest?.weight !== 'question') return;
-  latest.weight = 'goal';
-  keep(state.goals, { ...latest }, SPARE);
-}
-
-function notePrompt(state: Conversation, prompt: string): void {
+function notePrompt(state: Conversation, prompt: string, at: string): void {
   const plan = planInPrompt(prompt);
   // Approving a plan with "clear context" begins a new chain, and undoes nothing.
   undo(state, startTurn(state.chain, !plan));
   if (isClientCommand(prompt) || /^\/remember(?:\s|$)/.test(prompt)) return;
-  if (plan) keep(state.plans, said(state, plan), 2);
+  if (plan) keep(state.plans, said(state, plan, at), 2);
 
-  const request = { ...said(state, withoutPlan(prompt)), weight: plan ? 'goal' : weightOf(prompt) };
-  // A greeting or a bare slash command is the first request only until there is a real one.
-  const first = state.first?.text ?? '';
-  if (first.length < 60 && (weightOf(first) === 'nudge' || /^(?:\/\S+|test)$/.test(first))) state.first = request;
-  if (request.weight === 'nudge') return;
+  // The plan has its own place, so the request that carries it only names it.
+  const request = said(state, plan ? `Implement the plan "${planTitle(plan)}"` : prompt, at);
+  // A greeting is the first request only until there is a real one.
+  if (isGoAhead(state.first?.text ?? '')) state.first = request;
+  if (isGoAhead(request.text)) return;
 
   keep(state.requests, request, MAX_REQUESTS + SPARE);
+  if (plan || namesGoal(prompt)) keep(state.candidates, request, MAX_CANDIDATES);
   state.reply = undefined;
   state.tasksIdleFor++;
-  const isOnlyAsking = request.weight === 'question' && state.goals.at(-1)?.weight === 'question';
-  const isFirst = request === state.first;
-  if (request.weight === 'goal' || isOnlyAsking || isFirst) keep(state.goals, { ...request }, SPARE);
 }
 
 function noteResult(state: Conversation, result: Result): void {
-  const { call, details, text, status } = result;
+  const { call, details, text, status, at } = result;
   for (const words of wordsOfUser(result)) {
-    const request = said(state, `${words.said} (${words.about})`);
-    keep(state.requests, { ...request, weight: 'aside' }, MAX_REQUESTS + SPARE);
+    keep(state.requests, said(state, `${words.said} (${words.about})`, at), MAX_REQUESTS + SPARE);
   }
   if (status !== 'ok') return;
   const plan = proposedPlan(result);
-  if (plan) keep(state.plans, said(state, plan), 2);
+  if (plan) keep(state.plans, said(state, plan, at), 2);
 
   const tasks = tasksAfter(state.tasks, call.name, call.input, details, text);
   if (tasks === state.tasks) return;
   const known = new Map(state.added.map((subject) => [subject.text, subject]));
-  state.added = tasks.map(({ subject }) => known.get(subject) ?? said(state, subject));
+  state.added = tasks.map(({ subject }) => known.get(subject) ?? said(state, subject, at));
   state.tasks = tasks;
   state.tasksIdleFor = 0;
 }
@@ -136,16 +138,16 @@ function undo(state: Conversation, from: number | undefined): void {
   if (!stands(state.first)) state.first = undefined;
   if (!stands(state.reply)) state.reply = undefined;
   state.requests = state.requests.filter(stands);
-  state.goals = state.goals.filter(stands);
+  state.candidates = state.candidates.filter(stands);
   state.plans = state.plans.filter(stands);
   state.tasks = state.tasks.filter((_, index) => stands(state.added[index]));
   state.added = state.added.filter(stands);
 }
 
-const said = ({ chain }: Conversation, text: string): Said => ({ text, turn: chain.turn });
+const said = ({ chain }: Conversation, text: string, at: string): Said => ({ text, at, turn: chain.turn });
 
 /** Adds `item` at the end, in place of an earlier one with its text, and drops the oldest beyond `max`. */
-function keep<Item extends Said>(items: Item[], item: Item, max: number): void {
+function keep(items: Said[], item: Said, max: number): void {
   const earlier = items.findIndex(({ text }) => text === item.text);
   if (earlier >= 0) items.splice(earlier, 1);
   items.push(item);

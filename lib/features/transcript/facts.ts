@@ -12,15 +12,7 @@ import type { Memo, Session } from '../../session.ts';
 import { commitIn, onlyReads, type SimpleCommand, withoutContents } from '../../shell.ts';
 import { type Check, checksIn, failingTestsIn, firstAssertionIn, strongestKind } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
-import {
-  type Conversation,
-  type Dialogue,
-  dialogueOf,
-  newConversation,
-  noteRecord,
-  noteTalk,
-  noteWork,
-} from './conversation.ts';
+import { type Conversation, type Dialogue, dialogueOf, newConversation, noteRecord, noteTalk } from './conversation.ts';
 import { type Fold, foldTranscript } from './fold.ts';
 import { type Finding, type LessonState, newLessonState, noteLessons } from './lessons.ts';
 import { type ShellRun, shellRunOf } from './runs.ts';
@@ -79,7 +71,7 @@ export function sessionFacts(session: Session): Facts {
     if (!isScratch) noteFile(files, { ...file, path });
   }
   return {
-    ...dialogueOf(own.conversation),
+    ...dialogueOf(own.conversation, (files.findLast(({ path }) => isCode(path)) ?? files.at(-1))?.at),
     files,
     commands: standingCommands(inOrder((state) => state.history)),
     shellTimes: all.flatMap((state) => state.shellTimes),
@@ -91,10 +83,11 @@ export function sessionFacts(session: Session): Facts {
 }
 
 export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' }, { kept: true });
+export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|mdx|rst|txt|log)$/i.test(path);
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
 const FACTS: Fold<State> = {
-  name: 'facts-5',
+  name: 'facts-6',
   start: () => ({
     conversation: newConversation(),
     files: [],
@@ -128,7 +121,6 @@ function noteResult(state: State, result: Result, run: ShellRun | undefined): vo
   const path = editedFile(call.name, call.input);
   if (path) {
     noteFile(state.files, { path, at });
-    noteWork(state.conversation);
     // A stash that stays while the work goes on is not the work.
     state.isStashed = false;
   }

@@ -8,11 +8,12 @@ export type { Call, Result, Step } from '../../clients/claude-code/transcript.ts
 export { stepsOf, wordsOfUser } from '../../clients/claude-code/transcript.ts';
 export { checkOf } from '../../toolchains/index.ts';
 export { errorKeys, errorLines } from './errors.ts';
-export { type AgentRun, type Facts, forkTime, openTasks, sessionFacts } from './facts.ts';
+export { type AgentRun, type Facts, forkTime, isCode, openTasks, sessionFacts } from './facts.ts';
 export { type Fold, foldTranscript, forgottenUntil, seamOf } from './fold.ts';
 export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
 export { lastInTranscript } from './originals.ts';
+export { namesGoal, subjectCount } from './requests.ts';
 export { type ShellRun, shellRunOf } from './runs.ts';
 export { type Command, failingChecks, reran, standingCommands } from './standing.ts';
 export { isOneFile, shellWrites } from './writes.ts';

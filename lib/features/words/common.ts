@@ -7,7 +7,7 @@ const EVERYDAY = `use user want ask say need like make get give take go help kno
   example right well even still every something anything part kind type point real full high low long large small
   without across against especially seem cause general generate complete state case multiple involve expect
   yes yeah ok okay sure thanks great fine maybe actually instead already always never back bit better another since
-  wonder sense happen understand explain consider continue stop done put move turn whole least either really able`.split(
+  wonder sense happen understand explain consider continue stop done put move turn whole least either really able pick left`.split(
   /\s+/,
 );
 
