@@ -16,7 +16,7 @@ import {
   replaceOutput,
   shortHash,
 } from 'hookline';
-import type { Grep, Place, Shown } from 'hookline/grep';
+import type { Place, Shown } from 'hookline/grep';
 import type { Findings, Intent } from 'hookline/syntax';
 import * as z from 'zod/mini';
 
@@ -119,22 +119,20 @@ async function placesOf({ files, folder }: Shown, names: string[], { options, pr
 async function answerInstead(call: Call, { options, session, project }: Context): Promise<Answer | undefined> {
   const { tool_name, tool_input, agent_id = '' } = call;
   const deadline = now() + options.budgetMs;
-  const { charsOfGrep, filesSearchedBy, grepOfCommand, grepOfTool, questionIn } = await searches();
-  const grep = tool_name === 'Grep' ? grepOfTool(tool_input) : await grepOfCommand(asText(tool_input.command));
-  const question = grep && questionIn(grep.pattern);
-  if (!grep || !question || asksForOtherLines(grep, question.intent)) return;
+  const { charsOfGrep, filesSearchedAt, questionOfCommand, questionOfTool } = await searches();
+  const question = tool_name === 'Grep' ? questionOfTool(tool_input) : questionOfCommand(asText(tool_input.command));
+  if (!question) return;
   const { name, intent } = question;
 
   const { liesInProject } = await permissions();
-  const from = resolve(project.root, call.cwd);
-  const paths = grep.paths.map((path) => resolve(from, path));
+  const paths = question.paths.map((path) => resolve(project.root, call.cwd, path));
   if (!paths.every((path) => liesInProject(project, path))) return;
-  const key = shortHash(JSON.stringify([agent_id, grep.pattern, paths, grep.globs]));
+  const key = shortHash(JSON.stringify([agent_id, question.pattern, paths]));
   const answered = once(session, 'searches');
   const { renderFindings, searchName } = await import('hookline/syntax');
-  const files = await filesSearchedBy(grep, paths, project.root, from);
+  const files = await filesSearchedAt(paths, project.root);
   const findings = files && searchName(project.root, files, name, shownFor(intent), deadline);
-  const chars = findings ? charsOfGrep(findings, grep) : 0;
+  const chars = findings ? charsOfGrep(findings, question) : 0;
   if (answered.has(key)) {
     // The repeat asks for the plain matches. It is charged to our answer, so that `stats` shows the net saving.
     once(session, 'searched').claim(keyOf(call));
@@ -143,10 +141,9 @@ async function answerInstead(call: Call, { options, session, project }: Context)
   }
   if (!findings?.hits.some((hit) => hit.intent === intent)) return;
 
-  const bodyLines = intent === 'definition' ? Math.max(options.bodyLines, grep.after + 1) : 0;
+  const bodyLines = intent === 'definition' ? options.bodyLines : 0;
   const reason = `Answered from the syntax tree.\n${renderFindings(name, findings, bodyLines)}\nFor the plain text matches, repeat the same search.`;
-  if (lacksLinesAfter(grep, findings, bodyLines) || reason.length > options.maxChars) return;
-  if (await isDenied(call, findings, project)) return;
+  if (reason.length > options.maxChars || (await isDenied(call, findings, project))) return;
   if (answered.claim(key).length > 0) return deny(reason, { avoided_chars: chars });
 }
 
@@ -158,14 +155,3 @@ async function isDenied({ tool_name, tool_input }: Call, { mentions }: Findings,
 }
 
 const shownFor = (intent: Intent): Intent[] => (intent === 'callers' ? ['definition', 'callers'] : [intent]);
-
-/** Lines around a match are given only as a definition's whole body. */
-function asksForOtherLines({ before, after }: Grep, intent: Intent): boolean {
-  return before > 0 || (after > 0 && intent !== 'definition');
-}
-
-/** Whether the search asks for the lines after a match, and the answer would not show every body whole. */
-function lacksLinesAfter({ after }: Grep, { hits }: Findings, bodyLines: number): boolean {
-  const showsBodies = hits.length <= 3 && hits.every(({ body = [] }) => body.length <= bodyLines);
-  return after > 0 && !showsBodies;
-}

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { fakeClient, includesAll, includesNone, makeProject } from '../support/project.ts';
 import { longSource } from '../support/sources.ts';
@@ -124,10 +124,8 @@ test('a definition search gets the same answer from the tool and from each progr
   );
   for (const command of [
     'rg -n "function parseConfig" src',
-    "grep -rnE '^(export )?function\\s+parseConfig\\b' src/",
-    'git grep -n "function parseConfig(" -- src',
-    'grep -rn -A 10 "function parseConfig\\|const parseConfig" ./src 2>/dev/null | head -20',
-    'rg "(function|const) parseConfig" src',
+    "grep -rnE 'export function\\s+parseConfig\\b' src/",
+    'git grep -n "function parseConfig" ./src',
   ]) {
     assert.equal(search(command).denial, denial, command);
   }
@@ -149,18 +147,22 @@ test('callers are grouped by function, imports are listed, and a long definition
   includesNone(denial, 'total++');
 });
 
-test("the caller's paths, globs and ignore rules hold", () => {
+test("the answer comes from the caller's paths, without the files that git ignores", () => {
   const filesOf = (input, fields) =>
     search(input, fields)
       .denial.match(/^\S+(?=:\d+-\d+)/gm)
-      .sort()
-      .join(' ');
-  assert.equal(filesOf('rg "def parseConfig"'), 'src/config.ts tools/load.py');
-  assert.equal(filesOf('grep -r "def parseConfig" . --exclude-dir=src'), '.hidden/config.js tools/load.py');
-  assert.equal(filesOf('grep -r --include=*.py "def parseConfig"'), 'tools/load.py');
-  assert.equal(filesOf('rg -t ts "def parseConfig"'), 'src/config.ts');
-  assert.equal(filesOf({ pattern: 'def parseConfig', glob: '*.{py,rb}' }), 'tools/load.py');
-  assert.equal(filesOf('rg "def parseConfig"', { session_id: 'cd', cwd: project.at('tools') }), 'tools/load.py');
+      .sort();
+  assert.deepEqual(filesOf('grep -r "def parseConfig"'), ['.hidden/config.js', 'src/config.ts', 'tools/load.py']);
+  assert.deepEqual(filesOf('rg "def parseConfig" src/config.ts tools'), ['src/config.ts', 'tools/load.py']);
+  assert.deepEqual(filesOf('rg "def parseConfig"', { session_id: 'cd', cwd: project.at('tools') }), ['tools/load.py']);
+});
+
+test('no body is shown from a file that a rule denies, by its own path or through a link', () => {
+  symlinkSync('src', project.at('linked'));
+  project.write('.claude/settings.local.json', { permissions: { deny: ['Read(./src/config.ts)'] } });
+  for (const path of ['src', 'linked/config.ts']) assert.equal(search(`rg "function parseConfig" ${path}`).stdout, '');
+  project.write('.claude/settings.local.json', {});
+  rmSync(project.at('linked'));
 });
 
 test('any other search passes untouched', () => {
@@ -168,6 +170,10 @@ test('any other search passes untouched', () => {
   for (const input of [
     'cat log | grep "function parseConfig"',
     'rg parseConfig',
+    `rg -g '*.ts' -g '!*.test.ts' -g keep.test.ts "parseConfig\\("`,
+    'rg "function parseConfig" src --max-depth 1',
+    'rg "function parseConfig" src | head -1',
+    { pattern: 'function parseConfig', glob: '*.ts' },
     'rg "parse.*Config"',
     'rg -F "function parseConfig"',
     'rg -l "function parseConfig"',
@@ -233,5 +239,4 @@ test('a search that reaches into a nested repository passes', () => {
   project.git('init', '-q', 'src/nested');
   project.write('src/nested/a.ts', DEFINITION);
   assert.equal(search('rg "function parseConfig" src').stdout, '');
-  assert.ok(search('git grep "function parseConfig" src').denial);
 });

@@ -1,57 +1,73 @@
-/** What a pattern asks about a name, and what grep would print for it. */
+/** Reads a plain search for a name before it runs. A search with any flag that changes its result is left alone. */
+import { existsSync, statSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { projectFiles } from '../../git.ts';
+import { projectPath } from '../../project.ts';
+import { simpleCommands } from '../../shell.ts';
+import { asText, type Fields } from '../../values.ts';
 import type { Findings, Intent } from '../syntax/index.ts';
-import type { Grep } from './request.ts';
 
-const NAME = String.raw`([\p{L}_$][\p{L}\p{N}_$]+)`;
-const MODIFIERS = '(?:(?:export|default|async|pub|public|private|protected|static|abstract|final) )*';
-const KEYWORD = '(?:function|def|class|func|fn|interface|type|struct|enum|trait|module|record|const|let|var)';
-
-/** They match a pattern whose regex syntax has been boiled down: `…` stands for "anything". */
-const QUESTIONS: [Intent, string][] = [
-  [
-    'definition',
-    String.raw`${MODIFIERS}(?:${KEYWORD}|\(${KEYWORD}(?:\|${KEYWORD})+\))[ …]+(?:\([^)]*\)[ …]*|self\.)?${NAME} ?[(=:<{]?`,
-  ],
-  ['definition', `${NAME} ?=(?: ?(?:async|function|\\())+`],
-  [
-    'imports',
-    String.raw`(?:import|from|require\(?|use|using|#include)[ …]+(?:[{'"<] ?…?)?(?:[\w.]*[./])?${NAME}(?:[ …]*[}'">)]*[ …]*(?:import|from)?)`,
-  ],
-  ['imports', `from[ …]+(?:[\\w.]+ )?import[ …]+${NAME}`],
-  ['callers', String.raw`(?:new |await |\w*\.|->|::)?${NAME} ?\(\)?`],
-  ['callers', `new ${NAME}`],
-];
-
-/** The one name that every alternative of the pattern asks about. */
-export function questionIn(pattern: string): { name: string; intent: Intent } | undefined {
-  const plain = pattern
-    .replace(/\\[b<>]|(?<![[\\])\^|\(\?:(?=.)/g, (token) => (token === '(?:' ? '(' : ''))
-    .replace(/(?:\\s|\[\[:space:\]\]| )(?:\\?\+|\*)?/g, ' ')
-    .replace(/\((?:export|default|async|pub|static) \)\?/g, '')
-    .replace(/\.[*+]\??/g, '…')
-    .replace(/\\([(){.$|])/g, '$1');
-  const questions = plain.split(/\|(?![\w|]*\w\)[ …])/).map((alternative) => {
-    const matches = QUESTIONS.map(([intent, source]) => ({
-      intent,
-      name: new RegExp(`^${source}$`, 'u').exec(alternative.trim())?.[1],
-    }));
-    return matches.find(({ name }) => name);
-  });
-  const [first] = questions;
-  const agree = questions.every((question) => question?.name === first?.name && question?.intent === first?.intent);
-  return first?.name && agree ? { name: first.name, intent: first.intent } : undefined;
+export interface Question {
+  pattern: string;
+  paths: string[];
+  name: string;
+  intent: Intent;
 }
 
-/** An estimate of what the search itself prints: the lines that hold all the words of one of its alternatives. */
-export function charsOfGrep({ mentions }: Findings, { pattern, after }: Grep): number {
-  const alternatives = pattern
-    .replace(/\\\w/g, ' ')
-    .split('|')
-    .map((each) => each.match(/\w+|\(/g) ?? []);
-  const sizes = [...mentions].flatMap(([file, lines]) =>
-    lines.flatMap(({ text }) =>
-      alternatives.some((words) => words.every((word) => text.includes(word))) ? file.length + text.length + 6 : [],
-    ),
-  );
-  return sizes.reduce((sum, size) => sum + size * (1 + after), 0);
+const NAME = String.raw`([\p{L}_][\p{L}\p{N}_]+)`;
+const KEYWORD = '(?:function|def|class|func|fn|interface|type|struct|enum|trait|module|record|const|let|var)';
+
+const PATTERNS: [Intent, string][] = [
+  ['definition', `(?:(?:export|async|pub) )*${KEYWORD} ${NAME}`],
+  ['callers', String.raw`${NAME}\\?\(`],
+  ['callers', `new ${NAME}`],
+  ['imports', String.raw`import(?: |\.\*)${NAME}`],
+  ['imports', `from ${NAME} import`],
+];
+
+function questionOf(pattern: string, paths: string[]): Question | undefined {
+  for (const [intent, source] of PATTERNS) {
+    const name = new RegExp(`^${source}$`, 'u').exec(pattern.replaceAll('\\b', '').replaceAll('\\s+', ' '))?.[1];
+    if (name) return { pattern, paths: paths.length ? paths : ['.'], name, intent };
+  }
+  return undefined;
+}
+
+export function questionOfTool({ pattern, path, output_mode = 'content', ...others }: Fields): Question | undefined {
+  const isPlain = output_mode === 'content' && Object.keys(others).every((key) => key === '-n');
+  return isPlain ? questionOf(asText(pattern), path ? [asText(path)] : []) : undefined;
+}
+
+/** A search with a quoted pattern and plain paths. */
+const PLAIN_COMMAND = /^(?:rg(?: -n)?|(?:git )?grep(?: -[rnE]+)*) ('[^']+'|"[^"$`]+")(?: [\w.][\w./-]*)*$/;
+
+export function questionOfCommand(line: string): Question | undefined {
+  const quoted = PLAIN_COMMAND.exec(line)?.[1];
+  if (!quoted) return undefined;
+  const [pattern = '', ...paths] = simpleCommands(line.slice(line.indexOf(quoted)))[0]?.words ?? [];
+  // Without `-r`, grep reads its standard input, or only the files that it is given.
+  const isRecursive = !line.startsWith('grep') || /^grep( -\w+)* -\w*r/.test(line);
+  return isRecursive || (paths.length && paths.every(extname)) ? questionOf(pattern, paths) : undefined;
+}
+
+/** The files at `paths` that git does not ignore, as paths from `root`. Nothing if the search may see others. */
+export async function filesSearchedAt(paths: string[], root: string): Promise<string[] | undefined> {
+  const known = await projectFiles(root);
+  const lists = paths.map((path) => {
+    const name = projectPath(root, path);
+    if (statSync(path, { throwIfNoEntry: false })?.isFile()) return [name];
+    return known.filter((file) => name === '.' || file.startsWith(`${name}/`));
+  });
+  const files = [...new Set(lists.flat())];
+  // Git lists a nested repository as one entry, and an ignored folder as none.
+  const isRepository = (file: string): boolean => !/\.\w+$/.test(file) && existsSync(join(root, file, '.git'));
+  const hasOwnRules = known.some((file) => /(^|\/)\.(rg)?ignore$/.test(file));
+  return hasOwnRules || lists.some((list) => list.length === 0) || files.some(isRepository) ? undefined : files;
+}
+
+/** An estimate of what the search itself prints: the lines that hold all the words of its pattern. */
+export function charsOfGrep({ mentions }: Findings, { pattern }: Question): number {
+  const words = pattern.replace(/\\\w/g, ' ').match(/\w+|\(/g) ?? [];
+  const rows = [...mentions].flatMap(([file, lines]) => lines.map(({ line, text }) => `${file}:${line}:${text}\n`));
+  return rows.filter((row) => words.every((word) => row.includes(word))).join('').length;
 }
