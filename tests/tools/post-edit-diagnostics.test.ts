@@ -129,8 +129,8 @@ for (const [version, tsc] of [
     );
     project.edit('core/src/index.ts', '<<<<<<< HEAD\n', '');
     includesAll(
-      edit(project, 'app/src/use.ts', /$/, "export { a as stale } from '../../core/dist/index.js';\n"),
-      'Not checked: tsc reads core/dist/index.d.ts, which only a real build brings up to date',
+      edit(project, 'app/src/use.ts', /$/, "export { b as stale } from '../../core/dist/index.js';\n"),
+      'Not checked, now or after later edits: tsc leaves out app/src/use.ts',
     );
     assert.deepEqual(strays(project), []);
   });

@@ -62,6 +62,8 @@ export interface Report {
   errors: Diagnostic[];
   /** The files that were looked at, where the checker tells. */
   covered?: string[];
+  /** The files whose errors are left out, since they may be false. */
+  skipped?: string[];
   /** An error that kept the checker from looking for others. */
   blocker?: Diagnostic;
 }

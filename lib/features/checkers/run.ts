@@ -62,10 +62,10 @@ async function findingsOf(job: Job, cache: string): Promise<Result> {
     if (outcome.timedOut) throw new TimeoutError(`was ended after ${job.seconds} s, the limit in timeoutSeconds.`);
     return outcome;
   };
-  const { errors, covered, blocker } = await CHECKERS[job.checker](job, { cache, run });
+  const { errors, covered, ...others } = await CHECKERS[job.checker](job, { cache, run });
   // A checker that walks the whole tree also finds the worktrees of other agents.
   const own = errors.filter(({ file }) => !file || !isInside(join(job.site.root, '.claude'), file));
-  const report = { errors: withKeys(own), covered: covered?.filter((file) => !isInPackage(file)), blocker };
+  const report = { errors: withKeys(own), covered: covered?.filter((file) => !isInPackage(file)), ...others };
   const doubt = doubtAbout(report, job);
   return doubt
     ? { reason: doubt, isLasting: true }

@@ -1,6 +1,6 @@
 /** Type-checks with the project's own tsc, vue-tsc or svelte-check, writing only to our cache. */
 import { resolve } from 'node:path';
-import { isInside, projectPath } from '../../files/folders.cjs';
+import { isInside } from '../../files/folders.cjs';
 import { writeOwn } from '../../files/own.cjs';
 import { readText } from '../../files/text-file.ts';
 import { asFields, asList, asNumber, asText, type Fields, parseFields } from '../../values.ts';
@@ -41,15 +41,29 @@ export async function checkTypeScript(job: Job, { cache, run }: Tools): Promise<
   orFailure(found, outcome);
 
   const records = projects.map(({ path }) => parseFields(readText(`${stemOf(path, cache)}.tsbuildinfo`) ?? '') ?? {});
-  const names = records.flatMap((record) => asList(asFields(record.program ?? record).fileNames));
-  const covered = [...new Set(names.map((name) => resolve(cache, asText(name))))];
   const outputs = isBuild ? projects.flatMap((project) => outputFolderOf(project) ?? []) : [];
-  const stale = covered.find((file) => outputs.some((folder) => isInside(folder, file)));
-  if (stale) throw new Error(`reads ${projectPath(job.site.root, stale)}, which only a real build brings up to date.`);
+  const isBuilt = (file: string): boolean => outputs.some((folder) => isInside(folder, file));
+  const imports = records.flatMap((record) => importsIn(asFields(record.program ?? record), cache));
+  // An import that bypasses the references reads the user's own build, which may be stale.
+  const stale = new Set(imports.map(({ file }) => file).filter(isBuilt));
+  for (const read of stale) for (const { file, imported } of imports) if (imported.includes(read)) stale.add(file);
+  const skipped = [...stale].filter((file) => !isBuilt(file));
+  const covered = [...new Set(imports.map(({ file }) => file))];
 
-  const errors = job.checker === 'tsc' ? found.filter((error) => !isAboutComponent(error)) : found;
+  const errors = found.filter((error) => !stale.has(error.file) && !(job.checker === 'tsc' && isAboutComponent(error)));
   const firstError = errors.find(({ message }) => message.startsWith('error TS1')) ?? errors[0];
-  return { errors, covered, blocker: records.some((each) => stoppedEarly(each, isBuild)) ? firstError : undefined };
+  const blocker = records.some((each) => stoppedEarly(each, isBuild)) ? firstError : undefined;
+  return { errors, covered, skipped, blocker };
+}
+
+/** The files in a build record, each with those that it imports. The record's ids count from 1. */
+function importsIn({ fileNames, fileIdsList, referencedMap }: Fields, cache: string) {
+  const files = asList(fileNames).map((name) => resolve(cache, asText(name)));
+  const listIds = new Map(asList(referencedMap) as [number, number][]);
+  return files.map((file, index) => {
+    const ids = asList(asList(fileIdsList)[(listIds.get(index + 1) ?? 0) - 1]);
+    return { file, imported: ids.map((id) => files[asNumber(id) - 1]) };
+  });
 }
 
 /**

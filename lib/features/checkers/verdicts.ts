@@ -18,7 +18,7 @@ export interface Verdict {
   isOff?: boolean;
   /** An error that kept the checker from looking for others. */
   blocker?: Diagnostic;
-  /** The edited files that the checker's configuration does not cover. */
+  /** The edited files that the checker's configuration does not cover, and those that it had to skip. */
   leftOut?: string[];
   /** Set while the latest edit is still being checked. Any errors are then those of earlier edits. */
   isRunning?: boolean;
@@ -90,7 +90,9 @@ export async function takeVerdict(job: Job, session: Session, deadline: number):
     job,
     session.project,
   );
-  const leftOut = check.blocker ? [] : edited.filter((file) => isLeftOut(file, check, job));
+  const leftOut = check.blocker
+    ? []
+    : [...edited.filter((file) => isLeftOut(file, check, job)), ...(check.skipped ?? [])];
   return { errors, mayBeOld, blocker: check.blocker, leftOut, isRunning };
 }
 
