@@ -11,6 +11,7 @@ const PARTS = [
   'history',
   'report',
   'verdicts',
+  'cheats',
   'team',
   'append',
 ];
