@@ -42,22 +42,30 @@ export async function checkTypeScript(job: Job, { cache, run }: Tools): Promise<
 
   const records = projects.map(({ path }) => parseFields(readText(`${stemOf(path, cache)}.tsbuildinfo`) ?? '') ?? {});
   const outputs = isBuild ? projects.flatMap((project) => outputFolderOf(project) ?? []) : [];
-  const isBuilt = (file: string): boolean => outputs.some((folder) => isInside(folder, file));
   const imports = records.flatMap((record) => importsIn(asFields(record.program ?? record), cache));
-  // An import that bypasses the references reads the user's own build, which may be stale.
-  const stale = new Set(imports.map(({ file }) => file).filter(isBuilt));
-  for (const read of stale) for (const { file, imported } of imports) if (imported.includes(read)) stale.add(file);
-  const skipped = [...stale].filter((file) => !isBuilt(file));
+  const skipped = readersOf(outputs, imports);
   const covered = [...new Set(imports.map(({ file }) => file))];
 
-  const errors = found.filter((error) => !stale.has(error.file) && !(job.checker === 'tsc' && isAboutComponent(error)));
+  const errors = found.filter(
+    (error) => !skipped.includes(error.file) && !(job.checker === 'tsc' && isAboutComponent(error)),
+  );
   const firstError = errors.find(({ message }) => message.startsWith('error TS1')) ?? errors[0];
   const blocker = records.some((each) => stoppedEarly(each, isBuild)) ? firstError : undefined;
   return { errors, covered, skipped, blocker };
 }
 
+type Imports = { file: string; imported: (string | undefined)[] };
+
+/** An import that bypasses the references reads the user's own build, which may be stale. */
+function readersOf(outputs: string[], imports: Imports[]): string[] {
+  const isBuilt = (file: string): boolean => outputs.some((folder) => isInside(folder, file));
+  const stale = new Set(imports.map(({ file }) => file).filter(isBuilt));
+  for (const read of stale) for (const { file, imported } of imports) if (imported.includes(read)) stale.add(file);
+  return [...stale].filter((file) => !isBuilt(file));
+}
+
 /** The files in a build record, each with those that it imports. The record's ids count from 1. */
-function importsIn({ fileNames, fileIdsList, referencedMap }: Fields, cache: string) {
+function importsIn({ fileNames, fileIdsList, referencedMap }: Fields, cache: string): Imports[] {
   const files = asList(fileNames).map((name) => resolve(cache, asText(name)));
   const listIds = new Map(asList(referencedMap) as [number, number][]);
   return files.map((file, index) => {
