@@ -1,11 +1,10 @@
 #!/usr/bin/env node
 /** Starts the `hookline` command. Like a hook, a subcommand runs from a cached bundle that holds only what it needs. */
 import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
 
 const require = createRequire(import.meta.url);
-/** @type {(name: string) => string} */
-const fileOf = (name) => fileURLToPath(new URL(name, import.meta.url));
+/** @type {() => typeof import('../lib/launch.cjs')} */
+const launcher = () => require('../lib/launch.cjs');
 
 // Piping into `head` closes our output early.
 process.stdout.on('error', () => process.exit());
@@ -20,7 +19,7 @@ try {
 
 async function run() {
   const [word = '', ...args] = process.argv.slice(2);
-  const names = Object.values(/** @type {Record<string, string[]>} */ (require('./commands.json'))).flat();
+  const names = Object.values(require(launcher().inLibrary('bin/commands.json'))).flat();
   if (names.includes(word)) {
     const [{ default: command }, { useProjectSecrets }] = await load([`${word}.ts`, 'support/cli/known-secrets.ts']);
     useProjectSecrets();
@@ -42,6 +41,7 @@ function hidingPasswords(command) {
 
 /** @type {(names: string[]) => Promise<any[]>} */
 async function load(names) {
-  const loaders = await require('../lib/launch.cjs').loadersOf(names.map(fileOf));
-  return Promise.all(loaders.map((/** @type {() => Promise<unknown>} */ each) => each()));
+  const { inLibrary, loadersOf } = launcher();
+  const loaders = await loadersOf(names.map((name) => inLibrary(`bin/${name}`)));
+  return Promise.all(loaders.map((each) => each()));
 }

@@ -1,12 +1,11 @@
 /** The only file that starts git. It also has the common queries, which give no answer if git fails or hangs. */
-import type { SpawnSyncReturns } from 'node:child_process';
+import { type SpawnSyncReturns, spawn, spawnSync } from 'node:child_process';
 import { accessSync, constants, type Dirent, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Writable } from 'node:stream';
 import type { Ignore } from 'ignore';
 import { findCheckout } from './files/folders.cjs';
 import { readText } from './files/text-file.ts';
-import { childProcess } from './runtime/stdio.cjs';
 import { errorCode, errorMessage } from './values.ts';
 
 export const GIT_TIMEOUT_MS = 3000;
@@ -41,7 +40,7 @@ export const runGit = (cwd: string, args: string[], call: GitCall = {}): Promise
 async function spawnGit(cwd: string, args: string[], call: GitCall): Promise<GitResult> {
   const { input = '', timeoutMs, onOutput } = call;
   const detached = Boolean(call.detached) && process.platform !== 'win32';
-  const child = childProcess().spawn('git', args, { cwd, detached, env: { ...process.env, ...ENV, ...call.env } });
+  const child = spawn('git', args, { cwd, detached, env: { ...process.env, ...ENV, ...call.env } });
   const output: Buffer[] = [];
   const errors: Buffer[] = [];
   let outputBytes = 0;
@@ -99,7 +98,7 @@ async function spawnGit(cwd: string, args: string[], call: GitCall): Promise<Git
 
 /** The blocking form of `runGit`. */
 export function runGitSync(cwd: string, args: string[], timeoutMs?: number): SpawnSyncReturns<string> {
-  return childProcess().spawnSync('git', args, {
+  return spawnSync('git', args, {
     cwd,
     env: { ...process.env, ...ENV },
     encoding: 'utf8',

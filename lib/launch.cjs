@@ -1,9 +1,10 @@
 /**
  * What the client starts for every event: `node launch.cjs SCRIPT...`. It runs the named scripts of hooks/ from a
  * cached bundle, which it rebuilds when a source has changed. Plain JavaScript, because it runs before any compiler.
- * Every module that it loads costs each event about half a millisecond, so the rare paths load theirs late.
+ * Every file that it loads costs each event about a millisecond. So an install has a copy of this one, which needs no
+ * other while its bundle is fresh.
  */
-const { readFileSync, statSync } = require('node:fs');
+const { existsSync, readFileSync, statSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
@@ -13,11 +14,31 @@ const PACKAGE = 'package:';
 const FILES = 'files:';
 /** As the first name, this says that the others are comma-separated lists to compile ahead of their events. */
 const BUILD = 'build:';
+/** Before the name of one of Node's modules, this prefix puts off loading it until an export is used. */
+const LAZY = 'lazy:';
 
-const packages = () => require('./runtime/packages.cjs');
-const library = dirname(__dirname);
+const home = dirname(__dirname);
+const isCopy = existsSync(join(home, 'installed.json'));
+// A worktree shares the main checkout's library, so the library cannot tell the install from its own path.
+if (isCopy) Reflect.set(globalThis, Symbol.for('hookline.install'), home);
+const library = isCopy ? join(home, 'node_modules', 'hookline') : home;
+const libraryLauncher = join(library, 'lib', 'launch.cjs');
+
 /**
- * The folder with hooks/. An install's stub names it. Otherwise it is usually the package itself.
+ * The path of a file in the library. If that is not installed, it throws an error with the command that installs it.
+ * @type {(path: string) => string}
+ */
+function inLibrary(path) {
+  if (!existsSync(libraryLauncher)) require('./runtime/installed.cjs').requireInstalled(home);
+  return join(library, path);
+}
+
+/** @type {() => typeof import('./runtime/bundle.cjs')} */
+const bundler = () => require(inLibrary('lib/runtime/bundle.cjs'));
+const packages = () => require('./runtime/packages.cjs');
+
+/**
+ * The folder with hooks/. Without a copy of this file, it is usually the package itself.
  * @type {string}
  */
 const install = Reflect.get(globalThis, Symbol.for('hookline.install')) ?? packages().installOf(library);
@@ -32,9 +53,10 @@ const unbundled = new Map();
 
 /**
  * A bundle asks for the same few of Node's modules once for each of its sources, and Node is slow to answer.
- * @type {(name: string) => unknown}
+ * @type {(name: string) => any}
  */
 function requireOnce(name) {
+  if (name.startsWith(LAZY)) return new Proxy({}, { get: (_, key) => requireOnce(name.slice(LAZY.length))[key] });
   if (!unbundled.has(name)) unbundled.set(name, requireUnbundled(name));
   return unbundled.get(name);
 }
@@ -49,14 +71,15 @@ Object.assign(requireOnce, requireUnbundled);
  * @property {number} codeBytes
  * @property {number} compiledBytes
  * @property {boolean} warm Whether the compiled form covers the functions that a real event ran.
+ * @property {Record<string, string[]>} idle By each kind of event that it has run, the scripts that have no handler.
  * @typedef {{ header: Header, code: string, compiled?: Buffer }} Bundle
  */
 
 /**
- * No clone can know this file's times, so none can bring a bundle that we would run.
+ * No clone can know the library's file times, so none can bring a bundle that we would run.
  * @type {(names: string[]) => string}
  */
-const keyOf = (names) => [process.platform, process.arch, install, stampOf(__filename), ...names].join('\n');
+const keyOf = (names) => [process.platform, process.arch, install, stampOf(libraryLauncher), ...names].join('\n');
 
 /** @type {(file: string) => string} */
 function stampOf(file) {
@@ -99,8 +122,6 @@ function load({ code, compiled }, file) {
   script.runInThisContext()(bundled, requireOnce, importPackage, requirePackage);
   return { script, start: bundled.exports.start };
 }
-
-const bundler = () => require('./runtime/bundle.cjs');
 
 /** @type {Map<string, Promise<unknown>>} */
 const imported = new Map();
@@ -155,20 +176,23 @@ async function launch(names) {
   return enter(bundle, loaded, file);
 }
 
-/** @type {(bundle: Bundle, loaded: ReturnType<typeof load>, file: string) => unknown} */
+/**
+ * V8 compiles a function at its first call. So the compiled form is saved again after each new kind of event.
+ * @type {(bundle: Bundle, loaded: ReturnType<typeof load>, file: string) => unknown}
+ */
 function enter({ header, code }, { script, start }, file) {
-  if (!header.warm || script.cachedDataRejected) {
-    // Node warns of a leak at the eleventh listener.
-    process.setMaxListeners(process.getMaxListeners() + 1);
-    process.on('exit', () => {
-      try {
-        bundler().save(file, { header: { ...header, warm: true }, code }, script);
-      } catch {
-        // `remove` has deleted the bundler with the rest of the install.
-      }
-    });
-  }
-  return start({ unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
+  const kinds = Object.keys(header.idle).length;
+  // Node warns of a leak at the eleventh listener.
+  process.setMaxListeners(process.getMaxListeners() + 1);
+  process.on('exit', () => {
+    if (header.warm && !script.cachedDataRejected && Object.keys(header.idle).length === kinds) return;
+    try {
+      bundler().save(file, { header: { ...header, warm: true }, code }, script);
+    } catch {
+      // `remove` has deleted the bundler with the rest of the install.
+    }
+  });
+  return start({ idle: header.idle, unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
 }
 
 /**
@@ -178,37 +202,37 @@ function enter({ header, code }, { script, start }, file) {
 const loadersOf = (files) => /** @type {any} */ (launch([FILES, ...files]));
 
 /**
- * Even the module that reports a fault fails to load when the install's own package.json is not JSON.
+ * The module that reports a fault is missing without the library, and does not load beside a broken package.json.
  * @type {(error: Error) => Promise<void>}
  */
 async function report(error) {
   try {
-    await require('./runtime/cannot-start.cjs').report(error);
+    await require(inLibrary('lib/runtime/cannot-start.cjs')).report(error);
   } catch {
-    console.log(JSON.stringify({ systemMessage: `Hookline is off: ${error.message}` }));
+    const isSessionStart = /"hook_event_name"\s*:\s*"SessionStart"/.test(readFileSync(0, 'utf8'));
+    if (isSessionStart) console.log(JSON.stringify({ systemMessage: `Hookline is off: ${error.message}` }));
   }
-}
-
-function main() {
-  const names = process.argv.slice(2);
-  if (names[0] === BUILD) bundler().buildAhead(names.slice(1));
-  else launch(names).catch(report);
 }
 
 module.exports = {
   BUILD,
   FILES,
+  LAZY,
   PACKAGE,
   cacheFileOf,
+  inLibrary,
   install,
   keyOf,
   library,
   load,
   loadersOf,
-  main,
   readFresh,
   requireUnbundled,
   stampOf,
 };
 
-if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') main();
+if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') {
+  const names = process.argv.slice(2);
+  if (names[0] === BUILD) bundler().buildAhead(names.slice(1));
+  else launch(names).catch(report);
+}

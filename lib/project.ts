@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { clientProjectDir } from './clients/claude-code/environment.ts';
+import { CONFIG_FOLDER } from './clients/claude-code/paths.cjs';
 import { findStore, isInside, pastable } from './files/folders.cjs';
 import { type Format, loadRecord } from './files/format.ts';
 import { readJsonc } from './files/jsonc.ts';
@@ -13,7 +13,8 @@ import { leadsOut, trackedData } from './files/tracked.ts';
 import { installOf } from './runtime/packages.cjs';
 import { asFields, asText, errorMessage, type Fields, isFields } from './values.ts';
 
-export { isInside, projectPath, userConfigDir } from './files/folders.cjs';
+export { projectRoot, userConfigDir } from './clients/claude-code/paths.cjs';
+export { isInside, projectPath } from './files/folders.cjs';
 
 export interface Project {
   root: string;
@@ -49,10 +50,6 @@ export const libraryDir: string = dirname(import.meta.dirname);
 
 /** The folder whose hooks/ are run: the install that pins this library, else the package itself. */
 export const installDir: string = installOf(libraryDir);
-
-export function projectRoot(eventCwd?: string): string {
-  return resolve(clientProjectDir() || eventCwd || process.cwd());
-}
 
 /** Pass `null` for a project that is known to be in no lane. */
 export function openProject(root: string, lane: Lane | null = findLane(root) ?? null): Project {
@@ -102,7 +99,7 @@ export function stateFoldersOf(
   root: string,
   given: Rules = { tracked: trackedData(root) },
 ): { state: string; cache: string } {
-  const base = join(root, '.claude', 'state');
+  const base = join(root, CONFIG_FOLDER, 'state');
   const rules = { ...given, ignoresItself: true };
   return { state: ownFolder(base, 'hookline', rules), cache: ownFolder(base, 'cache/hookline', rules) };
 }
@@ -118,7 +115,7 @@ function logFolderOf(dataRoot: string, lane: Lane | null, rules: Rules): string 
       tracked: () => (leadsOut(dirname(base), base) ? [base] : []),
     });
   }
-  return ownFolder(join(dataRoot, '.claude', 'logs'), '.', { ...rules, names: LOG_NAMES });
+  return ownFolder(join(dataRoot, CONFIG_FOLDER, 'logs'), '.', { ...rules, names: LOG_NAMES });
 }
 
 /** A `hookline` command line that works in `cwd` with nothing on PATH but Node. */

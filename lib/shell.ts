@@ -1,6 +1,6 @@
 /** The one reader of command lines. It parses Bash without running it, which also serves for plain PowerShell. */
 import type { Command, HereDoc, HereString, Pipeline, Redirect, Word } from 'unbash';
-import { bashParser } from './runtime/packages.cjs';
+import { bashParser } from './files/parsers.cjs';
 import { isFields } from './values.ts';
 
 /** Where a piece of the command line starts and ends. */

@@ -1,6 +1,7 @@
 /** Rules for folders and paths. Plain JavaScript, because the launcher needs some before any TypeScript is compiled. */
 const { existsSync, lstatSync, readFileSync, realpathSync } = require('node:fs');
 const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require('node:path');
+const { userConfigDir } = require('../clients/claude-code/paths.cjs');
 
 /**
  * The git checkout around `folder`, found without starting git.
@@ -128,15 +129,6 @@ function pastable(path, cwd) {
 }
 
 /**
- * The user's own Claude Code folder.
- * @returns {string}
- */
-function userConfigDir() {
-  const { CLAUDE_CONFIG_DIR, HOME, USERPROFILE } = process.env;
-  return resolve(CLAUDE_CONFIG_DIR || join((process.platform === 'win32' ? USERPROFILE : HOME) ?? sep, '.claude'));
-}
-
-/**
  * Where programs keep what they fetch for all of a user's projects.
  * @returns {string}
  */
@@ -149,6 +141,7 @@ module.exports = {
   isInside,
   pastable,
   projectPath,
+  textIn,
   userCacheDir,
   userConfigDir,
 };

@@ -1,7 +1,7 @@
 /** JSON that people write: comments and trailing commas are fine, and an error names its line. */
 import type { ParseError } from 'jsonc-parser';
-import { jsoncParser } from '../runtime/packages.cjs';
 import { type Fields, isFields, parseFields } from '../values.ts';
+import { jsoncParser } from './parsers.cjs';
 import { readText } from './text-file.ts';
 
 /** The object in `file`; nothing if there is no such file. */

@@ -1,9 +1,10 @@
 /**
- * The one door to Hookline's own files. A clone can bring links and records into our folders, so every write, move and
+ * Safe writes to Hookline's own files. A clone can bring links and records into our folders, so every write, move and
  * delete is checked here. Plain JavaScript, because the launcher stores its bundles through it.
  */
 const fs = require('node:fs');
 const { basename, dirname, join, resolve, sep } = require('node:path');
+const { CONFIG_FOLDER } = require('../clients/claude-code/paths.cjs');
 
 /**
  * @typedef {object} Rules
@@ -113,7 +114,7 @@ function ensureFolder(folder) {
   const mode = home.isPrivate ? 0o700 : 0o777;
   if (home.makesParents) fs.mkdirSync(dirname(home.base), { recursive: true });
   // `.claude` is made too, but nothing above it: a project that was deleted is not brought back.
-  if (basename(dirname(home.base)) === '.claude') makeFolder(dirname(home.base), 0o777);
+  if (basename(dirname(home.base)) === CONFIG_FOLDER) makeFolder(dirname(home.base), 0o777);
   for (const step of [home.base, ...stepsTo(home, path)]) makeFolder(step, mode);
 
   const ignoreFile = join(home.folder, '.gitignore');

@@ -6,4 +6,7 @@ const parseToml = (text) => require('smol-toml').parse(text);
 /** @type {(text: string) => unknown} */
 const parseYaml = (text) => require('yaml').parse(text, { logLevel: 'error' });
 
-module.exports = { parseToml, parseYaml };
+const bashParser = () => require('unbash');
+const jsoncParser = () => require('jsonc-parser');
+
+module.exports = { bashParser, jsoncParser, parseToml, parseYaml };

@@ -1,6 +1,7 @@
 /** Tells what came with the repository from what is the user's or ours, by asking git what it tracks. */
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { CONFIG_FOLDER } from '../clients/claude-code/paths.cjs';
 import { gitSync } from '../git.ts';
 import { asList, asText } from '../values.ts';
 import { findCheckout, isInside } from './folders.cjs';
@@ -28,7 +29,7 @@ export function trackedData(root: string): () => string[] {
     files = [];
     try {
       const { answer, isNew } = currentAnswer(root);
-      files = asList(answer.paths).map((path) => join(root, '.claude', asText(path)));
+      files = asList(answer.paths).map((path) => join(root, CONFIG_FOLDER, asText(path)));
       if (isNew) saveCache(answerFile(root), answer);
       return files;
     } catch (error) {
@@ -38,10 +39,10 @@ export function trackedData(root: string): () => string[] {
   };
 }
 
-const answerFile = (root: string): string => join(root, '.claude', 'state', 'cache', 'hookline', 'tracked.json');
+const answerFile = (root: string): string => join(root, CONFIG_FOLDER, 'state', 'cache', 'hookline', 'tracked.json');
 
 function currentAnswer(root: string): { answer: Saved; isNew: boolean } {
-  const state = join(root, '.claude', 'state');
+  const state = join(root, CONFIG_FOLDER, 'state');
   // The state may lie in a submodule, or behind a link in another repository.
   const real = existsSync(state) ? realpathSync.native(state) : undefined;
   const stamp = [root, real].map(indexStamp).join('');
@@ -52,7 +53,7 @@ function currentAnswer(root: string): { answer: Saved; isNew: boolean } {
   const isDueAgain = saved?.failed_at !== undefined && Math.abs(Date.now() - saved.failed_at) > RETRY_MS;
   if (saved?.stamp === stamp && !isDueAgain) return { answer: saved, isNew: false };
 
-  const links = ['state', 'logs'].filter((name) => leadsOut(root, join(root, '.claude', name)));
+  const links = ['state', 'logs'].filter((name) => leadsOut(root, join(root, CONFIG_FOLDER, name)));
   const inState = real && findCheckout(real) ? trackedPaths(real, ['hookline', 'cache']) : [];
   const paths = [...links, ...(inState ?? []).map((path) => `state/${path}`)];
   return { answer: { stamp, paths, failed_at: inState ? undefined : Date.now() }, isNew: true };

@@ -1,6 +1,7 @@
 /** The variables that may hold a secret, in the environment and in the env files that git ignores. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { CONFIG_FOLDER } from '../clients/claude-code/paths.cjs';
 import { findCheckout } from '../files/folders.cjs';
 import { readState, saveCache } from '../files/state.ts';
 import { readText } from '../files/text-file.ts';
@@ -51,7 +52,7 @@ function isEnvFile(name: string): boolean {
   return isNamedSo && !hasAny(name, ['example', 'sample', 'template']);
 }
 
-const SKIPPED_FOLDERS = ['.git', '.claude', 'node_modules', 'vendor', 'target', '.venv', 'venv', '__pycache__'];
+const SKIPPED_FOLDERS = ['.git', CONFIG_FOLDER, 'node_modules', 'vendor', 'target', '.venv', 'venv', '__pycache__'];
 /** The search is breadth-first, so in a very large project it misses only the deepest folders. */
 const MAX_ENTRIES = 20_000;
 

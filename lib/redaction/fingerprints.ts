@@ -1,5 +1,5 @@
 /** Finds values in a text by their salted hashes, so that the values themselves need not be stored. */
-import { nodeCrypto } from '../runtime/stdio.cjs';
+import { createHash } from 'node:crypto';
 import type { Span } from './verdict.ts';
 
 /** The lengths of a value that gets a fingerprint. The upper bound keeps the search linear. */
@@ -54,5 +54,5 @@ function eachAnchor(text: string, salt: string, visit: (anchor: number, start: n
 }
 
 function sha256(value: string, salt: string): string {
-  return nodeCrypto().createHash('sha256').update(salt).update(value).digest('base64url');
+  return createHash('sha256').update(salt).update(value).digest('base64url');
 }

@@ -1,9 +1,10 @@
 /** The values that are known to be secret, wherever they appear: those of variables, and those that were masked before. */
+import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { SESSION_TOKEN_VARIABLE } from '../clients/claude-code/environment.ts';
 import { readState, updateCache } from '../files/state.ts';
 import type { Project } from '../project.ts';
-import { nodeCrypto } from '../runtime/stdio.cjs';
 import {
   isLocation,
   isOrdinaryWord,
@@ -106,13 +107,12 @@ export function saveKnown(): void {
   const isStored = (value: string): boolean =>
     loaded.findStored(value).some(({ start, end }) => end - start === value.length);
   // The client makes a new messaging token for each session, and those would crowd out the other values.
-  const lasting =
-    lookup === 'saved' ? [] : loaded.variables.filter(({ name }) => name !== 'CLAUDE_CODE_MESSAGING_TOKEN');
+  const lasting = lookup === 'saved' ? [] : loaded.variables.filter(({ name }) => name !== SESSION_TOKEN_VARIABLE);
   const secrets = new Set([...masked, ...lasting.filter(isSecret).map(({ value }) => value)]);
   const values = [...secrets].filter((value) => value.length <= MAX_LENGTH && !isStored(value));
   if (values.length === 0) return;
   const add = (stored: Stored | undefined): Stored => {
-    const { salt = nodeCrypto().randomBytes(16).toString('hex'), fingerprints = [] } = stored ?? {};
+    const { salt = randomBytes(16).toString('hex'), fingerprints = [] } = stored ?? {};
     const added = values.map((value) => fingerprintOf(value, salt));
     return { salt, fingerprints: [...fingerprints, ...added].slice(-MAX_VALUES) };
   };

@@ -10,6 +10,7 @@ const {
   FILES,
   install,
   keyOf,
+  LAZY,
   library,
   load,
   PACKAGE,
@@ -141,7 +142,7 @@ async function build(names, file) {
   const sources = [...inputs.sources].filter(([source]) => install === library || !isInLibrary(source));
   const packages = [...inputs.packages];
   return {
-    header: { key: keyOf(names), sources, packages, codeBytes: code.length, compiledBytes: 0, warm: false },
+    header: { key: keyOf(names), sources, packages, codeBytes: code.length, compiledBytes: 0, warm: false, idle: {} },
     code,
   };
 }
@@ -230,38 +231,34 @@ async function compileFrom(top, contents, inputs) {
     return path.startsWith(top + sep) ? install + path.slice(top.length) : path;
   };
   try {
-    const { outputFiles, metafile } = await /** @type {typeof import('esbuild')} */ (requireUnbundled('esbuild')).build(
-      {
-        stdin: { contents, resolveDir: top },
-        // esbuild would follow a link that is its working folder.
-        absWorkingDir: dirname(top),
-        preserveSymlinks: top !== install,
-        outfile: join(top, 'bundle.js'),
-        write: false,
-        metafile: true,
-        bundle: true,
-        platform: 'node',
-        format: 'cjs',
-        target: 'node20',
-        // A loose script needs nothing installed beside it. One of another install must do with what that has.
-        nodePaths: inputs.isOfOtherInstall ? [] : PACKAGE_FOLDERS,
-        mainFields: ['module', 'main'],
-        supported: { 'dynamic-import': false },
-        define: { 'import.meta': '__hooklineMeta' },
-        banner: { js: '(function (module, require, __hooklineImport, __hooklineRequire) { "use strict";' },
-        footer: { js: '})' },
-        minifyWhitespace: true,
-        minifySyntax: true,
-        minifyIdentifiers: inputs.isAsShipped,
-        legalComments: 'none',
-        sourcemap: 'external',
-        sourcesContent: false,
-        tsconfigRaw: '{}',
-        logLevel: 'silent',
-        plugins: [plugin(inputs, libraryTop, realPath)],
-      },
-    );
-    for (const file of unusedIn(metafile)) inputs.sources.delete(realPath(resolve(dirname(top), file)));
+    const { outputFiles } = await /** @type {typeof import('esbuild')} */ (requireUnbundled('esbuild')).build({
+      stdin: { contents, resolveDir: top },
+      // esbuild would follow a link that is its working folder.
+      absWorkingDir: dirname(top),
+      preserveSymlinks: top !== install,
+      outfile: join(top, 'bundle.js'),
+      write: false,
+      bundle: true,
+      platform: 'node',
+      format: 'cjs',
+      target: 'node20',
+      // A loose script needs nothing installed beside it. One of another install must do with what that has.
+      nodePaths: inputs.isOfOtherInstall ? [] : PACKAGE_FOLDERS,
+      mainFields: ['module', 'main'],
+      supported: { 'dynamic-import': false },
+      define: { 'import.meta': '__hooklineMeta' },
+      banner: { js: '(function (module, require, __hooklineImport, __hooklineRequire) { "use strict";' },
+      footer: { js: '})' },
+      minifyWhitespace: true,
+      minifySyntax: true,
+      minifyIdentifiers: inputs.isAsShipped,
+      legalComments: 'none',
+      sourcemap: 'external',
+      sourcesContent: false,
+      tsconfigRaw: '{}',
+      logLevel: 'silent',
+      plugins: [plugin(inputs, libraryTop, realPath)],
+    });
     const outputText = (/** @type {string} */ ending) =>
       outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
     // esbuild escapes all but regex literals. Pure ASCII is the fastest to read back.
@@ -277,17 +274,6 @@ async function compileFrom(top, contents, inputs) {
     const place = `${realPath(fileAt(first.location))}:${first.location.line}`;
     throw { message: first.text, place, isFromOutside };
   }
-}
-
-/**
- * The parts of features that an entry file names and no script uses. Checking each at every event would be wasted.
- * @type {(metafile: import('esbuild').Metafile) => string[]}
- */
-function unusedIn({ inputs, outputs }) {
-  const used = Object.assign({}, ...Object.values(outputs).map((output) => output.inputs));
-  return Object.keys(inputs).filter(
-    (file) => file.includes('/lib/features/') && !file.endsWith('/index.ts') && !used[file],
-  );
 }
 
 /**
@@ -318,13 +304,13 @@ function isOurPackage(name, importer) {
 }
 
 /**
- * The names that a CommonJS file of ours exports, if it does so in one plain list.
- * @type {(file: string) => string | undefined}
+ * Rewrites a CommonJS file of ours as an ES module with the same lines, so that esbuild can drop its unused parts.
+ * @type {(text: string) => string}
  */
-function exportsOf(file) {
-  if (!/[\\/]lib[\\/](files|runtime)[\\/][\w-]+\.cjs$/.test(file) || !fs.existsSync(file)) return undefined;
-  return /^module\.exports = \{([\w\s,]+)\};/m.exec(fs.readFileSync(file, 'utf8'))?.[1];
-}
+const asModule = (text) =>
+  text
+    .replace(/^const (\{[\w\s,]+\}) = require\(('[^']+')\);/gm, 'import $1 from $2;')
+    .replace(/^module\.exports = \{/m, 'export {');
 
 /** @type {(inputs: Inputs, libraryTop: string, realPath: (path: string) => string) => import('esbuild').Plugin} */
 const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) => ({
@@ -359,16 +345,11 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
       external: true,
     }));
 
-    // esbuild would copy all the exports of a CommonJS file for each file that imports it.
-    builder.onResolve({ filter: /^\..*\.cjs$/ }, ({ path, kind, resolveDir }) => {
-      const file = join(resolveDir, path);
-      const names = kind === 'import-statement' && exportsOf(file);
-      return names ? { path: file, namespace: 'named', pluginData: names } : undefined;
+    // Each of these takes up to 5 ms to load, and most events call none of them.
+    builder.onResolve({ filter: /^node:(child_process|crypto|os|timers\/promises)$/ }, ({ path, kind, importer }) => {
+      const isOurs = kind === 'import-statement' && realPath(importer).startsWith(join(library, 'lib', sep));
+      return isOurs ? { path: LAZY + path, external: true } : undefined;
     });
-    builder.onLoad({ filter: /./, namespace: 'named' }, ({ path, pluginData }) => ({
-      contents: `export const { ${pluginData} } = require(${JSON.stringify(`./${basename(path)}`)});`,
-      resolveDir: dirname(path),
-    }));
 
     /**
      * A part of a feature behind `await import(…)` is a bundle of its own too.
@@ -420,6 +401,7 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
       const path = realPath(loading.path);
       if (isSource(path)) sources.set(path, stampOf(path));
       const text = fs.readFileSync(path, 'utf8');
+      if (path.endsWith('.cjs') && isInLibrary(path) && isSource(path)) return { contents: asModule(text) };
       if (extname(path) === '.json' || !text.includes('import.meta')) return undefined;
       const meta = JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) });
       const contents = `const __hooklineMeta = ${meta};${text.replace(/^\ufeff?#!/, '//')}`;

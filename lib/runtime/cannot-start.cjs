@@ -1,11 +1,11 @@
 /** When no script can run at all, the user hears of it once per session and the event goes ahead. */
-const { closeSync, existsSync, readFileSync } = require('node:fs');
-const { createHash } = require('node:crypto');
+const { closeSync } = require('node:fs');
 const { join } = require('node:path');
-const { inMainCheckout, userConfigDir } = require('../files/folders.cjs');
+const { projectRoot, settingsPaths } = require('../clients/claude-code/paths.cjs');
+const { inMainCheckout, textIn } = require('../files/folders.cjs');
 const { ensureFolder, openOwn } = require('../files/own.cjs');
 const { install } = require('../launch.cjs');
-const { installCache, pluginData } = require('./packages.cjs');
+const { hashOf, installCache, pluginData } = require('./packages.cjs');
 const { readInput } = require('./stdio.cjs');
 
 /** @type {(error: { message: string, place?: string }) => Promise<void>} */
@@ -13,11 +13,11 @@ async function report({ message, place }) {
   const systemMessage = `Hookline is off: ${place ? `${place}: ` : ''}${message}`;
   const { hook_event_name: event, session_id: session } = await readEvent();
   if (event === 'PreCompact' || event === 'SessionEnd') return;
-  if (pluginData(install) && isAnotherStarted(process.env.CLAUDE_PROJECT_DIR || process.cwd())) return;
+  if (pluginData(install) && isAnotherWired(projectRoot())) return;
   try {
     const folder = installCache(install);
     ensureFolder(folder);
-    const name = createHash('sha256').update(`${session} ${systemMessage}`).digest('hex').slice(0, 16);
+    const name = hashOf(`${session} ${systemMessage}`);
     closeSync(openOwn(join(folder, `${name}.told`), 'wx'));
   } catch (error) {
     if (/** @type {NodeJS.ErrnoException} */ (error).code === 'EEXIST' || event !== 'SessionStart') return;
@@ -26,33 +26,12 @@ async function report({ message, place }) {
 }
 
 /**
- * A plugin that would stand down has nothing to ask for. This is `hasOwnInstall`, for when nothing can be compiled.
+ * A plugin that would stand down for another install has nothing to ask for.
  * @type {(root: string) => boolean}
  */
-function isAnotherStarted(root) {
-  const files = [
-    join(root, '.claude', 'settings.json'),
-    join(root, '.claude', 'settings.local.json'),
-    join(inMainCheckout(root), '.claude', 'settings.local.json'),
-    join(userConfigDir(), 'settings.json'),
-  ];
-  return files
-    .flatMap(launchersIn)
-    .some((launcher) => existsSync(launcher.replace(/\$\{CLAUDE_PROJECT_DIR\}/, () => root)));
-}
-
-/** @type {(settingsFile: string) => string[]} */
-function launchersIn(settingsFile) {
-  try {
-    const { hooks } = JSON.parse(readFileSync(settingsFile, 'utf8').replace(/^\ufeff/, ''));
-    const entries = Object.values(hooks)
-      .flat()
-      .flatMap((group) => group.hooks);
-    return entries.map((entry) => entry.args?.[0]).filter((path) => /hookline[\\/]lib[\\/]launch\.cjs$/.test(path));
-  } catch {
-    // The client starts nothing from a file that is missing, or is not strict JSON.
-    return [];
-  }
+function isAnotherWired(root) {
+  const files = Object.values(settingsPaths(root, inMainCheckout(root))).flat();
+  return files.some((file) => /hookline[\\/]+lib[\\/]+launch\.cjs/.test(textIn(file)));
 }
 
 /** @type {() => Promise<Record<string, unknown>>} */

@@ -13,7 +13,6 @@ import { asFields, asText, type Fields } from '../values.ts';
 import type { Action } from './answers.ts';
 import { envelope, fit, type Said, shareBudget, showsNotices, softened } from './envelope.ts';
 import type { HookEvent } from './events.ts';
-import { starvedScripts } from './handlers.ts';
 import { loadConfig, resolveOptions, switchOf, unknownHooks } from './options.ts';
 import { ensureOnPath } from './path.ts';
 import { asFault, faultsToShow, type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
@@ -24,6 +23,8 @@ export interface Launch extends Pick<Turn, 'unbundle'> {
   scripts: Script[];
   /** Set for a user-wide install, and for the plugin. */
   isUserWide?: boolean;
+  /** By event and tool, the scripts that need not be loaded. The launcher stores it with the bundle. */
+  idle?: Record<string, string[]>;
 }
 
 const ADVICE_MS = 5000;
@@ -46,11 +47,14 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   const problems = [...turn.config.problems, ...(name === 'SessionStart' ? await atStart(turn) : [])];
 
   const runs: Run[] = [];
-  for (const script of launch.scripts) {
+  const { scripts, idle = {} } = launch;
+  const kind = `${name} ${asText(event.tool_name)}`;
+  for (const script of scripts.filter((each) => !idle[kind]?.includes(each.name))) {
     const outcome = await runScript(script, turn);
     passOnReplacements(outcome, runs, turn);
     runs.push({ ...outcome, undos: undos.splice(0) });
   }
+  idle[kind] ??= runs.filter(({ isIdle }) => isIdle).map(({ script }) => script.name);
   // The script that failed may be the one that would have said no.
   if (runs.some(({ failure }) => failure)) withdraw(runs, 'allow');
   if (name === 'UserPromptSubmit' && runs.some((run) => gives(run, 'block'))) takeBackContext(runs);
@@ -61,7 +65,6 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   saveKnown();
   if (name === 'SessionEnd' && !turn.session.keepsText) removeMemos(turn.session);
 
-  problems.push(...starvedScripts(runs, name, turn.session.project.root));
   const faults = [...problems.map(asFault), ...runs.flatMap((run) => run.faults)];
   const reports = faultsToShow(turn.session, name, faults).map((message) => `Hookline: ${message}`);
   if (launch.isUserWide && isPlugin()) renameCommands(given);

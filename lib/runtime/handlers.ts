@@ -1,12 +1,11 @@
 /** Which events and tools a script wants, and whether the matcher in the settings lets them through. */
 import { join } from 'node:path';
 import { readJsonc } from '../files/jsonc.ts';
-import { commandLine, installDir, userConfigDir } from '../project.ts';
+import { installDir } from '../project.ts';
 import { asFields, asList, asText, type Fields } from '../values.ts';
 import { EVENT_NAMES, type HookEvent, isKnownEvent, isToolEvent, TOOL_EVENTS } from './events.ts';
 import type { Hook, HookContext, Reply } from './hook.ts';
-import type { Outcome } from './run-script.ts';
-import { type Started, startedFrom, startedLocally, startedShared } from './wiring.ts';
+import { type Started, startedIn } from './wiring.ts';
 
 export type Handler = (event: HookEvent, context: HookContext) => Reply | Promise<Reply>;
 
@@ -92,40 +91,25 @@ export function starves(matcher: string, hook: Hook, event: string): boolean {
   return !toolsOf(hook, event)?.every(isLetThrough);
 }
 
-/** The entries that start this install. */
-function entriesHere(root: string): Started[] {
-  const ofUser = startedFrom(root, join(userConfigDir(), 'settings.json'));
-  return [...startedShared(root), ...startedLocally(root), ...ofUser].filter(({ install }) => install === installDir);
+/** The entries that start this install. `isManaged` is false where the user has written the matcher. */
+function entriesHere(root: string): (Started & { isManaged: boolean })[] {
+  const ourMatchers = asFields(readJsonc(join(installDir, 'installed.json'))?.matchers);
+  const entries = startedIn(root, 'shared', 'local', 'user').filter(({ install }) => install === installDir);
+  return entries.map((entry) => ({ ...entry, isManaged: entry.matcher === asText(ourMatchers[entry.event]) }));
 }
 
-/** Whether the matcher is the one that `init` or `update` wrote. Any other is the user's choice. */
-function hasOurMatcher({ event, matcher }: Started): boolean {
-  return matcher === asText(asFields(readJsonc(join(installDir, 'installed.json'))?.matchers)[event]);
-}
-
-/** Whether we keep up the entry that has started this process. It lets a tool through if any of its scripts wants it. */
+/** Whether we manage the entry that has started this process. It lets a tool through if any of its scripts wants it. */
 export function isStartedByUs(event: string, root: string): boolean {
   const names = process.argv.slice(2).join();
-  return entriesHere(root).some(
-    (entry) => entry.event === event && entry.names.join() === names && hasOurMatcher(entry),
-  );
+  return entriesHere(root).some((entry) => entry.event === event && entry.names.join() === names && entry.isManaged);
 }
 
-/** Names the scripts that want calls which our wiring keeps from them, after an edit to them or to their options. */
-export function starvedScripts(outcomes: Outcome[], event: string, root: string): string[] {
-  const changed = outcomes.filter(({ script, rewired }) => !script.isAsShipped || rewired);
-  if (changed.length === 0 || !isToolEvent(event)) return [];
+/** The event at which our wiring keeps calls from a script: the current one, or one that its options have rewired. */
+export function starvedEvent(name: string, wired: Hook, current: string, rewired: string[], root: string) {
   const entries = entriesHere(root);
-  if (entries.length === 0) return [];
-
-  return changed.flatMap(({ script: { name }, wired, rewired = [] }) => {
-    const isStarvedAt = (each: string): boolean => {
-      const entry = entries.find((other) => other.event === each && other.names.includes(name));
-      if (!wired || !eventsOf(wired).includes(each)) return false;
-      return entry ? starves(entry.matcher, wired, each) && hasOurMatcher(entry) : rewired.includes(each);
-    };
-    const starved = [event, ...rewired].find(isStarvedAt);
-    if (!starved) return [];
-    return `${name} wants tools that the ${starved} matcher keeps from it. Run: ${commandLine(root, `enable ${name}`)}`;
+  return [current, ...rewired].find((event) => {
+    const entry = entries.find((each) => each.event === event && each.names.includes(name));
+    if (entry) return entry.isManaged && starves(entry.matcher, wired, event);
+    return entries.length > 0 && rewired.includes(event) && eventsOf(wired).includes(event);
   });
 }

@@ -1,6 +1,7 @@
 /** Checks that an install has the packages that it pins. An install gets a copy, so that this works without them. */
 const { existsSync, lstatSync, readFileSync, symlinkSync, unlinkSync } = require('node:fs');
 const { dirname, join } = require('node:path');
+const { projectRoot } = require('../clients/claude-code/paths.cjs');
 const { findCheckout, inMainCheckout, pastable } = require('../files/folders.cjs');
 
 /** @type {(folder: string) => { version: string, tarball?: string, dependencies: Record<string, string> }} */
@@ -33,7 +34,7 @@ function requireInstalled(install) {
   const problem = packageProblem(install, pin);
   if (!problem) return;
 
-  const cwd = process.env.CLAUDE_PROJECT_DIR || process.cwd();
+  const cwd = projectRoot();
   // With --prefix, npm no longer looks for the project's own configuration, which may name the registry.
   const npmrc = join(owner, '..', '..', '.npmrc');
   const config =

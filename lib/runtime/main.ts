@@ -4,7 +4,7 @@ import { projectRoot } from '../project.ts';
 import { errorCode, errorMessage } from '../values.ts';
 import { dispatch, type Launch } from './dispatch.ts';
 import { parseEvent, parseInput } from './events.ts';
-import { divertDescriptor, divertStream, readInput, writeSync } from './stdio.cjs';
+import { divertDescriptor, readInput, writeSync } from './stdio.cjs';
 import { hasOwnInstall, isUserWide } from './user-wide.ts';
 import { takenByTwin } from './wiring.ts';
 
@@ -37,7 +37,7 @@ export function guardProcess({ areAsShipped = false } = {}): Finish {
   process.exit = (code) => {
     throw new Error(`it called process.exit(${code ?? ''}); return an answer instead`);
   };
-  divertStream();
+  Object.defineProperty(process, 'stdout', { configurable: true, get: () => process.stderr });
   if (!areAsShipped) divertDescriptor();
   process.on('uncaughtException', (error) => warn(errorMessage(error)));
   return ({ output, warnings = [] }, code = 0) => {

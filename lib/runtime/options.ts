@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
+import { CONFIG_FOLDER } from '../clients/claude-code/paths.cjs';
 import { readJsonc } from '../files/jsonc.ts';
 import type { Project } from '../project.ts';
 import { didYouMean } from '../text.ts';
@@ -30,10 +31,10 @@ export function loadConfig(project: Project, userDir?: string): Config {
       return true;
     }
   };
-  const own = join(project.root, '.claude');
+  const own = join(project.root, CONFIG_FOLDER);
   if (userDir) add(userDir, true);
   if (own !== userDir && !add(own, !userDir) && project.main !== project.root) {
-    add(join(project.main, '.claude'), !userDir);
+    add(join(project.main, CONFIG_FOLDER), !userDir);
   }
   return config;
 }

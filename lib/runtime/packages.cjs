@@ -1,7 +1,9 @@
 /** What the launcher must know of an install before it compiles anything: its folders, its packages and its edits. */
 const { existsSync, readdirSync, readFileSync, realpathSync, statSync } = require('node:fs');
-const { dirname, join, relative, resolve, sep } = require('node:path');
-const { pastable, userConfigDir } = require('../files/folders.cjs');
+const { dirname, join } = require('node:path');
+const { projectRoot } = require('../clients/claude-code/paths.cjs');
+const { dataOfCached, pluginData, pluginDataFolders, pluginVariables } = require('../clients/claude-code/plugins.cjs');
+const { pastable } = require('../files/folders.cjs');
 const { ownFolder, writeOwn } = require('../files/own.cjs');
 const { libraryIn, manifestIn, requireInstalled } = require('./installed.cjs');
 
@@ -22,20 +24,6 @@ function installOf(library) {
   return libraryIn(around) === library && hasReceipt(around) ? around : library;
 }
 
-/**
- * The folder that the client keeps for us, if `install` runs as its plugin. The variables alone do not say so: they
- * may be left over from another plugin's hook. The marketplace's folder reaches `lib` through a link.
- * @type {(install: string) => string | undefined}
- */
-function pluginData(install) {
-  const { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data } = process.env;
-  if (!root || !data || !existsSync(join(root, 'lib'))) return undefined;
-  return realpathSync(join(root, 'lib')) === join(install, 'lib') ? resolve(data) : undefined;
-}
-
-/** @type {() => string} */
-const pluginsFolder = () => resolve(process.env.CLAUDE_CODE_PLUGIN_CACHE_DIR || join(userConfigDir(), 'plugins'));
-
 /** @type {(folder: string) => string[]} */
 const pathsIn = (folder) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []);
 
@@ -45,8 +33,7 @@ const pathsIn = (folder) => (existsSync(folder) ? readdirSync(folder).map((name)
  */
 function knownPlugins() {
   try {
-    const folders = pathsIn(join(pluginsFolder(), 'data')).filter((data) => /[\\/]hookline-[^\\/]+$/.test(data));
-    return folders
+    return pluginDataFolders()
       .flatMap((data) => pathsIn(join(data, 'installs')))
       .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)
       .map((mark) => ({ install: readFileSync(mark, 'utf8'), data: dirname(dirname(mark)) }));
@@ -57,25 +44,13 @@ function knownPlugins() {
 }
 
 /**
- * The client keeps a plugin in `cache/MARKETPLACE/NAME/VERSION`, and its data in `data/NAME-MARKETPLACE`.
- * @type {(install: string) => string | undefined}
- */
-function dataOfCached(install) {
-  const cache = join(pluginsFolder(), 'cache');
-  if (!existsSync(cache)) return undefined;
-  const [marketplace, name, ...version] = relative(realpathSync(cache), install).split(sep);
-  if (marketplace === '..' || name !== 'hookline' || version.length !== 1) return undefined;
-  return join(pluginsFolder(), 'data', `${name}-${marketplace}`.replace(/[^\w-]/g, '-'));
-}
-
-/**
  * Only hooks get the plugin's variables. This sets them for a command in a terminal or in the model's Bash.
  * @type {(install: string) => void}
  */
 function recallPlugin(install) {
   if (pluginData(install)) return;
   const data = knownPlugins().find((known) => known.install === install)?.data ?? dataOfCached(install);
-  if (data) Object.assign(process.env, { CLAUDE_PLUGIN_ROOT: install, CLAUDE_PLUGIN_DATA: data });
+  if (data) Object.assign(process.env, pluginVariables(install, data));
 }
 
 /**
@@ -155,7 +130,7 @@ function requirePluginPackages(install, data) {
   if (isInstalled) return;
   const home = inPluginData(data, 'packages');
   writeOwn(join(home, 'package.json'), `${JSON.stringify({ private: true, dependencies }, null, 2)}\n`);
-  const prefix = pastable(home, process.env.CLAUDE_PROJECT_DIR || process.cwd());
+  const prefix = pastable(home, projectRoot());
   throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${prefix}`);
 }
 
@@ -178,12 +153,7 @@ function isAsShipped(install, path) {
   }
 }
 
-// Most events read no command line and only plain JSON. Code that cannot await has no other way to load a package late.
-const bashParser = () => require('unbash');
-const jsoncParser = () => require('jsonc-parser');
-
 module.exports = {
-  bashParser,
   hashOf,
   hasReceipt,
   inPluginData,
@@ -191,7 +161,6 @@ module.exports = {
   installOf,
   isAsShipped,
   isFetched,
-  jsoncParser,
   knownPlugins,
   packageHome,
   pluginData,

@@ -1,6 +1,8 @@
 /** Puts `hookline` on the PATH of the model's Bash, so that messages are short and one permission rule allows it. */
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { bashSetupFile } from '../clients/claude-code/environment.ts';
+import { pluginVariables } from '../clients/claude-code/plugins.cjs';
 import { lendFolder, writeOwn } from '../files/own.cjs';
 import { readText } from '../files/text-file.ts';
 import { commandLine, installDir } from '../project.ts';
@@ -9,20 +11,21 @@ import { installCache, pluginData } from './packages.cjs';
 
 const quoted = (path: string): string => `'${path.replaceAll("'", "'\\''")}'`;
 
-/** Claude Code does not pass CLAUDE_PLUGIN_* to the Bash tool, so export them here. */
-function pluginVariables(): string {
+/** The Bash tool does not get a plugin's variables, so the program exports them. */
+function pluginExports(): string {
   const data = pluginData(installDir);
-  return data ? `export CLAUDE_PLUGIN_ROOT=${quoted(installDir)} CLAUDE_PLUGIN_DATA=${quoted(data)}\n` : '';
+  const variables = Object.entries(data ? pluginVariables(installDir, data) : {});
+  return variables.map(([name, value]) => `export ${name}=${quoted(value)}\n`).join('');
 }
 
-/** At a start, the client names a file of shell commands that it runs before each of the model's. True if that worked. */
+/** True if it worked. */
 function putOnPath(): boolean {
-  const envFile = process.env.CLAUDE_ENV_FILE;
+  const envFile = bashSetupFile();
   if (!envFile || process.platform === 'win32') return false;
   try {
     // The folder holds nothing else, so that no file of a clone gets on the PATH.
     const folder = join(installCache(installDir), 'path');
-    const program = `#!/bin/sh\n${pluginVariables()}exec node ${quoted(join(installDir, 'bin', 'hookline.mjs'))} "$@"\n`;
+    const program = `#!/bin/sh\n${pluginExports()}exec node ${quoted(join(installDir, 'bin', 'hookline.mjs'))} "$@"\n`;
     lendFolder(folder);
     if (readText(join(folder, 'hookline')) !== program) writeOwn(join(folder, 'hookline'), program, { mode: 0o700 });
     const line = `export PATH=${quoted(folder)}:"$PATH"\n`;

@@ -5,7 +5,7 @@
 import { basename, join } from 'node:path';
 import { readState, updateCache } from '../files/state.ts';
 import { now } from '../processes.ts';
-import { type Project, projectPath } from '../project.ts';
+import { commandLine, type Project, projectPath } from '../project.ts';
 import { redact } from '../redact.ts';
 import type { Session } from '../session.ts';
 import { oneLine } from '../text.ts';
@@ -13,8 +13,8 @@ import { within, withinSync } from '../time-limit.ts';
 import { asFields, asText, errorMessage, type Fields, isFields } from '../values.ts';
 import type { Answer } from './answers.ts';
 import { accepts, CONTEXT_BUDGET, type Said, showsNotices } from './envelope.ts';
-import { type HookEvent, TOOL_EVENTS } from './events.ts';
-import { asWired, handlerFor, isStartedByUs, unknownHandlers } from './handlers.ts';
+import { type HookEvent, isToolEvent, TOOL_EVENTS } from './events.ts';
+import { asWired, handlerFor, isStartedByUs, starvedEvent, unknownHandlers } from './handlers.ts';
 import type { Hook, Reply } from './hook.ts';
 import { type Config, defaultOptions, resolveOptions, switchOf } from './options.ts';
 import { limitChildren } from './stdio.cjs';
@@ -52,9 +52,8 @@ export const asFault = (message: string): Fault => ({ key: message, message });
 export interface Outcome {
   script: Script;
   hook?: Hook;
-  /** The script as the settings should have it, and the events at which the user's options have changed that. */
-  wired?: Hook;
-  rewired?: string[];
+  /** Whether the script has no handler for this event and tool. */
+  isIdle?: boolean;
   given: Given[];
   faults: Fault[];
   /** Why the script did not have its say: it was skipped, or one of its handlers can never be called. */
@@ -86,13 +85,13 @@ async function answersOf(script: Script, turn: Turn, outcome: Outcome): Promise<
   outcome.hook = hook;
 
   if (!script.isAsShipped) await noteMisspelt(hook, event.hook_event_name, outcome);
-  if (!hook.wiring) outcome.wired = hook;
   const handler = handlerFor(hook, event);
-  if (!handler) return [];
+  outcome.isIdle = !handler && script.isAsShipped;
+  if (outcome.isIdle) return [];
 
   const { options, problems } = await resolveOptions(config, script.name, hook);
   outcome.faults.push(...problems.map(asFault));
-  if (hook.wiring && !isMeantFor(hook, options, turn, outcome)) return [];
+  if (!checkWiring(hook, options, turn, outcome) || !handler) return [];
   const limit = (hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   const call = (): Reply | Promise<Reply> => handler(event, { options, session, project: session.project });
   limitChildren(limit);
@@ -108,15 +107,24 @@ async function noteMisspelt(hook: Hook, event: string, outcome: Outcome): Promis
   }
 }
 
-/** False for a call that the script's options do not ask for, and that has come only because another script wants it. */
-function isMeantFor(hook: Hook, options: Fields, { event, session, unbundle }: Turn, outcome: Outcome): boolean {
-  if (!unbundle) return true;
-  const usual = hook.wiring?.(defaultOptions(hook));
-  const chosen = hook.wiring?.(options);
-  const rewired = TOOL_EVENTS.filter((name) => String(chosen?.[name]) !== String(usual?.[name]));
-  outcome.wired = asWired(hook, options);
-  outcome.rewired = rewired.length ? rewired : undefined;
-  return Boolean(handlerFor(outcome.wired, event)) || !isStartedByUs(event.hook_event_name, session.project.root);
+/**
+ * Notes a matcher that has fallen behind an edit to the script or its options. Gives false for a call that the options
+ * do not ask for, and that has come only because another script wants it.
+ */
+function checkWiring(hook: Hook, options: Fields, { event, session, unbundle }: Turn, outcome: Outcome): boolean {
+  const { name, isAsShipped } = outcome.script;
+  const { root } = session.project;
+  const current = event.hook_event_name;
+  if (!unbundle || !isToolEvent(current)) return true;
+  const [usual, chosen] = [hook.wiring?.(defaultOptions(hook)), hook.wiring?.(options)];
+  const rewired = TOOL_EVENTS.filter((each) => String(chosen?.[each]) !== String(usual?.[each]));
+  const wired = asWired(hook, options);
+  const starved = (!isAsShipped || rewired.length > 0) && starvedEvent(name, wired, current, rewired, root);
+  if (starved) {
+    const enable = commandLine(root, `enable ${name}`);
+    outcome.faults.push(asFault(`${name} wants tools that the ${starved} matcher keeps from it. Run: ${enable}`));
+  }
+  return !chosen || Boolean(handlerFor(wired, event)) || !isStartedByUs(current, root);
 }
 
 /** An empty context is no answer. Any other answer needs some text, and the script's name will do. */

@@ -10,39 +10,15 @@ const MAX_EVENT_BYTES = 64 << 20;
 /** How long the rest of an event may keep us waiting. */
 const SILENCE_MS = 5000;
 
-const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
-
-/** @typedef {{ depth: number, inString: boolean, isEscaped: boolean, isWide: boolean }} Scan */
-
 /**
- * Moves `scan` on over the next piece of the input, and says whether the outermost JSON object has closed.
- * @type {(scan: Scan, piece: Buffer) => boolean}
+ * Whether the bytes hold a whole JSON value. UTF-16 never seems to, so it is read to its end.
+ * @type {(pieces: Buffer[]) => boolean}
  */
-function reachesEnd(scan, piece) {
-  // In UTF-16 a byte is no character, so such input is read to its end.
-  scan.isWide ||= piece.includes(0);
-  if (scan.isWide) return false;
-  for (let index = 0; index < piece.length; index++) {
-    const byte = piece[index];
-    if (scan.isEscaped) scan.isEscaped = false;
-    else if (byte === QUOTE) scan.inString = !scan.inString;
-    else if (scan.inString) scan.isEscaped = byte === BACKSLASH;
-    else if (byte === OPEN) scan.depth++;
-    else if (byte === CLOSE) {
-      scan.depth--;
-      if (scan.depth === 0) return true;
-    }
-  }
-  return false;
-}
-
-/**
- * The same answer for the usual event, which comes whole. V8's parser is faster than any loop of ours.
- * @type {(piece: Buffer) => boolean}
- */
-function isWhole(piece) {
+function isWhole(pieces) {
+  // Few pieces of a large event end in a brace, so few are parsed.
+  if (!pieces.at(-1)?.toString('latin1').trimEnd().endsWith('}')) return false;
   try {
-    JSON.parse(piece.toString('latin1'));
+    JSON.parse(decode(Buffer.concat(pieces)));
     return true;
   } catch {
     return false;
@@ -54,46 +30,29 @@ function isWhole(piece) {
  * @type {() => Promise<string>}
  */
 async function readInput() {
-  /** @type {Buffer[]} */
-  const pieces = [];
-  const scan = { depth: 0, inString: false, isEscaped: false, isWide: false };
-  let size = 0;
-  /** @type {(piece: Buffer) => boolean} */
-  const take = (piece) => {
-    pieces.push(piece);
-    size += piece.length;
-    return size > MAX_EVENT_BYTES || reachesEnd(scan, piece);
-  };
-
   // Most events arrive in one piece, and a stream takes milliseconds to set up.
-  const first = firstPiece();
-  if (first && isWhole(first)) return decode(first);
-  const isComplete = first && (first.length === 0 || take(first));
-  if (!isComplete) await takeRest(take);
-  if (size > MAX_EVENT_BYTES) throw new Error(`The event is over the limit of ${MAX_EVENT_BYTES >> 20} MB`);
+  const buffer = Buffer.allocUnsafe(1 << 18);
+  const pieces = [];
+  try {
+    pieces.push(buffer.subarray(0, fs.readSync(0, buffer)));
+  } catch {
+    // The input has to be waited for with a stream.
+  }
+  if (pieces[0]?.length !== 0 && !isWhole(pieces)) await readRest(pieces);
   return decode(Buffer.concat(pieces));
 }
 
-/**
- * Nothing if it has to be waited for with a stream.
- * @type {() => Buffer | undefined}
- */
-function firstPiece() {
-  const buffer = Buffer.allocUnsafe(1 << 18);
-  try {
-    return buffer.subarray(0, fs.readSync(0, buffer));
-  } catch {
-    return undefined;
-  }
-}
-
-/** @type {(take: (piece: Buffer) => boolean) => Promise<void>} */
-async function takeRest(take) {
+/** @type {(pieces: Buffer[]) => Promise<void>} */
+async function readRest(pieces) {
   const giveUp = () => process.stdin.destroy(new Error(`The rest of the event did not come in ${SILENCE_MS / 1000} s`));
   const timer = setTimeout(giveUp, SILENCE_MS);
+  let size = pieces[0]?.length ?? 0;
   try {
     for await (const piece of process.stdin) {
-      if (take(piece)) break;
+      pieces.push(piece);
+      size += piece.length;
+      if (size > MAX_EVENT_BYTES) throw new Error(`The event is over the limit of ${MAX_EVENT_BYTES >> 20} MB`);
+      if (isWhole(pieces)) break;
       timer.refresh();
     }
   } finally {
@@ -107,12 +66,6 @@ async function takeRest(take) {
 /** The one way left to standard output. */
 const { writeSync } = fs;
 
-/** @type {() => typeof import('node:child_process')} */
-const childProcess = () => require('node:child_process');
-
-/** @type {() => typeof import('node:crypto')} */
-const nodeCrypto = () => require('node:crypto');
-
 /** @type {(target: unknown) => boolean} */
 const isStdout = (target) => target === 1 || target === '/dev/stdout';
 
@@ -122,11 +75,6 @@ const isStdout = (target) => target === 1 || target === '/dev/stdout';
  */
 function intercept(owner, name, change) {
   owner[name] = new Proxy(owner[name], { apply: (method, self, args) => Reflect.apply(method, self, change(args)) });
-}
-
-/** @type {() => void} */
-function divertStream() {
-  Object.defineProperty(process, 'stdout', { configurable: true, get: () => process.stderr });
 }
 
 /**
@@ -168,6 +116,7 @@ function withTimeLeft([command, ...rest]) {
  * @type {() => void}
  */
 function divertDescriptor() {
+  const childProcess = require('node:child_process');
   for (const name of ['write', 'writev', 'writeFile', 'appendFile']) {
     for (const variant of [name, `${name}Sync`]) {
       intercept(fs, variant, ([target, ...rest]) => [isStdout(target) ? 2 : target, ...rest]);
@@ -179,11 +128,14 @@ function divertDescriptor() {
   /** @type {(args: any[]) => any[]} */
   const withStdio = (args) => args.map((each) => (each?.stdio ? { ...each, stdio: divertedStdio(each.stdio) } : each));
   // Every asynchronous way to start a child ends in this method.
-  intercept(childProcess().ChildProcess.prototype, 'spawn', withStdio);
+  intercept(childProcess.ChildProcess.prototype, 'spawn', withStdio);
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
-    intercept(childProcess(), name, (args) => withTimeLeft(withStdio(args)));
+    intercept(childProcess, name, (args) => withTimeLeft(withStdio(args)));
   }
   require('node:module').syncBuiltinESMExports();
 }
 
-module.exports = { childProcess, divertDescriptor, divertStream, limitChildren, nodeCrypto, readInput, writeSync };
+/** @type {() => typeof import('node:child_process')} */
+const childProcess = () => require('node:child_process');
+
+module.exports = { childProcess, divertDescriptor, limitChildren, readInput, writeSync };

@@ -6,7 +6,7 @@ import { readText } from '../files/text-file.ts';
 import { installDir, userConfigDir } from '../project.ts';
 import { asText, parseFields } from '../values.ts';
 import { pluginData } from './packages.cjs';
-import { startedFrom, startedLocally, startedShared } from './wiring.ts';
+import { startedIn } from './wiring.ts';
 
 export const isPlugin = (): boolean => pluginData(installDir) !== undefined;
 
@@ -21,8 +21,8 @@ export const userOptionsDir = (): string => (isPlugin() ? userConfigDir() : dirn
 
 /** Whether the client also starts another install: the project's or, beside the plugin, the user's. */
 export function hasOwnInstall(root: string): boolean {
-  const ofUser = isPlugin() ? startedFrom(root, join(userConfigDir(), 'settings.json')) : [];
-  return [...startedShared(root), ...startedLocally(root), ...ofUser].some(({ install }) => install !== installDir);
+  const others = [...startedIn(root, 'shared', 'local'), ...(isPlugin() ? startedIn(root, 'user') : [])];
+  return others.some(({ install }) => install !== installDir);
 }
 
 /** The client knows a plugin's slash commands only by their long names. Any other install keeps `text` as it is. */

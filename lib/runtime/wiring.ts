@@ -1,6 +1,7 @@
 /** Our entries in the client's settings: which there are, which it starts, and which takes an event that is wired twice. */
 import { closeSync, existsSync, realpathSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { expandPath, settingsPaths } from '../clients/claude-code/paths.cjs';
 import { inMainCheckout } from '../files/folders.cjs';
 import { parseJsonc } from '../files/jsonc.ts';
 import { ensureFolder, listOwn, openOwn, removeOwn } from '../files/own.cjs';
@@ -30,7 +31,7 @@ export interface Entry {
 
 export const ourEntries = (text: string, file: string): Entry[] => entriesIn(parseJsonc(text, file));
 
-export function entriesIn(settings: Fields): Entry[] {
+function entriesIn(settings: Fields): Entry[] {
   return Object.entries(asFields(settings.hooks)).flatMap(([event, groups]) =>
     asList(groups).flatMap((each, group) => entriesInGroup(asFields(each), event, group)),
   );
@@ -66,21 +67,16 @@ export function startedFrom(root: string, settingsFile: string): Started[] {
   const text = existsSync(settingsFile) && statSync(settingsFile).isFile() ? readText(settingsFile) : '';
   if (!text?.includes('launch.cjs')) return [];
   return entriesIn(parseFields(text) ?? {}).flatMap((entry) => {
-    const launcher = resolve(
-      root,
-      entry.launcher.replace(/\$\{CLAUDE_PROJECT_DIR\}/, () => root),
-    );
+    const launcher = expandPath(entry.launcher, root);
     if (entry.fields.type !== 'command' || !entry.fields.command || !existsSync(launcher)) return [];
     return { ...entry, install: realpathSync.native(join(launcher, '..', '..')) };
   });
 }
 
-export const startedShared = (root: string): Started[] => startedFrom(root, join(root, '.claude', 'settings.json'));
-
-/** A worktree gets the main checkout's local settings. */
-export function startedLocally(root: string): Started[] {
-  const folders = new Set([root, inMainCheckout(root)]);
-  return [...folders].flatMap((folder) => startedFrom(root, join(folder, '.claude', 'settings.local.json')));
+/** The same for each kind of settings file that applies in `root`. */
+export function startedIn(root: string, ...kinds: ('shared' | 'local' | 'user')[]): Started[] {
+  const paths = settingsPaths(root, inMainCheckout(root));
+  return kinds.flatMap((kind) => paths[kind]).flatMap((file) => startedFrom(root, file));
 }
 
 /**
@@ -90,10 +86,9 @@ export function startedLocally(root: string): Started[] {
 export function takenByTwin(root: string, event: string, input: string): string[] {
   const namesIn = (entries: Started[]): string[] =>
     entries.filter((entry) => entry.event === event).flatMap(({ names }) => names);
-  const hasShared = (): boolean => existsSync(join(root, '.claude', 'settings.json'));
-  const local = hasShared() ? namesIn(startedLocally(root)) : [];
+  const local = namesIn(startedIn(root, 'local'));
   if (local.length === 0) return [];
-  const doubled = namesIn(startedShared(root)).filter((name) => local.includes(name));
+  const doubled = namesIn(startedIn(root, 'shared')).filter((name) => local.includes(name));
   return doubled.length === 0 || isFirst(root, input) ? [] : doubled;
 }
 

@@ -49,6 +49,26 @@ test('ten events at once after an edit share one compile', async () => {
   assert.equal(project.read(starts), '\n');
 });
 
+test('an event with a fresh bundle loads no file of the library', () => {
+  const probe = project.write(
+    '../loaded.cjs',
+    "process.on('exit', () => console.error(Object.keys(require.cache).join()));",
+  );
+  const input = JSON.stringify(project.event('PreToolUse'));
+  const loaded = () => project.node(['--require', probe, ...project.launchArgs('PreToolUse')], { input }).stderr;
+  loaded();
+  assert.equal(loaded().trim(), `${probe},${project.launchArgs('PreToolUse')[0]}`);
+});
+
+test('a script that was idle for one tool still gets the calls of another', () => {
+  const own = installedProject({ files: { 'ROADMAP.md': '## Current Focus\n' } });
+  const glob = () => own.fire('PostToolUse', { tool_name: 'Glob', tool_input: { pattern: '*' } });
+  glob();
+  glob();
+  own.fire('PostToolUse', { tool_name: 'ExitPlanMode', tool_response: { plan: '# Export to CSV' } });
+  assert.match(own.read('ROADMAP.md'), /Export to CSV/);
+});
+
 test('an edit to a script, or to a file that it imports, changes the next answer', () => {
   project.write('.claude/hookline/lib/word.ts', "export const word: string = 'one';");
   const fire = scripts({

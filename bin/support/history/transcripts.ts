@@ -1,8 +1,9 @@
 /** Finds the transcripts that `import` reads. A subagent's is read with its session's, and is not listed. */
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import { userConfigDir } from '../../../lib/clients/claude-code/paths.cjs';
 import { allRecords } from '../../../lib/features/registry/index.ts';
-import { findCheckout, findStore, isInside, userConfigDir } from '../../../lib/files/folders.cjs';
+import { findCheckout, findStore, isInside } from '../../../lib/files/folders.cjs';
 import { readRecords } from '../../../lib/files/records.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { git } from '../../../lib/git.ts';

@@ -56,22 +56,23 @@ const TSCONFIG = `{
 }
 `;
 
-/** The files that start the library in node_modules, or say how to install it: by their path, their source. */
-const STUBS: Record<string, string> = {
-  'bin/hookline.mjs': 'bin/stub.mjs',
-  'lib/launch.cjs': 'lib/stub.cjs',
-  'lib/files/folders.cjs': 'lib/files/folders.cjs',
-  'lib/runtime/installed.cjs': 'lib/runtime/installed.cjs',
-};
+/** Copies of the files that start the library in node_modules, or say how to install it. */
+const STUBS = [
+  'bin/hookline.mjs',
+  'lib/launch.cjs',
+  'lib/clients/claude-code/paths.cjs',
+  'lib/files/folders.cjs',
+  'lib/runtime/installed.cjs',
+];
 
-export const isStub = (path: string): boolean => path in STUBS || path === 'lib/index.ts';
+export const isStub = (path: string): boolean => STUBS.includes(path) || path === 'lib/index.ts';
 
 export const commandPath = (name: string): string => `../commands/${name}.md`;
 
 /** Contents by path from the install, with forward slashes. */
 export async function shippedFiles(scripts: string[], target: Target): Promise<Map<string, string>> {
   const files = new Map(scripts.map((name) => [`hooks/${name}.ts`, libraryText(`hooks/${name}.ts`)]));
-  for (const [path, source] of Object.entries(STUBS)) files.set(path, libraryText(source));
+  for (const path of STUBS) files.set(path, libraryText(path));
   files.set('lib/index.ts', "export * from 'hookline';\n");
   files.set('.gitattributes', GITATTRIBUTES);
   files.set('tsconfig.json', TSCONFIG);

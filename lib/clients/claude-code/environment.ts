@@ -6,6 +6,12 @@ export const clientPid = (): number => Number(process.env.CLAUDE_PID) || process
 
 export const clientProjectDir = (): string | undefined => process.env.CLAUDE_PROJECT_DIR;
 
+/** At a start, a file of shell commands that the Bash tool runs before each of the model's. */
+export const bashSetupFile = (): string | undefined => process.env.CLAUDE_ENV_FILE;
+
+/** This variable holds a new token in each session. */
+export const SESSION_TOKEN_VARIABLE = 'CLAUDE_CODE_MESSAGING_TOKEN';
+
 /** The session whose Bash tool started this command. */
 export const callingSessionId = (): string | undefined => process.env.CLAUDE_CODE_SESSION_ID;
 

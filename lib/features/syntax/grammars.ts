@@ -1,4 +1,5 @@
 /** Which of the installed grammars work here. Loading a damaged one ends the process, so a child tries each first. */
+import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DynamicLangRegistrations } from '@ast-grep/napi';
@@ -7,7 +8,6 @@ import { ownFolder } from '../../files/own.cjs';
 import { readState, saveCache } from '../../files/state.ts';
 import { commandLine, installDir } from '../../project.ts';
 import { inPluginData, installCache, isFetched, pluginData, requireFor } from '../../runtime/packages.cjs';
-import { childProcess } from '../../runtime/stdio.cjs';
 import { isPlugin, isUserWide } from '../../runtime/user-wide.ts';
 import { grammarPackage, LANGUAGES, type Language } from '../languages/index.ts';
 
@@ -85,7 +85,7 @@ const byName = (grammars: Described[]): Record<string, Grammar> =>
 function survives(grammars: Described[]): boolean {
   const args = ['-e', TRIAL, load().resolve('@ast-grep/napi'), JSON.stringify(byName(grammars))];
   const options = { cwd: installDir, stdio: 'ignore', timeout: TRIAL_MS } as const;
-  const { status, error } = childProcess().spawnSync(process.execPath, args, options);
+  const { status, error } = spawnSync(process.execPath, args, options);
   // A busy machine says nothing about the grammar, and must not leave a lasting verdict.
   if (error) throw error;
   return status === 0;

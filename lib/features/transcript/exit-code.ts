@@ -1,6 +1,6 @@
 /** Which commands of a command line its exit code belongs to. */
 import type { Statement } from 'unbash';
-import { bashParser } from '../../runtime/packages.cjs';
+import { bashParser } from '../../files/parsers.cjs';
 import { type SimpleCommand, wordsOf } from '../../shell.ts';
 
 type Node = Statement['command'];
