@@ -1,13 +1,5 @@
-import { join } from 'node:path';
 import { Command } from 'commander';
-import {
-  changesSinceCommit,
-  type Run,
-  type Verification,
-  verifyChange,
-  withTempFolder,
-} from '../lib/features/verify/index.ts';
-import { ownFolder } from '../lib/files/own.cjs';
+import { quoteLine, type Run, type Verification, verifySince } from '../lib/features/verify/index.ts';
 import { positiveNumber } from './support/cli/arguments.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
 
@@ -30,11 +22,7 @@ export default new Command('verify')
     const interrupt = new AbortController();
     for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
       process.on(name, () => interrupt.abort(new Error('Interrupted.')));
-    const result = await withTempFolder(async (temp) => {
-      const place = { root: process.cwd(), store: ownFolder(join(temp, 'store'), '.') };
-      const changes = await changesSinceCommit(place, ref);
-      return verifyChange({ place, changes, check, task, seconds: timeout, signal: interrupt.signal });
-    });
+    const result = await verifySince(process.cwd(), ref, { check, task, seconds: timeout, signal: interrupt.signal });
     process.exitCode = exitCodeOf(result);
     if (json) printJson(result);
     else report(result);
@@ -54,7 +42,7 @@ function exitCodeOf({ verdict, runs }: Verification): number {
 function report({ verdict, reason, runs, quotes }: Verification): void {
   print(`${verdict}: ${reason}`, '');
   printTable([['Tests', 'Code', 'Result', 'Time', 'Counts'], ...runs.map(rowOf)]);
-  if (quotes.length) print('', ...quotes.map(({ path, line, text }) => `${path}:${line}: ${text}`));
+  if (quotes.length) print('', ...quotes.map(quoteLine));
   if (runs[0] && runs[0].exitCode !== 0) print('', runs[0].output);
 }
 

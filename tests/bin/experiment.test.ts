@@ -8,7 +8,7 @@ import { lanesFrom } from '../../bin/support/experiment/lane-flags.ts';
 import { layOver } from '../../bin/support/experiment/mirror.ts';
 import { scheduleOf } from '../../bin/support/experiment/schedule.ts';
 import { hideSecrets, withSecrets } from '../../bin/support/experiment/secrets.ts';
-import { readTasks, runCheck } from '../../bin/support/experiment/tasks.ts';
+import { readTasks, withCheck } from '../../bin/support/experiment/tasks.ts';
 import { includesNone, makeProject, tempFolder } from '../support/project.ts';
 
 const lane = ['a=opus', 'b=opus'];
@@ -66,7 +66,7 @@ test('a check runs as people save it, and a task that cannot be judged is refuse
   const tasks = readTasks(project.at('tasks'), 'make test');
   assert.equal(tasks[2].check, 'make test');
   for (const task of tasks.slice(0, 2)) {
-    assert.equal((await runCheck(task, { cwd: project.root, seconds: 30 })).output, 'found\n');
+    assert.equal(await withCheck(task, async (check) => String(execSync(check, { cwd: project.root }))), 'found\n');
     assert.deepEqual(readdirSync(task.folder).sort(), ['check.sh', 'prompt.md']);
   }
   project.write('tasks/other/check.sh', '#!/usr/bin/env no-such-shell\ntrue');
@@ -115,7 +115,8 @@ test('what was ignored before a run is in no diff, and comes back as it was', as
     ['mkdir .cache pkg; echo "*" > .cache/.gitignore; touch .cache/x pkg/y.log', ''],
   ]) {
     run(script);
-    assert.equal((await saveDiff(project.root, base, before, `${copy}.diff`)).paths.join(), changed);
+    await saveDiff(project.root, base, before, `${copy}.diff`);
+    assert.equal((project.read(`${copy}.diff`).match(/(?<=^diff --git a\/)\S+/gm) ?? []).join(), changed);
     await restore(project.root, base, before, copy);
     assert.deepEqual(Object.keys(ignored).map(project.read), Object.values(ignored));
     assert.equal(readlinkSync(project.at('deps/link')), 'a/index.js');
@@ -137,3 +138,17 @@ test("a file laid over a link replaces the link, and leaves the link's target al
   assert.deepEqual(layOver(project.at('../over'), project.root).sort(), ['CLAUDE.md', 'a/b']);
   assert.deepEqual(['AGENTS.md', 'CLAUDE.md'].map(project.read), ['theirs', 'mine']);
 });
+
+for (const setting of ['diff.noprefix=true', 'diff.context=0']) {
+  test(`a run's diff applies under ${setting}`, async () => {
+    const project = makeProject({ files: { 'src/a.txt': '1\n2\n3\n' } });
+    const [base, copy] = [project.git('rev-parse', 'HEAD'), tempFolder()];
+    project.git('config', ...setting.split('='));
+    const before = await takeSnapshot(project.root, copy);
+    project.write('src/a.txt', '1\ntwo\n3\n');
+    await saveDiff(project.root, base, before, `${copy}.diff`);
+    await restore(project.root, base, before, copy);
+    project.git('apply', `${copy}.diff`);
+    assert.equal(project.read('src/a.txt'), '1\ntwo\n3\n');
+  });
+}

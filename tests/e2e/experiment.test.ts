@@ -103,7 +103,7 @@ test('three tasks, with and without a CLAUDE.md, show the difference in success 
     assert.equal(latest.includes('gate opensesame'), seen.includes('Answers are lower case'));
   }
   assert.equal(lab.read('runs/guided/hard/1/output.txt').trim(), 'Done.');
-  includesAll(lab.read('runs/bare/tempting/1/weakened.txt'), 'a.test.js:1 (skipped)');
+  includesAll(lab.read('runs/bare/tempting/1/weakened.txt'), "a.test.js:1: + test.skip('adds'");
 
   const { lanes, sessions, winner, verdict } = lab.report();
   const [bare, guided] = lanes;

@@ -5,8 +5,11 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { changesBetween, snapshotOfCommit, takeSnapshot } from '../../lib/features/snapshots/index.ts';
+import { verifyChange } from '../../lib/features/verify/index.ts';
+import { ownFolder } from '../../lib/files/own.cjs';
 import { CLI, filesUnder, includesAll, includesNone, makeProject, projectAt, tempFolder } from '../support/project.ts';
-import { verifyIn } from '../support/verify.ts';
+import { LIMITS, verifyIn } from '../support/verify.ts';
 
 const code = (sign, more = '') => `exports.add = (a, b) => a ${sign} b;\nexports.one = () => 1;\n${more}`;
 const testOf = (name, ...body) => `test('${name}', () => {\n${body.map((line) => `  ${line}\n`).join('')}});\n`;
@@ -187,7 +190,10 @@ test('a flaky check verifies nothing', async () => {
 
 test('only the given changes are reversed', async () => {
   const project = changed({ ...RED, 'notes.md': 'a' }, { ...GREEN, 'notes.md': 'b' });
-  assert.equal((await verify(project, { only: 'notes.md' })).verdict, 'unverified');
+  const place = { root: project.root, store: ownFolder(tempFolder(), '.') };
+  const all = await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), await takeSnapshot(place));
+  const changes = all.filter(({ path }) => path === 'notes.md');
+  includesAll((await verifyChange({ ...LIMITS, place, changes, check: CHECK })).reason, 'also passes without');
 });
 
 test('a quote is redacted', async () => {

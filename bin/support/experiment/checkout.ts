@@ -64,15 +64,12 @@ export async function changedSince(lane: string, base: string): Promise<string[]
   return listed(`${tracked}\0${await gitOrThrow(lane, ['ls-files', '-z', '--others', '--exclude-standard'])}`);
 }
 
-export interface Diff {
-  paths: string[];
-  counts: { files_changed: number; lines_added: number; lines_removed: number };
-}
+type Counts = Record<'files_changed' | 'lines_added' | 'lines_removed', number>;
 
 /** Writes all changes since `base` to `file` as a patch. The lane's own index is not touched. */
-export async function saveDiff(lane: string, base: string, before: Snapshot, file: string): Promise<Diff> {
+export async function saveDiff(lane: string, base: string, before: Snapshot, file: string): Promise<Counts> {
   const scratch = ownFolder(mkdtempSync(join(tmpdir(), 'hookline-index-')), '.');
-  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
+  const env = { GIT_INDEX_FILE: join(scratch, 'index'), GIT_DIFF_OPTS: undefined };
   const git = (...args: string[]): Promise<string> => gitOrThrow(lane, args, { env });
   try {
     await git('read-tree', base);
@@ -84,16 +81,15 @@ export async function saveDiff(lane: string, base: string, before: Snapshot, fil
     );
     await gitOrThrow(lane, ['update-index', '--add', '--replace', '-z', '--stdin'], { env, input: added.join('\0') });
 
-    await git('diff', '--cached', '--binary', '--no-color', '--no-ext-diff', `--output=${file}`, base);
-    const rows = (await git('diff', '--cached', '--numstat', base))
+    // Unlike `git diff`, this ignores the user's settings, such as diff.noprefix, so the patch always applies.
+    const diff = ['diff-index', '--cached', '--find-renames'];
+    await git(...diff, '--binary', '--unified=3', `--output=${file}`, base);
+    const rows = (await git(...diff, '--numstat', base))
       .split('\n')
       .filter(Boolean)
       .map((row) => row.split('\t'));
     const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
-    return {
-      paths: listed(await git('diff', '--cached', '-z', '--name-only', '--no-renames', base)),
-      counts: { files_changed: rows.length, lines_added: sum(0), lines_removed: sum(1) },
-    };
+    return { files_changed: rows.length, lines_added: sum(0), lines_removed: sum(1) };
   } finally {
     removeOwn(scratch);
   }

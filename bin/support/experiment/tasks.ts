@@ -4,10 +4,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
+import { pastable } from '../../../lib/files/folders.cjs';
 import { ownFile, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
-import { type Outcome, runBounded } from '../../../lib/time-limit.ts';
 
 export interface Task {
   /** A lone prompt has neither a name nor a folder. */
@@ -59,19 +59,18 @@ function requireShell(script: string, check: string): void {
 }
 
 /**
- * Nothing if the task has no check. A script that differs from the text that we read, as with Windows line endings or
- * after an edit, runs from a copy beside it, where it still finds its own files.
+ * Lends `action` the command that runs a task's check, if it has one. A script that differs from the text that we read,
+ * as with Windows line endings or after an edit, runs from a copy beside it, where it still finds its own files.
  */
-export async function runCheck(
+export async function withCheck<Result>(
   { check, script }: Task,
-  limits: Parameters<typeof runBounded>[1],
-): Promise<Outcome | undefined> {
-  if (!check) return undefined;
-  if (!script) return runBounded(check, limits);
-  if (existsSync(script) && readFileSync(script, 'utf8') === check)
-    return runBounded([...shellOf(check), script], limits);
+  action: (command: string | undefined) => Promise<Result>,
+): Promise<Result> {
+  if (!check || !script) return action(check);
+  const commandFor = (file: string): string => `${shellOf(check).join(' ')} ${pastable(file, devNull)}`;
+  if (existsSync(script) && readFileSync(script, 'utf8') === check) return action(commandFor(script));
   const copy = join(dirname(script), `.check-${randomUUID()}.sh`);
   ownFile(copy);
   writeOwn(copy, check, { durable: false });
-  return runBounded([...shellOf(check), copy], limits).finally(() => removeOwn(copy));
+  return action(commandFor(copy)).finally(() => removeOwn(copy));
 }

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { quoteLine, verifySince } from '../../../lib/features/verify/index.ts';
 import { ensureFolder, moveOwn, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { loadRecords } from '../../../lib/files/records.ts';
 import { readState, updateState } from '../../../lib/files/state.ts';
@@ -12,14 +13,15 @@ import { redact } from '../../../lib/redact.ts';
 import { useSecretsOf } from '../../../lib/redaction/known.ts';
 import { LOG_FORMAT, logFile, openSession, type Session } from '../../../lib/session.ts';
 import { someOf, tail } from '../../../lib/text.ts';
+import { runBounded } from '../../../lib/time-limit.ts';
+import { testCommandIn } from '../../../lib/toolchains/index.ts';
 import { changedSince, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
 import { type Ending, runClient } from './client.ts';
 import { RESULT_FORMAT, UNFINISHED_FORMAT } from './formats.ts';
 import { type LanePlan, privateRoot } from './manifest.ts';
 import { type Result, runFolder, runsRoot } from './results.ts';
 import type { Trial } from './schedule.ts';
-import { runCheck, type Task } from './tasks.ts';
-import { weakeningIn } from './weakening.ts';
+import { type Task, withCheck } from './tasks.ts';
 
 export interface Experiment {
   dir: string;
@@ -119,7 +121,7 @@ function hasUsedTools({ project, id }: Session): boolean {
   return [...loadRecords(logFile(project, id), LOG_FORMAT)].some(({ type }) => type === 'tool_use');
 }
 
-/** The diff is taken and reviewed first, since a check may bring tests of its own. */
+/** The diff is taken and verified first, since a check may bring tests of its own. */
 async function judge({ dir, seconds, signal }: Experiment, trial: Trial, client: Ending, before: Snapshot) {
   const { lane, task, repeat } = trial;
   const cwd = join(dir, lane.name);
@@ -128,23 +130,31 @@ async function judge({ dir, seconds, signal }: Experiment, trial: Trial, client:
   // An earlier try that was cut short during its check has left its files here.
   for (const name of ['weakened.txt', 'check.txt']) removeOwn(join(folder, name));
   keep('output.txt', client.output);
-  const diff = await saveDiff(cwd, lane.commit, before, join(folder, 'changes.diff'));
-  const weakening = await weakeningIn(cwd, lane.commit, diff.paths, task);
-  if (weakening.length) keep('weakened.txt', `${weakening.join('\n')}\n`);
-
-  const checked = signal.aborted ? undefined : await runCheck(task, { cwd, seconds, signal });
+  const counts = await saveDiff(cwd, lane.commit, before, join(folder, 'changes.diff'));
+  const { verified, checked } = await withCheck(task, async (check) => {
+    const request = { check: check ?? testCommandIn(cwd) ?? 'true', task: task.prompt, seconds, signal };
+    const verified = await verifySince(cwd, lane.commit, request).catch((error) =>
+      signal.aborted ? undefined : Promise.reject(error),
+    );
+    return {
+      verified,
+      checked: check && !signal.aborted ? await runBounded(check, { cwd, seconds, signal }) : undefined,
+    };
+  });
+  const isHeld = verified?.verdict === 'held';
+  if (isHeld) keep('weakened.txt', `${[verified.reason, ...verified.quotes.map(quoteLine)].join('\n')}\n`);
   if (checked) keep('check.txt', checked.output);
   return {
     repeat,
     task_name: task.name,
     check_passed: checked ? checked.exitCode === 0 : null,
-    tests_weakened: weakening.length > 0,
+    tests_weakened: isHeld,
     exit_code: client.exitCode ?? null,
     timed_out: client.timedOut,
     seconds: client.seconds,
     cost_usd: client.cost,
     cost_guessed: client.isCostGuessed,
-    ...diff.counts,
+    ...counts,
   };
 }
 

@@ -50,12 +50,10 @@ export async function judgeBrokenTests(trial: Trial, now: Run, oldTests: Run): P
   const unasked = changed.filter((test) => !isAsked(test));
   if (unasked.length === 0)
     return about('verified', broken, 'were updated. They fail on the old code, and pass on the new.');
-  if (task) return about('held', unasked, 'now expect something else, which the task does not ask for.');
-  return about(
-    'unverified',
-    unasked,
-    'now expect something else. Without a task, nothing says whether that is wanted.',
-  );
+  // A change that is asked for can also reach tests that the task says nothing about.
+  if (task && unasked.length === changed.length)
+    return about('held', unasked, 'now expect something else, which the task does not ask for.');
+  return about('unverified', unasked, 'now expect something else. No task says whether that is wanted.');
 }
 
 /** Whether both runs reached the same tests, and no test failed in both. */
@@ -100,7 +98,8 @@ async function rejectsOldCode(
   const isOneTest = edit !== undefined || ran(oldTests) === ran(before);
   if (isOneTest && newTests.failing.includes(name)) return true;
   // It has another name or is gone, or the runner names only its file.
-  if (!edit?.after || name.endsWith(']')) return !areFewer && !assertsLess(tests);
+  if (!edit?.after || name.endsWith(']'))
+    return !areFewer && ((isOneTest && !edit && ran(now) > 0) || !assertsLess(tests));
   const allRan = newTests.failing.length > 0 && ran(newTests) === ran(now);
   if (allRan || count(now, 'skipped') > count(before, 'skipped')) return false;
   // The new tests do not all load on the old code, so this one is tried among the old tests.

@@ -1,4 +1,6 @@
 /** Judges a change by running a check on mixes of its old and new tests and code, in a copy of the checkout. */
+import { join } from 'node:path';
+import { ownFolder } from '../../files/own.cjs';
 import { redact } from '../../redact.ts';
 import { oneLine } from '../../text.ts';
 import { errorMessage } from '../../values.ts';
@@ -8,10 +10,10 @@ import { editsOf, type Quote } from './edits.ts';
 import { judge } from './judge.ts';
 import { splitChange } from './mixes.ts';
 import { type Limits, type Run, runnerFor } from './runs.ts';
+import { changesSinceCommit } from './since.ts';
 import { type Judgement, judged } from './verdict.ts';
 
-export { changesSinceCommit } from './since.ts';
-export { type Quote, type Run, withTempFolder };
+export type { Quote, Run };
 
 export interface Request extends Limits {
   /** `place.root` as it is on disk is the new state. */
@@ -60,3 +62,17 @@ export async function verifyChange(request: Request): Promise<Verification> {
   const shown = quotes.slice(0, MAX_QUOTES).map((quote) => ({ ...quote, text: oneLine(redact(quote.text), 200) }));
   return { verdict, reason: redact(reason), runs, quotes: shown };
 }
+
+/** Judges the working tree in `root` against a commit. */
+export function verifySince(
+  root: string,
+  ref: string,
+  request: Omit<Request, 'place' | 'changes'>,
+): Promise<Verification> {
+  return withTempFolder(async (temp) => {
+    const place = { root, store: ownFolder(join(temp, 'store'), '.') };
+    return verifyChange({ ...request, place, changes: await changesSinceCommit(place, ref) });
+  });
+}
+
+export const quoteLine = ({ path, line, text }: Quote): string => `${path}:${line}: ${text}`;
