@@ -5,7 +5,7 @@ import { driftOf, findRoadmap, isMidMerge, Roadmap, readRoadmap } from '../lib/f
 import { editText } from '../lib/files/text-file.ts';
 import { withinRepository } from '../lib/files/tracked.ts';
 import { commandLine } from '../lib/project.ts';
-import { plural } from '../lib/text.ts';
+import { oneLine, plural } from '../lib/text.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
@@ -38,15 +38,16 @@ export default new Command('roadmap')
     const start = commandLine(process.cwd(), 'roadmap init');
     if (!file) throw new Error(`There is no ROADMAP.md at the root, in .claude/ or in docs/. To create one: ${start}`);
     const roadmap = await readRoadmap(root, file);
-    const { focus, isManaged } = roadmap;
+    const { statedFocus: focus = null, isManaged } = roadmap;
     const open = roadmap.openItems.map(({ text }) => plainText(text));
     const drift = await driftOf(root, roadmap);
-    const progress = /\d+ ?\/ ?\d+/.exec(focus?.progress?.text ?? '')?.[0] ?? null;
-    if (json) return printJson({ file, managed: isManaged, focus: focus?.title ?? null, progress, open, drift });
+    const progress = /\d+ ?\/ ?\d+/.exec(roadmap.focus?.progress?.text ?? '')?.[0] ?? null;
+    if (json) return printJson({ file, managed: isManaged, focus, progress, open, drift });
     print(
-      isManaged
-        ? `${file}: the focus is ${focus ? `"${focus.title}"${progress ? `, at ${progress}` : ''}` : 'not set'}`
-        : `${file} is only read, as it has no "## Current Focus". To add it: ${start}`,
+      `${file}: the focus is ${focus ? `"${oneLine(focus, 300)}"` : 'not set'}${progress ? `, at ${progress}` : ''}`,
+    );
+    if (!isManaged) print(`It is only read, as it has no heading that is just "## Current Focus". To add it: ${start}`);
+    print(
       `\n${plural(open.length, 'open item')}`,
       ...open.map((text) => `  ${text}`),
       drift.length ? `\nDrift\n  ${drift.join('\n  ')}` : '\nNo drift',

@@ -35,10 +35,10 @@ export default defineHook(import.meta, {
     const { denyingRule } = await import('hookline/permissions');
     if (await denyingRule(project, 'Read', path)) return;
 
-    const changes = await editRoadmap(project, path, async (roadmap, tracking) => {
-      const ticks = await syncCommits(project, roadmap, tracking);
+    const changes = await editRoadmap(project, async (roadmap, tracking) => {
+      const ticks = await syncCommits(root, roadmap, tracking);
       // Another branch has another task file, and that alone is no reason to write.
-      return ticks ? [...ticks, ...(await syncTaskFile(project, roadmap, tracking))] : [];
+      return ticks && [...ticks, ...(await syncTaskFile(project, roadmap, tracking))];
     });
     const roadmap = await readRoadmap(root, path);
     const taskFile = taskFileOf(roadmap, readTracking(project)) ?? '';
@@ -48,7 +48,7 @@ export default defineHook(import.meta, {
     // The same focus is no news, however its open items have changed.
     const lines = new Map<string, string>();
     const state = stateOf(roadmap);
-    if (state) lines.set(shortHash(roadmap.focus?.title ?? ''), state);
+    if (state) lines.set(shortHash(roadmap.statedFocus ?? ''), state);
     const drift = (await driftOf(root, roadmap)).slice(0, options.maxDrift);
     for (const line of drift) lines.set(shortHash(`Drift: ${line}`), `Drift: ${line}`);
     const fresh = once(session, 'roadmap').claim(...lines.keys());
@@ -57,8 +57,8 @@ export default defineHook(import.meta, {
   },
 });
 
-function stateOf({ focus, openItems }: Roadmap): string | undefined {
-  if (focus) return `The current focus is "${oneLine(focus.title, 200)}".`;
+function stateOf({ statedFocus, openItems }: Roadmap): string | undefined {
+  if (statedFocus) return `The current focus is "${oneLine(statedFocus, 300)}".`;
   const open = openItems.map(({ text }) => oneLine(plainText(text), 80));
   return open.length ? `It has ${plural(open.length, 'open item')}: ${someOf(open, 3)}.` : undefined;
 }

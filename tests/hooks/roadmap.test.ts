@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { markdownParser } from '../../lib/features/markdown/index.ts';
 import { Roadmap } from '../../lib/features/roadmap/document.ts';
+import { WAIT_MS } from '../../lib/files/lock.ts';
+import { quickStartOf } from '../../lib/processes.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
 
 const TODAY = new Date().toLocaleDateString('sv-SE');
@@ -18,6 +22,7 @@ const ROADMAP = `# Ours
 ## Planned
 * [ ] Export to CSV
 * [ ] Dark mode toggle
+* [ ] UI-12 Themes
 * [ ] Rework \`src/old.py\`
 
 \`\`\`
@@ -55,14 +60,18 @@ test('a plan becomes the focus, and is completed only with all its tasks; every 
   const expected = (focus, completed = '') =>
     crlf(
       `${ROADMAP.replace(/\*\*Old.*team/s, focus)
-        .replace('* [ ] Export to CSV', '* [ ] Old goal\n  - Owner: the web team')
+        .replace(
+          '* [ ] Export to CSV',
+          '* [ ] Old goal\n  - Started: 2026-01-01\n  - Progress: 1/4\n  - Owner: the web team',
+        )
         .replace('- [x]', `${completed}- [x]`)}\n## Recent Planning Sessions\n\n### ${TODAY}: Export to CSV\n`,
     );
   assert.equal(read(), expected(`**Export to CSV**\n- Started: ${TODAY}\n- Progress: 0/3`));
 
-  create('1', 'One small task');
+  create('1', 'Write CSV rows');
   includesAll(finish('1').notice, 'is at 1/3');
-  for (const id of ['2', '3']) create(id, `CSV part ${id}`);
+  create('2', 'A button');
+  create('3', 'Document the export');
   create('1', 'Unrelated work', 'other');
   assert.equal(finish('1', 'other').notice, '');
   includesAll(finish('2').notice, 'is at 2/3');
@@ -70,16 +79,99 @@ test('a plan becomes the focus, and is completed only with all its tasks; every 
   assert.equal(read(), expected('_No current goal._', `- [x] Export to CSV (${TODAY})\n`));
 });
 
-test("a task or commit ticks an item only if it clearly names it, and never closes the user's own focus", () => {
+test('similar words in a commit or a task tick nothing, and only prompt the model to look', () => {
   const { read, create, finish, commit, say } = setUp();
-  for (const message of ['WIP: dark mode toggle', 'Add tests for the dark mode toggle', 'Not an item'])
-    assert.equal(commit(message).notice, '', message);
-  includesAll(say().context, 'The current focus is "Old goal"', '"Dark mode toggle" is open, but commit');
-  assert.equal(read(), ROADMAP);
-  includesAll(commit('feat(ui): add a dark mode toggle (#12)').notice, 'ticked "Dark mode toggle"');
-  create('1', 'Implement export to CSV');
+  commit('No dark mode toggle');
+  includesNone(say().context, 'Drift');
+  commit('Dark mode toggle');
+  create('1', 'Export to CSV');
   finish('1');
-  assert.equal(read(), ROADMAP.replace('[ ] Export', '[x] Export').replace('[ ] Dark', '[x] Dark'));
+  includesAll(say().context, '"Dark mode toggle" is open, but commit');
+  assert.equal(read(), ROADMAP);
+});
+
+for (const [message, ticked] of [
+  ['Add themes\n\nCloses UI-12.', ['UI-12 Themes']],
+  ['Fixes #7 and UI-12', ['UI-12 Themes', 'Search (#7)']],
+  ['Part of UI-12; does not fix #7', []],
+  ['Closes UI-1', []],
+  ['Closes UI-13', []],
+]) {
+  test(`the commit ${JSON.stringify(message)} ticks ${ticked.length} items`, () => {
+    const { read, commit } = setUp(
+      '## Current Focus\n## Planned\n- [ ] UI-12 Themes\n- [ ] Search (#7)\n- [ ] Fonts, after UI-13\n',
+    );
+    commit(message);
+    assert.deepEqual(read().match(/(?<=\[x\] ).*/g) ?? [], ticked);
+  });
+}
+
+test('a commit that is reverted neither ticks an item nor counts as drift', () => {
+  const { project, read, say } = setUp();
+  say();
+  project.write('toggle.js', '');
+  project.commit('Dark mode toggle, closes UI-12');
+  project.git('revert', '--no-edit', 'HEAD');
+  includesNone(say().context, 'Drift');
+  assert.equal(read(), ROADMAP);
+});
+
+test('a path that git never had is no drift', () => {
+  const { project } = setUp('- [ ] Parser in `src/parse.ts`\n- [ ] Shorten `docs/user guide/intro.md`\n', 'ROADMAP.md');
+  project.write('docs/user guide/intro.md', '');
+  includesAll(project.cli('roadmap'), 'No drift');
+});
+
+test("two of a plan's four steps leave its goal at 2/4", () => {
+  const { read, approve, create, finish } = setUp();
+  approve(`${PLAN}4. Release it\n`);
+  create('1', 'Write the rows');
+  create('2', 'Add the button');
+  for (const id of ['1', '2']) finish(id);
+  includesAll(read(), '**Export to CSV**', '- Progress: 2/4');
+});
+
+test('a goal that is displaced comes back with its progress, its tasks and its link', () => {
+  const { read, approve, create, finish } = setUp(ROADMAP.replace('Export to CSV', '[Export to CSV](spec.md)'));
+  approve();
+  create('1', 'Write the rows');
+  finish('1');
+  approve('# Hotfix\n1. Patch it');
+  includesAll(read(), `[ ] [Export to CSV](spec.md)\n  - Started: ${TODAY}\n  - Progress: 1/3`);
+  approve();
+  includesAll(read(), `**[Export to CSV](spec.md)**\n- Started: ${TODAY}\n- Progress: 1/3\n\n`);
+  create('2', 'Add the button', 'next');
+  includesAll(finish('2', 'next').notice, 'is at 2/3');
+});
+
+for (const [text, focus] of [
+  ['## Current Focus\n- [x] Login\n- [ ] Export\n- [Docs](d.md)\n## Planned\n- Other', 'Export - Docs'],
+  ['## Current focus\n\nFinish the\nsolo mode.', 'Finish the solo mode.'],
+  ['### 🎯 Current Focus: Migration\nText', 'Migration'],
+  ['## Current Focus\n### Speed\n**Owner:** Ann', 'Speed Owner: Ann'],
+  ['## Current Focus\n_No current goal._\n<!-- A template -->\n---', undefined],
+]) {
+  test(`the focus of ${JSON.stringify(text)} is ${focus}`, async () => {
+    assert.equal(new Roadmap(text, await markdownParser()).statedFocus, focus);
+  });
+}
+
+test('the model and the user are told of a focus in bullets', () => {
+  const { project, say } = setUp('## Current Focus\n- Ship the export\n');
+  for (const told of [say().context, project.cli('roadmap')]) includesAll(told, 'focus is "Ship the export"');
+});
+
+test('a plan outwaits a session that holds the lock for longer than the usual limit', async () => {
+  const { project, read, say } = setUp();
+  say();
+  const lock = project.write(
+    '.claude/state/hookline/roadmap.lock',
+    `${process.pid}:${quickStartOf(process.pid)}:held\n`,
+  );
+  const { answer } = project.start('PostToolUse', { tool_name: 'ExitPlanMode', tool_response: { plan: PLAN } });
+  await setTimeout(WAIT_MS + 2000);
+  rmSync(lock);
+  includesAll((await answer).notice + read(), 'is the focus', '**Export to CSV**');
 });
 
 test('a prompt takes in commits, task files and edits, and says each thing once', () => {
@@ -88,9 +180,9 @@ test('a prompt takes in commits, task files and edits, and says each thing once'
   includesAll(say().notice, 'is at 1/2');
   assert.equal(say().stdout, '');
   project.git('rm', '-q', 'src/old.py');
-  project.commit('Export to CSV');
+  project.commit('Closes UI-12');
   const { notice, context } = say();
-  includesAll(notice + context, 'ticked "Export to CSV"', 'src/old.py does not exist');
+  includesAll(notice + context, 'ticked "UI-12 Themes"', 'src/old.py does not exist');
   includesNone(context, 'focus');
   project.edit('docs/Roadmap.md', 'Old goal', 'My own words');
   includesAll(say().context, '"My own words"');
@@ -101,10 +193,10 @@ test('a prompt takes in commits, task files and edits, and says each thing once'
 
 test('nothing is written without consent, in a merge, or for a change of branch; no hook creates the file', () => {
   const unmanaged = setUp(ROADMAP.replace('Current Focus', 'Now'), 'ROADMAP.md');
-  includesAll(unmanaged.say().context, '3 open items: Export to CSV');
+  includesAll(unmanaged.say().context, '4 open items: Export to CSV');
   assert.equal(
     unmanaged.approve().notice +
-      unmanaged.commit('Export to CSV').notice +
+      unmanaged.commit('Closes UI-12').notice +
       unmanaged.project.git('status', '--porcelain'),
     '',
   );
@@ -112,7 +204,7 @@ test('nothing is written without consent, in a merge, or for a change of branch;
   const { project, read, approve, say } = setUp();
   say();
   project.git('checkout', '-qb', 'other');
-  project.commit('Export to CSV');
+  project.commit('Closes UI-12');
   say();
   project.write('.git/MERGE_HEAD', project.git('rev-parse', 'HEAD'));
   approve();
@@ -167,12 +259,12 @@ test("in any roadmap, a goal's whole life keeps every line of the user's, in ord
       const text = `# Title\n${lines.join('\n')}`.replaceAll('\n', eol);
       const roadmap = new Roadmap(text, parse);
       roadmap.addSections();
-      roadmap.setFocus('First goal', 2);
-      roadmap.setFocus('Second goal', 2);
+      roadmap.setFocus('First goal');
+      roadmap.setFocus('Second goal');
       roadmap.setProgress(1, 2);
       roadmap.completeFocus();
       const written = (all) =>
-        all.split(eol).filter((each) => each && !/goal|^## (Current|Planned|Completed|Recent)/.test(each));
+        all.split(eol).filter((each) => each && !/goal|- Started|^## (Current|Planned|Completed|Recent)/.test(each));
       assert.deepEqual(written(roadmap.text), written(text));
       includesAll(roadmap.text, '[ ] First goal', '[x] Second goal');
     },
@@ -188,9 +280,9 @@ test("unrelated tasks and a run's unchecked claims close no goal, and a visit to
   project.git('checkout', '-q', 'main');
   say();
   project.git('checkout', '-q', 'work');
-  for (const id of ['1', '2']) create(id, `Bump lodash ${id}`);
-  for (const id of ['1', '2']) finish(id);
-  includesAll(read(), '- Progress: 2/2');
+  for (const id of ['1', '2', '3']) create(id, `Bump lodash ${id}`);
+  for (const id of ['1', '2', '3']) finish(id);
+  includesAll(read(), '- Progress: 3/3');
 
   project.fire('UserPromptSubmit', { prompt: '/ralph --check false' });
   project.edit('tasks/export-to-csv.md', /\[ \]/g, '[x]');

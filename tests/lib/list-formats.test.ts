@@ -104,6 +104,7 @@ for (const [about, text, expected] of [
   ['an array', json([{ description: 'a', passes: true }, { description: 'b' }]), ['T1 done', 'T2 open']],
   ['phases', json({ phases: [{ tasks: [{ id: 'A', done: true }] }, { tasks: [{ id: 'B' }] }] }), ['A done', 'B open']],
   ['status words', json({ tasks: [{ status: 'Completed' }, { status: 'wontfix' }] }), ['T1 done', 'T2 skipped']],
+  ['a tag below a box', '- [ ] a\n  - [P] note\n- [ ] b', ['T1 open', 'T2 open']],
   ['a word in a box', '- [ ] a\n- [wip] b\n- [done] c', ['T1 open', 'T2 open', 'T3 done']],
   [
     'dependencies in tables',

@@ -126,19 +126,19 @@ for (const [kind, exitCode] of [
   });
 }
 
-const ROADMAP = '## Current Focus\n\n## Planned\n\n- [ ] Dark mode toggle\n';
+const ROADMAP = '## Current Focus\n\n## Planned\n\n- [ ] Dark mode toggle (UI-12)\n';
 
 for (const [rules, box] of [
   [[], 'x'],
   [['Edit(./ROADMAP.md)'], ' '],
   [['Read(./ROADMAP.md)'], ' '],
 ]) {
-  test(`a commit that names an item leaves it as [${box}] under ${rules[0] ?? 'no rule'}`, () => {
+  test(`a commit that closes an item leaves it as [${box}] under ${rules[0] ?? 'no rule'}`, () => {
     const project = makeProject({ files: { 'ROADMAP.md': ROADMAP } });
     setRules(project, ...rules);
     prompt(project);
-    project.commit('Add dark mode toggle');
-    project.fire('PostToolUse', { tool_name: 'Bash', tool_input: { command: 'git commit -m "Add dark mode toggle"' } });
+    project.commit('Closes UI-12');
+    project.fire('PostToolUse', { tool_name: 'Bash', tool_input: { command: 'git commit -m "Closes UI-12"' } });
     prompt(project);
     assert.equal(project.read('ROADMAP.md'), ROADMAP.replace('[ ]', `[${box}]`));
   });

@@ -105,11 +105,12 @@ function itemsIn(tokens: Token[]): Item[] {
 }
 
 function withBoxes(items: Item[]): Item[] {
-  const boxEdges = new Set(items.filter(({ text }) => BOX.test(text)).flatMap(({ line, end }) => [line, end]));
+  const edgesOf = ({ parent, line, end }: Item): string[] => [`${parent?.line} ${line}`, `${parent?.line} ${end}`];
+  const boxEdges = new Set(items.filter(({ text }) => BOX.test(text)).flatMap(edgesOf));
   for (const item of items) {
-    const isBesideBox = boxEdges.has(item.line) || boxEdges.has(item.end);
+    const isBesideBox = edgesOf(item).some((edge) => boxEdges.has(edge));
     item.box = (BOX.exec(item.text) ?? (isBesideBox ? WORD_BOX.exec(item.text) : null))?.[0];
-    if (item.box) boxEdges.add(item.end);
+    if (item.box) for (const edge of edgesOf(item)) boxEdges.add(edge);
     item.text = item.text.slice(item.box?.length).trim();
   }
   return items;
@@ -126,12 +127,6 @@ export function textOutside({ lines, headings }: Structure, parts: Lines[]): str
   }
   const text = kept.filter((line) => line !== undefined).join('\n');
   return text.replace(/\n{3,}/g, '\n\n').trim();
-}
-
-/** Ticks the checkbox on one line, and changes nothing else. */
-export function tickBox(text: string, line: number): string {
-  const parts = text.split(/(\r\n|\r|\n)/);
-  return parts.with(line * 2, parts[line * 2]?.replace(/\[[ \u00a0]*\]/, '[x]') ?? '').join('');
 }
 
 /** Text without emphasis, code marks and link targets. */

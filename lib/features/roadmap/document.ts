@@ -1,27 +1,27 @@
 /** A ROADMAP.md, read and edited a line at a time. Every byte outside a changed line stays as it is. */
 import { lineEnding } from '../../files/text-file.ts';
-import { type Item, isOpen, type MarkdownParser, plainText, type Structure, tickBox } from '../markdown/index.ts';
+import { type Heading, type Item, isOpen, type Lines, type MarkdownParser, plainText } from '../markdown/index.ts';
 import { gistOf } from '../words/index.ts';
 
 const SECTIONS = ['Current Focus', 'Planned', 'Completed', 'Recent Planning Sessions'] as const;
 type SectionName = (typeof SECTIONS)[number];
 
-export interface Focus {
+/** A bold line and its bullets. Only a focus in this form is edited. */
+interface Focus extends Lines {
   title: string;
-  line: number;
-  /** The first line after the title and its bullets. */
-  end: number;
   progress?: Item;
 }
 
+const TITLE = /^\*\*([^*].*?)(?<!:)\*\*(?!:)/;
 const PLACEHOLDER = '_No current goal._';
+const NO_FOCUS = /^[_*]no current (goal|focus)\b.*[_*]\s*$|^\W*(none|no (current|active) (goal|focus))\W*$/i;
 const today = (): string => new Date().toLocaleDateString('sv-SE');
-const isSameTitle = (a: string, b: string): boolean => gistOf(plainText(a)).join() === gistOf(plainText(b)).join();
+export const isSameTitle = (a: string, b: string): boolean => `${gistOf(plainText(a))}` === `${gistOf(plainText(b))}`;
 
 export class Roadmap {
   text: string;
   #parse: MarkdownParser;
-  #structure: Structure;
+  #structure: ReturnType<MarkdownParser>;
 
   constructor(text: string, parse: MarkdownParser) {
     this.text = text;
@@ -39,37 +39,34 @@ export class Roadmap {
   }
 
   get focus(): Focus | undefined {
-    const { lines, items, code } = this.#structure;
-    const { start = 0, end: stop = 0 } = this.#section('Current Focus') ?? {};
-    const line = lines.findIndex(
-      (text, index) =>
-        index > start &&
-        index < stop &&
-        !code.has(index) &&
-        /^\*\*[^*]/.test(text) &&
-        /\*\*(?!:)/.test(text.slice(2)) &&
-        !text.includes(':**'),
-    );
-    if (line < 0) return undefined;
-    let end = line + 1;
-    const bullets: Item[] = [];
-    for (const item of items.filter((each) => !each.parent && each.line > line && each.line < stop)) {
-      if (lines.slice(end, item.line).some((text) => text.trim())) break;
-      bullets.push(item);
-      end = this.#endOf(item);
+    const { lines, items } = this.#structure;
+    const line = this.#proseIn(this.#section('Current Focus')).find((each) => TITLE.test(lines[each] ?? ''));
+    if (line === undefined) return undefined;
+    const focus: Focus = { title: TITLE.exec(lines[line] ?? '')?.[1] ?? '', line, end: line + 1 };
+    for (const item of items.filter((each) => !each.parent && each.line > line)) {
+      if (lines.slice(focus.end, item.line).some((text) => text.trim())) break;
+      if (/^progress:/i.test(plainText(item.text))) focus.progress ??= item;
+      focus.end = this.#endOf(item);
     }
-    return {
-      title: lines[line]?.split('**')[1] ?? '',
-      line,
-      end,
-      progress: bullets.find(({ text }) => /^progress:/i.test(plainText(text))),
-    };
+    return focus;
+  }
+
+  /** The focus in one line, however it is written: in bold, in its heading, or as bullets, a table or prose. */
+  get statedFocus(): string | undefined {
+    const { lines, headings } = this.#structure;
+    const heading = headings.find(({ text }) => /^\P{L}*current focus\b/iu.test(text));
+    const inHeading = /focus\W*?[:–—-]\s*(.+)/i.exec(plainText(heading?.text ?? ''))?.[1];
+    const said = this.#proseIn(heading)
+      .map((line) => lines[line] ?? '')
+      .filter((text) => /[\p{L}\p{N}]/u.test(text) && !NO_FOCUS.test(text) && !/^\W*\[x\]/i.test(text))
+      .map((text) => plainText(text.replace(/^\s*(?:#+|>) |\[ \] /g, '')));
+    return this.focus?.title ?? inHeading ?? (said.join(' ').replace(/^[-*+] /, '') || undefined);
   }
 
   /** The focus as it is written, with its bullets. */
-  get focusText(): string {
+  get focusLines(): string[] {
     const { line = 0, end = 0 } = this.focus ?? {};
-    return this.#structure.lines.slice(line, end).join('\n');
+    return this.#structure.lines.slice(line, end);
   }
 
   /** Gives the names of the sections that it added. */
@@ -84,112 +81,88 @@ export class Roadmap {
   }
 
   /** Gives the title of the unfinished focus that went back to Planned, if there was one. */
-  setFocus(title: string, steps: number): string | undefined {
-    const before = this.focus;
-    const isNew = !before || !isSameTitle(before.title, title);
-    if (before && isNew) this.#retireFocus('Planned', (line) => `- [ ] ${line}`);
-    if (isNew) this.#writeFocus(title, steps);
+  setFocus(title: string): string | undefined {
     const heading = `### ${today()}: ${title}`;
     if (!this.#structure.lines.includes(heading)) this.#insertAtTop('Recent Planning Sessions', [heading]);
-    return isNew ? before?.title : undefined;
-  }
+    const before = this.focus?.title;
+    if (before && isSameTitle(before, title)) return undefined;
+    if (before) this.#retireFocus(false);
 
-  #writeFocus(title: string, steps: number): void {
-    const notes = this.#takeFromPlanned(title);
-    const block = [`**${title}**`, `- Started: ${today()}`, ...(steps ? [`- Progress: 0/${steps}`] : []), ...notes];
-    const { start = 0, end = 0 } = this.#section('Current Focus') ?? {};
-    const placeholder = this.#structure.lines.findIndex(
-      (line, index) =>
-        index > start &&
-        index < end &&
-        /^[_*]no current (goal|focus)\b.*[_*]\s*$|^\W*(none|no (current|active) (goal|focus))\W*$/i.test(line),
-    );
-    if (placeholder >= 0) this.#splice(placeholder, 1, block);
+    const [written = title, ...notes] = this.#takeFromPlanned(title);
+    const started = notes.some((note) => /^\W*started:/i.test(note)) ? [] : [`- Started: ${today()}`];
+    const block = [`**${written.replaceAll('**', '')}**`, ...started, ...notes];
+    const { lines } = this.#structure;
+    const placeholder = this.#proseIn(this.#section('Current Focus')).find((line) => NO_FOCUS.test(lines[line] ?? ''));
+    if (placeholder) this.#splice(placeholder, 1, block);
     else this.#insertAtTop('Current Focus', block);
-  }
-
-  /** Removes the planned item of this title, if there is one, and gives the notes under it. */
-  #takeFromPlanned(title: string): string[] {
-    const planned = this.#openItemIn('Planned', title);
-    if (!planned) return [];
-    const notes = this.#structure.lines.slice(planned.line + 1, this.#endOf(planned));
-    this.#splice(planned.line, notes.length + 1, []);
-    return notes.map((line) => line.replace(/^(?: {1,2}|\t)/, ''));
+    return before;
   }
 
   /** False if it said so already. */
   setProgress(done: number, total: number): boolean {
     const { focus, text } = this;
-    const old = this.#structure.lines[focus?.progress?.line ?? -1];
-    const figures = `${done}/${total}`;
-    if (focus?.progress && old)
-      this.#splice(focus.progress.line, 1, [
-        /\d+ ?\/ ?\d+/.test(old) ? old.replace(/\d+ ?\/ ?\d+/, figures) : `${old.trimEnd()} ${figures}`,
-      ]);
-    else if (focus) this.#splice(focus.end, 0, [`- Progress: ${figures}`]);
+    const old = this.#structure.lines[focus?.progress?.line ?? -1] ?? '- Progress:';
+    const line = old.trimEnd().replace(/ ?\d+ ?\/ ?\d+|$/, ` ${done}/${total}`);
+    if (focus) this.#splice(focus.progress?.line ?? focus.end, focus.progress ? 1 : 0, [line]);
     return this.text !== text;
   }
 
   completeFocus(): void {
-    this.#retireFocus('Completed', (line) => `- [x] ${line} (${today()})`);
+    this.#retireFocus(true);
   }
 
   tick({ line }: Item): void {
-    this.#set(tickBox(this.text, line));
+    this.#splice(line, 1, [this.#structure.lines[line]?.replace(/\[\s*\]/, '[x]') ?? '']);
   }
 
-  /** The user's own bullets go along, under the item. */
-  #retireFocus(to: SectionName, itemOf: (title: string) => string): void {
-    const { title = '', line = 0, end = 0 } = this.focus ?? {};
-    const [first = '', ...bullets] = this.#structure.lines.slice(line, end);
-    const notes = bullets
-      .filter((text) => text.trim() && !/^[-*+] (started: [\d-]+|progress: \d+\/\d+)$/i.test(plainText(text)))
-      .map((text) => `  ${text}`);
-    this.#splice(line, end - line, [PLACEHOLDER]);
-    const twin = to === 'Planned' && notes.length === 0 && this.#openItemIn('Planned', title);
-    if (!twin) this.#insertAtTop(to, [itemOf(first.replace(/\*\*(.*?)\*\*/, '$1').trim()), ...notes]);
+  /** Removes the planned item of this title, if there is one, and gives its text and the notes under it. */
+  #takeFromPlanned(title: string): string[] {
+    const inPlanned = new Set(this.#proseIn(this.#section('Planned')));
+    const item = this.openItems.find(
+      ({ line, text, parent }) => !parent && inPlanned.has(line) && isSameTitle(text, title),
+    );
+    if (!item) return [];
+    const notes = this.#structure.lines.slice(item.line + 1, this.#endOf(item));
+    this.#splice(item.line, notes.length + 1, []);
+    return [item.text, ...notes.map((line) => line.replace(/^(?: {1,2}|\t)/, ''))];
   }
 
-  #insertAtTop(name: SectionName, block: string[]): void {
+  /** Its bullets go along, under the item. Only a goal that is done has no more use for its start and progress. */
+  #retireFocus(isDone: boolean): void {
+    const [first = '', ...bullets] = this.focusLines;
+    const isSpent = (text: string): boolean =>
+      isDone && /^[-*+] (started: [\d-]+|progress: \d+\/\d+)$/i.test(plainText(text));
+    const notes = bullets.filter((text) => text.trim() && !isSpent(text)).map((text) => `  ${text}`);
+    const title = first.replace(TITLE, '$1').trim();
+    this.#splice(this.focus?.line ?? 0, bullets.length + 1, [PLACEHOLDER]);
+    if (isDone) this.#insertAtTop('Completed', [`- [x] ${title} (${today()})`, ...notes]);
+    else this.#insertAtTop('Planned', [`- [ ] ${title}`, ...notes]);
+  }
+
+  /** It goes below the section's own introduction, and above its items and subsections. */
+  #insertAtTop(name: SectionName, [first = '', ...rest]: string[]): void {
     this.addSections([name]);
     const { lines, items, headings } = this.#structure;
-    const { start = 0, end = 0 } = this.#section(name) ?? {};
-    const subheading = headings.find(({ line }) => line > start && line < end)?.line;
-    const list =
-      block[0]?.startsWith('- ') && items.find(({ line, box }) => box && line > start && line < (subheading ?? end));
-    if (list) {
-      const bullet = /^[-*+]/.exec(lines[list.line] ?? '')?.[0] ?? '-';
-      this.#splice(list.line, 0, block.with(0, bullet + block[0]?.slice(1)));
-      return;
-    }
-    // It goes below the section's own introduction, and above its subsections.
-    const at =
-      lines.slice(0, subheading ?? end).findLastIndex((line) => line.trim() && !/^(---+|\*\*\*+)\s*$/.test(line)) + 1;
-    this.#splice(at, 0, ['', ...block, ...(lines[at]?.trim() ? [''] : [])]);
+    const start = this.#section(name)?.line ?? 0;
+    const end = headings.find(({ line }) => line > start)?.line ?? lines.length;
+    const item = first.startsWith('- ') && items.find(({ line, box }) => box && line > start && line < end);
+    const at = lines.slice(0, end).findLastIndex((line) => line.trim() && !/^(---+|\*\*\*+)\s*$/.test(line)) + 1;
+    if (item) this.#splice(item.line, 0, [(/^[*+]/.exec(lines[item.line] ?? '') ?? '-') + first.slice(1), ...rest]);
+    else this.#splice(at, 0, ['', first, ...rest, ...(lines[at]?.trim() ? [''] : [])]);
   }
 
-  #openItemIn(name: SectionName, title: string): Item | undefined {
-    const { start = 0, end = 0 } = this.#section(name) ?? {};
-    return this.openItems.find(
-      ({ line, text, parent }) => !parent && line > start && line < end && isSameTitle(text, title),
-    );
+  /** "## ✅ Completed (2026)" will do, but the heading of the focus may have no other words. */
+  #section(name: SectionName): Heading | undefined {
+    const named = (pattern: RegExp): Heading | undefined =>
+      this.#structure.headings.find(({ level, text }) => level === 2 && pattern.test(text));
+    const exact = named(new RegExp(`^[^a-z]*${name}[^a-z]*$`, 'i'));
+    return name === 'Current Focus' ? exact : (exact ?? named(new RegExp(`^[^a-z]*${name}\\b`, 'i')));
   }
 
-  #section(name: SectionName): { start: number; end: number } | undefined {
-    const { headings, lines } = this.#structure;
-    const wordsOf = (text: string): string =>
-      text
-        .toLowerCase()
-        .match(/[a-z]+/g)
-        ?.join(' ') ?? '';
-    const named = (isIt: (words: string) => boolean) =>
-      headings.find(({ level, text }) => level === 2 && isIt(wordsOf(text)));
-    const wanted = name.toLowerCase();
-    const heading =
-      named((words) => words === wanted) ??
-      (name === 'Current Focus' ? undefined : named((words) => words.startsWith(`${wanted} `)));
-    const next = heading && headings.find(({ line, level }) => line > heading.line && level <= 2);
-    return heading && { start: heading.line, end: next?.line ?? lines.length };
+  /** The numbers of a section's lines that are not code. */
+  #proseIn(section: Heading | undefined): number[] {
+    const { lines, code } = this.#structure;
+    return section ? [...lines.keys()].slice(section.line + 1, section.end).filter((line) => !code.has(line)) : [];
   }
 
   /** Markdown counts an item's trailing blank lines, and any text that follows it without one, as part of it. */
@@ -202,13 +175,10 @@ export class Roadmap {
   #splice(at: number, count: number, added: string[]): void {
     const eol = lineEnding(this.text);
     const isOpenEnded = /[^\r\n]$/.test(this.text);
-    const lines = (isOpenEnded ? this.text + eol : this.text).match(/[^\r\n]*(?:\r\n|\r|\n)/g) ?? ([] as string[]);
-    lines.splice(at, count, ...added.map((line) => line + eol));
-    this.#set(isOpenEnded ? lines.join('').replace(/\r?\n$/, '') : lines.join(''));
-  }
-
-  #set(text: string): void {
-    this.text = text;
-    this.#structure = this.#parse(text);
+    const lines = (isOpenEnded ? this.text + eol : this.text).split(/(?<=\n|\r(?!\n))/);
+    const ending = (count > 0 && /[\r\n]+$/.exec(lines[at] ?? '')) || eol;
+    const text = lines.toSpliced(at, count, ...added.map((line) => line + ending)).join('');
+    this.text = isOpenEnded ? text.replace(/\r?\n$/, '') : text;
+    this.#structure = this.#parse(this.text);
   }
 }

@@ -12,6 +12,7 @@ import { now } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { isCopyOf, redactDeep } from '../../redact.ts';
 import { markdownParser } from '../markdown/index.ts';
+import { findRoadmap } from '../plans/index.ts';
 import { Roadmap } from './document.ts';
 
 /** What we know of the current focus that the roadmap does not say. */
@@ -46,7 +47,7 @@ export const TRACKING_FORMAT: Format = {
 const trackingFile = (project: Project): string => join(project.stateDir, 'roadmap.json');
 
 /** A stored goal is redacted, and a focus that the user wrote is not. */
-export const isFocus = (goal: Goal | null, { focus }: Roadmap): goal is Goal =>
+export const isFocus = (goal: Goal | null, { focus }: Roadmap): boolean =>
   Boolean(goal && focus && isCopyOf(goal.title, focus.title));
 
 export const readTracking = (project: Project): Tracking => ({
@@ -81,19 +82,20 @@ export function isMidMerge(root: string): boolean {
   );
 }
 
+/** Changes both in place, and gives a line for each change. */
+export type Edit = (roadmap: Roadmap, tracking: Tracking) => string[] | Promise<string[] | undefined>;
+
 /**
- * Runs `edit`, which changes both in place and gives a line for each change. The file is written only with the
- * user's consent, never against a rule, and never in a rebase or merge.
+ * The file is written only with the user's consent, never against a rule, and never in a rebase or merge.
  * If the user saves it meanwhile, the edit starts again.
  */
-export async function editRoadmap(
-  project: Project,
-  path: string,
-  edit: (roadmap: Roadmap, tracking: Tracking) => Promise<string[]>,
-): Promise<string[]> {
+export async function editRoadmap(project: Project, edit: Edit, waitMs = WAIT_MS): Promise<string[]> {
+  const path = findRoadmap(project.root);
+  // Reading it before the lock loads the parser while no other session waits.
+  if (!path || !(await readRoadmap(project.root, path)).isManaged) return [];
   const { denyingRule } = await import('../permissions/index.ts');
   if (await denyingRule(project, 'Edit', path)) return [];
-  const deadline = now() + WAIT_MS;
+  const deadline = now() + waitMs;
   const attempt = async (): Promise<string[]> => {
     const roadmap = await readRoadmap(project.root, path);
     const tracking = readTracking(project);
@@ -105,7 +107,7 @@ export async function editRoadmap(
     tracking.goal = goals.find((goal) => isFocus(goal, roadmap)) ?? null;
     tracking.parked = goals.filter((goal) => !isFocus(goal, roadmap)).slice(0, 10);
 
-    const changes = await edit(roadmap, tracking);
+    const changes = (await edit(roadmap, tracking)) ?? [];
     const keepingAppended = (latest: string): string =>
       latest.startsWith(text) ? roadmap.text + latest.slice(text.length) : latest;
     const isSaved = roadmap.text === text || editText(join(project.root, path), keepingAppended);
@@ -115,5 +117,5 @@ export async function editRoadmap(
       updateState(trackingFile(project), TRACKING_FORMAT, () => redactDeep(tracking));
     return changes.map((change) => `${path}: ${change}`);
   };
-  return inTurn(join(project.stateDir, 'roadmap'), attempt);
+  return inTurn(join(project.stateDir, 'roadmap'), attempt, waitMs);
 }
