@@ -62,7 +62,9 @@ export default defineHook(import.meta, {
     const { takeBaseline } = await checkers();
     const stamps = isShellEdit ? await stampSources(event, hook) : undefined;
     const { checks, refused } = await planFor(files, event, hook);
-    await Promise.all(checks.map(({ job }) => takeBaseline(job, hook.session, waitMs(hook))));
+    // The event after the edit will take as long as this one to get here.
+    const deadline = waitMs(hook) - now();
+    await Promise.all(checks.map(({ job }) => takeBaseline(job, hook.session, deadline)));
     progressOf(event, hook).update((progress) => ({ ...progress, stamps, waitedMs: now() }));
     return tellUser(
       refused.map((program) => sayRefused(projectPath(hook.project.root, program))),

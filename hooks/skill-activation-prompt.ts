@@ -17,7 +17,7 @@ import {
   withinSync,
 } from 'hookline';
 import { planInPrompt } from 'hookline/client';
-import { catalogOf, listedSkills, scoresOf } from 'hookline/skills';
+import { catalogOf, scoresOf } from 'hookline/skills';
 import { typedText } from 'hookline/transcript';
 import { requestIn } from 'hookline/words';
 import * as z from 'zod/mini';
@@ -26,40 +26,36 @@ export default defineHook(import.meta, {
   options: {
     maxHints: z._default(z.number(), 2),
     /** Raise it for fewer hints. In a short prompt, a word that only one skill has is worth about 1. */
-    minScore: z._default(z.number(), 1.05),
+    minScore: z._default(z.number(), 1.45),
   },
 
   async UserPromptSubmit({ prompt }, { session, project, options }) {
     const typed = typedText(prompt);
     // The client sends an approved plan as a prompt.
     if (!typed || planInPrompt(typed)) return;
-    const catalog = await catalogOf(project);
-    const [firstWord] = typed.split(/\s/, 1);
-    // The user has made their choice.
-    if (catalog.some(({ name }) => firstWord === `/${name}`)) return;
+    // With a slash command, the user has made their choice.
+    if (/^\/[\w:-]+(\s|$)/.test(typed)) return;
 
     const request = requestIn(typed);
-    const usable = catalog.filter(({ invocable }) => invocable);
-    const scores = scoresOf(usable, request);
+    const catalog = catalogOf(session);
+    const scores = scoresOf(catalog, request);
     const best = Math.max(...scores);
-    const described = usable
-      .map(({ name, type }, index) => ({ name, type, score: scores[index] ?? 0 }))
+    const described = catalog
+      .map((entry, index) => ({ ...entry, score: scores[index] ?? 0 }))
       .filter(({ score }) => best >= options.minScore && score >= best / 2)
       .sort((a, b) => b.score - a.score);
-
-    const byRules = matchingRules(project, request);
+    const byRules = matchingRules(project, request).flatMap((rule) =>
+      catalog.filter(({ name, type }) => name === rule.name && type === rule.type),
+    );
     if (byRules.length + described.length === 0) return;
 
     const { openGate } = await import('hookline/permissions');
     const denies = await openGate(project);
-    const isOffLimits = (name: string, type: string): boolean => {
-      const entry = catalog.find((each) => each.name === name && each.type === type);
-      if (denies(type === 'skill' ? 'Skill' : 'Agent', name) || (entry && denies('Read', entry.file))) return true;
-      if (entry?.awaitsPaths && !listedSkills(session.transcriptPath).includes(name)) return true;
-      return entry?.invocable === false;
-    };
     const hints = [...(denies('Read', RULES_FILE) ? [] : byRules), ...described]
-      .filter(({ name, type }) => !isOffLimits(name, type))
+      .filter(
+        ({ name, type, file }) =>
+          !denies(type === 'skill' ? 'Skill' : 'Agent', name) && !(file && denies('Read', file)),
+      )
       .map(({ name, type }) => `the ${name} ${type}`);
     const fresh = once(session, 'skills').claim(...[...new Set(hints)].slice(0, options.maxHints));
     if (fresh.length) return context(`This request may fit ${fresh.join(' or ')}. Use it only if it does.`);
@@ -67,23 +63,13 @@ export default defineHook(import.meta, {
 
   advise({ project }) {
     try {
-      const slow = slowPatterns(project);
-      const probes = ['a', 'a ', '1', 'x'].map((unit) => `${unit.repeat(2000 / unit.length)}!`);
-      const faultOf = (pattern: string): string | undefined => {
-        try {
-          const regex = new RegExp(pattern, 'i');
-          withinSync(PATTERN_MS * probes.length, () => probes.map((probe) => regex.test(probe)));
-          return slow.includes(pattern) ? 'is too slow' : undefined;
-        } catch (error) {
-          return error instanceof TimeoutError ? 'is too slow' : 'is not a valid regex';
-        }
-      };
+      // These make most patterns that backtrack without end do so.
+      const probe = ['a', 'a ', '1', 'x'].map((unit) => `${unit.repeat(2000 / unit.length)}!`);
       return readRules(project).flatMap(({ name, patterns }) =>
-        patterns.flatMap((pattern) =>
-          [faultOf(pattern) ?? []]
-            .flat()
-            .map((fault) => `skill-rules.json: the pattern "${pattern}" of ${name} ${fault}, and is skipped.`),
-        ),
+        patterns.flatMap((pattern) => {
+          const fault = slowPatterns(project).includes(pattern) ? SLOW : tryPattern(pattern, probe).fault;
+          return fault ? `skill-rules.json: the pattern "${pattern}" of ${name} ${fault}, and is skipped.` : [];
+        }),
       );
     } catch (error) {
       return [errorMessage(error)];
@@ -101,6 +87,7 @@ interface Rule {
 
 const RULES_FILE = '.claude/skills/skill-rules.json';
 const PATTERN_MS = 100;
+const SLOW = 'is too slow';
 const PRIORITIES = ['low', 'medium', 'high', 'critical'];
 const slowFile = (project: Project): string => join(project.cacheDir, 'slow-patterns.json');
 const slowPatterns = (project: Project): string[] =>
@@ -134,7 +121,7 @@ function matchingRules(project: Project, prompt: string): Rule[] {
   const lower = prompt.toLowerCase();
   const countOf = ({ keywords, patterns }: Rule): number =>
     keywords.filter((keyword) => hasWord(lower, keyword.toLowerCase())).length +
-    patterns.filter((pattern) => matching.has(pattern)).length;
+    patterns.filter((pattern) => matching.includes(pattern)).length;
   const counted = rules.map((rule) => ({ ...rule, count: countOf(rule) })).filter(({ count }) => count > 0);
   return counted.sort((a, b) => b.count - a.count || b.rank - a.rank);
 }
@@ -149,24 +136,27 @@ function hasWord(text: string, word: string): boolean {
   return false;
 }
 
-/** One watchdog covers them all. A pattern that trips it with no other before it is slow, and is skipped from then on. */
-function matchingPatterns(project: Project, all: string[], prompt: string): Set<string> {
-  const slow = all.length ? slowPatterns(project) : [];
-  const queue = all.filter((pattern) => !slow.includes(pattern));
-  const matching = new Set<string>();
-  while (queue.length > 0) {
-    const before = queue.length;
-    try {
-      withinSync(PATTERN_MS, () => {
-        for (; queue[0] !== undefined; queue.shift())
-          if (new RegExp(queue[0], 'i').test(prompt)) matching.add(queue[0]);
-      });
-    } catch (error) {
-      if (error instanceof TimeoutError && queue.length < before) continue;
-      const pattern = queue.shift() ?? '';
-      if (error instanceof TimeoutError)
-        saveCache(slowFile(project), { patterns: [...slowPatterns(project), pattern] });
-    }
+function tryPattern(pattern: string, texts: string[]): { matches?: boolean; fault?: string } {
+  try {
+    const regex = new RegExp(pattern, 'i');
+    return { matches: withinSync(PATTERN_MS * texts.length, () => texts.some((text) => regex.test(text))) };
+  } catch (error) {
+    return { fault: error instanceof TimeoutError ? SLOW : 'is not a valid regex' };
   }
-  return matching;
+}
+
+/** A slow pattern is skipped from then on. */
+function matchingPatterns(project: Project, patterns: string[], prompt: string): string[] {
+  const slow = patterns.length ? slowPatterns(project) : [];
+  const usable = patterns.filter((pattern) => !slow.includes(pattern));
+  if (usable.length === 0) return [];
+  try {
+    // A watchdog is slow to start, so one covers them all unless a pattern fails.
+    return withinSync(PATTERN_MS, () => usable.filter((pattern) => new RegExp(pattern, 'i').test(prompt)));
+  } catch {
+    const tried = usable.map((pattern) => ({ pattern, ...tryPattern(pattern, [prompt]) }));
+    const late = tried.filter(({ fault }) => fault === SLOW).map(({ pattern }) => pattern);
+    if (late.length) saveCache(slowFile(project), { patterns: [...slow, ...late] });
+    return tried.filter(({ matches }) => matches).map(({ pattern }) => pattern);
+  }
 }

@@ -1,5 +1,5 @@
 /**
- * `npx tsx tests/bench/relevance.ts FOLDER [TRANSCRIPTS]` measures skill hints and search. FOLDER holds skills.json
+ * `npx tsx tests/bench/relevance.ts FOLDER [TRANSCRIPTS...]` measures skill hints and search. FOLDER holds skills.json
  * (`name`, `description`, `collection`) and cases.json (`prompt`, `collection`, and `skill`, null if off topic).
  */
 import { readFileSync } from 'node:fs';
@@ -14,23 +14,20 @@ import { openSession } from '../../lib/session.ts';
 import { makeProject, tempFolder } from '../support/project.ts';
 import { sessionsIn } from './sessions.ts';
 
-const [folder, transcripts] = process.argv.slice(2);
+const [folder, ...transcripts] = process.argv.slice(2);
 const [skills, cases] = ['skills', 'cases'].map((name) =>
   JSON.parse(readFileSync(join(folder, `${name}.json`), 'utf8')),
 );
-const sessions = transcripts ? sessionsIn(transcripts) : [];
 const isOrdinary = ({ kind, inSubagent, text }) => kind === 'prompt' && !inSubagent && text[0] !== '/';
 const promptsOf = (some) =>
   [...new Set(some.flatMap(({ steps }) => steps.filter(isOrdinary).map(({ text }) => text)))].map((prompt) => ({
     prompt,
   }));
-const middle = sessions.length >> 1;
+const teams = transcripts.map((each) => promptsOf(sessionsIn(each)));
 process.env.CLAUDE_CONFIG_DIR = tempFolder();
 
 let serial = 0;
-console.log(
-  '| Collection | Skills | Holds the labelled skill | Off topic | Ordinary prompts | Of the earlier half | Of the later |',
-);
+console.log(`| Collection | Skills | Hinted | Right | Off topic | ${transcripts.join(' | ')} |`);
 for (const collection of new Set(skills.map((skill) => skill.collection))) {
   const own = skills.filter((skill) => skill.collection === collection);
   const pages = own.map(({ name, description }) => [
@@ -38,28 +35,26 @@ for (const collection of new Set(skills.map((skill) => skill.collection))) {
     `---\ndescription: ${JSON.stringify(description)}\n---\n`,
   ]);
   const project = openProject(makeProject({ git: false, files: Object.fromEntries(pages) }).root);
-  const share = async (prompts, isHit) => {
-    let hits = 0;
+  const hinted = async (prompts) => {
+    const options = z.parse(z.object(hints.options), {});
+    const all = [];
     for (const each of prompts) {
-      const context = {
+      const answer = await hints.UserPromptSubmit(each, {
         project,
         session: openSession(project, `s${++serial}`),
-        options: z.parse(z.object(hints.options), {}),
-      };
-      if (isHit((await hints.UserPromptSubmit(each, context))?.render(9000) ?? '', each)) hits++;
+        options,
+      });
+      if (answer) all.push({ ...each, hint: answer.render(9000) });
     }
-    return `${((100 * hits) / prompts.length).toFixed(1)}% of ${prompts.length}`;
+    return all;
   };
+  const share = (some, all) => `${((100 * some.length) / all.length).toFixed(1)}% of ${all.length}`;
   const labelled = cases.filter((each) => each.collection === collection);
-  const isRight = (hint, { skill }) => hint.includes(`the ${skill} skill`);
-  const offTopic = cases.filter(({ skill }) => !skill);
-  const cells = [
-    await share(labelled, isRight),
-    await share(offTopic, Boolean),
-    await share(promptsOf(sessions), Boolean),
-    await share(promptsOf(sessions.slice(0, middle)), Boolean),
-    await share(promptsOf(sessions.slice(middle)), Boolean),
-  ];
+  const given = await hinted(labelled);
+  const right = given.filter(({ hint, skill }) => hint.includes(`the ${skill} skill`));
+  const cells = [share(given, labelled), share(right, given)];
+  for (const prompts of [cases.filter(({ skill }) => !skill), ...teams])
+    cells.push(share(await hinted(prompts), prompts));
   console.log(`| ${collection} | ${own.length} | ${cells.join(' | ')} |`);
 }
 

@@ -2,10 +2,9 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { termsOf } from '../../lib/features/words/index.ts';
 import { runClient } from '../support/client.ts';
 import { LAYOUTS } from '../support/layouts.ts';
-import { agent, bash, call, textOf } from '../support/model.ts';
+import { agent, bash, call } from '../support/model.ts';
 import { includesAll, includesNone, installedProject } from '../support/project.ts';
 
 test('a later session that hits the same error is handed the fix', async () => {
@@ -46,44 +45,26 @@ test('a subagent starts with the standing notes', async () => {
   includesAll(requests.find(({ thread }) => thread === 'SCOUT').text, 'Standing notes', 'Answer in British English');
 });
 
-test('the catalog is what the client offers, and a skill with paths is hinted at only once they match', async () => {
+test('skills of a plugin or with paths are hinted at once the client has offered them', async () => {
   const page = (word, more = '') => `---\ndescription: Ours ${word}\n${more}---\nSteps.`;
   const project = installedProject({
     files: {
       'src/a.ts': 'export {};',
-      '.claude/commands/web/build.md': page('nested'),
-      '.claude/commands/plain.md': 'Ours plain',
-      '.claude/agents/team/a.md': page('deep', 'name: scout\n'),
-      '.claude/agents/nameless.md': page('nameless'),
-      '.claude/agents/twin.md': page('project', 'name: twin\n'),
-      '.claude/skills/same/SKILL.md': page('project'),
-      '.claude/skills/folder/SKILL.md': page('renamed', 'name: alias\n'),
-      '.claude/skills/manual/SKILL.md': page('manual', 'disable-model-invocation: on\n'),
       '.claude/skills/ledger/SKILL.md': page('reconciles ledger balances', 'paths: "src/**"\n'),
     },
   });
   for (const [path, contents] of Object.entries({
-    'skills/same/SKILL.md': page('personal'),
-    'commands/folder.md': page('shadowed'),
-    'agents/twin.md': page('personal', 'name: twin\n'),
     'skills/kit/.claude-plugin/plugin.json': { name: 'tools' },
-    'skills/kit/skills/lathe/SKILL.md': page('lathe'),
-    'skills/kit/agents/shop/smith.md': page('smith'),
+    'skills/kit/skills/lathe/SKILL.md': page('turns wooden bowls'),
   })) {
     project.write(join(project.home, '.claude', path), contents);
   }
-  const prompt = 'Reconcile the ledger balances';
+  const prompt = 'Reconcile the ledger balances, and turn wooden bowls';
   const { main } = await runClient(project, [prompt, prompt], {
     main: [call('Read', { file_path: project.at('src/a.ts') })],
   });
   includesNone(main[1].text, 'the ledger skill');
-  includesAll(main[2].latest, 'the ledger skill');
-
-  const offered = [...textOf(main[2].body).matchAll(/^- (\S+)(?: \(\S+\))?: Ours (\w+)/gm)];
-  const { entries } = JSON.parse(project.read('.claude/state/cache/hookline/skills.json'));
-  const ours = entries.filter(({ invocable }) => invocable);
-  assert.deepEqual(ours.map(({ name }) => name).sort(), offered.map(([, name]) => name).sort());
-  for (const [, name, word] of offered) includesAll(ours.find((each) => each.name === name).terms, termsOf(word)[0]);
+  includesAll(main[2].latest, 'the ledger skill', 'the tools:lathe skill');
 });
 
 test('a note from one worktree of a bare clone reaches the model in another, after the first is removed', async () => {

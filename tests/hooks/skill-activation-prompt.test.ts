@@ -9,7 +9,7 @@ let serial = 0;
 const hint = (project, prompt, session_id = `s${++serial}`) =>
   project.fire('UserPromptSubmit', { prompt, session_id }, { only: ['skill-activation-prompt'] }).context;
 
-test('skills and agents of the project, the user and enabled plugins are suggested, if the model may invoke them', () => {
+test('at the first prompt, the skills and agents of the project and the user are suggested, if the model may invoke them', () => {
   const project = makeProject({
     files: {
       '.claude/skills/pdf/SKILL.md': Buffer.from(
@@ -18,21 +18,19 @@ test('skills and agents of the project, the user and enabled plugins are suggest
       ),
       '.claude/skills/deploy/SKILL.md': page('Deploys the cluster', 'disable-model-invocation: true\n'),
       '.claude/agents/a.md': page('>\n  Audits accessibility\n  contrast', 'name: auditor\n'),
-      '.claude/settings.json': { enabledPlugins: { 'data@shop': true, 'off@shop': false } },
+      '.claude/settings.json': { skillOverrides: { video: 'off' } },
     },
   });
   const home = (path, contents) => project.write(join(project.home, '.claude', path), contents);
   home('skills/translate/SKILL.md', page('Translates locale strings'));
-  home('data/skills/charts/SKILL.md', page('Draws histogram charts'));
-  home('off/skills/video/SKILL.md', page('Transcodes video clips'));
-  const at = (name) => [{ scope: 'user', installPath: join(project.home, '.claude', name) }];
-  home('plugins/installed_plugins.json', { version: 2, plugins: { 'data@shop': at('data'), 'off@shop': at('off') } });
+  home('commands/charts.md', 'Draws histogram charts');
+  home('skills/video/SKILL.md', page('Transcodes video clips'));
 
   for (const [prompt, expected] of [
     ['Merge these PDF forms', 'the pdf skill'],
     ['Audit the contrast of the page', 'the auditor agent'],
     ['Translate the locale file', 'the translate skill'],
-    ['Draw a histogram of it', 'the data:charts skill'],
+    ['Draw a histogram of it', 'the charts skill'],
   ]) {
     includesAll(hint(project, prompt), expected);
   }
@@ -51,13 +49,35 @@ test('skills and agents of the project, the user and enabled plugins are suggest
   includesAll(hint(project, 'Sign the legal contract'), 'the pdf skill');
 });
 
+test("once the transcript has the client's list, that decides", () => {
+  const project = makeProject({
+    files: {
+      '.claude/skills/pdf/SKILL.md': page('Merges PDF forms'),
+      '.claude/settings.json': { permissions: { deny: ['Skill(ops:*)'] } },
+    },
+  });
+  const content =
+    '- data:charts: Draws histogram charts\n- ops:deploy: Deploys the cluster\n- loop: Repeats hourly jobs';
+  const listing = { type: 'attachment', attachment: { type: 'skill_listing', isInitial: true, content } };
+  project.write(project.transcriptOf('listed'), `${JSON.stringify(listing)}\n`);
+  includesAll(hint(project, 'Draw a histogram chart', 'listed'), 'the data:charts skill');
+  for (const prompt of ['Merge these PDF forms', 'Deploy the cluster', 'Repeat the hourly jobs'])
+    assert.equal(hint(project, prompt, 'listed'), '', prompt);
+});
+
 test('skill-rules.json matches whole words, and a bad or slow regex is skipped and named by doctor', () => {
   const rule = (keywords, intentPatterns) => ({ promptTriggers: { keywords, intentPatterns } });
   const rules = {
-    skills: { review: rule(['pr', 'ast', 'c++'], ['(unclosed', '^(a+)+$', 'open.*?request']) },
+    skills: { review: rule(['pr', 'ast', 'c++'], ['(unclosed', '^(a+)+$', 'open.*?request']), gone: rule(['print']) },
     agents: { scout: rule(['where is']) },
   };
-  const project = installedProject({ files: { '.claude/skills/skill-rules.json': rules } });
+  const project = installedProject({
+    files: {
+      '.claude/skills/skill-rules.json': rules,
+      '.claude/skills/review/SKILL.md': page('Looks'),
+      '.claude/agents/a.md': page('Finds', 'name: scout\n'),
+    },
+  });
   assert.equal(hint(project, 'print the last line'), '');
   for (const prompt of ['Look at my PR.', 'the C++ part', `${'a'.repeat(60)}! open a pull request`])
     includesAll(hint(project, prompt), 'the review skill');

@@ -51,11 +51,11 @@ const spellingsOf = ({ words, program, args }: SimpleCommand): string[] => [
   [program, ...args].join(' '),
 ];
 
-/** `rm:*` is the older form of `rm *`. Both also match a bare `rm`. */
+/** `rm:*` is the older form of `rm *`. Both also match a bare `rm`, and `ops:*` matches `ops:deploy`. */
 function matchesCommand(pattern: string, command: string): boolean {
   const wildcard = pattern.replace(/\\([()])/g, '$1').replace(/:\*$/, ' *');
   const unquoted = (text: string): string => text.replace(/["']/g, '');
-  return [wildcard, wildcard.replace(/ \*$/, '')].some((each) => matchesWildcard(unquoted(each), unquoted(command)));
+  return [pattern, wildcard, wildcard.replace(/ \*$/, '')].some((each) => matchesWildcard(unquoted(each), unquoted(command)));
 }
 
 /** `*` stands for any text. */

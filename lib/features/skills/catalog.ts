@@ -1,93 +1,67 @@
-/** The skills and agents that the model may invoke: the project's, the user's, and those of enabled plugins. */
-import { existsSync } from 'node:fs';
+/** The skills and agents that the model may invoke, apart from those that are built into the client. */
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRecords } from '../../files/records.ts';
+import { overriddenSkills, readListings, type Skill, skillFilesIn } from '../../clients/claude-code/skills.ts';
+import { newCursor } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';
 import { type Project, userConfigDir } from '../../project.ts';
 import { redact } from '../../redact.ts';
-import { asFields, asList, asText, type Fields } from '../../values.ts';
+import type { Session } from '../../session.ts';
 import { type Indexed, indexed } from './rank.ts';
-import { fieldsIn, leniently, type Source, sourcesOf, stampOf } from './sources.ts';
 
-export interface Entry extends Indexed {
-  name: string;
-  type: 'skill' | 'agent';
-  file: string;
-  invocable: boolean;
-  /** The client holds it back until the session has touched a file that fits its `paths`. */
-  awaitsPaths?: boolean;
+export interface Entry extends Skill, Indexed {
+  file?: string;
+  /** Whether its file has a field that may keep it from the model. */
+  isRestricted?: boolean;
 }
 
-const CACHE_VERSION = 3;
+const entryOf = ({ type, name }: Skill, description: string): Entry => ({
+  type,
+  ...indexed(name, redact(description.slice(0, 1600))),
+});
 
-/** It is cached until one of the files changes. */
-export async function catalogOf(project: Project): Promise<Entry[]> {
-  const settings = [userConfigDir(), join(project.root, '.claude')].flatMap((folder) =>
-    ['settings.json', 'settings.local.json'].map((name) => fieldsIn(join(folder, name))),
-  );
-  const merged = (key: string): Fields => Object.assign({}, ...settings.map((each) => asFields(each[key])));
-  const entries = await cachedEntries(project, sourcesOf(project, merged('enabledPlugins')));
+/** The client's own list decides. It has none at a session's first prompt, so the plainly usable files stand in. */
+export function catalogOf(session: Session): Entry[] {
+  const memo = session.memo('skill-listing', { cursor: newCursor(), listed: [] as Entry[] });
+  const { cursor, listed: before } = memo.read();
+  const listed = readListings(session.transcriptPath, cursor, before, entryOf);
+  if (cursor.offset > 0) memo.update(() => ({ cursor, listed }));
 
-  const overrides = merged('skillOverrides');
-  const isOff = ({ name }: Entry): boolean => /^(off|user-invocable-only)$/.test(asText(overrides[name]));
-  return entries.map((entry) => (isOff(entry) ? { ...entry, invocable: false } : entry));
+  const own = entriesInFiles(session.project);
+  // A name with a colon is that of a plugin's skill or of a nested command. Any other without a file is built in.
+  const offered = listed.flatMap((entry) => {
+    const ofFile = own.findLast(({ type, name }) => type === entry.type && name === entry.name);
+    return ofFile ?? (entry.name.includes(':') ? entry : []);
+  });
+  const overridden = overriddenSkills([userConfigDir(), join(session.project.root, '.claude')]);
+  const isAssumed = ({ type, name, isRestricted }: Entry): boolean =>
+    !isRestricted && !overridden.includes(name) && !listed.some((each) => each.type === type);
+  const assumed = own.filter(isAssumed);
+  return [...new Map([...assumed, ...offered].map((entry) => [`${entry.type} ${entry.name}`, entry])).values()];
 }
 
-/** The names of the skills that the client has offered to the model in a session. */
-export function listedSkills(transcript: string): string[] {
-  if (!existsSync(transcript)) return [];
-  return [...readRecords(transcript, undefined, (line) => line.includes('"skill_listing"'))]
-    .map(({ attachment }) => asFields(attachment))
-    .flatMap(({ type, names }) => (type === 'skill_listing' ? asList(names).map(asText) : []));
-}
-
-async function cachedEntries(project: Project, sources: Source[]): Promise<Entry[]> {
-  const stamps = sources.map(stampOf);
-  const stamp = [CACHE_VERSION, ...stamps].join();
-  const cache = join(project.cacheDir, 'skills.json');
+/** They are cached until one of the files changes. */
+function entriesInFiles({ root, cacheDir }: Project): Entry[] {
+  const sources = [join(root, '.claude'), userConfigDir()].flatMap(skillFilesIn).filter(({ file }) => existsSync(file));
+  const stamp = sources.map(({ file }) => `${file} ${statSync(file).ctimeMs}`).join();
+  const cache = join(cacheDir, 'skills.json');
   const saved = readState<{ stamp: string; entries: Entry[] }>(cache);
   if (saved?.stamp === stamp) return saved.entries;
-
-  const byName = new Map<string, Entry>();
-  for (const source of sources.filter((_, index) => stamps[index])) {
-    const entry = await entryOf(source);
-    if (entry) byName.set(`${entry.type} ${entry.name}`, entry);
-  }
-  const entries = [...byName.values()];
+  const entries = sources.flatMap(entryInFile);
   saveCache(cache, { stamp, entries });
   return entries;
 }
 
-async function entryOf({ file, type, prefix, name, inPlugin }: Source): Promise<Entry | undefined> {
-  const text = leniently(() => readText(file)) ?? '';
-  const [head = '', yaml = ''] = /^\s*---[ \t]*\r?\n([\s\S]*?)\r?\n---/.exec(text) ?? [];
-  const fields = await fieldsOf(yaml);
-  const isAgent = type === 'agent';
-  if (isAgent && !inPlugin && !(fields.name && fields.description)) return undefined;
-
-  const own = (isAgent && asText(fields.name)) || name;
-  const firstLine = /\S.*/.exec(text.slice(head.length))?.[0];
-  const description = [fields.description ?? firstLine, fields.when_to_use].map(asText).join(' ');
-  const paths = [fields.paths].flat().map(asText);
-  return {
-    name: prefix + own,
-    type: isAgent ? 'agent' : 'skill',
-    file,
-    invocable: !/^(true|yes|on|1)$/i.test(String(fields['disable-model-invocation'])),
-    awaitsPaths: (type === 'skill' && paths.some((glob) => glob && glob !== '**')) || undefined,
-    ...indexed(own, redact(description.slice(0, 1600))),
-  };
-}
-
-/** Descriptions often hold a colon or a quote that YAML does not allow. The client takes those, so we do too. */
-async function fieldsOf(yaml: string): Promise<Fields> {
-  if (!yaml) return {};
-  const { parse } = await import('yaml');
-  const byLines = (): Fields =>
-    Object.fromEntries(
-      [...yaml.matchAll(/^([\w-]+):[ \t]*(.*(?:\r?\n[ \t]+.*)*)/gm)].map(([, key, value]) => [key, value?.trim()]),
-    );
-  const fields = asFields(leniently(() => parse(yaml, { logLevel: 'error' })) ?? byLines());
-  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]));
+/** Descriptions often hold a colon or a quote that YAML does not allow, and only their words matter here. */
+function entryInFile({ type, name, file }: Skill & { file: string }): Entry | [] {
+  const text = statSync(file).isFile() ? (readText(file) ?? '') : '';
+  const [head = ''] = /^\s*---[ \t]*\r?\n[\s\S]*?\r?\n---/.exec(text) ?? [];
+  const field = (key: string): string | undefined =>
+    new RegExp(`^${key}:(.*(?:\\r?\\n[ \\t]+.*)*)`, 'im').exec(head)?.[1]?.trim();
+  const ownName = type === 'agent' ? field('name')?.replace(/["']/g, '') : name;
+  if (!ownName) return [];
+  const description = field('description') ?? /\S.*/.exec(text.slice(head.length))?.[0] ?? '';
+  const isRestricted = Boolean(field('paths')) || (field('disable-model-invocation') ?? 'false') !== 'false';
+  return { ...entryOf({ type, name: ownName }, `${description} ${field('when_to_use') ?? ''}`), file, isRestricted };
 }

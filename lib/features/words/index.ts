@@ -2,4 +2,4 @@
 export { isCommon } from './common.ts';
 export { gistOf, isNearDuplicate } from './gist.ts';
 export { requestIn } from './request.ts';
-export { isStemOf, phrasesOf, rootOf, termsOf } from './terms.ts';
+export { isStemOf, phrasesOf, termsOf } from './terms.ts';

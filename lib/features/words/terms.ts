@@ -49,8 +49,5 @@ function pairsOf(characters: string[]): string[] {
     : characters.slice(1).map((character, index) => characters[index] + character);
 }
 
-/** Porter's stems keep `deploy` and `deployment`, or `config` and `configuration`, apart. Their roots are the same. */
-export const rootOf = (term: string): string => (/^[a-z]{6}/.test(term) ? term.slice(0, 5) : term);
-
 /** Each pair of neighbouring terms. */
 export const phrasesOf = (terms: string[]): string[] => terms.slice(1).map((term, index) => `${terms[index]} ${term}`);
