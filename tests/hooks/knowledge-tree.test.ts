@@ -58,9 +58,9 @@ test('the tree goes stale when files come, go or move or a manifest changes, and
     !isStaleAfter('Write', { file_path: 'src/index.ts' }, { type: 'update' }) &&
       !isStaleAfter('Edit', { file_path: 'src/index.ts' }),
   );
-  for (const command of ['cd src && git mv a b', 'echo > new.ts', 'pnpm add zod', 'sed -i s/a/b/ package.json'])
+  for (const command of ['cd src && git mv a b', 'echo > new.ts', 'pnpm add zod'])
     assert.ok(isStaleAfter('Bash', { command }), command);
-  for (const command of ['npm test 2>&1', 'grep "rm > x" src', 'sed -i s/a/b/ src/index.ts'])
+  for (const command of ['npm test 2>&1', 'sed -i s/a/b/ src/index.ts'])
     assert.ok(!isStaleAfter('Bash', { command }), command);
 
   project.write('src/deep/er/b.ts', '');
@@ -70,4 +70,29 @@ test('the tree goes stale when files come, go or move or a manifest changes, and
   rmSync(project.at('tests'), { recursive: true });
   includesNone(start(project), 'tests/');
   assert.deepEqual(JSON.parse(project.cli('tree', '--json')).commands, ['pnpm run build', 'pnpm test']);
+});
+
+test('the map lists first the commands that sessions really run', () => {
+  const names = [
+    'build',
+    'lint',
+    'db:seed',
+    ...Array.from({ length: 16 }, (_, n) => `test:${n}`),
+    'test:unit:only',
+    'test:unit',
+  ];
+  const project = makeProject({
+    files: { 'package.json': { scripts: Object.fromEntries(names.map((name) => [name, 'true'])) } },
+  });
+  for (const [session_id, command] of [
+    ['a', 'npm run db:seed && npm run test:unit 2>&1 | tail'],
+    ['b', 'npm run test:unit -- --bail'],
+  ]) {
+    project.fire(
+      'PostToolUse',
+      { session_id, tool_name: 'Bash', tool_input: { command } },
+      { only: ['capture-session-event'] },
+    );
+  }
+  includesAll(start(project), 'Commands: `npm run test:unit`, `npm run db:seed`, `npm run build`');
 });

@@ -186,3 +186,10 @@ test('prose is neither a check nor a dependency', async () => {
   const [{ check, dependsOn }] = await read('- [ ] Add a health check: `/healthz`\n  - Depends on: the users table');
   assert.deepEqual([check, dependsOn], [undefined, []]);
 });
+
+test('a write to a file that git ignores is no change to code', () => {
+  const { root } = makeProject({ files: { '.gitignore': 'tmp/\n' } });
+  const written = (command) => codeWrittenBy({ tool_name: 'Bash', tool_input: { command }, cwd: root }, root, NOTES);
+  assert.equal(written('bash list.sh > tmp/out.json'), undefined);
+  assert.equal(written('bash list.sh > out.json'), 'out.json');
+});

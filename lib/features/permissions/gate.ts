@@ -55,7 +55,9 @@ const spellingsOf = ({ words, program, args }: SimpleCommand): string[] => [
 function matchesCommand(pattern: string, command: string): boolean {
   const wildcard = pattern.replace(/\\([()])/g, '$1').replace(/:\*$/, ' *');
   const unquoted = (text: string): string => text.replace(/["']/g, '');
-  return [pattern, wildcard, wildcard.replace(/ \*$/, '')].some((each) => matchesWildcard(unquoted(each), unquoted(command)));
+  return [pattern, wildcard, wildcard.replace(/ \*$/, '')].some((each) =>
+    matchesWildcard(unquoted(each), unquoted(command)),
+  );
 }
 
 /** `*` stands for any text. */

@@ -1,14 +1,13 @@
 /** Builds the knowledge tree: a compact map of a project, from its file names and manifests. */
-import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { pastable } from '../../files/folders.cjs';
-import { listFolder } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';
 import { projectFiles } from '../../git.ts';
+import type { Project } from '../../project.ts';
 import { redactDeep } from '../../redact.ts';
 import { oneLine, plural, someOf } from '../../text.ts';
-import { commandsIn, isManifest, type ProjectCommand, TASK_FILES } from '../../toolchains/index.ts';
+import { isManifest } from '../../toolchains/index.ts';
 import { languageOf } from '../languages/index.ts';
+import { mainCommands } from './commands.ts';
 import { type Description, describeManifest } from './manifests.ts';
 
 export interface Folder {
@@ -32,14 +31,15 @@ const NOT_OURS = /(^|\/)(tests?|fixtures|testdata|examples?|vendor|third[_-]part
 const ENTRY =
   /^(?:(?:src|app)\/)?(?:main|index|app|server|cli|manage|lib|Program)\.\w+$|^cmd\/[^/]+\/main\.go$|^(?:src\/)?[^/]+\/__main__\.py$/;
 
-const MAX = { manifests: 100, languages: 4, stack: 14, commands: 12, entryPoints: 8, folders: 16, rows: 10 };
+const MAX = { manifests: 100, languages: 4, stack: 14, entryPoints: 8, folders: 16, rows: 10 };
 
 /** Takes a path from the project's root. */
 type MayRead = (path: string) => boolean;
 type Counts = Map<string, number>;
 type Described = Description & { folder: string };
 
-export async function buildTree(root: string, mayRead: MayRead): Promise<Tree> {
+export async function buildTree(project: Project, mayRead: MayRead): Promise<Tree> {
+  const { root } = project;
   const files = (await projectFiles(root, true)).filter((path) => !path.startsWith('.'));
   const present = new Set(files);
   const counts = countByFolder(files);
@@ -61,7 +61,7 @@ export async function buildTree(root: string, mayRead: MayRead): Promise<Tree> {
   return redactDeep({
     files: files.length,
     stack: distinct([...mainLanguages(files), ...described.flatMap(({ stack }) => stack)]).slice(0, MAX.stack),
-    commands: mainCommands(root, workspaces, mayRead),
+    commands: mainCommands(project, workspaces, mayRead),
     workspaces: workspaces.map(folderAt),
     entry_points: entryPoints(files, described),
     folders: mainFolders(counts, files.length, workspaces).map(folderAt),
@@ -96,33 +96,6 @@ function mainLanguages(files: string[]): string[] {
     if (name) add(languages, DISPLAY[name] ?? name.replace(/^./, (letter) => letter.toUpperCase()), count);
   }
   return largestFirst(languages).slice(0, MAX.languages);
-}
-
-/** Those of the root or, if it has none, of the first few workspaces. */
-function mainCommands(root: string, workspaces: string[], mayRead: MayRead): string[] {
-  // One denied file hides all of a folder's commands, since the others could mislead without its tasks.
-  const commandsOf = (folder: string): ProjectCommand[] => {
-    const manifests = listFolder(join(root, folder)).filter((name) => isManifest(name));
-    const sources = [...manifests, ...TASK_FILES].map((name) => posix.join(folder, name));
-    return sources.filter((path) => existsSync(join(root, path))).every(mayRead)
-      ? commandsIn(join(root, folder), root)
-      : [];
-  };
-  const commands = commandsOf('.');
-  for (const folder of commands.length ? [] : workspaces.slice(0, 4)) {
-    const inFolder = commandsOf(folder);
-    commands.push(
-      ...inFolder.map((each) => ({ ...each, command: `cd ${pastable(join(root, folder), root)} && ${each.command}` })),
-    );
-  }
-  // Of the variants, only those of the tests are needed often, or those that have no main task.
-  const main = commands.filter(({ isVariant }) => !isVariant);
-  const variants = commands.filter(
-    ({ isVariant, kind }) => isVariant && (kind === 'test' || !main.some((each) => each.kind === kind)),
-  );
-  // A watcher never ends, so the model cannot use it as a check.
-  const ending = variants.filter(({ command, kind }) => kind === 'run' || !/[:_.-]watch$/.test(command));
-  return distinct([...main, ...ending].map(({ command }) => command)).slice(0, MAX.commands);
 }
 
 function entryPoints(files: string[], described: Described[]): string[] {

@@ -1,5 +1,4 @@
 /** The map of a project. */
-
-export { isManifest, isTaskFile } from '../../toolchains/index.ts';
 export { renderTree } from './build.ts';
-export { currentTree, markTreeStale } from './store.ts';
+export { markTreeStale } from './stale.ts';
+export { currentTree } from './store.ts';

@@ -8,6 +8,7 @@ import { DAY_MS, shortHash } from '../../text.ts';
 import { TASK_FILES } from '../../toolchains/index.ts';
 import { openGate } from '../permissions/index.ts';
 import { buildTree, type Tree } from './build.ts';
+import { staleMark, treeFile } from './stale.ts';
 
 interface Saved {
   tree: Tree;
@@ -15,13 +16,6 @@ interface Saved {
   built_at: number;
   /** Whether the permission rules let the build read each file. Absent in the cache of an earlier release. */
   readable?: Record<string, boolean>;
-}
-
-const treeFile = (project: Project): string => join(project.cacheDir, 'tree.json');
-const staleMark = (project: Project): string => join(project.cacheDir, 'tree.stale');
-
-export function markTreeStale(project: Project): void {
-  if (existsSync(treeFile(project))) saveCache(staleMark(project), {});
 }
 
 /** The cached tree, rebuilt first if it is missing or stale, or if a rule for one of its files has changed. */
@@ -37,7 +31,7 @@ export async function currentTree(project: Project, rebuild = false): Promise<Tr
   // The mark goes first, so that a change during the build marks the new tree.
   removeOwn(staleMark(project));
   const readable: Record<string, boolean> = {};
-  const tree = await buildTree(project.root, (path) => {
+  const tree = await buildTree(project, (path) => {
     readable[path] = !denies('Read', path);
     return readable[path];
   });
