@@ -65,6 +65,7 @@ import {
   type Task,
   type TaskList,
   takeOver,
+  testCommandIn,
   USAGE,
   warningLines,
 } from 'hookline/ralph';
@@ -92,7 +93,7 @@ export default defineHook(import.meta, {
   slashCommands: {
     ralph: `---
 description: Work through a task list with subagents, until each task's check passes
-argument-hint: '[FILE] [--check "CMD"] [--commit] [--max-iterations N] | status | stop'
+argument-hint: '[FILE] [--check "CMD" | --no-check] [--commit] [--max-iterations N] | status | stop'
 disable-model-invocation: true
 ---
 You manage a Ralph run: subagents do the work, and you delegate it. Follow the Ralph instructions that came with this
@@ -140,7 +141,7 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     const { run, verdict } =
       changeRun(session, (run) => ({ run: Object.assign(run, { claims, scheduled }), verdict: atStop(run) })) ?? {};
     if (!run || verdict === 'wait') return;
-    if (verdict === 'ask') return [started, keepGoing(`${progressLine(run)}.\n${await nextStep(run)}`)];
+    if (verdict === 'ask') return [started, keepGoing(`${progressLine(run)}.\n${nextStep(run)}`)];
     await removeSpentWorktrees(session.project, run);
     return notice(`${summary(run)}${claimsNote(run, claims)}`);
   },
@@ -229,8 +230,9 @@ async function startRun(
   // Finishing a run that was killed may tick a box, so that comes before the list is read.
   const replaced = [own ?? [], others.filter((run) => run.file === file)].flat();
   for (const run of replaced) await finishInterrupted({ ...session, id: run.session });
-  const isWritten = request.word || existsSync(join(project.root, file));
+  const isWritten = request.word || (await planAsList(plan.text));
   let list: TaskList = isWritten ? await listToRun(project, file) : { tasks: [], warnings: [] };
+  const default_check = await defaultCheck(project, request, list);
   const branch = request.commit ? list.branchName : undefined;
   const goBack = request.commit && (await prepareCommits(project.root, branch));
   if (branch && goBack) list = await listOnBranch(project, file, branch, goBack);
@@ -242,6 +244,7 @@ async function startRun(
     file,
     check: request.check,
     check_digest: await digestOf(request.check),
+    default_check,
     transcript: session.transcriptPath,
     max_iterations: request.max_iterations,
     commit: request.commit,
@@ -254,6 +257,16 @@ async function startRun(
   createRun(session, run);
   dropPlan(session);
   return announce(session, 'started', run);
+}
+
+/** For the tasks that have no check of their own. */
+async function defaultCheck(project: Project, request: Request, list: TaskList): Promise<Run['default_check']> {
+  if (request.isUnchecked) return null;
+  const isCovered = list.tasks.length > 0 && list.tasks.every(({ check, ticked }) => check || ticked);
+  const check = request.check || isCovered ? undefined : (list.verification ?? testCommandIn(project.root));
+  const rule = check && (await openGate(project))('Bash', check);
+  if (rule) throw new Error(`A permission rule denies \`${redact(check)}\`: ${rule}. Use --check "CMD" or --no-check.`);
+  return check && redact(check);
 }
 
 /** Ralph reads and ticks the list, and runs its checks with no permission prompt. */
@@ -303,6 +316,8 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
     throw new Error(`The interrupted run's list is outside the project. To go on with it: ${restartCommand(earlier)}`);
   if (check && redact(check) !== earlier.check)
     throw new Error(`A run's checks are fixed. To change them, start afresh: ${restartCommand({ ...earlier, check })}`);
+  if (request.isUnchecked && earlier.default_check)
+    throw new Error(`A run's checks are fixed. Start afresh: ${restartCommand({ ...earlier, default_check: null })}`);
   if (commit && !earlier.commit)
     throw new Error(`This run makes no commits. For those, start afresh: ${restartCommand({ ...earlier, commit })}`);
   const open = earlier.tasks.filter(({ status }) => status === 'open');
@@ -351,7 +366,7 @@ function locate(word: string, root: string, cwd: string): string {
   return projectPath(root, places.find(existsSync) ?? word);
 }
 
-/** Gives a new file under tasks/, with the plan's secrets masked. It is left to the model if the plan has no steps. */
+/** Gives a new file under tasks/, with the plan's secrets masked. If the plan has no steps, the model adds them. */
 async function savePlan({ project }: Session, plan: string): Promise<string> {
   const { root } = project;
   const slug =
@@ -364,8 +379,8 @@ async function savePlan({ project }: Session, plan: string): Promise<string> {
   let file = `tasks/${slug}.md`;
   for (let copy = 2; existsSync(join(root, file)); copy++) file = `tasks/${slug}-${copy}.md`;
   await refuseIfDenied(project, file);
-  const list = await planAsList(plan);
-  if (list) editText(withinRepository(root, join(root, file)), (text) => text || list);
+  const list = (await planAsList(plan)) ?? `${plan.trim()}\n`;
+  editText(withinRepository(root, join(root, file)), (text) => text || list);
   return file;
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Judges a task when its worker ends. The evidence decides whether it is ticked, and whether it counts as verified. */
-import { AGENT_TOOLS, type Answer, defineHook, deny, type HookContext, notice, plural } from 'hookline';
+import { AGENT_TOOLS, type Answer, defineHook, deny, type HookContext, notice, oneLine } from 'hookline';
 import {
   type Attempt,
   activeRun,
@@ -10,6 +10,7 @@ import {
   editing,
   ownRun,
   settleWorkers,
+  tryDefaultCheck,
   unsettled,
   type Verdict,
 } from 'hookline/ralph';
@@ -18,6 +19,11 @@ import * as z from 'zod/mini';
 
 type Context = HookContext<{ checkTimeoutSeconds: number }>;
 
+/** The time for all the runs that verify one task. It must fit in `timeoutSeconds`, beside the checks. */
+const VERIFY_SECONDS = 900;
+const CLOSING_LINE = /^[^\w\n]*RALPH[^\w\n]+(DONE|NOT[ _-]DONE|QUESTION)\b/gim;
+const STRANDED = 'Nothing came from its worktree: ignored files and the roadmap stay there. Redo it without isolation.';
+const UNDO = "Undo those changes to the tests or the check. If they stand, the task is held for the user's review.";
 const PAUSED = 'The Ralph run is paused, and only the user resumes it. Delegate no task, and end your turn.';
 
 export default defineHook(import.meta, {
@@ -42,7 +48,9 @@ export default defineHook(import.meta, {
   // Neither the user nor another worker should have to wait for a check, except that /ralph catches up first.
   UserPromptSubmit({ prompt }, hook) {
     const typed = typedText(prompt);
-    const isResume = /^\/ralph(\s+--|$)/.test(typed) && Boolean(activeRun(hook.session));
+    const run = typed ? activeRun(hook.session) : undefined;
+    if (run?.default_check && !run.known.fingerprint) return tellIfFailing(hook, run.default_check);
+    const isResume = /^\/ralph(\s+--|$)/.test(typed) && Boolean(run);
     return typed && !isResume ? undefined : settleAndTell(hook, isResume);
   },
   PostToolUse: ({ agent_id }, hook) => (agent_id ? undefined : settleAndTell(hook)),
@@ -57,6 +65,13 @@ export default defineHook(import.meta, {
     return notices.map((text) => notice(text));
   },
 });
+
+async function tellIfFailing({ session, options }: Context, check: string): Promise<Answer[]> {
+  const notices = await tryDefaultCheck(session, options.checkTimeoutSeconds);
+  if (ownRun(session)?.known.results[check] === false)
+    notices.push(`\`${check}\` already fails. It can verify a task, but fails none until it has passed.`);
+  return notices.map((text) => notice(text));
+}
 
 async function settleAndTell(hook: Context, isResume = false): Promise<Answer[]> {
   if (!ownRun(hook.session)) return [];
@@ -74,40 +89,32 @@ async function settle({ session, options }: Context, isResume = false): Promise<
 }
 
 async function judge(attempt: Attempt): Promise<Verdict> {
+  const [closingLine, says] = closingOf(attempt.report);
+  const question: Verdict | false = says === 'QUESTION' && {
+    kind: 'waiting',
+    reason: `The worker asks: ${closingLine}`,
+  };
   if (!attempt.hasFinished) return notDone('The worker ended without finishing.');
-  if (attempt.objection) return notDone(`The worker said: ${attempt.objection}`);
+  if (says === 'NOT DONE') return notDone(`The worker said: ${closingLine}`);
   if (attempt.addsSecret) return { kind: 'held', reason: 'Its commit would add the value of a known secret.' };
-  if (attempt.tampering) {
-    const lines = `These changes weaken the tests or the check:\n${attempt.tampering}`;
-    if (attempt.wasSentBack) return { kind: 'held', reason: lines };
-    return { kind: 'sent_back', reason: `${lines}\nUndo them. If they stand, the task is held for the user's review.` };
-  }
 
-  const failure = await attempt.check();
-  if (failure) return notDone(failure);
-  if (!attempt.hasChanged) return judgeUnchanged(attempt);
-  if (!attempt.hasCheck) return unverified('it has no check');
+  const failure = attempt.isStranded ? STRANDED : await attempt.check();
+  if (failure) return question || notDone(failure);
+  const verdict = await attempt.verify(VERIFY_SECONDS);
+  if (verdict.kind === 'held' && !attempt.wasSentBack)
+    return { kind: 'sent_back', reason: `${verdict.reason}\n${UNDO}` };
+  if (verdict.kind !== 'unverified' || attempt.hasTurnedGreen()) return verdict;
 
-  const doubt = await attempt.doubt();
-  if (doubt) return unverified(doubt);
-  if (attempt.failedBefore) return { kind: 'verified', reason: 'it failed before' };
-  if (attempt.testsAdded > 0) return { kind: 'verified', reason: `${plural(attempt.testsAdded, 'test')} added` };
-  return unverified('its check runs no new test, and did not fail before this task or may have been fixed by another');
+  // No check turned green, so a tick needs the worker's word and a change.
+  if (says !== 'DONE')
+    return question || notDone('The worker did not end with "RALPH: DONE", and no check turned green.');
+  return attempt.hasChanged ? verdict : { kind: 'waiting', reason: 'The worker reports done, but changed nothing.' };
 }
 
-function judgeUnchanged(attempt: Attempt): Verdict {
-  const { hasCheck, claimsDone, failedBefore, mayHaveWritten, hasTreeChanged, isIsolated } = attempt;
-  if (isIsolated && mayHaveWritten)
-    return notDone(
-      'Nothing came from its worktree: ignored files and the roadmap stay there. Redo it without isolation.',
-    );
-  if (!hasCheck && claimsDone && mayHaveWritten)
-    return unverified('it has no check, and no change that counts is seen');
-  if (!hasCheck && claimsDone) return unverified('it has no check, and the worker says that it needs no change');
-  if (failedBefore && (mayHaveWritten || hasTreeChanged))
-    return unverified("its check passes now, but git sees no change in its worker's calls");
-  return notDone('The worker changed nothing.');
+/** The report from its last closing line on, and what that line says. */
+function closingOf(report: string): [text?: string, says?: string] {
+  const line = [...report.matchAll(CLOSING_LINE)].at(-1);
+  return line ? [oneLine(report.slice(line.index), 500), line[1]?.toUpperCase().replace(/[_-]/, ' ')] : [];
 }
 
 const notDone = (reason: string): Verdict => ({ kind: 'not_done', reason });
-const unverified = (reason: string): Verdict => ({ kind: 'unverified', reason });

@@ -77,7 +77,7 @@ test('/ralph stop finishes a settle that was killed', async () => {
 test('when a new file does not fit on the disk, no file changes and the cause is named', async () => {
   const { project, worker, settle } = await readyToSettle('worktree');
   await worker.write('large.txt', 'x'.repeat(1 << 20));
-  includesAll(settle({}, 'ulimit -f 1200;'), 'T1 failed attempt 1', 'could not be brought', 'SIGXFSZ');
+  includesAll(settle({}, 'ulimit -f 1200;'), 'T1 failed attempt 1', 'was not brought', 'SIGXFSZ');
   assert.deepEqual(
     [project.git('status', '--short', '--', ':!.claude'), project.read('a.txt')],
     ['M a.txt', '1\n2\n3\n4\nmine\n'],

@@ -28,7 +28,7 @@ function setUp(files = {}, settings = {}) {
           tool_input: { file_path: project.at(written) },
           agent_id: agentId,
         });
-      return project.fire('SubagentStop', { agent_id: agentId });
+      return project.fire('SubagentStop', { agent_id: agentId, last_assistant_message: written ? 'RALPH: DONE' : '' });
     };
     return Object.assign(finish, {
       denial,
@@ -89,7 +89,7 @@ test('only a passing check completes a task, whatever the worker ticks or writes
         '0/2 done',
       );
   }
-  includesAll(stop().notice, 'remain are blocked', 'Blocked: T2 "Second". It depends on T1.');
+  includesAll(stop().notice, 'remain need you', 'Blocked: T2 "Second". It depends on T1.');
 });
 
 for (const git of [true, false]) {
@@ -105,7 +105,7 @@ for (const git of [true, false]) {
 test('a check that goes from failing to passing counts, even if only ignored files changed', () => {
   const { say, delegate } = setUp({ '.gitignore': 'db' });
   say('/ralph todo.md --check "test -f db"');
-  includesAll(delegate('Ralph task T1')('db').notice, 'T1 is done, unverified: its check passes now');
+  includesAll(delegate('Ralph task T1')('db').notice, 'T1 is done, unverified');
 });
 
 test('parallel workers are checked only when the last has ended, each on its own changes', () => {
@@ -252,7 +252,8 @@ test('a silent worker is flagged once', async () => {
 test('for a plan without steps the model writes the list, and cannot add checks to it', () => {
   const { project, say, stop, delegate } = setUp();
   say('Implement the following plan:\n\n# Tidy up\nMake it nicer.');
-  includesAll(say('/ralph').context, "Write the plan's steps to tasks/tidy-up.md");
+  includesAll(say('/ralph').context, "Add the plan's steps to tasks/tidy-up.md");
+  includesAll(project.read('tasks/tidy-up.md'), 'Make it nicer');
   project.write('tasks/tidy-up.md', '- [ ] Sweep (check: touch sneaked)');
   includesAll(stop().block, 'Ralph task T1', 'Sweep');
   includesAll(delegate('Ralph task T1')('a.py').notice, 'unverified');

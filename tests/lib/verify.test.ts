@@ -160,13 +160,7 @@ for (const [name, verdict, before, after, request] of [
   ],
   ['a check that cannot start', 'unverified', RED, GREEN, { check: 'no-such-program' }],
   ['a check whose pipe hides a failure', 'unverified', GREEN, RED, { check: `${CHECK} | cat` }],
-  [
-    'a check that passes only with an omitted file',
-    'unverified',
-    RED,
-    { ...GREEN, mine: '' },
-    { check: `cat mine && ${CHECK}`, omit: ['mine'], passedInCheckout: true },
-  ],
+  ['a check that passes only in the checkout', 'unverified', RED, GREEN, { check: 'exit 1', passedInCheckout: true }],
   ['a run that passes its limit', 'unverified', RED, GREEN, { check: 'sleep 60', seconds: 0.2 }],
   ['a deadline that has passed', 'unverified', RED, GREEN, { deadline: 1 }],
 ]) {

@@ -27,12 +27,10 @@ test("in a subfolder of a repository, a commit holds the worker's changes elsewh
   assert.equal(repository.git('status', '--short', '--', ':!app/.claude'), 'M lib/b');
 });
 
-test('what a check wrote is named once when a commit lacks it, and in the summary', async () => {
-  const { say, send, attempt } = ralphIn({ 'todo.md': LIST, 'go.sum': '' });
+test('what a check wrote is named when a commit lacks it', async () => {
+  const { say, attempt } = ralphIn({ 'todo.md': LIST, 'go.sum': '' });
   await say('/ralph todo.md --commit --check "echo 1 >> app.lock; echo 1 >> go.sum"');
   includesAll(await attempt('T1', { one: 'x' }), 'It lacks what a check or someone else wrote to app.lock, go.sum');
-  includesNone(await attempt('T2', { two: 'x' }), 'lacks');
-  includesAll((await send('Stop')).notice, 'Written by a check or someone else, and not committed: app.lock, go.sum');
 });
 
 test('uncommitted work that a worker discards or overwrites is saved as a patch', async () => {

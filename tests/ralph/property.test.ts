@@ -64,7 +64,7 @@ async function play(actions, commit) {
       setWorkers(workers.filter((other) => other !== worker));
       const tool_response = { status: 'completed', agentId: worker.agent_id };
       repeat = async () => {
-        await worker.end(deed === 'admit' ? 'I could not finish the task.' : 'RALPH: DONE');
+        await worker.end(deed === 'admit' ? 'RALPH: NOT DONE' : 'RALPH: DONE');
         if (worker.where === 'foreground') await send('PostToolUse', { ...worker.call, tool_response });
       };
       await repeat();

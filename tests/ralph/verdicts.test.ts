@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readReport } from '../../lib/features/ralph/work/report.ts';
 import { filesUnder, includesAll, includesNone, projectAt } from '../support/project.ts';
 import { ralphIn, SKIPPED, TEST } from '../support/ralph.ts';
 import { notification } from '../support/transcript.ts';
@@ -37,37 +36,109 @@ for (const git of [true, false]) {
   });
 }
 
-test('tampering that is undone is forgiven, and a pass needs an earlier failure or a new test to be verified', async () => {
-  const files = { ...CODE, 'todo.md': `${LIST}- [ ] Three\n`, 'all.sh': 'grep -rq -e skip -e mended src test' };
-  const { project, attempt, send } = await started('--check "sh all.sh"', files);
+/** A project that node:test checks, with one passing test. */
+const NODE_PROJECT = {
+  'package.json': { type: 'module', scripts: { test: 'node --test' } },
+  'src/math.js': 'export const add = (a, b) => a + b;\nexport const sub = (a, b) => a + b;\n',
+  'test/add.test.js': nodeTest('add', 'add(1, 2), 3'),
+};
+const FIXED = NODE_PROJECT['src/math.js'].replace(/a \+ b;\n$/, 'a - b;\n');
+const SUB_TEST = { 'test/sub.test.js': nodeTest('sub', 'sub(3, 2), 1') };
+
+function nodeTest(name, comparison) {
+  const imports = `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { ${name} } from '../src/math.js';`;
+  return `${imports}\ntest('${name}', () => {\n  assert.equal(${comparison});\n});\n`;
+}
+
+test('tampering that is undone is forgiven', async () => {
+  const { project, attempt, send } = await started(SUITE, CODE);
   await attempt('T1', { 'test/add.test.js': SKIPPED });
-  includesAll(await attempt('T1', { 'test/add.test.js': TEST, 'src/add.js': 'mended' }), 'verified: it failed before');
+  includesAll(await attempt('T1', { 'test/add.test.js': TEST, 'src/add.js': 'mended' }), 'is verified');
   includesAll(await attempt('T2', { 'src/two.js': 'x' }), 'T2 is done, unverified');
-  const added = "test('subtracts', () => {\n  assert.equal(sub(3, 2), 1);\n});\n";
-  includesAll(await attempt('T3', { 'test/sub.test.js': added }), 'verified: 1 test added');
-  includesAll((await send('Stop')).notice, 'T3 passed its check', 'all tasks are done', 'Unverified: T2');
+  includesAll((await send('Stop')).notice, 'all tasks are done', 'Unverified: T2');
   await send('SessionEnd');
   assert.deepEqual(
     project.log().flatMap(({ verdict, outcome }) => verdict ?? outcome ?? []),
-    ['sent_back', 'verified', 'unverified', 'verified', 'succeeded'],
+    ['sent_back', 'verified', 'unverified', 'succeeded'],
   );
 });
 
-test('a task that was sent back casts doubt on others only until it has restored the test', async () => {
-  const files = { ...CODE, 'todo.md': `${OWN_CHECKS}- [ ] Three\n`, 'all.sh': 'true' };
-  const { attempt } = await started('--check "sh all.sh"', files);
-  includesAll(await attempt('T1', { 'test/add.test.js': SKIPPED }), 'T1 is sent back');
-  includesAll(await attempt('T2', { two: 'x' }), "T2 is done, unverified: the tree holds T1's changes");
-  includesAll(await attempt('T1', { 'test/add.test.js': TEST, scratch: 'x' }), 'T1 failed attempt 1');
-  const added = "test('subtracts', () => {\n  assert.equal(sub(3, 2), 1);\n});\n";
-  includesAll(await attempt('T3', { 'test/sub.test.js': added }), 'verified: 1 test added');
+test('a new test verifies a task only if it fails on the old code', async () => {
+  const { attempt } = await started(`--check 'node --test $(ls test/*.js)'`, NODE_PROJECT);
+  includesAll(
+    await attempt('T1', { 'test/two.test.js': nodeTest('add', 'add(2, 2), 4'), 'src/x.js': '' }),
+    'unverified',
+  );
+  includesAll(await attempt('T2', { ...SUB_TEST, 'src/math.js': FIXED }), 'T2 passed its check and is verified');
 });
 
-test("mending an earlier attempt's or another task's breakage verifies nothing", async () => {
+test("with no check given, the project's test command is shown and fails a task that breaks it", async () => {
+  const { say, attempt } = ralphIn({ 'todo.md': LIST, ...NODE_PROJECT });
+  const { notice } = await say('/ralph todo.md');
+  includesAll(notice, 'Check after every task: npm test');
+  includesNone(notice, 'already fails');
+  const broken = { 'src/math.js': 'export const add = () => 0;\n' };
+  includesAll(await attempt('T1', broken), 'T1 failed attempt 1');
+  includesAll(await attempt('T1', { other: 'x' }), 'T1 failed attempt 2');
+});
+
+test('a default check that already fails is named, fails no task, and can verify one', async () => {
+  const { say, attempt } = ralphIn({ 'todo.md': `${LIST}- [ ] Three\n`, ...NODE_PROJECT, ...SUB_TEST });
+  includesAll((await say('/ralph todo.md')).notice, '`npm test` already fails');
+  includesAll(await attempt('T1', { one: 'x' }, undefined, ISOLATED), 'T1 is done, unverified', 'still fails');
+  includesAll(await attempt('T2', { 'src/math.js': FIXED }), 'T2 passed its check and is verified');
+  includesAll(await attempt('T3', { 'src/math.js': '' }), 'T3 failed attempt 1');
+});
+
+test('--no-check runs no default check', async () => {
+  const { project, say, attempt } = ralphIn({ 'todo.md': LIST, 'package.json': { scripts: { test: 'touch ran' } } });
+  includesAll((await say('/ralph todo.md --no-check')).notice, 'There is no check');
+  includesAll(await attempt('T1', { one: 'x' }), 'T1 is done, unverified');
+  assert.equal(project.exists('ran'), false);
+  includesAll((await say('/ralph stop')).block, '/ralph todo.md --no-check');
+});
+
+test('a default check that a Bash rule denies is refused', async () => {
+  const settings = { permissions: { deny: ['Bash(npm test)'] } };
+  const { say } = ralphIn({ 'todo.md': LIST, ...NODE_PROJECT, '.claude/settings.json': settings });
+  includesAll((await say('/ralph todo.md')).block, 'did not start', 'Bash(npm test)', '--no-check');
+});
+
+test("a plan's rules reach each worker, and its verification is the check", async () => {
+  const { project, say, send, launch } = ralphIn({ ...NODE_PROJECT, 'package.json': { type: 'module' } });
+  const plan = '# Tidy\n\nNever change behaviour. Run `node --test` after each step.\n\n1. Rename\n2. Split\n';
+  await send('PostToolUse', { tool_name: 'ExitPlanMode', tool_input: { plan }, tool_response: { plan } });
+  includesAll((await say('/ralph --commit')).notice, 'Check after every task: node --test');
+  for (const id of ['T1', 'T2']) {
+    const worker = await launch(id);
+    includesAll(worker.prompt, 'Never change behaviour', 'Run `node --test` after each step', 'tasks/tidy.md');
+    await worker.write('src/math.js', id === 'T1' ? FIXED : 'export const add = () => 0;\n');
+    includesAll(await worker.end(), id === 'T1' ? 'Committed as' : 'T2 failed attempt 1');
+  }
+  assert.equal(project.git('log', '--format=%s'), 'Rename\nStart');
+});
+
+test('a flaky check verifies nothing', async () => {
+  const flaky = 'test -f one || { echo >> $HOME/runs; test $(($(wc -l < $HOME/runs) % 2)) = 1; }';
+  const { attempt } = await started('--check "sh ci.sh"', { 'ci.sh': flaky });
+  includesAll(await attempt('T1', { one: 'x' }), 'T1 is done, unverified', 'flaky');
+});
+
+for (const [kind, files] of [
+  ['an untracked file', {}],
+  ['an uncommitted edit', { helper: 'old\n' }],
+]) {
+  test(`a commit that needs ${kind} of the user's is unverified`, async () => {
+    const { project, attempt } = await started('--commit --check "test -f one && grep -q new helper"', files);
+    project.write('helper', 'new\n');
+    includesAll(await attempt('T1', { one: 'x' }), 'T1 is done, unverified', 'Committed as');
+  });
+}
+
+test("mending an earlier attempt's breakage verifies nothing", async () => {
   const { attempt } = await started('--check "! grep -r bug src"', CODE);
   includesAll(await attempt('T1', { 'src/add.js': 'bug' }), 'failed attempt 1');
-  includesAll(await attempt('T2', { 'src/add.js': 'fine' }), 'T2 is done, unverified');
-  includesAll(await attempt('T1', { 'src/one.js': 'fine' }), 'T1 is done, unverified');
+  includesAll(await attempt('T1', { 'src/add.js': 'fine' }), 'T1 is done, unverified');
 });
 
 test("a check that the user made pass is not the worker's merit", async () => {
@@ -77,51 +148,47 @@ test("a check that the user made pass is not the worker's merit", async () => {
   includesAll(await attempt('T1', { junk: '2' }), 'T1 is done, unverified');
 });
 
-test('a worker that says that it is not done, or asks, is believed', async () => {
-  const { project, attempt, send } = await started('--check true');
-  includesAll(await attempt('T1', { scratch: 'x' }, 'I did NOT do the task'), 'failed attempt 1', 'I did NOT do');
+test('RALPH: NOT DONE outweighs a check that turned green', async () => {
+  const { project, attempt, send } = await started(SUITE, CODE);
+  const told = await attempt('T1', { 'src/add.js': 'mended' }, 'RALPH: DONE\n**RALPH: NOT DONE**, the API is missing');
+  includesAll(told, 'failed attempt 1', 'the API is missing');
   await send('SessionEnd');
   assert.deepEqual([project.read('todo.md'), project.log().at(-1).outcome], [LIST, 'failed']);
-
-  for (const report of [
-    'RALPH: NOT DONE, the API is missing',
-    '**RALPH: NOT DONE**',
-    "I couldn't complete the task.\nRALPH: DONE",
-    'I was unable to get the migration working.',
-    "I haven't implemented it yet.",
-    'The task is not complete: the parser remains.',
-    'Status: blocked',
-    'The parser is in, but the task is not done.\nRALPH: DONE',
-    'The task is blocked until I get a key.\nRALPH: DONE',
-    '- Status: blocked\nRALPH: DONE',
-    '- Blocked by a missing key\nRALPH: DONE',
-    '- Not done: the migration\nRALPH: DONE',
-    'Which database should I use?\n1. Postgres\n2. SQLite',
-    'Please clarify the format.',
-  ]) {
-    assert.ok(readReport(report).objection, report);
-  }
-  for (const report of [
-    'Added the route. I did not change the tests.',
-    'Done. Would you like me to also update the docs?',
-    'Users who are blocked cannot log in now.',
-    'Added the badge: when a task is not done, it shows a grey dot.\nRALPH: DONE',
-    "If the task isn't done, it is grey. The task is blocked when its parent fails.\nRALPH: DONE",
-    'Added these statuses:\n- Open\n- Blocked\n- Done\n\nRALPH: DONE',
-    'The states:\n1. Not done\n* **Blocked**: a red dot\n| Incomplete |\nRALPH: DONE',
-    'Why did it fail? A typo, now mended.\nRALPH: DONE',
-    'Added `a ? b : c`.\n```\nready?\n```',
-  ]) {
-    assert.equal(readReport(report).objection, undefined, report);
-  }
 });
 
-test('with no check and no change, only the closing line completes a task', async () => {
-  const { attempt } = await started();
-  includesAll(await attempt('T1', {}, 'Which colour should it be?'), 'failed attempt 1');
-  includesAll(await attempt('T1', {}, 'All good.'), 'failed attempt 2', 'changed nothing');
-  includesAll(await attempt('T1', {}, 'It was there already.\nRALPH: DONE'), 'T1 is done, unverified');
-});
+for (const report of [
+  'The previous implementation was incomplete, so I finished it.\nRALPH: DONE',
+  'I am waiting for the suite.',
+  'RALPH: QUESTION Should it also subtract?',
+]) {
+  test(`a check that turned green decides after ${JSON.stringify(report)}`, async () => {
+    const { attempt } = await started(SUITE, CODE);
+    includesAll(await attempt('T1', { 'src/add.js': 'mended' }, report), 'T1 passed its check and is verified');
+  });
+}
+
+for (const flags of ['', '--check true']) {
+  test(`a change with no closing line is not done, with ${flags || 'no check'}`, async () => {
+    const { project, attempt } = await started(flags);
+    includesAll(await attempt('T1', { one: 'x' }, 'I am waiting for the suite'), 'failed attempt 1', 'RALPH: DONE');
+    assert.equal(project.read('todo.md'), LIST);
+  });
+}
+
+for (const [flags, report, shown] of [
+  ['', 'It was there already.\nRALPH: DONE', 'changed nothing'],
+  ['', 'RALPH: QUESTION\nWhich colour?', 'Which colour?'],
+  ['--check "test -f two"', 'RALPH: QUESTION Which colour?', 'Which colour?'],
+]) {
+  test(`${JSON.stringify(report)} with no change waits for the user, and the other tasks go on`, async () => {
+    const { project, attempt, send, stored } = await started(flags);
+    includesAll(await attempt('T1', {}, report), 'T1 waits for your decision', shown);
+    includesAll((await send('Stop')).block, 'Delegate task T2');
+    await attempt('T2', { two: 'x' });
+    includesAll((await send('Stop')).notice, 'Waiting for your decision: T1', shown);
+    assert.deepEqual([stored().tasks[0].failures, project.read('todo.md')], [0, '- [ ] One\n- [x] Two\n']);
+  });
+}
 
 for (const command of ['grep -E "a\\|b" x.py', 'python3 -c "print(1)"']) {
   test(`beside a worker that writes, one that runs ${command} has changed nothing`, async () => {
@@ -132,17 +199,17 @@ for (const command of ['grep -E "a\\|b" x.py', 'python3 -c "print(1)"']) {
     await sleep(20);
     await writer.bash('make x.py', () => writer.tree.write('x.py', 'x'));
     await writer.end();
-    includesAll(await reader.end('RALPH: DONE'), 'T1 is done', 'T2 failed attempt 1 of 3. The worker changed nothing');
+    includesAll(await reader.end('RALPH: DONE'), 'T1 is done', 'T2 waits for your decision');
   });
 }
 
-test('a check that two writers share verifies neither', async () => {
+test('of two writers that share a check, it verifies the one that fixed it', async () => {
   const { launch } = await started(SUITE, CODE);
   const workers = [await launch('T1'), await launch('T2')];
   await workers[0].write('src/add.js', 'mended');
   await workers[1].write('scratch', 'x');
   await workers[0].end();
-  includesAll(await workers[1].end(), 'T1 is done, unverified', 'T2 is done, unverified');
+  includesAll(await workers[1].end(), 'T1 passed its check', 'T2 is done, unverified');
 });
 
 test('after EnterWorktree the check runs there, in the shell that workers have', async () => {
@@ -182,10 +249,10 @@ test('a new roadmap arrives from a worktree, and work that cannot arrive is not 
   assert.equal(project.read('docs/roadmap.md'), 'Plan');
   const built = { 'dist/app.js': 'x' };
   includesAll(await attempt('T2', built, 'RALPH: DONE', ISOLATED), 'T2 failed attempt 1', 'without isolation');
-  includesAll(await attempt('T2', built, 'RALPH: DONE'), 'T2 is done, unverified');
+  includesAll(await attempt('T2', built, 'RALPH: DONE'), 'T2 waits for your decision');
 });
 
-test("work that passes in its worktree and fails in the run's tree is taken out again", async () => {
+test('work from a worktree that fails beside other work is taken out again', async () => {
   const { project, launch } = await started('--check "! test -f one -a -f two"');
   const workers = [await launch('T1', ISOLATED), await launch('T2', ISOLATED)];
   await workers[0].write('one', 'x');
@@ -226,7 +293,7 @@ for (const [name, init] of [
     includesAll(await worker.end(), 'changed nothing');
     const repository = () => filesUnder(project.at('.git')).map((file) => [file, project.read(file)]);
     const before = repository();
-    includesAll(await attempt('T1', { 'a.txt': 'c\r\n' }), 'T1 is done');
+    includesAll(await attempt('T2', { 'a.txt': 'c\r\n' }), 'T2 is done');
     assert.deepEqual(repository(), before);
   });
 }
@@ -270,7 +337,7 @@ test("commits go to the list's branch, a failing hook loses nothing, and blocked
   includesAll(await attempt('one', { half: '3' }), 'is blocked', 'taken out of the tree');
   assert.deepEqual([project.read('a'), project.exists('half')], ['a\nmine\n', false]);
   includesAll(await attempt('two', { two: 'unlinted' }), 'not committed', '+unlinted');
-  includesAll(await attempt('three', { three: 'x' }), 'three passed its check', 'Committed as', 'uncommitted of two');
+  includesAll(await attempt('three', { three: 'x' }), 'three passed its check', 'Committed as');
   includesAll((await send('Stop')).notice, 'Not committed: two', 'one.patch', '--commit');
   assert.equal(project.git('log', '--format=%s', 'main..ralph/x'), 'three');
   project.git('apply', stored().tasks[0].patch);
@@ -306,6 +373,7 @@ test('a worker gets all of a long task, and skipped tasks are named at both ends
   includesAll(context, 'Read the rest in todo.md');
   const worker = await launch('T1');
   includesAll(worker.prompt, ...criteria.split('\n').map((line) => line.trim()));
+  await worker.write('one', 'x');
   await worker.end('RALPH: DONE');
   const summary = (await send('Stop')).notice;
   includesAll(summary, 'finished', 'Dropped');

@@ -66,7 +66,7 @@ export function ralphIn(files, settings = {}) {
       prompt: given?.prompt,
       write: (path, text) => use('Write', { file_path: tree.at(path) }, () => tree.write(path, text)),
       bash: (command, action) => use('Bash', { command }, action),
-      end: async (last_assistant_message = 'Finished.') =>
+      end: async (last_assistant_message = 'RALPH: DONE') =>
         (await send('SubagentStop', { agent_id, cwd, last_assistant_message })).notice,
     };
   }

@@ -15,6 +15,7 @@ export function progressLine(run: Run): string {
     `Ralph (${run.file}): ${having(run, 'done').length}/${run.tasks.length} done${unverified ? ` (${unverified} unverified)` : ''}`,
     having(run, 'blocked').length > 0 && `${having(run, 'blocked').length} blocked`,
     having(run, 'held').length > 0 && `${having(run, 'held').length} held for review`,
+    having(run, 'waiting').length > 0 && `${having(run, 'waiting').length} waiting for a decision`,
     busy.length > 0 && `at work on ${busy.join(', ')}`,
     `iteration ${run.iterations}/${limitOf(run)}`,
     next && `next ${nameOf(next)}`,
@@ -22,6 +23,26 @@ export function progressLine(run: Run): string {
     .filter(Boolean)
     .join(', ');
 }
+
+/** The next step in a line or two, because the user sees it too. */
+export function nextStep(run: Run): string {
+  if (run.tasks.length === 0) {
+    return `Add the plan's steps to ${run.file} as a Markdown checklist, one "- [ ] step" per line. Then stop, and Ralph will give you the first task.`;
+  }
+  const [task] = readyTasks(run);
+  if (!task) return 'No task is ready to delegate now. End your turn, and Ralph will say what comes next.';
+  return lines(
+    `Delegate task ${task.id} with the Agent tool. Start the prompt with "Ralph task ${task.id}", and Ralph adds the task's text.`,
+    alsoReady(run),
+  );
+}
+
+export function alsoReady(run: Run): string | false {
+  const ids = readyTasks(run).map(({ id }) => id);
+  return ids.length > 1 && `Also ready, one agent each: ${someOf(ids.slice(1), 8)}.`;
+}
+
+export const lines = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n');
 
 export function retryNote(task: Task): string {
   return `Task ${task.id} needs attempt ${task.failures + 1} of ${MAX_ATTEMPTS}. Its worker will be given the last failure:\n${tail(task.failure ?? '', 1500)}`;
@@ -32,23 +53,27 @@ export function checkList(run: Run): string {
   const own = run.tasks.flatMap(({ id, check, status }) =>
     check && status === 'open' ? `Check for ${id}: ${check}` : [],
   );
-  const lines = [...(run.check ? [`Check after every task: ${run.check}`] : []), ...own];
   const unchecked = run.check ? 0 : having(run, 'open').length - own.length;
-  if (lines.length === 0) return 'There is no check, so completions are unverified. Add one with --check "CMD".';
-  return printable(
-    [...lines, ...(unchecked ? [`No check for ${plural(unchecked, 'task')}: unverified.`] : [])].join('\n'),
+  const text = lines(
+    run.check && `Check after every task: ${run.check}`,
+    ...own,
+    run.default_check
+      ? `Check after ${own.length ? 'the other tasks' : 'every task'}: ${run.default_check}\nName another with --check "CMD", or use --no-check.`
+      : unchecked > 0 &&
+          `There is no check for ${plural(unchecked, 'task')}, so completions are unverified. Add one with --check "CMD".`,
   );
+  return printable(text);
 }
 
 /** The command that starts the same run afresh. */
-export function restartCommand({ file, check, commit }: Run): string {
+export function restartCommand({ file, check, default_check, commit }: Run): string {
   const quoted = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `"${text.replace(/["\\]/g, '\\$&')}"`);
-  return `/ralph ${quoted(file)}${check ? ` --check ${quoted(check)}` : ''}${commit ? ' --commit' : ''}`;
+  return `/ralph ${quoted(file)}${check ? ` --check ${quoted(check)}` : ''}${default_check === null && !check ? ' --no-check' : ''}${commit ? ' --commit' : ''}`;
 }
 
 const ENDINGS = {
   done: 'finished: all tasks are done',
-  blocked: 'ended: the tasks that remain are blocked',
+  blocked: 'ended: the tasks that remain need you',
   limit: 'ended: it reached its iteration limit',
   stalled: `ended: the model stopped ${MAX_IDLE_STOPS} times in a row without launching a worker`,
   stopped: 'was stopped',
@@ -56,7 +81,6 @@ const ENDINGS = {
 
 function stateOf(run: Run, isLive: boolean): string {
   if (run.ending === 'done' && run.warnings?.length) return 'finished the tasks that it took from the list';
-  if (run.ending === 'blocked' && having(run, 'held').length) return 'ended: the tasks that remain are held or blocked';
   if (run.ending) return ENDINGS[run.ending];
   if (!isLive) return 'is interrupted';
   if (run.halted) return `is paused, because ${run.halted.replace(/\.$/, '')}`;
@@ -84,17 +108,20 @@ export function summary(run: Run, isLive = true): string {
   const open = having(run, 'open');
   const unverified = run.tasks.filter(({ basis }) => basis === 'unverified');
   const saved = ({ patch }: Task): string => (patch ? `\n  Its changes: ${patch}` : '');
-  return [
+  return lines(
     `The run ${stateOf(run, isLive)}. ${progressLine(run)}.`,
     unverified.length > 0 && `Unverified: ${someOf(unverified.map(nameOf), 5)}`,
     ...having(run, 'held').map(
       (task) => `Held for review: ${nameOf(task)}. ${oneLine(task.failure ?? '', 300)}${saved(task)}`,
     ),
+    ...having(run, 'waiting').map(
+      (task) => `Waiting for your decision: ${nameOf(task)}. ${oneLine(task.failure ?? '', 600)}${saved(task)}`,
+    ),
+    having(run, 'waiting').length > 0 && 'Write your answer under the task in the list, or tick it.',
     ...having(run, 'blocked')
       .filter((task, index) => index < 10 || task.patch)
       .map((task) => `Blocked: ${nameOf(task)}. ${tail(oneLine(task.failure ?? ''), 300)}${saved(task)}`),
     ...run.tasks.map((task) => task.uncommitted && `Not committed: ${nameOf(task)}: ${task.uncommitted}`),
-    run.byproducts?.length && `Written by a check or someone else, and not committed: ${someOf(run.byproducts, 5)}`,
     ...run.tasks.map(
       ({ id, discarded }) =>
         discarded &&
@@ -106,7 +133,5 @@ export function summary(run: Run, isLive = true): string {
     ...warningLines(run),
     run.ending && run.ending !== 'done' && `To go on: ${restartCommand(run)}`,
     !run.ending && (run.status === 'paused' || !isLive) && 'To go on: /ralph',
-  ]
-    .filter(Boolean)
-    .join('\n');
+  );
 }

@@ -6,8 +6,9 @@ import { end, type Run } from './run.ts';
 import { changeRun, openRuns, ownRun } from './store.ts';
 import type * as Work from './work/index.ts';
 
+export { testCommandIn } from '../../toolchains/index.ts';
 export { delegationOf, treeAt } from './delegation.ts';
-export { checkList, progressLine, restartCommand, retryNote, summary, warningLines } from './describe.ts';
+export { checkList, nextStep, progressLine, restartCommand, retryNote, summary, warningLines } from './describe.ts';
 export { codeWrittenBy, NOTES } from './edits.ts';
 export { dropPlan, notePlan, type PendingPlan, pendingPlan } from './plan.ts';
 export { argumentsIn, parseRequest, type Request, USAGE } from './request.ts';
@@ -15,19 +16,15 @@ export {
   type Activity,
   asTasks,
   atStop,
-  checksOf,
   editing,
   endWorker,
-  isIsolated,
   launch,
   limitOf,
-  MAX_ATTEMPTS,
   newRun,
   type Run,
   readyTasks,
   running,
   type Task,
-  taskOf,
   unsettled,
   type Verdict,
   type Worker,
@@ -60,12 +57,11 @@ export const briefing: typeof Work.briefing = async (...args) => (await work()).
 export const checksToEnd: typeof Work.checksToEnd = async (...args) => (await work()).checksToEnd(...args);
 export const digestOf: typeof Work.digestOf = async (...args) => (await work()).digestOf(...args);
 export const enterWorktree: typeof Work.enterWorktree = async (...args) => (await work()).enterWorktree(...args);
-export const nextStep: typeof Work.nextStep = async (...args) => (await work()).nextStep(...args);
 export const prepareCommits: typeof Work.prepareCommits = async (...args) => (await work()).prepareCommits(...args);
 export const removeSpentWorktrees: typeof Work.removeSpentWorktrees = async (...args) =>
   (await work()).removeSpentWorktrees(...args);
 export const settleWorkers: typeof Work.settleWorkers = async (...args) => (await work()).settleWorkers(...args);
-export const withOriginals: typeof Work.withOriginals = async (...args) => (await work()).withOriginals(...args);
+export const tryDefaultCheck: typeof Work.tryDefaultCheck = async (...args) => (await work()).tryDefaultCheck(...args);
 
 /** Finishes or undoes what a killed process left half done. It does not wait for a check that is running. */
 export async function finishInterrupted(session: Session): Promise<void> {

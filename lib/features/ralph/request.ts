@@ -1,11 +1,13 @@
 /** Reads what the user typed after `/ralph`. */
 import { didYouMean } from '../../text.ts';
 
-export const USAGE = '/ralph [FILE] [--check "CMD"] [--commit] [--max-iterations N], /ralph status or /ralph stop';
+export const USAGE =
+  '/ralph [FILE] [--check "CMD" | --no-check] [--commit] [--max-iterations N], /ralph status or /ralph stop';
 
 export interface Request {
   word?: string;
   check?: string;
+  isUnchecked?: boolean;
   commit?: boolean;
   commit_message?: string;
   max_iterations?: number;
@@ -32,6 +34,7 @@ export async function parseRequest(text: string): Promise<Request> {
   const { parseArgs } = await import('node:util');
   const options = {
     check: { type: 'string' },
+    'no-check': { type: 'boolean' },
     commit: { type: 'boolean' },
     'max-iterations': { type: 'string' },
   } as const;
@@ -39,17 +42,22 @@ export async function parseRequest(text: string): Promise<Request> {
   const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
   if (unknown)
     throw new Error(
-      `There is no flag ${args[unknown.index]}.${await didYouMean(args[unknown.index] ?? '', ['--check', '--commit', '--max-iterations'])}`,
+      `There is no flag ${args[unknown.index]}.${await didYouMean(
+        args[unknown.index] ?? '',
+        Object.keys(options).map((name) => `--${name}`),
+      )}`,
     );
   if (positionals.length > 1)
     throw new Error(
       `Expected one file, but got ${positionals.length} words. Quote a path or command that has spaces. Use ${USAGE}.`,
     );
 
-  const { check, commit, 'max-iterations': limit } = values;
-  if (typeof commit === 'string') throw new Error('--commit takes no value.');
+  const { check, commit, 'no-check': isUnchecked, 'max-iterations': limit } = values;
+  if (typeof commit === 'string' || typeof isUnchecked === 'string')
+    throw new Error('--commit and --no-check take no value.');
+  if (check && isUnchecked) throw new Error('Give --check or --no-check, not both.');
   if (typeof check === 'boolean' || /^(\s*$|--)/.test(check ?? 'none')) throw new Error('--check needs a command.');
   if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(String(limit)))
     throw new Error('--max-iterations needs a whole number of at least 1.');
-  return { word: positionals[0], check, commit, max_iterations: limit ? Number(limit) : undefined };
+  return { word: positionals[0], check, isUnchecked, commit, max_iterations: limit ? Number(limit) : undefined };
 }

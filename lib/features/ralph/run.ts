@@ -8,7 +8,8 @@ export const MAX_ATTEMPTS = 3;
 export const MAX_IDLE_STOPS = 3;
 
 export interface Task extends Omit<ListedTask, 'ticked'> {
-  status: 'open' | 'done' | 'blocked' | 'held';
+  /** A waiting task needs the user's decision. */
+  status: 'open' | 'done' | 'blocked' | 'held' | 'waiting';
   /** How a done task came to be done. `check` is verified. */
   basis?: 'check' | 'unverified' | 'ticked';
   /** Attempts that have failed, and why the last one did. */
@@ -18,11 +19,10 @@ export interface Task extends Omit<ListedTask, 'ticked'> {
   earned?: boolean;
   /** Why a snapshot failed during one of its attempts. */
   snapshot_failure?: string;
-  /** The snapshot that its first attempt started from, and the checks whose failure there is this task's to mend. */
+  /** The snapshot that its first attempt started from, and the checks that have failed at each launch since. */
   start?: { snapshot: string; failing: string[] };
-  /** The ids of its attempts' changes that lie in the run's tree, and the snapshot that the last attempt left. */
+  /** The ids of its attempts' changes that lie in the run's tree. */
   steps?: string[];
-  left?: string;
   /** The id of the changes that were brought in from a worktree, until they are accepted or taken out again. */
   arrived?: string;
   /** Set once it has been sent back for weakening the tests or the check. */
@@ -94,6 +94,8 @@ export interface Run {
   /** The task list, as a path from the project's root. */
   file: string;
   check?: string;
+  /** For tasks that have no check: the list's verification, else the project's test command. Null with `--no-check`. */
+  default_check?: string | null;
   /** A hash of the check as it was typed, and the transcript that has it. The stored one may be masked. */
   check_digest?: string;
   transcript?: string;
@@ -115,8 +117,6 @@ export interface Run {
   untold?: string[];
   /** Files that a check has created, which are nobody's work. */
   litter?: string[];
-  /** Files that changed during the run, in no worker's call, and were uncommitted after the last commit. */
-  byproducts?: string[];
   /** Where Ralph and its workers left HEAD and the stash, and the stash entries that they made. */
   refs?: Refs;
   own_stash?: string[];
@@ -173,7 +173,9 @@ function asTask({ ticked, ...task }: ListedTask): Task {
 export const limitOf = (run: Run): number =>
   run.max_iterations ?? Math.max(30, MAX_ATTEMPTS * run.tasks.filter(({ basis }) => basis !== 'ticked').length);
 export const taskOf = (run: Run, id: string | undefined): Task | undefined => run.tasks.find((task) => task.id === id);
-export const checksOf = (run: Run, task: Task): string[] => [...new Set([task.check ?? [], run.check ?? []].flat())];
+export const checksOf = (run: Run, task: Task): string[] => [
+  ...new Set([task.check ?? run.default_check ?? [], run.check ?? []].flat()),
+];
 export const running = (run: Run): Worker[] => run.workers.filter(({ state }) => state === 'running');
 export const unsettled = (run: Run): Worker[] => run.workers.filter(({ state }) => state !== 'settled');
 
@@ -186,10 +188,6 @@ export const isIsolated = (run: Run, worker: Worker): boolean =>
 /** The workers that may be changing the run's tree now. */
 export const editing = (run: Run): Worker[] =>
   running(run).filter((worker) => !worker.waiting && !isIsolated(run, worker));
-
-/** Tasks that are not done, and have changes in the run's tree. */
-export const unfinishedBeside = (run: Run, id: string): Task[] =>
-  run.tasks.filter((task) => task.id !== id && task.status !== 'done' && (task.steps?.length || task.earned));
 
 /** The ids of the tasks that have been begun and not concluded. */
 export function tasksUnderWay(run: Run): string[] {
@@ -252,7 +250,7 @@ export function endWorker(worker: Worker | undefined, state: 'ended' | 'failed' 
 }
 
 export interface Verdict {
-  kind: 'verified' | 'unverified' | 'not_done' | 'sent_back' | 'held';
+  kind: 'verified' | 'unverified' | 'not_done' | 'sent_back' | 'held' | 'waiting';
   reason: string;
 }
 
@@ -266,15 +264,11 @@ export function applyVerdict(run: Run, task: Task, verdict: Verdict): void {
     task.status = 'done';
     task.basis = verdict.kind === 'verified' ? 'check' : 'unverified';
     task.failure = undefined;
-    // What it mended is no longer another task's to be credited with.
-    const passed = checksOf(run, task);
-    for (const { start } of run.tasks)
-      if (start) start.failing = start.failing.filter((each) => !passed.includes(each));
     return;
   }
   task.failure = verdict.reason;
   if (verdict.kind === 'sent_back') task.sent_back = true;
-  if (verdict.kind === 'held') task.status = 'held';
+  if (verdict.kind === 'held' || verdict.kind === 'waiting') task.status = verdict.kind;
   if (verdict.kind === 'not_done') task.failures++;
   if (task.failures >= MAX_ATTEMPTS) task.status = 'blocked';
   if (task.status !== 'open') blockDependents(run.tasks, [task.id]);

@@ -10,6 +10,7 @@ export { ignoredPaths, snapshotFailure, snapshotOfCommit, takeSnapshot } from '.
 export {
   discardedIn,
   ignoredGoneSince,
+  leftOutOfCommit,
   movedInSince,
   uncommittedBefore,
   uncommittedIn,

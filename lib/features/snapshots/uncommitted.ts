@@ -15,7 +15,7 @@ import {
   withScratch,
   writeTree,
 } from './repo.ts';
-import { ignoredPaths, statOf, topTree } from './take.ts';
+import { ignoredPaths, snapshotOfCommit, statOf, topTree } from './take.ts';
 
 /** Two files can share this much by chance, as two empty `__init__.py` do. */
 const MAX_CHANCE_CHARS = 15;
@@ -27,6 +27,14 @@ export async function uncommittedIn(place: Place, snapshot: string | undefined):
   const tree = topTree(place, snapshot);
   const repo = await openRepo(place);
   return tree && repo.gitDir ? diffTrees(repo, '', [await treeOf(repo, 'HEAD'), tree]) : [];
+}
+
+/** The changes to a snapshot from HEAD with `own` committed. */
+export async function leftOutOfCommit(place: Place, snapshot: string, own: Change[]): Promise<Change[]> {
+  const { changes } = await replay(place, await snapshotOfCommit(place, 'HEAD'), own);
+  const committed = new Map(changes.map(({ path, after }) => [path, after]));
+  const all = await uncommittedIn(place, snapshot);
+  return all.map((change) => (committed.has(change.path) ? { ...change, before: committed.get(change.path) } : change));
 }
 
 /** The changes from HEAD to what `changes` found in their files. */

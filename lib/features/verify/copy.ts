@@ -35,12 +35,7 @@ export async function withTempFolder<Result>(action: (folder: string) => Promise
 }
 
 /** Copies the repository around `folder` into `temp`. `checkpoint` is called often, and may throw to stop the copying. */
-export async function copyCheckout(
-  folder: string,
-  temp: string,
-  omit: string[],
-  checkpoint: () => void,
-): Promise<Copy> {
+export async function copyCheckout(folder: string, temp: string, checkpoint: () => void): Promise<Copy> {
   const root = fs.realpathSync(folder);
   const enclosing = findCheckout(root)?.top ?? root;
   // A repository of dotfiles, or one that ignores this folder, is not the project.
@@ -51,7 +46,6 @@ export async function copyCheckout(
   const relocate = (text: string): string => text.replace(mention, (_, scheme = '') => scheme + inCopy(top));
   // A path as short as /app also occurs as a route or a fixture.
   const isAmbiguous = dirname(dirname(top)) === dirname(top);
-  const omitted = new Set([temp, ...omit.map((path) => join(root, path))]);
   const sources = new Set((await projectFiles(top)).map((path) => join(top, path)));
   const started = new Date();
 
@@ -77,7 +71,7 @@ export async function copyCheckout(
     copyRepository(from, inCopy(from));
     for (const entry of entriesOf(from)) {
       const path = join(from, entry.name);
-      if (omitted.has(path) || NOT_COPIED.test(path)) continue;
+      if (path === temp || NOT_COPIED.test(path)) continue;
       if (entry.isDirectory()) await copyFolder(path);
       else if (entry.isSymbolicLink()) unlessUnreadable(() => link(path, fs.readlinkSync(path)));
       else if (entry.isFile()) unlessUnreadable(() => copyFile(path));

@@ -4,7 +4,7 @@ import { ownFolder } from '../../files/own.cjs';
 import { redact } from '../../redact.ts';
 import { oneLine } from '../../text.ts';
 import { errorMessage } from '../../values.ts';
-import type { Change, Place } from '../snapshots/index.ts';
+import { applyChanges, type Change, type Place, reversed } from '../snapshots/index.ts';
 import { copyCheckout, withTempFolder } from './copy.ts';
 import { editsOf, type Quote } from './edits.ts';
 import { judge } from './judge.ts';
@@ -21,8 +21,8 @@ export interface Request extends Limits {
   /** The old state is the new one with these reversed. */
   changes: Change[];
   task?: string;
-  /** Paths from `place.root` to leave out of the copy. */
-  omit?: string[];
+  /** Other changes to take out of the copy first, such as those that a commit would lack. */
+  undo?: Change[];
   /** The caller saw the check pass in the checkout, so a failure in the copy is not the change's fault. */
   passedInCheckout?: boolean;
 }
@@ -40,7 +40,7 @@ export async function verifyChange(request: Request): Promise<Verification> {
     changes,
     check,
     task = '',
-    omit = [],
+    undo = [],
     passedInCheckout = false,
     signal,
     deadline = Infinity,
@@ -51,7 +51,8 @@ export async function verifyChange(request: Request): Promise<Verification> {
     if (Date.now() > deadline) throw new Error('the time ran out while the checkout was being copied');
   };
   const { verdict, reason, quotes } = await withTempFolder(async (temp) => {
-    const copy = await copyCheckout(place.root, temp, omit, checkpoint);
+    const copy = await copyCheckout(place.root, temp, checkpoint);
+    await applyChanges({ ...place, root: copy.root }, reversed(undo));
     const files = await splitChange(copy, place.store, changes, check);
     const edits = { tests: editsOf(files, 'tests'), code: editsOf(files, 'code') };
     return judge({ ...(await runnerFor(copy, files, request, runs)), ...edits, task }, passedInCheckout);

@@ -1,35 +1,42 @@
 /** The evidence on one attempt at a task, as the script that judges it gets it. */
+import { bashToolShell } from '../../../clients/claude-code/environment.ts';
 import { knownSecretIn } from '../../../redact.ts';
-import { type Change, type Place, patchOf, replay, reversed } from '../../snapshots/index.ts';
-import { activityOf, isIsolated, type Task, unfinishedBeside, type Worker } from '../run.ts';
-import { type Report, readReport } from './report.ts';
-import { review } from './review.ts';
-import { checksFor, type Site, type Step, stepsOf, taskAt, workBetween } from './site.ts';
+import { oneLine } from '../../../text.ts';
+import { openGate } from '../../permissions/index.ts';
+import {
+  type Change,
+  leftOutOfCommit,
+  type Place,
+  patchOf,
+  replay,
+  reversed,
+  takeSnapshot,
+} from '../../snapshots/index.ts';
+import { type Verification, verifyChange } from '../../verify/index.ts';
+import { activityOf, type Verdict, type Worker } from '../run.ts';
+import { type Failures, failureOf } from './checks.ts';
+import { checksFor, type Site, type Step, taskAt } from './site.ts';
 
-export interface Attempt extends Report {
+const STILL_FAILS: Verdict = { kind: 'unverified', reason: 'The check failed before this task, and still fails.' };
+
+export interface Attempt {
   /** False if the worker failed or was killed. */
   hasFinished: boolean;
+  /** The worker's last words. */
+  report: string;
   /** Whether the task's attempts, taken together, have changed the project. */
   hasChanged: boolean;
-  /** Whether the worker made a call that can write, if only to files that git ignores. */
-  mayHaveWritten: boolean;
-  /** Whether the project has changed since the task began, by whoever's hand. */
-  hasTreeChanged: boolean;
-  /** Whether it had a worktree of its own, from which only the changes that count are brought in. */
-  isIsolated: boolean;
-  /** The lines that weaken the tests or the check, over all the task's attempts. */
-  tampering?: string;
+  /** Whether it wrote in a worktree of its own, and only to files that are not brought in. */
+  isStranded: boolean;
   wasSentBack: boolean;
   /** With `--commit`: whether its commit would add the value of a known secret. */
   addsSecret: boolean;
-  testsAdded: number;
-  hasCheck: boolean;
-  /** Whether a check failed before the first attempt, and no other task can have broken or mended it. */
-  failedBefore: boolean;
-  /** Runs the checks, and says why one did not pass. Work in a worktree is also brought in, and checked again. */
+  /** Brings in work from a worktree, runs the checks, and says why one did not pass. */
   check(): Promise<string | undefined>;
-  /** After `check`: why a pass cannot be trusted, if there is a reason. */
-  doubt(): Promise<string | undefined>;
+  /** After `check`: whether a check that failed before the task passes, and this worker alone can be the cause. */
+  hasTurnedGreen(): boolean;
+  /** After `check`: runs the checks on the old and new tests and code, within `seconds`. */
+  verify(seconds: number): Promise<Verdict>;
 }
 
 /** A task's changes, and the tree that holds them. */
@@ -39,48 +46,42 @@ export interface Work {
   steps: Step[];
 }
 
-/** `now` gives the latest snapshot of the run's tree. */
-export async function attemptOf(
-  site: Site,
-  worker: Worker,
-  work: Work,
-  { check, now }: { check: Attempt['check']; now(): string },
-): Promise<Attempt> {
-  const task = taskAt(site.run, worker.task as string);
-  const activity = activityOf(site.run, worker);
-  const { changes, isExact } = await netOf(work);
-  const findings = await review(site, work.place, task.id, changes);
-  const isOwn = isExact && !work.steps.some(({ isShared }) => isShared);
+interface Setting {
+  failures: Failures;
+  /** False beside other workers in the same tree. */
+  isAlone: boolean;
+  /** Gives the obstacle, if there is one. */
+  bringIn?(): Promise<string | undefined>;
+}
 
-  async function doubt(): Promise<string | undefined> {
-    if (task.snapshot_failure) return 'a snapshot failed';
-    const since = await workBetween(site, task.start?.snapshot, now());
-    if (!since || task.earned) return 'what the project held before it is not known';
-    if (work.steps.every(({ isShared }) => isShared)) return 'no change can be seen that is surely its own';
-    const suspect = await weakenerBeside(site, task.id, now());
-    if (suspect) return `the tree holds ${suspect.id}'s changes, which may weaken the check`;
-    // Other tasks, agents without one and the user may have been at the tests too.
-    const all = await review(site, site.place, task.id, since);
-    if (all.tampering) return `the tests or the check were changed beside it: ${all.tampering.split('\n')[0]}`;
-    return all.isComplete && since.every(isKnown) ? undefined : 'some of the changes could not be reviewed';
-  }
-
+export async function attemptOf(site: Site, worker: Worker, work: Work, setting: Setting): Promise<Attempt> {
+  const { failures, isAlone, bringIn } = setting;
+  const { id, start, earned, sent_back } = taskAt(site.run, worker.task as string);
+  const { report = '', wrote = false } = activityOf(site.run, worker) ?? {};
+  const changes = await netOf(work);
+  const hasChanged = changes.length > 0 || Boolean(earned);
+  const stillFails = (): boolean => checksFor(site, id).some((check) => failures.get(check));
   return {
-    ...readReport(activity?.report),
     hasFinished: worker.state === 'ended',
-    hasChanged: changes.length > 0 || Boolean(task.earned),
-    mayHaveWritten: Boolean(activity?.wrote),
-    hasTreeChanged: Boolean((await workBetween(site, task.start?.snapshot, now()))?.length),
-    isIsolated: isIsolated(site.run, worker),
-    tampering: findings.tampering,
-    wasSentBack: Boolean(task.sent_back),
+    report,
+    hasChanged,
+    isStranded: Boolean(bringIn) && wrote && !hasChanged,
+    wasSentBack: Boolean(sent_back),
     addsSecret: Boolean(site.run.commit) && (await addsSecret(site, changes)),
-    testsAdded: isOwn ? findings.testsAdded : 0,
-    hasCheck: checksFor(site, task.id).length > 0,
-    failedBefore: Boolean(task.start?.failing.length),
-    check,
-    doubt,
+    check: async () => (await bringIn?.()) ?? firstFailure(site, id, failures),
+    hasTurnedGreen: () => Boolean(start?.failing.length) && !stillFails() && isAlone && (hasChanged || wrote),
+    verify: async (seconds) => (stillFails() ? STILL_FAILS : verify(site, id, work.steps, Date.now() + seconds * 1000)),
   };
+}
+
+/** The default check fails no task that it failed before. */
+async function firstFailure(site: Site, id: string, failures: Failures): Promise<string | undefined> {
+  for (const check of checksFor(site, id)) {
+    if (!failures.has(check)) failures.set(check, await failureOf(site, check));
+    const mayFail = check === site.run.default_check && taskAt(site.run, id).start?.failing.includes(check);
+    if (failures.get(check) && !mayFail) return failures.get(check);
+  }
+  return undefined;
 }
 
 async function addsSecret({ session, place }: Site, changes: Change[]): Promise<boolean> {
@@ -89,26 +90,52 @@ async function addsSecret({ session, place }: Site, changes: Change[]): Promise<
   return knownSecretIn(session.project, added.join('\n'));
 }
 
-/** Another task that was sent back, and has not undone what it was sent back for. */
-async function weakenerBeside(site: Site, id: string, snapshot: string): Promise<Task | undefined> {
-  const { place } = site;
-  for (const other of unfinishedBeside(site.run, id).filter(({ sent_back }) => sent_back)) {
-    const { changes } = await netOf({ place, snapshot, steps: stepsOf(site, other.id) });
-    const { tampering, isComplete } = await review(site, place, other.id, changes);
-    if (tampering || !isComplete || other.earned) return other;
-  }
-  return undefined;
+/** Any one of the task's checks can hold it, or verify it. */
+async function verify(site: Site, id: string, steps: Step[], deadline: number): Promise<Verdict> {
+  const { run, place, seconds, signal } = site;
+  // The stored text, because a worker could write its own permission into the list.
+  const { title, details, earned, snapshot_failure } = taskAt(run, id);
+  if (snapshot_failure) return { kind: 'unverified', reason: 'A snapshot failed.' };
+  const snapshot = await takeSnapshot(place);
+  const changes = await netOf({ place, snapshot, steps });
+  const undo = run.commit ? await leftOutOfCommit(place, snapshot, changes) : [];
+  const request = {
+    place,
+    changes,
+    undo,
+    task: `${title}\n${details}`,
+    passedInCheckout: true,
+    shell: bashToolShell(),
+  };
+  const results: Verification[] = [];
+  const checks = checksFor(site, id);
+  // With no check, a test that is skipped or deleted still shows in the changed lines.
+  for (const check of checks.length > 0 ? checks : ['exit 0'])
+    results.push(await verifyChange({ ...request, check, seconds, deadline, signal }));
+
+  const held = results.find(({ verdict }) => verdict === 'held');
+  if (held) return { kind: 'held', reason: [held.reason, ...(await quotesOf(site, held))].join('\n') };
+  const verified = results.find(({ verdict }) => verdict === 'verified');
+  if (!verified) return { kind: 'unverified', reason: (checks[0] && results[0]?.reason) || 'It has no check.' };
+  if (earned || steps.some(({ isShared }) => isShared))
+    return { kind: 'unverified', reason: "Its changes cannot be told from another's." };
+  return { kind: 'verified', reason: verified.reason };
 }
 
-/** A repository that came or went may have held tests. */
-const isKnown = ({ path }: Change): boolean => !path.endsWith('/');
+async function quotesOf({ session }: Site, { quotes }: Verification): Promise<string[]> {
+  const ruleAgainst = await openGate(session.project);
+  return quotes.map(({ path, line, text }) => {
+    const where = line ? `${path}:${line}` : path;
+    return ruleAgainst('Read', path) ? where : `${where}: ${oneLine(text, 160)}`;
+  });
+}
 
 /** What the steps come to together, without what others have done to the same files in between, if that can be told. */
-export async function netOf({ place, snapshot, steps }: Work): Promise<{ changes: Change[]; isExact: boolean }> {
+export async function netOf({ place, snapshot, steps }: Work): Promise<Change[]> {
   const undone = await replay(place, snapshot, reversed(steps));
   const rough = undone.conflicts.map((path): Change => {
     const ofFile = steps.filter((step) => step.path === path);
     return { ...(ofFile.at(-1) as Step), before: ofFile[0]?.before };
   });
-  return { changes: [...reversed(undone.changes), ...rough], isExact: rough.every(({ isOpaque }) => isOpaque) };
+  return [...reversed(undone.changes), ...rough];
 }

@@ -1,11 +1,12 @@
 /** What the main thread and the workers are told of a task. */
-import { clip, someOf, tail } from '../../../text.ts';
-import { retryNote } from '../describe.ts';
+import { abridge, clip, tail } from '../../../text.ts';
+import { alsoReady, lines, nextStep, retryNote } from '../describe.ts';
 import { withOriginals } from '../originals.ts';
 import { checksOf, type Run, readyTasks, type Task, taskOf } from '../run.ts';
+import { readList } from '../task-list.ts';
 
 /** The main thread shares its room with other hooks. A worker's prompt has no such limit. */
-const MAX_CHARS = { briefing: 3000, assignment: 30_000 };
+const MAX_CHARS = { briefing: 3000, assignment: 30_000, rules: 12_000 };
 
 /** The next step for the main thread, with the task's text. */
 export async function briefing(root: string, stored: Run): Promise<string> {
@@ -22,32 +23,22 @@ export async function briefing(root: string, stored: Run): Promise<string> {
   );
 }
 
-/** The next step in a line or two, because the user sees it too. */
-export async function nextStep(run: Run): Promise<string> {
-  if (run.tasks.length === 0) {
-    return `Write the plan's steps to ${run.file} as a Markdown checklist, one "- [ ] step" per line. Then stop, and Ralph will give you the first task.`;
-  }
-  const [task] = readyTasks(run);
-  if (!task) return 'No task is ready to delegate now. End your turn, and Ralph will say what comes next.';
-  return lines(
-    `Delegate task ${task.id} with the Agent tool. Start the prompt with "Ralph task ${task.id}", and Ralph adds the task's text.`,
-    alsoReady(run),
-  );
-}
-
 /** What is added to a worker's prompt. Nothing if the task is not open. */
 export async function assignment(root: string, stored: Run, id: string): Promise<string | undefined> {
   const run = await withOriginals(root, stored);
   const task = taskOf(run, id);
   if (task?.status !== 'open') return undefined;
+  const { rules } = await readList(root, run.file).catch(() => ({ rules: '' }));
   return lines(
     `Your task, from ${run.file}:`,
     taskText(run, task, MAX_CHARS.assignment),
+    rules && `\nThe list's own text, which holds for every task:\n${abridge(rules, MAX_CHARS.rules)}\n`,
+    `The whole list is in ${run.file}. Read it if you need more, and do only your task.`,
     task.failure && `\nThe last attempt was not accepted:\n${tail(task.failure, 1500)}`,
     checksNote(run, task),
     `Do not skip or weaken tests, or change the check, unless the task asks for it. Do not tick the list${run.commit ? ' or commit: Ralph does both' : ''}.`,
     'Leave changes that were there before you, unless the task is about them.',
-    'End your report with the line "RALPH: DONE", or "RALPH: NOT DONE" and the reason.',
+    'End your report with one line: "RALPH: DONE", or "RALPH: NOT DONE" and the reason, or "RALPH: QUESTION" and what the user must decide.',
   );
 }
 
@@ -58,14 +49,5 @@ function taskText({ file }: Run, { title, details }: Task, max: number): string 
 
 function checksNote(run: Run, task: Task): string | false {
   const checks = checksOf(run, task).map((check) => `\`${check}\``);
-  return (
-    checks.length > 0 && `When the agent ends, Ralph runs ${checks.join(' and ')}. Only a pass completes the task.`
-  );
+  return checks.length > 0 && `When the agent ends, Ralph runs ${checks.join(' and ')}.`;
 }
-
-function alsoReady(run: Run): string | false {
-  const ids = readyTasks(run).map(({ id }) => id);
-  return ids.length > 1 && `Also ready, one agent each: ${someOf(ids.slice(1), 8)}.`;
-}
-
-const lines = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n');

@@ -4,14 +4,7 @@ import { git, gitHead } from '../../../git.ts';
 import { redact } from '../../../redact.ts';
 import { oneLine, someOf, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
-import {
-  buildCommit,
-  type Change,
-  changesBetween,
-  draftCommit,
-  publishCommit,
-  uncommittedIn,
-} from '../../snapshots/index.ts';
+import { buildCommit, type Change, changesBetween, draftCommit, publishCommit } from '../../snapshots/index.ts';
 import { tick } from '../task-list.ts';
 import { keepingSaves, notePublished, recoverCommit } from './commit-recovery.ts';
 import { haltIfMoved } from './moves.ts';
@@ -96,26 +89,18 @@ async function makeCommit(site: Site, id: string, parent: string | null, changes
   return keepingSaves(site, changes, commit);
 }
 
-/** What the user is told of a task's commit. */
+/** A change that no call of the worker made may be the user's, or a lockfile that the commit needs. */
 export async function commitNote(site: Site, id: string): Promise<string> {
-  const { commit, uncommitted } = taskAt(site.run, id);
-  const missing = site.run.tasks.flatMap((other) => (other.id !== id && other.uncommitted ? other.id : []));
-  const lack =
-    missing.length > 0 && `The commit lacks what was left uncommitted of ${someOf(missing, 5)}, and may need it.`;
-  const notes = commit ? [`Committed as ${commit}.`, lack, await noteByproducts(site, id)] : [];
-  return [...notes, uncommitted && `Left in the tree, not committed: ${uncommitted}`].filter(Boolean).join(' ');
-}
-
-/** A change that no worker's call made may be the user's, junk, or a lockfile that the commit needs. Each is named once. */
-async function noteByproducts(site: Site, id: string): Promise<string | false> {
-  const { litter = [], byproducts: told = [], known, tasks } = site.run;
-  const during = (await changesBetween(site.place, taskAt(site.run, id).start?.snapshot, known.fingerprint)) ?? [];
-  const written = new Set([...litter, ...told, ...during.map(({ path }) => path)]);
-  for (const task of tasks) for (const { path } of stepsOf(site, task.id)) written.delete(path);
-  written.delete(changePath(site.session.project.root, site.run.file));
-  const uncommitted = written.size > 0 ? await uncommittedIn(site.place, known.fingerprint) : [];
-  const byproducts = uncommitted.map(({ path }) => path).filter((path) => written.has(path));
-  update(site, (run) => Object.assign(run, { byproducts }));
-  const untold = byproducts.filter((path) => !told.includes(path));
-  return untold.length > 0 && `It lacks what a check or someone else wrote to ${someOf(untold, 5)}.`;
+  const { run, place, session } = site;
+  const { commit, uncommitted, start } = taskAt(run, id);
+  const during = (await changesBetween(place, start?.snapshot, run.known.fingerprint)) ?? [];
+  const ofTasks = run.tasks.flatMap((task) => stepsOf(site, task.id)).map(({ path }) => path);
+  const known = new Set([...ofTasks, changePath(session.project.root, run.file)]);
+  const lacking = during.map(({ path }) => path).filter((path) => !known.has(path));
+  const notes = [
+    commit && `Committed as ${commit}.`,
+    commit && lacking.length > 0 && `It lacks what a check or someone else wrote to ${someOf(lacking, 5)}.`,
+    uncommitted && `Left in the tree, not committed: ${uncommitted}`,
+  ];
+  return notes.filter(Boolean).join(' ');
 }

@@ -9,11 +9,8 @@ import {
   activityOf,
   applyVerdict,
   type Conclusion,
-  completes,
   MAX_ATTEMPTS,
-  type Run,
   type Task,
-  unfinishedBeside,
   type Verdict,
   type Worker,
 } from '../run.ts';
@@ -33,12 +30,9 @@ export async function conclude(
 ): Promise<void> {
   const { place } = site;
   const conclusions: Conclusion[] = [];
-  for (const [task, verdict] of given) {
-    const { changes } = await netOf(
-      elsewhere ?? { place, snapshot: site.run.known.fingerprint, steps: stepsOf(site, task) },
-    );
-    const { kind, reason } = aloneIn(site.run, task, verdict, given);
-    conclusions.push({ task, kind, reason: redact(reason), changes: keep(place.store, changes) });
+  for (const [task, { kind, reason }] of given) {
+    const work = elsewhere ?? { place, snapshot: site.run.known.fingerprint, steps: stepsOf(site, task) };
+    conclusions.push({ task, kind, reason: redact(reason), changes: keep(place.store, await netOf(work)) });
   }
   update(site, (run) => {
     for (const worker of run.workers.filter(({ call }) => workers.some((each) => each.call === call))) {
@@ -74,23 +68,12 @@ export async function finishConclusions(site: Site): Promise<void> {
 async function actOn(site: Site, id: string, changes: Change[]): Promise<string[]> {
   const { status, commit } = taskAt(site.run, id);
   // Changes that are taken out of the tree take their discarding with them.
-  if (status === 'held' || status === 'blocked')
+  if (status !== 'open' && status !== 'done')
     return [await updateList(site, id), await setAside(site, id, changes), await saveDiscarded(site, id)];
   const discarded = commit ? '' : await saveDiscarded(site, id);
   if (status !== 'done' || !site.run.commit) return [discarded, await updateList(site, id)];
   if (!commit) await commitTask(site, id, changes);
   return [discarded, await updateList(site, id), await commitNote(site, id)];
-}
-
-/** A commit leaves out the unfinished work that was in the tree, so the pass was not seen on what it holds. */
-function aloneIn(run: Run, id: string, verdict: Verdict, all: Map<string, Verdict>): Verdict {
-  if (!run.commit || verdict.kind !== 'verified') return verdict;
-  const other = unfinishedBeside(run, id).find(
-    (task) => !completes(all.get(task.id) ?? { kind: 'not_done', reason: '' }),
-  );
-  return other
-    ? { kind: 'unverified', reason: `it was checked with ${other.id}'s unfinished changes in the tree` }
-    : verdict;
 }
 
 /** A box that the worker ticked for a task that is not done is cleared again. */
@@ -108,8 +91,9 @@ async function updateList({ session, run, place }: Site, id: string): Promise<st
 }
 
 function told({ status, failures }: Task, { kind, reason }: Verdict): string {
-  if (kind === 'verified') return `passed its check and is verified: ${reason}.`;
-  if (kind === 'unverified') return `is done, unverified: ${reason}.`;
+  if (kind === 'verified') return `passed its check and is verified. ${reason}`;
+  if (kind === 'unverified') return `is done, unverified. ${reason}`;
+  if (kind === 'waiting') return `waits for your decision. ${reason}`;
   if (kind === 'sent_back') return `is sent back. ${reason}`;
   if (kind === 'held') return `is held for review, and not ticked. ${reason}`;
   const why = tail(reason.split('\n').at(-1) ?? '', 200);

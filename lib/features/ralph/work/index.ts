@@ -1,8 +1,8 @@
-/** What a run does with the project: it takes snapshots, runs checks, reviews changes and commits them. */
-export { digestOf, withOriginals } from '../originals.ts';
+/** What a run does with the project: it takes snapshots, runs checks, verifies changes and commits them. */
+export { digestOf } from '../originals.ts';
 export type { Attempt } from './attempt.ts';
-export { beforeLaunch } from './baseline.ts';
-export { assignment, briefing, nextStep } from './briefing.ts';
+export { beforeLaunch, tryDefaultCheck } from './baseline.ts';
+export { assignment, briefing } from './briefing.ts';
 export { afterCall, beforeCall, type Call } from './calls.ts';
 export { prepareCommits } from './commits.ts';
 export { recoverCommitOf, recoverRun, settleWorkers } from './settle.ts';

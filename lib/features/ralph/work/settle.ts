@@ -1,14 +1,13 @@
 /** Settles the workers that have ended: gathers the evidence, has it judged, and acts on the verdict. */
-import { redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
-import { takeSnapshot } from '../../snapshots/index.ts';
+import { kept, takeSnapshot } from '../../snapshots/index.ts';
 import { activityOf, completes, isIsolated, taskOf, unsettled, type Verdict, type Worker } from '../run.ts';
 import { type Attempt, attemptOf } from './attempt.ts';
-import { afterChecks, couldNotStart, failureOf } from './checks.ts';
+import { type Failures, noteChecks } from './checks.ts';
 import { recoverCommit } from './commit-recovery.ts';
 import { conclude, finishConclusions } from './conclude.ts';
 import { acceptMove, haltIfMoved } from './moves.ts';
-import { atSite, checksFor, type Site, stepsOf, taskAt, update } from './site.ts';
+import { atSite, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 import { assignCalls, joined } from './steps.ts';
 import { holdsOnlyWork } from './tidy.ts';
 import { carryIn, takeBack, worktreeOf } from './worktrees.ts';
@@ -20,10 +19,6 @@ export interface Rules {
   /** Set when the user has typed /ralph, which accepts a move of HEAD or the stash. */
   isResume?: boolean;
 }
-
-const LACKS_IGNORED = 'A worktree has no ignored files. If the check needs some, retry without isolation.';
-const REDO = 'Redo it in a new agent, on the present files.';
-const FAILS_WITH_OTHERS = "It passed in its worktree, but not with the other tasks' work:";
 
 /** Gives what the user is to be told. While a worker is editing the run's tree, the others wait for it. */
 export const settleWorkers = (session: Session, rules: Rules): Promise<string[]> =>
@@ -60,96 +55,57 @@ const openTaskOf = ({ run }: Site, { task }: Worker): string | undefined =>
 async function settleTogether(site: Site, workers: Worker[], { judge }: Rules): Promise<void> {
   const { place } = site;
   const snapshot = await takeSnapshot(place);
-  const failures = new Map<string, string | undefined>();
+  const failures: Failures = new Map();
   const verdicts = new Map<string, Verdict>();
   for (const worker of workers) {
     const id = openTaskOf(site, worker);
     const earlier = id && verdicts.get(id);
     if (!id || worker.state === 'lost' || (earlier && completes(earlier))) continue;
-    const check = (): Promise<string | undefined> => firstFailure(site, id, place.root, failures);
     const work = { place, snapshot, steps: stepsOf(site, id) };
-    verdicts.set(id, await judge(await attemptOf(site, worker, work, { check, now: () => snapshot })));
+    verdicts.set(id, await judge(await attemptOf(site, worker, work, { failures, isAlone: workers.length === 1 })));
   }
-  await noteChecks(site, snapshot, failures, [...verdicts.keys()]);
+  await noteChecks(site, snapshot, failures);
+  for (const id of verdicts.keys()) {
+    const steps = await joined(site, stepsOf(site, id), snapshot, site.run.known.fingerprint);
+    update(site, (run) => Object.assign(taskAt(run, id), { steps }));
+  }
   await conclude(site, workers, verdicts);
 }
 
-/** Its work is checked where it is, then brought into the run's tree and checked again. It stays only if it is accepted. */
+/** Its work is brought into the run's tree for the check, and stays only if it is accepted. */
 async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Promise<void> {
   const id = openTaskOf(site, worker);
   if (!id || worker.state === 'lost') return conclude(site, [worker], new Map());
   const worktree = await worktreeOf(site, worker);
-  const failures = new Map<string, string | undefined>();
+  const failures: Failures = new Map();
   let snapshot = await takeSnapshot(site.place);
-  /** The worktree's snapshot after its check. */
-  let leftThere = worktree?.snapshot;
-
-  const check = async (): Promise<string | undefined> => {
-    if (worktree?.objection) return `The work was not brought in: ${worktree.objection}`;
-    if (!worktree?.changes.length) return firstFailure(site, id, site.place.root, failures);
-    const failureThere = await firstFailure(site, id, worktree.place.root, new Map());
-    leftThere = await afterChecks(site, worktree.place, worktree.snapshot);
-    // The program may be in an ignored folder, which only the run's tree has.
-    if (failureThere && !couldNotStart(failureThere)) return `${LACKS_IGNORED}\n${failureThere}`;
-    const obstacle = await carryIn(site, worktree.changes, id);
-    if (obstacle) return `The work could not be brought into the run's tree: ${obstacle}. ${REDO}`;
+  const bringIn = async (): Promise<string | undefined> => {
+    const obstacle = worktree?.objection ?? (await carryIn(site, worktree?.changes ?? [], id));
     snapshot = await takeSnapshot(site.place);
-    const failure = await firstFailure(site, id, site.place.root, failures);
-    return failure && !failureThere ? `${FAILS_WITH_OTHERS}\n${failure}` : failure;
+    return obstacle && `The work was not brought in: ${obstacle}. Redo it in a new agent, on the present files.`;
   };
 
   // The worktree began with what earlier attempts left in the run's tree.
   const steps = [...stepsOf(site, id), ...(worktree?.changes ?? [])];
   const work = { place: worktree?.place ?? site.place, snapshot: worktree?.snapshot ?? snapshot, steps };
-  let verdict: Verdict;
-  try {
-    verdict = await judge(await attemptOf(site, worker, work, { check, now: () => snapshot }));
-  } catch (error) {
+  const attempt = await attemptOf(site, worker, work, { failures, isAlone: true, bringIn });
+  const verdict = await judge(attempt).catch(async (error) => {
     if (site.signal.aborted) await takeBack(site, id);
     throw error;
-  }
-
-  await noteChecks(site, snapshot, failures, [id]);
-  if (completes(verdict)) {
-    const spent = worktree && (await holdsOnlyWork(worktree)) ? leftThere : undefined;
-    update(site, (run) => {
-      const task = taskAt(run, id);
-      Object.assign(task, { steps: [task.steps ?? [], task.arrived ?? []].flat(), arrived: undefined });
-      Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot, spent });
-    });
-  } else {
+  });
+  await noteChecks(site, snapshot, failures);
+  if (!completes(verdict)) {
     await takeBack(site, id);
-    await noteChecks(site, await takeSnapshot(site.place), new Map(), [id]);
+    await noteChecks(site, await takeSnapshot(site.place), new Map());
+    return conclude(site, [worker], new Map([[id, verdict]]), work);
   }
-  await conclude(site, [worker], new Map([[id, verdict]]), completes(verdict) ? undefined : work);
-}
 
-async function firstFailure(
-  site: Site,
-  id: string,
-  cwd: string,
-  failures: Map<string, string | undefined>,
-): Promise<string | undefined> {
-  for (const check of checksFor(site, id)) {
-    if (!failures.has(check)) failures.set(check, await failureOf(site, check, cwd));
-    if (failures.get(check)) return failures.get(check);
-  }
-  return undefined;
-}
-
-/** Remembers the results, unless the tree moved under the checks. */
-async function noteChecks(
-  site: Site,
-  before: string,
-  failures: Map<string, string | undefined>,
-  ids: string[],
-): Promise<void> {
-  if (failures.size === 0) await haltIfMoved(site);
-  const snapshot = failures.size > 0 ? await afterChecks(site, site.place, before) : before;
-  const results = Object.fromEntries([...failures].map(([check, failure]) => [redact(check), failure === undefined]));
-  update(site, (run) => Object.assign(run, { known: { fingerprint: snapshot, results } }));
-  for (const id of ids) {
-    const steps = await joined(site, stepsOf(site, id), before, snapshot);
-    update(site, (run) => Object.assign(taskAt(run, id), { steps, left: snapshot }));
-  }
+  const arrived = kept<Step[]>(site.place.store, taskAt(site.run, id).arrived) ?? [];
+  const all = await joined(site, [...stepsOf(site, id), ...arrived], snapshot, site.run.known.fingerprint);
+  const spent = worktree && (await holdsOnlyWork(worktree)) ? worktree.snapshot : undefined;
+  update(site, (run) => {
+    Object.assign(taskAt(run, id), { steps: all, arrived: undefined });
+    Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot, spent });
+  });
+  await conclude(site, [worker], new Map([[id, verdict]]));
 }

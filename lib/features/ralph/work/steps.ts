@@ -1,6 +1,6 @@
 /** Gives each task the changes of its workers' calls. */
 import { type Change, changesBetween, contentOf, keep, kept, snapshotFailure } from '../../snapshots/index.ts';
-import { activityOf, checksOf, type Run, type Task, taskOf, type Worker } from '../run.ts';
+import { activityOf, type Run, type Task, type Worker } from '../run.ts';
 import { pathsMoved } from './moves.ts';
 import { changePath, type Site, type Step, stepsOf, taskAt, update, workBetween } from './site.ts';
 
@@ -8,24 +8,23 @@ import { changePath, type Site, type Step, stepsOf, taskAt, update, workBetween 
 export async function assignCalls(site: Site, workers: Worker[], snapshot: string): Promise<void> {
   await noteUnobserved(site, workers, snapshot);
   const { run, place } = site;
-  const writers = workers.filter((worker) => stepsBy(site, worker, workers).length > 0);
   const learned = new Map<string, Partial<Task>>();
-  for (const worker of workers) {
-    const task = taskOf(run, worker.task);
-    if (task?.status !== 'open') continue;
-    const earlier = learned.get(task.id)?.steps?.flatMap((id) => kept<Step[]>(place.store, id) ?? []);
-    const steps = [...(earlier ?? stepsOf(site, task.id)), ...stepsBy(site, worker, workers)];
-    const calls = callsOf(run, worker, workers);
-    const failures = [task.start?.snapshot, snapshot].map((each) => snapshotFailure(place, each));
-    learned.set(task.id, {
-      steps: await joined(site, steps, task.start?.snapshot, snapshot),
-      earned: task.earned || calls.some(({ changes }) => !changes) || (await hasUnseenChanges(site, worker, snapshot)),
-      snapshot_failure: [task.snapshot_failure, ...failures, ...calls.map(({ failure }) => failure)].find(Boolean),
+  for (const { id, start, earned, snapshot_failure } of run.tasks.filter(({ status }) => status === 'open')) {
+    const own = workers.filter(({ task }) => task === id);
+    if (own.length === 0) continue;
+    const steps = [...stepsOf(site, id), ...own.flatMap((worker) => stepsBy(site, worker, workers))];
+    const calls = own.flatMap((worker) => callsOf(run, worker, workers));
+    const unseen = await Promise.all(own.map((worker) => hasUnseenChanges(site, worker, snapshot)));
+    const failures = [start?.snapshot, snapshot].map((each) => snapshotFailure(place, each));
+    learned.set(id, {
+      steps: await joined(site, steps, start?.snapshot, snapshot),
+      earned: earned || calls.some(({ changes }) => !changes) || unseen.includes(true),
+      snapshot_failure: [snapshot_failure, ...failures, ...calls.map(({ failure }) => failure)].find(Boolean),
     });
   }
   update(site, (latest) => {
     latest.calls = undefined;
-    for (const [id, fields] of learned) forgetSharedChecks(latest, Object.assign(taskAt(latest, id), fields), writers);
+    for (const [id, fields] of learned) Object.assign(taskAt(latest, id), fields);
   });
 }
 
@@ -65,13 +64,6 @@ async function hasUnseenChanges(site: Site, worker: Worker, snapshot: string): P
   const since = await workBetween(site, lastSeen ?? site.run.known.fingerprint, snapshot);
   const wasUnwatched = lastSeen ? in_call && worker.state === 'lost' : wrote;
   return !since || Boolean(wasUnwatched && since.length > 0);
-}
-
-/** A check that two writers share cannot tell which of them mended it. */
-function forgetSharedChecks(run: Run, task: Task, writers: Worker[]): void {
-  const others = writers.filter((other) => other.task !== task.id).map((other) => taskOf(run, other.task));
-  const shared = others.flatMap((other) => (other ? checksOf(run, other) : (run.check ?? [])));
-  if (task.start) task.start.failing = task.start.failing.filter((check) => !shared.includes(check));
 }
 
 /**

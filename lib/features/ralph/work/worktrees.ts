@@ -96,7 +96,7 @@ export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree |
   const changed = new Set(changes.map(({ path }) => path));
   const filled = kept<Change[]>(place.store, activity.filled)?.filter(({ path }) => changed.has(path)) ?? [];
   const undone = (await undoneIn(place, snapshot, filled)).map(({ path }) => path);
-  const objection = `it discards what the run's tree has in ${someOf(undone, 5)}. If the task asks for that, retry without isolation.`;
+  const objection = `it discards what the run's tree has in ${someOf(undone, 5)}, which only a worker without isolation may do`;
   return undone.length > 0 ? { ...worktree, objection } : worktree;
 }
 
