@@ -157,6 +157,23 @@ for (const [version, tsc] of [
   });
 }
 
+test('an edit that is made while tsc builds is seen by the next build', () => {
+  const project = makeProject({
+    files: {
+      'tsconfig.json': { files: [], references: [{ path: 'core' }] },
+      'core/tsconfig.json': { compilerOptions: { ...TSCONFIG.compilerOptions, composite: true } },
+      'core/lib.ts': LIB,
+    },
+  });
+  // Its first run writes the build record after an edit that it has not seen.
+  const race = `test -f raced || { : > raced; sleep 0.1; echo 'nothing;' >> core/lib.ts; sleep 0.1; find .claude -name '*.tsbuildinfo' -exec touch {} +; }`;
+  const script = `#!/bin/sh\nnode '${join(REPO, 'node_modules/typescript5/bin/tsc')}' "$@" || exit\n${race}`;
+  chmodSync(project.write('node_modules/.bin/tsc', script), 0o755);
+  patient(project);
+  project.fire('PreToolUse', callOn(project, 'core/lib.ts'), { only });
+  includesAll(project.fire('PostToolUse', callOn(project, 'core/lib.ts'), { only }).context, 'core/lib.ts:2: error');
+});
+
 test('an error keeps its explanation', () => {
   const project = typeScriptProject({
     'a.ts': 'declare function f(a: string): void;\ndeclare function f(a: number): void;\n',

@@ -1,4 +1,5 @@
 /** Type-checks with the project's own tsc, vue-tsc or svelte-check, writing only to our cache. */
+import { existsSync, statSync, utimesSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isInside } from '../../files/folders.cjs';
 import { writeOwn } from '../../files/own.cjs';
@@ -31,7 +32,9 @@ export async function checkTypeScript(job: Job, { cache, run }: Tools): Promise<
   }
   const stem = stemOf(config, cache);
   const command = isBuild ? ['-b', `${stem}.json`] : ['-p', config, ...args, ...ALONE, `${stem}.tsbuildinfo`];
-  const outcome = await run([program, ...command, '--pretty', 'false']);
+  const recordFiles = projects.map(({ path }) => `${stemOf(path, cache)}.tsbuildinfo`);
+  const started = new Date();
+  const outcome = await run([program, ...command, '--pretty', 'false']).finally(() => backdate(recordFiles, started));
   const found = errorsOnly(parseLines(outcome.output, cwd));
 
   // After an error in its options, tsc looks at no types at all.
@@ -40,7 +43,7 @@ export async function checkTypeScript(job: Job, { cache, run }: Tools): Promise<
   if (fatal) throw new Error(`stopped at its configuration: ${fatal}`);
   orFailure(found, outcome);
 
-  const records = projects.map(({ path }) => parseFields(readText(`${stemOf(path, cache)}.tsbuildinfo`) ?? '') ?? {});
+  const records = recordFiles.map((file) => parseFields(readText(file) ?? '') ?? {});
   const outputs = isBuild ? projects.flatMap((project) => outputFolderOf(project) ?? []) : [];
   const imports = records.flatMap((record) => importsIn(asFields(record.program ?? record), cache));
   const skipped = readersOf(outputs, imports);
@@ -52,6 +55,11 @@ export async function checkTypeScript(job: Job, { cache, run }: Tools): Promise<
   const firstError = errors.find(({ message }) => message.startsWith('error TS1')) ?? errors[0];
   const blocker = records.some((each) => stoppedEarly(each, isBuild)) ? firstError : undefined;
   return { errors, covered, skipped, blocker };
+}
+
+/** `tsc -b` skips a source that is older than its build record, so it would never see an edit made during a run. */
+function backdate(records: string[], time: Date): void {
+  for (const file of records) if (existsSync(file) && statSync(file).mtime > time) utimesSync(file, time, time);
 }
 
 type Imports = { file: string; imported: (string | undefined)[] };
