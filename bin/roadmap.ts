@@ -48,7 +48,7 @@ export default new Command('roadmap')
     );
     if (!isManaged) print(`It is only read, as it has no heading that is just "## Current Focus". To add it: ${start}`);
     print(
-      `\n${plural(open.length, 'open item')}`,
+      `\n${plural(open.length, 'open item')}${open.length ? '' : '. Only checkboxes count, not tables or plain bullets.'}`,
       ...open.map((text) => `  ${text}`),
       drift.length ? `\nDrift\n  ${drift.join('\n  ')}` : '\nNo drift',
     );

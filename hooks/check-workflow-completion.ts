@@ -15,15 +15,7 @@ import {
   shortHash,
 } from 'hookline';
 import { agentResultOf } from 'hookline/client';
-import {
-  type Call,
-  type Fold,
-  foldTranscript,
-  type Result,
-  type Step,
-  type TaskNotification,
-  taskNotifications,
-} from 'hookline/transcript';
+import { type Fold, foldTranscript, type Step, taskNotifications } from 'hookline/transcript';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
@@ -63,9 +55,8 @@ export default defineHook(import.meta, {
       state = foldTranscript(session, fold);
     }
     if (ids.length) awaited(session).update(() => ({ inUse: true, ids: [] }));
-    const states = state.chains;
     const answers = options.chains.flatMap(
-      (stages, index) => verdict(stages, states[index] as Chain, session, options.maxAsks) ?? [],
+      (stages, index) => verdict(stages, state.chains[index] as Chain, session, options.maxAsks) ?? [],
     );
     return answers.length ? answers : approve('No agent of a workflow chain has run.');
   },
@@ -86,15 +77,13 @@ interface Chain {
   /** How often each stage has passed, which tells a new request for it from a repeated one. */
   passes: number[];
   warning?: string;
-  /** `valid` if the stages before it were done at its launch. `agent` once it is known to be in the background. */
-  launched: { call: string; agent?: string; stage: number; piece: number; valid: boolean }[];
+  /** The agents at work that were launched in their turn. `id` is the call's, and in the background the agent's. */
+  launched: { id: string; inBackground?: boolean; stage: number; piece: number }[];
 }
 
 function verdict(stages: string[], chain: Chain, session: Session, maxAsks: number): Answer | Answer[] | undefined {
   const { done, piece, warning } = chain;
-  const busy = chain.launched.find(
-    (launch) => launch.agent && launch.valid && (launch.stage === 0 || launch.piece === piece),
-  );
+  const busy = chain.launched.find((launch) => launch.inBackground && (launch.stage === 0 || launch.piece === piece));
   if (busy) return approve(`Waiting for ${stages[busy.stage]}, which is still running.`);
   if (done === 0) return undefined;
   if (done === stages.length)
@@ -127,70 +116,53 @@ function countAsk(stages: string[], { done, piece, passes }: Chain, session: Ses
 
 function chainFold(chains: string[][], markers: string[]): Fold<{ chains: Chain[]; seen: string[] }> {
   return {
-    name: `workflow1-${shortHash(JSON.stringify([chains, markers]))}`,
+    name: `workflow2-${shortHash(JSON.stringify([chains, markers]))}`,
     only: /subagent_type|<task-notification>/,
     start: () => ({
       seen: [],
       chains: chains.map((stages) => ({ done: 0, piece: 0, passes: stages.map(() => 0), launched: [] })),
     }),
-    step({ chains: states, seen }, step) {
-      noteSeen(seen, step);
+    step(state, step) {
+      const news = newsIn(step);
+      if (news) state.seen = [...state.seen.slice(-50), news.id];
       if (step.inSubagent) return;
-      for (const [index, chain] of states.entries()) {
-        if (step.kind === 'call') noteLaunch(chain, step.call, chains[index] ?? []);
-        if (step.kind === 'result') noteResult(chain, step, markers);
-        if (step.kind === 'notification') noteNotification(chain, step, markers);
+      for (const [index, chain] of state.chains.entries()) {
+        noteLaunch(chain, step, chains[index] ?? []);
+        if (news) noteNews(chain, news, markers);
       }
     },
   };
 }
 
-/** Keeps the latest ids of agents and calls that have reported, which is what a Stop waits for. */
-function noteSeen(seen: string[], step: Step): void {
-  let id = '';
-  if (step.kind === 'notification') id = step.agentId;
-  if (step.kind === 'result' && isAgentTool(step.call.name)) id = step.call.id;
-  if (!id) return;
-  seen.push(id);
-  if (seen.length > 50) seen.shift();
+function noteLaunch({ launched, done, piece }: Chain, step: Step, stages: string[]): void {
+  if (step.kind !== 'call' || !isAgentTool(step.call.name)) return;
+  const stage = stageOf(stages, step.call.input.subagent_type);
+  if (stage >= 0 && stage <= done) launched.push({ id: step.call.id, stage, piece });
 }
 
-function noteLaunch(chain: Chain, call: Call, stages: string[]): void {
-  if (!isAgentTool(call.name)) return;
-  const stage = stageOf(stages, call.input.subagent_type);
-  if (stage < 0) return;
-  const launch = { call: call.id, stage, piece: chain.piece, valid: stage <= chain.done };
-  chain.launched = [...chain.launched.slice(-50), launch];
+/** An agent's end, with no `report` if it failed. Or, with `agent`, the id under which it goes on in the background. */
+type News = { id: string; report?: string; agent?: string };
+
+function newsIn(step: Step): News | undefined {
+  if (step.kind === 'notification')
+    return { id: step.agentId, report: step.status === 'completed' ? step.report : undefined };
+  if (step.kind !== 'result' || !isAgentTool(step.call.name)) return undefined;
+  const { id } = step.call;
+  const { agentId, report } = agentResultOf(step.details, step.text);
+  return report === undefined
+    ? { id, agent: agentId || id }
+    : { id, report: step.status === 'ok' ? report : undefined };
 }
 
-/** A foreground agent's result is its report. A background agent's only gives its id, and a notification follows. */
-function noteResult(chain: Chain, { call, status, text, details }: Result, markers: string[]): void {
-  if (!isAgentTool(call.name)) return;
-  const launch = chain.launched.findLast((each) => each.call === call.id && !each.agent);
-  if (!launch) return;
-  const { agentId, report } = agentResultOf(details, text);
-  if (report === undefined) launch.agent = agentId || launch.call;
-  else finish(chain, launch, status === 'ok' ? report : undefined, markers);
-}
-
-function noteNotification(chain: Chain, { agentId, status, report }: TaskNotification, markers: string[]): void {
-  const launch = chain.launched.find(({ agent }) => agent === agentId);
-  if (launch) finish(chain, launch, status === 'completed' ? report : undefined, markers);
-}
-
-/** `report` is absent if the agent failed. */
-function finish(chain: Chain, launch: Chain['launched'][number], report: string | undefined, markers: string[]): void {
+function noteNews(chain: Chain, { id, report, agent }: News, markers: string[]): void {
+  const launch = chain.launched.findLast((each) => each.id === id);
+  chain.launched = chain.launched.filter((other) => other !== launch).slice(-50);
+  if (launch && agent) chain.launched.push({ ...launch, id: agent, inBackground: true });
+  if (!launch || report === undefined) return;
   const { stage } = launch;
-  chain.launched = chain.launched.filter((other) => other !== launch);
-  if (report === undefined || !launch.valid) return;
-  if (stage === 0) {
-    chain.done = 1;
-    chain.piece++;
-    chain.warning = undefined;
-    return;
-  }
-  const isOutdated = launch.piece !== chain.piece || stage > chain.done;
-  if (isOutdated) return;
+  if (stage === 0) Object.assign(chain, { done: 1, piece: chain.piece + 1, warning: undefined });
+  // The work may have started again since the launch.
+  if (launch.piece !== chain.piece || stage === 0 || stage > chain.done) return;
 
   const isAudit = stage < chain.passes.length - 1 || stage === 1;
   chain.warning = isAudit ? warningIn(report, markers) : undefined;

@@ -26,10 +26,8 @@ import {
   type Goal,
   isFocus,
   isSameTitle,
-  type Roadmap,
   syncCommits,
   syncTaskFile,
-  type Tracking,
 } from 'hookline/roadmap';
 import { tasksAfter } from 'hookline/transcript';
 import { termsOf } from 'hookline/words';
@@ -81,17 +79,10 @@ function afterPlan(plan: string, hook: HookContext): Reply {
   });
 }
 
-/** A focus that the user wrote gets a progress line, unless they keep one themselves. */
-function goalOf({ focus }: Roadmap, tracking: Tracking, session: string): Goal | null {
-  if (focus && !focus.progress) tracking.goal ??= { title: focus.title, session, steps: [], tasks: [] };
-  return tracking.goal;
-}
-
 function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolUse'>, hook: HookContext): Reply {
   const { id: session, keepsText } = hook.session;
-  return edit(hook, (roadmap, tracking) => {
-    const goal = goalOf(roadmap, tracking, session);
-    if (!goal || goal.file || !keepsText) return [];
+  return edit(hook, (roadmap, { goal }) => {
+    if (!goal?.approved_at || goal.file || !keepsText) return [];
     const own = goal.tasks.filter(({ key }) => key.startsWith(`${session} `));
     const before = own.map(({ key, subject, done }) => ({
       id: key.slice(session.length + 1),
@@ -112,30 +103,29 @@ function afterTasks({ tool_name, tool_input, tool_response }: EventOf<'PostToolU
       ...others.filter((task) => !after.some(({ subject }) => isSameTitle(subject, task.subject))),
       ...after,
     ];
-    if (goal.tasks.length === 0) return [];
     const done = goal.tasks.filter((task) => task.done).length;
     return applyProgress(roadmap, done, Math.max(goal.tasks.length, goal.steps.length), tasksCoverPlan(goal));
   });
 }
 
 /** Tasks about something else must not close a goal, and neither must one small task of a plan with no steps. */
-function tasksCoverPlan({ approved_at, title, steps, tasks }: Goal): boolean {
+function tasksCoverPlan({ title, steps, tasks }: Goal): boolean {
   const words = new Set(tasks.flatMap(({ subject }) => termsOf(subject)));
   const isCovered = (step: string): boolean => termsOf(step).some((term) => words.has(term));
-  return Boolean(approved_at) && (steps.length > 0 ? steps.every(isCovered) : tasks.length > 1 && isCovered(title));
+  return steps.length > 0 ? steps.every(isCovered) : tasks.length > 1 && isCovered(title);
 }
 
 function afterRalph(hook: HookContext): Reply {
   const run = activeRun(hook.session);
   if (!run) return undefined;
   return edit(hook, (roadmap, tracking) => {
-    const goal = goalOf(roadmap, tracking, run.session);
+    const { goal } = tracking;
     const listed = run.tasks.map(({ title, details }) => `${title}\n${plainText(details)}`).join('\n');
     // A run is the goal's if it has all the plan's steps, or works on the list that was written for a plan with none.
     const isForGoal = goal?.steps.length
       ? goal.steps.every((step) => listed.includes(step))
       : goal?.session === run.session && run.started_at > (goal.approved_at ?? '');
-    if (goal && isForGoal) goal.file ??= run.file;
+    if (goal?.approved_at && isForGoal) goal.file ??= run.file;
     return syncTaskFile(hook.project, roadmap, tracking);
   });
 }

@@ -148,6 +148,7 @@ for (const [text, focus] of [
   ['## Current Focus\n- [x] Login\n- [ ] Export\n- [Docs](d.md)\n## Planned\n- Other', 'Export - Docs'],
   ['## Current focus\n\nFinish the\nsolo mode.', 'Finish the solo mode.'],
   ['### 🎯 Current Focus: Migration\nText', 'Migration'],
+  ['## Current state\nStable\n## Active work — Phase 3', 'Phase 3'],
   ['## Current Focus\n### Speed\n**Owner:** Ann', 'Speed Owner: Ann'],
   ['## Current Focus\n_No current goal._\n<!-- A template -->\n---', undefined],
 ]) {
@@ -155,6 +156,13 @@ for (const [text, focus] of [
     assert.equal(new Roadmap(text, await markdownParser()).statedFocus, focus);
   });
 }
+
+test("a focus that the user wrote is left alone by the model's tasks", () => {
+  const { read, create, finish } = setUp('## Current Focus\n**Mine**\n');
+  create('1', 'Fix a typo');
+  finish('1');
+  assert.equal(read(), '## Current Focus\n**Mine**\n');
+});
 
 test('the model and the user are told of a focus in bullets', () => {
   const { project, say } = setUp('## Current Focus\n- Ship the export\n');
@@ -192,7 +200,7 @@ test('a prompt takes in commits, task files and edits, and says each thing once'
 });
 
 test('nothing is written without consent, in a merge, or for a change of branch; no hook creates the file', () => {
-  const unmanaged = setUp(ROADMAP.replace('Current Focus', 'Now'), 'ROADMAP.md');
+  const unmanaged = setUp(ROADMAP.replace('Current Focus', 'Intro'), 'ROADMAP.md');
   includesAll(unmanaged.say().context, '4 open items: Export to CSV');
   assert.equal(
     unmanaged.approve().notice +
@@ -262,7 +270,7 @@ test("in any roadmap, a goal's whole life keeps every line of the user's, in ord
       roadmap.setFocus('First goal');
       roadmap.setFocus('Second goal');
       roadmap.setProgress(1, 2);
-      roadmap.completeFocus();
+      roadmap.retireFocus(true);
       const written = (all) =>
         all.split(eol).filter((each) => each && !/goal|- Started|^## (Current|Planned|Completed|Recent)/.test(each));
       assert.deepEqual(written(roadmap.text), written(text));

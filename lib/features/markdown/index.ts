@@ -40,21 +40,18 @@ export type MarkdownParser = (text: string) => Structure;
 export async function markdownParser(): Promise<MarkdownParser> {
   const { default: MarkdownIt } = await import('markdown-it');
   const markdown = new MarkdownIt({ html: true }).disable('inline');
-  return (text) => structureOf(text, (tidied) => markdown.parse(tidied, {}));
+  return (text) => {
+    const lines = text.split(/\r\n|\r|\n/);
+    const tokens = markdown.parse(tidy(lines), {});
+    const blocks = tokens.filter(({ type }) => /^(fence|code_block|html_block)$/.test(type));
+    const code = new Set(blocks.flatMap(({ map }) => (map ? range(...map) : [])));
+    return { lines, headings: headingsIn(tokens, lines.length), items: withBoxes(itemsIn(tokens)), code };
+  };
 }
 
 export const parseMarkdown = async (text: string): Promise<Structure> => (await markdownParser())(text);
 
-function structureOf(text: string, tokenize: (text: string) => Token[]): Structure {
-  const lines = text.split(/\r\n|\r|\n/);
-  const tokens = tokenize(tidy(lines));
-  return {
-    lines,
-    headings: headingsIn(tokens, lines.length),
-    items: withBoxes(itemsIn(tokens)),
-    code: codeLinesIn(tokens),
-  };
-}
+export const range = (start: number, end: number): number[] => Array.from({ length: end - start }, (_, n) => start + n);
 
 /** Blanks the front matter, and mends forms that people type and Markdown does not take. The line count stays. */
 function tidy(lines: string[]): string {
@@ -77,15 +74,6 @@ function headingsIn(tokens: Token[], end: number): Heading[] {
     open.push(heading);
   }
   return headings;
-}
-
-function codeLinesIn(tokens: Token[]): Set<number> {
-  const code = new Set<number>();
-  for (const { map } of tokens.filter(({ type }) => /^(fence|code_block|html_block)$/.test(type))) {
-    const [start = 0, end = 0] = map ?? [];
-    for (let line = start; line < end; line++) code.add(line);
-  }
-  return code;
 }
 
 function itemsIn(tokens: Token[]): Item[] {

@@ -1,7 +1,7 @@
 /** Finds the command that a plan or a list names for verifying its work. */
 import { simpleCommands } from '../../shell.ts';
 import { checkOf, checksIn } from '../../toolchains/index.ts';
-import { parseMarkdown } from '../markdown/index.ts';
+import type { Structure } from '../markdown/index.ts';
 
 const TITLE = /^[\W\d]*(?:verif(?:y|ication)|validation|test(?:s|ing| plan)?|quality ?(?:gates|checks))\b[^.]{0,30}$/i;
 const EVERY_TASK = /\b(?:after|before|for) (?:each|every)\b/i;
@@ -10,8 +10,7 @@ const FORBIDS = /\b(?:(?:never|not|don['’]t|without) (?:run|use|call)|skip|avo
 const UNFIT = /<\w|[{…]|\s\.\.\.|[-:](?:watch|fix|write|update|ui)(?![a-z]{2,}-)|\s-u\b/i;
 
 /** A sentence such as "Run `pnpm test` after each step" outweighs a section. */
-export async function verificationIn(rules: string): Promise<string[]> {
-  const { lines, headings, code } = await parseMarkdown(rules);
+export function verificationIn({ lines, headings, code }: Structure): string[] {
   const sections = headings.filter(({ text }) => TITLE.test(text));
   const sentences = lines.flatMap((text, line) => {
     const isLabelled = TITLE.test(/^[^:`]*(?=:)/.exec(text)?.[0] ?? '');

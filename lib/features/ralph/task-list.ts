@@ -1,7 +1,8 @@
 /** Reads and ticks the user's task list. The readers are in lists/, and load only when there is a list to read. */
 import { resolve } from 'node:path';
 import { editText, MIXED, readText } from '../../files/text-file.ts';
-import type { State } from './lists/entry.ts';
+import { markdownParser } from '../markdown/index.ts';
+import type { Understood } from './lists/understand.ts';
 
 export interface ListedTask {
   id: string;
@@ -27,17 +28,14 @@ export interface TaskList {
   verification?: string;
 }
 
-export interface Preview extends Omit<TaskList, 'tasks'> {
-  tasks: (Omit<ListedTask, 'ticked' | 'key'> & { state: State })[];
-}
+type Preview = Omit<TaskList, 'tasks'> & { tasks: Omit<Understood['tasks'][number], 'key' | 'isMeantBy'>[] };
 
 /** Which task a key means depends on the rest of the list: two tasks can have the same words. */
 const keyTests = new WeakMap<ListedTask, (key: string) => boolean>();
 
 /** Throws an error that says what to mend. */
 export async function readList(root: string, file: string): Promise<TaskList> {
-  const { understand } = await import('./lists/understand.ts');
-  const { tasks: all, ...list } = await understand({ root, file, text: readListFile(root, file) });
+  const { tasks: all, ...list } = await understandFile(root, file);
   const tasks: ListedTask[] = [];
   for (const { state, isMeantBy, ...fields } of all) {
     if (state === 'skipped') continue;
@@ -55,25 +53,19 @@ export async function readTaskList(root: string, file: string): Promise<ListedTa
 
 /** How the list is understood, with the skipped tasks in their places. */
 export async function previewList(root: string, file: string): Promise<Preview> {
-  const { understand } = await import('./lists/understand.ts');
-  const list = await understand({ root, file, text: readListFile(root, file) });
+  const list = await understandFile(root, file);
   return { ...list, tasks: list.tasks.map(({ key, isMeantBy, ...shown }) => shown) };
 }
 
 /** Marks one task, and the groups above it that this completes. False if the task is no longer in the file. */
-export async function tick(root: string, file: string, key: string, ticked: boolean, triesLeft = 20): Promise<boolean> {
-  const { withTick } = await import('./lists/understand.ts');
-  const path = resolve(root, file);
-  const before = readText(path) ?? '';
-  const after = await withTick({ root, file, text: before }, key, ticked);
-  let isUnchanged = true;
-  editText(path, (text) => {
-    isUnchanged = text === before;
-    return isUnchanged ? (after ?? text) : text;
+export async function tick(root: string, file: string, key: string, ticked: boolean): Promise<boolean> {
+  const [{ withTick }, parse] = await Promise.all([import('./lists/understand.ts'), markdownParser()]);
+  let after: string | undefined;
+  editText(resolve(root, file), (text) => {
+    after = withTick({ root, file, text }, parse, key, ticked);
+    return after ?? text;
   });
-  if (isUnchanged) return after !== undefined;
-  if (triesLeft === 0) throw new Error('another program keeps changing it');
-  return tick(root, file, key, ticked, triesLeft - 1);
+  return after !== undefined;
 }
 
 /** Whether a stored key means this task. Give it the task as it was read: a copy knows only its own key. */
@@ -81,10 +73,10 @@ export function hasKey(task: ListedTask, key: string): boolean {
   return keyTests.get(task)?.(key) ?? task.key === key;
 }
 
-function readListFile(root: string, file: string): string {
+async function understandFile(root: string, file: string): Promise<Understood> {
   const text = readText(resolve(root, file));
   if (text === undefined) throw new Error(`There is no file ${file}.`);
   // PowerShell's `>>` appends UTF-16 to any file.
   if (text.includes('\0')) throw new Error(`${file} cannot be read: ${MIXED}.`);
-  return text;
+  return (await import('./lists/understand.ts')).understand({ root, file, text }, await markdownParser());
 }

@@ -1,18 +1,22 @@
 /** A ROADMAP.md, read and edited a line at a time. Every byte outside a changed line stays as it is. */
 import { lineEnding } from '../../files/text-file.ts';
-import { type Heading, type Item, isOpen, type Lines, type MarkdownParser, plainText } from '../markdown/index.ts';
+import { type Heading, type Item, isOpen, type MarkdownParser, plainText, range } from '../markdown/index.ts';
 import { gistOf } from '../words/index.ts';
 
 const SECTIONS = ['Current Focus', 'Planned', 'Completed', 'Recent Planning Sessions'] as const;
 type SectionName = (typeof SECTIONS)[number];
 
 /** A bold line and its bullets. Only a focus in this form is edited. */
-interface Focus extends Lines {
+interface Focus extends Pick<Item, 'line' | 'end'> {
   title: string;
   progress?: Item;
 }
 
 const TITLE = /^\*\*([^*].*?)(?<!:)\*\*(?!:)/;
+const FOCUS_HEADINGS = [
+  /^\P{L}*current focus\b/iu,
+  /^\P{L}*(?:current(?: work| sprint| milestone| phase)?|active(?: work)?|in progress|now)(?! ?\p{L})/iu,
+];
 const PLACEHOLDER = '_No current goal._';
 const NO_FOCUS = /^[_*]no current (goal|focus)\b.*[_*]\s*$|^\W*(none|no (current|active) (goal|focus))\W*$/i;
 const today = (): string => new Date().toLocaleDateString('sv-SE');
@@ -54,8 +58,8 @@ export class Roadmap {
   /** The focus in one line, however it is written: in bold, in its heading, or as bullets, a table or prose. */
   get statedFocus(): string | undefined {
     const { lines, headings } = this.#structure;
-    const heading = headings.find(({ text }) => /^\P{L}*current focus\b/iu.test(text));
-    const inHeading = /focus\W*?[:–—-]\s*(.+)/i.exec(plainText(heading?.text ?? ''))?.[1];
+    const heading = FOCUS_HEADINGS.map((pattern) => headings.find(({ text }) => pattern.test(text))).find(Boolean);
+    const inHeading = /\p{L}(?::| [–—-]) +(.+)/u.exec(plainText(heading?.text ?? ''))?.[1];
     const said = this.#proseIn(heading)
       .map((line) => lines[line] ?? '')
       .filter((text) => /[\p{L}\p{N}]/u.test(text) && !NO_FOCUS.test(text) && !/^\W*\[x\]/i.test(text))
@@ -86,11 +90,11 @@ export class Roadmap {
     if (!this.#structure.lines.includes(heading)) this.#insertAtTop('Recent Planning Sessions', [heading]);
     const before = this.focus?.title;
     if (before && isSameTitle(before, title)) return undefined;
-    if (before) this.#retireFocus(false);
+    if (before) this.retireFocus(false);
 
     const [written = title, ...notes] = this.#takeFromPlanned(title);
     const started = notes.some((note) => /^\W*started:/i.test(note)) ? [] : [`- Started: ${today()}`];
-    const block = [`**${written.replaceAll('**', '')}**`, ...started, ...notes];
+    const block = [`**${written.replace(/\*|:\**$/g, '')}**`, ...started, ...notes];
     const { lines } = this.#structure;
     const placeholder = this.#proseIn(this.#section('Current Focus')).find((line) => NO_FOCUS.test(lines[line] ?? ''));
     if (placeholder) this.#splice(placeholder, 1, block);
@@ -105,10 +109,6 @@ export class Roadmap {
     const line = old.trimEnd().replace(/ ?\d+ ?\/ ?\d+|$/, ` ${done}/${total}`);
     if (focus) this.#splice(focus.progress?.line ?? focus.end, focus.progress ? 1 : 0, [line]);
     return this.text !== text;
-  }
-
-  completeFocus(): void {
-    this.#retireFocus(true);
   }
 
   tick({ line }: Item): void {
@@ -127,8 +127,8 @@ export class Roadmap {
     return [item.text, ...notes.map((line) => line.replace(/^(?: {1,2}|\t)/, ''))];
   }
 
-  /** Its bullets go along, under the item. Only a goal that is done has no more use for its start and progress. */
-  #retireFocus(isDone: boolean): void {
+  /** Moves it to Completed, or back to Planned. Its bullets go along, but a finished goal needs no start or progress. */
+  retireFocus(isDone: boolean): void {
     const [first = '', ...bullets] = this.focusLines;
     const isSpent = (text: string): boolean =>
       isDone && /^[-*+] (started: [\d-]+|progress: \d+\/\d+)$/i.test(plainText(text));
@@ -161,8 +161,7 @@ export class Roadmap {
 
   /** The numbers of a section's lines that are not code. */
   #proseIn(section: Heading | undefined): number[] {
-    const { lines, code } = this.#structure;
-    return section ? [...lines.keys()].slice(section.line + 1, section.end).filter((line) => !code.has(line)) : [];
+    return section ? range(section.line + 1, section.end).filter((line) => !this.#structure.code.has(line)) : [];
   }
 
   /** Markdown counts an item's trailing blank lines, and any text that follows it without one, as part of it. */

@@ -19,7 +19,7 @@ import { Roadmap } from './document.ts';
 export interface Goal {
   title: string;
   session: string;
-  /** When its plan was approved. A focus that the user wrote has none, and tasks alone never close it. */
+  /** When its plan was approved. Hookline 0.1 also stored the user's own focus, with none. */
   approved_at?: string;
   steps: string[];
   tasks: { key: string; subject: string; done: boolean }[];

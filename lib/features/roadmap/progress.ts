@@ -11,7 +11,7 @@ export function applyProgress(roadmap: Roadmap, done: number, total: number, clo
   if (!title || total === 0) return [];
   if (done < total || !closes)
     return roadmap.setProgress(done, total) ? [`${quote(title)} is at ${done}/${total}.`] : [];
-  roadmap.completeFocus();
+  roadmap.retireFocus(true);
   return [`${quote(title)} is completed.`];
 }
 

@@ -1,5 +1,5 @@
 /** Reads a Markdown task list. */
-import { type Lines, parseMarkdown, textOutside } from '../../markdown/index.ts';
+import { type Lines, type MarkdownParser, textOutside } from '../../markdown/index.ts';
 import { checksIn } from './checks.ts';
 import { andAbove, collect } from './collect.ts';
 import type { Entry, ListFile, Reading, State } from './entry.ts';
@@ -18,8 +18,8 @@ interface Standing {
 }
 
 /** With `boxesOnly`, each ordinary box with none below it is a task, as in the runs that Hookline 0.1 stored. */
-export async function readMarkdown({ file, text }: ListFile, boxesOnly = false): Promise<Reading> {
-  const structure = await parseMarkdown(text);
+export function readMarkdown({ file, text }: ListFile, parse: MarkdownParser, boxesOnly = false): Reading {
+  const structure = parse(text);
   const nodes = nodesOf(structure, /(?:^|[\\/])\.kiro[\\/]/.test(file) || /[_*]Requirements: \d/.test(text));
   const leaves = nodes.filter(({ item, children }) => /^\[[ xX✓✔]?\]/.test(item?.box ?? '') && children.length === 0);
   const { tasks, asides } = boxesOnly ? { tasks: leaves, asides: [] } : findTasks(nodes);

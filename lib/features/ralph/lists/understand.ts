@@ -1,6 +1,7 @@
 /** From a file's text to tasks with unique ids, dependencies that exist, keys and warnings. */
 import { redact } from '../../../redact.ts';
 import { oneLine } from '../../../text.ts';
+import type { MarkdownParser } from '../../markdown/index.ts';
 import { verificationIn } from '../../plans/verification.ts';
 import type { ListedTask, TaskList } from '../task-list.ts';
 import { allOf } from './checks.ts';
@@ -12,15 +13,15 @@ import { entryFinder, keysOf, parseKey } from './keys.ts';
 import { readMarkdown } from './markdown.ts';
 import { quoted } from './status.ts';
 
-interface Understood extends Omit<TaskList, 'tasks'> {
+export interface Understood extends Omit<TaskList, 'tasks'> {
   tasks: (Omit<ListedTask, 'ticked'> & { state: State; isMeantBy(key: string): boolean })[];
 }
 
 const isJson = (file: string): boolean => /\.jsonc?$/i.test(file);
 
-export async function understand(list: ListFile): Promise<Understood> {
+export function understand(list: ListFile, parse: MarkdownParser): Understood {
   const { file } = list;
-  const reading = isJson(file) ? readJson(list) : await readMarkdown(list);
+  const reading = isJson(file) ? readJson(list) : readMarkdown(list, parse);
   const { entries, branchName, rules } = reading;
   const expected = isJson(file)
     ? 'a list of objects, alone or under "userStories", "stories", "tasks" or "features"'
@@ -41,13 +42,13 @@ export async function understand(list: ListFile): Promise<Understood> {
     return { id, title, state, details, dependsOn, check, key: keys.get(entry) as string, isMeantBy };
   });
   const warnings = [...reading.warnings, ...warningsAbout(entries)].map((warning) => oneLine(redact(warning)));
-  return { tasks, warnings, branchName, rules: rules || undefined, verification: allOf(await verificationIn(rules)) };
+  return { tasks, warnings, branchName, rules: rules || undefined, verification: allOf(verificationIn(parse(rules))) };
 }
 
 /** The text with one task marked. Nothing if the key finds none. A fault elsewhere in the list does not stop it. */
-export async function withTick(list: ListFile, key: string, ticked: boolean): Promise<string | undefined> {
+export function withTick(list: ListFile, parse: MarkdownParser, key: string, ticked: boolean): string | undefined {
   const parsed = parseKey(key);
-  const reading = isJson(list.file) ? readJson(list, parsed?.tag) : await readMarkdown(list, !parsed);
+  const reading = isJson(list.file) ? readJson(list, parsed?.tag) : readMarkdown(list, parse, !parsed);
   return entryFinder(reading)(key)?.marked(ticked);
 }
 
