@@ -1,16 +1,15 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { Command } from 'commander';
-import { pastable } from '../lib/files/folders.cjs';
-import { didYouMean } from '../lib/text.ts';
+import { libraryDir } from '../lib/project.ts';
 import { errorMessage } from '../lib/values.ts';
-import { print } from './support/cli/print.ts';
+import { print, shownPath } from './support/cli/print.ts';
 import { deleteAndTidy, readOwnFile, requireOwnInstall, writeOwnFile } from './support/install/files.ts';
-import { isFileName, scriptFile, scriptNames, shippedNames } from './support/install/scripts.ts';
+import { isFileName, requireScript, scriptFile, scriptNames } from './support/install/scripts.ts';
 import { selectionWith } from './support/install/selection.ts';
 import { wireScript } from './support/install/switch.ts';
 import { syncInstall } from './support/install/sync.ts';
-import { chosenInstall, findRoot, readReceipt, type Target } from './support/install/target.ts';
+import { chosenInstall, readReceipt, type Target } from './support/install/target.ts';
 
 export default new Command('add')
   .description('bring one more hook into the install, or a script file of your own, and wire it')
@@ -27,11 +26,9 @@ async function addHook(target: Target, name: string): Promise<string[]> {
     const events = await wireScript(target, name);
     return [events.length ? `Wired ${name} to ${events.join(', ')}` : `${name} is already in this install.`];
   }
-  if (!shippedNames().includes(name)) {
-    throw new Error(`No hook is named "${name}".${await didYouMean(name, shippedNames())}`);
-  }
+  await requireScript(libraryDir, name);
   const before = scriptNames(target.dir);
-  const lines = await syncInstall(target, findRoot(), selectionWith(readReceipt(target), [name]));
+  const lines = await syncInstall(target, selectionWith(readReceipt(target), [name]));
   const others = scriptNames(target.dir).filter((each) => each !== name && !before.includes(each));
   return others.length ? [...lines, `These came with ${name}: ${others.join(', ')}`] : lines;
 }
@@ -42,10 +39,11 @@ async function addFile(target: Target, source: string): Promise<string[]> {
   const name = basename(source, extname(source));
   if (!/^\w[\w.-]*$/.test(name)) throw new Error(`Rename ${source}: a hook's name has letters, digits and hyphens.`);
   const file = scriptFile(target.dir, name);
-  const shown = pastable(file, process.cwd());
+  const shown = shownPath(file);
   const bytes = readFileSync(source);
   const isNew = !existsSync(file);
-  if (isNew && shippedNames().includes(name)) throw new Error(`Hookline has a hook named ${name}. Rename your file.`);
+  if (isNew && scriptNames(libraryDir).includes(name))
+    throw new Error(`Hookline has a hook named ${name}. Rename your file.`);
   if (!isNew && !readOwnFile(target, file)?.equals(bytes)) {
     throw new Error(`${shown} is already there, and differs. Edit that file, or rename yours.`);
   }

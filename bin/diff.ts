@@ -3,7 +3,7 @@ import { print } from './support/cli/print.ts';
 import { filesIn, requireOwnInstall, usersText } from './support/install/files.ts';
 import { scriptsOf } from './support/install/selection.ts';
 import { hashOnDisk, recordedFiles, shippedFiles } from './support/install/shipped.ts';
-import { findRoot, readReceipt, requireInstall, type Target } from './support/install/target.ts';
+import { readReceipt, requireInstall, type Target } from './support/install/target.ts';
 import { unifiedDiff } from './support/update/git-text.ts';
 import { originalTexts } from './support/update/originals.ts';
 import { backedUpEdits, pathNamed } from './support/update/take.ts';
@@ -13,13 +13,12 @@ export default new Command('diff')
   .argument('[name]', 'a hook, or the path of a file in the install')
   .option('--missed', 'show your edits that update backed up and left out')
   .action(async (name: string | undefined, { missed }: { missed?: boolean }) => {
-    const target = requireInstall(findRoot());
+    const target = requireInstall();
     requireOwnInstall(target);
     const recorded = recordedFiles(target, readReceipt(target));
     const backedUp = missed ? backedUpEdits(target) : undefined;
     const known = [...Object.keys(recorded), ...filesIn(target.dir), ...(backedUp?.keys() ?? [])];
     const path = name && pathNamed(target, name, known);
-    if (name && !path) throw new Error(`The install has no hook or file named "${name}".`);
 
     if (backedUp) {
       const diffs = [...backedUp].flatMap(([each, diff]) => (!path || each === path ? withHeading(each, diff) : []));
@@ -31,7 +30,7 @@ export default new Command('diff')
   });
 
 async function editsOf(target: Target, recorded: Record<string, string>, paths: string[]): Promise<string[]> {
-  const originals = originalTexts(target, await shippedFiles(await scriptsOf(readReceipt(target) ?? {}), target));
+  const originals = originalTexts(target, shippedFiles(target, await scriptsOf(target, readReceipt(target) ?? {})));
   return paths
     .filter((path) => hashOnDisk(target, path) !== recorded[path])
     .flatMap((path) => {

@@ -1,10 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { commandLine, libraryDir, openProject, userConfigDir } from '../lib/project.ts';
+import { CONFIG_DIR } from '../lib/clients/claude-code/settings.ts';
+import { libraryDir, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
-import { print } from './support/cli/print.ts';
-import { adviceFor, requireScript } from './support/install/scripts.ts';
+import { commandToRun, print } from './support/cli/print.ts';
+import { adviceFor, loadScripts, requireScript } from './support/install/scripts.ts';
 import { namesIn, selectionWith } from './support/install/selection.ts';
 import { syncInstall } from './support/install/sync.ts';
 import { projectInstall, readReceipt, type Target, targetIn } from './support/install/target.ts';
@@ -29,22 +30,22 @@ export default new Command('init')
     for (const name of asked ?? []) await requireScript(libraryDir, name);
     const selection = asked ? selectionWith(readReceipt(target), asked) : {};
 
-    const lines = await syncInstall(target, resolve(dir), selection, { dryRun: flags.dryRun });
+    const lines = await syncInstall(target, selection, { dryRun: flags.dryRun });
     print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
     if (flags.dryRun) return;
-    for (const line of await adviceFor(target, openProject(resolve(dir)))) print('', line);
-    const command = commandLine(process.cwd(), 'doctor', target.dir);
+    for (const line of await adviceFor(target, await loadScripts(target))) print('', line);
+    const command = commandToRun('doctor', target.dir);
     print('', `The hooks run from the next Claude Code session on. To check them: ${command}`);
   });
 
 function chooseTarget(root: string, { local, user }: Flags): Target {
   if (user) return targetIn(root, 'user');
   if (!existsSync(root) || !statSync(root).isDirectory()) throw new Error(`${root} is not a folder.`);
-  if (join(root, '.claude') === userConfigDir())
+  if (join(root, CONFIG_DIR) === userConfigDir())
     throw new Error('This is your home folder. Use --user for a user-wide install.');
   const existing = projectInstall(root);
   if (local && existing?.scope === 'project' && readEntries(existing.settingsFile).length) {
-    const remove = commandLine(process.cwd(), 'remove', existing.dir);
+    const remove = commandToRun('remove', existing.dir);
     throw new Error(
       `Hookline is already wired in ${basename(existing.settingsFile)}. To make it local, first run: ${remove}`,
     );

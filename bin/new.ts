@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { pastable } from '../lib/files/folders.cjs';
-import { commandLine } from '../lib/project.ts';
+import { libraryDir } from '../lib/project.ts';
 import { accepts } from '../lib/runtime/envelope.ts';
 import { EVENT_NAMES, type EventName } from '../lib/runtime/events.ts';
-import { print } from './support/cli/print.ts';
+import { commandToRun, print, shownPath } from './support/cli/print.ts';
 import { requireOwnInstall, writeOwnFile } from './support/install/files.ts';
-import { scriptFile, shippedNames } from './support/install/scripts.ts';
+import { scriptFile, scriptNames } from './support/install/scripts.ts';
 import { wireScript } from './support/install/switch.ts';
-import { findRoot, requireInstall } from './support/install/target.ts';
+import { requireInstall } from './support/install/target.ts';
 
 export default new Command('new')
   .description('write a working hook script and wire it in')
@@ -18,17 +17,17 @@ export default new Command('new')
     if (!/^[a-z][a-z0-9-]*$/.test(name)) throw new Error(`"${name}" must be lower-case letters, digits and hyphens.`);
     if (event === 'WorktreeCreate')
       throw new Error('A script at WorktreeCreate must make the worktree itself. Write it by hand, and run enable.');
-    const target = requireInstall(findRoot());
+    const target = requireInstall();
     requireOwnInstall(target);
     const file = scriptFile(target.dir, name);
-    if (existsSync(file) || shippedNames().includes(name)) {
+    if (existsSync(file) || scriptNames(libraryDir).includes(name)) {
       throw new Error(`There is already a hook named ${name}.`);
     }
     writeOwnFile(target, file, template(name, event));
     await wireScript(target, name);
     print(
-      `Created ${pastable(file, process.cwd())} and wired it to ${event}. An edit takes effect at the next event.`,
-      `Try it: echo '{"prompt":"hi","tool_name":"Read"}' | ${commandLine(process.cwd(), `run ${name}`, target.dir)}`,
+      `Created ${shownPath(file)} and wired it to ${event}. An edit takes effect at the next event.`,
+      `Try it: echo '{"prompt":"hi","tool_name":"Read"}' | ${commandToRun(`run ${name}`, target.dir)}`,
     );
   });
 

@@ -1,34 +1,30 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Command } from 'commander';
-import { pastable } from '../lib/files/folders.cjs';
-import { parseJsonc } from '../lib/files/jsonc.ts';
 import { isOwn, listOwn, ownFolder, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { editText, readText } from '../lib/files/text-file.ts';
 import { leadsOut } from '../lib/files/tracked.ts';
-import { readEntries } from '../lib/runtime/wiring.ts';
 import { asFields, asList, asText } from '../lib/values.ts';
-import { print } from './support/cli/print.ts';
+import { print, shownPath } from './support/cli/print.ts';
 import { buildBundles } from './support/install/bundles.ts';
 import { takeExceptionsBack } from './support/install/committable.ts';
-import { unwireLocalTwin } from './support/install/double-wiring.ts';
+import { keepInLocalSettings } from './support/install/double-wiring.ts';
 import { excludeFromGit } from './support/install/exclude.ts';
 import {
   clearStaging,
   deleteAndTidy,
   filesIn,
-  installFolder,
+  ownFile,
   readOwnFile,
   requireOwnInstall,
-  stagingFolder,
   usersFile,
 } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
 import { isManifestEdited } from './support/install/packages.ts';
 import { namesIn, takeOut } from './support/install/selection.ts';
-import { unwire } from './support/install/settings.ts';
+import { isEmptyJson, unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
-import { chosenInstall, type Receipt, readReceipt, requireReceipt, type Target } from './support/install/target.ts';
+import { chosenInstall, type Receipt, readReceipt, type Target } from './support/install/target.ts';
 import { archivesIn } from './support/update/originals.ts';
 
 export default new Command('remove')
@@ -39,30 +35,25 @@ export default new Command('remove')
   .action(async (dir: string | undefined, { user, only }: { user?: boolean; only?: string }) => {
     const target = chosenInstall(dir, user);
     if (only !== undefined) return removeSome(target, namesIn(only));
-    clearStaging(stagingFolder(target));
+    clearStaging(target);
     const receipt = readReceipt(target);
     restoreSettings(target, receipt);
-    unwireLocalTwin(target);
+    keepInLocalSettings(target, {});
     takeLinesBack(target, receipt?.lines ?? {});
     takeExceptionsBack(target);
     removeFiles(target, receipt);
     removeCache(target);
     removeIfEmpty(ownFolder(target.configDir, '.'));
 
-    const kept = isOwn(installFolder(target)) && existsSync(target.dir) ? filesIn(target.dir) : [];
+    const kept = isOwn(ownFile(target, '.')) ? filesIn(target.dir) : [];
     if (target.scope === 'local') keepHidden(target, receipt, kept);
-    print(`Removed the hooks from ${pastable(target.settingsFile, process.cwd())}. Logs and state are kept.`);
-    if (kept.length) print(`Kept your files in ${pastable(target.dir, process.cwd())}: ${kept.join(', ')}`);
+    print(`Removed the hooks from ${shownPath(target.settingsFile)}. Logs and state are kept.`);
+    if (kept.length) print(`Kept your files in ${shownPath(target.dir)}: ${kept.join(', ')}`);
   });
 
 async function removeSome(target: Target, names: string[]): Promise<void> {
   requireOwnInstall(target);
-  const receipt = requireReceipt(target);
-  const wired = readEntries(target.settingsFile).flatMap((entry) => entry.names);
-  if (wired.length && wired.every((name) => names.includes(name))) {
-    throw new Error('That would leave no hook. Run remove without --only.');
-  }
-  print(...(await takeOut(target, receipt, names)));
+  print(...(await takeOut(target, names)));
   await buildBundles(target);
 }
 
@@ -70,18 +61,13 @@ function restoreSettings(target: Target, receipt: Receipt | undefined): void {
   const file = usersFile(target, target.settingsFile);
   const before = asFields(receipt?.before);
   // A clone can write the receipt, so it may give the layout of empty settings and nothing more.
-  const emptyText = typeof before.text === 'string' && holdsNothing(before.text) ? before.text : undefined;
+  const emptyText = typeof before.text === 'string' && isEmptyJson(before.text) ? before.text : undefined;
   editText(file, (text) => {
     const unwired = unwire(text, file, asList(before.emptyLists).map(asText));
-    return isBare(unwired, file) ? (emptyText ?? unwired) : unwired;
+    return isEmptyJson(unwired) ? (emptyText ?? unwired) : unwired;
   });
-  if (before.text === null && isBare(readText(file) ?? '', file)) deleteAndTidy(target, file);
+  if (before.text === null && isEmptyJson(readText(file) ?? '')) deleteAndTidy(target, file);
 }
-
-const isBare = (text: string, file: string): boolean =>
-  Object.keys(parseJsonc(text, file)).length === 0 && !text.includes('/');
-
-const holdsNothing = (text: string): boolean => /^\s*(\{\s*\})?\s*$/.test(text);
 
 function removeFiles(target: Target, receipt: Receipt | undefined): void {
   for (const [path, hash] of Object.entries(recordedFiles(target, receipt))) {
@@ -102,9 +88,9 @@ function keepHidden(target: Target, receipt: Receipt | undefined, kept: string[]
 }
 
 /** The bundles always go. The rest of the cache goes too when there is no data that it could serve. */
-function removeCache({ scope, configDir }: Target): void {
+function removeCache({ scope, root, configDir }: Target): void {
   const state = join(configDir, 'state');
-  if (scope !== 'user' && leadsOut(dirname(configDir), state)) return;
+  if (scope !== 'user' && leadsOut(root, state)) return;
   const cache = ownFolder(state, 'cache/hookline');
   removeOwn(join(cache, 'bundles'));
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { execa } from 'execa';
+import { hookEnvironment, PROJECT_DIR } from '../lib/clients/claude-code/settings.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
 import { type Entry, readEntries } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
@@ -38,16 +39,9 @@ const matches = (matcher: string, subject: string): boolean =>
 
 /** Starts the launcher as the client would. This process stands in for the client. */
 async function play({ launcher, names }: Entry, event: Fields, root: string): Promise<string[]> {
-  const { stdout, stderr } = await execa(
-    process.execPath,
-    [launcher.replace(/\$\{CLAUDE_PROJECT_DIR\}/, () => root), ...names],
-    {
-      cwd: root,
-      env: { CLAUDE_PROJECT_DIR: root, CLAUDE_PID: String(process.pid) },
-      input: JSON.stringify(event),
-      reject: false,
-    },
-  );
+  const options = { cwd: root, env: hookEnvironment(root, process.pid), input: JSON.stringify(event), reject: false };
+  const args = [launcher.replace(PROJECT_DIR, () => root), ...names];
+  const { stdout, stderr } = await execa(process.execPath, args, options);
   const output = parseFields(stdout);
   const specific = asFields(output?.hookSpecificOutput);
   const parts = {
@@ -58,15 +52,7 @@ async function play({ launcher, names }: Entry, event: Fields, root: string): Pr
     'to the user': output?.systemMessage,
     warning: stderr,
   };
-  const lines = Object.entries(parts).flatMap(([label, text]) =>
-    text
-      ? [
-          `${label}:`,
-          ...asText(text)
-            .split('\n')
-            .map((line) => `│ ${line}`),
-        ]
-      : [],
-  );
+  const quoted = (text: string): string[] => text.split('\n').map((line) => `│ ${line}`);
+  const lines = Object.entries(parts).flatMap(([label, text]) => (text ? [`${label}:`, ...quoted(asText(text))] : []));
   return lines.length ? lines : ['no answer'];
 }

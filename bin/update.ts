@@ -1,9 +1,8 @@
-import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { print } from './support/cli/print.ts';
 import { VERSION } from './support/install/library.ts';
 import { syncInstall } from './support/install/sync.ts';
-import { chosenInstall, findRoot, isRunningFrom, readReceipt } from './support/install/target.ts';
+import { chosenInstall, isRunningFrom, readReceipt } from './support/install/target.ts';
 
 interface Flags {
   user?: boolean;
@@ -24,9 +23,6 @@ export default new Command('update')
     if (isRunningFrom(target) && !take) {
       throw new Error('This is the installed copy. Run update from the newer package, the way you ran init.');
     }
-    const lines = await syncInstall(target, dir ? resolve(dir) : findRoot(), readReceipt(target) ?? {}, {
-      dryRun,
-      take,
-    });
+    const lines = await syncInstall(target, readReceipt(target) ?? {}, { dryRun, take });
     print(...(lines.length ? lines : [`Already up to date with ${VERSION}.`]));
   });

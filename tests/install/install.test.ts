@@ -188,7 +188,7 @@ test("update refreshes unedited files, and keeps the user's edits, scripts and w
   const { stdout } = project.node([next.at('bin/hookline.mjs'), 'update']);
   includesAll(
     stdout,
-    'Refreshed: .gitignore, hooks/session-end-cleanup.ts, hooks/session-register.ts',
+    'Refreshed: hooks/session-end-cleanup.ts, hooks/session-register.ts',
     'Merged your edits with ours: hooks/session-outcome.ts',
   );
   assert.deepEqual(wiring(project), { ...before, PreCompact: ['fresh', ...before.PreCompact] });

@@ -1,10 +1,12 @@
 /** The project's own linters, run for real, stay clean. */
+
 import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { addToBiomeList, madeFor, takeFromBiomeList } from '../../bin/support/install/biome-list.ts';
-import { addToEslintList, takeFromEslintList } from '../../bin/support/install/eslint-list.ts';
+import { listIn } from '../../bin/support/install/ignore-lists.ts';
 import { includesAll, includesNone, makeProject, REPO } from '../support/project.ts';
+import { RELEASES, releasedPackage } from '../support/release.ts';
 
 const TOOLS = {
   prettier: ['prettier/bin/prettier.cjs', '--check', '.'],
@@ -35,7 +37,7 @@ const ESLINT = 'export default [\n\t{\n\t\trules: { "no-undef": "error" },\n\t},
 const manifest = (devDependencies) => `${JSON.stringify({ devDependencies }, null, '\t')}\n`;
 const common = { '.prettierrc': 'useTabs: true\nproseWrap: always\n', 'eslint.config.mjs': ESLINT };
 
-test('Prettier, Biome 1 and ESLint 9 get a line that remove takes back', () => {
+test('Prettier, Biome 1 and ESLint 9 stay clean, and remove takes back what that took', () => {
   const project = makeProject({
     files: {
       ...common,
@@ -48,7 +50,7 @@ test('Prettier, Biome 1 and ESLint 9 get a line that remove takes back', () => {
   includesNone(installAndUse(project), 'Warning');
   project.write('.claude/hookline-learnings/a.json', { v: 1, text: 'Shared' });
   assertClean(project, 'prettier', 'biome1', 'eslint9', 'tsc');
-  assert.equal(project.read('.prettierignore'), '.claude/\n');
+  assert.ok(!project.exists('.prettierignore'));
   includesAll(project.git('check-attr', 'linguist-vendored', '.claude/hookline/lib/index.ts'), ': set');
 
   includesNone(project.cli('doctor'), 'warning');
@@ -66,16 +68,17 @@ test('the line for ESLint 9 goes into each usual form of config, and comes out a
     `${helper}export default ts.config(\n  ${rules},\n);\n`,
     `const all = [\n  ${rules},\n];\n\nexport default all;\n`,
   ]) {
-    project.write('eslint.config.mjs', addToEslintList(config));
+    const { add, takeBack } = listIn('eslint.config.mjs');
+    project.write('eslint.config.mjs', add(config));
     assertClean(project, 'eslint9');
-    assert.equal(takeFromEslintList(addToEslintList(config)), config);
+    assert.equal(takeBack(add(config), 'line'), config);
   }
 });
 
 test('the line for an ESLint 9 config that computes its list is printed', () => {
   const config = "import make from './make.mjs';\nexport default make();\n";
   const project = makeProject({ files: { 'eslint.config.mjs': config } });
-  includesAll(installAndUse(project), "exports: { ignores: ['**/.claude/hookline/'] },");
+  includesAll(installAndUse(project), "In eslint.config.mjs, add { ignores: ['**/.claude/hookline/'] },");
   assert.equal(project.read('eslint.config.mjs'), config);
 });
 
@@ -99,20 +102,48 @@ test('a local install keeps Prettier, Biome 2 and ESLint 10 clean, with nothing 
 test('a Biome 1 config stays as Biome lays it out, wherever our item has to go', () => {
   const long = JSON.stringify('x'.repeat(58));
   const configs = {
-    empty: '{}\n',
-    noFiles: '{\n\t"linter": { "enabled": true }\n}\n',
-    noList: '{\n\t"files": {\n\t\t"maxSize": 9999\n\t}\n}\n',
-    emptyList: '{\n\t"files": {\n\t\t"ignore": []\n\t}\n}\n',
-    nearlyFull: `{\n\t"files": {\n\t\t"ignore": [${long}]\n\t}\n}\n`,
-    onLines: `{\n\t"files": {\n\t\t"ignore": [\n\t\t\t${long},\n\t\t\t${long}\n\t\t]\n\t}\n}\n`,
+    empty: ['object', '{}\n'],
+    noFiles: ['object', '{\n\t"linter": { "enabled": true }\n}\n'],
+    noList: ['list', '{\n\t"files": {\n\t\t"maxSize": 9999\n\t}\n}\n'],
+    inlineFiles: ['list', '{\n\t"files": { "maxSize": 9999 }\n}\n'],
+    emptyList: ['line', '{\n\t"files": {\n\t\t"ignore": []\n\t}\n}\n'],
+    onLines: ['line', `{\n\t"files": {\n\t\t"ignore": [\n\t\t\t${long},\n\t\t\t${long}\n\t\t]\n\t}\n}\n`],
   };
   const project = makeProject({ git: false });
-  for (const [name, before] of Object.entries(configs)) {
-    const after = addToBiomeList(before, name);
-    assert.ok(JSON.parse(after).files.ignore.includes('.claude'));
-    assert.equal(takeFromBiomeList(after, name, madeFor(before, name)), before);
-    project.write(`${name}.json`, after);
+  const { add, takeBack } = listIn('biome.json');
+  for (const [name, [made, before]] of Object.entries(configs)) {
+    assert.ok(JSON.parse(add(before)).files.ignore.includes('.claude'));
+    assert.equal(takeBack(add(before), made), before);
+    project.write(`${name}.json`, add(before));
   }
-  project.write('inline.json', addToBiomeList(`{ "files": { "ignore": ["${'x'.repeat(48)}"] } }\n`, 'inline'));
   assertClean(project, 'biome1');
+});
+
+test('the item for a Biome 1 list that has no room on its line is printed', () => {
+  const config = `{\n\t"files": {\n\t\t"ignore": ["${'x'.repeat(58)}"]\n\t}\n}\n`;
+  const project = makeProject({ files: { 'biome.json': config } });
+  includesAll(installAndUse(project), 'In biome.json, add ".claude" to files.ignore');
+  assert.equal(project.read('biome.json'), config);
+});
+
+test('Prettier gets a line where a script names its config', () => {
+  const scripts = { lint: 'prettier --config .prettierrc --check .' };
+  const project = makeProject({ files: { '.prettierrc': '{}\n', 'package.json': { scripts } } });
+  installAndUse(project);
+  const args = [join(REPO, 'node_modules', TOOLS.prettier[0]), '--config', '.prettierrc', '--check', '.'];
+  includesNone(project.node(args).stderr, '.claude');
+  project.cli('remove');
+  assert.ok(!project.exists('.prettierignore'));
+});
+
+test('remove takes back the lines that an earlier release added', () => {
+  const files = { '.prettierignore': 'dist', 'package.json': manifest({ '@biomejs/biome': '^1.9.4' }) };
+  const project = makeProject({ files });
+  fs.mkdirSync(project.at('.claude/hookline'), { recursive: true });
+  fs.symlinkSync(join(REPO, 'node_modules'), project.at('.claude/hookline/node_modules'), 'junction');
+  project.node([releasedPackage(RELEASES.second).at('bin/hookline.mjs'), 'init']);
+  includesAll(project.read('.prettierignore') + project.read('biome.json'), '.claude/', '".claude"');
+  project.cli('update');
+  project.cli('remove');
+  assert.equal(project.git('status', '--porcelain'), '');
 });

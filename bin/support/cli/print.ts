@@ -1,10 +1,17 @@
 /** Terminal output. Logged text passes through here, and must stay text. */
+
 import { displayWidth } from '../../../lib/display-width.cjs';
+import { pastable } from '../../../lib/files/folders.cjs';
+import { commandLine } from '../../../lib/project.ts';
 import { oneLine, printable } from '../../../lib/text.ts';
 
 export function print(...lines: string[]): void {
   for (const line of lines) console.log(printable(line));
 }
+
+/** A path or a `hookline` command, as the user can paste it in the current folder. */
+export const shownPath = (path: string): string => pastable(path, process.cwd());
+export const commandToRun = (args: string, install?: string): string => commandLine(process.cwd(), args, install);
 
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));

@@ -4,7 +4,6 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { sharedRecords } from '../../../lib/features/memory/index.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
-import { pastable } from '../../../lib/files/folders.cjs';
 import { isOwn, objectionTo, ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { listFolder } from '../../../lib/files/state.ts';
 import { leadsOut, trackedPaths } from '../../../lib/files/tracked.ts';
@@ -14,12 +13,11 @@ import { recentFaults } from '../../../lib/runtime/run-script.ts';
 import { ago, DAY_MS, plural, someOf } from '../../../lib/text.ts';
 import { errorCode, errorMessage } from '../../../lib/values.ts';
 import { listLogs } from '../cli/logs.ts';
+import { shownPath } from '../cli/print.ts';
 import { damagedRecords, isCache } from '../cli/stored-files.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 const MAX_NAMED = 10;
-
-const show = (path: string): string => pastable(path, process.cwd());
 
 export async function checkData(project: Project): Promise<Finding[]> {
   const { logDir, sharedStateDir, cacheDir, sharedCacheDir, lane } = project;
@@ -31,7 +29,7 @@ export async function checkData(project: Project): Promise<Finding[]> {
     if (misled.length) {
       return misled.map((base) =>
         problem(
-          `${show(base)} is a link that git tracks, and it leads out of the repository. Take it out with git rm.`,
+          `${shownPath(base)} is a link that git tracks, and it leads out of the repository. Take it out with git rm.`,
         ),
       );
     }
@@ -59,7 +57,9 @@ export async function checkData(project: Project): Promise<Finding[]> {
   if (lane?.problem) findings.push(problem(`Lane ${lane.name} has no usable manifest: ${lane.problem}`));
   else if (lane)
     findings.push(ok(`Lane ${lane.name}${lane.experiment ? ` of ${lane.experiment}` : ', without a manifest'}`));
-  return findings.some(({ level }) => level === 'error') ? findings : [ok(`Logs go to ${show(logDir)}`), ...findings];
+  return findings.some(({ level }) => level === 'error')
+    ? findings
+    : [ok(`Logs go to ${shownPath(logDir)}`), ...findings];
 }
 
 /** Only a real write finds a full disk or a read-only mount. */
@@ -76,9 +76,9 @@ function checkWritable(folder: string): Finding[] {
       ENOSPC: 'the disk is full',
       EROFS: 'it is read-only',
       EACCES: 'it is read-only for this user',
-      ENOTDIR: `${show(existing)} is not a folder`,
+      ENOTDIR: `${shownPath(existing)} is not a folder`,
     };
-    return [problem(`Cannot write to ${show(folder)}: ${causes[errorCode(error)] ?? errorMessage(error)}.`)];
+    return [problem(`Cannot write to ${shownPath(folder)}: ${causes[errorCode(error)] ?? errorMessage(error)}.`)];
   } finally {
     if (existsSync(probe)) removeOwn(probe);
   }
@@ -108,27 +108,29 @@ async function checkIgnored(logDir: string, folders: string[]): Promise<Finding[
     const listed = await git(folder, ['ls-files', '-z', '--others', '--exclude-standard', '--', ours]);
     const exposed = (listed?.split('\0') ?? []).filter((path) => path && basename(path) !== '.gitignore');
     if (exposed.length === 0) continue;
-    const cure = `Make ${ours} the last line of ${show(join(folder, '.gitignore'))}`;
-    findings.push(warning(`git does not ignore ${someOf(exposed, 3)} in ${show(folder)}. ${cure}`));
+    const cure = `Make ${ours} the last line of ${shownPath(join(folder, '.gitignore'))}`;
+    findings.push(warning(`git does not ignore ${someOf(exposed, 3)} in ${shownPath(folder)}. ${cure}`));
   }
   const tracked = existsSync(logDir) ? trackedPaths(logDir, ['.']) : [];
   const logs = tracked?.filter((path) => /^session_.+\.jsonl/.test(path)) ?? [];
   if (logs.length) {
-    findings.push(warning(`git tracks ${someOf(logs, 3)} in ${show(logDir)}. Take logs out with git rm --cached.`));
+    findings.push(
+      warning(`git tracks ${someOf(logs, 3)} in ${shownPath(logDir)}. Take logs out with git rm --cached.`),
+    );
   }
   return findings;
 }
 
 async function checkFile(file: string): Promise<Finding[]> {
   if (file.endsWith('.damaged'))
-    return [warning(`${show(file)} was damaged and set aside. Delete it when you have no use for it.`)];
+    return [warning(`${shownPath(file)} was damaged and set aside. Delete it when you have no use for it.`)];
   if (file.endsWith('.db')) return checkDatabase(file);
   const damaged = /\.jsonl?$/.test(file) && existsSync(file) ? damagedRecords(file) : 0;
   if (damaged === 0) return [];
   if (file.endsWith('.jsonl'))
-    return [warning(`${show(file)} has ${plural(damaged, 'damaged line')}, which readers skip.`)];
-  if (isCache(file)) return [warning(`${show(file)} is damaged, and will be rebuilt.`)];
-  return [problem(`${show(file)} is damaged. Repair or delete it.`)];
+    return [warning(`${shownPath(file)} has ${plural(damaged, 'damaged line')}, which readers skip.`)];
+  if (isCache(file)) return [warning(`${shownPath(file)} is damaged, and will be rebuilt.`)];
+  return [problem(`${shownPath(file)} is damaged. Repair or delete it.`)];
 }
 
 async function checkDatabase(file: string): Promise<Finding[]> {
@@ -145,5 +147,5 @@ async function checkDatabase(file: string): Promise<Finding[]> {
   }
   return verdict === 'ok'
     ? []
-    : [problem(`The database ${show(file)} is corrupt (${verdict}). Delete it: it is rebuilt with nothing lost.`)];
+    : [problem(`The database ${shownPath(file)} is corrupt (${verdict}). Delete it: it is rebuilt with nothing lost.`)];
 }

@@ -1,13 +1,12 @@
 /** Checks the programs that the hooks depend on. */
+
 import { execa } from 'execa';
+import { OLDEST_CLIENT } from '../../../lib/clients/claude-code/settings.ts';
 import { findCheckout } from '../../../lib/files/folders.cjs';
 import { GIT_TIMEOUT_MS, git, runGit } from '../../../lib/git.ts';
 import { now } from '../../../lib/processes.ts';
 import type { Project } from '../../../lib/project.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
-
-/** The first client that starts hooks without a shell. */
-const OLDEST_CLIENT = '2.1.139';
 
 export async function checkPrograms({ root }: Project): Promise<Finding[]> {
   const [node, client, repository] = await Promise.all([versionOf('node'), versionOf('claude'), checkGit(root)]);

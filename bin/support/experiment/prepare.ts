@@ -45,7 +45,7 @@ async function installHooks(lane: string, { helpers }: LaneRequest): Promise<voi
   // A repository that has committed its hooks keeps those, unless the lane's own settings leave them out.
   const committed = projectInstall(lane);
   if (committed && isStarted(committed)) await installPackages(committed).then(() => buildBundles(committed));
-  else await syncInstall(targetIn(lane, 'local'), lane, helpers === false ? { only: LOGGERS } : {});
+  else await syncInstall(targetIn(lane, 'local'), helpers === false ? { only: LOGGERS } : {});
 }
 
 async function runSetup(cwd: string, { name, env }: LaneRequest, command: string, signal: AbortSignal): Promise<void> {

@@ -1,7 +1,8 @@
 /** Finds the transcripts that `import` reads. A subagent's is read with its session's, and is not listed. */
+
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { userConfigDir } from '../../../lib/clients/claude-code/paths.cjs';
+import { MAX_FOLDER_CHARS, transcriptFolder, transcriptStore } from '../../../lib/clients/claude-code/settings.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
 import { findCheckout, findStore, isInside } from '../../../lib/files/folders.cjs';
 import { readRecords } from '../../../lib/files/records.ts';
@@ -10,10 +11,6 @@ import { git } from '../../../lib/git.ts';
 import { openProject, type Project } from '../../../lib/project.ts';
 import { asText } from '../../../lib/values.ts';
 
-/** The client cuts a longer folder name here, and adds a hash. */
-const MAX_NAME_CHARS = 200;
-
-const folderName = (path: string): string => path.replace(/[^a-zA-Z0-9]/g, '-');
 const isSession = (name: string): boolean => name.endsWith('.jsonl') && !basename(name).startsWith('agent-');
 
 export function transcriptsAt(path: string): string[] {
@@ -43,10 +40,10 @@ export async function checkoutsOf(project: Project): Promise<Project[]> {
 export async function transcriptsOf(project: Project): Promise<string[]> {
   const given = (await checkoutsOf(project)).map(({ root }) => root);
   const roots = [...new Set([...given, ...given.filter(existsSync).map((root) => realpathSync.native(root))])];
-  const names = roots.map(folderName);
-  const store = join(userConfigDir(), 'projects');
+  const names = roots.map(transcriptFolder);
+  const store = transcriptStore();
   const folders = listFolder(store).filter((each) =>
-    names.some((name) => each.startsWith(name.slice(0, MAX_NAME_CHARS))),
+    names.some((name) => each.startsWith(name.slice(0, MAX_FOLDER_CHARS))),
   );
 
   const files = folders.flatMap((folder) => {
@@ -54,7 +51,7 @@ export async function transcriptsOf(project: Project): Promise<string[]> {
     // name either, the user has moved the transcript here along with the project.
     const belongs = (file: string): boolean => {
       const cwd = firstFolder(file);
-      return isWithin(roots, cwd) || (names.includes(folder) && folderName(cwd) !== folder);
+      return isWithin(roots, cwd) || (names.includes(folder) && transcriptFolder(cwd) !== folder);
     };
     const sessions = listFolder(join(store, folder)).filter(isSession);
     return sessions.map((name) => join(store, folder, name)).filter(belongs);

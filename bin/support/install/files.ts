@@ -3,17 +3,11 @@ import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from '
 import { dirname, join, resolve } from 'node:path';
 import { decode } from '../../../lib/files/encoding.cjs';
 import { isInside } from '../../../lib/files/folders.cjs';
-import { isOwn, listOwn, objectionTo, ownFolder, removeIfEmpty, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
+import { isOwn, listOwn, ownFolder, ownPath, removeIfEmpty, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { withinRepository } from '../../../lib/files/tracked.ts';
 import type { Target } from './target.ts';
 
 const TO_COMMIT = { isPrivate: false };
-
-/** Declares the install's folder as ours, and gives it. */
-export const installFolder = (target: Target): string => claim(target, 'hookline');
-
-/** The folder of slash commands is shared with the user, so only the files that we name in it are ours. */
-export const commandsFolder = (target: Target): string => claim(target, 'commands');
 
 /** No clone reaches the user's own `.claude`, so a link there is their choice. */
 function claim({ scope, configDir }: Target, name: string): string {
@@ -22,26 +16,22 @@ function claim({ scope, configDir }: Target, name: string): string {
 
 /** The file at `path` from the install, declared as ours. Outside the install, `path` must be a name of our own. */
 export function ownFile(target: Target, path: string): string {
-  const file = resolve(installFolder(target), path);
-  if (dirname(file) === commandsFolder(target) || isInside(target.dir, file)) return file;
+  const file = resolve(claim(target, 'hookline'), path);
+  // The folder of slash commands is shared with the user, so only the files that we name in it are ours.
+  const commands = claim(target, 'commands');
+  if (file === commands || dirname(file) === commands || isInside(target.dir, file)) return file;
   return ownFolder(target.configDir, file, TO_COMMIT);
 }
 
-/** Gives back a file of the user's that we edit, unless a link that came with the repository leads it out. */
-export function usersFile({ scope, configDir }: Target, file: string): string {
-  return scope === 'user' ? file : withinRepository(dirname(configDir), file);
+/** Gives back a path of the user's that we write to, unless a link that came with the repository leads it out. */
+export function usersFile({ scope, root }: Target, file: string): string {
+  return scope === 'user' ? file : withinRepository(root, file);
 }
 
-/** Why the install's folder cannot be used, or nothing if it can. */
-export function objectionToInstall(target: Target): string | undefined {
-  const folders = ['.', 'lib', 'bin', 'hooks', 'retired'].map((path) => ownFile(target, path));
-  return folders.map((folder) => objectionTo(folder)).find(Boolean);
-}
-
+/** Throws if a link leads the settings or a folder of the install elsewhere. */
 export function requireOwnInstall(target: Target): void {
   usersFile(target, target.settingsFile);
-  const objection = objectionToInstall(target);
-  if (objection) throw new Error(`${objection}.`);
+  for (const folder of ['.', 'lib', 'bin', 'hooks']) ownPath(ownFile(target, folder));
 }
 
 /** Nothing unless it is a plain file that no link leads to. */
@@ -57,31 +47,24 @@ export function usersText(target: Target, path: string): string | undefined {
   return bytes && withLf(decode(bytes));
 }
 
-/** False for a path that goes through a linked folder. */
-export const isWritable = (target: Target, path: string): boolean => !objectionTo(ownFile(target, path), true);
-
-/** A folder beside the install that git ignores. One that an interrupted run left is cleared by the next. */
-export function stagingFolder({ scope, configDir, dir }: Target): string {
-  // The user-wide install may be a link to another disk, which no rename reaches.
-  const parent = scope === 'user' && existsSync(dir) ? dirname(realpathSync(dir)) : configDir;
-  return ownFolder(parent, '.hookline-next', { ...TO_COMMIT, ignoresItself: true });
-}
-
-export async function withStaging<Result>(target: Target, use: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = stagingFolder(target);
-  clearStaging(folder);
+/** Lends `use` a folder beside the install that git ignores. One that an interrupted run left is cleared first. */
+export async function withStaging(target: Target, use: (folder: string) => Promise<void>): Promise<void> {
   try {
-    return await use(folder);
+    await use(clearStaging(target));
   } finally {
-    clearStaging(folder);
+    clearStaging(target);
     removeIfEmpty(ownFolder(target.configDir, '.', TO_COMMIT));
   }
 }
 
-/** Its .gitignore goes last, so that git never sees the rest. */
-export function clearStaging(folder: string): void {
+export function clearStaging({ scope, configDir, dir }: Target): string {
+  // The user-wide install may be a link to another disk, which no rename reaches.
+  const parent = scope === 'user' && existsSync(dir) ? dirname(realpathSync(dir)) : configDir;
+  const folder = ownFolder(parent, '.hookline-next', { ...TO_COMMIT, ignoresItself: true });
+  // Its .gitignore goes last, so that git never sees the rest.
   for (const name of listOwn(folder)) if (name !== '.gitignore') removeOwn(join(folder, name));
   removeOwn(folder);
+  return folder;
 }
 
 export function writeOwnFile(target: Target, path: string, contents: string | Buffer): void {

@@ -1,132 +1,133 @@
-/** The tools that have only a root ignore list: one line of ours goes in it, or the user is told which line to add. */
+/** For a tool that reads no nested config: one line of ours goes in its ignore list, or the user is told to add it. */
 import { existsSync, lstatSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import ignore from 'ignore';
-import { pastable, projectPath } from '../../../lib/files/folders.cjs';
+import { projectPath } from '../../../lib/files/folders.cjs';
+import { putJson, removeJson } from '../../../lib/files/json-edit.ts';
 import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { ownFolder, removeOwn } from '../../../lib/files/own.cjs';
-import { editText, lineEnding, readText } from '../../../lib/files/text-file.ts';
+import { editText, lineEnding } from '../../../lib/files/text-file.ts';
 import { leadsOut } from '../../../lib/files/tracked.ts';
-import { asFields, asList, asText } from '../../../lib/values.ts';
-import { addToBiomeList, BIOME_ITEM, type Made, madeFor, takeFromBiomeList } from './biome-list.ts';
-import { addToEslintList, ESLINT_ITEM, listStart, takeFromEslintList } from './eslint-list.ts';
-import { biomeUse, eslintUse, findsNestedConfig, takesPrettierLine, textIn } from './linters.ts';
+import { asFields, asList, asNumber } from '../../../lib/values.ts';
+import { shownPath } from '../cli/print.ts';
+import { CONFIG_NAMES, isBiome1, textIn, usesOf } from './linters.ts';
+import { isEmptyJson } from './settings.ts';
 import type { Target } from './target.ts';
 
-/** The root files that hold a line of ours, with what had to be made to hold it. */
-export type AddedLines = Record<string, Made>;
+/** The outermost thing that was made to hold our line: the file, Biome's `files` object, its list, or just the line. */
+export type Made = 'file' | 'object' | 'list' | 'line';
 
-export interface MissingLine {
-  tool: 'Prettier' | 'Biome' | 'ESLint';
-  file: string;
-  /** What a person has to do. */
-  cure: string;
-  /** Not if the list is computed, lies outside the project, or would leave a local install something to commit. */
-  canBeAdded: boolean;
+interface IgnoreList {
+  /** What to add, for a person. */
+  line: string;
+  /** Gives `text` back if it is not clear how to add the line. */
+  add(text: string): string;
+  takeBack(text: string, made: Made): string;
 }
 
-const PRETTIER_FILE = '.prettierignore';
-const PRETTIER_LINE = '.claude/';
-const ESLINT_FILES = ['js', 'mjs', 'cjs', 'ts', 'mts', 'cts'].map((extension) => `eslint.config.${extension}`);
+const PRETTIER: IgnoreList = {
+  line: 'the line .claude/',
+  add: (text) => (/[^\n]$/.test(text) ? `${text}${lineEnding(text)}.claude/` : `${text}.claude/${lineEnding(text)}`),
+  takeBack: (text) => text.replace(/(?<=^|\n)\.claude\/\r?\n|\r?\n\.claude\/$/, ''),
+};
 
-export function missingLines(target: Target): MissingLine[] {
-  if (target.scope === 'user') return [];
-  const root = dirname(target.configDir);
-  const show = (file: string): string => pastable(file, process.cwd());
-  const isEditable = (file: string): boolean =>
-    target.scope === 'project' && dirname(file) === root && !leadsOut(root, file);
-  const missing: MissingLine[] = [];
+const biomeFiles = (text: string) => asFields(parseJsonc(text, 'biome.json').files);
 
-  const prettierList = textIn(root, PRETTIER_FILE);
-  if (takesPrettierLine(target) && !covers(prettierList, ['.claude/settings.json', '.claude/hookline/lib/index.ts'])) {
-    const file = join(root, PRETTIER_FILE);
-    const cure = `Add this line to ${show(file)}: ${PRETTIER_LINE}`;
-    missing.push({ tool: 'Prettier', file, cure, canBeAdded: isEditable(file) });
-  }
+const BIOME_1: IgnoreList = {
+  line: '".claude" to files.ignore',
+  // Biome checks the layout of its own config. It keeps a list on one line as long as that fits.
+  add(text) {
+    if (isEmptyJson(text)) return `{ "files": { "ignore": [".claude"] } }${lineEnding(text)}`;
+    const added = putJson(text, ['files', 'ignore', -1], '.claude').replace(/\[\s+("\.claude")\s+\]/, '[$1]');
+    const line = /.*"\.claude".*/.exec(added)?.[0].replaceAll('\t', '    ') ?? '';
+    const width = asNumber(asFields(parseJsonc(text, 'biome.json').formatter).lineWidth) || 80;
+    return line.length <= width && !line.includes('{"') ? added : text;
+  },
+  takeBack(text, made) {
+    const items = asList(biomeFiles(text).ignore);
+    if (!items.includes('.claude')) return text;
+    if (made === 'line' || items.length > 1) return removeJson(text, ['files', 'ignore', items.indexOf('.claude')]);
+    const hasMore = made === 'list' || Object.keys(biomeFiles(text)).length > 1;
+    return removeJson(text, hasMore ? ['files', 'ignore'] : ['files']);
+  },
+};
 
-  const biome = biomeUse(root);
-  if (biome?.major === 1) {
-    const file = join(biome.folder, biome.config ?? 'biome.json');
-    const list = biomeList(file);
-    const ours = [target.settingsFile, target.dir].map((path) => projectPath(biome.folder, path));
-    if (!list || !covers(list.join('\n').replace(/^\.\//gm, ''), ours)) {
-      const cure = `Add "${BIOME_ITEM}" to files.ignore in ${show(file)}`;
-      missing.push({ tool: 'Biome', file, cure, canBeAdded: Boolean(list) && isEditable(file) });
-    }
-  }
+const ESLINT_ITEM = "{ ignores: ['**/.claude/hookline/'] },";
+const EXPORT = String.raw`^(?:export default|module\.exports =) `;
+/** An array, or a helper such as `defineConfig` or `tseslint.config` that takes configs or an array of them. */
+const LIST = String.raw`(?:\[|(?:defineConfig|\w+\.config)\(\[?)`;
 
-  const eslint = eslintUse(root);
-  if (eslint?.config && !findsNestedConfig(eslint)) {
-    const file = join(eslint.folder, eslint.config);
-    const launcher = projectPath(eslint.folder, join(target.dir, 'lib', 'launch.cjs'));
-    const code = textIn(eslint.folder, eslint.config);
-    if (!covers(dotGlobsIn(code).join('\n'), [launcher])) {
-      const cure = `Add this line to the list that ${show(file)} exports: ${ESLINT_ITEM}`;
-      missing.push({ tool: 'ESLint', file, cure, canBeAdded: listStart(code) !== undefined && isEditable(file) });
-    }
-  }
-  return missing;
+const ESLINT_9: IgnoreList = {
+  line: `${ESLINT_ITEM} to the exported list`,
+  // The project may lint or format this file too, so the item follows its quotes and its indentation.
+  add(code) {
+    const variable = new RegExp(String.raw`${EXPORT}(\w+);?\s*$`, 'm').exec(code)?.[1];
+    const lead = variable ? `^const ${variable}(?:: [^=]+)? = ` : EXPORT;
+    const item = code.split('"').length > code.split("'").length ? ESLINT_ITEM.replaceAll("'", '"') : ESLINT_ITEM;
+    const listStart = new RegExp(String.raw`${lead}${LIST}(\r?\n[ \t]*)?`, 'm');
+    return code.replace(listStart, (start, lineBreak = ' ') => start + item + lineBreak);
+  },
+  takeBack: (code) => code.replace(/\{ ignores: \[['"]\*\*\/\.claude\/hookline\/['"]\] \},\s*/, ''),
+};
+
+/** By file name. A clone can write the receipt, so no other file is ever edited. */
+export function listIn(name: string): IgnoreList | undefined {
+  if (name === '.prettierignore') return PRETTIER;
+  if (CONFIG_NAMES['@biomejs/biome'].test(name)) return BIOME_1;
+  return CONFIG_NAMES.eslint.test(name) ? ESLINT_9 : undefined;
 }
 
-export const describeMissing = ({ tool, cure }: MissingLine): string => `${tool} will check Hookline's files. ${cure}`;
-
-/** Gives what had to be made to hold the line. */
-export function addLine({ tool, file }: MissingLine): Made {
-  const before = readText(file);
-  if (tool === 'ESLint') {
-    editText(file, addToEslintList);
-    return 'line';
-  }
-  if (tool === 'Biome') {
-    editText(file, (text) => addToBiomeList(text, file));
-    return before === undefined ? 'file' : madeFor(before, file);
-  }
-  editText(file, (text) => {
-    const eol = lineEnding(text);
-    return /[^\n]$/.test(text) ? text + eol + PRETTIER_LINE : text + PRETTIER_LINE + eol;
+/** The ignore lists that lack our line. `name` is that of a file in `folder`. */
+export function missingLines({ scope, root, dir }: Target): { folder: string; name: string; warning: string }[] {
+  if (scope === 'user') return [];
+  const prettier = usesOf(root, 'prettier').filter(({ namesConfig }) => namesConfig);
+  const biome = usesOf(root, '@biomejs/biome').filter(isBiome1);
+  const eslint = usesOf(root, 'eslint').filter(({ major, namesConfig }) => major < 10 || namesConfig);
+  const lists = [
+    ...prettier.map(({ folder }) => ({ folder, name: '.prettierignore' })),
+    ...biome.map(({ folder, config }) => ({ folder, name: config ?? 'biome.json' })),
+    ...eslint.flatMap(({ folder, config }) => (config ? { folder, name: config } : [])),
+  ];
+  return lists.flatMap(({ folder, name }) => {
+    if (ignores(textIn(folder, name), projectPath(folder, join(dir, 'lib', 'launch.cjs')))) return [];
+    const cure = `In ${shownPath(join(folder, name))}, add ${listIn(name)?.line}`;
+    return { folder, name, warning: `The project's lint will check Hookline's files. ${cure}` };
   });
-  return before === undefined ? 'file' : 'line';
 }
 
-/** The names are ours and not the receipt's, which a clone can write. */
-export function takeLinesBack(target: Target, added: AddedLines): void {
-  if (target.scope === 'user') return;
-  const root = dirname(target.configDir);
-  for (const name of [PRETTIER_FILE, 'biome.json', 'biome.jsonc', ...ESLINT_FILES]) {
-    const file = join(root, name);
-    const made = added[name];
-    const before = textIn(root, name);
-    if (!made || !existsSync(file) || leadsOut(root, file)) continue;
-    const takeBack = (text: string): string => {
-      if (ESLINT_FILES.includes(name)) return takeFromEslintList(text);
-      return name === PRETTIER_FILE ? withoutPrettierLine(text) : takeFromBiomeList(text, file, made);
-    };
-    const after = takeBack(before);
-    const wasAllOurs = made === 'file' && after !== before && /^(\{\s*\})?$/.test(after.trim());
-    if (wasAllOurs && lstatSync(file).isFile()) removeOwn(ownFolder(root, name));
-    else editText(file, takeBack);
-  }
+/** A config is not run, as it is the project's program. A line or string in it that names a dot folder is an ignore. */
+function ignores(config: string, path: string): boolean {
+  const code = config.replace(/^\s*(\/\/|\/\*|\* ).*/gm, '');
+  const patterns = code.match(/(?<=^|['"`])[\w./*-]+(?=$|['"`])/gm) ?? [];
+  const dotFolders = patterns
+    .map((each) => each.replace(/^\.\//, ''))
+    .filter((each) => /(^|\/)\.(claude|\*)/.test(each));
+  return ignore().add(dotFolders).ignores(path);
 }
 
-const withoutPrettierLine = (text: string): string => text.replace(/(?<=^|\n)\.claude\/\r?\n|\r?\n\.claude\/$/, '');
-
-function covers(list: string, paths: string[]): boolean {
-  const rules = ignore().add(list);
-  return paths.every((path) => rules.ignores(path));
-}
-
-/** Nothing if the file is not valid. */
-function biomeList(file: string): string[] | undefined {
+/** Gives what has to be made to hold the line. Nothing if the user has to add it. */
+export function addLine({ scope, root }: Target, folder: string, name: string, dryRun: boolean): Made | undefined {
+  const [file, before, list] = [join(folder, name), textIn(folder, name), listIn(name)];
+  const present = lstatSync(file, { throwIfNoEntry: false });
+  // A local install leaves nothing to commit. A linked .prettierignore is usually .gitignore.
+  if (!list || scope !== 'project' || folder !== root || present?.isFile() === false) return undefined;
   try {
-    return asList(asFields(parseJsonc(readText(file) ?? '', file).files).ignore).map(asText);
+    if (list.add(before) === before) return undefined;
   } catch {
+    // The config is not valid.
     return undefined;
   }
+  if (!dryRun) editText(file, list.add);
+  if (!present) return 'file';
+  if (list !== BIOME_1 || biomeFiles(before).ignore) return 'line';
+  return before.includes('"files"') ? 'list' : 'object';
 }
 
-/** The config is not run, as it is the project's program. A string in it that names a dot folder is taken as an ignore. */
-function dotGlobsIn(code: string): string[] {
-  const lines = code.split('\n').filter((line) => !/^\s*(\/\/|\/?\*)/.test(line));
-  const strings = [...lines.join('\n').matchAll(/(['"`])(?:\.\/)?([\w./*-]+)\1/g)].map((match) => match[2] ?? '');
-  return strings.filter((text) => /(^|\/)\.(claude|\*)/.test(text));
+export function takeLinesBack({ scope, root }: Target, added: Record<string, Made>): void {
+  for (const [name, made] of Object.entries(scope === 'user' ? {} : added)) {
+    const [file, list] = [join(root, name), listIn(name)];
+    if (!list || !existsSync(file) || leadsOut(root, file)) continue;
+    const isChanged = editText(file, (text) => list.takeBack(text, made));
+    if (isChanged && made === 'file' && isEmptyJson(textIn(root, name))) removeOwn(ownFolder(root, name));
+  }
 }

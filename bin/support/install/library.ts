@@ -1,12 +1,13 @@
 /** The running package, packed as the tarball that an install pins. */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createTar } from 'nanotar';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { libraryDir } from '../../../lib/project.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
 import { asFields, asText } from '../../../lib/values.ts';
 import { filesIn, withLf } from './files.ts';
-import { writeTar } from './tar.ts';
 
 const manifest = readJsonc(join(libraryDir, 'package.json')) ?? {};
 
@@ -23,25 +24,19 @@ export function libraryDependencies(): Record<string, unknown> {
   return { ...dependencies, ...Object.fromEntries(types) };
 }
 
-export interface Packed {
-  /** It holds a hash of the contents, because npm would take a new tarball under an old name for the installed one. */
-  name: string;
-  tar: Buffer;
-}
-
-/** Packing an installed library gives the tarball that it came from. */
-export function packLibrary(): Packed {
-  const inFolders = ['bin', 'hooks', 'lib'].flatMap((folder) =>
-    filesIn(join(libraryDir, folder)).map((path) => `${folder}/${path}`),
-  );
-  const paths = [...inFolders, 'LICENSE', 'settings.template.json'].filter((path) =>
-    existsSync(join(libraryDir, path)),
-  );
-  const files = new Map(paths.sort().map((path) => [`package/${path}`, libraryText(path)]));
+/**
+ * Packing an installed library gives the tarball that it came from. The name holds a hash of the contents, because npm
+ * would take a new tarball under an old name for the installed one.
+ */
+export function packLibrary(): { name: string; tar: Uint8Array } {
+  const inFolder = (folder: string): string[] => filesIn(join(libraryDir, folder)).map((path) => `${folder}/${path}`);
+  const paths = [...['bin', 'hooks', 'lib'].flatMap(inFolder), 'LICENSE', 'settings.template.json'].sort();
+  const present = paths.filter((path) => existsSync(join(libraryDir, path)));
+  const files = present.map((path) => ({ name: `package/${path}`, data: libraryText(path) }));
   const { name, version, license, type, engines, exports } = manifest;
   const fields = { name, version, license, type, engines, exports, dependencies: libraryDependencies() };
 
-  const tarball = `hookline-${VERSION}-${hashOf(JSON.stringify([fields, ...files]))}.tgz`;
-  files.set('package/package.json', `${JSON.stringify({ ...fields, tarball }, null, 2)}\n`);
-  return { name: tarball, tar: writeTar(files) };
+  const tarball = `hookline-${VERSION}-${hashOf(JSON.stringify([fields, files]))}.tgz`;
+  files.push({ name: 'package/package.json', data: `${JSON.stringify({ ...fields, tarball }, null, 2)}\n` });
+  return { name: tarball, tar: createTar(files, { attrs: { mode: '644', mtime: 0 } }) };
 }

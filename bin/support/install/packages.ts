@@ -1,16 +1,17 @@
 /** The install's own package.json and node_modules. */
+
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { grammarPackage, type Language } from '../../../lib/features/languages/index.ts';
-import { pastable } from '../../../lib/files/folders.cjs';
 import { putJson, removeJson } from '../../../lib/files/json-edit.ts';
 import { parseJsonc, readJsonc } from '../../../lib/files/jsonc.ts';
 import { listOwn, moveOwn, ownPath, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { libraryIn } from '../../../lib/runtime/installed.cjs';
-import { asFields, asText, type Fields, parseFields } from '../../../lib/values.ts';
+import { asFields, type Fields, parseFields } from '../../../lib/values.ts';
+import { shownPath } from '../cli/print.ts';
 import { modeFor, ownFile, readOwnFile, requireOwnInstall, usersText, withStaging } from './files.ts';
 import { libraryDependencies, TARBALL } from './library.ts';
 import { npmInstall } from './npm.ts';
@@ -57,7 +58,7 @@ export async function installPackages(target: Target): Promise<void> {
   requireOwnInstall(target);
   if (unfinishedPackages(target).length === 0) return;
   await withStaging(target, async (staging) => {
-    await stagePackages(target, staging, new Map());
+    await stagePackages(target, staging);
     movePackagesIn(target, staging);
   });
 }
@@ -66,16 +67,14 @@ export async function installPackages(target: Target): Promise<void> {
 export async function stagePackages(
   target: Target,
   staging: string,
-  changed: Map<string, string | Buffer>,
+  changed = new Map<string, string | Buffer>(),
 ): Promise<void> {
   ownPath(ownFile(target, LOCKFILE));
   if (trackedPaths(target.dir, ['node_modules'])?.length) {
     throw new Error(`git tracks ${ownFile(target, 'node_modules')}, so npm is not run. Take it out with git rm -r.`);
   }
-  for (const name of new Set([
-    ...listOwn(target.dir, /^(package(-lock)?\.json|\.npmrc|.*\.tgz)$/),
-    ...changed.keys(),
-  ])) {
+  const present = listOwn(target.dir, /^(package(-lock)?\.json|\.npmrc|.*\.tgz)$/);
+  for (const name of new Set([...present, ...changed.keys()])) {
     const contents = changed.get(name) ?? readOwnFile(target, name) ?? '';
     writeOwn(join(staging, name), contents, { mode: modeFor(target, name, '') });
   }
@@ -84,7 +83,7 @@ export async function stagePackages(
   if (isRepacked) editLockfile(staging, (packages) => delete packages['node_modules/hookline']);
 
   const cause = await npmInstall({ ...target, dir: staging });
-  const shown = pastable(target.dir, process.cwd());
+  const shown = shownPath(target.dir);
   if (cause) throw new Error(`npm could not install the packages in ${shown}, so nothing was changed.\n${cause}`);
   // npm 10 deletes this field, which would leave a teammate with a changed lockfile. Later versions do not put it back.
   editLockfile(staging, (packages) => {
@@ -101,6 +100,7 @@ function editLockfile(folder: string, edit: (packages: Fields) => void): void {
 }
 
 export function movePackagesIn(target: Target, staging: string): void {
+  if (!existsSync(join(staging, 'package.json'))) return;
   const folder = ownFile(target, 'node_modules');
   // A worktree's link goes, and the main checkout's packages stay as that checkout needs them.
   if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) moveOwn(folder, join(staging, 'replaced'));
@@ -110,22 +110,14 @@ export function movePackagesIn(target: Target, staging: string): void {
   }
 }
 
+/** A package's folder can be half unpacked. Each package manager writes one of these records last. */
+const RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
+
 /** The packages that are missing, that are not the pinned library, or that an interrupted npm left. */
 export function unfinishedPackages({ dir }: Target): string[] {
-  const read = (...path: string[]): Fields => parseFields(readText(join(...path)) ?? '') ?? {};
-  const modules = join(dir, 'node_modules');
-  const library = read(libraryIn(dir), 'package.json');
+  const has = (path: string): boolean => existsSync(join(dir, 'node_modules', path));
   const listed = asFields(readJsonc(join(dir, 'package.json'))?.dependencies);
-  if (listed.hookline && listed.hookline !== `file:${asText(library.tarball)}`) return ['hookline'];
-
-  // A package's folder can be half unpacked. npm writes its record of the whole tree last.
-  const record = asFields(read(modules, '.package-lock.json').packages);
-  const isFromOtherManager = ['.modules.yaml', '.yarn-integrity', '.yarn-state.yml'].some((mark) =>
-    existsSync(join(modules, mark)),
-  );
-  return Object.keys(isFromOtherManager ? listed : { ...asFields(library.dependencies), ...listed }).filter((name) => {
-    const { version } = read(modules, name, 'package.json');
-    const recorded = asFields(record[`node_modules/${name}`]);
-    return !version || !(isFromOtherManager || recorded.link || recorded.version === version);
-  });
+  const library = parseFields(readText(join(libraryIn(dir), 'package.json')) ?? '');
+  if (listed.hookline && listed.hookline !== `file:${library?.tarball}`) return ['hookline'];
+  return Object.keys(listed).filter((name) => !RECORDS.some(has) || !has(`${name}/package.json`));
 }

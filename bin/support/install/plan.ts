@@ -1,12 +1,15 @@
 /** Works out which files `init` or `update` has to change, without changing anything. */
+
 import { lstatSync } from 'node:fs';
 import { decode, encodeLike } from '../../../lib/files/encoding.cjs';
+import { objectionTo } from '../../../lib/files/own.cjs';
 import { lineEnding } from '../../../lib/files/text-file.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
 import { mergeTexts } from '../update/git-text.ts';
 import { originalTexts } from '../update/originals.ts';
+import { type Edit, pathNamed } from '../update/take.ts';
 import { ownFile, readOwnFile, withLf } from './files.ts';
-import { hashOnDisk, isStub, recordedFiles } from './shipped.ts';
+import { isStub, recordedFiles } from './shipped.ts';
 import { readReceipt, type Target } from './target.ts';
 
 /** What becomes of one file, which is named by its path from the install. */
@@ -16,28 +19,29 @@ export interface Change {
   fate: 'added' | 'refreshed' | 'removed' | 'merged' | 'kept' | 'orphaned' | 'taken' | 'unmerged' | 'obsolete';
   /** The next contents, or `null` to delete the file. Without it, the file stays as it is. */
   contents?: string | Buffer | null;
-  /** For an edited file: the user's bytes, and the text that was installed if that is on record. */
-  edit?: { bytes: Buffer; base?: string };
+  edit?: Edit;
 }
 
 export const needsBackup = ({ fate }: Change): boolean => ['taken', 'unmerged', 'obsolete'].includes(fate);
 
-/** `take` has the paths whose edits are to give way to ours. */
+/** `take` has the user's names for the files whose edits are to give way to ours. */
 export function planFiles(target: Target, shipped: Map<string, string>, take: string[]): Change[] {
   const recorded = recordedFiles(target, readReceipt(target));
   const originals = originalTexts(target, shipped);
   const paths = [...new Set([...shipped.keys(), ...Object.keys(recorded)])].sort();
-  return paths.flatMap((path): Change | [] => {
+  const taken = take.map((name) => pathNamed(target, name, paths));
+  const reachable = paths.filter((path) => !objectionTo(ownFile(target, path), true));
+  return reachable.flatMap((path): Change | [] => {
     const latest = shipped.get(path);
     const bytes = readOwnFile(target, path);
     if (!bytes) return planMissing(target, path, latest);
 
-    const hash = hashOnDisk(target, path);
+    const hash = hashOf(bytes.toString());
     if (latest !== undefined && hash === hashOf(latest)) return [];
     if (hash === recorded[path]) return planUnedited(path, latest);
 
     const edit = { bytes, base: originals.get(recorded[path] ?? '') };
-    if (take.includes(path)) return { path, fate: 'taken', contents: latest ?? null, edit };
+    if (taken.includes(path)) return { path, fate: 'taken', contents: latest ?? null, edit };
     // A file that we never installed is the user's own. The hooks cannot start without the stubs, though.
     if (!recorded[path] && !isStub(path)) return { path, fate: 'kept' };
     return planEdited(path, latest, edit);
@@ -54,7 +58,7 @@ function planMissing(target: Target, path: string, latest: string | undefined): 
 const planUnedited = (path: string, latest: string | undefined): Change =>
   latest === undefined ? { path, fate: 'removed', contents: null } : { path, fate: 'refreshed', contents: latest };
 
-function planEdited(path: string, latest: string | undefined, edit: NonNullable<Change['edit']>): Change {
+function planEdited(path: string, latest: string | undefined, edit: Edit): Change {
   if (latest === undefined) {
     const isLibrary = /^(lib|bin|retired)\//.test(path);
     return isLibrary ? { path, fate: 'obsolete', contents: null, edit } : { path, fate: 'orphaned' };

@@ -1,10 +1,7 @@
-/** Regenerates our entries in the settings from the scripts. The user's order, removals and own matchers stay. */
-import { basename } from 'node:path';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { eventsOf, matcherFor } from '../../../lib/runtime/handlers.ts';
-import type { Hook } from '../../../lib/runtime/hook.ts';
 import { type Entry, logKeeper, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
-import { loadScript, loadWired, scriptNames } from './scripts.ts';
+import { loadScripts, type Script } from './scripts.ts';
 import { type Wiring, wiringOf, withMatcher, without, withWiring } from './settings.ts';
 import { type Receipt, type Target, writeReceipt } from './target.ts';
 
@@ -17,8 +14,7 @@ interface Request {
   previewFrom?: string;
 }
 
-/** By name, each script as it is written and as its options want it wired. One that does not load has no value. */
-type Scripts = Map<string, { written: Hook; wired: Hook } | undefined>;
+type Scripts = Map<string, Script>;
 
 /** It updates `receipt`, and saves it once the settings are written. */
 export async function rewire(
@@ -26,17 +22,15 @@ export async function rewire(
   receipt: Receipt,
   { add, remove = [], previewFrom }: Request = {},
 ): Promise<{ added: Wiring; removed: Wiring; isChanged: boolean }> {
-  const scripts = await loadAll(target, target.dir);
-  for (const [name, script] of previewFrom ? await loadAll(target, previewFrom) : []) scripts.set(name, script);
+  const loaded = [...(await loadScripts(target)), ...(previewFrom ? await loadScripts(target, previewFrom) : [])];
+  const scripts: Scripts = new Map(loaded.map((script) => [script.name, script]));
   const file = target.settingsFile;
   const before = readText(file) ?? '';
   const entries = ourEntries(before, file);
   const present = wiringOf(entries);
   // What we wired before and is gone now was removed by the user, unless all of it is gone.
   const previous = entries.length ? receipt.wiring : {};
-  const shipped = Object.keys(receipt.files).flatMap((path) =>
-    path.startsWith('hooks/') ? basename(path, '.ts') : [],
-  );
+  const shipped = Object.keys(receipt.files).flatMap((path) => /^hooks\/(.+)\.ts$/.exec(path)?.[1] ?? []);
   const offered = wiringFor(scripts, shipped, previous);
 
   // A script that the user took off an event stays off the event that takes that one's place.
@@ -44,10 +38,10 @@ export async function rewire(
   const asked = wiringFor(scripts, add ? [add] : [], {});
   const arrivals = without(offered, previous);
   const isStale = (event: string, name: string): boolean => {
-    const script = scripts.get(name);
-    if (scripts.has(name) && (!script || eventsOf(script.wired).includes(event))) return false;
+    const { hook, wired, failure } = scripts.get(name) ?? {};
+    if (failure || (wired && eventsOf(wired).includes(event))) return false;
     // Only its options take it off this event. Wiring that the user wrote may still want it there.
-    if (script && eventsOf(script.written).includes(event)) return Boolean(managedEntry(entries, event, receipt));
+    if (hook && eventsOf(hook).includes(event)) return Boolean(managedEntry(entries, event, receipt));
     return Boolean(previous[event]?.includes(name));
   };
 
@@ -69,18 +63,6 @@ export async function rewire(
 }
 
 export const templateWiring = (): Wiring => wiringOf(readEntries(TEMPLATE));
-
-async function loadAll(target: Target, dir: string): Promise<Scripts> {
-  const scripts: Scripts = new Map();
-  for (const name of scriptNames(dir)) {
-    try {
-      scripts.set(name, { written: await loadScript(dir, name), wired: await loadWired({ ...target, dir }, name) });
-    } catch {
-      scripts.set(name, undefined);
-    }
-  }
-  return scripts;
-}
 
 /** The events that these scripts want. One that does not load keeps those that it has in `fallback`. */
 function wiringFor(scripts: Scripts, names: string[], fallback: Wiring): Wiring {

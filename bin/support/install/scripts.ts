@@ -1,17 +1,33 @@
 /** The scripts of an install or of the package, as the commands see them. */
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { listFolder } from '../../../lib/files/state.ts';
 import { readText } from '../../../lib/files/text-file.ts';
-import { loadersOf, stampOf } from '../../../lib/launch.cjs';
-import { commandLine, openProject, type Project } from '../../../lib/project.ts';
-import type { Failure } from '../../../lib/runtime/bundle.cjs';
+import { loadersOf } from '../../../lib/launch.cjs';
+import { openProject, userConfigDir } from '../../../lib/project.ts';
 import { asWired } from '../../../lib/runtime/handlers.ts';
 import type { Hook } from '../../../lib/runtime/hook.ts';
 import { type Config, loadConfig, resolveOptions, switchOf } from '../../../lib/runtime/options.ts';
 import { requirePackages } from '../../../lib/runtime/packages.cjs';
-import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
-import { didYouMean } from '../../../lib/text.ts';
-import { findRoot, type Target } from './target.ts';
+import { didYouMean, oneLine } from '../../../lib/text.ts';
+import { asFields, errorMessage, type Fields } from '../../../lib/values.ts';
+import { commandToRun } from '../cli/print.ts';
+import type { Target } from './target.ts';
+
+export interface Script {
+  name: string;
+  /** Whether it runs where it is wired. */
+  isOn: boolean;
+  /** Whether the user has switched it off. */
+  isDisabled: boolean;
+  /** Why it does not load. It then has none of the fields below. */
+  failure?: string;
+  hook?: Hook;
+  /** The script as its options want it wired. */
+  wired?: Hook;
+  options?: Fields;
+  /** What is wrong with its options. */
+  problems?: string[];
+}
 
 export const scriptFile = (dir: string, name: string): string => join(dir, 'hooks', `${name}.ts`);
 
@@ -24,93 +40,60 @@ export function scriptNames(dir: string): string[] {
     .sort();
 }
 
-/** Every hook of the release. */
-export const shippedNames = (): string[] => [...new Set(readEntries(TEMPLATE).flatMap(({ names }) => names))];
-
 export async function requireScript(dir: string, name: string): Promise<void> {
   const known = scriptNames(dir);
   if (!known.includes(name)) throw new Error(`No hook is named "${name}".${await didYouMean(name, known)}`);
 }
 
-type Loader = () => Promise<{ default?: Hook }>;
+/** The options that an install's hooks get in its project. */
+export const configOf = ({ root, scope }: Target): Config =>
+  loadConfig(openProject(root), scope === 'user' ? userConfigDir() : undefined);
 
-/** The scripts of the folder that was loaded last. One bundle holds them all. */
-let loaded: { stamp: string; loaders: Promise<Loader[]> } | undefined;
-
-export async function loadScript(dir: string, name: string): Promise<Hook> {
+/** Loads the scripts of `dir`, which is the install's by default, under the install's options. */
+export async function loadScripts(target: Target, dir = target.dir): Promise<Script[]> {
+  const config = configOf(target);
   const names = scriptNames(dir);
-  const files = names.map((each) => scriptFile(dir, each));
-  // A command may change the install between two calls.
-  const stamp = [dir, ...[join(dir, 'installed.json'), ...files].map(stampOf)].join();
-  if (loaded?.stamp !== stamp) {
-    requirePackages(dir);
-    loaded = { stamp, loaders: loadersOf(files) };
+  const scripts: Script[] = [];
+  let loaders: Awaited<ReturnType<typeof loadersOf>> | undefined;
+  for (const [index, name] of names.entries()) {
+    const chosen = switchOf(config, name);
+    const known = { name, isDisabled: chosen === false };
+    try {
+      if (!loaders) requirePackages(dir);
+      loaders ??= await loadersOf(names.map((each) => scriptFile(dir, each)));
+      const hook: Hook | undefined = (await loaders[index]?.())?.default;
+      if (!hook) throw new Error('it must `export default defineHook(import.meta, { … })`');
+      const { options, problems } = await resolveOptions(config, name, hook);
+      const isOn = chosen ?? hook.enabled ?? true;
+      scripts.push({ ...known, isOn, hook, wired: asWired(hook, options), options, problems });
+    } catch (error) {
+      const cause = [asFields(error).place, errorMessage(error)].filter(Boolean).join(': ');
+      scripts.push({ ...known, isOn: false, failure: `${name} does not load: ${oneLine(cause, 400)}` });
+    }
   }
-  const load = (await loaded.loaders)[names.indexOf(name)];
-  const script = await load?.().catch((failure) => Promise.reject(loadError(failure)));
-  if (!script?.default) throw new Error('it must `export default defineHook(import.meta, { … })`');
-  return script.default;
+  return scripts;
 }
-
-const loadError = ({ message, place }: Failure): Error => new Error(place ? `${place}: ${message}` : message);
 
 /** The first sentence of the comment at the top of a script. */
 export function purposeOf(dir: string, name: string): string {
   return /\/\*\*[\s*]*([^\n]*?)\s*(?:\*\/|\n)/.exec(readText(scriptFile(dir, name)) ?? '')?.[1] ?? '';
 }
 
-/** The options that an install's hooks get in this project. */
-export const configOf = (target: Target | undefined, project: Project): Config =>
-  loadConfig(project, target?.scope === 'user' ? target.configDir : undefined);
-
-/** A script as the settings should have it, under the options that it has now. */
-export async function loadWired(target: Target, name: string): Promise<Hook> {
-  const hook = await loadScript(target.dir, name);
-  if (!hook.wiring) return hook;
-  const root = target.scope === 'user' ? findRoot() : dirname(target.configDir);
-  const { options } = await resolveOptions(configOf(target, openProject(root)), name, hook);
-  return asWired(hook, options);
-}
-
-/** A line for each script that is switched off although one that is on needs it. */
-export async function unmetNeeds(target: Target, project: Project): Promise<{ name: string; message: string }[]> {
-  const config = configOf(target, project);
-  const needers = new Map<string, string[]>();
-  for (const name of scriptNames(target.dir)) {
-    const hook = await loadScript(target.dir, name).catch(() => undefined);
-    const isOn = switchOf(config, name) ?? hook?.enabled ?? true;
-    for (const need of isOn ? (hook?.needs ?? []) : []) needers.set(need, [...(needers.get(need) ?? []), name]);
-  }
-  const unmet = [...needers].filter(([name]) => switchOf(config, name) === false);
-  return unmet.map(([name, names]) => ({ name, message: `${name} is off, but is needed by ${names.join(', ')}.` }));
+/** Says so if a script that is on needs `name`, which is switched off. */
+export function unmetNeed(scripts: Script[], name: string): string[] {
+  const needers = scripts.filter(({ isOn, hook }) => isOn && hook?.needs?.includes(name)).map((each) => each.name);
+  return needers.length ? [`${name} is off, but is needed by ${needers.join(', ')}.`] : [];
 }
 
 /** What the scripts have to tell the user about this project: hooks that wait to be enabled, and their own advice. */
-export async function adviceFor(target: Target, project: Project): Promise<string[]> {
-  const config = configOf(target, project);
+export async function adviceFor({ root, dir, isPlugin }: Target, scripts: Script[]): Promise<string[]> {
   const lines: string[] = [];
-  for (const name of scriptNames(target.dir)) {
-    const hook = await loadScript(target.dir, name).catch(() => undefined);
-    const chosen = switchOf(config, name);
-    if (!hook || chosen === false) continue;
-    if (chosen ?? hook.enabled ?? true) {
-      const { options } = await resolveOptions(config, name, hook);
-      lines.push(...((await hook.advise?.({ options, project })) ?? []));
-    } else {
-      lines.push(
-        `${name} is off. ${purposeOf(target.dir, name)} To switch it on: ${commandLine(process.cwd(), `enable ${name}`, target.dir)}`,
-      );
-    }
+  for (const { name, hook, options = {}, isOn, isDisabled } of scripts) {
+    if (!hook || isDisabled) continue;
+    const option = `put "${name}": { "enabled": true } in .claude/hookline.json`;
+    const cure = isPlugin ? option : commandToRun(`enable ${name}`, dir);
+    if (isOn) lines.push(...((await hook.advise?.({ options, project: openProject(root) })) ?? []));
+    else lines.push(`${name} is off. ${purposeOf(dir, name)} To switch it on: ${cure}`);
   }
   return lines;
-}
-
-/** `names` and, in turn, every script that they need. */
-export async function withNeeds(dir: string, names: string[]): Promise<string[]> {
-  const all = new Set(names);
-  for (const name of all) {
-    await requireScript(dir, name);
-    for (const need of (await loadScript(dir, name)).needs ?? []) all.add(need);
-  }
-  return [...all].sort();
 }

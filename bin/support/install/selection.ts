@@ -1,13 +1,13 @@
 /** Which of the shipped hooks an install has, and how one is taken out. */
-import { pastable } from '../../../lib/files/folders.cjs';
-import { commandLine, libraryDir } from '../../../lib/project.ts';
+import { libraryDir } from '../../../lib/project.ts';
 import { readEntries } from '../../../lib/runtime/wiring.ts';
-import { backUp, backupFile } from '../update/take.ts';
+import { commandToRun } from '../cli/print.ts';
+import { backUp } from '../update/take.ts';
 import { deleteAndTidy, readOwnFile } from './files.ts';
 import { rewire } from './rewire.ts';
-import { loadScript, requireScript, scriptNames, withNeeds } from './scripts.ts';
-import { commandPath, hashOnDisk, recordedFiles } from './shipped.ts';
-import type { Receipt, Target } from './target.ts';
+import { loadScripts, requireScript, type Script } from './scripts.ts';
+import { hashOnDisk, recordedFiles, scriptFiles } from './shipped.ts';
+import { type Receipt, requireReceipt, type Target, userFlag } from './target.ts';
 
 /** With neither field, it is all of them. */
 export type Selection = Pick<Receipt, 'only' | 'without'>;
@@ -19,72 +19,69 @@ export function namesIn(list: string): string[] {
   return names;
 }
 
-export function scriptsOf({ only, without = [] }: Selection): Promise<string[]> {
-  return withNeeds(libraryDir, only ?? scriptNames(libraryDir).filter((name) => !without.includes(name)));
+/** The package's scripts that are selected and, in turn, every script that they need. */
+export async function scriptsOf(target: Target, { only, without = [] }: Selection): Promise<Script[]> {
+  const all = await loadScripts(target, libraryDir);
+  const names = new Set(only ?? all.map(({ name }) => name).filter((name) => !without.includes(name)));
+  for (const name of names) {
+    await requireScript(libraryDir, name);
+    const script = all.find((each) => each.name === name);
+    if (script?.failure) throw new Error(script.failure);
+    for (const need of script?.hook?.needs ?? []) names.add(need);
+  }
+  return all.filter(({ name }) => names.has(name));
 }
 
 /** Adds to what is there, and never takes away. */
 export function selectionWith(present: Selection | undefined, names: string[]): Selection {
-  if (!present) return { only: names };
-  if (present.only) return { only: [...present.only, ...names] };
-  return { without: present.without?.filter((name) => !names.includes(name)) };
+  if (present && !present.only) return { without: present.without?.filter((name) => !names.includes(name)) };
+  return { only: [...(present?.only ?? []), ...names] };
 }
 
-/** Unwires the scripts and deletes those that we shipped. Gives a line for each. */
-export async function takeOut(target: Target, receipt: Receipt, names: string[]): Promise<string[]> {
+/** Unwires the scripts and deletes those that we shipped. Gives the lines to print. */
+export async function takeOut(target: Target, names: string[]): Promise<string[]> {
+  const receipt = requireReceipt(target);
   for (const name of names) await requireScript(target.dir, name);
-  await refuseNeeded(target, names);
+  const scripts = await loadScripts(target);
+  refuseNeeded(target, scripts, names);
 
   const recorded = recordedFiles(target, receipt);
-  const shipped = names.filter((name) => recorded[`hooks/${name}.ts`]);
-  const lines = names.map((name) =>
-    shipped.includes(name) ? `Removed ${name}.` : `Unwired ${name}. The script is yours, so it stays in hooks/.`,
-  );
-  const hooks = await Promise.all(names.map((name) => loadScript(target.dir, name).catch(() => undefined)));
-  const staying = new Set(hooks.flatMap((hook) => hook?.needs ?? []).filter((need) => !names.includes(need)));
-  if (staying.size) lines.push(`These were needed for that, and still run: ${[...staying].join(', ')}`);
-
-  const paths = (await Promise.all(shipped.map((name) => filesOf(target, name)))).flat();
-  for (const path of paths.filter((each) => recorded[each])) {
-    lines.push(...deleteShipped(target, path, recorded[path]));
-    delete receipt.files[path];
+  const leaving = scripts.filter(({ name }) => names.includes(name));
+  const lines: string[] = [];
+  for (const script of leaving) {
+    const { name } = script;
+    if (!recorded[`hooks/${name}.ts`]) {
+      receipt.unwired = [...new Set([...(receipt.unwired ?? []), name])].sort();
+      lines.push(`Unwired ${name}. The script is yours, so it stays in hooks/.`);
+      continue;
+    }
+    if (receipt.only) receipt.only = receipt.only.filter((each) => each !== name);
+    else receipt.without = [...(receipt.without ?? []), name].sort();
+    lines.push(`Removed ${name}.`);
+    for (const path of Object.keys(scriptFiles(script, target.dir)).filter((each) => recorded[each])) {
+      const bytes = hashOnDisk(target, path) !== recorded[path] && readOwnFile(target, path);
+      if (bytes) lines.push(`Your edited file is kept as ${backUp(target, path, { bytes })}`);
+      deleteAndTidy(target, path);
+      delete receipt.files[path];
+    }
   }
-
-  if (receipt.only) receipt.only = receipt.only.filter((name) => !shipped.includes(name));
-  else if (shipped.length) receipt.without = [...(receipt.without ?? []), ...shipped].sort();
-  const own = names.filter((name) => !shipped.includes(name));
-  if (own.length) receipt.unwired = [...new Set([...(receipt.unwired ?? []), ...own])].sort();
   await rewire(target, receipt, { remove: names });
-  return lines;
+  const staying = new Set(leaving.flatMap(({ hook }) => hook?.needs ?? []).filter((need) => !names.includes(need)));
+  return staying.size ? [...lines, `These were needed for that, and still run: ${[...staying].join(', ')}`] : lines;
 }
 
 /** An update would bring back a script that one which stays needs. */
-async function refuseNeeded(target: Target, names: string[]): Promise<void> {
-  const wired = new Set(readEntries(target.settingsFile).flatMap((entry) => entry.names));
+function refuseNeeded(target: Target, scripts: Script[], names: string[]): void {
+  const wired = readEntries(target.settingsFile).flatMap((entry) => entry.names);
+  if (wired.length && wired.every((name) => names.includes(name))) {
+    throw new Error('That would leave no hook. Run remove without --only.');
+  }
   const leaving = new Set(names);
-  for (const name of leaving) {
-    for (const other of wired) {
-      const hook = await loadScript(target.dir, other).catch(() => undefined);
-      if (hook?.needs?.includes(name)) leaving.add(other);
-    }
+  for (const needed of leaving) {
+    for (const { name, hook } of scripts) if (wired.includes(name) && hook?.needs?.includes(needed)) leaving.add(name);
   }
   const needers = [...leaving].filter((name) => !names.includes(name));
   if (needers.length === 0) return;
-  const user = target.scope === 'user' ? ' --user' : '';
-  const command = commandLine(process.cwd(), `remove${user} --only ${[...leaving].join(',')}`, target.dir);
+  const command = commandToRun(`remove${userFlag(target)} --only ${[...leaving].join(',')}`, target.dir);
   throw new Error(`${names.join(', ')} is needed by ${needers.join(', ')}. To take them all out, run: ${command}`);
-}
-
-async function filesOf({ dir }: Target, name: string): Promise<string[]> {
-  const hook = await loadScript(dir, name).catch(() => undefined);
-  return [`hooks/${name}.ts`, ...Object.keys(hook?.slashCommands ?? {}).map(commandPath)];
-}
-
-function deleteShipped(target: Target, path: string, hash: string | undefined): string[] {
-  const bytes = readOwnFile(target, path);
-  const isEdited = bytes && hashOnDisk(target, path) !== hash;
-  const time = new Date();
-  if (isEdited) backUp(target, path, time, { bytes });
-  deleteAndTidy(target, path);
-  return isEdited ? [`Your edited file is kept as ${pastable(backupFile(target, path, time), process.cwd())}`] : [];
 }

@@ -14,11 +14,9 @@ export type Wiring = Record<string, string[]>;
  * Copilot CLI reads these settings too. It ignores `args`, so it would start a bare `node`, and it denies a tool call
  * whose hook fails. It prefers these keys, which Claude Code ignores.
  */
-const OTHER_CLIENTS = { bash: 'exit 0', powershell: 'exit 0' };
+export const OTHER_CLIENTS = { bash: 'exit 0', powershell: 'exit 0' };
 
-/** The keys of `OTHER_CLIENTS` that an entry lacks. */
-export const keysLacking = ({ fields }: Entry): string[] =>
-  Object.keys(OTHER_CLIENTS).filter((key) => !(key in fields));
+export const isEmptyJson = (text: string): boolean => /^\s*(\{\s*\})?\s*$/.test(text);
 
 const pathOf = ({ event, group, index }: Entry): (string | number)[] => ['hooks', event, group, 'hooks', index];
 
@@ -88,7 +86,7 @@ export function withMatcher(text: string, { event, group }: Entry, matcher: stri
   return matcher ? putJson(text, path, matcher) : removeJson(text, path);
 }
 
-/** Removes our entries, and the lists that this empties, except those in `keep` (see `emptyLists`). */
+/** Removes our entries, and the lists that this empties, except those in `keep` (see `stateBefore`). */
 export function unwire(source: string, file: string, keep: string[], entries = ourEntries(source, file)): string {
   let text = source;
   for (const { event, group, index } of entries.toReversed()) {
@@ -106,15 +104,10 @@ export function unwire(source: string, file: string, keep: string[], entries = o
 /** What `remove` needs to restore a settings file that does not have our entries yet. */
 export function stateBefore(file: string): Receipt['before'] {
   const text = readText(file);
-  const isEmpty = Object.keys(parseJsonc(text ?? '', file)).length === 0;
-  return { text: isEmpty ? (text ?? null) : undefined, emptyLists: emptyLists(text ?? '', file) };
-}
-
-/** The user's own empty `hooks` object or event lists, which must outlast our entries. */
-function emptyLists(text: string, file: string): string[] {
-  const { hooks } = parseJsonc(text, file);
+  const { hooks } = parseJsonc(text ?? '', file);
   const events = Object.entries(asFields(hooks));
-  return hooks && events.length === 0
-    ? ['hooks']
-    : events.flatMap(([event, groups]) => (asList(groups).length ? [] : event));
+  // The user's own empty `hooks` object or event lists must outlast our entries.
+  const emptyEvents = events.flatMap(([event, groups]) => (asList(groups).length ? [] : event));
+  const emptyLists = hooks && events.length === 0 ? ['hooks'] : emptyEvents;
+  return { text: isEmptyJson(text ?? '') ? (text ?? null) : undefined, emptyLists };
 }

@@ -1,35 +1,17 @@
 /** The files that an install gets from the package, and which of them the user has edited since. */
+
 import { posix, resolve } from 'node:path';
+import { readText } from '../../../lib/files/text-file.ts';
 import { isInside, libraryDir } from '../../../lib/project.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
-import { readOwnFile } from './files.ts';
+import { readOwnFile, withLf } from './files.ts';
 import { libraryText } from './library.ts';
 import { CONFIGS_BESIDE, linterConfigs } from './linters.ts';
-import { loadScript, shippedNames } from './scripts.ts';
+import { type Script, scriptFile } from './scripts.ts';
 import type { Receipt, Target } from './target.ts';
 
 /** Every slash command that a release has shipped. The others in that folder are the user's, whatever a receipt says. */
 export const SLASH_COMMANDS = ['ralph', 'remember'];
-
-/** It names only our own files, so that a file which the user adds and ignores stays ignored. */
-function gitignoreFor(paths: string[]): string {
-  const hooks = shippedNames().map((name) => `hooks/${name}.ts`);
-  const ours = [
-    ...paths,
-    ...hooks,
-    '.gitignore',
-    'hookline-*.tgz',
-    'installed.json',
-    'package.json',
-    'package-lock.json',
-  ];
-  const rules = ours.flatMap((path) => {
-    const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
-    return [...folders, path];
-  });
-  const lines = [...new Set(rules)].filter((rule) => !rule.startsWith('../')).map((rule) => `!/${rule}`);
-  return `# A clone needs all of these, whatever the project ignores.\n${lines.sort().join('\n')}\nnode_modules\n`;
-}
 
 const GITATTRIBUTES = `# A review collapses all but the hooks, which are yours to edit.
 * linguist-vendored linguist-generated
@@ -67,21 +49,23 @@ const STUBS = [
 
 export const isStub = (path: string): boolean => STUBS.includes(path) || path === 'lib/index.ts';
 
-export const commandPath = (name: string): string => `../commands/${name}.md`;
+const commandPath = (name: string): string => `../commands/${name}.md`;
+
+/** A script in `dir` and its slash commands, by path from the install. */
+export function scriptFiles({ name, hook }: Script, dir: string): Record<string, string> {
+  const commands = Object.entries(hook?.slashCommands ?? {}).map(([command, text]) => [commandPath(command), text]);
+  return { [`hooks/${name}.ts`]: withLf(readText(scriptFile(dir, name)) ?? ''), ...Object.fromEntries(commands) };
+}
 
 /** Contents by path from the install, with forward slashes. */
-export async function shippedFiles(scripts: string[], target: Target): Promise<Map<string, string>> {
-  const files = new Map(scripts.map((name) => [`hooks/${name}.ts`, libraryText(`hooks/${name}.ts`)]));
+export function shippedFiles(target: Target, scripts: Script[]): Map<string, string> {
+  const files = new Map(scripts.flatMap((script) => Object.entries(scriptFiles(script, libraryDir))));
   for (const path of STUBS) files.set(path, libraryText(path));
+  for (const [path, text] of Object.entries(linterConfigs(target))) files.set(path, text);
   files.set('lib/index.ts', "export * from 'hookline';\n");
   files.set('.gitattributes', GITATTRIBUTES);
   files.set('tsconfig.json', TSCONFIG);
-  for (const [path, text] of linterConfigs(target)) files.set(path, text);
-  for (const name of scripts) {
-    const { slashCommands = {} } = await loadScript(libraryDir, name);
-    for (const [command, text] of Object.entries(slashCommands)) files.set(commandPath(command), text);
-  }
-  files.set('.gitignore', target.scope === 'local' ? '*\n' : gitignoreFor([...files.keys()]));
+  files.set('.gitignore', target.scope === 'local' ? '*\n' : 'node_modules\n');
   return files;
 }
 

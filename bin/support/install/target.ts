@@ -1,23 +1,32 @@
 /** Where an install is, and the record that it keeps of itself. */
+
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { findCheckout, findStore, pastable } from '../../../lib/files/folders.cjs';
+import { clientProjectDir } from '../../../lib/clients/claude-code/environment.ts';
+import { CONFIG_DIR, LOCAL_SETTINGS, PROJECT_DIR, SETTINGS } from '../../../lib/clients/claude-code/settings.ts';
+import { findCheckout, findStore } from '../../../lib/files/folders.cjs';
 import { type Format, loadRecord } from '../../../lib/files/format.ts';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { readText } from '../../../lib/files/text-file.ts';
-import { commandLine, installDir, userConfigDir } from '../../../lib/project.ts';
+import { installDir, userConfigDir } from '../../../lib/project.ts';
 import { OPTIONS_FILE } from '../../../lib/runtime/options.ts';
-import { isUserWide } from '../../../lib/runtime/user-wide.ts';
-import { readEntries, startedFrom } from '../../../lib/runtime/wiring.ts';
+import { knownPlugins } from '../../../lib/runtime/packages.cjs';
+import { hasOwnInstall, isPlugin, isUserWide } from '../../../lib/runtime/user-wide.ts';
+import { readEntries, startedFrom, TEMPLATE } from '../../../lib/runtime/wiring.ts';
+import { commandToRun, shownPath } from '../cli/print.ts';
 import { writeOwnFile } from './files.ts';
-import type { AddedLines } from './ignore-lists.ts';
+import type { Made } from './ignore-lists.ts';
 import type { Wiring } from './settings.ts';
 
 export type Scope = 'project' | 'local' | 'user';
 
 export interface Target {
   scope: Scope;
+  /** The plugin is like a user-wide install that has no receipt, and is wired by the template. */
+  isPlugin?: true;
+  /** The project that the command is about. */
+  root: string;
   /** The `.claude` folder. */
   configDir: string;
   dir: string;
@@ -46,23 +55,20 @@ export interface Receipt {
   /** What the settings were like before: `text` is `null` for no file, and is kept for one without settings. */
   before: { text?: string | null; emptyLists: string[] };
   /** The project's ignore lists that we added a line to. */
-  lines?: AddedLines;
+  lines?: Record<string, Made>;
 }
 
 export function targetIn(root: string, scope: Scope): Target {
-  const configDir = scope === 'user' ? userConfigDir() : join(root, '.claude');
+  const configDir = scope === 'user' ? userConfigDir() : join(root, CONFIG_DIR);
   const dir = join(configDir, 'hookline');
-  return {
-    scope,
-    configDir,
-    dir,
-    settingsFile: join(configDir, scope === 'local' ? 'settings.local.json' : 'settings.json'),
-    optionsFile: join(configDir, OPTIONS_FILE),
-    // Worktrees have no copy of a local install, so only a committed one is found through the project's folder.
-    launcher:
-      scope === 'project' ? `\${CLAUDE_PROJECT_DIR}/.claude/hookline/lib/launch.cjs` : join(dir, 'lib', 'launch.cjs'),
-  };
+  const settingsFile = join(configDir, scope === 'local' ? LOCAL_SETTINGS : SETTINGS);
+  // Worktrees have no copy of a local install, so only a committed one is found through the project's folder.
+  const committed = `${PROJECT_DIR}/${CONFIG_DIR}/hookline/lib/launch.cjs`;
+  const launcher = scope === 'project' ? committed : join(dir, 'lib', 'launch.cjs');
+  return { scope, root, configDir, dir, settingsFile, optionsFile: join(configDir, OPTIONS_FILE), launcher };
 }
+
+export const userFlag = ({ scope }: Target): string => (scope === 'user' ? ' --user' : '');
 
 export const RECEIPT_FORMAT: Format = {
   name: 'install record',
@@ -87,8 +93,7 @@ export function requireReceipt(target: Target): Receipt {
 /** For a file of the install that a merge in git has left unfinished. */
 export function refuseConflict(file: string, cure: string): void {
   if (!/^<{7} /m.test(readText(file) ?? '')) return;
-  const shown = pastable(file, process.cwd());
-  throw new Error(`${shown} has conflict markers. ${cure}, delete the markers, and run this again.`);
+  throw new Error(`${shownPath(file)} has conflict markers. ${cure}, delete the markers, and run this again.`);
 }
 
 export const receiptText = (receipt: Receipt): string => `${JSON.stringify(receipt, null, 2)}\n`;
@@ -102,16 +107,16 @@ const isInstalled = (target: Target): boolean => existsSync(receiptFile(target))
 
 /** The user-wide copy runs in any clone, so it takes a project's install only if the client would run that too. */
 export function projectInstall(root: string): Target | undefined {
-  if (join(root, '.claude') === userConfigDir()) return undefined;
+  if (join(root, CONFIG_DIR) === userConfigDir()) return undefined;
   const targets = [targetIn(root, 'project'), targetIn(root, 'local')];
   if (isUserWide()) return targets.find(isStarted);
   return targets.find(isWired) ?? targets.find(isInstalled);
 }
 
 /** Whether the client starts this very install from its settings file. */
-export function isStarted({ configDir, dir, settingsFile }: Target): boolean {
+export function isStarted({ root, dir, settingsFile }: Target): boolean {
   if (!existsSync(dir)) return false;
-  return startedFrom(dirname(configDir), settingsFile).some(({ install }) => install === realpathSync.native(dir));
+  return startedFrom(root, settingsFile).some(({ install }) => install === realpathSync.native(dir));
 }
 
 function isWired({ settingsFile }: Target): boolean {
@@ -123,14 +128,34 @@ function isWired({ settingsFile }: Target): boolean {
   }
 }
 
-/** The install whose hooks run in `root`. */
+/** The copy whose hooks run in `root`. */
 export function activeInstall(root: string): Target | undefined {
   return projectInstall(root) ?? [targetIn(root, 'user')].find(isInstalled);
 }
 
-export function requireInstall(root: string): Target {
+/** The same, or the plugin if this command is the plugin's and it does not stand down in `root`. */
+export function runningInstall(root: string): Target | undefined {
+  return isPlugin() && !hasOwnInstall(root) ? { ...thisPackage(root), isPlugin: true } : activeInstall(root);
+}
+
+export const thisPackage = (root: string): Target => ({
+  ...targetIn(root, 'user'),
+  dir: installDir,
+  settingsFile: TEMPLATE,
+});
+
+/** For a command from another package, such as one through npx: how to ask the user's plugin instead. */
+export function pointerToPlugin(args: string): string | undefined {
+  const plugin = knownPlugins().find(({ install }) => install !== installDir && existsSync(install));
+  return plugin && `Hookline has run as a plugin. For that, run: ${commandToRun(args, plugin.install)}`;
+}
+
+export const notInstalled = (root: string): string =>
+  `Hookline is not installed in ${root}. Run: ${commandToRun('init')}`;
+
+export function requireInstall(root = findRoot()): Target {
   const target = activeInstall(root);
-  if (!target) throw new Error(`Hookline is not installed in ${root}. Run: ${commandLine(process.cwd(), 'init')}`);
+  if (!target) throw new Error(notInstalled(root));
   return target;
 }
 
@@ -149,16 +174,14 @@ export const isRunningFrom = ({ dir }: Target): boolean => existsSync(dir) && re
 
 /** The project that a command is about: the nearest folder with our files, up to the top of the repository. */
 export function findRoot(): string {
-  if (process.env.CLAUDE_PROJECT_DIR) return resolve(process.env.CLAUDE_PROJECT_DIR);
+  const named = clientProjectDir();
+  if (named) return resolve(named);
   for (let folder = process.cwd(); dirname(folder) !== folder; folder = dirname(folder)) {
-    if (join(folder, '.claude') === userConfigDir()) break;
+    if (join(folder, CONFIG_DIR) === userConfigDir()) break;
     const { dataRoot, inGitDir = dataRoot } = findStore(folder);
-    const data = ['.claude/state/hookline', '.claude/logs'].flatMap((path) => [
-      join(dataRoot, path),
-      join(inGitDir, path),
-    ]);
-    const marks = [join(folder, '.claude/hookline'), ...data];
-    if (marks.some((mark) => existsSync(mark)) || findCheckout(folder)?.top === folder) return folder;
+    const has = (base: string, path: string): boolean => existsSync(join(base, CONFIG_DIR, path));
+    const hasData = [dataRoot, inGitDir].some((base) => has(base, 'state/hookline') || has(base, 'logs'));
+    if (hasData || has(folder, 'hookline') || findCheckout(folder)?.top === folder) return folder;
   }
   return process.cwd();
 }

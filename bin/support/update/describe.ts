@@ -1,21 +1,21 @@
 /** Says what `init` or `update` does with the files. */
-import { pastable } from '../../../lib/files/folders.cjs';
+
 import { isOwn } from '../../../lib/files/own.cjs';
-import { commandLine, libraryDir } from '../../../lib/project.ts';
+import { libraryDir } from '../../../lib/project.ts';
 import { plural, someOf } from '../../../lib/text.ts';
-import { commandsFolder } from '../install/files.ts';
+import { commandToRun, shownPath } from '../cli/print.ts';
+import { ownFile } from '../install/files.ts';
+import { CONFIGS_BESIDE } from '../install/linters.ts';
 import type { Placed } from '../install/place.ts';
 import { type Change, needsBackup } from '../install/plan.ts';
 import { purposeOf } from '../install/scripts.ts';
-import type { Receipt, Target } from '../install/target.ts';
+import { readReceipt, type Target } from '../install/target.ts';
 import { backupFile } from './take.ts';
 
 /** Chooses between "Copied" and "Would copy". */
 export type Tense = (past: string, future: string) => string;
 
-export const show = (path: string): string => pastable(path, process.cwd());
-
-export function describeFiles(target: Target, { changes, time, needsNpm, grammars }: Placed, did: Tense): string[] {
+export function describeFiles(target: Target, { changes, needsNpm, grammars }: Placed, did: Tense): string[] {
   const pathsThat = (fate: Change['fate']): string[] =>
     changes.flatMap((each) => (each.fate === fate ? each.path : []));
   const list = (lead: string, fate: Change['fate'], most = Infinity): string | false =>
@@ -23,11 +23,13 @@ export function describeFiles(target: Target, { changes, time, needsNpm, grammar
   const added = pathsThat('added');
   const scripts = added.filter((path) => path.startsWith('hooks/')).length;
   const withGrammars = grammars.length ? `, with grammars for ${grammars.map(({ name }) => name).join(', ')}` : '';
-  const missed = commandLine(process.cwd(), 'diff --missed', target.dir);
+  const missed = commandToRun('diff --missed', target.dir);
+  const commands = ownFile(target, '../commands');
+  const configs = added.filter((path) => path in CONFIGS_BESIDE).map((path) => shownPath(ownFile(target, path)));
 
   const lines = [
     added.length > 0 &&
-      `${did('Copied', 'copy')} ${plural(scripts, 'hook script')} and ${plural(added.length - scripts, 'other file')} to ${show(target.dir)}`,
+      `${did('Copied', 'copy')} ${plural(scripts, 'hook script')} and ${plural(added.length - scripts, 'other file')} to ${shownPath(target.dir)}`,
     list(did('Refreshed', 'refresh'), 'refreshed', 20),
     list(`${did('Removed', 'remove')}, as no longer needed`, 'removed', 5),
     list(`${did('Merged', 'merge')} your edits with ours`, 'merged'),
@@ -38,24 +40,22 @@ export function describeFiles(target: Target, { changes, time, needsNpm, grammar
     list(`Warning: ${did('Removed', 'remove')} these edited files, because the library is now a package`, 'obsolete'),
     ...changes
       .filter(needsBackup)
-      .map(({ path }) => `${did('Backed', 'back')} up your ${path} as ${show(backupFile(target, path, time))}`),
+      .map(({ path }) => `${did('Backed', 'back')} up your ${path} as ${shownPath(backupFile(target, path))}`),
     changes.some((each) => needsBackup(each) && each.edit?.base) && `To see the edits that are left out: ${missed}`,
-    added.includes('../biome.json') && `${did('Told', 'tell')} Biome to skip .claude, in .claude/biome.json`,
-    added.includes('../.prettierrc.json') &&
-      `${did('Told', 'tell')} Prettier to skip .claude, in .claude/.prettierrc.json`,
-    !isOwn(commandsFolder(target)) &&
-      `Warning: ${show(commandsFolder(target))} is a link, which Hookline does not follow, so its slash commands are left out.`,
+    ...configs.map((file) => `${did('Wrote', 'write')} ${file}, so that its tool skips that folder`),
+    !isOwn(commands) && `Warning: ${shownPath(commands)} is a link, so Hookline's slash commands are left out.`,
     needsNpm && `${did('Installed', 'install')} the library and its packages${withGrammars}`,
   ];
   return lines.filter((line) => line !== false);
 }
 
-/** Names each hook that an update brings unasked. `previous` is the receipt from before it. */
-export function describeNews(target: Target, previous: Receipt | undefined, scripts: string[]): string[] {
+/** Names each hook that an update brings unasked. */
+export function describeNews(target: Target, scripts: string[]): string[] {
+  const previous = readReceipt(target);
   if (!previous || previous.only) return [];
   const arrivals = scripts.filter((name) => !previous.files?.[`hooks/${name}.ts`] && !previous.without?.includes(name));
   return arrivals.map((name) => {
-    const disable = commandLine(process.cwd(), `disable ${name}`, target.dir);
+    const disable = commandToRun(`disable ${name}`, target.dir);
     return `New: ${name}. ${purposeOf(libraryDir, name)} To switch it off: ${disable}`;
   });
 }

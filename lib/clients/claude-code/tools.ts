@@ -5,6 +5,13 @@ export const SHELL_TOOLS = ['Bash', 'PowerShell'] as const;
 export const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'] as const;
 export const AGENT_TOOLS = ['Agent', 'Task'] as const;
 
+export const KNOWN_TOOLS = [
+  ...[...SHELL_TOOLS, ...EDIT_TOOLS, ...AGENT_TOOLS],
+  ...['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch', 'Skill', 'SendMessage', 'AskUserQuestion'],
+  ...['EnterPlanMode', 'ExitPlanMode', 'EnterWorktree', 'ExitWorktree'],
+  ...['TodoWrite', 'TaskCreate', 'TaskUpdate', 'TaskGet', 'TaskList', 'TaskStop'],
+];
+
 export const isShellTool = (name: string): boolean => SHELL_TOOLS.some((tool) => tool === name);
 export const isAgentTool = (name: string): boolean => AGENT_TOOLS.some((tool) => tool === name);
 
