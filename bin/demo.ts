@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { CONFIG_DIR_VARIABLE, hookEnvironment } from '../lib/clients/claude-code/settings.ts';
 import { gitOrThrow } from '../lib/git.ts';
 import { installDir } from '../lib/project.ts';
 
@@ -11,7 +12,7 @@ const root = join(scratch, 'calculator');
 const inProject = execa({
   cwd: root,
   stdio: 'inherit',
-  env: { CLAUDE_PROJECT_DIR: root, CLAUDE_CONFIG_DIR: join(scratch, 'home') },
+  env: { ...hookEnvironment(root, process.pid), [CONFIG_DIR_VARIABLE]: join(scratch, 'home') },
 });
 
 async function hookline(...args: string[]): Promise<void> {

@@ -16,7 +16,8 @@ export default new Command('forget')
   .option('--all', "all records of the project and its worktrees; backups and Ralph's patches are kept")
   .action(async (learning: string | undefined, { session, all }: { session?: string; all?: boolean }) => {
     const chosen = [learning, session, all].filter((each) => each !== undefined);
-    if (chosen.length !== 1 || session === '') throw new Error("Give one of a learning's id, --session ID and --all.");
+    if (chosen.length !== 1 || chosen[0] === '')
+      throw new Error("Give one of a learning's id, --session ID and --all.");
     const project = openProject(findRoot());
     if (!all) refuseNewerData(project);
     if (all) print(...(await forgetAll(project)));

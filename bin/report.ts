@@ -60,13 +60,16 @@ async function show(source: Source, { json, csv, html }: Flags): Promise<void> {
     writeFileSync(html, renderHtml(await loadPlotting(findRoot()), report, page));
   }
   if (json) printJson(report);
-  else if (csv) printCsv(report);
+  else if (csv) print(csvOf(report));
   else if (html) print(`Wrote ${html}`);
   else printText(report, background);
+  const skipped = `Skipped ${plural(source.damaged, 'damaged line')}.`;
+  if (source.damaged && csv) console.error(skipped);
+  else if (source.damaged && !json && !html) print('', skipped);
 }
 
 function printText(report: Report, background: Background): void {
-  const { sessions, lanes, tasks, comparisons, verdict, damaged_lines } = report;
+  const { sessions, lanes, tasks, comparisons, verdict } = report;
   const printBelow = (table: string[][]): void => {
     print('');
     printTable(table);
@@ -76,10 +79,4 @@ function printText(report: Report, background: Background): void {
   if (lanes.length) printBelow(laneTable(lanes, background));
   if (comparisons.length) printBelow(differenceTable(comparisons));
   if (verdict) print('', verdict);
-  if (damaged_lines) print('', `Skipped ${plural(damaged_lines, 'damaged line')}.`);
-}
-
-function printCsv(report: Report): void {
-  print(csvOf(report));
-  if (report.damaged_lines) console.error(`Skipped ${plural(report.damaged_lines, 'damaged line')}.`);
 }

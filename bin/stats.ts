@@ -6,6 +6,8 @@ import { asNumber, asText, type Fields } from '../lib/values.ts';
 import { listLogs } from './support/cli/logs.ts';
 import { print, printJson, printTable } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
+import { sum } from './support/report/statistics.ts';
+import { count } from './support/report/units.ts';
 
 const CHARS_PER_TOKEN = 4;
 
@@ -20,83 +22,57 @@ const TOKENS_PER_TURN = Math.round(COST_OF_TURN / COST_OF_TOKEN / 100) * 100;
 
 const ASSUMPTIONS = [
   'Sizes are characters: net = avoided − injected − read after. Each read after an answer is taken for an extra turn.',
-  `Tokens are estimates: net at ${CHARS_PER_TOKEN} characters each, less ${TOKENS_PER_TURN.toLocaleString('en')} for each extra turn.`,
-  `That assumes a cached context of ${TYPICAL.contextTokens.toLocaleString('en')} tokens and ${TYPICAL.laterTurns} later turns, with cache reads at ${PRICE.cacheRead}, cache writes at ${PRICE.cacheWrite} and output at ${PRICE.output} times the price of input.`,
+  `Tokens are estimates: net at ${CHARS_PER_TOKEN} characters each, less ${count(TOKENS_PER_TURN)} for each extra turn.`,
+  `That assumes a cached context of ${count(TYPICAL.contextTokens)} tokens and ${TYPICAL.laterTurns} later turns, with cache reads at ${PRICE.cacheRead}, cache writes at ${PRICE.cacheWrite} and output at ${PRICE.output} times the price of input.`,
 ];
+
+const NO_COUNTS = {
+  fired: 0,
+  failed: 0,
+  duration_ms: 0,
+  injected_chars: 0,
+  avoided_chars: 0,
+  charged_chars: 0,
+  extra_turns: 0,
+};
+type Counts = typeof NO_COUNTS;
 
 export default new Command('stats')
   .description('show how often each hook fired, its time, what it added to the context and its net saving')
   .option('--json', 'print JSON')
   .action(({ json }: { json?: boolean }) => {
-    const hooks = tally().map((row) => {
-      const net_chars = row.avoided_chars - row.injected_chars - row.charged_chars;
-      const { extra_turns, ...sizes } = row;
-      const net_tokens_estimate = Math.round(net_chars / CHARS_PER_TOKEN) - extra_turns * TOKENS_PER_TURN;
-      return { ...sizes, net_chars, extra_turns, net_tokens_estimate };
-    });
+    const byHook = new Map<string, Counts>();
+    for (const { file } of listLogs(openProject(findRoot()))) {
+      for (const entry of loadRecords(file, LOG_FORMAT)) {
+        const hook = asText(entry.hook);
+        if (entry.type === 'hook' || entry.type === 'charge') byHook.set(hook, add(entry, byHook.get(hook)));
+      }
+    }
+    const hooks = [...byHook].sort(([a], [b]) => a.localeCompare(b)).map(([hook, counts]) => rowOf(hook, counts));
     if (json) return printJson(hooks);
     if (hooks.length === 0) return print('No hook has fired yet.');
     const figures = hooks.map(({ hook, ...counts }) => Object.values(counts));
-    const totals = (figures[0] ?? []).map((_, column) => figures.reduce((sum, row) => sum + (row[column] ?? 0), 0));
+    const totals = (figures[0] ?? []).map((_, column) => sum(figures.map((row) => row[column] ?? 0)));
     printTable([
       ['HOOK', 'FIRED', 'FAILED', 'MS', 'INJECTED', 'AVOIDED', 'READ AFTER', 'NET', 'EXTRA TURNS', '≈ TOKENS SAVED'],
-      ...[...figures, totals].map((row, index) => [
-        hooks[index]?.hook ?? 'total',
-        ...row.map((value) => value.toLocaleString('en')),
-      ]),
+      ...[...figures, totals].map((row, index) => [hooks[index]?.hook ?? 'total', ...row.map(count)]),
     ]);
     print('', ...ASSUMPTIONS);
   });
 
-interface Row {
-  hook: string;
-  fired: number;
-  failed: number;
-  duration_ms: number;
-  injected_chars: number;
-  avoided_chars: number;
-  charged_chars: number;
-  extra_turns: number;
-}
-
-function tally(): Row[] {
-  const rows = new Map<string, Row>();
-  for (const { file } of listLogs(openProject(findRoot()))) {
-    for (const entry of loadRecords(file, LOG_FORMAT)) {
-      if (entry.type !== 'hook' && entry.type !== 'charge') continue;
-      const hook = asText(entry.hook);
-      const row = rows.get(hook) ?? emptyRow(hook);
-      rows.set(hook, row);
-      count(row, entry);
-    }
-  }
-  return [...rows.values()].sort((a, b) => a.hook.localeCompare(b.hook));
-}
-
-function emptyRow(hook: string): Row {
-  return {
-    hook,
-    fired: 0,
-    failed: 0,
-    duration_ms: 0,
-    injected_chars: 0,
-    avoided_chars: 0,
-    charged_chars: 0,
-    extra_turns: 0,
-  };
-}
-
-function count(row: Row, { type, action, chars, duration_ms, avoided_chars, extra_turn }: Fields): void {
+function add(entry: Fields, counts: Counts = { ...NO_COUNTS }): Counts {
+  const isCharge = entry.type === 'charge';
   // The model never sees a notice.
-  const seenChars = action === 'notice' ? 0 : asNumber(chars);
-  if (type === 'charge') {
-    row.charged_chars += seenChars;
-    if (extra_turn !== false) row.extra_turns++;
-  } else {
-    row.injected_chars += seenChars;
-    if (action === 'fail') row.failed++;
-    else row.fired++;
-  }
-  row.duration_ms += asNumber(duration_ms);
-  row.avoided_chars += asNumber(avoided_chars);
+  if (entry.action !== 'notice') counts[isCharge ? 'charged_chars' : 'injected_chars'] += asNumber(entry.chars);
+  if (!isCharge) counts[entry.action === 'fail' ? 'failed' : 'fired']++;
+  else if (entry.extra_turn !== false) counts.extra_turns++;
+  counts.duration_ms += asNumber(entry.duration_ms);
+  counts.avoided_chars += asNumber(entry.avoided_chars);
+  return counts;
+}
+
+function rowOf(hook: string, { extra_turns, ...counts }: Counts) {
+  const net_chars = counts.avoided_chars - counts.injected_chars - counts.charged_chars;
+  const net_tokens_estimate = Math.round(net_chars / CHARS_PER_TOKEN) - extra_turns * TOKENS_PER_TURN;
+  return { hook, ...counts, net_chars, extra_turns, net_tokens_estimate };
 }

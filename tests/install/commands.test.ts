@@ -73,3 +73,11 @@ test('npm start replays a recorded session through the real hooks', () => {
   includesAll(stdout, '● SessionStart compact', '│ Write add() in calc.py', 'drops the sign', '│ Unfinished work');
   includesNone(stdout, 'warning', 'skipped');
 });
+
+test("doctor names disableAllHooks in the user's settings, unless the project's override it", () => {
+  const own = installedProject({ init: ['--only', 'capture-session-event'] });
+  const file = own.write(join(own.home, '.claude/settings.json'), { disableAllHooks: true });
+  includesAll(own.cliFails('doctor'), `${file} sets disableAllHooks`);
+  own.write('.claude/settings.local.json', { disableAllHooks: false });
+  includesAll(own.cli('doctor'), 'Hookline is working');
+});

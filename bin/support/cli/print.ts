@@ -1,5 +1,4 @@
 /** Terminal output. Logged text passes through here, and must stay text. */
-
 import { displayWidth } from '../../../lib/display-width.cjs';
 import { pastable } from '../../../lib/files/folders.cjs';
 import { commandLine } from '../../../lib/project.ts';

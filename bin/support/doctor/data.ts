@@ -1,12 +1,11 @@
 /** Checks that the logs, the state and the caches can be written and read. */
-
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { sharedRecords } from '../../../lib/features/memory/index.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
 import { isOwn, objectionTo, ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { listFolder } from '../../../lib/files/state.ts';
-import { leadsOut, trackedPaths } from '../../../lib/files/tracked.ts';
+import { trackedPaths, withinRepository } from '../../../lib/files/tracked.ts';
 import { git } from '../../../lib/git.ts';
 import type { Project } from '../../../lib/project.ts';
 import { recentFaults } from '../../../lib/runtime/run-script.ts';
@@ -24,15 +23,8 @@ export async function checkData(project: Project): Promise<Finding[]> {
   const folders = [...new Set([sharedStateDir, cacheDir, sharedCacheDir])];
   const findings: Finding[] = [];
   try {
-    const bases = new Set([logDir, dirname(dirname(cacheDir)), dirname(sharedStateDir)]);
-    const misled = [...bases].filter((base) => leadsOut(dirname(dirname(base)), base));
-    if (misled.length) {
-      return misled.map((base) =>
-        problem(
-          `${shownPath(base)} is a link that git tracks, and it leads out of the repository. Take it out with git rm.`,
-        ),
-      );
-    }
+    const bases = [logDir, dirname(dirname(cacheDir)), dirname(sharedStateDir)];
+    for (const base of bases) withinRepository(dirname(dirname(base)), base);
     findings.push(...[logDir, ...folders].flatMap(checkWritable));
 
     const logs = listFolder(logDir).filter((name) => /^(session_.+\.jsonl|\.gitignore)$/.test(name));
@@ -45,10 +37,8 @@ export async function checkData(project: Project): Promise<Finding[]> {
     // This throws if a teammate has shared a learning in a newer format.
     sharedRecords(project);
     const ahead = allRecords(project).find(({ started_at }) => Date.parse(started_at) > Date.now() + DAY_MS);
-    if (ahead)
-      findings.push(
-        warning(`Session ${ahead.id} is dated ${ahead.started_at}: the clock has jumped, so ages may be wrong.`),
-      );
+    const cause = 'the clock has jumped, so ages may be wrong';
+    if (ahead) findings.push(warning(`Session ${ahead.id} is dated ${ahead.started_at}: ${cause}.`));
     const faults = recentFaults(project).filter(({ at }) => Date.now() - Date.parse(at) < DAY_MS);
     findings.push(...faults.map(({ at, message }) => warning(`Seen ${ago(at)}: ${message}`)));
   } catch (error) {
@@ -57,9 +47,8 @@ export async function checkData(project: Project): Promise<Finding[]> {
   if (lane?.problem) findings.push(problem(`Lane ${lane.name} has no usable manifest: ${lane.problem}`));
   else if (lane)
     findings.push(ok(`Lane ${lane.name}${lane.experiment ? ` of ${lane.experiment}` : ', without a manifest'}`));
-  return findings.some(({ level }) => level === 'error')
-    ? findings
-    : [ok(`Logs go to ${shownPath(logDir)}`), ...findings];
+  const isFaulty = findings.some(({ level }) => level === 'error');
+  return isFaulty ? findings : [ok(`Logs go to ${shownPath(logDir)}`), ...findings];
 }
 
 /** Only a real write finds a full disk or a read-only mount. */

@@ -1,5 +1,4 @@
 /** Checks the programs that the hooks depend on. */
-
 import { execa } from 'execa';
 import { OLDEST_CLIENT } from '../../../lib/clients/claude-code/settings.ts';
 import { findCheckout } from '../../../lib/files/folders.cjs';

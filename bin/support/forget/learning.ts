@@ -1,5 +1,4 @@
 /** `forget ID`. The learning's record says which words to blank, so it goes last, and a rerun can finish the work. */
-
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rewriteArchives } from '../../../lib/features/history/index.ts';
@@ -10,21 +9,19 @@ import { readOwnRecords } from '../../../lib/files/records.ts';
 import { type Project, withEachStateDir } from '../../../lib/project.ts';
 import { keptRoot, memoRoot } from '../../../lib/session.ts';
 import { asText, type Fields, parseFields } from '../../../lib/values.ts';
-import { listLogs } from '../cli/logs.ts';
+import { listLogs, pickId } from '../cli/logs.ts';
 import { checkoutsOf } from '../history/transcripts.ts';
 import { blanking, rewriteFile } from './blank.ts';
 
 /** Gives the lines to print. */
 export async function forgetLearning(project: Project, prefix: string): Promise<string[]> {
   // It goes by the files, because a superseded learning is in no index and still has its text.
-  const hasId = ({ id }: Fields): boolean => prefix !== '' && asText(id).startsWith(prefix);
+  const hasId = ({ id }: Fields): boolean => asText(id).startsWith(prefix);
   const own = [...readOwnRecords(learningsFile(project), LEARNINGS_FORMAT)].filter(hasId);
   const shared = sharedRecords(project).filter(({ record }) => hasId(record));
   const withText = [...own, ...shared.map(({ record }) => record)].filter(({ text }) => text);
   const records = withText.length ? withText : own.filter(({ op }) => op === 'forget');
-  const [id, another] = new Set(records.map((record) => asText(record.id)));
-  if (!id) throw new Error(`No learning has an id that starts with "${prefix}".`);
-  if (another) throw new Error(`"${prefix}" matches more than one learning.`);
+  const id = pickId([...new Set(records.map((record) => asText(record.id)))], prefix, 'learning');
 
   const blank = blanking(withText.map(({ text }) => asText(text)));
   const checkouts = await checkoutsOf(project);

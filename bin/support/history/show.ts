@@ -43,11 +43,4 @@ export function lineOf({ kind, text, result, error, agent }: Entry, indent = '')
   return indent + line.replace(/\n(?=.)/g, `\n${indent}  `);
 }
 
-export const jsonOf = ({ at, kind, text, result, error, agent }: Entry): Omit<Entry, 'key'> => ({
-  at,
-  kind,
-  text,
-  result,
-  error,
-  agent,
-});
+export const jsonOf = ({ key, ...entry }: Entry): Omit<Entry, 'key'> => entry;

@@ -1,5 +1,4 @@
 /** Finds the transcripts that `import` reads. A subagent's is read with its session's, and is not listed. */
-
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { MAX_FOLDER_CHARS, transcriptFolder, transcriptStore } from '../../../lib/clients/claude-code/settings.ts';

@@ -1,5 +1,4 @@
 /** Compiles an install's bundles ahead of its events. */
-
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { BUILD } from '../../../lib/launch.cjs';

@@ -47,16 +47,7 @@ export function usersText(target: Target, path: string): string | undefined {
   return bytes && withLf(decode(bytes));
 }
 
-/** Lends `use` a folder beside the install that git ignores. One that an interrupted run left is cleared first. */
-export async function withStaging(target: Target, use: (folder: string) => Promise<void>): Promise<void> {
-  try {
-    await use(clearStaging(target));
-  } finally {
-    clearStaging(target);
-    removeIfEmpty(ownFolder(target.configDir, '.', TO_COMMIT));
-  }
-}
-
+/** Deletes the folder in which npm runs, which git ignores, and gives its path. An interrupted run leaves it behind. */
 export function clearStaging({ scope, configDir, dir }: Target): string {
   // The user-wide install may be a link to another disk, which no rename reaches.
   const parent = scope === 'user' && existsSync(dir) ? dirname(realpathSync(dir)) : configDir;
@@ -64,6 +55,7 @@ export function clearStaging({ scope, configDir, dir }: Target): string {
   // Its .gitignore goes last, so that git never sees the rest.
   for (const name of listOwn(folder)) if (name !== '.gitignore') removeOwn(join(folder, name));
   removeOwn(folder);
+  removeIfEmpty(ownFolder(configDir, '.', TO_COMMIT));
   return folder;
 }
 

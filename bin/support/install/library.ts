@@ -1,5 +1,4 @@
 /** The running package, packed as the tarball that an install pins. */
-
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTar } from 'nanotar';

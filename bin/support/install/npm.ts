@@ -26,21 +26,11 @@ const FLAGS = [
 export async function npmInstall(target: Target, silenceSeconds = SILENCE_SECONDS): Promise<string | undefined> {
   console.error(`Installing packages with npm. This ends if no registry answers for ${silenceSeconds} s.`);
   const [program, ...lead] = npmCommand();
-  const options = {
-    cwd: target.dir,
-    env: npmEnvironment(target),
-    extendEnv: false,
-    reject: false,
-    stdin: 'ignore',
-  } as const;
+  const run = execa({ cwd: target.dir, env: npmEnvironment(target), extendEnv: false, reject: false, stdin: 'ignore' });
   // npm looks for the machine's settings under the prefix, so ours would hide them.
-  const { stdout: machineConfig } = await execa(
-    program,
-    [...lead, 'config', 'get', 'globalconfig', '--global'],
-    options,
-  );
+  const { stdout: machineConfig } = await run(program, [...lead, 'config', 'get', 'globalconfig', '--global']);
   const places = ['--prefix', target.dir, ...(machineConfig ? ['--globalconfig', machineConfig] : [])];
-  const npm = execa(program, [...lead, 'install', ...places, ...FLAGS], options);
+  const npm = run(program, [...lead, 'install', ...places, ...FLAGS]);
 
   let answers = 0;
   let isSilent = false;

@@ -1,5 +1,4 @@
 /** The install's own package.json and node_modules. */
-
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -12,7 +11,7 @@ import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { libraryIn } from '../../../lib/runtime/installed.cjs';
 import { asFields, type Fields, parseFields } from '../../../lib/values.ts';
 import { shownPath } from '../cli/print.ts';
-import { modeFor, ownFile, readOwnFile, requireOwnInstall, usersText, withStaging } from './files.ts';
+import { clearStaging, modeFor, ownFile, readOwnFile, requireOwnInstall, usersText } from './files.ts';
 import { libraryDependencies, TARBALL } from './library.ts';
 import { npmInstall } from './npm.ts';
 import { refuseConflict, type Target } from './target.ts';
@@ -53,22 +52,29 @@ export function isManifestEdited(target: Target): boolean {
   return !isDeepStrictEqual(rest, BARE_MANIFEST) || !Object.keys(asFields(dependencies)).every(isOurs);
 }
 
-/** For an install whose files stay as they are. */
-export async function installPackages(target: Target): Promise<void> {
+/**
+ * Runs npm in a folder beside the install, and then moves the result in. So an npm that fails or is killed leaves the
+ * install whole, and nothing for git to add. `changed` has the files that are to replace the install's.
+ */
+export async function installPackages(target: Target, changed = new Map<string, string | Buffer>()): Promise<void> {
   requireOwnInstall(target);
-  if (unfinishedPackages(target).length === 0) return;
-  await withStaging(target, async (staging) => {
-    await stagePackages(target, staging);
-    movePackagesIn(target, staging);
-  });
+  if (changed.size === 0 && unfinishedPackages(target).length === 0) return;
+  const staging = clearStaging(target);
+  try {
+    await stagePackages(target, staging, changed);
+    const folder = ownFile(target, 'node_modules');
+    // A worktree's link goes, and the main checkout's packages stay as that checkout needs them.
+    if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) moveOwn(folder, join(staging, 'replaced'));
+    else removeOwn(folder);
+    for (const name of listOwn(staging, /^(node_modules|package(-lock)?\.json|.*\.tgz)$/)) {
+      moveOwn(join(staging, name), ownFile(target, name));
+    }
+  } finally {
+    clearStaging(target);
+  }
 }
 
-/** Runs npm in the staging folder, so that one that fails leaves the install whole. `changed` overrides its files. */
-export async function stagePackages(
-  target: Target,
-  staging: string,
-  changed = new Map<string, string | Buffer>(),
-): Promise<void> {
+async function stagePackages(target: Target, staging: string, changed: Map<string, string | Buffer>): Promise<void> {
   ownPath(ownFile(target, LOCKFILE));
   if (trackedPaths(target.dir, ['node_modules'])?.length) {
     throw new Error(`git tracks ${ownFile(target, 'node_modules')}, so npm is not run. Take it out with git rm -r.`);
@@ -99,17 +105,6 @@ function editLockfile(folder: string, edit: (packages: Fields) => void): void {
   writeOwn(file, `${JSON.stringify(lock, null, 2)}\n`, { mode: lstatSync(file).mode & 0o777 });
 }
 
-export function movePackagesIn(target: Target, staging: string): void {
-  if (!existsSync(join(staging, 'package.json'))) return;
-  const folder = ownFile(target, 'node_modules');
-  // A worktree's link goes, and the main checkout's packages stay as that checkout needs them.
-  if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) moveOwn(folder, join(staging, 'replaced'));
-  else removeOwn(folder);
-  for (const name of listOwn(staging, /^(node_modules|package(-lock)?\.json|.*\.tgz)$/)) {
-    moveOwn(join(staging, name), ownFile(target, name));
-  }
-}
-
 /** A package's folder can be half unpacked. Each package manager writes one of these records last. */
 const RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 
@@ -119,5 +114,7 @@ export function unfinishedPackages({ dir }: Target): string[] {
   const listed = asFields(readJsonc(join(dir, 'package.json'))?.dependencies);
   const library = parseFields(readText(join(libraryIn(dir), 'package.json')) ?? '');
   if (listed.hookline && listed.hookline !== `file:${library?.tarball}`) return ['hookline'];
-  return Object.keys(listed).filter((name) => !RECORDS.some(has) || !has(`${name}/package.json`));
+  // Only npm puts the library's packages beside it.
+  const needed = Object.keys({ ...(has('.package-lock.json') && asFields(library?.dependencies)), ...listed });
+  return needed.filter((name) => !RECORDS.some(has) || !has(`${name}/package.json`));
 }

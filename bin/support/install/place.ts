@@ -3,19 +3,18 @@ import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { grammarsFor, type Language } from '../../../lib/features/languages/index.ts';
-import { moveOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { projectFiles } from '../../../lib/git.ts';
 import { userConfigDir } from '../../../lib/project.ts';
 import { archivesIn, unzipped } from '../update/originals.ts';
 import { backUp } from '../update/take.ts';
 import { excludeFromGit } from './exclude.ts';
-import { deleteAndTidy, modeFor, ownFile, withStaging, writeOwnFile } from './files.ts';
+import { deleteAndTidy, writeOwnFile } from './files.ts';
 import { packLibrary } from './library.ts';
-import { movePackagesIn, nextManifest, stagePackages, unfinishedPackages } from './packages.ts';
+import { installPackages, nextManifest, unfinishedPackages } from './packages.ts';
 import { type Change, needsBackup, planFiles } from './plan.ts';
 import { loadScripts, scriptFile, scriptNames } from './scripts.ts';
-import { type Receipt, receiptText, type Target } from './target.ts';
+import { type Receipt, type Target, writeReceipt } from './target.ts';
 
 export interface Placed {
   changes: Change[];
@@ -35,7 +34,7 @@ export async function placeFiles(
   receipt: Receipt,
   { dryRun, take = [] }: Choices,
 ): Promise<Placed> {
-  let changes = planFiles(target, shipped, take);
+  const planned = planFiles(target, shipped, take);
   const library = packLibrary();
   const grammars = await languagesToParse(target, shipped);
   const manifest = nextManifest(target, library.name, grammars);
@@ -43,44 +42,26 @@ export async function placeFiles(
   if (!unzipped(target, library.name).equals(library.tar)) forNpm.set(library.name, gzipSync(library.tar));
   if (manifest !== readText(join(target.dir, 'package.json'))) forNpm.set('package.json', manifest);
   const needsNpm = forNpm.size > 0 || unfinishedPackages(target).length > 0;
-  if (dryRun) return { changes, needsNpm, grammars };
+  if (dryRun) return { changes: planned, needsNpm, grammars };
 
-  await withStaging(target, async (staging) => {
-    if (needsNpm) {
-      await stagePackages(target, staging, forNpm);
-      // The user may have saved a hook while npm ran.
-      changes = planFiles(target, shipped, take);
-    }
-    swapIn(target, staging, changes, receipt);
-  });
+  await installPackages(target, forNpm);
+  // The user may have saved a hook while npm ran.
+  const changes = planFiles(target, shipped, take);
+  applyChanges(target, shipped, changes);
+  // The receipt and the old tarball change last, so that the next run can finish after a kill.
+  writeReceipt(target, receipt);
   for (const name of archivesIn(target)) if (name !== library.name) deleteAndTidy(target, name);
   await undoBrokenMerges(target, shipped, changes);
   return { changes, needsNpm, grammars };
 }
 
-/**
- * All is written to the staging folder first, so that a full disk changes nothing. The receipt and the old tarball
- * change last, so that the next run can finish after a kill.
- */
-function swapIn(target: Target, staging: string, changes: Change[], receipt: Receipt): void {
-  const writes = changes.flatMap(({ path, contents }) => (contents == null ? [] : { path, contents }));
-  const staged = (path: string): string => join(staging, 'files', encodeURIComponent(path));
-  for (const { path, contents } of [...writes, { path: 'installed.json', contents: receiptText(receipt) }]) {
-    writeOwn(staged(path), contents, { mode: modeFor(target, path, contents) });
-  }
-  for (const { path, edit } of changes.filter(needsBackup)) if (edit) backUp(target, path, edit);
-
-  const outside = Object.keys(receipt.files).flatMap((path) => (path.startsWith('../') ? join(target.dir, path) : []));
+function applyChanges(target: Target, shipped: Map<string, string>, changes: Change[]): void {
+  const outside = [...shipped.keys()].flatMap((path) => (path.startsWith('../') ? join(target.dir, path) : []));
   if (target.scope === 'local') excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside]);
-  if (!lstatSync(target.optionsFile, { throwIfNoEntry: false })) editText(target.optionsFile, () => '{}\n');
-  movePackagesIn(target, staging);
-  for (const { path, contents } of writes) {
-    // What lies outside the install may be on another disk.
-    if (path.startsWith('../')) writeOwnFile(target, path, contents);
-    else moveOwn(staged(path), ownFile(target, path));
-  }
+  for (const { path, edit } of changes.filter(needsBackup)) if (edit) backUp(target, path, edit);
+  for (const { path, contents } of changes) if (contents) writeOwnFile(target, path, contents);
   for (const { path, contents } of changes) if (contents === null) deleteAndTidy(target, path);
-  moveOwn(staged('installed.json'), ownFile(target, 'installed.json'));
+  if (!lstatSync(target.optionsFile, { throwIfNoEntry: false })) editText(target.optionsFile, () => '{}\n');
 }
 
 /** Git can merge an edit that uses what we have removed. A hook that then fails to load counts as unmerged. */

@@ -1,5 +1,4 @@
 /** Works out which files `init` or `update` has to change, without changing anything. */
-
 import { lstatSync } from 'node:fs';
 import { decode, encodeLike } from '../../../lib/files/encoding.cjs';
 import { objectionTo } from '../../../lib/files/own.cjs';

@@ -1,3 +1,4 @@
+/** Regenerates our entries in the settings from the scripts. The user's order, removals and own matchers stay. */
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { eventsOf, matcherFor } from '../../../lib/runtime/handlers.ts';
 import { type Entry, logKeeper, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';

@@ -1,8 +1,6 @@
 /** The files that an install gets from the package, and which of them the user has edited since. */
-
-import { posix, resolve } from 'node:path';
 import { readText } from '../../../lib/files/text-file.ts';
-import { isInside, libraryDir } from '../../../lib/project.ts';
+import { libraryDir } from '../../../lib/project.ts';
 import { hashOf } from '../../../lib/runtime/packages.cjs';
 import { readOwnFile, withLf } from './files.ts';
 import { libraryText } from './library.ts';
@@ -69,16 +67,13 @@ export function shippedFiles(target: Target, scripts: Script[]): Map<string, str
   return files;
 }
 
-/** A record can name any path, so few are believed. */
-function isRecordable(target: Target, path: string): boolean {
-  const isCommand = SLASH_COMMANDS.map(commandPath).includes(path);
-  const isInInstall = isInside(target.dir, resolve(target.dir, path)) && posix.normalize(path) === path;
-  return isCommand || (isInInstall && !/^(\.\.?(\/|$)|\/)/.test(path));
-}
+/** A clone can write the receipt, so only a slash command of ours or a plain path inside the install is believed. */
+const isRecordable = (path: string): boolean =>
+  SLASH_COMMANDS.map(commandPath).includes(path) || path.split('/').every((name) => /^\.?\w[^\\:]*$/.test(name));
 
 /** The hash of each file that an earlier run may have put there. */
 export function recordedFiles(target: Target, receipt: Receipt | undefined): Receipt['files'] {
-  const recorded = Object.entries(receipt?.files ?? {}).filter(([path]) => isRecordable(target, path));
+  const recorded = Object.entries(receipt?.files ?? {}).filter(([path]) => isRecordable(path));
   // These are known by their text: a teammate's receipt that replaced ours does not list them.
   const beside = Object.entries(CONFIGS_BESIDE)
     .map(([path, text]): [string, string] => [path, hashOf(text)])

@@ -1,5 +1,4 @@
 /** Where an install is, and the record that it keeps of itself. */
-
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
@@ -96,11 +95,9 @@ export function refuseConflict(file: string, cure: string): void {
   throw new Error(`${shownPath(file)} has conflict markers. ${cure}, delete the markers, and run this again.`);
 }
 
-export const receiptText = (receipt: Receipt): string => `${JSON.stringify(receipt, null, 2)}\n`;
-
 export function writeReceipt(target: Target, receipt: Receipt): void {
   const isChanged = JSON.stringify(readReceipt(target)) !== JSON.stringify(receipt);
-  if (isChanged) writeOwnFile(target, 'installed.json', receiptText(receipt));
+  if (isChanged) writeOwnFile(target, 'installed.json', `${JSON.stringify(receipt, null, 2)}\n`);
 }
 
 const isInstalled = (target: Target): boolean => existsSync(receiptFile(target));

@@ -95,20 +95,16 @@ function laneOf(lane: string, groups: SessionRow[][], hasTasks: boolean): Lane {
     const known = groups.map((runs) => valuesOf(runs, measure)).filter((values) => values.length);
     return hasTasks ? known.map(average) : known.flat();
   };
-  const { runs, judged, succeeded, priced, total_cost_usd, weakened } = tallyOf(all);
+  const tally = tallyOf(all);
+  const { runs, succeeded, priced, total_cost_usd } = tally;
   const isAllPriced = total_cost_usd !== null && priced === runs;
   return {
     lane,
     model: all.findLast(({ model }) => model)?.model ?? null,
-    runs,
-    judged,
-    succeeded,
+    ...tally,
     success_rate: wilson(unitsOf('success_rate')),
     active_seconds: student(unitsOf('active_seconds')),
     tokens: student(unitsOf('tokens')),
-    weakened,
-    priced,
-    total_cost_usd,
     cost_usd: student(unitsOf('cost_usd')),
     cost_per_success_usd: isAllPriced && succeeded ? rounded(total_cost_usd / succeeded) : null,
     cost_guessed: all.some(({ cost_guessed }) => cost_guessed),

@@ -1,7 +1,7 @@
 /** A report's sessions from a database. It only groups equal entries: the figures are computed as for a log file. */
 import { someOf } from '../../../lib/text.ts';
 import type { Fields } from '../../../lib/values.ts';
-import { addEntries, type EntryGroup, newTotals, rowOf, type SessionRow } from '../report/sessions.ts';
+import { type EntryGroup, rowOf, type SessionRow } from '../report/sessions.ts';
 import type { Filter, Source } from '../report/source.ts';
 import { type Mark, timelineOf } from '../report/timeline.ts';
 import type { Database } from './connection.ts';
@@ -54,9 +54,7 @@ export async function fromDatabase(database: Database, { project, since, until }
 }
 
 function sessionOf({ session_id, started_at, groups, lane, model, project, machine }: Found): SessionRow {
-  const totals = { ...newTotals(), lane, model };
-  for (const group of groups ?? []) addEntries(totals, group);
-  return { ...rowOf(session_id, started_at.getTime(), totals), project, machine };
+  return { ...rowOf(session_id, started_at.getTime(), groups ?? []), lane, model, project, machine };
 }
 
 async function whyNone(database: Database, project: string | undefined): Promise<string> {

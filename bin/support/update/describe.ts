@@ -1,5 +1,4 @@
 /** Says what `init` or `update` does with the files. */
-
 import { isOwn } from '../../../lib/files/own.cjs';
 import { libraryDir } from '../../../lib/project.ts';
 import { plural, someOf } from '../../../lib/text.ts';

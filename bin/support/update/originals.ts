@@ -1,5 +1,4 @@
 /** The texts of the files as they were installed, which a merge or a diff starts from. */
-
 import { gunzipSync } from 'node:zlib';
 import { parseTar } from 'nanotar';
 import { listFolder } from '../../../lib/files/state.ts';

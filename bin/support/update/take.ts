@@ -1,5 +1,4 @@
 /** What `--take` and `diff` call a file, and the backups of the files that give way to ours. */
-
 import { join, relative, resolve, sep } from 'node:path';
 import { decode } from '../../../lib/files/encoding.cjs';
 import { listOwn, ownFolder, writeOwn } from '../../../lib/files/own.cjs';

@@ -8,6 +8,8 @@ import { asFields } from '../../values.ts';
 export const OLDEST_CLIENT = '2.1.139';
 
 export const CONFIG_DIR = '.claude';
+/** The variable that moves the user's own config folder. */
+export const CONFIG_DIR_VARIABLE = 'CLAUDE_CONFIG_DIR';
 export const SETTINGS = 'settings.json';
 export const LOCAL_SETTINGS = 'settings.local.json';
 
@@ -23,11 +25,14 @@ export const hookEnvironment = (root: string, pid: number): Record<string, strin
 /** The file that sets `disableAllHooks`, and the plugins that are disabled. A later file overrides an earlier one. */
 export function switchedOff(root: string): { allHooksIn?: string; plugins: string[] } {
   const ofProject = [SETTINGS, LOCAL_SETTINGS].map((name) => join(root, CONFIG_DIR, name));
-  const layers = [join(userConfigDir(), SETTINGS), ...ofProject].map((file) => ({ file, ...readJsonc(file) }));
-  const last = layers.findLast((layer) => 'disableAllHooks' in layer);
-  const plugins = Object.assign({}, ...layers.map((layer) => asFields(layer).enabledPlugins));
+  const layers = [join(userConfigDir(), SETTINGS), ...ofProject].map((file) => ({
+    file,
+    settings: readJsonc(file) ?? {},
+  }));
+  const last = layers.findLast(({ settings }) => 'disableAllHooks' in settings);
+  const plugins = Object.assign({}, ...layers.map(({ settings }) => asFields(settings.enabledPlugins)));
   return {
-    allHooksIn: last?.disableAllHooks ? last.file : undefined,
+    allHooksIn: last?.settings.disableAllHooks ? last.file : undefined,
     plugins: Object.keys(plugins).filter((id) => plugins[id] === false),
   };
 }
