@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { CONFIG_DIR } from '../lib/clients/claude-code/settings.ts';
+import { CONFIG_FOLDER } from '../lib/clients/claude-code/paths.cjs';
 import { libraryDir, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { commandToRun, print } from './support/cli/print.ts';
@@ -41,7 +41,7 @@ export default new Command('init')
 function chooseTarget(root: string, { local, user }: Flags): Target {
   if (user) return targetIn(root, 'user');
   if (!existsSync(root) || !statSync(root).isDirectory()) throw new Error(`${root} is not a folder.`);
-  if (join(root, CONFIG_DIR) === userConfigDir())
+  if (join(root, CONFIG_FOLDER) === userConfigDir())
     throw new Error('This is your home folder. Use --user for a user-wide install.');
   const existing = projectInstall(root);
   if (local && existing?.scope === 'project' && readEntries(existing.settingsFile).length) {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { execa } from 'execa';
-import { hookEnvironment, PROJECT_DIR } from '../lib/clients/claude-code/settings.ts';
+import { expandPath } from '../lib/clients/claude-code/paths.cjs';
+import { hookEnvironment } from '../lib/clients/claude-code/settings.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
 import { type Entry, readEntries } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
@@ -40,8 +41,7 @@ const matches = (matcher: string, subject: string): boolean =>
 /** Starts the launcher as the client would. This process stands in for the client. */
 async function play({ launcher, names }: Entry, event: Fields, root: string): Promise<string[]> {
   const options = { cwd: root, env: hookEnvironment(root, process.pid), input: JSON.stringify(event), reject: false };
-  const args = [launcher.replace(PROJECT_DIR, () => root), ...names];
-  const { stdout, stderr } = await execa(process.execPath, args, options);
+  const { stdout, stderr } = await execa(process.execPath, [expandPath(launcher, root), ...names], options);
   const output = parseFields(stdout);
   const specific = asFields(output?.hookSpecificOutput);
   const parts = {

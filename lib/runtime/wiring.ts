@@ -31,7 +31,7 @@ export interface Entry {
 
 export const ourEntries = (text: string, file: string): Entry[] => entriesIn(parseJsonc(text, file));
 
-function entriesIn(settings: Fields): Entry[] {
+export function entriesIn(settings: Fields): Entry[] {
   return Object.entries(asFields(settings.hooks)).flatMap(([event, groups]) =>
     asList(groups).flatMap((each, group) => entriesInGroup(asFields(each), event, group)),
   );

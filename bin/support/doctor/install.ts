@@ -53,7 +53,7 @@ async function checkCommittable(target: Target, files: string[]): Promise<Findin
   const unshared = await whyUnshared(target);
   const isWiringShared = Boolean(trackedPaths(target.configDir, [basename(target.settingsFile)])?.length);
   if (unshared && !isWiringShared) return [note(unshared)];
-  const present = pathsToCommit(files).filter((path) => existsSync(join(target.configDir, path)));
+  const present = pathsToCommit(target, files).filter((path) => existsSync(join(target.configDir, path)));
   const ignored = [...(await ignoredPaths(target.configDir, present)).keys()];
   if (ignored.length === 0) return [];
   return [problem(unshared ?? `A clone would be incomplete: git ignores ${someOf(ignored, 5)} in .claude. ${UPDATE}.`)];

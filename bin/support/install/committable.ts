@@ -1,7 +1,7 @@
 /** Sees to it that a commit holds the whole install, whatever the project or the user ignores. */
 import { existsSync, realpathSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { CONFIG_DIR, SETTINGS } from '../../../lib/clients/claude-code/settings.ts';
+import { basename, join, posix } from 'node:path';
+import { CONFIG_FOLDER } from '../../../lib/clients/claude-code/paths.cjs';
 import { findCheckout } from '../../../lib/files/folders.cjs';
 import { isOwn } from '../../../lib/files/own.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
@@ -14,12 +14,12 @@ import type { Target } from './target.ts';
 const HEADING = '# hookline: a clone needs these';
 
 /** A rule that names one of these was written for it, so it is obeyed. */
-const OPTIONAL = ['hookline.json', 'hookline-learnings'];
+const OPTIONAL_FILES = ['hookline.json', 'hookline-learnings/*.json'];
 
 /** Paths from `.claude` of all that a clone needs, given the receipt's paths. */
-export function pathsToCommit(files: string[]): string[] {
+export function pathsToCommit({ settingsFile }: Target, files: string[]): string[] {
   const inInstall = [...files, 'installed.json', 'package.json', 'package-lock.json'];
-  return [SETTINGS, ...inInstall.map((path) => posix.join('hookline', path))];
+  return [basename(settingsFile), ...inInstall.map((path) => posix.join('hookline', path))];
 }
 
 /** The rule that ignores each of `paths`, which start in `folder`. A tracked file is not ignored. */
@@ -33,18 +33,19 @@ export async function ignoredPaths(folder: string, paths: string[], ...flags: st
 }
 
 /** What it means that the project keeps `.claude` or its settings out of git, or nothing if it does not. */
-export async function whyUnshared({ root, configDir }: Target): Promise<string | undefined> {
-  const [folderRule] = (await ignoredPaths(root, [CONFIG_DIR], '--no-index')).values();
-  const [settingsRule = ''] = (await ignoredPaths(configDir, [SETTINGS])).values();
+export async function whyUnshared({ root, configDir, settingsFile }: Target): Promise<string | undefined> {
+  const settings = basename(settingsFile);
+  const [folderRule] = (await ignoredPaths(root, [CONFIG_FOLDER], '--no-index')).values();
+  const [settingsRule = ''] = (await ignoredPaths(configDir, [settings])).values();
   const rule = folderRule ?? settingsRule;
   // A rule such as `*.json` catches the settings by accident, and one such as `.*` is there for other files too.
   const isMeant = /\.claude|settings/.test(rule);
   if (!folderRule && !isMeant) return undefined;
-  const fact = `git ignores ${folderRule ? CONFIG_DIR : `${CONFIG_DIR}/${SETTINGS}`} (by the rule "${rule}")`;
-  if (folderRule && trackedPaths(configDir, [SETTINGS])?.length) {
-    return `${fact} but tracks its ${SETTINGS}, so a commit would wire hooks that teammates do not have. Change that rule to ${CONFIG_DIR}/* and run init again, or use init --local.`;
+  const fact = `git ignores ${folderRule ? CONFIG_FOLDER : `${CONFIG_FOLDER}/${settings}`} (by the rule "${rule}")`;
+  if (folderRule && trackedPaths(configDir, [settings])?.length) {
+    return `${fact} but tracks its ${settings}, so a commit would wire hooks that teammates do not have. Change that rule to ${CONFIG_FOLDER}/* and run init again, or use init --local.`;
   }
-  const cure = isMeant ? 'drop that rule' : `add the line !${CONFIG_DIR} to .gitignore, after that rule,`;
+  const cure = isMeant ? 'drop that rule' : `add the line !${CONFIG_FOLDER} to .gitignore, after that rule,`;
   return `${fact}, so the hooks run in this checkout only: teammates, clones and worktrees will not get them. To share them, ${cure} and run init again.`;
 }
 
@@ -53,7 +54,7 @@ export async function whyUnshared({ root, configDir }: Target): Promise<string |
  * are only ever added, as a teammate's global rules may need those that ours do not. True if any was.
  */
 export async function unignore(target: Target, files: string[]): Promise<boolean> {
-  const paths = [...pathsToCommit([...files, 'hookline-*.tgz']), 'hookline.json', 'hookline-learnings/*.json'];
+  const paths = [...pathsToCommit(target, [...files, 'hookline-*.tgz']), ...OPTIONAL_FILES];
   const folders = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)));
   // While a folder is ignored, git gives its rule for every file in it.
   const added = [await addExceptions(target, folders.sort()), await addExceptions(target, paths)];
@@ -66,7 +67,7 @@ async function addExceptions(target: Target, paths: string[]): Promise<boolean> 
   const isPlain = (path: string): boolean => isOwn(ownFile(target, `../${path}`));
   const lines: string[] = [];
   for (const [path, rule] of await ignoredPaths(target.configDir, paths.filter(isPlain), '--no-index')) {
-    if (OPTIONAL.some((name) => rule.includes(name))) continue;
+    if (/hookline(\.json|-learnings)/.test(rule)) continue;
     lines.push(`!/${path}`);
     // The user's own commands stay ignored.
     if (path === 'commands/') lines.push('/commands/*');

@@ -3,7 +3,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { clientProjectDir } from '../../../lib/clients/claude-code/environment.ts';
-import { CONFIG_DIR, LOCAL_SETTINGS, PROJECT_DIR, SETTINGS } from '../../../lib/clients/claude-code/settings.ts';
+import { CONFIG_FOLDER, settingsPaths } from '../../../lib/clients/claude-code/paths.cjs';
+import { PROJECT_DIR } from '../../../lib/clients/claude-code/settings.ts';
 import { findCheckout, findStore } from '../../../lib/files/folders.cjs';
 import { type Format, loadRecord } from '../../../lib/files/format.ts';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
@@ -58,11 +59,12 @@ export interface Receipt {
 }
 
 export function targetIn(root: string, scope: Scope): Target {
-  const configDir = scope === 'user' ? userConfigDir() : join(root, CONFIG_DIR);
+  const { shared, local, user } = settingsPaths(root, root);
+  const settingsFile = { project: shared, local: local[0] as string, user }[scope];
+  const configDir = dirname(settingsFile);
   const dir = join(configDir, 'hookline');
-  const settingsFile = join(configDir, scope === 'local' ? LOCAL_SETTINGS : SETTINGS);
   // Worktrees have no copy of a local install, so only a committed one is found through the project's folder.
-  const committed = `${PROJECT_DIR}/${CONFIG_DIR}/hookline/lib/launch.cjs`;
+  const committed = `${PROJECT_DIR}/${CONFIG_FOLDER}/hookline/lib/launch.cjs`;
   const launcher = scope === 'project' ? committed : join(dir, 'lib', 'launch.cjs');
   return { scope, root, configDir, dir, settingsFile, optionsFile: join(configDir, OPTIONS_FILE), launcher };
 }
@@ -104,7 +106,7 @@ const isInstalled = (target: Target): boolean => existsSync(receiptFile(target))
 
 /** The user-wide copy runs in any clone, so it takes a project's install only if the client would run that too. */
 export function projectInstall(root: string): Target | undefined {
-  if (join(root, CONFIG_DIR) === userConfigDir()) return undefined;
+  if (join(root, CONFIG_FOLDER) === userConfigDir()) return undefined;
   const targets = [targetIn(root, 'project'), targetIn(root, 'local')];
   if (isUserWide()) return targets.find(isStarted);
   return targets.find(isWired) ?? targets.find(isInstalled);
@@ -174,9 +176,9 @@ export function findRoot(): string {
   const named = clientProjectDir();
   if (named) return resolve(named);
   for (let folder = process.cwd(); dirname(folder) !== folder; folder = dirname(folder)) {
-    if (join(folder, CONFIG_DIR) === userConfigDir()) break;
+    if (join(folder, CONFIG_FOLDER) === userConfigDir()) break;
     const { dataRoot, inGitDir = dataRoot } = findStore(folder);
-    const has = (base: string, path: string): boolean => existsSync(join(base, CONFIG_DIR, path));
+    const has = (base: string, path: string): boolean => existsSync(join(base, CONFIG_FOLDER, path));
     const hasData = [dataRoot, inGitDir].some((base) => has(base, 'state/hookline') || has(base, 'logs'));
     if (hasData || has(folder, 'hookline') || findCheckout(folder)?.top === folder) return folder;
   }
