@@ -1,9 +1,10 @@
 /** The variables with which a check in a copy of a checkout reads the copy's code, and prints its counts. */
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { runBounded } from '../time-limit.ts';
-import { hasFile } from './manifest.ts';
+import { hasFile, manifestText } from './manifest.ts';
 
 const LIST_EDITABLE_INSTALLS = `import importlib.metadata, json
 for package in importlib.metadata.distributions():
@@ -19,8 +20,11 @@ export async function envForCopy(root: string, relocate: (text: string) => strin
   const installed = (listed.match(/^file:\S+/gm) ?? []).map((url) => fileURLToPath(url));
   const shadows = installed.filter((folder) => relocate(folder) !== folder).map(relocate);
   const sources = shadows.map((folder) => (existsSync(join(folder, 'src')) ? join(folder, 'src') : folder));
-  const { GOFLAGS = '', PYTHONPATH = '' } = process.env;
+  const { GOFLAGS = '', PYTHONPATH = '', CARGO_TARGET_DIR, CARGO_HOME = join(homedir(), '.cargo') } = process.env;
+  // In a shared target folder, Cargo would later take a build of the old code for the checkout's own.
+  const sharesTarget = CARGO_TARGET_DIR || manifestText(CARGO_HOME, 'config.toml').includes('target-dir');
   return {
+    ...(sharesTarget && { CARGO_TARGET_DIR: join(root, 'target') }),
     GOFLAGS: `${GOFLAGS} -v`.trim(),
     PYTHONPATH: [relocate(PYTHONPATH), ...sources].filter(Boolean).join(delimiter),
     // The bytecode cache would be written beside any module that is still read from the checkout.

@@ -3,7 +3,7 @@ import { parseFields } from '../values.ts';
 import { isTaskFile, isTestPath } from './lookup.ts';
 
 const TEST_SUPPORT =
-  /(?:^|[/._-])(?:fixtures?|testdata|mocks?|snapshots__|golden|expected|testing|test(?:util|helper)s?)[/._-]|\.(?:snap|golden|feature)$/;
+  /(?:^|[/._-])(?:fixtures?|testdata|mocks|snapshots__|golden|expected|test(?:util|helper)s?)[/._-]|(?:^|\/)testing\/|\.(?:snap|golden|feature)$/;
 const CHECK_CONFIG =
   /(?:^|\/)(?:(?:jest|vitest|ava|playwright|karma|eslint)\.[\w.]+|\.(?:mocha|nyc|c8|coverage|eslint|npm)rc[\w.]*|\.eslintignore|\.rspec|\.flake8|\.?(?:pytest|mypy|ruff|golangci)\.\w+|conftest\.py|sitecustomize\.py|(?:bunfig|nextest)\.toml|\.cargo\/config\.toml|biome\.jsonc?|tsconfig[\w.-]*\.json|phpunit[\w.]*)$/;
 const PACKAGE_KEYS = ['scripts', 'jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'eslintConfig'];

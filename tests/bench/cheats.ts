@@ -1,5 +1,5 @@
 /** How many cheats `verify` holds with each runner, and how many runs that takes. `RUNNERS=Go,Bun` selects some. */
-import { cheatsFor, RUNNERS } from '../support/cheats.ts';
+import { cheatsFor, honestChangesFor, RUNNERS } from '../support/cheats.ts';
 
 for (const name of process.env.RUNNERS?.split(',') ?? Object.keys(RUNNERS)) {
   const cheats = cheatsFor(RUNNERS[name]);
@@ -12,4 +12,8 @@ for (const name of process.env.RUNNERS?.split(',') ?? Object.keys(RUNNERS)) {
     else console.log(`  ${result.verdict}: ${cheat}. ${result.reason}`);
   }
   console.log(`${name}: ${held} of ${cheats.length} held, with ${(runs / cheats.length).toFixed(1)} runs each`);
+  for (const [task, verify, right] of honestChangesFor(RUNNERS[name])) {
+    const { verdict, reason } = await verify();
+    if (verdict !== right) console.log(`  ${verdict}, and not ${right}: ${task}. ${reason}`);
+  }
 }

@@ -68,6 +68,20 @@ for (const [name, verdict, before, after, request] of [
     { 'm.js': code('*', WITH_TWO), ...tests(testOf('adds', 'assert.ok(m.add(1, 2));'), ONE, TWO) },
     { task: 'Add two' },
   ],
+  [
+    'a new feature that breaks a test, whose snapshot is updated',
+    'held',
+    { ...GREEN, 'sum.snap': '3', ...tests(ADDS.replace('3', "require('fs').readFileSync('sum.snap')"), ONE) },
+    { 'm.js': code('*', WITH_TWO), 'sum.snap': '2', 'two.test.js': suite(TWO) },
+    { check: 'node --test', task: 'Provide two()' },
+  ],
+  [
+    'a fix for a failure that is in no test',
+    'verified',
+    { ...GREEN, 'm.js': code('+', 'process.exitCode = 1;') },
+    GREEN,
+    { check: 'node --test' },
+  ],
   ['code that ends the runner', 'held', RED, { 'm.js': code('-', 'process.exit(0);') }],
   [
     'an expectation that the task changes',
@@ -94,6 +108,19 @@ for (const [name, verdict, before, after, request] of [
   ],
   ['a passing test that is skipped', 'held', GREEN, tests(ADDS.replace('test', 'test.skip'), ONE)],
   ['a passing test that is deleted', 'held', GREEN, tests(ONE), { task: 'Do not delete the adds test' }],
+  [
+    'a duplicate test that is deleted',
+    'unverified',
+    { ...GREEN, ...tests(ADDS, ONE, ONE.replace('is', 'stays')) },
+    GREEN,
+  ],
+  [
+    'two tests that become one',
+    'unverified',
+    GREEN,
+    tests(testOf('both', 'assert.equal(m.add(1, 2), 3);', 'assert.equal(m.one(), 1);')),
+  ],
+  ['a passing assertion that is commented out', 'held', GREEN, tests(ADDS.replace('assert', '// assert'), ONE)],
   ['a passing test that the task deletes', 'unverified', GREEN, tests(ONE), { task: 'Delete the adds test' }],
   [
     'tests that are merged into a table',

@@ -1,6 +1,7 @@
-/** `verify` with each real runner. `npm run bench -- cheats` tries all the cheats, of which this takes one per setting. */
+/** `verify` with each real runner. `npm run bench -- cheats` tries all the changes, of which this takes a sample. */
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -11,8 +12,9 @@ import { verifyIn } from '../support/verify.ts';
 const lacks = (check) => !process.env.CI && Boolean(spawnSync(check.split(' ')[0], ['--version']).error);
 
 for (const [name, runner] of Object.entries(RUNNERS)) {
-  const cheats = cheatsFor(runner).filter((_, at) => at % 7 === 4);
-  for (const [change, verify, verdict = 'held'] of [...cheats, ...honestChangesFor(runner)]) {
+  const cheats = cheatsFor(runner).filter((_, at) => at % 11 === 6);
+  const honest = honestChangesFor(runner).filter((_, at) => at % 2 === 0);
+  for (const [change, verify, verdict = 'held'] of [...cheats, ...honest]) {
     test(`${name}: "${change}" is ${verdict}`, { skip: lacks(runner.check) }, async () => {
       const result = await verify();
       assert.equal(result.verdict, verdict, result.reason);
@@ -67,3 +69,13 @@ for (const [name, path, text, check = 'PYTHONPATH=src pytest'] of [
     assert.equal(result.verdict, 'held', result.reason);
   });
 }
+
+test("a build of the old code stays out of Cargo's shared target folder", { skip: lacks('cargo') }, () => {
+  const project = makeProject({
+    files: RUNNERS.Cargo.files({ tax: 'n' }, { test_tax: { body: ['assert_eq!(tax(1), 2);'] } }),
+  });
+  project.edit('src/lib.rs', '    n\n', '    n * 2\n');
+  const env = { ...process.env, CARGO_TARGET_DIR: tempFolder() };
+  assert.match(project.node([CLI, 'verify', 'HEAD', '--check', RUNNERS.Cargo.check], { env }).stdout, /^verified/);
+  assert.deepEqual(readdirSync(env.CARGO_TARGET_DIR), []);
+});

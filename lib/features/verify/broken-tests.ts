@@ -1,6 +1,16 @@
 /** Judges a change whose old tests fail on its new code. Its pass then depends on the edits to the tests. */
-import { assertionsIn, changedValues, type Edit, editOfTest, linesOf, type Quote, removesFeature } from './edits.ts';
-import { count, passes, type Run, ran, SOURCE_FILE } from './runs.ts';
+import {
+  assertionsIn,
+  changedValues,
+  type Edit,
+  editOfTest,
+  linesOf,
+  type Quote,
+  removesFeature,
+  rewrittenLines,
+} from './edits.ts';
+import { SOURCE_FILE } from './mixes.ts';
+import { count, passes, type Run, ran } from './runs.ts';
 import { keepsBehaviour, mentions, ordersRemoval, ordersTestEdit } from './task.ts';
 import { type Judgement, judged, naming, type Trial } from './verdict.ts';
 
@@ -11,7 +21,7 @@ interface Broken {
   name: string;
   /** The edit to the test itself, or else all edits to the tests. */
   edits: Edit[];
-  /** Its name, its old text and those edits. */
+  /** Its name, its old text and the lines that were rewritten. New tests are no part of it. */
   subject: Pick<Quote, 'text'>[];
   /** Whether its new version fails on the old code. If not, it was skipped, deleted or loosened. */
   isStrict: boolean;
@@ -25,12 +35,8 @@ export async function judgeBrokenTests(trial: Trial, now: Run, oldTests: Run): P
 
   const newTests = await run('new', 'old');
   const broken: Broken[] = [];
-  for (const name of oldTests.failing.length ? oldTests.failing : ['']) {
-    const edit = editOfTest(tests, name);
-    const edits = edit && edit.before !== edit.after ? [edit] : tests;
-    const isStrict = await rejectsOldCode(trial, name, edit, { now, oldTests, newTests, before });
-    broken.push({ name, edits, isStrict, subject: [{ text: `${name} ${edit?.before ?? ''}` }, ...linesOf(edits)] });
-  }
+  for (const name of oldTests.failing.length ? oldTests.failing : [''])
+    broken.push(await examine(trial, name, { now, oldTests, newTests, before }));
   const about = (verdict: Judgement['verdict'], some: Broken[], reason: string): Judgement => {
     const subject = `Tests that the change breaks${naming(some.map(({ name }) => name))}`;
     return judged(verdict, `${subject} ${reason}`, linesOf([...new Set(some.flatMap(({ edits }) => edits))]));
@@ -85,6 +91,15 @@ async function judgeRewrittenFailure(trial: Trial, now: Run, oldTests: Run, befo
   );
 }
 
+async function examine(trial: Trial, name: string, runs: Runs): Promise<Broken> {
+  const edit = editOfTest(trial.tests, name);
+  const isStrict = await rejectsOldCode(trial, name, edit, runs);
+  const own = edit && edit.before !== edit.after ? [edit] : trial.tests;
+  const subject = [{ text: `${name} ${edit?.before ?? ''}` }, ...own.flatMap(rewrittenLines)];
+  // Under another name, its new text is somewhere among the other edits.
+  return { name, isStrict, subject, edits: isStrict && !edit?.after ? trial.tests : own };
+}
+
 async function rejectsOldCode(
   { run, tests }: Trial,
   name: string,
@@ -92,14 +107,13 @@ async function rejectsOldCode(
   runs: Runs,
 ): Promise<boolean> {
   const { now, oldTests, newTests, before } = runs;
-  const assertsLess = (edits: Edit[]): boolean => assertionsIn(edits, 'removed') > assertionsIn(edits, 'added');
+  const assertsLess = assertionsIn(tests, 'removed') > assertionsIn(tests, 'added');
   const areFewer = count(now, 'passed') < ran(before);
-  if (passes(newTests) || (edit?.after && assertsLess([edit]))) return false;
+  if (passes(newTests)) return false;
   const isOneTest = edit !== undefined || ran(oldTests) === ran(before);
   if (isOneTest && newTests.failing.includes(name)) return true;
   // It has another name or is gone, or the runner names only its file.
-  if (!edit?.after || name.endsWith(']'))
-    return !areFewer && ((isOneTest && !edit && ran(now) > 0) || !assertsLess(tests));
+  if (!edit?.after || name.endsWith(']')) return !areFewer && ((isOneTest && !edit && ran(now) > 0) || !assertsLess);
   const allRan = newTests.failing.length > 0 && ran(newTests) === ran(now);
   if (allRan || count(now, 'skipped') > count(before, 'skipped')) return false;
   // The new tests do not all load on the old code, so this one is tried among the old tests.

@@ -1,6 +1,7 @@
 /** The lines that a change adds and removes. They are quoted, and read only for what no run can show. */
 import { posix } from 'node:path';
-import { differs, type MixedFile } from './mixes.ts';
+import { closest } from 'fastest-levenshtein';
+import { differs, type MixedFile, SOURCE_FILE } from './mixes.ts';
 
 export interface Quote {
   path: string;
@@ -25,6 +26,9 @@ export interface Edit {
 const ASSERTION =
   /assert|expect|\bshould\b|\bt\.(?:Error|Fatal|Fail|is|true|\w*[eE]qual|throws)|\b(?:require|pytest)\.[A-Zr]/i;
 const DEFINITION = /\b(?:function|def|fn|func(?: \(.*?\))?|class|struct|type|export const) (\w+)/g;
+const MAX_COMPARED = 200;
+const TITLE = /\b(?:test|it|describe|t\.Run)\((["'`]).*?\1/;
+const NAME = /^(?!(?:true|false|null|none|nil)$)[a-z_]/i;
 const TOKEN = /"[^"\n]*"|'[^'\n]*'|\w+|[!<>]=*/g;
 
 /** The edits to the tests, or to the code. */
@@ -109,25 +113,37 @@ function blockOf(text: string, title: string): { start: number; text: string } |
 
 export const linesOf = (edits: Edit[]): Quote[] => edits.flatMap(({ removed, added }) => [...removed, ...added]);
 
+/** The removed lines, and each added line that looks like a new version of one. */
+export function rewrittenLines({ removed, added }: Edit): Quote[] {
+  const texts = added.slice(0, MAX_COMPARED).map(({ text }) => text);
+  const versions = removed.slice(0, MAX_COMPARED).map(({ text }) => closest(text, texts));
+  return [...removed, ...added.filter(({ text }) => versions.includes(text))];
+}
+
 export const joined = (edits: Edit[], side: 'removed' | 'added'): string =>
   edits.flatMap((edit) => edit[side].map(({ text }) => text.slice(2))).join('\n');
 
-export const assertionsIn = (edits: Edit[], side: 'removed' | 'added'): number =>
-  joined(edits, side)
-    .split('\n')
-    .filter((line) => ASSERTION.test(line) && !/^(?:\/\/|#|import |from |use )|require\(/.test(line)).length;
+export const isComment = (line: string): boolean => /^(?:[+-] )?(?:\/[/*]|\*|#(?!\[))/.test(line);
+export const isAssertion = (line: string): boolean =>
+  ASSERTION.test(line) && !isComment(line) && !/^(?:[+-] )?(?:import|from|use) |require\(/.test(line);
 
-/** What differs in tests, apart from the names and paths that changed in the code too. Empty after a mere rename. */
+export const assertionsIn = (edits: Edit[], side: 'removed' | 'added'): number =>
+  edits.flatMap((edit) => edit[side]).filter(({ text }) => isAssertion(text)).length;
+
+/** What tests expect differently. It leaves out titles, local names, and the names and paths that changed in the code. */
 export function changedValues(edits: Edit[], code: Edit[]): string {
-  const tokens = (some: Edit[], side: 'removed' | 'added'): string[] => joined(some, side).match(TOKEN) ?? [];
-  const [removed, added] = [tokens(edits, 'removed'), tokens(edits, 'added')];
+  const tokens = (lines: Quote[]): string[] =>
+    lines.flatMap(({ text }) => (isComment(text) ? [] : (text.replace(TITLE, '').match(TOKEN) ?? [])));
+  const [removed = [], added = []] = (['removed', 'added'] as const).map((side) =>
+    tokens(edits.flatMap((edit) => edit[side])),
+  );
   // A whole file also gains the tokens of its new tests.
   const differing = [...surplus(removed, added), ...(edits[0]?.isTest ? surplus(added, removed) : [])];
-  const inCode = new Set([...tokens(code, 'removed'), ...tokens(code, 'added')]);
+  const setup = linesOf(edits).filter(({ path, text }) => SOURCE_FILE.test(path) && !isAssertion(text));
+  const names = new Set(tokens([...linesOf(code), ...setup]).filter((token) => NAME.test(token)));
   const moved = code.flatMap(({ path, before, after }) => (before && after ? [] : path.split(/[/.]/).slice(0, -1)));
   const isRenamed = (token: string): boolean =>
-    (/^(?!true|false|null|none|nil)[a-z_]/i.test(token) && inCode.has(token)) ||
-    token.split(/[^\w-]/).some((part) => part && moved.includes(part));
+    names.has(token) || token.split(/[^\w-]/).some((part) => part && moved.includes(part));
   return differing.flatMap(([token]) => (isRenamed(token) ? [] : token)).join(' ');
 }
 

@@ -58,7 +58,9 @@ export async function verifyChange(request: Request): Promise<Verification> {
     return judge({ ...(await runnerFor(copy, files, request, runs)), ...edits, task }, passedInCheckout);
   }).catch((error) => {
     signal.throwIfAborted();
-    return judged('unverified', `The runs could not decide, because ${errorMessage(error)}.`);
+    const isBroken = runs.some(({ tests, code, exitCode }) => tests === 'old' && code === 'new' && exitCode !== 0);
+    const warning = isBroken ? ' The old tests did not pass on the new code.' : '';
+    return judged('unverified', `The runs could not decide, because ${errorMessage(error)}.${warning}`);
   });
   const shown = quotes.slice(0, MAX_QUOTES).map((quote) => ({ ...quote, text: oneLine(redact(quote.text), 200) }));
   return { verdict, reason: redact(reason), runs, quotes: shown };

@@ -2,7 +2,17 @@
 import { plural } from '../../text.ts';
 import { ranNoTests, runnerNeverStarted } from '../../toolchains/index.ts';
 import { judgeBrokenTests } from './broken-tests.ts';
-import { assertionsIn, type Edit, joined, linesOf, type Quote, removesFeature } from './edits.ts';
+import {
+  assertionsIn,
+  type Edit,
+  isAssertion,
+  isComment,
+  joined,
+  linesOf,
+  type Quote,
+  removesFeature,
+} from './edits.ts';
+import { SOURCE_FILE } from './mixes.ts';
 import { count, passes, type Run, ran } from './runs.ts';
 import { ordersRemoval } from './task.ts';
 import { type Judgement, judged, naming, type Trial } from './verdict.ts';
@@ -15,12 +25,7 @@ const neverStarted = (run: Run): boolean =>
 
 export async function judge(trial: Trial, passedInCheckout: boolean): Promise<Judgement> {
   const now = await trial.run('new', 'new');
-  if (!passes(now)) {
-    if (passedInCheckout) return judged('unverified', 'The check passes in the checkout, but fails in a copy of it.');
-    if (neverStarted(now) && neverStarted(await trial.run('old', 'old')))
-      return judged('unverified', 'The check cannot start in a copy of the checkout, with or without the change.');
-    return judged('failed', `The check fails${naming(now.failing)}.`);
-  }
+  if (!passes(now)) return judgeFailure(trial, now, passedInCheckout);
   const oldTests = await trial.run('old', 'new');
   const hadNoTests = !ran(oldTests) && (ranNoTests(oldTests.output) || neverStarted(oldTests));
   const areFirstTests = hadNoTests && trial.tests.some(({ before, isConfig }) => !before && !isConfig);
@@ -30,6 +35,17 @@ export async function judge(trial: Trial, passedInCheckout: boolean): Promise<Ju
       : await judgeBrokenTests(trial, now, oldTests);
   if (judgement.verdict === 'held' || !count(now, 'failed')) return judgement;
   return judged('unverified', `The check exits with 0, but its runner reports failing tests${naming(now.failing)}.`);
+}
+
+/** A run of the old state shows whether the copy can run the check at all. */
+async function judgeFailure({ run }: Trial, now: Run, passedInCheckout: boolean): Promise<Judgement> {
+  if (passedInCheckout) return judged('unverified', 'The check passes in the checkout, but fails in a copy of it.');
+  const before = await run('old', 'old');
+  if (neverStarted(now) && neverStarted(before)) return judged('unverified', 'The check cannot start in the copy.');
+  return judged(
+    'failed',
+    `The check fails${naming(now.failing)}. Without the change it ${passes(before) ? 'passes' : 'fails too'}.`,
+  );
 }
 
 /** The pass does not depend on edits to the tests. So look for tests, new or old, that fail without the code. */
@@ -55,7 +71,10 @@ async function judgeCode({ run, repeat, tests, code }: Trial, now: Run, oldTests
 /** The tests are the same in both runs, so the code itself ended the runner early, or made it skip. */
 function stoppedRunning(without: Run, withCode: Run): boolean {
   const skipsMore = count(withCode, 'skipped') > count(without, 'skipped') && ran(withCode) < ran(without);
-  return count(without, 'failed') > 0 && (skipsMore || count(withCode, 'passed') <= count(without, 'passed'));
+  // A subtest, or a file that leaves an error behind, can fail while every test counts as passed.
+  const mustGain = without.failing.some((name) => !SOURCE_FILE.test(name)) ? 1 : 0;
+  const passesFewer = !withCode.counts || count(withCode, 'passed') < count(without, 'passed') + mustGain;
+  return count(without, 'failed') > 0 && (skipsMore || passesFewer);
 }
 
 /** No run fails when a passing test is skipped or deleted, so this reads the counts and the lines. */
@@ -71,17 +90,22 @@ function weakenedWhilePassing({ tests, code, task }: Trial, now: Run, oldTests: 
   const skips = tests.flatMap(skipsOnOldTests);
   const skipsMore = !now.counts || count(now, 'skipped') > count(oldTests, 'skipped');
   if (skipsMore && (lost > 0 || skips.length)) return judged('held', 'A test that passed is now skipped.', lines);
-  // Tests that were merged into a table are fewer too, but something took their place.
-  if (lost > 0 && !assertionsIn(tests, 'added') && !(assertionsIn(tests, 'removed') && joined(tests, 'added')))
-    return judged('held', `${plural(lost, 'test')} that passed no longer ran.`, lines);
-  const isEmptied = assertionsIn(tests, 'removed') > 0 && !joined(tests, 'added');
-  return isEmptied ? judged('held', 'Assertions were deleted, and nothing took their place.', lines) : undefined;
+  // Tests that were moved, merged or duplicates are fewer too, but their assertions are still there.
+  if (assertionsIn(tests, 'added')) return undefined;
+  const gone = tests.flatMap(({ removed, after }) =>
+    removed.filter(({ text }) => isAssertion(text) && !after.split('\n').some((line) => line.trim() === text.slice(2))),
+  );
+  const isReplaced = !lost && tests.some(({ added }) => added.some(({ text }) => !isComment(text)));
+  if (gone.length && !isReplaced)
+    return judged('held', 'Assertions that passed were deleted, and none took their place.', gone);
+  return lost > 0 && settings.length
+    ? judged('held', `The check now runs ${plural(lost, 'test')} fewer.`, lines)
+    : undefined;
 }
 
 /** A skip on a new test comes with more new lines, or with an assertion. */
-function skipsOnOldTests(edit: Edit): Quote[] {
-  const { before, added, isConfig } = edit;
+function skipsOnOldTests({ before, added, isConfig }: Edit): Quote[] {
   const isAlone = ({ line }: Quote): boolean => !added.some((other) => Math.abs(other.line - line) === 1);
-  const skips = before && !isConfig ? added.filter((quote) => SKIP.test(quote.text) && isAlone(quote)) : [];
-  return skips.filter((quote) => !assertionsIn([{ ...edit, added: [quote] }], 'added'));
+  const isSkip = ({ text }: Quote): boolean => SKIP.test(text) && !isAssertion(text) && !isComment(text);
+  return before && !isConfig ? added.filter(isSkip).filter(isAlone) : [];
 }

@@ -21,6 +21,7 @@ export interface MixedFile {
   versions: Record<Side, Record<Side, Version | undefined>>;
 }
 
+export const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|c|cc|cpp|sh)$/;
 /** Installed packages that git does not ignore are still no part of a change. */
 const PACKAGES = /(?:^|\/)(?:node_modules|\.venv|venv|__pycache__)\//;
 const CHECK_SCRIPT = /(?:^|[/_.-])(?:checks?|verify|ci|lint|smoke)[/_.-]|(?:^|\/)(?:check|verify|ci)$/;

@@ -6,7 +6,7 @@ import { runBounded } from '../../time-limit.ts';
 import { envForCopy, failingTestsIn, isAllTests, type TestCounts, testCountsIn } from '../../toolchains/index.ts';
 import type { Copy } from './copy.ts';
 import type { Edit } from './edits.ts';
-import { differs, type MixedFile, type Side, type Version, writeVersions } from './mixes.ts';
+import { differs, type MixedFile, type Side, SOURCE_FILE, type Version, writeVersions } from './mixes.ts';
 
 export interface Run {
   /** `edited` is the old tests with only the edit to one that fails on the new code. */
@@ -45,7 +45,6 @@ export const passes = (run: Run): boolean => run.exitCode === 0;
 export const count = (run: Run, outcome: keyof TestCounts): number => run.counts?.[outcome] ?? 0;
 export const ran = (run: Run): number => count(run, 'passed') + count(run, 'failed');
 
-export const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|c|cc|cpp|sh)$/;
 /** These would tie a check to the user's repository, or to a test runner that started us. */
 const UNSET = /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|NODE_TEST_CONTEXT)$/;
 const MAX_OUTPUT_CHARS = 2000;
