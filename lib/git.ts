@@ -3,7 +3,6 @@ import { type SpawnSyncReturns, spawn, spawnSync } from 'node:child_process';
 import { accessSync, constants, type Dirent, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Writable } from 'node:stream';
-import type { Ignore } from 'ignore';
 import { findCheckout } from './files/folders.cjs';
 import { readText } from './files/text-file.ts';
 import { errorCode, errorMessage } from './values.ts';
@@ -237,41 +236,33 @@ export async function projectFiles(root: string, exactly = false): Promise<strin
   return listed.length ? listed.filter((path, index) => path !== listed[index - 1] && !gone.has(path)) : walk(root);
 }
 
-/** The rules of the .gitignore in the folder `base`. */
-interface Layer {
-  base: string;
-  rules: Ignore;
-}
+type IsIgnored = (path: string) => boolean;
 
 async function walk(root: string): Promise<string[]> {
   const { default: ignore } = await import('ignore');
   const files: string[] = [];
-  const visit = (folder: string, inherited: Layer[]): void => {
+  /** The nearest .gitignore with a rule for the path decides. */
+  const withRulesOf = (folder: string, isIgnoredAbove: IsIgnored): IsIgnored => {
+    const rules = ignore({ ignorecase: false, allowRelativePaths: true });
+    rules.add(readText(join(root, folder, '.gitignore')) ?? '');
+    return (path) => {
+      const { ignored, unignored } = rules.test(path.slice(folder.length));
+      return ignored || (!unignored && isIgnoredAbove(path));
+    };
+  };
+  const visit = (folder: string, isIgnoredAbove: IsIgnored): void => {
     const entries = entriesOf(join(root, folder));
-    const own = ignoreFileIn(join(root, folder), entries);
-    const layers = own
-      ? [{ base: folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(own) }, ...inherited]
-      : inherited;
+    const hasRules = entries.some((entry) => entry.name === '.gitignore' && entry.isFile());
+    const isIgnored = hasRules ? withRulesOf(folder, isIgnoredAbove) : isIgnoredAbove;
     for (const entry of entries) {
       const path = folder + entry.name + (entry.isDirectory() ? '/' : '');
-      if (isIgnored(path, layers) || files.length >= MAX_WALKED || FOREIGN.test(entry.name)) continue;
-      if (entry.isDirectory()) visit(path, layers);
+      if (isIgnored(path) || files.length >= MAX_WALKED || FOREIGN.test(entry.name)) continue;
+      if (entry.isDirectory()) visit(path, isIgnored);
       else files.push(path);
     }
   };
-  visit('', []);
+  visit('', () => false);
   return files;
-}
-
-function ignoreFileIn(folder: string, entries: Dirent[]): string | undefined {
-  const hasOne = entries.some((entry) => entry.name === '.gitignore' && entry.isFile());
-  return hasOne ? readText(join(folder, '.gitignore')) : undefined;
-}
-
-/** The nearest .gitignore with a rule for the path decides. */
-function isIgnored(path: string, layers: Layer[]): boolean {
-  const verdicts = layers.map(({ base, rules }) => rules.test(path.slice(base.length)));
-  return verdicts.find(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
 
 export function entriesOf(folder: string): Dirent[] {

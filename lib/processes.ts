@@ -41,9 +41,13 @@ export async function isAlive(id: ProcessId): Promise<boolean> {
 
 async function startOf(pid: number): Promise<string> {
   if (process.platform === 'linux' || process.platform === 'win32') return quickStartOf(pid);
+  return psColumn(pid, 'lstart');
+}
+
+async function psColumn(pid: number, column: string): Promise<string> {
   const { execa } = await import('execa');
-  const options = { reject: false, timeout: 2000, env: { LC_ALL: 'C', TZ: 'UTC' } };
-  return (await execa('ps', ['-o', 'lstart=', '-p', String(pid)], options)).stdout?.trim() ?? '';
+  const options = { reject: false, timeout: 2000, env: column === 'lstart' ? { LC_ALL: 'C', TZ: 'UTC' } : {} };
+  return (await execa('ps', ['-ww', '-o', `${column}=`, '-p', String(pid)], options)).stdout?.trim() ?? '';
 }
 
 /** A process's command line; none on Windows. `ps` does not tell a space in an argument from one between two. */
@@ -51,12 +55,7 @@ export async function argumentsOf(pid: number): Promise<string[]> {
   if (process.platform === 'win32') return [];
   const file = `/proc/${pid}/cmdline`;
   if (process.platform === 'linux') return existsSync(file) ? readFileSync(file, 'utf8').split('\0') : [];
-  const { execa } = await import('execa');
-  const { stdout = '' } = await execa('ps', ['-ww', '-o', 'args=', '-p', String(pid)], {
-    reject: false,
-    timeout: 2000,
-  });
-  return stdout.split(' ');
+  return (await psColumn(pid, 'args')).split(' ');
 }
 
 /** The fields of /proc/PID/stat that follow the command name, which may itself hold spaces and brackets. */

@@ -91,8 +91,14 @@ function textIn(file) {
   }
 }
 
-/** @type {(path: string) => string} */
-const realPath = (path) => (existsSync(path) ? realpathSync.native(path) : path);
+/**
+ * Follows symlinks, also in the path of a file that does not exist.
+ * @type {(path: string) => string}
+ */
+function realPath(path) {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
 
 /**
  * @param {string} folder
@@ -141,6 +147,7 @@ module.exports = {
   isInside,
   pastable,
   projectPath,
+  realPath,
   textIn,
   userCacheDir,
   userConfigDir,

@@ -26,13 +26,12 @@ export function withLock<Result>(file: string, action: () => Result, waitMs = WA
 /** Like `withLock`, for work that awaits. */
 export async function inTurn<Result>(file: string, action: () => Promise<Result>, waitMs = WAIT_MS): Promise<Result> {
   const lock = `${file}.lock`;
-  const signature = newSignature();
-  acquire(lock, signature, now() + waitMs);
+  const release = acquire(lock, now() + waitMs);
   // Where start times are unknown, only a fresh time shows that the holder is not a reused pid.
   const refresh = setInterval(() => utimes(lock, new Date(), new Date(), () => {}), UNIDENTIFIED_MS / 4);
   return action().finally(() => {
     clearInterval(refresh);
-    release(lock, signature);
+    release();
   });
 }
 
@@ -44,29 +43,24 @@ export function clearDeadLock(lock: string): void {
 }
 
 function hold<Result>(lock: string, action: () => Result, deadline: number): Result {
-  const signature = newSignature();
-  acquire(lock, signature, deadline);
+  const release = acquire(lock, deadline);
   try {
     return action();
   } finally {
-    release(lock, signature);
+    release();
   }
 }
 
-const newSignature = (): string => `${process.pid}:${quickStartOf(process.pid)}:${randomHex()}`;
-
-function release(lock: string, signature: string): void {
-  if (ownerOf(lock) === signature) lockfile.unlockSync(lock);
-}
-
-function acquire(lock: string, signature: string, deadline: number): void {
+/** Gives the function that releases the lock. That leaves alone a lock that is no longer ours. */
+function acquire(lock: string, deadline: number): () => void {
   ownPath(lock);
+  const signature = `${process.pid}:${quickStartOf(process.pid)}:${randomHex()}`;
   let unsignedSince: number | undefined;
   for (let attempt = 0; ; attempt++) {
     const isCreator = create(lock);
     if (isCreator || isLeftUnsigned(unsignedSince)) sign(lock, signature);
     const owner = ownerOf(lock);
-    if (owner === signature) return;
+    if (owner === signature) return () => unlock(lock, signature);
     if (now() > deadline) throw new LockTimeout(`Gave up waiting for ${lock}, held by process ${owner?.split(':')[0]}`);
     unsignedSince = owner === '' ? (unsignedSince ?? now()) : undefined;
     if (owner && isAbandoned(lock, owner)) evict(lock, owner, deadline);
@@ -78,8 +72,11 @@ const isLeftUnsigned = (since: number | undefined): boolean => since !== undefin
 
 /** Only the holder of a second lock, named for the dead owner, may remove that owner's lock. */
 function evict(lock: string, owner: string, deadline: number): void {
-  const remove = (): unknown => ownerOf(lock) === owner && lockfile.unlockSync(lock);
-  hold(`${lock}.${shortHash(owner)}.lock`, remove, deadline);
+  hold(`${lock}.${shortHash(owner)}.lock`, () => unlock(lock, owner), deadline);
+}
+
+function unlock(lock: string, owner: string): void {
+  if (ownerOf(lock) === owner) lockfile.unlockSync(lock);
 }
 
 function create(lock: string, mayMakeFolder = true): boolean {

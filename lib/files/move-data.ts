@@ -2,11 +2,11 @@
  * Moves logs and state from a folder that no longer holds a project's data into its store. Version 0.1 kept some inside
  * linked worktrees. Each file moves by itself, so the next call finishes a move that was interrupted.
  */
-import { existsSync, lstatSync, readFileSync, realpathSync, utimesSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../project.ts';
 import { errorCode } from '../values.ts';
-import { projectPath } from './folders.cjs';
+import { projectPath, realPath } from './folders.cjs';
 import { withLock } from './lock.ts';
 import { ensureFolder, listOwn, moveOwn, ownFilesUnder, removeOwn, writeOwn } from './own.cjs';
 import { appendRecords, ownLogNames, readRecords } from './records.ts';
@@ -46,8 +46,7 @@ export function moveData(from: Project, to: Project): void {
 }
 
 /** Some users link `.claude` of every worktree to one folder. */
-const isSameFolder = (a: string, b: string): boolean =>
-  existsSync(a) && existsSync(b) && realpathSync.native(a) === realpathSync.native(b);
+const isSameFolder = (a: string, b: string): boolean => realPath(a) === realPath(b);
 
 /** Where both exist, records are merged, and of other files the newer one stays. */
 function move(from: string, to: string, rewrite: (json: string) => string): void {

@@ -1,6 +1,6 @@
 /** Passwords that only the program can tell: behind a short flag, in a fixed position, or piped in. */
 import { hasAny } from './appearance.ts';
-import { lineBefore, type Span, secretAt } from './verdict.ts';
+import { findAfter, lineBefore, type Span, secretAt } from './verdict.ts';
 
 interface Client {
   /** How the command begins. A longer name, such as `mysqldump` for `mysql`, counts too. */
@@ -82,7 +82,6 @@ const AFTER_USER = /(?<=["'][^\s"']{0,100}[:%])[^"'\n]{1,200}(?<!\\)(?=\\?["'])|
 const BEFORE_SERVICE = /[^\s"'@]+/y;
 
 const PLACE = { setting: 'literal', kind: 'password' } as const;
-const patterns = new Map<Client, RegExp>();
 
 export function findInCommands(text: string): Span[] {
   const spans = CLIENTS.flatMap((client) => (hasAny(text, client.programs) ? findArguments(text, client) : []));
@@ -90,23 +89,10 @@ export function findInCommands(text: string): Span[] {
   return spans.concat(findPiped(text), findHereStrings(text));
 }
 
-function findArguments(text: string, client: Client): Span[] {
-  const spans: Span[] = [];
-  const pattern = patternOf(client);
-  for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
-    const span = secretAt(text, pattern.lastIndex, PLACE, shapeAfter(found[0]));
-    if (!span) continue;
-    spans.push(span);
-    pattern.lastIndex = span.end;
-  }
-  return spans;
-}
-
-function patternOf(client: Client): RegExp {
-  const programs = client.programs.map((name) => name.trim() + (name.endsWith(' ') ? '(?= )' : '')).join('|');
-  const pattern = patterns.get(client) ?? new RegExp(`\\b(?:${programs})${ARGUMENTS}(?:${client.lead.source})`, 'g');
-  patterns.set(client, pattern);
-  return pattern;
+function findArguments(text: string, { programs, lead }: Client): Span[] {
+  const names = programs.map((name) => name.trim() + (name.endsWith(' ') ? '(?= )' : '')).join('|');
+  const pattern = new RegExp(`\\b(?:${names})${ARGUMENTS}(?:${lead.source})`, 'g');
+  return findAfter(text, pattern, (end, [found]) => secretAt(text, end, PLACE, shapeAfter(found)));
 }
 
 function shapeAfter(lead: string): RegExp | undefined {
@@ -116,27 +102,17 @@ function shapeAfter(lead: string): RegExp | undefined {
 
 /** `echo x | docker login --password-stdin` */
 function findPiped(text: string): Span[] {
-  const spans: Span[] = [];
-  for (const writer of text.matchAll(WRITER)) {
-    const start = writer.index + writer[0].length;
-    UP_TO_PIPE.lastIndex = start;
-    const readers = UP_TO_PIPE.exec(text)?.[1];
-    if (!readers || !isReader(readers)) continue;
-    const span = secretAt(text, start, PLACE, /[^\s|]+/y);
-    if (span) spans.push(span);
-  }
-  return spans;
+  return findAfter(text, WRITER, (end) => {
+    UP_TO_PIPE.lastIndex = end;
+    return isReader(UP_TO_PIPE.exec(text)?.[1] ?? '') ? secretAt(text, end, PLACE, /[^\s|]+/y) : undefined;
+  });
 }
 
 /** `sudo -S id <<< x`, or the first line of a here-document. */
 function findHereStrings(text: string): Span[] {
-  const spans: Span[] = [];
-  for (const here of text.matchAll(HERE)) {
-    if (!isReader(lineBefore(text, here.index) + here[0])) continue;
-    const span = secretAt(text, here.index + here[0].length, PLACE);
-    if (span) spans.push(span);
-  }
-  return spans;
+  return findAfter(text, HERE, (end, here) =>
+    isReader(lineBefore(text, here.index) + here[0]) ? secretAt(text, end, PLACE) : undefined,
+  );
 }
 
 function isReader(command: string): boolean {

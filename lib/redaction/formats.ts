@@ -1,7 +1,6 @@
 /** Secrets that need no label: a prefix gives them away, or their place in a URL, a header, SQL or a well-known call. */
 import { hasAny, type Kind, kindOf } from './appearance.ts';
-import type { Setting } from './verdict.ts';
-import { matchAt, type Span, secretAt } from './verdict.ts';
+import { findAfter, matchAt, type Setting, type Span, secretAt } from './verdict.ts';
 
 interface Token {
   prefixes: string[];
@@ -175,14 +174,7 @@ export function findInFormats(text: string, lower: string): Span[] {
 }
 
 function findFormat(text: string, { lead, setting = 'literal', kind = 'password', shape }: Format): Span[] {
-  const spans: Span[] = [];
-  while (lead.test(text)) {
-    const span = secretAt(text, lead.lastIndex, { setting, kind }, shape);
-    if (!span) continue;
-    spans.push(span);
-    lead.lastIndex = span.end;
-  }
-  return spans;
+  return findAfter(text, lead, (end) => secretAt(text, end, { setting, kind }, shape));
 }
 
 const INSERT = /\binsert into \S{1,80} ?\(([^()]{1,300})\)\s{0,20}values\s{0,20}\(/gi;

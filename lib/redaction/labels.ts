@@ -1,7 +1,6 @@
 /** Values that a name gives away. Each name is found once, and then each way to link it to a value is tried. */
 import { hasAny, type Kind, kindOf, NAME_CLUES } from './appearance.ts';
-import type { Setting } from './verdict.ts';
-import { lineBefore, matchAt, type Span, secretAt } from './verdict.ts';
+import { lineBefore, matchAt, type Setting, type Span, secretAt } from './verdict.ts';
 
 interface Link {
   /** From the end of the name to the start of the value. */

@@ -84,6 +84,22 @@ export function secretAt(text: string, start: number, place: Place, shape?: RegE
   return span;
 }
 
+/** Tries `secretAfter` at each match of the global pattern `lead`, and goes on behind each secret that it gives. */
+export function findAfter(
+  text: string,
+  lead: RegExp,
+  secretAfter: (end: number, found: RegExpExecArray) => Span | undefined,
+): Span[] {
+  const spans: Span[] = [];
+  for (let found = lead.exec(text); found; found = lead.exec(text)) {
+    const span = secretAfter(lead.lastIndex, found);
+    if (!span) continue;
+    spans.push(span);
+    lead.lastIndex = span.end;
+  }
+  return spans;
+}
+
 export function lineBefore(text: string, index: number): string {
   const window = text.slice(Math.max(0, index - WINDOW), index);
   return window.slice(window.lastIndexOf('\n') + 1);

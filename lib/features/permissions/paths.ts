@@ -1,10 +1,10 @@
 /** Matches paths against rules as Claude Code does: as gitignore patterns, in any letter case, through symlinks. */
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
+import { parse, relative, resolve, sep } from 'node:path';
 import type { Ignore } from 'ignore';
 import type { Rule } from '../../clients/claude-code/permission-rules.ts';
-import { isInside, type Project } from '../../project.ts';
+import { isInside, realPath } from '../../files/folders.cjs';
+import type { Project } from '../../project.ts';
 
 /** The function that it returns gives the text of the rule that matches a path. */
 export async function pathMatcher(project: Project, rules: Rule[]): Promise<(path: string) => string | undefined> {
@@ -47,15 +47,6 @@ function anchored({ pattern: written = '//**', anchors }: Rule, { root, main }: 
   // A hook runs in the folder that the model has changed to, where these rules apply as well.
   const pattern = trimmed(written.replace(/^(!?)\.\//, '$1').replace(/^#/, '\\#'));
   return { folders: [root, main, process.cwd()], pattern };
-}
-
-/** Follows symlinks, also in the path of a file that does not exist. */
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
 }
 
 /** Whether `path` lies in the project, once symlinks are followed. */
