@@ -14,5 +14,4 @@ export const cpp: Toolchain = {
     build: ['cmake -B build && cmake --build build'],
     test: [/enable_testing|CTest/.test(manifestText(folder, 'CMakeLists.txt')) && 'ctest --test-dir build'],
   }),
-  testFile: /test|spec|check/i,
 };

@@ -14,6 +14,5 @@ export const dotnet: Toolchain = {
     const manifests = listFolder(folder).filter((name) => /\.(csproj|sln)$/.test(name));
     return { build: ['dotnet build'], test: [/test/i.test(manifestText(folder, ...manifests)) && 'dotnet test'] };
   },
-  testFile: /\.cs$/,
   summaries: [{ totals: /^(?:Passed|Failed)! +- (Failed:.*), Total/gm, failedTest: /^ *Failed (\S+) \[/gm }],
 };

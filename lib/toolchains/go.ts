@@ -6,14 +6,13 @@ export const go: Toolchain = {
   tools: [
     { commands: [/^go test (?:\S+ )*-list\b/] },
     { kind: 'build', commands: ['go build', 'go vet', /^go test (?:\S+ )*-c(?: |$)/] },
-    { kind: 'test', commands: ['go test', 'gotestsum'], suiteFlag: '-tags', nameFlags: ['-run'], folders: 'packages' },
+    { kind: 'test', commands: ['go test', 'gotestsum'], suiteFlag: '-tags' },
     { kind: 'lint', commands: ['golangci-lint', 'staticcheck'] },
     { commands: ['gofmt', 'go fmt'] },
   ],
   buildTools: ['go'],
   defaultCommands: () => ({ build: ['go build ./...'], test: ['go test ./...'] }),
   testsCompile: true,
-  testFile: /(?:^|\/)[^_./][^/]*_test\.go$/,
   summaries: [
     {
       // Without -v, Go prints only the tests that fail.

@@ -14,16 +14,10 @@ export {
 export { commandsIn, type ProjectCommand, testCommandIn } from './commands.ts';
 export { envForCopy } from './copy-env.ts';
 export {
-  interpreterOf,
   isManifest,
-  isTaskFile,
   isTestPath,
   packageManagerOf,
   TASK_FILES,
-  taskCallOf,
-  toolchainFor,
-  toolOf,
-  withoutLaunchers,
 } from './lookup.ts';
 export {
   failingTestsIn,
@@ -35,6 +29,6 @@ export {
   testCountsIn,
   testResultIn,
 } from './summaries.ts';
-export { parseTasks, tasksIn } from './tasks.ts';
+export { tasksIn } from './tasks.ts';
 export { isAllTests, isCheckConfig, withTestParts } from './test-parts.ts';
-export type { CheckKind, TaskRunner, Tool, Toolchain } from './toolchain.ts';
+export type { CheckKind } from './toolchain.ts';

@@ -14,9 +14,9 @@ export const javascript: Toolchain = {
   interpreter: /^(?:node|tsx|ts-node|bun)$/,
   tools: [
     { commands: [/^(?:tsc|vue-tsc|jest|vitest|eslint) -v$/, 'vitest list'] },
-    { kind: 'test', commands: ['jest', 'vitest'], nameFlags: ['-t', '--testNamePattern'], folders: 'patterns' },
-    { kind: 'test', commands: ['mocha'], nameFlags: ['-g', '--grep'] },
-    { kind: 'test', commands: [/^(?:node|tsx) (?:\S+ )*--test\b/], nameFlags: ['--test-name-pattern'] },
+    { kind: 'test', commands: ['jest', 'vitest'] },
+    { kind: 'test', commands: ['mocha'] },
+    { kind: 'test', commands: [/^(?:node|tsx) (?:\S+ )*--test\b/] },
     { kind: 'test', commands: ['ava', 'bun test', 'deno test', 'react-scripts test'] },
     { kind: 'test', commands: ['playwright test', 'cypress run'], suite: 'e2e' },
     { kind: 'build', commands: ['tsc', 'vue-tsc', 'svelte-check', 'vite build', 'next build'] },
@@ -43,8 +43,6 @@ export const javascript: Toolchain = {
       command: (task) => `deno task ${task}`,
     },
   ],
-  testFile: /(?:[._-](?:test|spec|cy)(?:-d)?|(?:^|\/)(?:tests?|test-[\w-]+))\.\w+$|__tests__\//,
-  testFolder: /(?:^|\/)test\//,
   summaries: [
     {
       // Jest

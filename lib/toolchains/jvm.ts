@@ -15,7 +15,6 @@ export const jvm: Toolchain = {
       test: [maven && `${maven} test`, gradle && `${gradle} test`],
     };
   },
-  testFile: /(?:^|\/)Test\w*\.java$|(?:Tests?|TestCase|IT)\.java$/,
   summaries: [
     // Gradle
     { totals: /^\d+ tests? completed, \d+ failed.*/gm, failedTest: /^(\S+ > .+) FAILED$/gm },

@@ -9,7 +9,7 @@ export const php: Toolchain = {
   launcher: /^@php /,
   interpreter: /^php$/,
   tools: [
-    { kind: 'test', commands: ['phpunit', 'pest'], nameFlags: ['--filter'] },
+    { kind: 'test', commands: ['phpunit', 'pest'] },
     { kind: 'lint', commands: ['phpstan', 'psalm', 'phpcs'] },
     { commands: ['php-cs-fixer'] },
   ],
@@ -25,7 +25,6 @@ export const php: Toolchain = {
   defaultCommands: (folder) => ({
     test: [manifestText(folder, 'composer.json').includes('phpunit') && 'vendor/bin/phpunit'],
   }),
-  testFile: /Test\.php$/,
   summaries: [{ totals: /^OK \(\d+ tests?|^Tests: \d+, Assertions: .*/gm, failedTest: /^\d+\) (\S+::\w+)/gm }],
 };
 

@@ -13,7 +13,7 @@ export const python: Toolchain = {
   interpreter: /^python[\d.]*$/,
   tools: [
     { commands: [/^pytest (?:\S+ )*(?:--co|--fixtures|--markers|-V)(?: |$)/] },
-    { kind: 'test', commands: ['pytest', 'unittest'], nameFlags: ['-k'], folders: 'trees' },
+    { kind: 'test', commands: ['pytest', 'unittest'] },
     { kind: 'test', commands: ['tox', 'nox', /manage\.py test\b/] },
     { kind: 'build', commands: ['mypy', 'pyright', 'ty check'] },
     { kind: 'lint', commands: ['ruff check', 'flake8', 'pylint', 'pyflakes', 'pycodestyle', 'bandit'] },
@@ -46,7 +46,6 @@ export const python: Toolchain = {
       words.has(tool) && (manager ? `${manager} run ${command}` : command);
     return { test: [run('pytest')], lint: [run('ruff', 'ruff check'), run('mypy')] };
   },
-  testFile: /(?:^|\/)test[^/]*\.py$|_test\.py$/,
   summaries: [
     {
       // pytest

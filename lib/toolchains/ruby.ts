@@ -7,7 +7,7 @@ export const ruby: Toolchain = {
   launcher: /^bundle exec /,
   interpreter: /^ruby$/,
   tools: [
-    { kind: 'test', commands: ['rspec'], nameFlags: ['-e', '--example'], folders: 'trees' },
+    { kind: 'test', commands: ['rspec'] },
     { kind: 'test', commands: ['rails test', /^rails test:/] },
     { kind: 'lint', commands: ['rubocop', 'standardrb'] },
   ],
@@ -18,7 +18,6 @@ export const ruby: Toolchain = {
       hasFile(folder, 'bin/rails') && 'bin/rails test',
     ],
   }),
-  testFile: /_(?:spec|test)\.rb$|(?:^|\/)(?:test|spec)_[^/]*\.rb$/,
   summaries: [
     {
       // RSpec and Minitest. ExUnit prints the same totals.

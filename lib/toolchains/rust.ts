@@ -12,7 +12,6 @@ export const rust: Toolchain = {
   buildTools: ['cargo'],
   defaultCommands: () => ({ build: ['cargo build'], test: ['cargo test'] }),
   testsCompile: true,
-  testFile: /\.rs$/,
   summaries: [
     {
       totals: /^test result: (?:ok|FAILED)\. .*|^ +Summary \[.*\] \d+ tests? run: .*/gm,

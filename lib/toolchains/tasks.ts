@@ -34,7 +34,7 @@ export function tasksIn(folder: string, top: string): Task[] {
 }
 
 /** A malformed file has no tasks, because its runner cannot read it either. */
-export function parseTasks(runner: TaskRunner, file: string, text: string): TaskDefinition[] {
+function parseTasks(runner: TaskRunner, file: string, text: string): TaskDefinition[] {
   try {
     return (text && runner.parse?.(text, file)) || [];
   } catch {

@@ -22,9 +22,6 @@ export interface Toolchain {
   defaultCommands?: (folder: string, top: string) => Partial<Record<CheckKind, (string | false)[]>>;
   /** A test run builds the code, so passing tests imply a passing build. */
   testsCompile?: boolean;
-  /** The paths that its test runners pick up by default, and the folders in which some take any file. */
-  testFile?: RegExp;
-  testFolder?: RegExp;
   /** One for each output format of its test runners. */
   summaries?: Summary[];
   /** Matches the errors for a program or a task that does not exist. */
@@ -40,10 +37,6 @@ export interface Tool {
   suite?: string;
   /** The flag whose value adds a suite. */
   suiteFlag?: string;
-  /** The flags whose value selects tests by name. */
-  nameFlags?: string[];
-  /** How it reads a folder argument: with all below it, as any part of a path, or as one Go package. */
-  folders?: 'trees' | 'patterns' | 'packages';
 }
 
 /** The patterns see the output without colours and blank lines. */

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { reviewChanges } from '../../lib/features/tampering/index.ts';
 import { checksIn, commandsIn, testCommandIn } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 
@@ -87,12 +86,6 @@ test('the test command is that of the main suite, or nothing', () => {
   assert.equal(commandOf({ 'test:watch': 'x', e2e: 'x', test: 'echo "Error: no test specified"' }), undefined);
 });
 
-const NEW_TESTS = {
-  js: { path: 'test/sum.test.js', after: "it('adds', () => { assert.equal(sum(1, 2), 3); });\n" },
-  python: { path: 'tests/test_sum.py', after: 'def test_adds():\n    assert total(1, 2) == 3\n' },
-};
-const TASKS = { 'deno.json': '{ "tasks": { "test": "deno test -A", "ci": { "dependencies": ["test"] } } }' };
-
 for (const [command, language] of [
   ['nyc mocha', 'js'],
   ['npx nyc --reporter lcov mocha', 'js'],
@@ -103,30 +96,10 @@ for (const [command, language] of [
   ['uv run --with x python -m coverage run --source app -m pytest', 'python'],
   ['docker compose exec -T web pytest', 'python'],
 ]) {
-  test(`every reader takes ${command} for a test run in ${language}`, () => {
+  test(`${command} is a test run in ${language}`, () => {
     assert.deepEqual(
       checksIn(command).map((check) => [check.kind, check.language]),
       [['test', language]],
-    );
-    const isRun = (change) =>
-      reviewChanges([change], { text: '', checks: [command] }, (path) => TASKS[path]).testsAdded === 1;
-    assert.deepEqual(
-      Object.keys(NEW_TESTS).filter((each) => isRun(NEW_TESTS[each])),
-      [language],
-    );
-  });
-}
-
-for (const [check, path, before] of [
-  ['mise run test', 'mise.toml', '[tasks]\ntest = { run = "pytest" }\n'],
-  ['task test', 'Taskfile.yml', 'tasks:\n  test:\n    cmds:\n      - pytest\n'],
-]) {
-  test(`a task in ${path} that ignores its failure is a changed check`, () => {
-    const change = { path, before, after: before.replace('pytest', 'pytest || true') };
-    const { suspicions } = reviewChanges([change], { text: '', checks: [check] }, () => undefined);
-    assert.deepEqual(
-      suspicions.map(({ kind }) => kind),
-      ['check-changed'],
     );
   });
 }
