@@ -6,7 +6,8 @@ import { LANGUAGES } from '../../lib/features/languages/index.ts';
 import { outlineOf, renderOutline } from '../../lib/features/syntax/outline.ts';
 import { parseSource } from '../../lib/features/syntax/parse.ts';
 import { searchName } from '../../lib/features/syntax/search.ts';
-import { includesAll, REPO } from '../support/project.ts';
+import { inexactRows } from '../support/exactness.ts';
+import { filesUnder, includesAll, REPO } from '../support/project.ts';
 
 const folder = join(REPO, 'fixtures', 'sources');
 const read = (file) => readFileSync(join(folder, file), 'utf8');
@@ -43,7 +44,7 @@ test('an outline gives imports, signatures and first doc lines', () => {
     renderOutline(outline('sample.ts')),
     'Imports: node:fs/promises',
     '4-11 export abstract class Shape<Unit> // A shape.\n 5 static count = 0',
-    'export const helper = async (value: number): Promise<number> // Doubles a number.',
+    'export const helper = async (value: number,): Promise<number> // Doubles a number.',
   );
   includesAll(
     renderOutline(outline('sample.py')),
@@ -52,6 +53,29 @@ test('an outline gives imports, signatures and first doc lines', () => {
     '@property async def area(self) -> int',
   );
   includesAll(renderOutline(outline('Sample.cs')), '// The number of sides.');
+});
+
+test('a row copies its literals exactly, and marks a cut', () => {
+  for (const [file, source, row = source] of [
+    ['a.ts', 'const gap = /^( {2,}|x )/'],
+    ['a.ts', "const title = 'Issue # 12  // not /* a */ comment'"],
+    ['a.py', "TITLE = 'Issue # 12'  # a comment", "TITLE = 'Issue # 12'"],
+    ['a.ts', "function f(\n  a = '( x , )', // why\n  b = 1\n) {}", "function f(a = '( x , )', b = 1)"],
+    ['a.ts', 'function f(a = `x\n  y`) {}', 'function f(a = `x…'],
+    ['a.ts', "const url = 'a'\n  + 'b';", "const url = 'a'…"],
+    ['a.ts', "const bell = 'a\x07b';", "const bell = 'a…"],
+    ['a.c', 'typedef struct {\n  int a;\n} point;', 'typedef struct {… } point'],
+  ]) {
+    assert.equal(outline(file, source).symbols[0].signature, row);
+  }
+});
+
+test('every row is exact or visibly cut, in the samples and in our own sources', () => {
+  const files = [...filesUnder(folder), ...filesUnder(join(REPO, 'lib/features/syntax'))];
+  assert.deepEqual(
+    files.flatMap((file) => inexactRows(file, readFileSync(file, 'utf8')).faults),
+    [],
+  );
 });
 
 test('an outline that is too long drops detail, and says what', () => {

@@ -3,8 +3,9 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decode } from '../../files/encoding.cjs';
 import { now } from '../../processes.ts';
-import { oneLine, plural } from '../../text.ts';
+import { plural } from '../../text.ts';
 import { MAX_SOURCE_BYTES } from '../languages/index.ts';
+import { firstLineOf } from './excerpts.ts';
 import { type Parsed, parseSource } from './parse.ts';
 import { symbolsOf } from './symbols.ts';
 import { callLines, importsOf } from './usages.ts';
@@ -105,7 +106,7 @@ export function renderFindings(name: string, { hits, mentions }: Findings, bodyL
     previous = hit;
     const isWhole = body && body.length <= bodyLines && definitions.length <= 3;
     if (isWhole) rows.push(...body.map((line, index) => `${start + index}\t${line}`));
-    else rows.push(`${start}\t${oneLine(text, 200)}`);
+    else rows.push(`${start}\t${firstLineOf(text.trim(), 200)}`);
     const lastShown = body && !isWhole ? start : end;
     for (let line = start; line <= lastShown; line++) shown.add(`${file}:${line}`);
   }

@@ -1,5 +1,5 @@
 /** The definitions in a syntax tree. */
-import { oneLine } from '../../text.ts';
+import { docOf, firstLineOf, headerOf } from './excerpts.ts';
 import { fieldOf, nodesOfKinds, type Parsed, type SyntaxNode } from './parse.ts';
 
 export interface CodeSymbol {
@@ -103,7 +103,7 @@ function classifyClosure(node: SyntaxNode): Found | undefined {
   const callee = call && fieldOf(call, 'function', 'method')?.text();
   const isTest = callee && /^(describe|context|suite|it|test)(\.\w+)?$/.test(callee);
   return isTest
-    ? { name: oneLine(call.field('arguments')?.namedChildren()[0]?.text() ?? callee, 80), kind: 'function' }
+    ? { name: firstLineOf(call.field('arguments')?.namedChildren()[0]?.text() ?? callee, 80), kind: 'function' }
     : undefined;
 }
 
@@ -139,9 +139,9 @@ function isPrototype(node: SyntaxNode): boolean {
 function nameOf(node: SyntaxNode): string {
   const kind = `${node.kind()}`;
   if (kind.endsWith('operator_declaration')) return 'operator';
-  if (kind === 'operator_cast') return oneLine(node.text().split('(')[0] ?? '');
+  if (kind === 'operator_cast') return firstLineOf(node.text().split('(')[0] ?? '');
   if (node.isLeaf() || /^(operator|destructor|variable)_name$|^operator$|_pattern$|^string$|^setter$/.test(kind))
-    return oneLine(node.text(), 80).replace(/^['"]|['"]$/g, '');
+    return firstLineOf(node.text(), 80).replace(/^['"]|['"]$/g, '');
   const inner =
     node.field('name') ??
     innerDeclarator(node) ??
@@ -160,16 +160,17 @@ function describe(
 ): Omit<CodeSymbol, 'depth' | 'parent' | 'local'> {
   const outer = withWrappers(node, language.wrappers);
   const { start, end } = outer.range();
-  const body = fieldOf(held ?? node, 'body', 'accessors');
+  const body = kind === 'value' ? undefined : fieldOf(held ?? node, 'body', 'accessors');
   const isTest = has(language.closures, node.kind()) && !node.field('name') && outer === node;
   const from = isTest ? start.index - start.column : start.index;
-  const header = source.slice(from, Math.min(body?.range().start.index ?? end.index, from + 1500));
-  const signature = signatureOf(body && language.name !== 'ruby' ? header : firstStatement(header, kind));
+  const span: [number, number] = [from, body?.range().start.index ?? end.index];
+  // A value or a type that has no body may be of any length.
+  const isWhole = body || (kind === 'function' && !/macro|preproc/.test(`${node.kind()}`));
   return {
     name,
     kind,
-    signature: node.kind() === 'type_definition' && !signature.includes(name) ? `${signature} ${name}` : signature,
-    doc: (language.name === 'python' && body && docstringOf(body)) || commentAbove(lines, start.line),
+    signature: headerOf(isTest ? (node.parent()?.parent() ?? node) : outer, source, span, isWhole ? undefined : name),
+    doc: docOf(lines, start.line, language.name === 'python' ? body : undefined),
     start: start.line + 1,
     // A preprocessor line takes its newline with it.
     end: end.column === 0 && end.line > start.line ? end.line : end.line + 1,
@@ -184,46 +185,4 @@ function withWrappers(node: SyntaxNode, wrappers: string | undefined): SyntaxNod
     outer = parent;
   }
   return outer;
-}
-
-/** A definition with no body field is cut at the end of its first line, unless its parameters go on. */
-function firstStatement(text: string, kind: CodeSymbol['kind']): string {
-  const lines = text.split('\n').filter((line) => !/^\s*(@[\w.]+(\(.*\))?|\[.*\]|#\[.*\])\s*$/.test(line));
-  const [first = ''] = lines;
-  return kind === 'function' && /[(,]\s*$/.test(first) ? lines.join('\n').replace(/\)\s*\n[\s\S]*/, ')') : first;
-}
-
-function signatureOf(header: string): string {
-  const bare = header.replace(/\/\*[\s\S]*?\*\/|(?:^|\s)(?:\/\/|# ).*|@Override\b/g, ' ');
-  return oneLine(bare)
-    .replace(/(\(|\w<) /g, '$1')
-    .replace(/,? \)/g, ')')
-    .replace(/\s*(?:[{:;=[(,]|=>)$/, '');
-}
-
-function docstringOf(body: SyntaxNode): string | undefined {
-  const first = body.child(0)?.child(0);
-  return first?.kind() === 'string'
-    ? firstSentence(
-        first
-          .text()
-          .replace(/^\w?["']+|["']+$/g, '')
-          .split('\n'),
-      )
-    : undefined;
-}
-
-function commentAbove(lines: string[], line: number): string {
-  let end = line;
-  while (/^\s*(@\w|#\[|\[\w.*\]\s*$)/.test(lines[end - 1] ?? '')) end--;
-  let start = end;
-  while (/^\s*(\/\/|\/\*|\*(\s|\/|$)|#(\s|#|$))/.test(lines[start - 1] ?? '')) start--;
-  return firstSentence(
-    lines.slice(start, end).map((text) => text.replace(/^\s*(\/[/*!]+|\*+\/?|#+)|\*\/\s*$|<\/?summary>/g, '')),
-  );
-}
-
-function firstSentence(lines: string[]): string {
-  const line = lines.find((text) => /\p{L}/u.test(text) && !/^\s*(@(?!brief)|eslint-|biome-|:nodoc:)/.test(text));
-  return oneLine(line ?? '', 200).replace(/(?<=\w\.) [A-Z].*/, '');
 }

@@ -1,5 +1,5 @@
 /** The imports and calls in a syntax tree. */
-import { oneLine } from '../../text.ts';
+import { clip, printable } from '../../text.ts';
 import { fieldOf, nodesOfKinds, type Parsed, type SyntaxNode } from './parse.ts';
 
 export interface Usage {
@@ -13,7 +13,12 @@ export function usageOf(node: SyntaxNode): Usage {
   return {
     start: start.line + 1,
     end: end.column === 0 ? end.line : end.line + 1,
-    text: oneLine(node.text().slice(0, 2000)),
+    text: clip(
+      printable(node.text())
+        .trim()
+        .replace(/\s*\n\s*/g, ' '),
+      2000,
+    ),
   };
 }
 
