@@ -241,7 +241,7 @@ const isSource = (path: string, { commandFor }: Options): boolean =>
   SOURCE.test(path) || commandFor.some((ending) => path.endsWith(ending));
 
 const editsInPlace = (command: string): boolean =>
-  /\b(g?sed|perl|ruby|g?awk)\s/.test(command) && /\s(-\w*i|--in-place)/.test(command);
+  /\b(g?sed|perl|ruby|g?awk)\s([^|;&\n]*\s)?(-[a-zE\d]*i|--in-place)/.test(command);
 
 /** Spares most command lines the question to git. One in the background has not written when its call returns. */
 function mayWrite({ tool_name, tool_input }: Call, { options }: Hook): boolean {

@@ -74,8 +74,7 @@ async function addToResult(call: Call, hook: Context): Promise<Answer | undefine
 
   const { describePlaces, shownByCommand, shownByTool } = await searches();
   const cwd = resolve(hook.project.root, call.cwd);
-  const shown =
-    tool_name === 'Grep' ? shownByTool(tool_input, response, cwd) : await shownByCommand(asked, output, cwd);
+  const shown = tool_name === 'Grep' ? shownByTool(tool_input, response, cwd) : shownByCommand(asked, output, cwd);
   const places = shown ? await placesOf(shown, namesOfCode(shown.pattern, code), hook) : [];
   // A definition of one line has been shown whole.
   const news = places.filter(({ symbol, isDefinition }) => isListing || !isDefinition || symbol.end > symbol.start);

@@ -91,7 +91,7 @@ test('a search in another folder gains nothing from a file of the same name here
   const stdout = `src/config.ts:1:${head}`;
   const search = 'grep -rn "function parseConfig" src';
   includesAll(added(`(cd copy && ${search})`, { stdout }), 'src/config.ts:1-4');
-  includesAll(added('git -C copy grep -n "function parseConfig"', { stdout }), 'src/config.ts:1-4');
+  assert.equal(added('git -C copy grep -n "function parseConfig"', { stdout }), '');
   for (const move of ['cd "$top"', 'cd ..']) assert.equal(added(`${move} && ${search}`, { stdout }), '', move);
   rmSync(project.at('copy'), { recursive: true });
 });

@@ -29,10 +29,11 @@ function linesOf(node: SyntaxNode, source: string, start: number, end: number): 
     // Most nodes have neither a comment nor a line break in them.
     if (from.index >= end || !/[\n/#]/.test(source.slice(from.index, Math.min(to.index, end)))) return;
     const kind = `${inner.kind()}`;
-    if (!kind.includes('comment') && !LITERAL.test(kind)) return inner.children().forEach(visit);
-    copyUpTo(from.index);
-    if (LITERAL.test(kind)) copyUpTo(to.index, true);
-    position = Math.max(position, to.index);
+    if (kind.includes('comment') || LITERAL.test(kind)) {
+      copyUpTo(from.index);
+      if (LITERAL.test(kind)) copyUpTo(to.index, true);
+      position = Math.max(position, to.index);
+    } else inner.children().forEach(visit);
   };
   visit(node);
   copyUpTo(end);

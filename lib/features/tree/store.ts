@@ -6,7 +6,7 @@ import { listFolder, readState, saveCache } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { DAY_MS, shortHash } from '../../text.ts';
 import { TASK_FILES } from '../../toolchains/index.ts';
-import { openGate } from '../permissions/index.ts';
+import { type Gate, openGate } from '../permissions/index.ts';
 import { buildTree, type Tree } from './build.ts';
 import { staleMark, treeFile } from './stale.ts';
 
@@ -14,8 +14,8 @@ interface Saved {
   tree: Tree;
   stamp: string;
   built_at: number;
-  /** Whether the permission rules let the build read each file. Absent in the cache of an earlier release. */
-  readable?: Record<string, boolean>;
+  /** The files that the build wanted to read. */
+  sources?: string[];
 }
 
 /** The cached tree, rebuilt first if it is missing or stale, or if a rule for one of its files has changed. */
@@ -23,27 +23,29 @@ export async function currentTree(project: Project, rebuild = false): Promise<Tr
   const saved = readState<Saved>(treeFile(project));
   const denies = await openGate(project);
   const isRecent = saved?.tree && Math.abs(Date.now() - saved.built_at) < DAY_MS;
-  const hasSameRules =
-    saved?.readable && Object.entries(saved.readable).every(([path, was]) => was === !denies('Read', path));
-  const isUsable = isRecent && hasSameRules && !rebuild && !existsSync(staleMark(project));
-  if (isUsable && saved.stamp === stampOf(project.root, saved.tree)) return saved.tree;
+  const isUsable = isRecent && !rebuild && !existsSync(staleMark(project));
+  if (isUsable && saved.stamp === stampOf(project.root, saved, denies)) return saved.tree;
 
   // The mark goes first, so that a change during the build marks the new tree.
   removeOwn(staleMark(project));
-  const readable: Record<string, boolean> = {};
+  const sources: string[] = [];
   const tree = await buildTree(project, (path) => {
-    readable[path] = !denies('Read', path);
-    return readable[path];
+    sources.push(path);
+    return !denies('Read', path);
   });
-  const stamp = stampOf(project.root, tree);
-  saveCache(treeFile(project), { tree, stamp, built_at: Date.now(), readable } satisfies Saved);
+  const stamp = stampOf(project.root, { tree, sources }, denies);
+  saveCache(treeFile(project), { tree, sources, stamp, built_at: Date.now() } satisfies Saved);
   return tree;
 }
 
-/** Catches what happens outside a session, such as a pull: the times of manifests and task files, and the names in the main folders. */
-function stampOf(root: string, { manifests, folders }: Tree): string {
-  const times = [...manifests, ...TASK_FILES].map(
-    (path) => existsSync(join(root, path)) && statSync(join(root, path)).mtimeMs,
+/** Catches a new rule, and what happens outside a session, such as a pull: changed sources, and the names in the main folders. */
+function stampOf(
+  root: string,
+  { tree: { folders }, sources = [] }: Pick<Saved, 'tree' | 'sources'>,
+  denies: Gate,
+): string {
+  const times = [...sources, ...TASK_FILES].map(
+    (path) => denies('Read', path) ?? (existsSync(join(root, path)) && statSync(join(root, path)).mtimeMs),
   );
   const names = ['.', ...folders.map(({ path }) => path)].map((path) =>
     listFolder(join(root, path)).filter((name) => name[0] !== '.'),
