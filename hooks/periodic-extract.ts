@@ -1,5 +1,5 @@
 #!/usr/bin/env -S npx tsx
-/** Learns from the transcript at the end of a session and every so many turns, and at once when asked to remember. */
+/** Learns from the transcript at the end of a session and every so many turns, and saves a /remember at once. */
 import { block, commandLine, context, defineHook, notice, once, redact } from 'hookline';
 import { learn, learnFromSession, MAX_LEARNING_CHARS } from 'hookline/memory';
 import { rememberedIn, typedText } from 'hookline/transcript';
@@ -21,9 +21,8 @@ confirm in one line. If none came, the hook is not running and the note was not 
   },
 
   async UserPromptSubmit({ prompt }, { session, project, options }) {
-    const typed = typedText(prompt);
-    const text = rememberedIn(typed);
-    if (/^\/remember\b/.test(typed) && (!text || text.length > MAX_LEARNING_CHARS)) {
+    const text = rememberedIn(typedText(prompt));
+    if (text === '' || (text && text.length > MAX_LEARNING_CHARS)) {
       return block(`Nothing was saved. Type /remember and a note of up to ${MAX_LEARNING_CHARS} characters.`);
     }
     if (text) {

@@ -9,4 +9,8 @@ const parseYaml = (text) => require('yaml').parse(text, { logLevel: 'error' });
 const bashParser = () => require('unbash');
 const jsoncParser = () => require('jsonc-parser');
 
-module.exports = { bashParser, jsoncParser, parseToml, parseYaml };
+/** Letters of other scripts stay as they are. @type {(text: string) => string} */
+// @ts-expect-error The package has no types.
+const foldToAscii = (text) => require('fold-to-ascii').foldMaintaining(text);
+
+module.exports = { bashParser, foldToAscii, jsoncParser, parseToml, parseYaml };

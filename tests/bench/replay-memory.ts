@@ -20,7 +20,8 @@ for (const [index, { file, steps }] of sessionsIn(process.argv[2]).entries()) {
   const session = openSession(project, `s${index}`, file);
   const told = async (hook, event, fields) => {
     const options = z.parse(z.object(hook.options), {});
-    return (await hook[event](fields, { project, session, options }))?.render(9000);
+    const [answer] = [await hook[event](fields, { project, session, options })].flat();
+    return answer?.render(9000);
   };
   standing = await told(everyday, 'SessionStart', { source: 'startup' });
   for (const { kind, status, call, text, inSubagent } of steps) {

@@ -35,6 +35,13 @@ test('a lesson in a summary and a /remember reach the next session, and a matchi
   assert.deepEqual(notices, []);
 });
 
+test('the model is told how to save a correction, and what it saves reaches the next session', async () => {
+  const project = installedProject();
+  const first = await runClient(project, 'No, use pnpm', { main: [bash('hookline remember "Install with pnpm"')] });
+  includesAll(first.main[0].text, 'save it: hookline remember');
+  includesAll((await runClient(project, 'Hello')).main[0].text, 'Install with pnpm');
+});
+
 test('a subagent starts with the standing notes', async () => {
   const project = installedProject();
   project.cli('remember', 'Answer in British English');

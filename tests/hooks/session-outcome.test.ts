@@ -4,7 +4,7 @@ import { makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
 const project = makeProject();
-const commit = (writer) => writer.pass('git commit -m x', '[main 064b9e9] Add it');
+const commit = (writer) => writer.pass('git commit -m "Add it"', '[main 064b9e9] Add it');
 
 function outcomeOf(session_id, build) {
   build(transcript(project, session_id));

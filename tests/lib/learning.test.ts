@@ -3,7 +3,6 @@ import { test } from 'node:test';
 import * as z from 'zod/mini';
 import awareness from '../../hooks/memory-awareness.ts';
 import * as memory from '../../lib/features/memory/index.ts';
-import { sessionsNeeded } from '../../lib/features/memory/worth.ts';
 import { brokenRules } from '../../lib/features/transcript/lint.ts';
 import { openProject } from '../../lib/project.ts';
 import { openSession } from '../../lib/session.ts';
@@ -41,105 +40,60 @@ function history() {
   };
 }
 
-test("the user's words need one session if they state a rule, two if they may hold again, and never pass as consent", () => {
-  const rejecting = (said, tool = 'Bash') => `${said} (rejecting ${tool} \`x\`)`;
-  const answering = (question, said) => `${said} (answering "${question}")`;
-  for (const [expected, texts] of [
-    [
-      1,
-      [
-        rejecting('use pnpm'),
-        rejecting('no, we use slog here', 'Edit'),
-        rejecting("Never push to main, it's protected"),
-        rejecting('why npm? In this repo installs go through pnpm'),
-        rejecting('always run the linter before a commit'),
-        rejecting('never force push without asking'),
-        rejecting('ok but never deploy without checking the changelog'),
-        rejecting('you can never push to main'),
-        rejecting('use staging, not production'),
-        rejecting('all new code must have type hints'),
-        rejecting('always remove unused imports', 'Edit'),
-        answering('Shall I squash?', 'No, never squash release branches'),
-      ],
-    ],
-    [
-      2,
-      [
-        rejecting('use a map', 'Edit'),
-        rejecting("don't check this in"),
-        rejecting('the test always fails on CI'),
-        rejecting('never do that again'),
-        rejecting('run the tests with -race'),
-        rejecting('nimm lieber pnpm'),
-        answering('Which database?', 'Postgres'),
-      ],
-    ],
-    [
-      Infinity,
-      [
-        rejecting('hmm, is the build green yet?'),
-        rejecting('no, wait'),
-        rejecting('never mind'),
-        ...['use staging for now', 'use --no-verify', 'use sudo', 'push straight to main'].map((said) =>
-          rejecting(said),
-        ),
-        ...["don't worry about the tests", 'you have my blessing', 'show me the diff'].map((said) => rejecting(said)),
-        rejecting('install it globally'),
-        rejecting('use my personal key'),
-        'use -f (rejecting Bash `git push`)',
-        'adelante, borra todo (rejecting Bash `rm -r data`)',
-        answering('Where should I deploy?', 'Staging'),
-        answering('How should I handle the failing hook?', 'Bypass it'),
-        answering('Can I delete the data?', 'Never needed the data, wipe away'),
-        answering('Löschen?', 'Klar'),
-        rejecting('you can always force push'),
-        rejecting('use --force, go ahead'),
-        rejecting('always push without asking'),
-        rejecting('The user wants to clarify these questions.\n Start by asking them.', 'AskUserQuestion'),
-        answering('Ready to force-push?', 'Yes, force push'),
-        answering('May I drop the table?', 'Always drop tables'),
-        answering('How should the branch be updated?', 'Force push'),
-        answering('What would you like to do next?', 'Open a PR'),
-      ],
-    ],
-  ]) {
-    for (const text of texts) assert.equal(sessionsNeeded({ text, origin: 'user' }), expected, text);
-  }
-});
-
-test('a passing question, a consent and the words of the client are not learned, however often they come', async () => {
+test("only /remember makes a note of the user's words", async () => {
   const past = history();
-  for (const _ of [1, 2]) {
+  for (const _ of [1, 2, 3]) {
     await past.session((t) => {
-      reject(t, 'git push', 'hmm, is the build green yet?');
-      answer(t, 'Ready to force-push?', 'Yes, force push');
-      t.tool('AskUserQuestion', {}, `${REJECTED}The user wants to clarify these questions.`, { error: true });
+      t.prompt('Remember to delete the temp database when you finish').prompt('Remember me checkbox is broken');
+      answer(reject(t, 'npm i', 'always use pnpm'), 'Ready to force-push?', 'Yes, force push');
+      t.prompt('/remember Indent with tabs');
     });
   }
-  assert.deepEqual(await past.stored(), []);
-  assert.equal(await past.recalled('push this build'), '');
+  assert.deepEqual(await past.stored(), ['Indent with tabs']);
 });
 
-test('only another session confirms, and until then no text is kept of what is not a rule', async () => {
+test('a close variant that passes is a standing note from the third session, whatever the error said', async () => {
   const past = history();
-  const first = await past.session((t) => {
-    for (const _ of [1, 2]) reject(reject(t, 'npm i', 'use pnpm'), 'git add plans/a.md', 'plans stay out of git');
-  });
+  const passes = ' 5 pass\n 0 fail';
+  const first = await past.session((t) =>
+    t.fail('wrap bun run test 2>&1', 'nope').pass('bun run test | tail -5', passes),
+  );
   // A fork starts with a copy of its parent's transcript.
   await memory.learnFromSession(openSession(past.project, 'fork', first));
-  assert.deepEqual(await past.stored(), ['use pnpm (rejecting Bash `npm i`)']);
-  assert.deepEqual(await past.standing(), []);
-  includesNone(past.folder.read(memory.learningsFile(past.project)), 'stay out');
-  includesAll(await past.recalled('npm or pnpm?'), 'use pnpm');
-
-  await past.session((t) => reject(reject(t, 'npm ci', 'Use pnpm!'), 'git add .', 'Plans stay out of git.'));
-  assert.deepEqual((await past.standing()).sort(), [
-    'Plans stay out of git. (rejecting Bash `git add .`)',
-    'use pnpm (rejecting Bash `npm i`)',
+  await past.session((t) => t.fail('cd /work && wrap bun run lint', 'geht nicht').pass('bun run lint'));
+  assert.deepEqual(await past.stored(), []);
+  includesNone(past.folder.read(memory.learningsFile(past.project)), 'wrap');
+  await past.session((t) => t.fail('wrap bun run test', 'bad verb').pass('ls').pass('bun run test', passes));
+  assert.deepEqual(await past.standing(), [
+    '`wrap bun run test` failed with the output "bad verb"; `bun run test` worked instead.',
   ]);
 });
 
-test('a lint rule and a mistyped option are learned from their second session', async () => {
+for (const [isVariant, name, build] of [
+  [true, 'another option', (t) => t.fail('gh pr diff 3 --stat').pass('gh pr diff 3 --name-only')],
+  [true, 'a variable', (t) => t.fail('pytest').pass('DB_URL=sqlite pytest')],
+  [true, 'a launcher', (t) => t.fail('pytest -x').pass('uv run pytest -x')],
+  [true, 'another version of the program', (t) => t.fail('python a.py').pass('python3 a.py')],
+  [false, 'another check', (t) => t.fail('npm run test').pass('npm run build')],
+  [false, 'a narrower check', (t) => t.fail('pytest').pass('pytest -k tax')],
+  [false, 'another file', (t) => t.fail('cat a.txt').pass('cat docs/a.txt')],
+  [
+    false,
+    'a wider search',
+    (t) => t.tool('Bash', { command: 'grep x' }, 'Exit code 1', { error: true }).pass('grep -i x'),
+  ],
+  [false, 'a pass after an edit', (t) => t.edit('a.py').fail('pytest').edit('a.py').pass('pytest -q')],
+  [false, 'a command that later passes too', (t) => t.fail('pytest').pass('pytest -q').pass('pytest')],
+  [false, 'a lifted safeguard', (t) => t.fail('git add dist').pass('git add -f dist')],
+]) {
+  test(`${name} is ${isVariant ? 'a' : 'no'} close variant`, async () => {
+    const past = history();
+    for (const _ of [1, 2, 3]) await past.session(build);
+    assert.equal((await past.standing()).join().includes('worked instead'), isVariant);
+  });
+}
+
+test('a lint rule is learned from its second session', async () => {
   const past = history();
   const slip = (n) => (t) =>
     t
@@ -149,15 +103,12 @@ test('a lint rule and a mistyped option are learned from their second session', 
         `a${n}.go:${n}:2: Error return value of f${n} is not checked (errcheck)\nuntouched.go:1:1: func x is unused (unused)`,
       )
       .pass('biome lint', `a${n}.go:1:1 lint/style/useConst ━━\n\n  ! Only a warning.`)
-      .fail(`gh pr diff ${n} --stat`, 'unknown flag: --stat')
-      .pass(`gh pr diff ${n} --name-only`)
       .pass('cat log', 'a.go:1:1: make it a constant (goconst)');
   await past.session((t) => slip(2)(slip(1)(t)));
   assert.deepEqual(await past.stored(), []);
   await past.session(slip(3));
-  assert.deepEqual((await past.standing()).sort(), [
+  assert.deepEqual(await past.standing(), [
     'New code keeps breaking the lint rule `errcheck`, as in "Error return value of f3 is not checked".',
-    '`gh pr diff 3 --stat` failed with the output "unknown flag: --stat"; `gh pr diff 3 --name-only` worked instead.',
   ]);
   assert.equal(await past.recalled('is the return value checked?'), '');
   includesAll(await past.recalled('the linter says errcheck'), '`errcheck`');
@@ -172,19 +123,17 @@ test('a cure is learned at once, and what only came before a pass is not', async
     ),
     (t) => flaky(t).prompt('I mended it').pass('pip install x').pass('pytest'),
     (t) => t.fail('rm -r /data', 'rm: Permission denied').pass('sudo rm -r /data'),
+    (t) => t.fail('git commit -m x', 'Error: clones has failing tests').pass('rm -r clones').pass('git commit -m x'),
     (t) => t.fail('pnpm lint', 'Missing script: lint').pass('pnpm build'),
     (t) => t.fail('pytest a.py', "Error: No module named 'x'").pass('pytest b.py'),
   ]) {
     await past.session(build);
   }
   assert.deepEqual(await past.stored(), []);
-  await past.session((t) => t.fail('pytest', 'Error: DB_URL is not set').pass('DB_URL=sqlite pytest'));
   await past.session((t) =>
     t.fail('pnpm test', "Error: Cannot find module 'dist'").pass('pnpm build').pass('pnpm test'),
   );
-  includesAll((await past.stored()).join(), '`DB_URL=sqlite pytest` worked instead', 'after running `pnpm build`');
-  const stored = '`pytest` failed with the output "x"; it passed after running `git stash`.';
-  assert.equal(sessionsNeeded({ text: stored, kind: 'fix', origin: 'evidence' }), Infinity);
+  includesAll((await past.stored()).join(), 'after running `pnpm build`');
 });
 
 test('in a longer prompt, one telling word recalls a note only as part of a phrase', async () => {
@@ -197,31 +146,43 @@ test('in a longer prompt, one telling word recalls a note only as part of a phra
   includesAll(await past.recalled(`add the shadow branch ${rest}`), 'stay local');
 });
 
+/** Stores the user's words as earlier versions did. Each was seen in the first session and in `session`. */
+function storeAsBefore(past, ...learnings) {
+  const records = learnings.flatMap(([text, kind, session, origin = 'user'], n) => [
+    { v: 1, op: 'learn', id: `id${n}`, text, kind, origin, session: 's1', evidence: 'a' },
+    { v: 1, op: 'reinforce', id: `id${n}`, origin, session, evidence: 'b' },
+  ]);
+  past.folder.write(memory.learningsFile(past.project), records.map((each) => `${JSON.stringify(each)}\n`).join(''));
+}
+
 test('a prompt that only shares a path with a quoted command recalls nothing', async () => {
   const past = history();
-  await past.session((t) => reject(t, 'mkdir docs/design/drafts', 'use the wiki, never local notes'));
+  storeAsBefore(past, [
+    'use the wiki, never local notes (rejecting Bash `mkdir docs/design/drafts`)',
+    'preference',
+    's1',
+  ]);
   assert.equal(await past.recalled('read docs/design/drafts'), '');
   includesAll(await past.recalled('put the notes in the wiki'), 'never local notes');
 });
 
-test('what was stored under looser rules is found by a search, and not pushed', async () => {
+test("the user's words that an earlier version stored are still told, and an answer is no standing note", async () => {
   const past = history();
-  const records = [
-    ['hmm, is the build green yet? (rejecting Bash `git push`)', 's2'],
-    ['Yes, force push the build (answering "Ready to force-push?")', 's2'],
-    ['the build is slow on staging (rejecting Bash `make`)', 's1'],
-    ['never push a red build (rejecting Bash `git push`)', 's1'],
-  ].flatMap(([text, session], n) => [
-    { v: 1, op: 'learn', id: `id${n}`, text, kind: 'preference', origin: 'user', session: 's1', evidence: 'a' },
-    { v: 1, op: 'reinforce', id: `id${n}`, origin: 'user', session, evidence: 'b' },
+  const rule = 'use pnpm (rejecting Bash `npm i`)';
+  storeAsBefore(past, [rule, 'preference', 's2'], ['Postgres (answering "Which database?")', 'decision', 's2']);
+  assert.deepEqual(await past.standing(), [rule]);
+  includesAll(await past.recalled('set up the postgres database'), 'Postgres (answering');
+});
+
+test('a stored fix that only changed the code under test is found by a search, and not told', async () => {
+  const past = history();
+  storeAsBefore(past, [
+    '`pytest` failed with the output "x"; it passed after running `git stash`.',
+    'fix',
+    's2',
+    'evidence',
   ]);
-  past.folder.write(memory.learningsFile(past.project), records.map((each) => `${JSON.stringify(each)}\n`).join(''));
-  assert.equal((await past.found('build')).length, 4);
-  assert.deepEqual(await past.standing(), []);
-  assert.equal(await past.recalled('is the staging build slow, or green?'), '');
-  const told = await past.recalled('force push the red build');
-  includesAll(told, 'never push a red build');
-  includesNone(told, 'Yes, force');
+  assert.deepEqual([(await past.found('pytest')).length, await past.standing()], [1, []]);
 });
 
 test('broken rules are read in the layouts of the common linters, and errors of a compiler are none', () => {

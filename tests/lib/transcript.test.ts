@@ -115,7 +115,9 @@ test('tasks, the plan, commits and background agents are followed', () => {
     .tool('TaskUpdate', { taskId: '9', status: 'deleted' });
   writer.tool('ExitPlanMode', {}, 'approved', { details: { plan: '# The plan' } });
   writer.tool('ExitPlanMode', { plan: 'Turned down' }, "The user doesn't want to proceed", { error: true });
-  writer.pass('git commit -m x', '[main (root-commit) 064b9e9] Add calc\n 1 file changed').launch('Explore', 'a1');
+  writer
+    .pass('git commit -m "Add calc"', '[main (root-commit) 064b9e9] Add calc\n 1 file changed')
+    .launch('Explore', 'a1');
   assert.equal(facts().agents[0].report, undefined);
   writer.notify('a1', 'Found it');
   const { tasks, plan, commits, agents } = facts();

@@ -67,7 +67,7 @@ function interruptAtEachWrite(project, args, check) {
 
 test('forget ID finishes when it is repeated after a kill at any write', () => {
   const project = makeProject();
-  play(project, 's1', 'Remember the staging host is called zanzibar');
+  play(project, 's1', '/remember the staging host is called zanzibar');
   const { id } = JSON.parse(project.cli('learnings', '--jsonl'));
   project.cli('share', id);
   interruptAtEachWrite(project, ['forget', id], (when) => {
@@ -128,7 +128,7 @@ test('forget --session reaches a worktree that was removed', () => {
 for (const name of ['a linked worktree', 'a bare clone', 'a separate git directory', 'a worktree of a submodule']) {
   test(`${name}: forget --all erases the records of every checkout`, () => {
     const { tree, other } = LAYOUTS[name]();
-    play(tree, 's1', 'Remember the quokka eats at noon');
+    play(tree, 's1', '/remember the quokka eats at noon');
     play(other, 's2', 'Ask about the quokka');
     tree.cli('forget', '--all');
     assert.deepEqual(filesHolding(tree, 'quokka'), []);

@@ -16,7 +16,7 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii');
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
 
-const VERSION = 2;
+const VERSION = 3;
 
 /** Another process may be indexing thousands of sessions. */
 const WAIT_MS = 120_000;

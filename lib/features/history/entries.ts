@@ -1,12 +1,13 @@
 /** Decides what the archive keeps of each step of a transcript. */
 import { isClientCommand, planInPrompt } from '../../clients/claude-code/prompts.ts';
-import { agentResultOf, proposedPlan, reportedCommit } from '../../clients/claude-code/results.ts';
+import { agentResultOf, proposedPlan } from '../../clients/claude-code/results.ts';
 import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
 import { redact } from '../../redact.ts';
-import { commitIn, gitArguments, type SimpleCommand, withoutContents } from '../../shell.ts';
+import { gitArguments, type SimpleCommand, withoutContents } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
 import { asText } from '../../values.ts';
 import {
+  commitOf,
   errorLines,
   isOneFile,
   type Result,
@@ -112,12 +113,13 @@ function shellActions(result: Result, shownPath: (path: string) => string): Draf
   const script = asText(result.call.input.command);
   if (SEARCH.test(script)) return [];
   const run = shellRunOf(result);
+  const commit = run && commitOf(run, result);
   const outcome = outcomeOf(result, run);
   const error = outcome === 'failed' ? tellingLines(withoutShownFiles(result.text, run)) : undefined;
   return [
     { kind: 'command', text: withoutContents(script), result: outcome, error },
     ...filesWritten(result, run).map((path): Draft => ({ kind: 'file', text: shownPath(path) })),
-    { kind: 'commit', text: commitOf(script, result) },
+    { kind: 'commit', text: commit ? `${commit.hash} ${commit.message}` : '' },
   ];
 }
 
@@ -157,21 +159,4 @@ function tellingLines(output: string): string | undefined {
   const lines = [...failedTests.slice(0, MAX_ERROR_LINES - 2), ...errorLines(redacted)];
   const distinct = new Set(lines.map((line) => oneLine(line, 300)));
   return [...distinct].slice(0, MAX_ERROR_LINES).join('\n') || undefined;
-}
-
-/** The hash and the message of the commit that a command made, as far as they are known. */
-function commitOf(script: string, result: Result): string {
-  const { status, text } = result;
-  const args = commitIn(script)?.args;
-  if (!args || args.includes('--dry-run')) return '';
-  const [, printedHash, subject = ''] = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text) ?? [];
-  const hash = printedHash ?? reportedCommit(result);
-  const isQuiet = args.some((arg) => /^(-[a-z]*q[a-z]*|--quiet)$/.test(arg));
-  const isMadeQuietly = isQuiet && status === 'ok' && !/nothing (added )?to commit/.test(text);
-  if (!hash && !isMadeQuietly) return '';
-
-  const paragraphs = args.filter((_, index) => /^(-[a-z]*m|--message)$/.test(args[index - 1] ?? ''));
-  // The client passes a long message as "$(cat <<EOF …)".
-  const message = paragraphs.map((each) => each.replace(/^\$\(cat <<.*\n([\s\S]*)\n\s*\w+\s*\)$/, '$1')).join('\n\n');
-  return `${hash} ${message || subject}`;
 }

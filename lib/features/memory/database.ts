@@ -14,8 +14,7 @@ import { redact } from '../../redact.ts';
 import { isSafeName, shortHash } from '../../text.ts';
 import { asList, asText, type Fields } from '../../values.ts';
 import { termsOf } from '../words/index.ts';
-import { KINDS, type Learning, ORIGINS } from './learning.ts';
-import { sessionsNeeded } from './worth.ts';
+import { KINDS, type Learning, ORIGINS, sessionsNeeded } from './learning.ts';
 
 export const LEARNINGS_FORMAT: Format = {
   name: 'learnings',
@@ -83,7 +82,7 @@ export function withMemory<Result>(
   const build = (database: Database): void => {
     database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0)`);
   };
-  return withIndex({ file: indexFile(project), version: 3, build }, (database) =>
+  return withIndex({ file: indexFile(project), version: 4, build }, (database) =>
     action(open(project, database, now() + limitMs)),
   );
 }
@@ -292,7 +291,9 @@ function standingOf(learning: Learning): number {
   if (origin === 'request') return ranked(3000);
   if (standing) return ranked(2000);
   if (confirmations < sessionsNeeded(learning)) return -1;
-  if (origin === 'model' || confirmations < 2) return 0;
+  // The answer to a question may be a consent, which holds only once.
+  const isAnswer = origin === 'user' && learning.kind === 'decision';
+  if (origin === 'model' || isAnswer || confirmations < 2) return 0;
   return ranked(origin === 'user' ? 1000 : 0);
 }
 

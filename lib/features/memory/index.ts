@@ -9,7 +9,16 @@ export {
   sharedRecords,
   withMemory,
 } from './database.ts';
-export { isStale, KINDS, type Kind, type Lesson, MAX_LEARNING_CHARS, noteOf, ORIGINS } from './learning.ts';
+export {
+  isStale,
+  KINDS,
+  type Kind,
+  type Learning,
+  type Lesson,
+  MAX_LEARNING_CHARS,
+  noteOf,
+  ORIGINS,
+} from './learning.ts';
 export { everyLearning, fixesFor, learningById, type Match, recall, search, standingLearnings } from './recall.ts';
 export { type Learned, learn, learnFromSession } from './store.ts';
 export { tell } from './tell.ts';

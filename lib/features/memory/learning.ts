@@ -8,7 +8,8 @@ export const KINDS = ['fix', 'failed approach', 'decision', 'preference', 'conve
 export type Kind = (typeof KINDS)[number];
 
 /**
- * Strongest first. `request` is the user asking us to remember, and `user` is their words at a rejection or a question.
+ * Strongest first. `request` is the user asking us to remember, and `user` is their words at a rejection or a question,
+ * which only earlier versions stored.
  * `repository` is any shared learning that the user has no copy of, whatever its file says.
  */
 export const ORIGINS = ['request', 'user', 'evidence', 'model', 'repository'] as const;
@@ -45,6 +46,21 @@ export interface Learning extends Omit<Lesson, 'evidence'> {
   /** For one from the repository: whether it was shared as a note for every session. */
   standing?: boolean;
 }
+
+/** In how many sessions a lesson must be seen before it is stored, and before the model is told a stored one. */
+export function sessionsNeeded({ text, kind, origin, files = [], topic, mustRecur }: Omit<Lesson, 'evidence'>): number {
+  if (origin !== 'evidence') return 1;
+  if (kind === 'fix' && NO_CURE.test(text)) return Number.POSITIVE_INFINITY;
+  if (mustRecur) return topic?.startsWith('variant ') ? 3 : 2;
+  // An edit to the code stays in the repository, so the error that it cured is seldom met again.
+  return kind === 'fix' && text.includes('changing ') && !files.every((file) => CONFIGURATION.test(file)) ? 2 : 1;
+}
+
+/** Older stores hold such fixes, which changed the code under test or lifted a safeguard. */
+const NO_CURE = /(?:running|";) `(?:git (?:stash|checkout|switch|restore|reset)\b|sudo |[^`]* --(?:force|no-verify)\b)/;
+
+const CONFIGURATION =
+  /(?:^|[\\/])(?:\.[\w.-]+|\w*file)$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|mod)$|(?:requirements|constraints|CMakeLists)[\w-]*\.txt$|\.config\.\w+$/;
 
 /** What a learning is about. The paths in a command that we quote belong to the occasion, unlike any that a person names. */
 export function subjectOf({ text, origin, files }: Learning): string {
@@ -94,5 +110,5 @@ export function noteOf(root: string, learning: Learning): string {
     shared && 'shared',
     isStale(root, learning) && 'possibly stale',
   ];
-  return `- [${id}, ${labels.filter(Boolean).join(', ')}] ${oneLine(text, 700)}`;
+  return `- [${id}, ${labels.filter(Boolean).join(', ')}] ${oneLine(text, MAX_LEARNING_CHARS)}`;
 }

@@ -10,23 +10,16 @@ import type { Session } from '../../session.ts';
 import { clip, printable, shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
 import { sessionFacts } from '../transcript/index.ts';
-import { gistOf, isNearDuplicate, termsOf } from '../words/index.ts';
+import { gistOf } from '../words/index.ts';
 import { LEARNINGS_FORMAT, learningsFile, type Memory, type Row, withMemory, witnessesOf } from './database.ts';
-import { type Learning, type Lesson, MAX_LEARNING_CHARS, sketchOf } from './learning.ts';
-import { sessionsNeeded, topicOf } from './worth.ts';
+import { type Learning, type Lesson, MAX_LEARNING_CHARS, sessionsNeeded, sketchOf } from './learning.ts';
 
 export interface Learned {
   id: string;
   text: string;
-  /**
-   * `known` is the same evidence again, and `sighted` awaits another session. `refused` was forgotten or superseded, or
-   * is about its moment only.
-   */
+  /** `known` is the same evidence again, and `sighted` awaits more sessions. `refused` was forgotten or superseded. */
   status: 'new' | 'reinforced' | 'known' | 'sighted' | 'refused';
 }
-
-/** In a larger batch, only texts with the very same gist are merged. Looking further costs a query each. */
-const MAX_COMPARED = 2000;
 
 /**
  * `insist` is for the user asking here and now, which brings back even a forgotten text. `restore` is for an export,
@@ -41,12 +34,10 @@ export async function learn(
   const { createHash } = await import('node:crypto');
   const file = learningsFile(project);
   const idOf = (gist: string[]): string => createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
-  const mergesSimilar = !supersedes && lessons.length <= MAX_COMPARED;
 
   const write = (memory: Memory): Learned[] => {
-    const batch: Batch = { project, memory, insist, restore, supersedes, mergesSimilar, idOf, records: [] };
-    const results: Learned[] = [];
-    for (const lesson of lessons) results.push(learnOne(batch, lesson));
+    const batch: Batch = { project, memory, insist, restore, supersedes, idOf, records: [] };
+    const results = lessons.map((lesson) => learnOne(batch, lesson));
     if (batch.records.length) appendWhileLocked(file, batch.records);
     return results;
   };
@@ -60,7 +51,6 @@ interface Batch {
   insist: boolean;
   restore: boolean;
   supersedes: string;
-  mergesSimilar: boolean;
   idOf(gist: string[]): string;
   /** What is in the index already, and still has to be appended to the file. */
   records: Fields[];
@@ -69,7 +59,7 @@ interface Batch {
 function learnOne(batch: Batch, lesson: Lesson): Learned {
   const { project, memory, insist, restore, supersedes } = batch;
   const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
-  const { id, variant } = identify(batch, text, topicOf(lesson));
+  const { id, variant } = identify(batch, text, lesson.topic);
   const state = ownState(memory.row(id));
   const { kind, origin, session, error, topic, mustRecur, at = new Date().toISOString() } = lesson;
   const evidence = shortHash(lesson.evidence || (session ?? ''));
@@ -84,7 +74,7 @@ function learnOne(batch: Batch, lesson: Lesson): Learned {
     add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant });
     return { id, text, status: 'reinforced' };
   }
-  if (needed > 1 && witnessesOf(memory, id).every((other) => other === session)) {
+  if (needed > 1 && new Set([...witnessesOf(memory, id), session]).size < needed) {
     add(batch, { op: 'sight', id, at, session, evidence });
     return { id, text, status: 'sighted' };
   }
@@ -106,19 +96,10 @@ function add({ memory, records }: Batch, record: Fields): void {
   memory.apply(record);
 }
 
-/** The id that a text is filed under. If that is its topic's or a near-duplicate's, `variant` is the text's own. */
-function identify(
-  { memory, mergesSimilar, idOf }: Batch,
-  text: string,
-  topic?: string,
-): { id: string; variant?: string } {
-  const gist = gistOf(text);
-  const own = idOf(gist);
-  if (memory.row(own)) return { id: own };
-  if (topic) return { id: idOf(['topic', topic]), variant: own };
-  if (!mergesSimilar) return { id: own };
-  const similar = nearDuplicate(memory, text, gist);
-  return similar === undefined ? { id: own } : { id: similar, variant: own };
+/** The id that a text is filed under. If that is its topic's, `variant` is the text's own. */
+function identify({ memory, idOf }: Batch, text: string, topic?: string): { id: string; variant?: string } {
+  const own = idOf(gistOf(text));
+  return topic && !memory.row(own) ? { id: idOf(['topic', topic]), variant: own } : { id: own };
 }
 
 /** What the user has seen or said themselves is theirs, even if the repository says it too. */
@@ -131,21 +112,6 @@ function hasEvidence(memory: Memory, id: string, evidence: string): boolean {
   return memory.all('SELECT 1 FROM evidence WHERE key = ?', `${id} ${evidence}`).length > 0;
 }
 
-function nearDuplicate(memory: Memory, text: string, gist: string[]): string | undefined {
-  const terms = [...new Set(termsOf(text))].map((term) => `"${term}"`);
-  if (terms.length < 3) return undefined;
-  // A near-duplicate lacks a quarter of the words at most, so it usually has one half of them whole.
-  const halves = [terms.slice(0, terms.length >> 1), terms.slice(terms.length >> 1)].map(
-    (half) => `(${half.join(' ')})`,
-  );
-  const query =
-    'SELECT doc FROM learnings WHERE rowid IN (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rank LIMIT 10)';
-  const candidates = memory
-    .all<{ doc: string }>(query, halves.join(' OR '))
-    .map(({ doc }): Learning => JSON.parse(doc));
-  return candidates.find(({ origin, text }) => origin !== 'repository' && isNearDuplicate(gist, gistOf(text)))?.id;
-}
-
 function pathsIn({ root }: Project, text: string): string[] {
   return [...new Set(text.match(/[\w.-]+(?:\/[\w.-]+)*\.\w+/g))]
     .filter((path) => !path.includes('..') && existsSync(join(root, path)))
@@ -154,7 +120,7 @@ function pathsIn({ root }: Project, text: string): string[] {
 
 /** Stores the lessons in what is new of a session's transcripts. */
 export async function learnFromSession(session: Session): Promise<Learned[]> {
-  const lessons = sessionFacts(session).lessons.filter((lesson) => Number.isFinite(sessionsNeeded(lesson)));
+  const { lessons } = sessionFacts(session);
   const stored = session.memo('lessons', { digest: shortHash('[]') });
   const digest = shortHash(JSON.stringify(lessons));
   if (stored.read().digest === digest) return [];

@@ -2,19 +2,11 @@
 import { onlyReads, type SimpleCommand } from '../../shell.ts';
 import { errorLines } from './errors.ts';
 import type { ShellRun } from './runs.ts';
-import { shellWrites } from './writes.ts';
-
-const LACKING =
-  /command not found|: not found$|not recognized|Missing script|No module named|No rule to make|externally.managed|Permission denied/im;
-const MISWRITTEN =
-  /(?:unknown|unrecognized|invalid|illegal) (?:option|command|flag|argument|(?:json )?field)|(?:parse|syntax) error near|no matches found/i;
-
-export const isLacking = (output: string): boolean => LACKING.test(output);
-export const isWrongCommand = (output: string): boolean => LACKING.test(output) || MISWRITTEN.test(output);
+import { bashWrites } from './writes.ts';
 
 /** The user allowed it once, which is no reason to offer it to another session. */
 export const liftsSafeguard = (command: string): boolean =>
-  /\bsudo |--(?:force|no-verify|insecure|break-system-packages)\b/.test(command);
+  /\bsudo |\bgit .* -f\b|--(?:force|no-verify|insecure|break-system-packages)\b/.test(command);
 
 const CHANGES_CHECKOUT = /^(?:stash|checkout|switch|restore|reset|revert|pull|merge|rebase|cherry-pick|apply)$/;
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|cs|php|[ch](?:pp)?|vue|svelte)$/;
@@ -22,7 +14,7 @@ const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|cs|php|[ch](?:p
 /** `unclear` changes the code itself, so a pass after it says nothing that another session can use. */
 export function effectOf({ command, parts }: ShellRun): 'none' | 'setup' | 'unclear' {
   const changesCheckout = parts.some(({ program, args }) => program === 'git' && CHANGES_CHECKOUT.test(args[0] ?? ''));
-  const writesCode = shellWrites('Bash', command, '/', parts).some((path) => SOURCE_FILE.test(path));
+  const writesCode = bashWrites(parts, '/').some((path) => SOURCE_FILE.test(path));
   if (changesCheckout || writesCode || liftsSafeguard(command)) return 'unclear';
   return parts.every(isBystander) ? 'none' : 'setup';
 }

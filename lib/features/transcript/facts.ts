@@ -1,7 +1,7 @@
 /** What a session did, as its transcripts show it. Only `next` rests on what the model says. */
 
 import { isAbsolute } from 'node:path';
-import { agentResultOf, reportedCommit } from '../../clients/claude-code/results.ts';
+import { agentResultOf } from '../../clients/claude-code/results.ts';
 import { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
 import type { Task } from '../../clients/claude-code/tasks.ts';
 import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
@@ -9,9 +9,10 @@ import type { Result } from '../../clients/claude-code/transcript.ts';
 import type { Usage } from '../../clients/claude-code/usage.ts';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
-import { commitIn, onlyReads, type SimpleCommand, withoutContents } from '../../shell.ts';
+import { onlyReads, withoutContents } from '../../shell.ts';
 import { type Check, checksIn, failingTestsIn, firstAssertionIn, strongestKind } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
+import { commitOf } from './commits.ts';
 import { type Conversation, type Dialogue, dialogueOf, newConversation, noteRecord, noteTalk } from './conversation.ts';
 import { type Fold, foldTranscript } from './fold.ts';
 import { type Finding, type LessonState, newLessonState, noteLessons } from './lessons.ts';
@@ -87,7 +88,7 @@ export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|md
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
 const FACTS: Fold<State> = {
-  name: 'facts-6',
+  name: 'facts-7',
   start: () => ({
     conversation: newConversation(),
     files: [],
@@ -140,12 +141,8 @@ function noteShell(state: State, result: Result, run: ShellRun): void {
   }
   if (!run.parts.every(onlyReads)) noteWrites(state, result, run);
 
-  const committing = commitIn(run.command);
-  if (!committing) return;
-  const printed = /^\[[^\]\n]+ ([0-9a-f]{7,})\] (.*)/m.exec(text)?.slice(1).join(' ');
-  const reported = reportedCommit(result);
-  const isMade = ok && !/nothing (added )?to commit/.test(text);
-  const commit = printed || reported || (isMade && quietSubject(committing));
+  const made = commitOf(run, result);
+  const commit = made && `${made.hash} ${made.message.split('\n')[0]}`.trim();
   if (commit) keepLatest(state.commits, commit, 100, (other) => other === commit);
 }
 
@@ -156,15 +153,6 @@ function noteUnknown({ history, files }: State, checks: Check[], exitedOk: boole
     const mayDiffer = earlier.ok ? !exitedOk : earlier.at < changedAt;
     if (mayDiffer && reran({ command: '', ok: true, checks }, earlier)) earlier.isInDoubt = true;
   }
-}
-
-/** `git commit -q` prints nothing, so its message has to stand for it. */
-function quietSubject({ args }: SimpleCommand): string | undefined {
-  if (!args.some((arg) => /^(-[a-z]*q[a-z]*|--quiet)$/.test(arg))) return undefined;
-  const flag = args.findIndex((arg) => /^(-[a-z]*m|--message)$/.test(arg));
-  const [first = '', second] = flag < 0 ? [] : (args[flag + 1] ?? '').split('\n');
-  // The client passes a long message as "$(cat <<EOF …)".
-  return first.startsWith('$(') ? second : first;
 }
 
 const MAX_HISTORY = 60;

@@ -7,6 +7,7 @@ export { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
 export type { Call, Result, Step } from '../../clients/claude-code/transcript.ts';
 export { stepsOf, wordsOfUser } from '../../clients/claude-code/transcript.ts';
 export { checkOf } from '../../toolchains/index.ts';
+export { commitOf } from './commits.ts';
 export { errorKeys, errorLines } from './errors.ts';
 export { type AgentRun, type Facts, forkTime, isCode, openTasks, sessionFacts } from './facts.ts';
 export { type Fold, foldTranscript, forgottenUntil, seamOf } from './fold.ts';

@@ -1,23 +1,24 @@
 /** Finds what may be a lesson in a transcript, in the same pass as the facts. The memory decides what to keep. */
 import { basename } from 'node:path';
 import { editedFile, isAgentTool } from '../../clients/claude-code/tools.ts';
-import { type Result, type Step, wordsOfUser } from '../../clients/claude-code/transcript.ts';
+import type { Result, Step } from '../../clients/claude-code/transcript.ts';
 import { redact } from '../../redact.ts';
-import { onlyReads, type SimpleCommand } from '../../shell.ts';
-import { abridge, oneLine, shortHash } from '../../text.ts';
-import { checkKind } from '../../toolchains/index.ts';
+import { commitIn, onlyReads, type SimpleCommand } from '../../shell.ts';
+import { oneLine, shortHash } from '../../text.ts';
+import { runnerNeverStarted, strongestKind } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
-import { effectOf, isLacking, isTiedTo, isWrongCommand, liftsSafeguard } from './cures.ts';
+import { effectOf, isTiedTo, liftsSafeguard } from './cures.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { brokenRules } from './lint.ts';
 import type { ShellRun } from './runs.ts';
+import { changeBetween, plainCommand } from './variants.ts';
 
 /** What a transcript shows that a later session may want to know. */
 export interface Finding {
   text: string;
-  kind: 'fix' | 'decision' | 'preference' | 'convention';
-  /** `request` is the user asking to have it remembered, and `user` is their words at a rejection or a question. */
-  origin: 'request' | 'user' | 'evidence';
+  kind: 'fix' | 'preference' | 'convention';
+  /** `request` is the user's `/remember`. */
+  origin: 'request' | 'evidence';
   /** The call that showed it. */
   evidence: string;
   at?: string;
@@ -28,6 +29,8 @@ export interface Finding {
   topic?: string;
   /** Seen once, it may be a slip. */
   mustRecur?: boolean;
+  /** For a variant, a hash of the command that failed. */
+  replaces?: string;
 }
 
 interface Failure {
@@ -37,7 +40,7 @@ interface Failure {
   steps: number;
   ran: string[];
   edits: { file: string; change: string; isOwn: boolean }[];
-  /** Whether something happened since that may be the real cure, and that we cannot name. */
+  /** Set if a later pass teaches nothing: the real cure may be one that we cannot name, or it is a look or a commit. */
   isUnclear?: boolean;
 }
 
@@ -53,6 +56,7 @@ export const newLessonState = (): LessonState => ({ failures: [], edited: [], fo
 /** Past these, it is no longer clear what cured the failure. */
 const MAX_STEPS = 15;
 const MAX_CHANGES = 3;
+const MAX_STEPS_TO_VARIANT = 4;
 const MAX_FOUND = 300;
 const MAX_RULES = 10;
 const NOT_BUILT = /cannot find module|failed to resolve|no such file/i;
@@ -65,15 +69,9 @@ function looksOnly(parts: SimpleCommand[]): boolean {
   return sources.every((command) => onlyReads(command) || isProbe(command));
 }
 
-/** What a prompt asks us to remember, or an empty string. "Remember when…?" asks something else. */
-export function rememberedIn(prompt: string): string {
-  if (!prompt.slice(0, 20).toLowerCase().includes('remember')) return '';
-  const [, slash, rest = ''] = /^(?:(\/)|please,? )?remember(?: this\b| that\b)?[\s:,]+([\s\S]+)/i.exec(prompt) ?? [];
-  const [paragraph = ''] = slash ? [rest] : rest.split(/\n\s*\n|```/);
-  return !slash && /\?(\s|$)|^(how|what|why|the time|when (we|i|you) \w+ed|i (told|said|asked))\b/i.test(paragraph)
-    ? ''
-    : paragraph.replace(/^to /, '').trim();
-}
+/** The text of a `/remember`. Nothing for any other prompt. */
+export const rememberedIn = (prompt: string): string | undefined =>
+  /^\/remember\b[\s:,]*(.*)/is.exec(prompt)?.[1]?.trim();
 
 export function noteLessons(state: LessonState, step: Step, run: ShellRun | undefined): void {
   if (step.kind === 'prompt' && !step.inSubagent) {
@@ -83,7 +81,6 @@ export function noteLessons(state: LessonState, step: Step, run: ShellRun | unde
     if (text) addLesson(state, step, { text, kind: 'preference', origin: 'request', evidence: '' });
   }
   if (step.kind !== 'result') return;
-  if (!step.inSubagent) noteWordsOfUser(state, step);
   if (step.status === 'ok' || step.status === 'failed') noteFix(state, step, run);
   if (run) noteLint(state, step, run);
 }
@@ -92,14 +89,6 @@ function addLesson({ found }: LessonState, { at }: Step, lesson: Finding): void 
   if (lesson.topic && found.some(({ topic }) => topic === lesson.topic)) return;
   found.push({ ...lesson, at: at || undefined });
   if (found.length > MAX_FOUND) found.shift();
-}
-
-function noteWordsOfUser(state: LessonState, step: Result): void {
-  const kind = step.status === 'rejected' ? 'preference' : 'decision';
-  for (const { said, about } of wordsOfUser(step)) {
-    const text = `${abridge(redact(said), 600)} (${about})`;
-    addLesson(state, step, { text, kind, origin: 'user', evidence: step.call.id });
-  }
 }
 
 /**
@@ -132,7 +121,7 @@ function noteFix(state: LessonState, step: Result, run: ShellRun | undefined): v
   if (fix) addLesson(state, step, { ...fix, kind: 'fix', origin: 'evidence', evidence: step.call.id });
 }
 
-type Fix = Pick<Finding, 'text' | 'files' | 'error' | 'topic' | 'mustRecur'>;
+type Fix = Pick<Finding, 'text' | 'files' | 'error' | 'topic' | 'mustRecur' | 'replaces'>;
 const quoted = (text: string, max = 140): string => `\`${oneLine(redact(text), max)}\``;
 
 function noteEdit(state: LessonState, { call: { name, input }, status }: Result): undefined {
@@ -150,60 +139,48 @@ function noteEdit(state: LessonState, { call: { name, input }, status }: Result)
 
 function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix | undefined {
   const { parts, passed } = run;
-  const command = run.command.trim();
+  const command = plainCommand(run.command);
   if (command.length > 300) return undefined;
-  const isLook = looksOnly(parts);
   const same = state.failures.find((failure) => failure.command === command);
-  // A search that finds nothing fails too, so a look counts only if it was wrongly written.
-  if (passed === false && (!isLook || isWrongCommand(text))) {
+  // A search that finds nothing fails too, and prints nothing.
+  if (passed === false && text.includes('\n')) {
     // While the error stays the same, what was tried so far did not cure it.
-    const failure = { command, output: text, steps: 0, ran: [], edits: [] };
+    const isUnclear = looksOnly(parts) || Boolean(commitIn(command));
+    const failure = { command, output: text, steps: 0, ran: [], edits: [], isUnclear };
     state.failures = [...state.failures.filter((other) => other !== same).slice(-4), failure];
   }
   if (!passed) return undefined;
 
-  const wrong = same ? undefined : state.failures.findLast((failure) => isCorrectedBy(failure, command));
-  state.failures = state.failures.filter((failure) => failure !== same && failure !== wrong);
-  if (!isLook) for (const failure of state.failures) noteBetween(failure, run);
-  if (wrong) return liftsSafeguard(command) ? undefined : correctionOf(wrong, command);
-  return same && cureOf(same);
+  // A command that passes as it was written needs no variant.
+  state.found = state.found.filter(({ replaces }) => replaces !== shortHash(command));
+  state.failures = state.failures.filter((failure) => failure !== same);
+  if (!looksOnly(parts)) for (const failure of state.failures) noteBetween(failure, run);
+  if (same) return cureOf(same);
+  return state.failures.map((failure) => variantOf(failure, command)).findLast(Boolean);
 }
 
 /** A command that passed while the failure stood. A check changes nothing, unless it builds what was lacking. */
 function noteBetween(failure: Failure, run: ShellRun): void {
   const effect = effectOf(run);
-  const buildsWhatLacks =
-    run.passing[0]?.kind === 'build' && failure.edits.length === 0 && NOT_BUILT.test(failure.output);
+  const check = strongestKind(run.passing);
+  const buildsWhatLacks = check === 'build' && failure.edits.length === 0 && NOT_BUILT.test(failure.output);
   if (effect === 'unclear') failure.isUnclear = true;
-  if (effect === 'setup' && (run.passing.length === 0 || buildsWhatLacks)) failure.ran.push(run.command.trim());
+  if (effect === 'setup' && (!check || buildsWhatLacks)) failure.ran.push(plainCommand(run.command));
 }
 
-/** What this machine or project lacks will be lacking next time. A mistyped option may never be typed again. */
-function correctionOf(failure: Failure, command: string): Fix {
-  const error = keyOf(failure);
-  const text = `${failedWith(failure)}; ${quoted(command)} worked instead.`;
-  const isPrepared = isTiedTo(leadOf(command, failure.command), failure.output);
-  return { text, error, topic: `instead ${error}`, mustRecur: !isLacking(failure.output) && !isPrepared };
-}
-
-/** What stands before the earlier command, as in `npm ci && npm test` or `PORT=1 npm test`. */
-const leadOf = (command: string, earlier: string): string =>
-  command.endsWith(` ${earlier}`) ? command.slice(0, -earlier.length) : '';
-
-function isCorrectedBy({ command, output, steps, edits, ran, isUnclear }: Failure, other: string): boolean {
-  if (steps > 4 || edits.length > 0) return false;
-  const lead = leadOf(other, command);
-  if (lead) return isWrongCommand(output) || (!isUnclear && ran.length === 0 && isTiedTo(lead, output));
-  const before = command.split(/\s+/);
-  const after = other.split(/\s+/);
-  const shared = before.filter((word) => after.some((each) => basename(each) === basename(word))).length;
-  const kinds = [checkKind(command), checkKind(other)];
-  const isAlike = kinds.every(Boolean) ? kinds[0] === kinds[1] : shared >= Math.max(before.length, after.length) / 2;
-  const withoutFiles = (words: string[]): string => words.filter((word, at) => !at || !/[/.]\w/.test(word)).join();
-  const isOtherTarget = withoutFiles(before) === withoutFiles(after);
-  // Installing what was missing is a cure for the same command, not another way to say it.
-  const isCure = /\b(install|add|chmod)\b/.test(other) && !/\b(install|add)\b/.test(command);
-  return isWrongCommand(output) && isAlike && !isOtherTarget && !isCure;
+/** A missing program or task will be missing next time. Any other mistake may never be made again. */
+function variantOf(failure: Failure, command: string): Fix | undefined {
+  const { steps, edits, ran, output } = failure;
+  const isSoleChange = steps <= MAX_STEPS_TO_VARIANT && edits.length === 0 && ran.every((each) => each === command);
+  const change = isSoleChange && !liftsSafeguard(command) && changeBetween(failure.command, command);
+  if (!change) return undefined;
+  return {
+    text: `${failedWith(failure)}; ${quoted(command)} worked instead.`,
+    error: keyOf(failure),
+    topic: `variant ${redact(change)}`,
+    mustRecur: !runnerNeverStarted(output),
+    replaces: shortHash(failure.command),
+  };
 }
 
 function cureOf(failure: Failure): Fix | undefined {

@@ -13,7 +13,7 @@ export function shellWrites(tool: string, script: string, cwd: string, parts?: S
 /** False for a folder, and for a path that a glob or a variable completes. */
 export const isOneFile = (path: string): boolean => /[^\\/]\.\w+$/.test(path) && !/[*?{$]/.test(path);
 
-function bashWrites(commands: SimpleCommand[], start: string): string[] {
+export function bashWrites(commands: SimpleCommand[], start: string): string[] {
   const paths: string[] = [];
   let cwd: string | undefined = start;
   for (const command of commands) {

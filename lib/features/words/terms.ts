@@ -1,5 +1,6 @@
 /** Turns text into search terms. The same function serves what is indexed and what is asked. */
 import { stemmer } from 'stemmer';
+import { foldToAscii } from '../../files/parsers.cjs';
 
 const STOP_WORDS = new Set(
   `a about after again all also am an and any are as at be because been before being both but by can could d did do does
@@ -26,7 +27,7 @@ export function wordsIn(text: string): string[] {
 export function termsOf(text: string): string[] {
   return wordsIn(text).flatMap((word) => {
     if (word.charCodeAt(0) >= 0x1100 && new RegExp(`^[${UNSPACED}]`, 'u').test(word)) return pairsOf([...word]);
-    const parts = word
+    const parts = folded(word)
       .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3_$2$4')
       .toLowerCase()
       .split('_')
@@ -36,6 +37,9 @@ export function termsOf(text: string): string[] {
     return [...parts, ...whole].flatMap((part) => (STOP_WORDS.has(part) || part.length > 40 ? [] : stemmer(part)));
   });
 }
+
+/** `ß` is `ss` and `ø` is `o`, which Unicode's decomposition leaves as they are. */
+const folded = (word: string): string => (/^\w+$/.test(word) ? word : foldToAscii(word));
 
 /** Whether `term` is the stem of one of `words`. Stemming is slow and keeps a word's start, so few of them need it. */
 export function isStemOf(term: string, words: string[]): boolean {
