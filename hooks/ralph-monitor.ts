@@ -63,15 +63,17 @@ export default defineHook(import.meta, {
   PostToolUse: afterTool,
   PostToolUseFailure: afterTool,
 
-  SubagentStop({ agent_id, agent_type, cwd, last_assistant_message, agent_transcript_path }, { session, project }) {
+  SubagentStop({ agent_id, agent_type, cwd, last_assistant_message, agent_transcript_path }, hook) {
+    const { session, project, isBlocked } = hook;
     if (!agent_id || agent_type === '' || !ownRun(session)) return;
     changeRun(session, (run) => {
       const activity = activityOf(run, agent_id);
-      activity.ended = true;
       if (existsSync(agent_transcript_path ?? '')) run.observed_at = Date.now();
       noteTree(run, activity, project.root, cwd);
       noteReport(activity, last_assistant_message);
-      endWorker(workerOf(run, agent_id), 'ended');
+      // An agent whose stop is blocked goes on, for example to fix its type errors.
+      activity.ended = !isBlocked;
+      if (!isBlocked) endWorker(workerOf(run, agent_id), 'ended');
     });
   },
 

@@ -52,6 +52,7 @@ export async function dispatch(event: HookEvent, launch: Launch): Promise<{ outp
   for (const script of scripts.filter((each) => !idle[kind]?.includes(each.name))) {
     const outcome = await runScript(script, turn);
     passOnReplacements(outcome, runs, turn);
+    turn.isBlocked ||= gives(outcome, 'block');
     runs.push({ ...outcome, undos: undos.splice(0) });
   }
   idle[kind] ??= runs.filter(({ isIdle }) => isIdle).map(({ script }) => script.name);

@@ -13,6 +13,8 @@ export interface HookContext<Options = Record<string, unknown>> {
   options: Options;
   session: Session;
   project: Project;
+  /** Set if an earlier script has blocked this event. */
+  isBlocked?: boolean;
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler with nothing to say needs no return statement

@@ -30,6 +30,7 @@ export interface Script {
 }
 
 export interface Turn {
+  isBlocked?: boolean;
   event: HookEvent;
   session: Session;
   config: Config;
@@ -93,7 +94,8 @@ async function answersOf(script: Script, turn: Turn, outcome: Outcome): Promise<
   outcome.faults.push(...problems.map(asFault));
   if (!checkWiring(hook, options, turn, outcome) || !handler) return [];
   const limit = (hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-  const call = (): Reply | Promise<Reply> => handler(event, { options, session, project: session.project });
+  const call = (): Reply | Promise<Reply> =>
+    handler(event, { options, session, project: session.project, isBlocked: turn.isBlocked });
   limitChildren(limit);
   const reply = await within(limit, script.isAsShipped ? call() : withinSync(limit, call));
   return [reply].flat().flatMap((answer) => (answer ? checked(answer, script, event.hook_event_name) : []));

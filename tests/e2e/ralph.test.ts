@@ -27,7 +27,7 @@ function manager(run_in_background) {
 for (const background of [true, false]) {
   test(`a three-task run goes to its summary unattended, with ${background ? 'background' : 'foreground'} workers`, async () => {
     const project = installedProject({ files: { 'todo.md': LIST, 'src/0': '' } });
-    const worker = (path, content) => [bash('sleep 0.3'), write(project, path, content), 'Finished, and all is well.'];
+    const worker = (path, content) => [bash('sleep 0.3'), write(project, path, content)];
     const { main, notices } = await runClient(project, `/ralph todo.md ${CHECK}`, {
       main: [write(project, 'src/mine', 'x'), bash('echo x > src/mine'), ...manager(background)],
       agents: {
@@ -108,9 +108,43 @@ test("the user's edit is not the work of a worker that made no call", async () =
   const project = installedProject({ files: { 'todo.md': LIST } });
   const { notices } = await runClient(project, '/ralph todo.md --commit --max-iterations=1', {
     main: manager(false),
-    agents: { 'TRY-T1': [() => [project.write('mine', 'x'), 'Finished.'][1]] },
+    agents: { 'TRY-T1': [() => [project.write('mine', 'x'), 'RALPH: DONE'][1]] },
   });
-  includesAll(notices.join(), 'The worker changed nothing');
+  includesAll(notices.join(), 'T1 waits for your decision');
+});
+
+test('a worker hears of a late error before it is judged, and its fix is committed', async () => {
+  const project = installedProject({ files: { 'todo.md': '- [ ] Write one\n', '.gitignore': 'go\n' } });
+  const command = 'until test -f go; do sleep 0.1; done; ! grep -Hns bad a.x';
+  project.options({ 'post-edit-diagnostics': { command, editSeconds: 0.5 } });
+  project.commit('Install');
+  const finish = () => [project.write('go', ''), 'RALPH: DONE'][1];
+  const { requests } = await runClient(project, '/ralph todo.md --commit', {
+    main: manager(false),
+    agents: { 'TRY-T1': [write(project, 'a.x', 'bad'), finish, write(project, 'a.x', 'good')] },
+  });
+  includesAll(requests.filter(({ thread }) => thread === 'TRY-T1')[2].latest, 'a.x:1');
+  assert.deepEqual([project.git('show', 'HEAD:a.x'), project.git('status', '--short')], ['good', '']);
+});
+
+test("workers that break the code and report success get the plan's rules, and commit nothing", async () => {
+  const files = {
+    'ROADMAP.md': '# Roadmap\n\n## Current Focus\n\n## Completed\n',
+    'sum.js': 'exports.sum = 3;\n',
+    'sum.test.js': "require('assert').equal(require('./sum').sum, 3);\n",
+  };
+  const project = installedProject({ files });
+  project.commit('Install');
+  const plan = '# Tidy\n\nNever change behaviour. Run `node --test sum.test.js` after each step.\n\n1. Tidy sum.js\n';
+  const script = {
+    main: [...approvePlan(plan), 'Please start Ralph.', ...manager(false)],
+    agents: { 'TRY-T1': [bash('echo "exports.sum = 4;" > sum.js')] },
+  };
+  const { requests, notices } = await runClient(project, ['Plan it', '/ralph --commit'], script, { mode: 'plan' });
+  includesAll(requests.find(({ thread }) => thread === 'TRY-T1').text, 'Never change behaviour');
+  includesAll(notices.join('\n'), 'Check after every task: node --test sum.test.js', 'Blocked: T1');
+  assert.deepEqual([project.git('log', '-1', '--format=%s'), project.read('sum.js')], ['Install', files['sum.js']]);
+  includesAll(project.read('ROADMAP.md').split('## Completed')[0], 'Tidy');
 });
 
 test('the limit stops a run', async () => {

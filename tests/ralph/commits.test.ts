@@ -72,6 +72,15 @@ async function started(files, prepare = (_project) => {}) {
 
 const subjects = (project) => project.git('log', '--format=%s');
 
+test("what a worker's MCP tool writes is the task's", async () => {
+  const { project, launch } = await started({});
+  const worker = await launch('T1');
+  await worker.use('mcp__files__write', {}, () => project.write('one', 'x'));
+  project.write('mine', 'x');
+  await worker.end();
+  assert.deepEqual(committedFiles(project), ['one', 'todo.md']);
+});
+
 test('a file that a later attempt had git ignore is not committed', async () => {
   const { project, attempt } = await started({ '.gitignore': '' });
   await attempt('T1', { 'build/out': 'x' }, 'RALPH: NOT DONE');

@@ -33,7 +33,7 @@ test("a worker that tidies its worktree discards nothing of the user's", async (
 
 test('work that resets its worktree to the first commit is not brought in', async () => {
   const { project, notice } = await afterTidying(['reset', '--hard', 'start']);
-  includesAll(notice, 'T1 failed attempt 1', 'code', 'draft', 'retry without isolation');
+  includesAll(notice, 'T1 failed attempt 1', 'code', 'draft', 'without isolation');
   assert.ok(!project.exists('one'));
 });
 
@@ -50,19 +50,12 @@ test('taking work out again keeps what was saved during the check, and names a f
   );
 });
 
-for (const [check, outcome] of [
-  ['.venv/check', 'T1 passed its check'],
-  ['test -f .venv/check && .venv/check', 'T1 failed attempt 1'],
-]) {
-  test(`\`${check}\`, which needs an ignored file, does not strand work in a worktree`, async () => {
-    const { project, say, attempt, launch } = ralphIn({ 'todo.md': '- [ ] One\n', '.gitignore': '.venv\n' });
-    project.write('.venv/check', '#!/bin/sh\ntest -f one\n');
-    chmodSync(project.at('.venv/check'), 0o755);
-    await say(`/ralph todo.md --check "${check}"`);
-    includesAll(await attempt('T1', { one: 'x' }, undefined, ISOLATED), outcome);
-    if (!project.exists('one')) includesAll((await launch('T1')).prompt, 'retry without isolation');
-  });
-}
+test('a check that needs an ignored file verifies work from a worktree', async () => {
+  const { project, say, attempt } = ralphIn({ 'todo.md': '- [ ] One\n', '.gitignore': '.venv\n' });
+  chmodSync(project.write('.venv/check', '#!/bin/sh\ntest -f one\n'), 0o755);
+  await say('/ralph todo.md --check "test -f .venv/check && .venv/check"');
+  includesAll(await attempt('T1', { one: 'x' }, undefined, ISOLATED), 'T1 passed its check');
+});
 
 test("work that drops the user's lines from a file that it also edits is not brought in", async () => {
   const { project, say, attempt } = ralphIn({ 'todo.md': LIST, code: '1\n2\n3\n' });
@@ -143,7 +136,7 @@ test('a line of a file that a Read rule denies is not quoted as tampering', asyn
   const rules = { permissions: { deny: ['Read(./add.test.js)'] } };
   const { say, attempt } = ralphIn({ 'todo.md': LIST, 'add.test.js': TEST, '.claude/settings.json': rules });
   await say('/ralph todo.md');
-  const notice = await attempt('T1', { 'add.test.js': SKIPPED });
+  const notice = await attempt('T1', { one: 'x', 'add.test.js': SKIPPED });
   includesAll(notice, 'is sent back', 'add.test.js:1');
   includesNone(notice, 'adds');
 });

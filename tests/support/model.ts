@@ -23,7 +23,7 @@ export function textOf(value) {
 /**
  * `main` and each list in `agents` are replies in order: a string, a tool call, an array of those, or a function of
  * the request that returns one. An agent's list is picked by its key occurring in the agent's first message.
- * An array may carry `inputTokens`, to fill the context window. A thread that has run out of replies says "Done."
+ * An array may carry `inputTokens`, to fill the context window. A thread that has run out of replies says "Done.", or the closing line that Ralph asks for.
  */
 export async function startModel({ main = [], agents = {}, summary = 'A summary that leaves everything out.' } = {}) {
   const threads = { ...agents, main };
@@ -42,7 +42,8 @@ export async function startModel({ main = [], agents = {}, summary = 'A summary 
 
     positions[thread] ??= 0;
     const step = thread === 'summary' ? `<summary>${summary}</summary>` : threads[thread]?.[positions[thread]++];
-    const reply = (typeof step === 'function' ? await step(request) : step) ?? 'Done.';
+    const lastWords = request.text.includes('"RALPH: DONE", or') ? 'RALPH: DONE' : 'Done.';
+    const reply = (typeof step === 'function' ? await step(request) : step) ?? lastWords;
     stream(response, body.model, [reply].flat(), reply.inputTokens);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));

@@ -65,6 +65,7 @@ export function ralphIn(files, settings = {}) {
       tree,
       prompt: given?.prompt,
       write: (path, text) => use('Write', { file_path: tree.at(path) }, () => tree.write(path, text)),
+      use,
       bash: (command, action) => use('Bash', { command }, action),
       end: async (last_assistant_message = 'RALPH: DONE') =>
         (await send('SubagentStop', { agent_id, cwd, last_assistant_message })).notice,
