@@ -129,6 +129,7 @@ for (const [text, warning] of [
   ['- [ ] a (dependsOn: T9)', 'The dependency "T9" is not in the list, and is ignored: T1 "a".'],
   ['- [ ] A-1: a\n- [ ] A-1: b', 'Renamed, because an earlier task has the same id: A-1-2 "b".'],
   ['- [ ] a (depends on H1)', 'The dependency "H1" is not in the list'],
+  ['## 1.1 A\nSuccess criteria:\n- [ ] a\n## 1.2 B\nText', 'left to you: "1.2 B"'],
   ['- [~] a', 'The mark [~] is taken as not done: T1 "a".'],
   ['- [-] a\n- [ ] b (dependsOn: T1)', 'Will not run while T1 is skipped: T2 "b".'],
   [json({ tasks: [{ title: 'a', status: 'odd' }] }), 'The status "odd" is unknown'],
@@ -149,6 +150,7 @@ for (const [line, check] of [
   ['```yaml\n  check: make clean\n  ```', undefined],
   ['- check: `scripts/verify.sh`', 'scripts/verify.sh'],
   ['- **Check:** `npm test`.', 'npm test'],
+  ['-\u00a0check:\u00a0`npm\u00a0test`', 'npm test'],
   ['check: grep -q "it is" out.txt', 'grep -q "it is" out.txt'],
   ['- check: `a`\n  - check: `b || c`', '(a) && (b || c)'],
 ]) {

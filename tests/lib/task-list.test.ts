@@ -131,6 +131,7 @@ for (const [rules, verification] of [
   ['Keep `src/a.ts`. Run `pnpm test` after each step.\n## Verification\n`pnpm build`', 'pnpm test'],
   ['## Verification\n```sh\nnpm install\nnpm test # all\nnpm run lint\n```', '(npm test) && (npm run lint)'],
   ['## Testing\n- `pytest tests/test_new.py`\n- `pytest`', 'pytest'],
+  ['Run\u00a0`npm\u00a0test`\u00a0after\u00a0each\u00a0step.', 'npm test'],
   ['**Verification:** `cargo test`', 'cargo test'],
   ['## Verification\nDo not run `npm run test:e2e`. Open `index.html`, or start `npm run dev`.', undefined],
   ['## Verification\n`rm -r build && npm test`, `npm run test:watch`, `jest -u`, `pytest <file>`', undefined],

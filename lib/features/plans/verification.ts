@@ -12,7 +12,8 @@ const UNFIT = /<\w|[{…]|\s\.\.\.|[-:](?:watch|fix|write|update|ui)(?![a-z]{2,}
 /** A sentence such as "Run `pnpm test` after each step" outweighs a section. */
 export function verificationIn({ lines, headings, code }: Structure): string[] {
   const sections = headings.filter(({ text }) => TITLE.test(text));
-  const sentences = lines.flatMap((text, line) => {
+  const sentences = lines.flatMap((source, line) => {
+    const text = source.replaceAll('\u00a0', ' ');
     const isLabelled = TITLE.test(/^[^:`]*(?=:)/.exec(text)?.[0] ?? '');
     const isInSection = isLabelled || sections.some((section) => line > section.line && line < section.end);
     const parts = code.has(line) ? [`\`${text}\``] : text.split(/[.;] (?=[A-Za-z]+ )/);

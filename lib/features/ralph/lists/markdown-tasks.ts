@@ -17,7 +17,7 @@ const isHeading = ({ kind }: Node): boolean => kind === 'heading';
 export const boxesIn = (node: Node): Node[] => node.children.flatMap(andBelow).filter(({ kind }) => kind === 'box');
 export const headingsAbove = (node: Node): Node[] => andAbove(node.parent).filter(isHeading);
 
-/** The `asides` are boxes that belong to no task and are no work. */
+/** The `asides` look like tasks, but are not run. */
 export function findTasks(nodes: Node[]): { tasks: Node[]; asides: Node[] } {
   const headed = new Set(taskHeadings(nodes));
   const boxesOutside = (node: Node): Node[] => {
@@ -32,7 +32,11 @@ export function findTasks(nodes: Node[]): { tasks: Node[]; asides: Node[] } {
   const detailed = nodes.filter((node) => isHeading(node) && (headed.has(node) || boxesIn(node).length > 0));
   const byLabel = collect(detailed, ({ label }) => (label ? [label] : []));
   const tasks = [...headed];
-  const asides: Node[] = [];
+  // Beside "1.1 Export" with criteria, "2.1 Import" with none may be work too.
+  const shapeOf = ({ level, label }: Node): string => `${level} ${label?.replace(/\d+/g, '0')}`;
+  const shapes = new Set(tasks.filter(({ label }) => isId(label)).map(shapeOf));
+  const taken = new Set(tasks.flatMap((task) => [...andAbove(task), ...andBelow(task)]));
+  const asides = nodes.filter((node) => shapes.has(shapeOf(node)) && !taken.has(node) && boxesIn(node).length === 0);
   for (const box of boxes) {
     const [heading, another] = byLabel.get(box.label ?? '')?.filter((each) => isSummaryOf(box, each)) ?? [];
     if (heading && !another && !heading.summary) heading.summary = box;

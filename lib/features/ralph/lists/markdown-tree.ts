@@ -30,7 +30,7 @@ const CALLED_OFF = /^[#*\s]*~~(?![^~]*~~ \p{Ll})|[([](?:SKIPPED|CANCELL?ED|DEFER
 
 /** All the nodes, in the file's order. */
 export function nodesOf(structure: Structure, isKiro: boolean): Node[] {
-  const prose = structure.lines.map((text, line) => (structure.code.has(line) ? '' : text));
+  const prose = structure.lines.map((text, line) => (structure.code.has(line) ? '' : text.replaceAll('\u00a0', ' ')));
   const nodes = [...headingNodes(structure, prose), ...itemNodes(structure, isKiro)].sort((a, b) => a.line - b.line);
   for (const [index, node] of nodes.entries()) {
     for (node.parent = nodes[index - 1]; node.parent && !contains(node.parent, node, prose); ) {
@@ -54,14 +54,14 @@ function contains(above: Node, node: Node, prose: string[]): boolean {
   return node.item?.parent === above.item || (isNumberedBelow && node.label !== above.label && isBare());
 }
 
-function headingNodes({ lines, headings }: Structure, prose: string[]): Node[] {
+function headingNodes({ headings }: Structure, prose: string[]): Node[] {
   const bold = prose.flatMap((source, line) => (BOLD_TASK.test(source) ? { level: BOLD_LEVEL, line } : []));
   return [...headings, ...bold].map(({ level, line }): Node => {
-    const marks = headingMarks(lines[line] ?? '', line);
-    const bare = replaceMarks(lines[line] ?? '', marks, () => '');
+    const marks = headingMarks(prose[line] ?? '', line);
+    const bare = replaceMarks(prose[line] ?? '', marks, () => '');
     const rest = marks.length > 0 ? bare.replace(/\(\)|\[\]/g, '').replace(/[\s*:|–—-]{1,9}$/, '') : bare;
-    const text = plainText(rest.replaceAll('\u00a0', ' ')).replace(/^[^\p{L}\p{N}[]+/u, '');
-    return { kind: 'heading', ...labelled(text), text, marks, level, line, end: lines.length, prose, children: [] };
+    const text = plainText(rest).replace(/^[^\p{L}\p{N}[]+/u, '');
+    return { kind: 'heading', ...labelled(text), text, marks, level, line, end: prose.length, prose, children: [] };
   });
 }
 

@@ -125,8 +125,8 @@ function groupLabel({ noun, label, item, children }: Node): string[] {
 
 function warningsAbout(asides: Node[]): string[] {
   const open = asides.filter(({ marks }) => marks[0]?.state !== 'done');
-  return [...collect(open, (box) => [headingsAbove(box)[0]?.text])].map(([heading, boxes]) => {
+  return [...collect(open, (box) => [headingsAbove(box)[0]?.text ?? 'the title'])].map(([heading, boxes]) => {
     const names = boxes.map(({ text }) => quoted(text)).join(', ');
-    return `The boxes under "${heading}" are not taken as tasks, and are left to you: ${names}.`;
+    return `Under "${heading}", these are not taken as tasks, and are left to you: ${names}.`;
   });
 }
