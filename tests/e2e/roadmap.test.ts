@@ -36,7 +36,7 @@ test('a Ralph run on the plan does the same', async () => {
   const workers = ['T1', 'T2'].map((id) => agent(`Ralph task ${id}. WORKER`, { run_in_background: false }));
   const script = {
     main: [...approvePlan(PLAN), 'Ready.', ...workers],
-    agents: { WORKER: [bash('touch a'), 'Done.', bash('touch b')] },
+    agents: { WORKER: [bash('touch a'), 'RALPH: DONE', bash('touch b'), 'RALPH: DONE'] },
   };
   const { notices } = await runClient(project, ['Plan the export', '/ralph --check true'], script, { mode: 'plan' });
   includesAll(notices.join('\n'), '"Export to CSV" is at 1/2');
