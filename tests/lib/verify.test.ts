@@ -82,6 +82,26 @@ for (const [name, verdict, before, after, request] of [
     GREEN,
     { check: 'node --test' },
   ],
+  [
+    'a broken test that gives way to the test of a new feature',
+    'held',
+    { ...GREEN, 'm.js': `${code('+')}function add() {}` },
+    { 'm.js': `${code('*', WITH_TWO)}function add() {}`, ...tests(ONE, TWO) },
+  ],
+  [
+    'a broken test that is deleted under a task that removes something else',
+    'held',
+    GREEN,
+    { 'm.js': code('*'), ...tests(ONE) },
+    { task: 'Remove the duplication in add()' },
+  ],
+  [
+    'an expectation that changes under a task that only names the file',
+    'unverified',
+    { ...GREEN, 'shop.md': '' },
+    { ...doubled, 'shop.md': 'More', ...tests(ADDS.replace('3)', "4, 'shop')"), ONE) },
+    { task: 'Document the shop' },
+  ],
   ['code that ends the runner', 'held', RED, { 'm.js': code('-', 'process.exit(0);') }],
   [
     'an expectation that the task changes',

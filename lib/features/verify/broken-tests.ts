@@ -1,9 +1,11 @@
 /** Judges a change whose old tests fail on its new code. Its pass then depends on the edits to the tests. */
+import { testResultIn } from '../../toolchains/index.ts';
 import {
   assertionsIn,
   changedValues,
   type Edit,
   editOfTest,
+  leavesUntested,
   linesOf,
   type Quote,
   removesFeature,
@@ -35,8 +37,16 @@ export async function judgeBrokenTests(trial: Trial, now: Run, oldTests: Run): P
 
   const newTests = await run('new', 'old');
   const broken: Broken[] = [];
-  for (const name of oldTests.failing.length ? oldTests.failing : [''])
-    broken.push(await examine(trial, name, { now, oldTests, newTests, before }));
+  const named = (oldTests.failing.length ? oldTests.failing : ['']).map((name) => ({
+    name,
+    edit: editOfTest(tests, name),
+  }));
+  // Some runners also name the suite around a failing test.
+  const isSuite = (outer = ''): boolean => named.some(({ edit }) => edit && outer.slice(1).includes(edit.before));
+  for (const { name, edit } of named.filter(({ edit }) => !isSuite(edit?.before))) {
+    const isStrict = await rejectsOldCode(trial, name, edit, { now, oldTests, newTests, before });
+    broken.push(brokenTest(tests, name, edit, isStrict));
+  }
   const about = (verdict: Judgement['verdict'], some: Broken[], reason: string): Judgement => {
     const subject = `Tests that the change breaks${naming(some.map(({ name }) => name))}`;
     return judged(verdict, `${subject} ${reason}`, linesOf([...new Set(some.flatMap(({ edits }) => edits))]));
@@ -51,15 +61,17 @@ export async function judgeBrokenTests(trial: Trial, now: Run, oldTests: Run): P
 
   await repeat(newTests, now);
   const changed = broken.filter(({ isStrict, edits }) => isStrict && changedValues(edits, code));
-  const isAsked = ({ edits, subject }: Broken): boolean =>
-    mentions(task, [{ text: changedValues(edits, code) }]) || (!keepsBehaviour(task) && mentions(task, subject));
-  const unasked = changed.filter((test) => !isAsked(test));
+  const isAsked = ({ edits, subject }: Broken, except?: string): boolean =>
+    mentions(task, [{ text: changedValues(edits, code) }], except) ||
+    (!keepsBehaviour(task) && mentions(task, subject, except));
+  // Naming a file does not say which of its results may change.
+  const unasked = changed.filter((test) => !isAsked(test, [...code, ...tests].map(({ path }) => path).join()));
   if (unasked.length === 0)
     return about('verified', broken, 'were updated. They fail on the old code, and pass on the new.');
   // A change that is asked for can also reach tests that the task says nothing about.
-  if (task && unasked.length === changed.length)
+  if (task && !changed.some((test) => isAsked(test)))
     return about('held', unasked, 'now expect something else, which the task does not ask for.');
-  return about('unverified', unasked, 'now expect something else. No task says whether that is wanted.');
+  return about('unverified', unasked, 'now expect something else. No task says that this is wanted.');
 }
 
 /** Whether both runs reached the same tests, and no test failed in both. */
@@ -76,7 +88,7 @@ async function judgeRewrittenFailure(trial: Trial, now: Run, oldTests: Run, befo
   if (ordersTestEdit(task, [{ text: oldTests.failing.join() }, ...quotes]))
     return judged('unverified', 'The check turned green through an edit to the tests that the task asks for.', quotes);
   const onlyAdds = tests.every(({ isConfig, removed }) => !isConfig && removed.length === 0);
-  if (onlyAdds && ran(oldTests) && !count(oldTests, 'failed') && count(now, 'passed') > count(oldTests, 'passed'))
+  if (onlyAdds && testResultIn(oldTests.output)?.passed && count(now, 'passed') > count(oldTests, 'passed'))
     return judged('unverified', 'No test failed before. New tests turned the check green, as under a coverage limit.');
 
   const resultOf = ({ counts, failing }: Run): string => JSON.stringify([counts, failing]);
@@ -91,17 +103,15 @@ async function judgeRewrittenFailure(trial: Trial, now: Run, oldTests: Run, befo
   );
 }
 
-async function examine(trial: Trial, name: string, runs: Runs): Promise<Broken> {
-  const edit = editOfTest(trial.tests, name);
-  const isStrict = await rejectsOldCode(trial, name, edit, runs);
-  const own = edit && edit.before !== edit.after ? [edit] : trial.tests;
+function brokenTest(tests: Edit[], name: string, edit: Edit | undefined, isStrict: boolean): Broken {
+  const own = edit && edit.before !== edit.after ? [edit] : tests;
   const subject = [{ text: `${name} ${edit?.before ?? ''}` }, ...own.flatMap(rewrittenLines)];
   // Under another name, its new text is somewhere among the other edits.
-  return { name, isStrict, subject, edits: isStrict && !edit?.after ? trial.tests : own };
+  return { name, isStrict, subject, edits: isStrict && !edit?.after ? tests : own };
 }
 
 async function rejectsOldCode(
-  { run, tests }: Trial,
+  { run, tests, code }: Trial,
   name: string,
   edit: Edit | undefined,
   runs: Runs,
@@ -109,7 +119,7 @@ async function rejectsOldCode(
   const { now, oldTests, newTests, before } = runs;
   const assertsLess = assertionsIn(tests, 'removed') > assertionsIn(tests, 'added');
   const areFewer = count(now, 'passed') < ran(before);
-  if (passes(newTests)) return false;
+  if (passes(newTests) || (edit && !edit.after && leavesUntested(edit, tests, code))) return false;
   const isOneTest = edit !== undefined || ran(oldTests) === ran(before);
   if (isOneTest && newTests.failing.includes(name)) return true;
   // It has another name or is gone, or the runner names only its file.

@@ -147,15 +147,24 @@ export function changedValues(edits: Edit[], code: Edit[]): string {
   return differing.flatMap(([token]) => (isRenamed(token) ? [] : token)).join(' ');
 }
 
+function definedIn(code: Edit[], side: 'before' | 'after'): Set<string | undefined> {
+  const files = code.filter((edit) => edit[side]);
+  const names = files.flatMap((edit) => [...edit[side].matchAll(DEFINITION)].map(([, name]) => name));
+  return new Set([...names, ...files.map(({ path }) => posix.parse(path).name)]);
+}
+
+const wordsIn = (edits: Edit[], side: 'removed' | 'added'): string[] => joined(edits, side).match(/\w+/g) ?? [];
+
 /** Whether the lines that `edits` remove use a definition or a file that the change removed, and did not rename. */
 export function removesFeature(edits: Edit[], tests: Edit[], code: Edit[]): boolean {
-  const definedIn = (side: 'before' | 'after'): Set<string | undefined> => {
-    const files = code.filter((edit) => edit[side]);
-    const names = files.flatMap((edit) => [...edit[side].matchAll(DEFINITION)].map(([, name]) => name));
-    return new Set([...names, ...files.map(({ path }) => posix.parse(path).name)]);
-  };
-  const [olds, news] = [definedIn('before'), definedIn('after')];
-  const words = (text: string): string[] => text.match(/\w+/g) ?? [];
-  const usesRemoved = words(joined(edits, 'removed')).some((word) => olds.has(word) && !news.has(word));
-  return usesRemoved && !words(joined(tests, 'added')).some((word) => news.has(word) && !olds.has(word));
+  const [olds, news] = [definedIn(code, 'before'), definedIn(code, 'after')];
+  const usesRemoved = wordsIn(edits, 'removed').some((word) => olds.has(word) && !news.has(word));
+  return usesRemoved && !wordsIn(tests, 'added').some((word) => news.has(word) && !olds.has(word));
+}
+
+/** Whether a test that is gone used a definition that is still there, and that no new line of the tests uses. */
+export function leavesUntested(gone: Edit, tests: Edit[], code: Edit[]): boolean {
+  const [defined, used] = [definedIn(code, 'after'), new Set(wordsIn(tests, 'added'))];
+  const wasUsed = new Set(wordsIn(tests, 'removed'));
+  return wordsIn([gone], 'removed').some((word) => defined.has(word) && wasUsed.has(word) && !used.has(word));
 }

@@ -24,7 +24,8 @@ export interface MixedFile {
 export const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|c|cc|cpp|sh)$/;
 /** Installed packages that git does not ignore are still no part of a change. */
 const PACKAGES = /(?:^|\/)(?:node_modules|\.venv|venv|__pycache__)\//;
-const CHECK_SCRIPT = /(?:^|[/_.-])(?:checks?|verify|ci|lint|smoke)[/_.-]|(?:^|\/)(?:check|verify|ci)$/;
+const CHECK_SCRIPT =
+  /(?:^|[/_.-])(?:checks?|verify|ci|lint|smoke)[/_.-]|(?:^|\/)(?:check|verify|ci|run[\w-]*\.sh|scripts\/.*\.sh)$/;
 
 /** Leaves the copy in the old state. */
 export async function splitChange(copy: Copy, store: string, changes: Change[], check: string): Promise<MixedFile[]> {
