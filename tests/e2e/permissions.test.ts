@@ -35,8 +35,8 @@ const MARKED = [
   ['ROADMAP.md', 'markFocus', '## Current Focus\n\n**@**\n'],
   [
     '.claude/skills/skill-rules.json',
-    'markRule',
-    '{ "skills": { "@": { "promptTriggers": { "keywords": ["invoice"] } } } }',
+    'the books skill',
+    '{ "skills": { "books": { "promptTriggers": { "keywords": ["invoice"] } } } }',
   ],
   ['.claude/hookline-learnings/a.json', 'markLearning', '{ "id": "a1", "text": "Use @", "origin": "request" }'],
   ['src/caller.ts', 'markError', "import { send } from './lib';\nsend('@');\n"],
@@ -50,6 +50,7 @@ test('no request holds the text of a denied file, though all of it is told befor
   const project = installedProject({
     files: {
       'tsconfig.json': TSCONFIG,
+      '.claude/skills/books/SKILL.md': 'Keeps accounts',
       'src/use.ts': "import { KEY } from './key';\nimport { send } from './lib';\nsend(KEY);\n",
     },
   });
