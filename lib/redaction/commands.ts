@@ -9,7 +9,7 @@ interface Client {
   lead: RegExp;
 }
 
-const CLIENTS: Client[] = [
+const listClients = (): Client[] => [
   // With a space after -p, the word is a database and the password is asked for.
   { programs: ['mysql', 'mariadb', '7z', 'unrar'], lead: / -p(?! |assword|\d+:\d)/ },
   { programs: ['mysqladmin'], lead: / password +/ },
@@ -82,9 +82,12 @@ const AFTER_USER = /(?<=["'][^\s"']{0,100}[:%])[^"'\n]{1,200}(?<!\\)(?=\\?["'])|
 const BEFORE_SERVICE = /[^\s"'@]+/y;
 
 const PLACE = { setting: 'literal', kind: 'password' } as const;
+/** Built at first use, because V8 parses each pattern when it is created. */
+let clients: Client[] | undefined;
 
 export function findInCommands(text: string): Span[] {
-  const spans = CLIENTS.flatMap((client) => (hasAny(text, client.programs) ? findArguments(text, client) : []));
+  clients ??= listClients();
+  const spans = clients.flatMap((client) => (hasAny(text, client.programs) ? findArguments(text, client) : []));
   if (!hasAny(text, ['|', '<<']) || !hasAny(text, READER_CLUES)) return spans;
   return spans.concat(findPiped(text), findHereStrings(text));
 }

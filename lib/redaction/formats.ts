@@ -89,7 +89,7 @@ interface Format {
 /** A password may hold `@` and `/`, so it reaches to the last `@` before the host. */
 const BEFORE_HOST = /[^\s"'`]{1,300}?(?=@[^\s@"'`?,]{1,200}(?:[\s"'`?,]|$)|@[\w-]{1,60}\.[\w.:-]{1,100}\/)/y;
 
-const ADDRESSES: Format[] = [
+const inAddresses = (): Format[] => [
   // Digits and a slash after the colon are a port and a path.
   { clues: ['@'], lead: /:\/\/[^\s/:"'[]{0,100}:(?!\d{1,5}[/?#,)]|\$\{?\w{1,40}\}?\/)/g, shape: BEFORE_HOST },
   { clues: ['@'], lead: /:\/\/(?=\w{20,200}(?::x-oauth-basic|:)?@)/g, shape: /\w+/y },
@@ -99,7 +99,7 @@ const ADDRESSES: Format[] = [
   { clues: [':5432:'], lead: /:5432:[\w*-]{1,64}:[\w*@.-]{1,64}:/g },
 ];
 
-const HEADERS: Format[] = [
+const inHeaders = (): Format[] => [
   {
     clues: ['authorization'],
     lead: /authorization\\?["']?\]?[ \t]{0,4}(?:=>|[:=,]| (?=["']))[ \t]{0,4}\\?["'`]?(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws|splunk) +(?!["']|\w{1,40}=["'])/gi,
@@ -114,7 +114,7 @@ const HEADERS: Format[] = [
   },
 ];
 
-const SQL: Format[] = [
+const inSql = (): Format[] => [
   { clues: ['identified '], lead: /\bidentified (?:with \w{1,40} )?(?:by|as) (?:password )?(?=\\?["'])/gi },
   {
     clues: ['identified by'],
@@ -125,7 +125,7 @@ const SQL: Format[] = [
   { clues: ['pragma'], lead: /\bpragma (?:re)?key ?= ?/gi, setting: 'code' },
 ];
 
-const CALLS: Format[] = [
+const inCalls = (): Format[] => [
   // PHP's third argument
   {
     clues: ['mysql', 'pdo('],
@@ -149,7 +149,7 @@ const CALLS: Format[] = [
   { clues: ['bcrypt.'], lead: /\bbcrypt\.(?:hash|compare|checkpw)\w{0,4}\(/g, setting: 'code' },
 ];
 
-const PROSE: Format[] = [
+const inProse = (): Format[] => [
   // use x as the password
   {
     clues: ['password'],
@@ -166,10 +166,12 @@ const PROSE: Format[] = [
   },
 ];
 
-const FORMATS = [ADDRESSES, HEADERS, SQL, CALLS, PROSE].flat();
+/** Built at first use, because V8 parses each pattern when it is created. */
+let formats: Format[] | undefined;
 
 export function findInFormats(text: string, lower: string): Span[] {
-  const spans = FORMATS.flatMap((format) => (hasAny(lower, format.clues) ? findFormat(text, format) : []));
+  formats ??= [inAddresses, inHeaders, inSql, inCalls, inProse].flatMap((build) => build());
+  const spans = formats.flatMap((format) => (hasAny(lower, format.clues) ? findFormat(text, format) : []));
   return lower.includes('insert into') ? spans.concat(findInserted(text)) : spans;
 }
 

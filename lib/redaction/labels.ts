@@ -33,7 +33,7 @@ function sequence(flags: string, ...parts: RegExp[]): RegExp {
   return new RegExp(parts.map((part) => `(?:${part.source})`).join(''), flags);
 }
 
-const CONFIGURATION: Link[] = [
+const inConfiguration = (): Link[] => [
   // ;Password=two words;  and  ;PWD={a;b}
   {
     between: /=\{/y,
@@ -92,7 +92,7 @@ const CONFIGURATION: Link[] = [
   },
 ];
 
-const COMMANDS: Link[] = [
+const inCommands = (): Link[] => [
   // pulumi config set --secret NAME x
   { between: / [\w:.-]{1,60} (?!-)/y, name: /^--secret$/, before: /\bconfig set $/, setting: 'literal' },
   // --password x
@@ -114,7 +114,7 @@ const COMMANDS: Link[] = [
   { between: /["']? [^\n|;]{0,80}?--value[ =]/y, before: /--name[ =]\S*$/, setting: 'literal' },
 ];
 
-const CODE: Link[] = [
+const inCode = (): Link[] => [
   // password: str = "x",  var password string = "x",  char secret[32] = "x",  Password { get; set; } = "x"
   {
     between: sequence('y', DECLARED_TYPE, / ?:?= ?/),
@@ -148,7 +148,7 @@ const CODE: Link[] = [
   { between: /[ \t]+/y, before: /(?:#define|\(def\w{0,5}|\(setq) +$/, setting: 'code' },
 ];
 
-const PAIRS: Link[] = [
+const inPairs = (): Link[] => [
   // A passphrase of several words, alone on its line
   {
     between: /(?:: | = )/y,
@@ -165,7 +165,7 @@ const PAIRS: Link[] = [
   },
 ];
 
-const PROSE: Link[] = [
+const inProse = (): Link[] => [
   { between: /['’]s /y, only: 'password', setting: 'statement' },
   // my password is correct horse battery staple
   {
@@ -196,7 +196,8 @@ const PROSE: Link[] = [
   { between: / (?:[-–—] )?/y, name: /^[A-Za-z_]+$/, before: /(?<!\/)$/, setting: 'mention' },
 ];
 
-const LINKS = [CONFIGURATION, COMMANDS, CODE, PAIRS, PROSE].flat();
+/** Built at first use, because V8 parses each pattern when it is created. */
+let links: Link[] | undefined;
 
 const LONGEST_LINK = 250;
 const NAME_END = /[\w.-]{0,60}/y;
@@ -236,7 +237,8 @@ function secretAfter(text: string, { start, end }: Span): Span | undefined {
   if (kind === 'vague' && !/\d|[a-z][A-Z]/.test(ahead)) return undefined;
   const hasQuote = hasAny(ahead, ['"', "'", '`']);
 
-  for (const link of LINKS) {
+  links ??= [inConfiguration, inCommands, inCode, inPairs, inProse].flatMap((build) => build());
+  for (const link of links) {
     if (!isWorthTrying(link, kind, hasQuote)) continue;
     const between = matchAt(link.between, text, end);
     if (between === undefined || !fitsName(link, name, before)) continue;

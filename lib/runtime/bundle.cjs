@@ -345,11 +345,16 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
       external: true,
     }));
 
+    const isLibraryImport = (/** @type {import('esbuild').OnResolveArgs} */ { kind, importer }) =>
+      kind === 'import-statement' && realPath(importer).startsWith(join(library, 'lib', sep));
     // Each of these takes up to 5 ms to load, and most events call none of them.
-    builder.onResolve({ filter: /^node:(child_process|crypto|os|timers\/promises)$/ }, ({ path, kind, importer }) => {
-      const isOurs = kind === 'import-statement' && realPath(importer).startsWith(join(library, 'lib', sep));
-      return isOurs ? { path: LAZY + path, external: true } : undefined;
-    });
+    builder.onResolve({ filter: /^node:(child_process|crypto|os|timers\/promises)$/ }, (args) =>
+      isLibraryImport(args) ? { path: LAZY + args.path, external: true } : undefined,
+    );
+    const fastPaths = join(libraryTop, 'lib', 'runtime', 'fast-paths.ts');
+    builder.onResolve({ filter: /^node:path$/ }, (args) =>
+      isLibraryImport(args) && args.importer !== fastPaths ? { path: fastPaths } : undefined,
+    );
 
     /**
      * A part of a feature behind `await import(…)` is a bundle of its own too.
