@@ -62,7 +62,6 @@ import {
   running,
   stopRun,
   summary,
-  type Task,
   type TaskList,
   takeOver,
   testCommandIn,
@@ -195,11 +194,8 @@ async function runsSeenBy(session: Session): Promise<Runs> {
 }
 
 function statusOf({ project }: Session, { own, others, live }: Runs): string {
-  if (own) return summary(own, true);
-  const [other] = others;
-  if (other) return summary(other, live.includes(other));
-  const [ended] = endedRuns(project);
-  return ended ? summary(ended) : 'There has been no Ralph run in this project.';
+  const run = own ?? others[0] ?? endedRuns(project)[0];
+  return run ? summary(run, run === own || live.includes(run)) : 'There has been no Ralph run in this project.';
 }
 
 async function stopRunOrPlan(session: Session, { own, abandoned }: Runs): Promise<string> {
@@ -232,7 +228,8 @@ async function startRun(
   for (const run of replaced) await finishInterrupted({ ...session, id: run.session });
   const isWritten = request.word || (await planAsList(plan.text));
   let list: TaskList = isWritten ? await listToRun(project, file) : { tasks: [], warnings: [] };
-  const default_check = await defaultCheck(project, request, list);
+  const default_check = defaultCheck(project, request, list);
+  await refuseIfDenied(project, file, [default_check]);
   const branch = request.commit ? list.branchName : undefined;
   const goBack = request.commit && (await prepareCommits(project.root, branch));
   if (branch && goBack) list = await listOnBranch(project, file, branch, goBack);
@@ -260,31 +257,28 @@ async function startRun(
 }
 
 /** For the tasks that have no check of their own. */
-async function defaultCheck(project: Project, request: Request, list: TaskList): Promise<Run['default_check']> {
+function defaultCheck({ root }: Project, request: Request, { tasks, verification }: TaskList): Run['default_check'] {
   if (request.isUnchecked) return null;
-  const isCovered = list.tasks.length > 0 && list.tasks.every(({ check, ticked }) => check || ticked);
-  const check = request.check || isCovered ? undefined : (list.verification ?? testCommandIn(project.root));
-  const rule = check && (await openGate(project))('Bash', check);
-  if (rule) throw new Error(`A permission rule denies \`${redact(check)}\`: ${rule}. Use --check "CMD" or --no-check.`);
-  return check && redact(check);
+  const isCovered = tasks.length > 0 && tasks.every(({ check, ticked }) => check || ticked);
+  return request.check || isCovered ? undefined : redact(verification ?? testCommandIn(root) ?? '') || undefined;
 }
 
-/** Ralph reads and ticks the list, and runs its checks with no permission prompt. */
-async function refuseIfDenied(project: Project, file: string, tasks: Pick<Task, 'id' | 'check'>[] = []): Promise<void> {
+/** Ralph reads and ticks the list, and runs checks with no permission prompt. */
+async function refuseIfDenied(project: Project, file: string, checks: Run['default_check'][] = []): Promise<void> {
   const ruleAgainst = await openGate(project);
   const fileRule = ruleAgainst('Edit', file);
   if (fileRule) throw new Error(`A permission rule denies ${file}: ${fileRule}`);
-  for (const { id, check } of tasks) {
+  for (const check of checks) {
     const rule = check && ruleAgainst('Bash', check);
-    if (rule) throw new Error(`A permission rule denies the check of ${id}, \`${redact(check)}\`: ${rule}`);
+    if (rule) throw new Error(`A permission rule denies the check \`${redact(check)}\`: ${rule}`);
   }
 }
 
 async function listToRun(project: Project, file: string): Promise<TaskList> {
   const list = await readList(project.root, file);
-  const open = list.tasks.filter(({ ticked }) => !ticked);
-  await refuseIfDenied(project, file, open);
-  if (open.length > 0) return list;
+  const checks = list.tasks.filter(({ ticked }) => !ticked).map(({ check }) => check);
+  await refuseIfDenied(project, file, checks);
+  if (checks.length > 0) return list;
   throw new Error([`Every task to run in ${file} is already ticked.`, ...list.warnings].join(' '));
 }
 
@@ -308,20 +302,25 @@ async function listOnBranch(
 }
 
 async function resume(session: Session, earlier: Run, request: Request): Promise<Answer[]> {
-  const { check, commit, commit_message, max_iterations } = request;
+  const { check, isUnchecked, commit, commit_message, max_iterations } = request;
   // A record is no reason to write outside the project. The user's own naming of the file is.
   const { root } = session.project;
   const list = resolve(root, earlier.file);
   if (earlier.session !== session.id && (!isInside(root, list) || leadsOut(root, list)))
     throw new Error(`The interrupted run's list is outside the project. To go on with it: ${restartCommand(earlier)}`);
-  if (check && redact(check) !== earlier.check)
-    throw new Error(`A run's checks are fixed. To change them, start afresh: ${restartCommand({ ...earlier, check })}`);
-  if (request.isUnchecked && earlier.default_check)
-    throw new Error(`A run's checks are fixed. Start afresh: ${restartCommand({ ...earlier, default_check: null })}`);
-  if (commit && !earlier.commit)
-    throw new Error(`This run makes no commits. For those, start afresh: ${restartCommand({ ...earlier, commit })}`);
-  const open = earlier.tasks.filter(({ status }) => status === 'open');
-  await refuseIfDenied(session.project, earlier.file, open);
+  const isOtherCheck = check
+    ? redact(check) !== earlier.check
+    : isUnchecked && (earlier.check || earlier.default_check);
+  if (isOtherCheck || (commit && !earlier.commit)) {
+    const wanted = {
+      ...earlier,
+      commit: commit ?? earlier.commit,
+      ...(isOtherCheck && { check, default_check: null }),
+    };
+    throw new Error(`A run's checks and --commit are fixed. To change them, start afresh: ${restartCommand(wanted)}`);
+  }
+  const checks = earlier.tasks.filter(({ status }) => status === 'open').map((task) => task.check);
+  await refuseIfDenied(session.project, earlier.file, [...checks, earlier.default_check]);
   takeOver(session, earlier, await clientProcess());
   const resumed = { status: 'active', error: undefined, halted: undefined, commit_message };
   const run = changeRun(session, (run) => Object.assign(run, resumed, max_iterations && { max_iterations }) as Run);
@@ -350,13 +349,8 @@ async function claimsIn({ project }: Session, run: Run): Promise<string[]> {
 }
 
 function claimsNote(run: Run, keys: string[]): string {
-  const claimed = run.tasks.filter(({ key }) => keys.includes(key));
-  return claimed.length
-    ? `\nTicked in the file but not checked: ${someOf(
-        claimed.map(({ id }) => id),
-        10,
-      )}. A fresh run takes ticked boxes as done.`
-    : '';
+  const ids = run.tasks.filter(({ key }) => keys.includes(key)).map(({ id }) => id);
+  return ids.length ? `\nTicked in the file but not checked: ${someOf(ids, 10)}. A fresh run takes them as done.` : '';
 }
 
 /** The client's file completion puts an @ in front, and the model may have changed directory. */

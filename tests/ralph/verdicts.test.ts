@@ -101,7 +101,7 @@ test('--no-check runs no default check', async () => {
 test('a default check that a Bash rule denies is refused', async () => {
   const settings = { permissions: { deny: ['Bash(npm test)'] } };
   const { say } = ralphIn({ 'todo.md': LIST, ...NODE_PROJECT, '.claude/settings.json': settings });
-  includesAll((await say('/ralph todo.md')).block, 'did not start', 'Bash(npm test)', '--no-check');
+  includesAll((await say('/ralph todo.md')).block, 'did not start', 'Bash(npm test)');
 });
 
 test("a plan's rules reach each worker, and its verification is the check", async () => {

@@ -87,7 +87,7 @@ test('after EnterWorktree, the user is told where the work is, and attempts in t
   client.cwd = worktree('feature');
   await attempt('T2', { two: 'x' });
   assert.equal(project.git('show', '--name-only', '--format=', 'worktree-feature'), 'todo.md\ntwo');
-  includesAll((await send('Stop')).notice, `T1 was done in ${project.root}\n`, `The run's tree is ${client.cwd}`);
+  includesAll((await send('Stop')).notice, `T1 was done in ${project.root},`, `The run's tree is ${client.cwd}`);
 });
 
 test("the user's untracked files enter no commit, and one with a secret does not enter the worktree", async () => {

@@ -91,22 +91,12 @@ export function warningLines({ warnings = [] }: Run): string[] {
   return warnings.map((warning) => `Warning: ${oneLine(warning, 1000)}`);
 }
 
-/** Where the work is, if not in the project's own checkout, and the workers' worktrees that outlast the run. */
-function treeLines({ tree, former_trees = [], agents, ending }: Run): (string | false)[] {
-  const leftovers = Object.entries(ending ? agents : {}).flatMap(([agent, activity]) =>
-    activity.tree && isMadeFor(agent, activity.tree) && existsSync(activity.tree) ? `agent-${agent}` : [],
-  );
-  return [
-    ...former_trees.map((former) => `The work of ${someOf(former.tasks, 10)} was done in ${former.tree}`),
-    Boolean(tree) && `The run's tree is ${tree}`,
-    leftovers.length > 0 &&
-      `Worktrees kept under .claude/worktrees, which may hold more than was brought in: ${someOf(leftovers, 10)}`,
-  ];
-}
-
 export function summary(run: Run, isLive = true): string {
   const open = having(run, 'open');
   const unverified = run.tasks.filter(({ basis }) => basis === 'unverified');
+  const worktrees = Object.entries(run.ending ? run.agents : {}).flatMap(([agent, { tree }]) =>
+    tree && isMadeFor(agent, tree) && existsSync(tree) ? `agent-${agent}` : [],
+  );
   const saved = ({ patch }: Task): string => (patch ? `\n  Its changes: ${patch}` : '');
   return lines(
     `The run ${stateOf(run, isLive)}. ${progressLine(run)}.`,
@@ -128,7 +118,9 @@ export function summary(run: Run, isLive = true): string {
         `Discarded or replaced by ${id}'s worker: uncommitted work in ${someOf(discarded.paths, 5)}\n  Saved in: ${discarded.patch}`,
     ),
     ...(run.conclusions ?? []).map(({ task }) => `Judged, but not yet ticked, committed or set aside: ${task}`),
-    ...treeLines(run),
+    run.tree && `The run's tree is ${run.tree}`,
+    worktrees.length > 0 &&
+      `Worktrees kept under .claude/worktrees, which may hold more work: ${someOf(worktrees, 10)}`,
     open.length > 0 && `Open: ${someOf(open.map(nameOf), 5)}`,
     ...warningLines(run),
     run.ending && run.ending !== 'done' && `To go on: ${restartCommand(run)}`,

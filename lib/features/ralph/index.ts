@@ -55,7 +55,7 @@ export const beforeCall: typeof Work.beforeCall = async (...args) => (await work
 export const beforeLaunch: typeof Work.beforeLaunch = async (...args) => (await work()).beforeLaunch(...args);
 export const briefing: typeof Work.briefing = async (...args) => (await work()).briefing(...args);
 export const checksToEnd: typeof Work.checksToEnd = async (...args) => (await work()).checksToEnd(...args);
-export const digestOf: typeof Work.digestOf = async (...args) => (await work()).digestOf(...args);
+export const digestOf = async (check?: string): Promise<string | undefined> => (await work()).digestOf(check);
 export const enterWorktree: typeof Work.enterWorktree = async (...args) => (await work()).enterWorktree(...args);
 export const prepareCommits: typeof Work.prepareCommits = async (...args) => (await work()).prepareCommits(...args);
 export const removeSpentWorktrees: typeof Work.removeSpentWorktrees = async (...args) =>

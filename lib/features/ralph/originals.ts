@@ -1,5 +1,6 @@
 /** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
 
+import { createHash } from 'node:crypto';
 import { planInPrompt } from '../../clients/claude-code/prompts.ts';
 import { proposedPlan } from '../../clients/claude-code/results.ts';
 import { isCopyOf, isMasked, redact } from '../../redact.ts';
@@ -7,14 +8,11 @@ import { lastInTranscript } from '../transcript/index.ts';
 import { argumentsIn, wordsIn } from './request.ts';
 import type { Run, Task } from './run.ts';
 import { MAX_STORED_CHARS } from './store.ts';
-import { hasKey, type ListedTask, readTaskList } from './task-list.ts';
+import { hasKey, readTaskList } from './task-list.ts';
 
 /** A check may be stored masked, now or once one of its words is a known secret. Checks are fixed at the start, and this shows that one is still the same. */
-export async function digestOf(check: string | undefined): Promise<string | undefined> {
-  if (!check) return undefined;
-  const { createHash } = await import('node:crypto');
-  return createHash('sha256').update(check).digest('hex').slice(0, 16);
-}
+export const digestOf = (check: string | undefined): string | undefined =>
+  check && createHash('sha256').update(check).digest('hex').slice(0, 16);
 
 /** A copy of the run, for reading only. What cannot be found again stays masked. */
 export async function withOriginals(root: string, run: Run): Promise<Run> {
@@ -22,14 +20,17 @@ export async function withOriginals(root: string, run: Run): Promise<Run> {
   const listed = run.tasks.some(isAffected) ? await readTaskList(root, run.file).catch(() => []) : [];
   const planLines = listed.some(({ title, details }) => isMasked(title + details)) ? secretLinesOfPlan(run) : [];
   const unmask = (text: string): string => planLines.reduce((all, line) => all.split(redact(line)).join(line), text);
-  const tasks: Task[] = [];
-  for (const task of run.tasks) {
+  const tasks = run.tasks.map((task): Task => {
     const source = isAffected(task) && listed.find((each) => hasKey(each, task.key));
-    tasks.push(
-      source ? await restored(task, { ...source, title: unmask(source.title), details: unmask(source.details) }) : task,
-    );
-  }
-  return { ...run, tasks, check: await typedCheck(run) };
+    if (!source) return task;
+    return {
+      ...task,
+      title: isMasked(task.title) ? unmask(source.title) : task.title,
+      details: isPartial(task.details) ? unmask(source.details) : task.details,
+      check: task.check_digest && task.check_digest === digestOf(source.check) ? source.check : task.check,
+    };
+  });
+  return { ...run, tasks, check: typedCheck(run) };
 }
 
 /** A list that was saved from a plan is masked too. The transcript has the plan as the user approved it. */
@@ -44,23 +45,13 @@ function secretLinesOfPlan({ transcript = '' }: Run): string[] {
 
 const isPartial = (details: string): boolean => isMasked(details) || details.length > MAX_STORED_CHARS - 10;
 
-async function restored(task: Task, source: ListedTask): Promise<Task> {
-  const isSameCheck = task.check_digest && task.check_digest === (await digestOf(source.check));
-  return {
-    ...task,
-    title: isMasked(task.title) ? source.title : task.title,
-    details: isPartial(task.details) ? source.details : task.details,
-    check: isSameCheck ? source.check : task.check,
-  };
-}
-
-async function typedCheck({ check, check_digest, transcript }: Run): Promise<string | undefined> {
+function typedCheck({ check, check_digest, transcript }: Run): string | undefined {
   if (!check || !isMasked(check) || !check_digest || !transcript) return check;
   const typed = lastInTranscript(transcript, /ralph/, (step) => {
     const words = step.kind === 'prompt' ? wordsAfterCommand(step.text) : [];
     return words.map((word) => word.replace(/^--check=/, '')).find((word) => isCopyOf(check, word));
   });
-  return (await digestOf(typed)) === check_digest ? typed : check;
+  return digestOf(typed) === check_digest ? typed : check;
 }
 
 function wordsAfterCommand(prompt: string): string[] {

@@ -105,9 +105,7 @@ export interface Run {
   commit_message?: string;
   /** The worktree that the main thread has entered. Without it, the run's tree is the project's root. */
   tree?: string;
-  /** The trees that the run has left, with tasks done in them. */
-  former_trees?: { tree: string; tasks: string[] }[];
-  /** What was odd about the list, such as tasks that are skipped. */
+  /** For the summary: what was odd about the list, and work that stayed in another tree. */
   warnings?: string[];
   /** The API error that paused the run. */
   error?: string;

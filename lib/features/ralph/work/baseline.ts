@@ -34,6 +34,7 @@ function followMainThread(site: Site, cwd: string): void {
   const former = site.run.tree ?? root;
   if (tree === former || unsettled(site.run).some(({ waiting }) => !waiting)) return;
   const done = site.run.tasks.flatMap(({ id, status, steps }) => (status === 'done' && steps?.length ? id : []));
+  const left = `The work of ${someOf(done, 10)} was done in ${former}, and is not carried over.`;
   site.place = { ...site.place, root: tree };
   update(site, (run) => {
     Object.assign(run, {
@@ -41,10 +42,9 @@ function followMainThread(site: Site, cwd: string): void {
       known: { fingerprint: '', results: {} },
       refs: undefined,
     });
-    if (done.length > 0) run.former_trees = [...(run.former_trees ?? []), { tree: former, tasks: done }];
+    if (done.length > 0) run.warnings = [...(run.warnings ?? []), left];
     for (const task of run.tasks) Object.assign(task, { start: undefined, steps: undefined });
   });
-  const left = `The work of ${someOf(done, 10)} was done in ${former}, and is not carried over.`;
   if (done.length > 0) site.notices.push(`Ralph now works in ${tree}. ${left}`);
 }
 
