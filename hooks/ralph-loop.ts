@@ -229,7 +229,7 @@ async function startRun(
   const isWritten = request.word || (await planAsList(plan.text));
   let list: TaskList = isWritten ? await listToRun(project, file) : { tasks: [], warnings: [] };
   const default_check = defaultCheck(project, request, list);
-  await refuseIfDenied(project, file, [default_check]);
+  await refuseIfDenied(project, file, [{ id: 'the run', check: default_check }]);
   const branch = request.commit ? list.branchName : undefined;
   const goBack = request.commit && (await prepareCommits(project.root, branch));
   if (branch && goBack) list = await listOnBranch(project, file, branch, goBack);
@@ -264,21 +264,25 @@ function defaultCheck({ root }: Project, request: Request, { tasks, verification
 }
 
 /** Ralph reads and ticks the list, and runs checks with no permission prompt. */
-async function refuseIfDenied(project: Project, file: string, checks: Run['default_check'][] = []): Promise<void> {
+async function refuseIfDenied(
+  project: Project,
+  file: string,
+  tasks: { id: string; check?: string | null }[] = [],
+): Promise<void> {
   const ruleAgainst = await openGate(project);
   const fileRule = ruleAgainst('Edit', file);
   if (fileRule) throw new Error(`A permission rule denies ${file}: ${fileRule}`);
-  for (const check of checks) {
+  for (const { id, check } of tasks) {
     const rule = check && ruleAgainst('Bash', check);
-    if (rule) throw new Error(`A permission rule denies the check \`${redact(check)}\`: ${rule}`);
+    if (rule) throw new Error(`A permission rule denies the check of ${id}, \`${redact(check)}\`: ${rule}`);
   }
 }
 
 async function listToRun(project: Project, file: string): Promise<TaskList> {
   const list = await readList(project.root, file);
-  const checks = list.tasks.filter(({ ticked }) => !ticked).map(({ check }) => check);
-  await refuseIfDenied(project, file, checks);
-  if (checks.length > 0) return list;
+  const open = list.tasks.filter(({ ticked }) => !ticked);
+  await refuseIfDenied(project, file, open);
+  if (open.length > 0) return list;
   throw new Error([`Every task to run in ${file} is already ticked.`, ...list.warnings].join(' '));
 }
 
@@ -319,8 +323,8 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
     };
     throw new Error(`A run's checks and --commit are fixed. To change them, start afresh: ${restartCommand(wanted)}`);
   }
-  const checks = earlier.tasks.filter(({ status }) => status === 'open').map((task) => task.check);
-  await refuseIfDenied(session.project, earlier.file, [...checks, earlier.default_check]);
+  const open = earlier.tasks.filter(({ status }) => status === 'open');
+  await refuseIfDenied(session.project, earlier.file, [...open, { id: 'the run', check: earlier.default_check }]);
   takeOver(session, earlier, await clientProcess());
   const resumed = { status: 'active', error: undefined, halted: undefined, commit_message };
   const run = changeRun(session, (run) => Object.assign(run, resumed, max_iterations && { max_iterations }) as Run);
