@@ -15,8 +15,12 @@ const IS_FULL = process.env.HOOKLINE_TEST_FULL === '1';
 const GIT = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
 const FILES = { 'todo.md': '- [ ] One\n', 'a.txt': '1\n2\n3\n4\n5\n', 'mine.txt': 'old\n' };
 
-/** Logs git's calls, and runs $ACTION before call number $AT. `busy` has a line for each call that starts or ends. */
+/**
+ * Logs git's calls, and runs $ACTION before call number $AT. `busy` has a line for each call that starts or ends.
+ * Calls in verify's copy of the checkout are left out, since verify has a kill test of its own.
+ */
 const SHIM = `#!/bin/sh
+case "$PWD $*" in */hookline-verify-*) exec '${GIT}' "$@" ;; esac
 echo start >> "$HOME/busy"
 echo "$$ $*" >> "$HOME/calls"
 count=0
