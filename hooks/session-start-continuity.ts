@@ -309,12 +309,9 @@ const URGENCY = [
   /\b(state|decisions|constraints|questions|todo)\b/i,
 ];
 
-const MOST_URGENT = 0;
-const NOT_URGENT = URGENCY.length;
-
 function urgencyOf(label = ''): number {
   const index = URGENCY.findIndex((pattern) => pattern.test(label));
-  return index < 0 ? NOT_URGENT : index;
+  return index < 0 ? URGENCY.length : index;
 }
 
 /** Sections take turns, so that a long one cannot crowd out the others. Each step of urgency is this many turns ahead. */
@@ -323,95 +320,47 @@ const HEAD_START = 8;
 const NOTE_CHARS = 80;
 const GAP_CHARS = 5;
 
-interface Section {
-  /** The index of its title's line. */
-  start: number;
-  level: number;
-  urgency: number;
-  turnsTaken: number;
-}
-
-interface LedgerLine {
-  text: string;
-  index: number;
-  sectionStart: number;
-  /** It gets only the room that all other lines leave. */
-  isFiller: boolean;
-  turn: number;
-}
-
 /** Drops the least urgent lines until the rest fits. It reads lines, so YAML that no parser would take is fine. */
 function fitLedger(text: string, path: string, room: number): string {
   if (text.length <= room) return text;
-  const longestLine = Math.ceil(room / 4);
-  const lines = ledgerLines(text, path).map((line) => ({ ...line, text: abridge(line.text, longestLine) }));
-  const kept = linesThatFit(lines, room - path.length - NOTE_CHARS);
-  const written = lines.filter((line) => line.text.trim());
-  const omitted = plural(written.length - kept.size, 'line');
-  return `${withGapsMarked(written, kept)}\n(Shortened to fit: ${omitted} omitted. Read ${path} for the rest.)`;
+  const lines = text.split('\n').flatMap((line) => (line.trim() ? abridge(line, Math.ceil(room / 4)) : []));
+  const kept = new Set<number>();
+  let left = room - path.length - NOTE_CHARS;
+  for (const { index, title } of byUrgency(lines, path)) {
+    // A line is kept only together with its section's title.
+    const wanted = [...new Set([title, index])].filter((each) => !kept.has(each));
+    const cost = wanted.reduce((sum, each) => sum + (lines[each]?.length ?? 0) + GAP_CHARS, 0);
+    if (cost > left) continue;
+    left -= cost;
+    for (const each of wanted) kept.add(each);
+  }
+  const gapAt = (index: number): string[] => (kept.has(index - 1) ? ['[…]'] : []);
+  const shown = lines.flatMap((line, index) => (kept.has(index) ? line : gapAt(index)));
+  return `${shown.join('\n')}\n(Shortened to fit: ${plural(lines.length - kept.size, 'line')} omitted. Read ${path} for the rest.)`;
 }
 
-function ledgerLines(ledger: string, path: string): LedgerLine[] {
-  const titlePattern = path.endsWith('.md') ? /^(#{1,6}) (.*)/ : /^()([\w -]+):/;
-  const lines: LedgerLine[] = [];
-  let section: Section = { start: 0, level: 0, urgency: NOT_URGENT, turnsTaken: 0 };
-  let parents: Section[] = [];
-  for (const [index, text] of ledger.split('\n').entries()) {
-    const [, marks = '', heading] = titlePattern.exec(text) ?? [];
-    // A bold label on a line of its own is a title too, of the lowest level.
-    const boldTitle = /^\*\*([\w -]{1,30})(?::\*\*|\*\*:?)\s*$/.exec(text)?.[1];
-    const title = heading ?? boldTitle;
-    if (title !== undefined) {
-      const level = boldTitle ? 7 : marks.length;
-      // A subheading is as urgent as the heading above it. The document's title passes nothing down.
-      parents = [...parents, section].filter((above) => above.level > 1 && above.level < level);
-      const urgency = Math.min(urgencyOf(title), ...parents.map((parent) => parent.urgency));
-      section = { start: index, level, urgency, turnsTaken: 0 };
+/** The index of each line, and that of its section's title. */
+function byUrgency(lines: string[], path: string): { index: number; title: number }[] {
+  // A bold label on a line of its own is a title too.
+  const titlePattern = path.endsWith('.md') ? /^#{1,6} |^\*\*[\w -]{1,30}(?::\*\*|\*\*:?)\s*$/ : /^[\w -]+:/;
+  let title = 0;
+  let ofChapter = URGENCY.length;
+  let ofSection = URGENCY.length;
+  const ranked = lines.map((line, index) => {
+    if (titlePattern.test(line)) {
+      title = index;
+      const own = urgencyOf(labelOf(line) ?? line);
+      // A subheading is as urgent as the `##` heading above it.
+      if (line.startsWith('## ')) ofChapter = own;
+      ofSection = Math.min(own, ofChapter);
     }
-    const line = { text, index, sectionStart: section.start };
-    const ownUrgency = urgencyOf(labelOf(text));
-    if (ownUrgency < section.urgency || ownUrgency === MOST_URGENT) {
-      lines.push({ ...line, isFiller: false, turn: ownUrgency * HEAD_START });
-      continue;
-    }
-    const firstTurn = section.urgency * HEAD_START;
-    lines.push({ ...line, isFiller: section.urgency === NOT_URGENT, turn: firstTurn + section.turnsTaken });
-    section.turnsTaken++;
-  }
-  return lines;
+    const ofLabel = urgencyOf(labelOf(line));
+    const start = ofSection === URGENCY.length ? lines.length : ofSection * HEAD_START;
+    return { index, title, turn: ofLabel < ofSection || ofLabel === 0 ? ofLabel * HEAD_START : start + index - title };
+  });
+  return ranked.sort((a, b) => a.turn - b.turn || b.index - a.index);
 }
 
 /** The `Next` of `- **Next**: …`, or the `[→]` that marks the step in hand. */
 const labelOf = (line: string): string | undefined =>
   /^[\s>*+\d.-]*(?:\[[ x]\] )?\**(\[→\]|[\w -]{1,20}(?=\**:))/.exec(line)?.[1];
-
-function byPriority(a: LedgerLine, b: LedgerLine): number {
-  if (a.isFiller !== b.isFiller) return a.isFiller ? 1 : -1;
-  if (a.turn !== b.turn) return a.turn - b.turn;
-  return b.index - a.index;
-}
-
-/** Gives their indexes. A line is kept only together with its section's title. */
-function linesThatFit(lines: LedgerLine[], room: number): Set<number> {
-  const kept = new Set<number>();
-  let left = room;
-  for (const line of lines.toSorted(byPriority)) {
-    const wanted = [...new Set([line.sectionStart, line.index])].filter((index) => !kept.has(index));
-    const cost = wanted.reduce((sum, index) => sum + (lines[index]?.text.length ?? 0) + GAP_CHARS, 0);
-    if (cost > left || !line.text.trim()) continue;
-    left -= cost;
-    for (const index of wanted) kept.add(index);
-  }
-  return kept;
-}
-
-function withGapsMarked(lines: LedgerLine[], kept: Set<number>): string {
-  const shown: string[] = [];
-  let followsKept = false;
-  for (const { text, index } of lines) {
-    if (kept.has(index)) shown.push(text);
-    else if (followsKept) shown.push('[…]');
-    followsKept = kept.has(index);
-  }
-  return shown.join('\n');
-}

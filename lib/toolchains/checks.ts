@@ -11,15 +11,15 @@ import {
   toolOf,
   withoutLaunchers,
 } from './lookup.ts';
-import type { CheckKind } from './toolchain.ts';
+import type { CheckKind, Tool, Toolchain } from './toolchain.ts';
 
 export interface Check {
   /** Absent for a task whose name does not tell. */
   kind?: CheckKind;
-  /** The runner and the name of one of the project's tasks, as in `mise test:ci`. */
-  task?: string;
   /** Empty for the main suite. `e2e` for `npm run test:e2e`, which a pass of the main suite says nothing about. */
   suite: string;
+  /** Set for a suite that a flag adds, as a tag does in Go. */
+  addsToMainSuite?: boolean;
   /** Absent where it could be any. */
   language?: string;
   /** The files and folders that it was limited to. None means everything. */
@@ -48,7 +48,6 @@ export function checkOf(command: SimpleCommand): Check | undefined {
   return kind && checks.find((check) => check.kind === kind);
 }
 
-export const checkKind = (script: string): CheckKind | undefined => strongestKind(checksIn(script));
 export const checksIn = (script: string): Check[] => [...checksAmong(simpleCommands(script)).values()].flat();
 
 /** The checks of each command that has some. A check that follows a `cd` into a subfolder is limited to it. */
@@ -99,7 +98,7 @@ function checksOf(launched: Invocation): Check[] {
   const tool = toolOf(command);
   if (CHECKS_NOTHING.test(line) || (tool && !tool.kind)) return [];
 
-  const direct = toolCheck(command) ?? scriptCheck(command) ?? subcommandCheck(command);
+  const direct = tool ? toolCheck(tool, line) : (scriptCheck(command) ?? subcommandCheck(command));
   const call = taskCallOf(command);
   // tox and nox are test runners when no task is named.
   const tasks = call && (!direct || call.runner.testTasks) ? taskChecks(call) : [];
@@ -107,12 +106,10 @@ function checksOf(launched: Invocation): Check[] {
   return checks.map((check) => ({ suite: '', ...limitsIn(line.split(' ')), ...check }));
 }
 
-function toolCheck(command: Invocation): Partial<Check> | undefined {
-  const tool = toolOf(command);
-  if (!tool?.kind) return undefined;
+function toolCheck(tool: Tool & { toolchain: Toolchain }, line: string): Partial<Check> {
   const { kind, suite = '', suiteFlag, toolchain } = tool;
-  const added = suiteFlag && commandText(command).split(` ${suiteFlag}`)[1]?.split(/[= ]/)[1];
-  return { kind, suite: added || suite, language: toolchain.language };
+  const added = suiteFlag && line.split(` ${suiteFlag}`)[1]?.split(/[= ]/)[1];
+  return { kind, suite: added || suite, addsToMainSuite: added ? true : undefined, language: toolchain.language };
 }
 
 const TEST_SCRIPT = /(?:^|\/)(((?:[\w-]*[_.-]|run)?tests?(?:[_.-][\w-]*)?)\.(?:py|sh|[cm]?[jt]s|rb))$/;
@@ -142,7 +139,6 @@ function taskChecks({ toolchain, runner, names }: TaskCall): Partial<Check>[] {
   return plainNames.slice(0, runner.takesManyTasks ? 5 : 1).map((name) => {
     const isMainSuite = runner.testTasks?.test(name);
     return {
-      task: `${runner.name} ${name}`,
       kind: isMainSuite ? 'test' : purposeOf(name),
       suite: isMainSuite ? '' : suiteOf(name),
       language: toolchain.language,
@@ -185,7 +181,7 @@ function limitsIn([program = '', ...args]: string[]): Pick<Check, 'targets' | 'f
 /** `./cart/...` is `cart`, and `./...` is everything. */
 const plainPath = (path: string): string => path.replace(/^\.(?:\/|$)/, '').replace(/\/?(?:\.\.\.)?$/, '');
 
-export const isEverything = (suite: string): boolean => /^(?:all|ci|full)$/.test(suite);
+const isEverything = (suite: string): boolean => /^(?:all|ci|full)$/.test(suite);
 
 /** Whether `wide` ran all that `narrow` did, so that its result replaces that one. */
 export function includes(wide: Check, narrow: Check): boolean {
@@ -197,16 +193,6 @@ export function includes(wide: Check, narrow: Check): boolean {
 
   const isInFilters = (name: string): boolean => wide.filters.some((other) => name.includes(other));
   if (wide.filters.length > 0 && !(narrow.filters.length > 0 && narrow.filters.every(isInFilters))) return false;
-  // A tag adds to Go's main suite.
-  const isTagged = wide.language === 'go' && !wide.task && narrow.suite === '';
+  const isTagged = Boolean(wide.addsToMainSuite) && narrow.suite === '';
   return wide.kind === narrow.kind && (wide.suite === narrow.suite || isTagged || isEverything(wide.suite));
-}
-
-/** The same for two command lines. */
-export function covers(later: string, earlier: string): boolean {
-  const wide = checksIn(later);
-  const narrow = checksIn(earlier);
-  const kind = strongestKind(narrow);
-  const deciding = narrow.filter((check) => check.kind === kind);
-  return Boolean(kind) && deciding.every((check) => wide.some((other) => includes(other, check)));
 }

@@ -1,8 +1,8 @@
 /** Programs that serve any language, and ecosystems of which only the build tool is known. */
 import { parseToml, parseYaml } from '../files/parsers.cjs';
-import { asFields, asList } from '../values.ts';
-import { stringList } from './manifest.ts';
-import type { TaskDefinition, Toolchain } from './toolchain.ts';
+import { asFields } from '../values.ts';
+import { tasksOf } from './manifest.ts';
+import type { Toolchain } from './toolchain.ts';
 
 export const generic: Toolchain = {
   launcher: /^(?:docker[ -]compose (?:exec|run)(?: -\S+)* \S+|mise (?:exec|x)(?: \S+)*? --) /,
@@ -16,7 +16,6 @@ export const generic: Toolchain = {
   buildTools: ['bazel', 'flutter', 'mix', 'swift', 'zig'],
   taskRunners: [
     {
-      name: 'mise',
       programs: ['mise'],
       files: [
         'mise.toml',
@@ -28,11 +27,10 @@ export const generic: Toolchain = {
       ],
       mergesFiles: true,
       scriptFolders: ['mise-tasks', '.mise-tasks', 'mise/tasks', '.mise/tasks', '.config/mise/tasks'],
-      parse: miseTasks,
+      parse: (text) => tasksOf(parseToml(text).tasks, 'hide'),
       command: (task) => `mise run ${task}`,
     },
     {
-      name: 'task',
       programs: ['task'],
       files: [
         'Taskfile.yml',
@@ -42,7 +40,7 @@ export const generic: Toolchain = {
         'Taskfile.dist.yml',
         'Taskfile.dist.yaml',
       ],
-      parse: taskfileTasks,
+      parse: (text) => tasksOf(asFields(parseYaml(text)).tasks, 'internal'),
       command: (task) => `task ${task}`,
       takesManyTasks: true,
     },
@@ -54,25 +52,3 @@ export const generic: Toolchain = {
   ],
   notFound: /^(?:\S*sh|\(eval\))\b.*(?:command not found|: not found$|\bcd:)|no task \S+ found/m,
 };
-
-function miseTasks(text: string): TaskDefinition[] {
-  return Object.entries(asFields(parseToml(text).tasks)).map(([name, task]) => {
-    const { hide, depends, run = task } = asFields(task);
-    return { name, script: stringList(run).join('\n'), needs: stringList(depends), isHidden: Boolean(hide) };
-  });
-}
-
-function taskfileTasks(text: string): TaskDefinition[] {
-  return Object.entries(asFields(asFields(parseYaml(text)).tasks)).map(([name, task]) => {
-    const { internal, deps, cmd, cmds = cmd ?? task } = asFields(task);
-    const steps = [cmds].flat();
-    const dependencies = asList(deps).map((each) => asFields(each).task ?? each);
-    return {
-      name,
-      script: stringList(steps.map((step) => asFields(step).cmd ?? step)).join('\n'),
-      needs: stringList([...dependencies, ...steps.map((step) => asFields(step).task)]),
-      isHidden: Boolean(internal),
-      isDefault: name === 'default',
-    };
-  });
-}

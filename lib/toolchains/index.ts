@@ -1,13 +1,10 @@
 /** All that Hookline knows about launchers, task files, test runners, their summaries and test paths. */
 export {
   type Check,
-  checkKind,
   checkOf,
   checksAmong,
   checksIn,
-  covers,
   includes,
-  isEverything,
   strongestKind,
   testsRunBy,
 } from './checks.ts';

@@ -1,10 +1,10 @@
 /** Node, Bun and Deno. */
 import { parseJsonc } from '../files/jsonc.ts';
-import { asFields, asText } from '../values.ts';
-import { hasFile, manifestText, stringList } from './manifest.ts';
-import type { TaskDefinition, Toolchain } from './toolchain.ts';
+import { hasFile, manifestText, tasksOf } from './manifest.ts';
+import type { Toolchain } from './toolchain.ts';
 
-const PACKAGE_SCRIPTS = { files: ['package.json'], parse: packageScripts };
+/** What `npm init` writes. */
+const NO_TESTS = /no test specified/;
 
 export const javascript: Toolchain = {
   language: 'js',
@@ -26,20 +26,18 @@ export const javascript: Toolchain = {
   ],
   taskRunners: [
     {
-      ...PACKAGE_SCRIPTS,
-      name: 'npm',
       programs: ['npm', 'pnpm', 'yarn', 'bun'],
+      files: ['package.json'],
+      parse: (text, file) => tasksOf(parseJsonc(text, file).scripts).filter(({ script }) => !NO_TESTS.test(script)),
       command: scriptCommand,
       runsPrograms: true,
     },
-    { ...PACKAGE_SCRIPTS, name: 'npm', programs: ['run-s', 'run-p', 'npm-run-all'], takesManyTasks: true },
-    { ...PACKAGE_SCRIPTS, name: 'turbo', programs: ['turbo'], takesManyTasks: true, runsWorkspace: true },
-    { ...PACKAGE_SCRIPTS, name: 'nx', programs: ['nx', 'lerna'], runsWorkspace: true },
+    { programs: ['run-s', 'run-p', 'npm-run-all', 'turbo'], files: [], takesManyTasks: true },
+    { programs: ['nx', 'lerna'], files: [] },
     {
-      name: 'deno',
       programs: ['deno'],
       files: ['deno.json', 'deno.jsonc'],
-      parse: denoTasks,
+      parse: (text, file) => tasksOf(parseJsonc(text, file).tasks),
       command: (task) => `deno task ${task}`,
     },
   ],
@@ -104,21 +102,4 @@ function scriptCommand(task: string, folder: string, top: string): string {
   const manager = packageManager(folder, top);
   // `bun test` is Bun's own test runner.
   return task === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${task}`;
-}
-
-function packageScripts(text: string, file: string): TaskDefinition[] {
-  const scripts = asFields(parseJsonc(text, file).scripts);
-  return Object.entries(scripts).map(([name, script]) => ({
-    name,
-    script: asText(script),
-    needs: [`pre${name}`, `post${name}`].filter((other) => other in scripts),
-    isHidden: asText(script).includes('no test specified'),
-  }));
-}
-
-function denoTasks(text: string, file: string): TaskDefinition[] {
-  return Object.entries(asFields(parseJsonc(text, file).tasks)).map(([name, task]) => {
-    const { command = task, dependencies } = asFields(task);
-    return { name, script: asText(command), needs: stringList(dependencies) };
-  });
 }

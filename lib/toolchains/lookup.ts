@@ -65,14 +65,9 @@ export interface TaskCall {
   runner: TaskRunner;
   /** The arguments that can name a task. */
   names: string[];
-  /** Where the task file is, from the working directory. */
-  folder: string;
-  isForWorkspace: boolean;
 }
 
-const FOLDER_FLAG = /^(?:-C|--prefix|--dir|--cwd|--directory)$/;
 const VALUE_FLAG = /^(?:-[CfwF]|--(?:prefix|dir|cwd|directory|file|filter|workspace)|workspace)$/;
-const WORKSPACE_FLAG = /^(?:-r|-w|-F|-ws|--recursive|--filter|--workspaces?|workspaces?)(?:=|$)/;
 const NOT_A_TASK = /^-|=|^(?:\d+|run|run-script|r|task|workspace)$/;
 
 /** Nothing if the program is no task runner. */
@@ -83,13 +78,7 @@ export function taskCallOf({ program, args }: Invocation): TaskCall | undefined 
   if (!toolchain || !runner) return undefined;
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const words = own.filter((arg, index) => !NOT_A_TASK.test(arg) && !VALUE_FLAG.test(own[index - 1] ?? ''));
-  return {
-    toolchain,
-    runner,
-    names: words.map((name) => (runner.name === 'npm' && name === 't' ? 'test' : name)),
-    folder: own.find((_, index) => FOLDER_FLAG.test(own[index - 1] ?? '')) ?? '.',
-    isForWorkspace: Boolean(runner.runsWorkspace) || own.some((arg) => WORKSPACE_FLAG.test(arg)),
-  };
+  return { toolchain, runner, names: words.map((name) => (runner.runsPrograms && name === 't' ? 'test' : name)) };
 }
 
 /** The toolchain for which `program` runs script files. */

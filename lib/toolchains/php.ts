@@ -1,12 +1,10 @@
 import { parseJsonc } from '../files/jsonc.ts';
-import { asFields } from '../values.ts';
-import { manifestText, stringList } from './manifest.ts';
-import type { TaskDefinition, Toolchain } from './toolchain.ts';
+import { manifestText, tasksOf } from './manifest.ts';
+import type { Toolchain } from './toolchain.ts';
 
 export const php: Toolchain = {
   language: 'php',
   manifests: { 'composer.json': 'Composer' },
-  launcher: /^@php /,
   interpreter: /^php$/,
   tools: [
     { kind: 'test', commands: ['phpunit', 'pest'] },
@@ -15,10 +13,9 @@ export const php: Toolchain = {
   ],
   taskRunners: [
     {
-      name: 'composer',
       programs: ['composer'],
       files: ['composer.json'],
-      parse: composerScripts,
+      parse: (text, file) => tasksOf(parseJsonc(text, file).scripts),
       command: (task) => `composer ${task}`,
     },
   ],
@@ -27,10 +24,3 @@ export const php: Toolchain = {
   }),
   summaries: [{ totals: /^OK \(\d+ tests?|^Tests: \d+, Assertions: .*/gm, failedTest: /^\d+\) (\S+::\w+)/gm }],
 };
-
-function composerScripts(text: string, file: string): TaskDefinition[] {
-  return Object.entries(asFields(parseJsonc(text, file).scripts)).map(([name, lines]) => {
-    const commands = stringList(lines).map((line) => line.replace(/^@(?!php)/, 'composer '));
-    return { name, script: commands.join('\n') };
-  });
-}

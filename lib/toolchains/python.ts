@@ -1,6 +1,6 @@
 import { parseToml } from '../files/parsers.cjs';
-import { asFields, asList, asText } from '../values.ts';
-import { hasFile, manifestText, stringList } from './manifest.ts';
+import { asFields, asText } from '../values.ts';
+import { hasFile, manifestText, tasksOf } from './manifest.ts';
 import type { TaskDefinition, Toolchain } from './toolchain.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'requirements.txt'];
@@ -21,7 +21,6 @@ export const python: Toolchain = {
   ],
   taskRunners: [
     {
-      name: 'tox',
       programs: ['tox'],
       files: ['tox.ini', 'setup.cfg', 'pyproject.toml', 'tox.toml'],
       mergesFiles: true,
@@ -30,14 +29,13 @@ export const python: Toolchain = {
       testTasks: /^py(?:py|thon)?[\d.]*(?:-|$)/,
     },
     {
-      name: 'nox',
       programs: ['nox'],
       files: ['noxfile.py'],
       parse: noxSessions,
       command: (task, folder, top) => `${lockedTool('nox', folder, top)} -s ${task}`,
       testTasks: /^py(?:test)?$/,
     },
-    { name: 'poe', programs: ['poe'], files: [] },
+    { programs: ['poe'], files: [] },
   ],
   defaultCommands(folder, top) {
     const words = new Set(manifestText(folder, ...MANIFESTS).split(/\W+/));
@@ -79,29 +77,21 @@ function lockedTool(tool: string, folder: string, top: string): string {
 /** The base environment, which runs the tests, is listed as `py`. */
 function toxEnvironments(text: string, file: string): TaskDefinition[] {
   if (!file.endsWith('.toml')) {
-    return [...text.matchAll(/^\s*\[testenv(?::([\w.-]+))?\]([^[]*)/gm)].map(([, name = 'py', section = '']) => ({
-      name,
-      script: /^\s*commands *=(.*(?:\r?\n[ \t].*)*)/m.exec(section)?.[1] ?? '',
-    }));
+    const sections = text.matchAll(/^\s*\[testenv(?::([\w.-]+))?\]([^[]*)/gm);
+    return [...sections].map(([, name = 'py', script = '']) => ({ name, script }));
   }
   const isShared = file === 'pyproject.toml';
   if (isShared && !text.includes('tool.tox')) return [];
   const toml = parseToml(text);
   const { env_run_base, env, legacy_tox_ini } = isShared ? asFields(asFields(toml.tool).tox) : toml;
-  const environments = Object.entries({ py: env_run_base, ...asFields(env) }).filter(([, settings]) => settings);
-  const tasks = environments.map(([name, settings]) => {
-    const commands = asList(asFields(settings).commands).map((words) => stringList(words).join(' '));
-    return { name, script: commands.join('\n') };
-  });
+  const tasks = [...tasksOf(env_run_base ? { py: env_run_base } : {}), ...tasksOf(env)];
   return [...tasks, ...toxEnvironments(asText(legacy_tox_ini), 'tox.ini')];
 }
 
 function noxSessions(text: string): TaskDefinition[] {
-  const captured = (code: string, pattern: RegExp): string[] =>
-    [...code.matchAll(pattern)].map(([, part = '']) => part);
   const session = /^@(?:nox\.)?session\b([\s\S]*?)^def (\w+).*((?:\r?\n(?:[ \t)].*)?$)*)/gm;
-  return [...text.matchAll(session)].map(([, head = '', name = '', body = '']) => {
-    const commands = captured(body, /\.run\(([^)]*)/g).map((call) => captured(call, /["']([^"']*)["']/g).join(' '));
-    return { name: /\bname ?= ?["']([^"']+)/.exec(head)?.[1] ?? name, script: commands.join('\n') };
-  });
+  return [...text.matchAll(session)].map(([script, head = '', name = '']) => ({
+    name: /\bname ?= ?["']([^"']+)/.exec(head)?.[1] ?? name,
+    script,
+  }));
 }

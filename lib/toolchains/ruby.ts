@@ -11,7 +11,7 @@ export const ruby: Toolchain = {
     { kind: 'test', commands: ['rails test', /^rails test:/] },
     { kind: 'lint', commands: ['rubocop', 'standardrb'] },
   ],
-  taskRunners: [{ name: 'rake', programs: ['rake'], files: [], takesManyTasks: true }],
+  taskRunners: [{ programs: ['rake'], files: [], takesManyTasks: true }],
   defaultCommands: (folder) => ({
     test: [
       manifestText(folder, 'Gemfile').includes('rspec') && 'bundle exec rspec',

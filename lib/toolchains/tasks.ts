@@ -5,30 +5,22 @@ import { TOOLCHAINS } from './lookup.ts';
 import { hasFile, manifestText } from './manifest.ts';
 import type { TaskDefinition, TaskRunner } from './toolchain.ts';
 
-export interface Task {
-  name: string;
+interface Task extends TaskDefinition {
   command: string;
   language?: string;
-  /** The commands that it runs, with those that start the tasks it needs. Empty if they are not known. */
-  script: string;
 }
 
 /** A name becomes part of a command that the model is told to run, so it must be one plain word. */
 const PLAIN_NAME = /^\w[\w:.-]{0,60}$/;
 
-/** `top` is the project's root, where a workspace has its lockfile. Hidden tasks are left out. */
+/** `top` is the project's root, where a workspace has its lockfile. */
 export function tasksIn(folder: string, top: string): Task[] {
   return TOOLCHAINS.flatMap(({ language, taskRunners = [] }) =>
     taskRunners.flatMap((runner) => {
       const { command } = runner;
       if (!command) return [];
-      const listed = definitionsIn(folder, runner).filter(({ name, isHidden }) => !isHidden && PLAIN_NAME.test(name));
-      return [...new Map(listed.map((task) => [task.name, task])).values()].map(({ name, script, needs = [] }) => ({
-        name,
-        command: command(name, folder, top),
-        language,
-        script: [...needs.map((other) => command(other, folder, top)), script].join('\n'),
-      }));
+      const listed = definitionsIn(folder, runner).filter(({ name }) => PLAIN_NAME.test(name));
+      return listed.map((task) => ({ ...task, command: command(task.name, folder, top), language }));
     }),
   );
 }

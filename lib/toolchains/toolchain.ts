@@ -57,8 +57,6 @@ export interface Summary {
 }
 
 export interface TaskRunner {
-  /** Stored with a task's name in a handoff. */
-  name: string;
   programs: string[];
   /** Its task files, in the order in which it looks for them. */
   files: string[];
@@ -66,14 +64,12 @@ export interface TaskRunner {
   mergesFiles?: boolean;
   /** Folders in which each script is a task. */
   scriptFolders?: string[];
-  /** May throw on a malformed file. */
+  /** Gives the tasks that a user can run. May throw on a malformed file. */
   parse?: (text: string, file: string) => TaskDefinition[];
   /** What to type for a task. Absent for a runner that only reuses another's tasks. */
   command?: (task: string, folder: string, top: string) => string;
   /** Set if each argument is another task, as in `make lint test`. */
   takesManyTasks?: boolean;
-  /** Set if it runs a task in every package of a workspace. */
-  runsWorkspace?: boolean;
   /** Set if a name that is no task starts an installed program, as in `yarn jest`. */
   runsPrograms?: boolean;
   /** Matches the tasks that run the main suite under another name. */
@@ -82,12 +78,6 @@ export interface TaskRunner {
 
 export interface TaskDefinition {
   name: string;
-  /** Its commands, as a shell script. Empty if they are not known. */
+  /** The text that defines it, which names the files that it runs. Empty if that is not known. */
   script: string;
-  /** The other tasks that run with it. */
-  needs?: string[];
-  /** Set if it is private, or cannot run without an argument. */
-  isHidden?: boolean;
-  /** Set if the runner starts it when no task is named. */
-  isDefault?: boolean;
 }

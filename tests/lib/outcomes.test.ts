@@ -89,7 +89,6 @@ for (const [expected, name, build] of [
     'the failing test passes by name',
     (t) => t.fail('make test', GO_FAIL).pass('go test -run TestTax ./cart'),
   ],
-  ['test passed', 'everything passes in parts', (t) => t.fail('make test-ci').pass('make test').pass('make test-e2e')],
   ['none', 'a piped build prints the word error', (t) => t.pass('tsc | tail', 'error: something')],
   ['none', 'it is not known which command failed', (t) => t.fail('npm run lint && npm test')],
   ['in doubt', 'that happens after a pass', (t) => t.pass('npm test').fail('npm run lint && npm test')],

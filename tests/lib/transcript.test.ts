@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { sessionFacts } from '../../lib/features/transcript/facts.ts';
 import { openProject } from '../../lib/project.ts';
 import { openSession } from '../../lib/session.ts';
-import { checkKind } from '../../lib/toolchains/index.ts';
+import { checksIn, strongestKind } from '../../lib/toolchains/index.ts';
 import { makeProject } from '../support/project.ts';
 import { notification, transcript } from '../support/transcript.ts';
 
@@ -179,7 +179,7 @@ for (const [kind, commands] of [
 ]) {
   test(`commands are recognised as ${kind ?? 'no check'}`, () => {
     assert.deepEqual(
-      commands.filter((command) => checkKind(command) !== kind),
+      commands.filter((command) => strongestKind(checksIn(command)) !== kind),
       [],
     );
   });

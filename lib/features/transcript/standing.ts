@@ -1,5 +1,5 @@
 /** Which results of a session's commands still stand at its end. */
-import { type Check, type CheckKind, checksIn, includes, isEverything } from '../../toolchains/index.ts';
+import { type Check, type CheckKind, checksIn, includes } from '../../toolchains/index.ts';
 
 export interface Command {
   command: string;
@@ -25,18 +25,8 @@ export function standingCommands(history: Command[]): Command[] {
   for (const latest of history) {
     standing = [...standing.filter((earlier) => !isOutdatedBy(latest, earlier)).slice(-9), latest];
   }
-  return standing.filter((command) => !passedInParts(command, history.slice(history.indexOf(command) + 1)));
+  return standing;
 }
-
-/** A run of everything, such as `test:ci`, is mended once the main suite and another have each passed whole. */
-function passedInParts({ ok, check, checks = [] }: Command, later: Command[]): boolean {
-  if (ok || check !== 'test' || !checks.some(({ suite }) => isEverything(suite))) return false;
-  const passed = later.flatMap((command) => (command.ok && command.checks) || []);
-  const suites = new Set(passed.filter((each) => each.kind === 'test' && isWhole(each)).map(({ suite }) => suite));
-  return suites.has('') && suites.size > 1;
-}
-
-const isWhole = ({ targets, filters }: Check): boolean => targets.length + filters.length === 0;
 
 function isOutdatedBy(latest: Command, earlier: Command): boolean {
   if (earlier.check && !earlier.ok) {
