@@ -27,10 +27,13 @@ export default defineHook(import.meta, {
 const RESHAPING_WORDS = `mkdir rmdir rm mv cp touch ln tee tar unzip rsync patch -delete
   New-Item Remove-Item Move-Item Copy-Item Rename-Item
   checkout switch restore merge pull rebase reset stash clean apply revert cherry-pick clone
-  init install add remove uninstall new create generate`.split(/\s+/);
+  init install add remove uninstall new create generate`
+  .replaceAll('\n ', '')
+  .split(' ');
 
 const mayReshape = (command: string): boolean =>
-  />(?!&| *\/dev\/)/.test(command) || command.split(/[^\w-]+/).some((word) => RESHAPING_WORDS.includes(word));
+  (command.includes('>') && />(?!&| *\/dev\/)/.test(command)) ||
+  RESHAPING_WORDS.some((word) => command.includes(word) && command.split(/[^\w-]+/).includes(word));
 
 function afterTool(event: EventOf<'PostToolUse' | 'PostToolUseFailure'>, { project }: HookContext): void {
   const file = editedFile(event.tool_name, event.tool_input);

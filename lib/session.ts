@@ -12,7 +12,7 @@ import { readText } from './files/text-file.ts';
 import { gitHead, type Head } from './git.ts';
 import { checkedLane, findLane, type Lane, openProject, type Project } from './project.ts';
 import { redactDeep } from './redact.ts';
-import { randomHex, safeName } from './text.ts';
+import { isoTime, randomHex, safeName } from './text.ts';
 import { asFields, type Fields } from './values.ts';
 
 export interface Session {
@@ -79,7 +79,7 @@ export function logEntries(
   const { lane, logDir } = project;
   const file = logFile(project, id);
   if (!existsSync(file)) prepareLogFolder(logDir);
-  const head = { type, timestamp: new Date().toISOString(), session_id: id };
+  const head = { type, timestamp: isoTime(new Date()), session_id: id };
   const laneFields = lane && { task_id: lane.taskId, model_lane: lane.name, model_name: lane.modelName };
   // The client's id is no secret, and is long enough to set off the costly patterns at every call.
   const records = entries.map(({ tool_use_id, ...rest }) => ({

@@ -56,6 +56,14 @@ export function ago(time: string | number): string {
   return `${minutes < 48 * 60 ? plural(Math.floor(minutes / 60), 'hour') : plural(Math.floor(minutes / 1440), 'day')} ago`;
 }
 
+/** What `toISOString` gives. That loads the time zone database, although it does not need it. */
+export function isoTime(date: Date): string {
+  const padded = (parts: number[]): string[] => parts.map((part) => String(part).padStart(2, '0'));
+  const day = padded([date.getUTCFullYear(), date.getUTCMonth() + 1, date.getUTCDate()]).join('-');
+  const time = padded([date.getUTCHours(), date.getUTCMinutes(), date.getUTCSeconds()]).join(':');
+  return `${day}T${time}.${String(date.getUTCMilliseconds()).padStart(3, '0')}Z`;
+}
+
 export const DAY_MS = 86_400_000;
 
 /** Eight hex digits for names and nonces. `node:crypto` takes longer to load than most hooks take to run. */

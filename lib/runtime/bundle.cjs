@@ -312,6 +312,38 @@ const asModule = (text) =>
     .replace(/^const (\{[\w\s,]+\}) = require\(('[^']+')\);/gm, 'import $1 from $2;')
     .replace(/^module\.exports = \{/m, 'export {');
 
+/** Its tables hold hundreds of patterns, which most events never consult. */
+const TOOLCHAINS = join(library, 'lib', 'toolchains', 'index.ts');
+
+/**
+ * Rewrites an entry file so that a function's module is initialised at its first call. Names in camel case are functions.
+ * @type {(text: string) => string}
+ */
+const withLazyFunctions = (text) =>
+  text.replace(/^export \{([^}]*)\} from ('.+');/gm, (_, list, from) => {
+    /** @type {(name: string) => string} */
+    const exportOf = (name) =>
+      /^[a-z]\w*$/.test(name)
+        ? `let _${name}; export const ${name} = (...args) => (_${name} ??= require(${from}).${name})(...args);`
+        : `export { ${name} } from ${from};`;
+    return list
+      .match(/\w[\w ]*\w/g)
+      .map(exportOf)
+      .join('');
+  });
+
+/**
+ * The text to compile in place of a file's own, if any. A file gets the `import.meta` that it would have unbundled.
+ * @type {(path: string, text: string) => string | undefined}
+ */
+function rewritten(path, text) {
+  if (path === TOOLCHAINS) return withLazyFunctions(text);
+  if (path.endsWith('.cjs') && isInLibrary(path) && isSource(path)) return asModule(text);
+  if (extname(path) === '.json' || !text.includes('import.meta')) return undefined;
+  const meta = JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) });
+  return `const __hooklineMeta = ${meta};${text.replace(/^\ufeff?#!/, '//')}`;
+}
+
 /** @type {(inputs: Inputs, libraryTop: string, realPath: (path: string) => string) => import('esbuild').Plugin} */
 const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) => ({
   name: 'hookline',
@@ -334,7 +366,8 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
     // An entry file names all that its folder offers. A script must pay only for the parts that it uses.
     builder.onResolve({ filter: /^\.\/.*\.ts$/ }, ({ path, kind, importer, resolveDir }) => {
       const isFromEntry =
-        kind === 'import-statement' && /[\\/]lib[\\/](features[\\/][\w-]+[\\/])?index\.ts$/.test(importer);
+        kind === 'import-statement' &&
+        /[\\/]lib[\\/](features[\\/][\w-]+[\\/]|toolchains[\\/])?index\.ts$/.test(importer);
       const file = join(resolveDir, path);
       return isFromEntry && fs.existsSync(file) ? { path: file, sideEffects: false } : undefined;
     });
@@ -401,16 +434,12 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
       });
     }
 
-    // Stamps each source before reading it, and gives it the `import.meta` that it would have unbundled.
+    // Each source is stamped before it is read.
     builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, (loading) => {
       const path = realPath(loading.path);
       if (isSource(path)) sources.set(path, stampOf(path));
-      const text = fs.readFileSync(path, 'utf8');
-      if (path.endsWith('.cjs') && isInLibrary(path) && isSource(path)) return { contents: asModule(text) };
-      if (extname(path) === '.json' || !text.includes('import.meta')) return undefined;
-      const meta = JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) });
-      const contents = `const __hooklineMeta = ${meta};${text.replace(/^\ufeff?#!/, '//')}`;
-      return { contents, loader: path.endsWith('ts') ? 'ts' : 'js' };
+      const contents = rewritten(path, fs.readFileSync(path, 'utf8'));
+      return contents ? { contents, loader: path.endsWith('ts') ? 'ts' : 'js' } : undefined;
     });
   },
 });
