@@ -23,6 +23,8 @@ export default defineHook(import.meta, {
     /** The longest summary of a tool's input. */
     summaryChars: z._default(z.number(), 200),
   },
+  // `session_end` closes the log.
+  runsAfter: { SessionEnd: ['*'] },
   alone: { arguments: { start: 'SessionStart', end: 'SessionEnd' } },
 
   async SessionStart({ source, cwd, transcript_path }, { session, project }) {

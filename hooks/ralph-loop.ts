@@ -79,6 +79,7 @@ export default defineHook(import.meta, {
     /** The subject of a task's commit. `{id}` and `{title}` stand for the task's. */
     commitMessage: z._default(z.string().check(z.trim(), z.minLength(1)), '{title}'),
   },
+  runsAfter: { Stop: ['ralph-monitor', 'ralph-task-monitor', 'ralph-watchdog'] },
   needs: [
     'ralph-monitor',
     'ralph-task-monitor',

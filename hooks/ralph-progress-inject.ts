@@ -5,6 +5,7 @@ import { activeRun, progressLine } from 'hookline/ralph';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,
+  runsAfter: ['ralph-loop', 'ralph-task-monitor', 'session-start-recovery'],
   needs: ['ralph-loop'],
 
   // In an unattended run, a background worker's end arrives as a prompt, and a foreground one's as a tool result.

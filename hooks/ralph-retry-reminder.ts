@@ -5,6 +5,7 @@ import { activeRun, readyTasks, retryNote } from 'hookline/ralph';
 
 export default defineHook(import.meta, {
   tools: AGENT_TOOLS,
+  runsAfter: ['ralph-loop', 'ralph-task-monitor', 'session-start-recovery'],
   needs: ['ralph-loop'],
 
   UserPromptSubmit: (_event, hook) => retries(hook),

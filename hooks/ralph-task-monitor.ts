@@ -32,6 +32,7 @@ export default defineHook(import.meta, {
     /** A check that takes longer is ended, and has failed. */
     checkTimeoutSeconds: z._default(z.number().check(z.positive(), z.maximum(1500)), 300),
   },
+  runsAfter: ['ralph-monitor'],
   needs: ['ralph-loop'],
   timeoutSeconds: 3500,
 

@@ -37,6 +37,7 @@ const TASK_TOOLS = ['TaskCreate', 'TaskUpdate', 'TodoWrite'];
 const WAIT_SECONDS = 50;
 
 export default defineHook(import.meta, {
+  runsAfter: ['ralph-task-monitor'],
   tools: [...SHELL_TOOLS, ...AGENT_TOOLS, ...TASK_TOOLS, 'ExitPlanMode'],
   timeoutSeconds: WAIT_SECONDS + 10,
 

@@ -19,6 +19,7 @@ import {
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
+  runsAfter: ['roadmap-auto-update'],
   options: {
     /** How many signs of drift to mention at once. */
     maxDrift: z._default(z.number(), 5),

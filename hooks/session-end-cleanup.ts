@@ -13,6 +13,8 @@ export default defineHook(import.meta, {
     /** Days until an ended session's log, handoff and archive go. 0 keeps them for ever. */
     retentionDays: z._default(z.number().check(z.minimum(0)), 0),
   },
+  // It prunes what these write of a forgotten session.
+  runsAfter: ['periodic-extract', 'session-outcome', 'session-archive'],
   timeoutSeconds: 40,
 
   async SessionEnd({ reason }, { session, project, options }) {

@@ -20,6 +20,12 @@ export function toolsOf({ tools }: Hook, event: string): string[] | undefined {
   return isToolEvent(event) && listed ? asList([listed].flat()).map(asText) : undefined;
 }
 
+/** Whether the script declares that `other` must have run before it at this event. */
+export function mustFollow(hook: Hook | undefined, other: string, event: string): boolean {
+  const names = Array.isArray(hook?.runsAfter) ? hook.runsAfter : asList(asFields(hook?.runsAfter)[event]);
+  return names.includes(other) || names.includes('*');
+}
+
 /** The script as the settings should have it under these options. */
 export function asWired(hook: Hook, options: Fields): Hook {
   const wiring = hook.wiring?.(options);

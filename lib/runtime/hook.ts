@@ -39,6 +39,8 @@ export type Hook<Shapes extends OptionShapes = OptionShapes, Tool extends string
   enabled?: boolean;
   /** Scripts that this one relies on; `init --only` brings them along. */
   needs?: string[];
+  /** Scripts that must have run before this one, at all its events or at each. `*` stands for every other script. */
+  runsAfter?: string[] | { [Name in EventName]?: string[] };
   /** Slash commands that `init` installs for this script: the text of each Markdown file, by name. */
   slashCommands?: Record<string, string>;
   /** How long one handler may take. The default is 10 seconds. */

@@ -4,6 +4,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { EVENT_NAMES } from '../../lib/runtime/events.ts';
+import { mustFollow } from '../../lib/runtime/handlers.ts';
 import { readEntries } from '../../lib/runtime/wiring.ts';
 import {
   CLI,
@@ -130,6 +131,29 @@ test('the matchers follow the tools that scripts declare, and one that has falle
   own.edit('.claude/settings.json', /"PreToolUse": \[\s*\{/, '$&"matcher": "Bash",');
   own.cli('update');
   assert.deepEqual([matcherAt('PreToolUse', own), own.fire('PreToolUse').notice], ['Bash', '']);
+});
+
+test('the template keeps every order that a script declares', async () => {
+  const entries = readEntries(join(REPO, 'settings.template.json'));
+  const shipped = ['*', ...entries.flatMap(({ names }) => names)];
+  for (const { event, names } of entries) {
+    for (const [index, name] of names.entries()) {
+      const { default: hook } = await import(`../../hooks/${name}.ts`);
+      const tooLate = names.slice(index + 1).filter((other) => mustFollow(hook, other, event));
+      const unknown = Object.values(hook.runsAfter ?? [])
+        .flat()
+        .filter((other) => !shipped.includes(other));
+      assert.deepEqual([...tooLate, ...unknown], [], `${name} at ${event}`);
+    }
+  }
+});
+
+test('a script is wired before those that declare that they run after it', () => {
+  const own = installedProject({ init: ['--only', 'capture-session-event'] });
+  script('second', "runsAfter: ['first'], SessionEnd() {}", own);
+  script('first', 'SessionEnd() {}', own);
+  for (const name of ['second', 'first']) own.cli('enable', name);
+  assert.deepEqual(own.launchArgs('SessionEnd').slice(1), ['first', 'second', 'capture-session-event']);
 });
 
 test('the runtime resets once at a compaction, with no help from the script', () => {

@@ -1,7 +1,7 @@
 /** Regenerates our entries in the settings from the scripts. The user's order, removals and own matchers stay. */
 import { editText, readText } from '../../../lib/files/text-file.ts';
-import { eventsOf, matcherFor } from '../../../lib/runtime/handlers.ts';
-import { type Entry, logKeeper, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
+import { eventsOf, matcherFor, mustFollow } from '../../../lib/runtime/handlers.ts';
+import { type Entry, ourEntries, readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { loadScripts, type Script } from './scripts.ts';
 import { type Wiring, wiringOf, withMatcher, without, withWiring } from './settings.ts';
 import { type Receipt, type Target, writeReceipt } from './target.ts';
@@ -50,7 +50,7 @@ export async function rewire(
   for (const event of Object.keys({ ...templateWiring(), ...present, ...offered, ...asked })) {
     const staying = (present[event] ?? []).filter((name) => !remove.includes(name) && !isStale(event, name));
     const coming = [...(arrivals[event] ?? []).filter((name) => !declined.includes(name)), ...(asked[event] ?? [])];
-    const names = coming.reduce((list, name) => inserted(list, name, event), staying);
+    const names = coming.reduce((list, name) => inserted(list, name, event, scripts), staying);
     // The runtime has to hear of each start and compaction, whichever scripts are wired.
     if (names.length || event === 'SessionStart') wiring[event] = names;
   }
@@ -76,12 +76,15 @@ function wiringFor(scripts: Scripts, names: string[], fallback: Wiring): Wiring 
   return wiring;
 }
 
-/** A shipped script goes before the first that follows it in the template. The one that closes the log stays last. */
-function inserted(names: string[], name: string, event: string): string[] {
+/** A script goes where the scripts' `runsAfter` allow. Within that, a shipped one follows the template. */
+function inserted(names: string[], name: string, event: string, scripts: Scripts): string[] {
   if (names.includes(name)) return names;
+  const follows = (later: string, earlier: string): boolean => mustFollow(scripts.get(later)?.hook, earlier, event);
   const order = templateWiring()[event] ?? [];
-  const next = names.findIndex((other) =>
-    order.includes(name) ? order.indexOf(other) > order.indexOf(name) : event === 'SessionEnd' && other === logKeeper(),
+  const laterInTemplate = order.includes(name) ? order.slice(order.indexOf(name)) : [];
+  const earliest = names.findLastIndex((other) => follows(name, other)) + 1;
+  const next = names.findIndex(
+    (other, index) => follows(other, name) || (index >= earliest && laterInTemplate.includes(other)),
   );
   return names.toSpliced(next < 0 ? names.length : next, 0, name);
 }
