@@ -1,9 +1,9 @@
 #!/usr/bin/env -S npx tsx
 /** Recalls the learnings that fit a prompt, and the fix for an error that was cured before. */
-import { asText, defineHook, redact, SHELL_TOOLS } from 'hookline';
+import { defineHook, redact, SHELL_TOOLS } from 'hookline';
 import { frequentTerms } from 'hookline/history';
 import { fixesFor, hasLearnings, type Match, recall, tell, withMemory } from 'hookline/memory';
-import { errorKeys, typedText } from 'hookline/transcript';
+import { errorKeys, plainCommand, typedText } from 'hookline/transcript';
 import { isCommon, isStemOf, requestIn, termsOf } from 'hookline/words';
 import * as z from 'zod/mini';
 
@@ -47,7 +47,7 @@ export default defineHook(import.meta, {
 
   async PostToolUseFailure({ tool_input, error, is_interrupt, agent_id }, { session, project }) {
     if (is_interrupt || !hasLearnings(project)) return;
-    const keys = errorKeys(asText(tool_input.command).trim(), redact(error));
+    const keys = errorKeys(plainCommand(tool_input.command), redact(error));
     const fixes = await withMemory(project, (memory) => fixesFor(memory, keys), INDEXING_MS);
     // Each agent has its own list of fixes given: one that was a note far back is needed again now.
     return tell(

@@ -1,8 +1,8 @@
 #!/usr/bin/env -S npx tsx
 /** Saves each agent's task and report, so that they survive compaction, and notes what a compaction's summary says. */
-import { asFields, contentText, defineHook, readRecords } from 'hookline';
+import { defineHook } from 'hookline';
 import { saveAgentReport, saveSummary } from 'hookline/handoff';
-import { typedText } from 'hookline/transcript';
+import { readSteps } from 'hookline/transcript';
 
 export default defineHook(import.meta, {
   needs: ['session-start-continuity'],
@@ -19,9 +19,6 @@ export default defineHook(import.meta, {
 });
 
 function firstPrompt(transcript: string): string {
-  for (const { type, message } of readRecords(transcript)) {
-    const text = type === 'user' && typedText(contentText(asFields(message).content));
-    if (text) return text;
-  }
+  for (const { steps } of readSteps(transcript)) for (const step of steps) if (step.kind === 'prompt') return step.text;
   return '';
 }

@@ -66,6 +66,20 @@ test('words that do not replace the goal are told beside it', async () => {
   );
 });
 
+test('answers to questions do not crowd out the latest request', async () => {
+  const { writer, told } = setUp();
+  writer.prompt(CSV).edit('csv.ts').prompt('design a JSON importer');
+  const answers = Object.fromEntries(Array.from({ length: 9 }, (_, n) => [`Question ${n}?`, 'The first']));
+  writer.tool('AskUserQuestion', {}, 'ok', { details: { answers } });
+  includesAll(await told(), 'design a JSON importer');
+});
+
+test('a command before a pipe is not said to have passed', async () => {
+  const { writer, told } = setUp();
+  writer.prompt(CSV).pass('./migrate 2>&1 | tail', 'unknown option');
+  includesNone(await told(), 'passed');
+});
+
 test("a tool's wrapper is not part of the goal", async () => {
   const { writer, saved } = setUp();
   writer.prompt(`<system_instruction>You run in a workspace.</system_instruction>\n${CSV}\n[Image: source: /a.png]`);

@@ -32,4 +32,10 @@ const settingsPaths = (root, main) => ({
   user: join(userConfigDir(), 'settings.json'),
 });
 
-module.exports = { CONFIG_FOLDER, expandPath, projectRoot, settingsPaths, userConfigDir };
+/**
+ * For a path outside the project: whether it is one of the client's own, such as a plan or its memory.
+ * @type {(path: string) => boolean}
+ */
+const isClientFile = (path) => path.split(/[\\/]/).includes(CONFIG_FOLDER);
+
+module.exports = { CONFIG_FOLDER, expandPath, isClientFile, projectRoot, settingsPaths, userConfigDir };

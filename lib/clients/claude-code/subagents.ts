@@ -14,6 +14,9 @@ export function subagentTranscripts(transcript: string): string[] {
   return [...siblings, ...agentFilesUnder(join(folder, id, 'subagents'))];
 }
 
+export const subagentTranscript = (transcript: string, agentId: string): string | undefined =>
+  subagentTranscripts(transcript).find((file) => basename(file) === `agent-${agentId}.jsonl`);
+
 /** `import` asks about each of a folder's thousands of sessions, so the answer holds while the folder is the same. */
 let listed = { stamp: '', siblings: [] as { file: string; session: unknown }[] };
 

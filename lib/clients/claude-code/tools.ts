@@ -20,6 +20,23 @@ export function editedFile(name: string, input: Fields): string {
   return EDIT_TOOLS.some((tool) => tool === name) ? asText(input.file_path ?? input.notebook_path) : '';
 }
 
+type AnyInput = { name: string; input: Fields };
+
+/** Each is empty for a call of another tool. */
+export const shellCommand = ({ name, input }: AnyInput): string => (isShellTool(name) ? asText(input.command) : '');
+export const searchPattern = ({ name, input }: AnyInput): string => (name === 'Grep' ? asText(input.pattern) : '');
+export const replacementIn = (input: Fields): string[] => [input.old_string, input.new_string].map(asText);
+
+export const isPowerShell = (name: string): boolean => name === 'PowerShell';
+
+export const agentTaskIn = ({ subagent_type, description, prompt }: Fields): { type: string; task: string } => ({
+  type: asText(subagent_type),
+  task: [description, prompt].map(asText).filter(Boolean).join(': '),
+});
+
+export const withoutFileText = ({ content, old_string, new_string, new_source, edits, ...rest }: Fields): Fields =>
+  rest;
+
 /** The text of a message or a tool result, which is either a string or a list of blocks. */
 export function contentText(content: unknown): string {
   if (typeof content === 'string') return content;

@@ -20,7 +20,7 @@ export interface Call {
 export type Status = 'ok' | 'failed' | 'rejected' | 'refused';
 
 export type Step = { at: string; inSubagent: boolean } & (
-  | { kind: 'prompt'; text: string }
+  | { kind: 'prompt'; text: string; isQueued: boolean }
   | { kind: 'reply'; text: string }
   | { kind: 'usage'; messageId: string; tokens: number[] }
   | { kind: 'call'; call: Call }
@@ -111,9 +111,9 @@ function resultSteps({ record, at, inSubagent, waiting }: Source, block: Fields)
   return [{ at, inSubagent, kind: 'result', call, text, details, status: statusOf(block, text, record) }];
 }
 
-function textSteps({ at, inSubagent }: Source, text: string, mayBeTyped: boolean): Step[] {
+function textSteps({ record, at, inSubagent }: Source, text: string, mayBeTyped: boolean): Step[] {
   const typed = mayBeTyped && typedText(text);
-  if (typed) return [{ at, inSubagent, kind: 'prompt', text: typed }];
+  if (typed) return [{ at, inSubagent, kind: 'prompt', text: typed, isQueued: record.type !== 'user' }];
   return taskNotifications(text).map((notice) => ({ at, inSubagent, kind: 'notification', ...notice }));
 }
 

@@ -5,15 +5,15 @@
 
 import { statSync, utimesSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
+import { isClientFile } from '../../clients/claude-code/paths.cjs';
 import { findCheckout, projectPath } from '../../files/folders.cjs';
 import { withLock } from '../../files/lock.ts';
 import { ownPath } from '../../files/own.cjs';
-import { appendWhileLocked, newCursor, skimRecords } from '../../files/records.ts';
+import { appendWhileLocked, newCursor } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { memoDir, type Session } from '../../session.ts';
 import { shortHash } from '../../text.ts';
-import { asText, type Fields } from '../../values.ts';
-import { type Call, seamOf, skimResult, stepsOf, subagentTranscripts } from '../transcript/index.ts';
+import { type Call, readSteps, seamOf, subagentTranscripts } from '../transcript/index.ts';
 import { type Entry, entriesOf } from './entries.ts';
 import { ARCHIVE_FORMAT, archiveFile, forgottenKeys, isForgotten, storedEntries } from './store.ts';
 
@@ -98,21 +98,17 @@ function* unreadEntries(session: Session, transcript: string, progress: Progress
 
   let settled = cursor.offset;
   const waiting: Call[] = [];
-  const skim = (line: Buffer): Fields[] | undefined => {
-    const result = skimResult(line, waiting);
-    return result && [result];
-  };
   let roots: string[] | undefined;
   const shownPath = (path: string): string => {
     roots ??= rootsOf(session, progress.cwd);
     return pathInProject(roots, path);
   };
-  for (const record of skimRecords(transcript, cursor, skim)) {
-    progress.cwd ||= asText(record.cwd);
-    if (transcript !== session.transcriptPath) record.isSidechain = true;
-    for (const step of stepsOf(record, waiting)) {
+  const ofSubagent = transcript !== session.transcriptPath;
+  for (const { steps, cwd } of readSteps(transcript, { cursor, waiting, ofSubagent })) {
+    progress.cwd ||= cwd;
+    for (const step of steps) {
       // Once the user has the word again, a call of a client that was killed will get no result.
-      if (step.kind === 'prompt' && record.type === 'user' && !step.inSubagent) waiting.length = 0;
+      if (step.kind === 'prompt' && !step.isQueued && !step.inSubagent) waiting.length = 0;
       // Without a time, only its place tells one "yes" from the next.
       yield* entriesOf(step, shownPath, step.at || `${cursor.offset}`);
     }
@@ -128,8 +124,7 @@ const rootsOf = ({ project: { root } }: Session, cwd: string): string[] =>
 function pathInProject(roots: string[], path: string): string {
   const shown = roots.map((root) => projectPath(root, path)).find((each) => !isAbsolute(each));
   if (shown) return shown.replace(/^\.claude\/worktrees\/[^/]+\//, '');
-  // The client keeps plans and its own memory in the user's .claude folder.
-  return /[\\/]\.claude[\\/]/.test(path) ? '' : path;
+  return isClientFile(path) ? '' : path;
 }
 
 /** The project's root in the worktree that `cwd` is in. If that is no checkout of this repository, `root` itself. */

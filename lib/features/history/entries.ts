@@ -1,11 +1,10 @@
 /** Decides what the archive keeps of each step of a transcript. */
 import { isClientCommand, planInPrompt } from '../../clients/claude-code/prompts.ts';
 import { agentResultOf, proposedPlan } from '../../clients/claude-code/results.ts';
-import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
+import { editedFile, isAgentTool, isShellTool, shellCommand } from '../../clients/claude-code/tools.ts';
 import { redact } from '../../redact.ts';
 import { gitArguments, type SimpleCommand, withoutContents } from '../../shell.ts';
 import { abridge, oneLine, shortHash } from '../../text.ts';
-import { asText } from '../../values.ts';
 import {
   commitOf,
   errorLines,
@@ -110,7 +109,7 @@ function actionsIn(result: Result, shownPath: (path: string) => string): Draft[]
 }
 
 function shellActions(result: Result, shownPath: (path: string) => string): Draft[] {
-  const script = asText(result.call.input.command);
+  const script = shellCommand(result.call);
   if (SEARCH.test(script)) return [];
   const run = shellRunOf(result);
   const commit = run && commitOf(run, result);

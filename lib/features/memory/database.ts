@@ -64,13 +64,15 @@ interface Progress {
 }
 
 export interface Memory {
-  all<Result>(sql: string, ...values: unknown[]): Result[];
-  row(id: string): Row | undefined;
-  /** Takes in one record of the file. */
-  apply(record: Fields): void;
-  /** Runs `write` with the index locked and up to date. Whatever `write` appends to the file, it must also apply. */
-  transaction<Result>(write: () => Result): Result;
+  project: Project;
+  database: Database;
+  /** When to stop catching up with the file. */
+  deadline: number;
   totals: Progress;
+  all<Result>(sql: string, ...values: unknown[]): Result[];
+  /** Gives the rowid of what it inserted. */
+  run(sql: string, ...values: unknown[]): number;
+  row(id: string): Row | undefined;
 }
 
 /** A hook passes a time limit, and gets as much of a large unindexed file as fits in it. The next event goes on. */
@@ -87,58 +89,30 @@ export function withMemory<Result>(
   );
 }
 
-interface Queries extends Pick<Memory, 'all' | 'row'> {
-  /** Gives the rowid of what it inserted. */
-  run(sql: string, ...values: unknown[]): number;
-}
-
-interface Index extends Queries {
-  project: Project;
-  database: Database;
-  /** When to stop catching up with the file. */
-  deadline: number;
-  totals: Progress;
-}
-
 function open(project: Project, database: Database, deadline: number): Memory {
-  const queries = queriesOn(database);
-  const totals = savedProgress(queries);
-  const index: Index = { ...queries, project, database, deadline, totals };
-
-  const { size, identity } = onDisk(project);
-  const isBehind = size !== totals.offset || identity !== totals.identity;
-  if (isBehind) inTransaction(index, () => catchUp(index));
-  return {
-    all: queries.all,
-    row: queries.row,
-    apply: (record) => apply(index, record),
-    transaction: (write) => inTransaction(index, () => writeAtEnd(index, write)),
-    totals,
-  };
-}
-
-/** Each statement is prepared once. */
-function queriesOn(database: Database): Queries {
+  // Each statement is prepared once.
   const statements = new Map<string, ReturnType<Database['prepare']>>();
-  const prepared = (sql: string) => {
-    if (!statements.has(sql)) statements.set(sql, database.prepare(sql));
-    return statements.get(sql);
-  };
-  return {
+  const prepared = (sql: string) => statements.get(sql) ?? statements.set(sql, database.prepare(sql)).get(sql);
+  const index: Memory = {
+    project,
+    database,
+    deadline,
+    totals: database.prepare('SELECT * FROM progress').all()[0] as Progress,
     all: <Result>(sql: string, ...values: unknown[]) => prepared(sql)?.all(values) as Result[],
     run: (sql, ...values) => Number(prepared(sql)?.run(values).lastInsertRowid),
     row: (id) => prepared('SELECT rowid, doc, state, terms FROM learnings WHERE id = ?')?.get([id]) as Row | undefined,
   };
+  const { size, identity } = onDisk(project);
+  if (size !== index.totals.offset || identity !== index.totals.identity) inTransaction(index, () => catchUp(index));
+  return index;
 }
 
-const savedProgress = ({ all }: Queries): Progress => all<Progress>('SELECT * FROM progress')[0] as Progress;
-
 /** The totals are read under the lock, as another process may have moved them, and are saved with the change. */
-function inTransaction<Result>(index: Index, change: () => Result): Result {
+function inTransaction<Result>(index: Memory, change: () => Result): Result {
   const { database, totals } = index;
   database.exec('BEGIN IMMEDIATE');
   try {
-    Object.assign(totals, savedProgress(index));
+    Object.assign(totals, index.all('SELECT * FROM progress')[0]);
     const result = change();
     const { offset, identity, documents } = totals;
     index.run('UPDATE progress SET offset = ?, identity = ?, documents = ?', offset, identity, documents);
@@ -150,14 +124,15 @@ function inTransaction<Result>(index: Index, change: () => Result): Result {
   }
 }
 
-/** `write` applies what it appends, so the index moves past that without reading it. */
-function writeAtEnd<Result>(index: Index, write: () => Result): Result {
-  catchUp(index);
-  const result = write();
-  const { size, identity } = onDisk(index.project);
-  index.totals.offset = size;
-  index.totals.identity = identity;
-  return result;
+/** Runs `write` with the index locked and up to date. Whatever `write` appends to the file, it must also `apply`. */
+export function writeAtEnd<Result>(index: Memory, write: () => Result): Result {
+  return inTransaction(index, () => {
+    catchUp(index);
+    const result = write();
+    const { size, identity } = onDisk(index.project);
+    Object.assign(index.totals, { offset: size, identity });
+    return result;
+  });
 }
 
 /** A rewritten file is a new inode, and a pull changes the shared folder. Either means starting again. */
@@ -170,7 +145,7 @@ function onDisk(project: Project): { size: number; identity: string } {
   return { size: stat?.size ?? 0, identity: `${stat?.ino} ${shortHash(shared.join())}` };
 }
 
-function catchUp(index: Index): void {
+function catchUp(index: Memory): void {
   const { project, totals, deadline } = index;
   const { size, identity } = onDisk(project);
   if (identity !== totals.identity || size < totals.offset) startAgain(index, identity);
@@ -183,7 +158,7 @@ function catchUp(index: Index): void {
 }
 
 /** Leaves the index with the shared learnings only. */
-function startAgain(index: Index, identity: string): void {
+function startAgain(index: Memory, identity: string): void {
   index.database.exec('DELETE FROM learnings; DELETE FROM evidence; DELETE FROM witnesses');
   index.database.exec("INSERT INTO search (search) VALUES ('delete-all')");
   Object.assign(index.totals, { identity, offset: 0, documents: 0 });
@@ -192,7 +167,8 @@ function startAgain(index: Index, identity: string): void {
   }
 }
 
-function apply(index: Index, record: Fields): void {
+/** Takes in one record of the file. */
+export function apply(index: Memory, record: Fields): void {
   const { op, evidence } = record;
   const id = asText(record.id);
   const known = index.row(id);
@@ -205,11 +181,11 @@ function apply(index: Index, record: Fields): void {
 }
 
 /** The sessions that have shown a lesson. */
-export const witnessesOf = ({ all }: Pick<Memory, 'all'>, id: string): string[] =>
+export const witnessesOf = ({ all }: Memory, id: string): string[] =>
   all<{ session: string }>('SELECT session FROM witnesses WHERE id = ?', id).map(({ session }) => session);
 
 /** Whether the record adds to the evidence. A session that repeats itself does not, nor does the model's own word. */
-function witness(index: Index, { id, session, origin }: Fields): boolean {
+function witness(index: Memory, { id, session, origin }: Fields): boolean {
   if (origin === 'model') return false;
   if (!session) return true;
   if (witnessesOf(index, asText(id)).includes(asText(session))) return false;
@@ -219,7 +195,7 @@ function witness(index: Index, { id, session, origin }: Fields): boolean {
 
 const learningIn = (row: Row | undefined): Learning | undefined => (row?.doc ? JSON.parse(row.doc) : undefined);
 
-function add(index: Index, record: Fields, known: Row | undefined): void {
+function add(index: Memory, record: Fields, known: Row | undefined): void {
   const before = learningIn(known);
   // The user's own copy replaces the repository's, which anyone may have edited.
   const isOwnCopy = before?.origin === 'repository' && !record.shared;
@@ -236,7 +212,7 @@ function add(index: Index, record: Fields, known: Row | undefined): void {
   }
 }
 
-function reinforce(index: Index, record: Fields, known: Row | undefined): void {
+function reinforce(index: Memory, record: Fields, known: Row | undefined): void {
   const learning = learningIn(known);
   if (!learning) return;
   const strongest = ORIGINS.find((each) => each === record.origin || each === learning.origin) ?? learning.origin;
@@ -245,28 +221,28 @@ function reinforce(index: Index, record: Fields, known: Row | undefined): void {
   put(index, learning, known);
 }
 
-function retire(index: Index, id: string, state: Row['state'], known: Row | undefined): void {
+function retire(index: Memory, id: string, state: Row['state'], known: Row | undefined): void {
   dropFromSearch(index, known);
   index.run('INSERT OR REPLACE INTO learnings (id, state, standing) VALUES (?, ?, 0)', id, state);
 }
 
-function put(index: Index, learning: Learning, known: Row | undefined): void {
-  if (known?.state === 'active') update(index, learning, known);
-  else insert(index, learning);
+function put(index: Memory, learning: Learning, known: Row | undefined): void {
+  if (known?.state !== 'active') insert(index, learning);
+  else
+    index.run(
+      'UPDATE learnings SET doc = ?, standing = ?, error = ? WHERE rowid = ?',
+      ...columnsOf(learning),
+      known.rowid,
+    );
 }
 
-/** The values of `doc`, `standing` and `error`. */
 const columnsOf = (learning: Learning): unknown[] => [
   JSON.stringify(learning),
   standingOf(learning),
   learning.error ?? null,
 ];
 
-function update({ run }: Index, learning: Learning, { rowid }: Row): void {
-  run('UPDATE learnings SET doc = ?, standing = ?, error = ? WHERE rowid = ?', ...columnsOf(learning), rowid);
-}
-
-function insert({ run, totals }: Index, learning: Learning): void {
+function insert({ run, totals }: Memory, learning: Learning): void {
   const unmentionedFiles = learning.files.filter((path) => !learning.text.includes(path));
   const terms = termsOf(`${learning.text} ${unmentionedFiles.join(' ')}`);
   const rowid = run(
@@ -279,7 +255,7 @@ function insert({ run, totals }: Index, learning: Learning): void {
   totals.documents++;
 }
 
-function dropFromSearch({ run }: Index, known: Row | undefined): void {
+function dropFromSearch({ run }: Memory, known: Row | undefined): void {
   if (known?.state !== 'active') return;
   run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
 }

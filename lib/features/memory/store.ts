@@ -11,7 +11,16 @@ import { clip, printable, shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
 import { sessionFacts } from '../transcript/index.ts';
 import { gistOf } from '../words/index.ts';
-import { LEARNINGS_FORMAT, learningsFile, type Memory, type Row, withMemory, witnessesOf } from './database.ts';
+import {
+  apply,
+  LEARNINGS_FORMAT,
+  learningsFile,
+  type Memory,
+  type Row,
+  withMemory,
+  witnessesOf,
+  writeAtEnd,
+} from './database.ts';
 import { type Learning, type Lesson, MAX_LEARNING_CHARS, sessionsNeeded, sketchOf } from './learning.ts';
 
 export interface Learned {
@@ -41,7 +50,7 @@ export async function learn(
     if (batch.records.length) appendWhileLocked(file, batch.records);
     return results;
   };
-  return withMemory(project, (memory) => withLock(ownPath(file), () => memory.transaction(() => write(memory))));
+  return withMemory(project, (memory) => withLock(ownPath(file), () => writeAtEnd(memory, () => write(memory))));
 }
 
 /** One call of `learn`. */
@@ -93,7 +102,7 @@ function filesOf(project: Project, lesson: Lesson, text: string): Pick<Learning,
 
 function add({ memory, records }: Batch, record: Fields): void {
   records.push({ v: LEARNINGS_FORMAT.version, ...record });
-  memory.apply(record);
+  apply(memory, record);
 }
 
 /** The id that a text is filed under. If that is its topic's, `variant` is the text's own. */

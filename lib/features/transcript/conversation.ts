@@ -67,11 +67,16 @@ export function dialogueOf(state: Conversation, editedAt = ''): Dialogue {
   const goal = first?.text ?? '';
   const plannedAt = plans.at(-1)?.at ?? '';
   const current = candidates.findLast(({ at }) => at <= editedAt || at <= plannedAt);
-  const later = requests.map(({ text }) => text).filter((text) => text !== goal);
+  const later = requests
+    .map(({ text }) => text)
+    .filter((text) => text !== goal)
+    .slice(-MAX_REQUESTS);
+  // The answers to a row of questions must not crowd out the request that they are about.
+  const latestCandidate = candidates.slice(-1).map(({ text }) => text);
   return {
     goal,
     current: current?.text ?? goal,
-    requests: later.slice(-MAX_REQUESTS),
+    requests: [...later, ...latestCandidate.filter((text) => text !== goal && !later.includes(text))],
     plan: plans.at(-1)?.text ?? '',
     tasks,
     tasksIdleFor,

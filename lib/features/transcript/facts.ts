@@ -1,17 +1,17 @@
 /** What a session did, as its transcripts show it. Only `next` rests on what the model says. */
 
 import { isAbsolute } from 'node:path';
+import { isClientFile } from '../../clients/claude-code/paths.cjs';
 import { agentResultOf } from '../../clients/claude-code/results.ts';
 import { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
 import type { Task } from '../../clients/claude-code/tasks.ts';
-import { editedFile, isAgentTool, isShellTool } from '../../clients/claude-code/tools.ts';
+import { agentTaskIn, editedFile, isAgentTool, shellCommand } from '../../clients/claude-code/tools.ts';
 import type { Result } from '../../clients/claude-code/transcript.ts';
 import type { Usage } from '../../clients/claude-code/usage.ts';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
 import { onlyReads, withoutContents } from '../../shell.ts';
 import { type Check, checksIn, failingTestsIn, firstAssertionIn, strongestKind } from '../../toolchains/index.ts';
-import { asText } from '../../values.ts';
 import { commitOf } from './commits.ts';
 import { type Conversation, type Dialogue, dialogueOf, newConversation, noteRecord, noteTalk } from './conversation.ts';
 import { type Fold, foldTranscript } from './fold.ts';
@@ -67,8 +67,8 @@ export function sessionFacts(session: Session): Facts {
   const files: Facts['files'] = [];
   for (const file of inOrder((state) => state.files)) {
     const path = projectPath(session.project.root, projectPath(session.formerRoot ?? session.project.root, file.path));
-    // The client keeps plans and its own memory in the user's .claude folder, and commands leave scratch files anywhere.
-    const isScratch = isAbsolute(path) && (file.byShell || /[\\/]\.claude[\\/]/.test(path));
+    // Commands leave scratch files anywhere.
+    const isScratch = isAbsolute(path) && (file.byShell || isClientFile(path));
     if (!isScratch) noteFile(files, { ...file, path });
   }
   return {
@@ -117,7 +117,7 @@ const FACTS: Fold<State> = {
 function noteResult(state: State, result: Result, run: ShellRun | undefined): void {
   const { call, at } = result;
   if (run) noteShell(state, result, run);
-  else if (isShellTool(call.name)) noteUnknown(state, checksIn(asText(call.input.command)), true);
+  else if (shellCommand(call)) noteUnknown(state, checksIn(shellCommand(call)), true);
   if (result.status !== 'ok') return;
   const path = editedFile(call.name, call.input);
   if (path) {
@@ -183,13 +183,7 @@ function noteFile(files: Facts['files'], file: Facts['files'][number]): void {
 function noteAgent(state: State, { call, text, details }: Result): void {
   const { agentId, report } = agentResultOf(details, text);
   const id = agentId || call.id;
-  const task = [call.input.description, call.input.prompt].map(asText).filter(Boolean).join(': ');
-  keepLatest(
-    state.agents,
-    { id, type: asText(call.input.subagent_type), task, report },
-    20,
-    (agent) => agent.id === id,
-  );
+  keepLatest(state.agents, { id, ...agentTaskIn(call.input), report }, 20, (agent) => agent.id === id);
 }
 
 /** Adds `item` at the end, in place of an earlier one like it, and drops the oldest beyond `max`. */

@@ -1,9 +1,10 @@
 /** Reduces a transcript to a small state, and remembers how far it got, so that no line is read twice. */
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { skimResult } from '../../clients/claude-code/skim.ts';
-import { type Call, type Step, stepsOf } from '../../clients/claude-code/transcript.ts';
-import { type Cursor, newCursor, skimRecords } from '../../files/records.ts';
+import { readSteps } from '../../clients/claude-code/read.ts';
+import { withoutFileText } from '../../clients/claude-code/tools.ts';
+import type { Call, Step } from '../../clients/claude-code/transcript.ts';
+import { type Cursor, newCursor } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { redactDeep } from '../../redact.ts';
 import { type Memo, memoDir, type Session } from '../../session.ts';
@@ -48,27 +49,19 @@ export function foldTranscript<State>(session: Session, fold: Fold<State>, file 
 
   const { cursor, waiting, state } = progress;
   const from = cursor.offset;
-  const skim = (line: Buffer): Fields[] | undefined => {
-    if (fold.only && waiting.length === 0 && !fold.only.test(line.toString('latin1'))) return [];
-    const result = skimResult(line, waiting);
-    return result && [result];
-  };
-  const skipUntil = from === 0 && forgottenUntil(session).read().at;
-  for (const record of skimRecords(file, cursor, skim)) {
-    if (skipUntil && typeof record.timestamp === 'string' && record.timestamp <= skipUntil) continue;
+  const after = from === 0 ? forgottenUntil(session).read().at : '';
+  for (const { record, steps } of readSteps(file, { cursor, waiting, only: fold.only, after })) {
     fold.record?.(state, record);
-    for (const step of stepsOf(record, waiting)) fold.step(state, step);
+    for (const step of steps) fold.step(state, step);
   }
   if (cursor.offset === from) return state;
 
-  const kept = redactDeep({ waiting: waiting.map(withoutContents), state }, MAX_CHARS);
+  const kept = redactDeep(
+    { waiting: waiting.map((call) => ({ ...call, input: withoutFileText(call.input) })), state },
+    MAX_CHARS,
+  );
   saveCache(saved, { cursor, seam: seamOf(file, cursor.offset), ...kept });
   return kept.state;
-}
-
-function withoutContents(call: Call): Call {
-  const { content, old_string, new_string, new_source, edits, ...input } = call.input;
-  return { ...call, input };
 }
 
 export function seamOf(file: string, offset: number): string {

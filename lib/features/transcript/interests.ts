@@ -1,11 +1,10 @@
 /** What an agent is after just now, in the words that it was given or has used. */
-import { basename } from 'node:path';
-import { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
+import { subagentTranscript } from '../../clients/claude-code/subagents.ts';
 import { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
+import { searchPattern, shellCommand } from '../../clients/claude-code/tools.ts';
 import type { Call, Step } from '../../clients/claude-code/transcript.ts';
 import type { Session } from '../../session.ts';
 import { gitArguments, simpleCommands } from '../../shell.ts';
-import { asText } from '../../values.ts';
 import { type Fold, foldTranscript } from './fold.ts';
 
 export interface Interests {
@@ -27,8 +26,7 @@ const MAX_REQUESTS = 3;
 
 /** `agent` is empty for the main thread. A subagent's request is the task that it was started with. */
 export function interestsOf(session: Session, agent: string): Interests {
-  const isAgents = (file: string): boolean => basename(file) === `agent-${agent}.jsonl`;
-  const file = agent ? subagentTranscripts(session.transcriptPath).find(isAgents) : session.transcriptPath;
+  const file = agent ? subagentTranscript(session.transcriptPath, agent) : session.transcriptPath;
   if (!file) return { search: '', prose: [] };
 
   const fold: Fold<State> = {
@@ -52,9 +50,9 @@ function note(state: State, step: Step): void {
 }
 
 /** Only the last command is parsed. */
-function noteSearch(state: State, { name, input }: Call): void {
-  const command = asText(input.command);
-  if (name === 'Grep') Object.assign(state, { pattern: asText(input.pattern), command: '' });
+function noteSearch(state: State, call: Call): void {
+  const command = shellCommand(call);
+  if (searchPattern(call)) Object.assign(state, { pattern: searchPattern(call), command: '' });
   else if (/(?<!\| ?)\b(?:e?grep|rg) /.test(command)) Object.assign(state, { pattern: '', command });
 }
 

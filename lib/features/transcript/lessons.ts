@@ -1,12 +1,11 @@
 /** Finds what may be a lesson in a transcript, in the same pass as the facts. The memory decides what to keep. */
 import { basename } from 'node:path';
-import { editedFile, isAgentTool } from '../../clients/claude-code/tools.ts';
+import { editedFile, isAgentTool, replacementIn } from '../../clients/claude-code/tools.ts';
 import type { Result, Step } from '../../clients/claude-code/transcript.ts';
 import { redact } from '../../redact.ts';
 import { commitIn, onlyReads, type SimpleCommand } from '../../shell.ts';
 import { oneLine, shortHash } from '../../text.ts';
 import { runnerNeverStarted, strongestKind } from '../../toolchains/index.ts';
-import { asText } from '../../values.ts';
 import { effectOf, isTiedTo, liftsSafeguard } from './cures.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { brokenRules } from './lint.ts';
@@ -127,8 +126,7 @@ const quoted = (text: string, max = 140): string => `\`${oneLine(redact(text), m
 function noteEdit(state: LessonState, { call: { name, input }, status }: Result): undefined {
   const file = status === 'ok' && editedFile(name, input);
   if (!file) return;
-  const from = asText(input.old_string);
-  const to = asText(input.new_string);
+  const [from = '', to = ''] = replacementIn(input);
   for (const failure of state.failures) {
     const change = to && from.length + to.length < 200 ? ` (${quoted(from)} → ${quoted(to)})` : '';
     const isOwn = failure.edits.find((edit) => edit.file === file)?.isOwn ?? state.edited.includes(file);

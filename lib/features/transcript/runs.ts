@@ -3,7 +3,7 @@
  * With neither, the result is unknown.
  */
 import { isInBackground } from '../../clients/claude-code/results.ts';
-import { isShellTool } from '../../clients/claude-code/tools.ts';
+import { shellCommand } from '../../clients/claude-code/tools.ts';
 import type { Result } from '../../clients/claude-code/transcript.ts';
 import { gitArguments, onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
 import {
@@ -15,7 +15,6 @@ import {
   testResultIn,
   testsRunBy,
 } from '../../toolchains/index.ts';
-import { asText } from '../../values.ts';
 import { exitCodeOwners } from './exit-code.ts';
 
 /** A shell call that ran to its end in the foreground. */
@@ -26,7 +25,7 @@ export interface ShellRun {
   passing: Check[];
   failing: Check[];
   unknown: Check[];
-  /** Absent if it exited 0 and a check's result is unknown. */
+  /** Absent if it exited 0, and the result of a check or of a command before a pipe is unknown. */
   passed?: boolean;
   /** Whether the work is in a stash after it. */
   isStashed: boolean;
@@ -35,8 +34,8 @@ export interface ShellRun {
 /** `wasStashed` is the `isStashed` of the call before. */
 export function shellRunOf(result: Result, wasStashed = false): ShellRun | undefined {
   const { call, status, text } = result;
-  const command = asText(call.input.command);
-  if (!isShellTool(call.name) || !command || (status !== 'ok' && status !== 'failed')) return undefined;
+  const command = shellCommand(call);
+  if (!command || (status !== 'ok' && status !== 'failed')) return undefined;
   if (isInBackground(result)) return undefined;
 
   const { parts, named, owners } = parsed(command);
@@ -46,7 +45,8 @@ export function shellRunOf(result: Result, wasStashed = false): ShellRun | undef
   const results = sortChecks({ parts, checks, owners, summary, output: text, exitedOk: status === 'ok' }, wasStashed);
   const run = { command, parts, ...results };
   if (status === 'failed' || run.failing.length > 0) return { ...run, passed: false };
-  return run.unknown.length > 0 || (checkedNothing && named.size > 0) ? run : { ...run, passed: true };
+  const hidesExitCode = parts.some((part) => part.next && !onlyReads(part) && !checks.has(part));
+  return hidesExitCode || run.unknown.length > 0 || (checkedNothing && named.size > 0) ? run : { ...run, passed: true };
 }
 
 function sortChecks(evidence: Evidence, wasStashed: boolean): Omit<ShellRun, 'command' | 'parts'> {

@@ -1,13 +1,14 @@
 /** The files that a command line plainly writes, moves or removes. What a program writes of its own accord is not seen. */
 import { isAbsolute, join, resolve } from 'node:path';
+import { isPowerShell, isShellTool } from '../../clients/claude-code/tools.ts';
 import { gitArguments, type SimpleCommand, simpleCommands } from '../../shell.ts';
 import { checkOf } from '../../toolchains/index.ts';
 import { editedBy, movedBy, UNKNOWN } from '../writes/index.ts';
 
 /** A folder stands for files in it that the command does not name. `parts` spares a second parse. */
 export function shellWrites(tool: string, script: string, cwd: string, parts?: SimpleCommand[]): string[] {
-  if (tool === 'PowerShell') return powerShellWrites(script).map((path) => resolve(cwd, path));
-  return tool === 'Bash' ? bashWrites(parts ?? simpleCommands(script), cwd) : [];
+  if (isPowerShell(tool)) return powerShellWrites(script).map((path) => resolve(cwd, path));
+  return isShellTool(tool) ? bashWrites(parts ?? simpleCommands(script), cwd) : [];
 }
 
 /** False for a folder, and for a path that a glob or a variable completes. */

@@ -1,0 +1,62 @@
+/** Reads a transcript as a stream of steps. */
+import { type Cursor, newCursor, skimRecords } from '../../files/records.ts';
+import { asFields, asList, asText, type Fields, parseFields } from '../../values.ts';
+import { EDIT_TOOLS } from './tools.ts';
+import { type Call, type Step, stepsOf } from './transcript.ts';
+
+interface Reading {
+  /** Both are updated, so that a later reading can go on from there. */
+  cursor?: Cursor;
+  waiting?: Call[];
+  /** While no call awaits its result, lines that do not match are skipped unparsed. It can match ASCII only. */
+  only?: RegExp;
+  /** Records up to this time are skipped. */
+  after?: string;
+  /** Set for a subagent's transcript, whose records may not say so. */
+  ofSubagent?: boolean;
+}
+
+/** Each record with its steps, which may be none, and the folder that the session was in. */
+export function* readSteps(
+  file: string,
+  reading: Reading = {},
+): Generator<{ record: Fields; steps: Step[]; cwd: string }> {
+  const { cursor = newCursor(), waiting = [], only, after, ofSubagent } = reading;
+  const skim = (line: Buffer): Fields[] | undefined =>
+    only && waiting.length === 0 && !only.test(line.toString('latin1')) ? [] : skimResult(line, waiting);
+  for (const record of skimRecords(file, cursor, skim)) {
+    if (after && typeof record.timestamp === 'string' && record.timestamp <= after) continue;
+    if (ofSubagent) record.isSidechain = true;
+    yield { record, steps: stepsOf(record, waiting), cwd: asText(record.cwd) };
+  }
+}
+
+/** The last thing that `pick` finds in a transcript, as the client wrote it. Only lines that hold `hint` are parsed. */
+export function lastInTranscript(
+  file: string,
+  hint: RegExp,
+  pick: (step: Step) => string | undefined,
+): string | undefined {
+  let found: string | undefined;
+  for (const { steps } of readSteps(file, { only: hint })) for (const step of steps) found = pick(step) ?? found;
+  return found;
+}
+
+const FILE_TOOLS: string[] = ['Read', 'Grep', 'Glob', ...EDIT_TOOLS];
+
+/**
+ * The record of a file tool's success, without its contents, which are most of a transcript's bytes. Decoding UTF-8 takes
+ * three times as long as parsing, and JSON's structure is the same when each byte is taken as a character.
+ */
+function skimResult(line: Buffer, waiting: Call[]): Fields[] | undefined {
+  const ids = waiting.filter(({ name }) => FILE_TOOLS.includes(name)).map(({ id }) => id);
+  const record = ids.length > 0 && line.includes('"tool_result"') ? parseFields(line.toString('latin1')) : undefined;
+  if (record?.type !== 'user') return undefined;
+
+  const blocks = asList(asFields(record.message).content);
+  const { type, tool_use_id, is_error } = asFields(blocks[0]);
+  if (blocks.length !== 1 || is_error || !ids.some((id) => id === tool_use_id)) return undefined;
+  record.message = { content: [{ type, tool_use_id }] };
+  record.toolUseResult = { interrupted: asFields(record.toolUseResult).interrupted };
+  return [record];
+}
