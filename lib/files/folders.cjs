@@ -1,7 +1,6 @@
 /** Rules for folders and paths. Plain JavaScript, because the launcher needs some before any TypeScript is compiled. */
 const { existsSync, lstatSync, readFileSync, realpathSync } = require('node:fs');
 const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require('node:path');
-const { userConfigDir } = require('../clients/claude-code/paths.cjs');
 
 /**
  * The git checkout around `folder`, found without starting git.
@@ -150,5 +149,4 @@ module.exports = {
   realPath,
   textIn,
   userCacheDir,
-  userConfigDir,
 };

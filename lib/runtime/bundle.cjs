@@ -477,7 +477,7 @@ function unbundle(stack, file) {
 }
 
 /** @type {(lists: string[]) => Promise<void>} */
-async function buildAll(lists) {
+async function buildAhead(lists) {
   const queue = new Set(lists);
   for (const list of queue) {
     const names = list.split(',');
@@ -489,16 +489,13 @@ async function buildAll(lists) {
       for (const name of bundle.header.packages) queue.add(PACKAGE + name);
     } catch (error) {
       // Node loads a package that cannot be bundled.
-      if (!list.startsWith(PACKAGE) || list.startsWith(`${PACKAGE}.`)) throw error;
+      if (list.startsWith(PACKAGE) && !list.startsWith(`${PACKAGE}.`)) continue;
+      const { place, message } = /** @type {Failure} */ (error);
+      console.error(place ? `${place}: ${message}` : message);
+      process.exitCode = 1;
+      return;
     }
   }
 }
-
-/** @type {(lists: string[]) => Promise<void>} */
-const buildAhead = (lists) =>
-  buildAll(lists).catch((error) => {
-    console.error([error.place, error.message].filter(Boolean).join(': '));
-    process.exitCode = 1;
-  });
 
 module.exports = { build, buildAhead, buildOnce, save, unbundle };

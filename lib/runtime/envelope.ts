@@ -1,4 +1,5 @@
 /** Merges the scripts' answers into the one output that the client expects for an event, within the room it allows. */
+import { goesOnAfterContext } from '../clients/claude-code/environment.ts';
 import { clip, oneLine } from '../text.ts';
 import type { Fields } from '../values.ts';
 import { type Action, type Answer, DENIAL_MARKER } from './answers.ts';
@@ -51,20 +52,14 @@ export function accepts(event: string, action: Action): boolean {
 const WITHOUT_NOTICES = ['PreCompact', 'WorktreeCreate', 'SessionEnd', 'StopFailure'];
 export const showsNotices = (event: string): boolean => !WITHOUT_NOTICES.includes(event);
 
-/** The first client that is known to go on after context at Stop. Older ones ignore it, or do not name themselves. */
-const GOES_ON_AFTER_CONTEXT = '2-1-358';
-
 /** Turns routine blocks into context where that keeps the model going too. An approval would contradict it. */
 export function softened(event: string, said: Said[]): Said[] {
   const blocks = said.filter(({ action }) => action === 'block');
   if (event !== 'Stop' || blocks.length === 0 || !blocks.every(({ answer }) => answer?.isRoutine)) return said;
-  const version = /^claude-code_(\d+-\d+-\d+)/.exec(process.env.AI_AGENT ?? '')?.[1];
-  if (!version || sortable(version) < sortable(GOES_ON_AFTER_CONTEXT)) return said;
+  if (!goesOnAfterContext()) return said;
   const kept = said.filter(({ action }) => action !== 'approve');
   return kept.map((each) => (each.action === 'block' ? { ...each, action: 'inject' } : each));
 }
-
-const sortable = (version: string): string => version.replace(/\d+/g, (part) => part.padStart(6, '0'));
 
 /** The text for standard output; empty when no script had anything to say. */
 export function envelope(event: string, said: Said[]): string {

@@ -135,7 +135,4 @@ function divertDescriptor() {
   require('node:module').syncBuiltinESMExports();
 }
 
-/** @type {() => typeof import('node:child_process')} */
-const childProcess = () => require('node:child_process');
-
-module.exports = { childProcess, divertDescriptor, limitChildren, readInput, writeSync };
+module.exports = { divertDescriptor, limitChildren, readInput, writeSync };

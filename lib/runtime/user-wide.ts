@@ -1,11 +1,9 @@
 /** A user-wide install and the plugin run in every project, and give way to an install that is nearer to it. */
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { pluginCommandsFolder, pluginData } from '../clients/claude-code/plugins.cjs';
 import { listFolder } from '../files/state.ts';
-import { readText } from '../files/text-file.ts';
 import { installDir, userConfigDir } from '../project.ts';
-import { asText, parseFields } from '../values.ts';
-import { pluginData } from './packages.cjs';
 import { startedIn } from './wiring.ts';
 
 export const isPlugin = (): boolean => pluginData(installDir) !== undefined;
@@ -28,8 +26,7 @@ export function hasOwnInstall(root: string): boolean {
 /** The client knows a plugin's slash commands only by their long names. Any other install keeps `text` as it is. */
 export function withCommandNames(text: string): string {
   if (!isPlugin() || !text.includes('/')) return text;
-  const manifest = parseFields(readText(join(installDir, '.claude-plugin', 'plugin.json')) ?? '');
-  const names = listFolder(join(installDir, asText(manifest?.commands))).map((file) => basename(file, '.md'));
+  const names = listFolder(pluginCommandsFolder(installDir)).map((file) => basename(file, '.md'));
   // Only a word that stands alone is a command. Others are parts of paths.
   return text.replace(/(?<=^|\s|\s`)\/([a-z-]+)(?=[.,`]?(?:\s|$))/g, (word, name) =>
     names.includes(name) ? `/hookline:${name}` : word,

@@ -88,7 +88,7 @@ export async function atEachCall(ralph, action, seed, check) {
   const calls = callsMade();
   assert.ok(calls.length > 20);
   const all = calls.map((_, index) => index + 1);
-  const [sample] = fc.sample(fc.subarray(all, { minLength: 2, maxLength: 2 }), { seed, numRuns: 1 });
+  const [sample] = fc.sample(fc.subarray(all, { minLength: 1, maxLength: 1 }), { seed, numRuns: 1 });
   for (const at of IS_FULL ? all : sample) {
     await replay(at, action);
     // A slow commit is watched with more snapshots, so the number of calls varies a little.

@@ -17,6 +17,12 @@ export const callingSessionId = (): string | undefined => process.env.CLAUDE_COD
 
 export const isInteractive = (): boolean => !(process.env.CLAUDE_CODE_ENTRYPOINT ?? 'sdk').startsWith('sdk');
 
+/** Whether context at Stop keeps the model going. Clients before 2.1.358 ignore it, or do not name themselves. */
+export function goesOnAfterContext(): boolean {
+  const sortable = (version: string): string => version.replace(/\d+/g, (part) => part.padStart(6, '0'));
+  return sortable(/^claude-code_(\d+-\d+-\d+)/.exec(process.env.AI_AGENT ?? '')?.[1] ?? '') >= sortable('2-1-358');
+}
+
 /** False under `--no-session-persistence` and `CLAUDE_CODE_SKIP_PROMPT_HISTORY`. An event names a transcript anyway. */
 export function clientKeepsTranscript(): boolean {
   const { CLAUDE_CODE_STARTER_SAVES_NOTHING: savesNothing, CLAUDE_CODE_SKIP_PROMPT_HISTORY: skipsHistory } =

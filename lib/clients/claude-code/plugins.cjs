@@ -1,5 +1,5 @@
 /** The folders that Claude Code keeps for a plugin. Plain JavaScript, because the launcher caches its bundles there. */
-const { existsSync, readdirSync, realpathSync } = require('node:fs');
+const { existsSync, readdirSync, readFileSync, realpathSync } = require('node:fs');
 const { join, relative, resolve, sep } = require('node:path');
 const { userConfigDir } = require('./paths.cjs');
 
@@ -45,4 +45,8 @@ function dataOfCached(install) {
   return join(pluginsFolder(), 'data', `${name}-${marketplace}`.replace(/[^\w-]/g, '-'));
 }
 
-module.exports = { dataOfCached, pluginData, pluginDataFolders, pluginVariables };
+/** @type {(install: string) => string} */
+const pluginCommandsFolder = (install) =>
+  join(install, JSON.parse(readFileSync(join(install, '.claude-plugin', 'plugin.json'), 'utf8')).commands);
+
+module.exports = { dataOfCached, pluginCommandsFolder, pluginData, pluginDataFolders, pluginVariables };

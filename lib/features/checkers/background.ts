@@ -1,9 +1,9 @@
 /** Runs checkers in a detached process, which outlives the event that asked for the run. */
+import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, now, type ProcessId, quickStartOf } from '../../processes.ts';
 import { installDir, type Lane, libraryDir, openProject } from '../../project.ts';
-import { childProcess } from '../../runtime/stdio.cjs';
 import { type Memo, openSession, type Session } from '../../session.ts';
 import type { Job } from './checker.ts';
 import { idOf, type Result, runChecker } from './run.ts';
@@ -53,7 +53,7 @@ function startWorker(job: Job, { id, project: { root, lane } }: Session): Proces
   const install = installDir === libraryDir ? '' : installDir;
   const args = ['-e', WORKER, install, join(libraryDir, 'lib', 'launch.cjs'), import.meta.filename, order];
   const options = { cwd: root, detached: true, stdio: 'ignore', windowsHide: true } as const;
-  const { pid = 0 } = childProcess().spawn(process.execPath, args, options);
+  const { pid = 0 } = spawn(process.execPath, args, options);
   return { pid, start: quickStartOf(pid) };
 }
 
