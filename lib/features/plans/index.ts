@@ -11,6 +11,7 @@ import {
 } from '../markdown/index.ts';
 
 export { findRoadmap } from './roadmap-file.ts';
+export { verificationIn } from './verification.ts';
 
 interface Step extends Lines {
   title: string;

@@ -2,7 +2,7 @@
 import { redact } from '../../../redact.ts';
 import { oneLine } from '../../../text.ts';
 import type { MarkdownParser } from '../../markdown/index.ts';
-import { verificationIn } from '../../plans/verification.ts';
+import { verificationIn } from '../../plans/index.ts';
 import type { ListedTask, TaskList } from '../task-list.ts';
 import { allOf } from './checks.ts';
 import { collect } from './collect.ts';
