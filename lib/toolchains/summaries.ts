@@ -21,6 +21,9 @@ const SUMMARIES = TOOLCHAINS.flatMap(({ summaries = [], language }) =>
   summaries.map((summary) => ({ ...summary, language })),
 );
 
+/** Most output has none of these words, and a runner's patterns cost more than this one does. */
+const OF_RUNNER = /fail|pass|\bok\b|\d error|[●✖]/i;
+
 /** Without colours, blank lines and the labels that task runners and Compose put before each line. */
 function plain(output: string): string {
   return printable(output)
@@ -68,8 +71,7 @@ export function testCountsIn(output: string): TestCounts | undefined {
 
 /** Nothing if `output` has no summary, or only one of a run in which no test passed or failed. */
 export function testResultIn(output: string): TestResult | undefined {
-  // Most output has none of these words, and the patterns cost more than this does.
-  if (!/fail|pass|error|\bok\b/i.test(output)) return undefined;
+  if (!OF_RUNNER.test(output)) return undefined;
   const text = plain(output);
   const results = SUMMARIES.flatMap((summary) => {
     const counts = countsOf(summary, text);
@@ -82,6 +84,7 @@ export function testResultIn(output: string): TestResult | undefined {
 }
 
 export function failingTestsIn(output: string): string[] {
+  if (!OF_RUNNER.test(output)) return [];
   const text = plain(output);
   const matches = SUMMARIES.flatMap(({ failedTest }) => (failedTest ? [...text.matchAll(failedTest)] : []));
   return [...new Set(matches.map(([, name = '']) => oneLine(name)))];
@@ -89,6 +92,7 @@ export function failingTestsIn(output: string): string[] {
 
 /** The message of the first assertion that failed, without its stack. Empty if no runner's layout is found. */
 export function firstAssertionIn(output: string): string {
+  if (!OF_RUNNER.test(output)) return '';
   const text = plain(output);
   const message = SUMMARIES.map(({ assertion }) => assertion?.exec(text)?.slice(1).join('')).find(Boolean);
   return oneLine(message ?? '', 500);

@@ -10,6 +10,7 @@ export type Usage = Record<(typeof TOKEN_FIELDS)[number], number>;
 
 /** A message's tokens, in the order of `TOKEN_FIELDS`. Its own counts leave out those of an advisor. */
 export function tokensOf(usage: Fields): number[] {
+  if (!usage.iterations) return TOKEN_FIELDS.map((field) => asNumber(usage[field]));
   const advice = asList(usage.iterations)
     .map(asFields)
     .filter(({ type }) => type === 'advisor_message');

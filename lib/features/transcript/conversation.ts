@@ -40,7 +40,7 @@ export interface Conversation {
   chain: Chain;
   first?: Said;
   requests: Said[];
-  /** The requests that can be a goal. */
+  /** The typed requests, of which one is the goal. */
   candidates: Said[];
   plans: Said[];
   reply?: Said;
@@ -55,7 +55,7 @@ export interface Conversation {
 const MAX_REQUESTS = 5;
 /** A few more are kept than are told, to fall back on after a rewind. */
 const SPARE = 3;
-const MAX_CANDIDATES = 20;
+const MAX_CANDIDATES = 40;
 
 export function newConversation(): Conversation {
   return { chain: newChain(), requests: [], candidates: [], plans: [], tasks: [], added: [], tasksIdleFor: 0 };
@@ -66,13 +66,14 @@ export function dialogueOf(state: Conversation, editedAt = ''): Dialogue {
   const { first, requests, candidates, plans, reply, tasks, tasksIdleFor, endedInReply, continues } = state;
   const goal = first?.text ?? '';
   const plannedAt = plans.at(-1)?.at ?? '';
-  const current = candidates.findLast(({ at }) => at <= editedAt || at <= plannedAt);
+  const canBeGoal = ({ text, at }: Said): boolean => at === plannedAt || namesGoal(text);
+  const current = candidates.findLast((each) => (each.at <= editedAt || each.at <= plannedAt) && canBeGoal(each));
   const later = requests
     .map(({ text }) => text)
     .filter((text) => text !== goal)
     .slice(-MAX_REQUESTS);
   // The answers to a row of questions must not crowd out the request that they are about.
-  const latestCandidate = candidates.slice(-1).map(({ text }) => text);
+  const latestCandidate = [candidates.findLast(canBeGoal)?.text ?? goal];
   return {
     goal,
     current: current?.text ?? goal,
@@ -114,7 +115,7 @@ function notePrompt(state: Conversation, prompt: string, at: string): void {
   if (isGoAhead(request.text)) return;
 
   keep(state.requests, request, MAX_REQUESTS + SPARE);
-  if (plan || namesGoal(prompt)) keep(state.candidates, request, MAX_CANDIDATES);
+  keep(state.candidates, request, MAX_CANDIDATES);
   state.reply = undefined;
   state.tasksIdleFor++;
 }

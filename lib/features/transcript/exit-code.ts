@@ -10,6 +10,8 @@ type Node = Statement['command'];
  * They are the commands that `&&` joins at the line's end. Of a pipeline, only the last one counts.
  */
 export function exitCodeOwners(line: string, parts: SimpleCommand[]): SimpleCommand[] {
+  // Most lines are one command, and need no second parse.
+  if (parts.length === 1 && !/[&!]/.test(line.replace('2>&1', ''))) return parts;
   const hasPipefail = parts.some(({ program, args }) => program === 'set' && args.includes('pipefail'));
   try {
     const owners = inLast(bashParser().parse(line).commands, hasPipefail);

@@ -88,7 +88,7 @@ export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|md
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
 const FACTS: Fold<State> = {
-  name: 'facts-7',
+  name: 'facts-8',
   start: () => ({
     conversation: newConversation(),
     files: [],

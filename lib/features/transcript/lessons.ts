@@ -150,7 +150,8 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
   if (!passed) return undefined;
 
   // A command that passes as it was written needs no variant.
-  state.found = state.found.filter(({ replaces }) => replaces !== shortHash(command));
+  const hash = shortHash(command);
+  state.found = state.found.filter(({ replaces }) => replaces !== hash);
   state.failures = state.failures.filter((failure) => failure !== same);
   if (!looksOnly(parts)) for (const failure of state.failures) noteBetween(failure, run);
   if (same) return cureOf(same);

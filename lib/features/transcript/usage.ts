@@ -2,7 +2,7 @@
 import { TOKEN_FIELDS, type Usage } from '../../clients/claude-code/usage.ts';
 
 /** Older messages are kept only as a sum, which bounds the memory used. */
-const MAX_MESSAGES = 4000;
+const MAX_MESSAGES = 2000;
 
 export interface Tally {
   /** The counts of each message by its id, oldest first. */
