@@ -118,8 +118,14 @@ test("a plan's rules reach each worker, and its verification is the check", asyn
   assert.equal(project.git('log', '--format=%s'), 'Rename\nStart');
 });
 
+test('a task that changes no test runs a check that passed before it only once', async () => {
+  const { project, attempt } = await started('--check "echo >> $HOME/runs"');
+  includesAll(await attempt('T1', { one: 'x' }), 'T1 is done, unverified', 'already passed');
+  assert.equal(project.read(`${project.home}/runs`), '\n\n');
+});
+
 test('a flaky check verifies nothing', async () => {
-  const flaky = 'test -f one || { echo >> $HOME/runs; test $(($(wc -l < $HOME/runs) % 2)) = 1; }';
+  const flaky = 'test -f one || { echo >> $HOME/runs; test $(wc -l < $HOME/runs) -ge 3; }';
   const { attempt } = await started('--check "sh ci.sh"', { 'ci.sh': flaky });
   includesAll(await attempt('T1', { one: 'x' }), 'T1 is done, unverified', 'flaky');
 });

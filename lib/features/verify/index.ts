@@ -8,7 +8,7 @@ import { applyChanges, type Change, type Place, reversed } from '../snapshots/in
 import { copyCheckout, withTempFolder } from './copy.ts';
 import { editsOf, type Quote } from './edits.ts';
 import { judge } from './judge.ts';
-import { splitChange } from './mixes.ts';
+import { mayChangeTests, splitChange } from './mixes.ts';
 import { type Limits, type Run, runnerFor } from './runs.ts';
 import { changesSinceCommit } from './since.ts';
 import { type Judgement, judged } from './verdict.ts';
@@ -25,6 +25,8 @@ export interface Request extends Limits {
   undo?: Change[];
   /** The caller saw the check pass in the checkout, so a failure in the copy is not the change's fault. */
   passedInCheckout?: boolean;
+  /** The caller also saw it pass before the change, so only a change to the tests needs any run. */
+  passedBefore?: boolean;
 }
 
 export interface Verification extends Judgement {
@@ -35,27 +37,20 @@ const MAX_QUOTES = 12;
 
 /** Rejects only when `signal` aborts. Whatever else keeps the runs from deciding gives `unverified`. */
 export async function verifyChange(request: Request): Promise<Verification> {
-  const {
-    place,
-    changes,
-    check,
-    task = '',
-    undo = [],
-    passedInCheckout = false,
-    signal,
-    deadline = Infinity,
-  } = request;
+  const { place, changes, check, task = '', undo = [], passedInCheckout, passedBefore, signal, deadline } = request;
+  if (passedBefore && !(await mayChangeTests(place, changes, check)))
+    return { ...judged('unverified', 'The check already passed before this change, and no test changed.'), runs: [] };
   const runs: Run[] = [];
   const checkpoint = (): void => {
     signal.throwIfAborted();
-    if (Date.now() > deadline) throw new Error('the time ran out while the checkout was being copied');
+    if (deadline && Date.now() > deadline) throw new Error('the time ran out while the checkout was being copied');
   };
   const { verdict, reason, quotes } = await withTempFolder(async (temp) => {
     const copy = await copyCheckout(place.root, temp, checkpoint);
     await applyChanges({ ...place, root: copy.root }, reversed(undo));
     const files = await splitChange(copy, place.store, changes, check);
     const edits = { tests: editsOf(files, 'tests'), code: editsOf(files, 'code') };
-    return judge({ ...(await runnerFor(copy, files, request, runs)), ...edits, task }, passedInCheckout);
+    return judge({ ...(await runnerFor(copy, files, request, runs)), ...edits, task }, Boolean(passedInCheckout));
   }).catch((error) => {
     signal.throwIfAborted();
     const isBroken = runs.some(({ tests, code, exitCode }) => tests === 'old' && code === 'new' && exitCode !== 0);

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { isInside } from '../../files/folders.cjs';
 import { isAllTests, isCheckConfig, tasksIn, withTestParts } from '../../toolchains/index.ts';
-import { applyChanges, type Change, reversed } from '../snapshots/index.ts';
+import { applyChanges, type Change, contentOf, type Place, reversed } from '../snapshots/index.ts';
 import type { Copy } from './copy.ts';
 
 export type Side = 'old' | 'new';
@@ -26,6 +26,17 @@ export const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|c|cc|cp
 const PACKAGES = /(?:^|\/)(?:node_modules|\.venv|venv|__pycache__)\//;
 const CHECK_SCRIPT =
   /(?:^|[/_.-])(?:checks?|verify|ci|lint|smoke)[/_.-]|(?:^|\/)(?:check|verify|ci|run[\w-]*\.sh|scripts\/.*\.sh)$/;
+
+/** False only if `splitChange` would find no change to the tests or the check. It needs no copy. */
+export async function mayChangeTests(place: Place, changes: Change[], check: string): Promise<boolean> {
+  for (const change of changes) {
+    const { path } = change;
+    if (isAllTests(path) || CHECK_SCRIPT.test(path) || names(check, path)) return true;
+    const [before, after] = await Promise.all([contentOf(place, change, 'before'), contentOf(place, change, 'after')]);
+    if (after && withTestParts(path, after, before ?? '') !== after) return true;
+  }
+  return false;
+}
 
 /** Leaves the copy in the old state. */
 export async function splitChange(copy: Copy, store: string, changes: Change[], check: string): Promise<MixedFile[]> {

@@ -1,6 +1,6 @@
 /** The evidence on one attempt at a task, as the script that judges it gets it. */
 import { bashToolShell } from '../../../clients/claude-code/environment.ts';
-import { knownSecretIn } from '../../../redact.ts';
+import { knownSecretIn, redact } from '../../../redact.ts';
 import { oneLine } from '../../../text.ts';
 import { openGate } from '../../permissions/index.ts';
 import {
@@ -94,24 +94,19 @@ async function addsSecret({ session, place }: Site, changes: Change[]): Promise<
 async function verify(site: Site, id: string, steps: Step[], deadline: number): Promise<Verdict> {
   const { run, place, seconds, signal } = site;
   // The stored text, because a worker could write its own permission into the list.
-  const { title, details, earned, snapshot_failure } = taskAt(run, id);
+  const { title, details, start, earned, snapshot_failure } = taskAt(run, id);
   if (snapshot_failure) return { kind: 'unverified', reason: 'A snapshot failed.' };
   const snapshot = await takeSnapshot(place);
   const changes = await netOf({ place, snapshot, steps });
   const undo = run.commit ? await leftOutOfCommit(place, snapshot, changes) : [];
-  const request = {
-    place,
-    changes,
-    undo,
-    task: `${title}\n${details}`,
-    passedInCheckout: true,
-    shell: bashToolShell(),
-  };
+  const shared = { place, changes, undo, seconds, deadline, signal, shell: bashToolShell(), passedInCheckout: true };
   const results: Verification[] = [];
   const checks = checksFor(site, id);
   // With no check, a test that is skipped or deleted still shows in the changed lines.
-  for (const check of checks.length > 0 ? checks : ['exit 0'])
-    results.push(await verifyChange({ ...request, check, seconds, deadline, signal }));
+  for (const check of checks.length > 0 ? checks : ['exit 0']) {
+    const passedBefore = checks.length === 0 || start?.passing?.includes(redact(check));
+    results.push(await verifyChange({ ...shared, check, passedBefore, task: `${title}\n${details}` }));
+  }
 
   const held = results.find(({ verdict }) => verdict === 'held');
   if (held) return { kind: 'held', reason: [held.reason, ...(await quotesOf(site, held))].join('\n') };

@@ -75,6 +75,7 @@ function release(run: Run, call: string): void {
   const task = taskOf(run, worker.task);
   if (task?.status !== 'open' || run.halted) return;
   const { fingerprint, results } = run.known;
-  task.start ??= { snapshot: fingerprint, failing: checksOf(run, task).filter((check) => results[check] === false) };
+  const having = (result: boolean): string[] => checksOf(run, task).filter((check) => results[check] === result);
+  task.start ??= { snapshot: fingerprint, passing: having(true), failing: having(false) };
   task.start.failing = task.start.failing.filter((check) => !results[check]);
 }
