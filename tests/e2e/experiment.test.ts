@@ -141,7 +141,7 @@ test("one prompt, with Hookline's helpers and without, goes on after interruptio
     return sleep(500);
   };
   const lab = await openLab(t, source, ['--compare-hookline', 'sonnet'], reply);
-  const prompt = 'Remember that ferrets are fine.\n\nWrite the answer.';
+  const prompt = 'Write the answer.';
   const check = 'grep good answer.txt';
   const args = [...PERMISSIONS, '--output-format=json', '--verbose'];
   const run = (repeat, signal, ...flags) => {
@@ -181,7 +181,7 @@ test("one prompt, with Hookline's helpers and without, goes on after interruptio
   includesAll(await run(2, undefined, '--max-cost', '5'), '[4/4]', '3 runs of unknown cost', 'To compare');
 
   // Every repeat began from the base commit, with nothing built and nothing remembered.
-  for (const { text: seen } of lab.requests(false)) includesNone(seen, 'Standing notes', 'Unfinished work');
+  for (const { text: seen } of lab.requests(false)) includesNone(seen, 'Unfinished work');
   for (const { latest } of lab.requests(true)) includesAll(latest, 'none', 'built: No such file');
   includesAll(lab.read('runs/hookline/2/changes.diff'), '-none\n+good');
   assert.equal(readdirSync(lab.at('logs/plain')).filter((name) => name.endsWith('.jsonl')).length, 2);

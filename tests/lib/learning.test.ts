@@ -166,12 +166,13 @@ test('a prompt that only shares a path with a quoted command recalls nothing', a
   includesAll(await past.recalled('put the notes in the wiki'), 'never local notes');
 });
 
-test("the user's words that an earlier version stored are still told, and an answer is no standing note", async () => {
+test("the user's words that an earlier version stored are still told, except an answer, which may be a consent", async () => {
   const past = history();
   const rule = 'use pnpm (rejecting Bash `npm i`)';
   storeAsBefore(past, [rule, 'preference', 's2'], ['Postgres (answering "Which database?")', 'decision', 's2']);
   assert.deepEqual(await past.standing(), [rule]);
-  includesAll(await past.recalled('set up the postgres database'), 'Postgres (answering');
+  assert.equal(await past.recalled('set up the postgres database'), '');
+  includesAll((await past.stored()).join(), 'Postgres (answering');
 });
 
 test('a stored fix that only changed the code under test is found by a search, and not told', async () => {

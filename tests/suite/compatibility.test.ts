@@ -66,6 +66,7 @@ for (const release of readdirSync(STORED)) {
       tool_name: 'Agent',
       tool_use_id: 'new',
       tool_input: { prompt: 'Ralph task T2' },
+      tool_response: { status: 'completed', content: [{ type: 'text', text: 'RALPH: DONE' }] },
     };
     includesAll(project.fire('PostToolUse', finish).notice, '"Export to CSV" is completed');
     project.cli('remove');

@@ -23,7 +23,10 @@ function work(project, id) {
   const call = { tool_name: 'Agent', tool_use_id: id, tool_input: { prompt: `Ralph task ${id}` } };
   project.fire('PreToolUse', call);
   project.write(`${id}.py`, 'work');
-  return project.fire('PostToolUse', { ...call, tool_response: { status: 'completed' } }).notice;
+  return project.fire('PostToolUse', {
+    ...call,
+    tool_response: { status: 'completed', content: [{ type: 'text', text: 'RALPH: DONE' }] },
+  }).notice;
 }
 
 for (const [title, step] of [

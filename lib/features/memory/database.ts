@@ -266,10 +266,10 @@ function standingOf(learning: Learning): number {
   const ranked = (tier: number): number => tier + Math.min(confirmations, 999);
   if (origin === 'request') return ranked(3000);
   if (standing) return ranked(2000);
-  if (confirmations < sessionsNeeded(learning)) return -1;
   // The answer to a question may be a consent, which holds only once.
   const isAnswer = origin === 'user' && learning.kind === 'decision';
-  if (origin === 'model' || isAnswer || confirmations < 2) return 0;
+  if (isAnswer || confirmations < sessionsNeeded(learning)) return -1;
+  if (origin === 'model' || confirmations < 2) return 0;
   return ranked(origin === 'user' ? 1000 : 0);
 }
 
