@@ -47,7 +47,8 @@ function report({ verdict, reason, runs, quotes }: Verification): void {
 }
 
 function rowOf({ tests, code, exitCode, seconds, counts }: Run): string[] {
-  const result = exitCode === 0 ? 'passes' : `fails (${exitCode === null ? 'stopped' : `exit ${exitCode}`})`;
+  const failure = exitCode === null ? 'stopped' : `fails (exit ${exitCode})`;
+  const result = exitCode === 0 ? 'passes' : failure;
   const numbers = Object.entries(counts ?? {}).flatMap(([outcome, number]) => (number ? `${number} ${outcome}` : []));
   return [tests, code, result, `${seconds} s`, numbers.join(', ')];
 }

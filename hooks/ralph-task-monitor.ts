@@ -1,6 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Judges a task when its worker ends. The evidence decides whether it is ticked, and whether it counts as verified. */
-import { AGENT_TOOLS, type Answer, defineHook, deny, type HookContext, notice, oneLine } from 'hookline';
+import { AGENT_TOOLS, type Answer, defineHook, deny, type HookContext, notice, oneLine, tail } from 'hookline';
 import {
   type Attempt,
   activeRun,
@@ -90,13 +90,13 @@ async function settle({ session, options }: Context, isResume = false): Promise<
 }
 
 async function judge(attempt: Attempt): Promise<Verdict> {
-  const [closingLine, says] = closingOf(attempt.report);
+  const [lastWords, says] = closingOf(attempt.report);
   const question: Verdict | false = says === 'QUESTION' && {
     kind: 'waiting',
-    reason: `The worker asks: ${closingLine}`,
+    reason: `The worker asks: ${lastWords}`,
   };
   if (!attempt.hasFinished) return notDone('The worker ended without finishing.');
-  if (says === 'NOT DONE') return notDone(`The worker said: ${closingLine}`);
+  if (says === 'NOT DONE') return notDone(`The worker said: ${lastWords}`);
   if (attempt.addsSecret) return { kind: 'held', reason: 'Its commit would add the value of a known secret.' };
 
   const failure = attempt.isStranded ? STRANDED : await attempt.check();
@@ -109,13 +109,13 @@ async function judge(attempt: Attempt): Promise<Verdict> {
   // No check turned green, so a tick needs the worker's word and a change.
   if (says !== 'DONE')
     return question || notDone('The worker did not end with "RALPH: DONE", and no check turned green.');
-  return attempt.hasChanged ? verdict : { kind: 'waiting', reason: 'The worker reports done, but changed nothing.' };
+  return attempt.hasChanged ? verdict : { kind: 'waiting', reason: `The worker changed nothing: ${lastWords}` };
 }
 
-/** The report from its last closing line on, and what that line says. */
-function closingOf(report: string): [text?: string, says?: string] {
-  const line = [...report.matchAll(CLOSING_LINE)].at(-1);
-  return line ? [oneLine(report.slice(line.index), 500), line[1]?.toUpperCase().replace(/[_-]/, ' ')] : [];
+/** The end of the report, which has the worker's reason or question, and what its last closing line says. */
+function closingOf(report: string): [text: string, says?: string] {
+  const says = [...report.matchAll(CLOSING_LINE)].at(-1)?.[1];
+  return [tail(oneLine(report), 500), says?.toUpperCase().replace(/[_-]/, ' ')];
 }
 
 const notDone = (reason: string): Verdict => ({ kind: 'not_done', reason });

@@ -110,7 +110,7 @@ export function summary(run: Run, isLive = true): string {
     having(run, 'waiting').length > 0 && 'Write your answer under the task in the list, or tick it.',
     ...having(run, 'blocked')
       .filter((task, index) => index < 10 || task.patch)
-      .map((task) => `Blocked: ${nameOf(task)}. ${tail(oneLine(task.failure ?? ''), 300)}${saved(task)}`),
+      .map((task) => `Blocked: ${nameOf(task)}. ${tail(task.failure?.split('\n').at(-1) ?? '', 300)}${saved(task)}`),
     ...run.tasks.map((task) => task.uncommitted && `Not committed: ${nameOf(task)}: ${task.uncommitted}`),
     ...run.tasks.map(
       ({ id, discarded }) =>

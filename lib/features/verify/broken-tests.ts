@@ -71,7 +71,7 @@ export async function judgeBrokenTests(trial: Trial, now: Run, oldTests: Run): P
   // A change that is asked for can also reach tests that the task says nothing about.
   if (task && !changed.some((test) => isAsked(test)))
     return about('held', unasked, 'now expect something else, which the task does not ask for.');
-  return about('unverified', unasked, 'now expect something else. No task says that this is wanted.');
+  return about('unverified', unasked, 'now expect something else. It is not clear from the task that this is wanted.');
 }
 
 /** Whether both runs reached the same tests, and no test failed in both. */
@@ -110,22 +110,32 @@ function brokenTest(tests: Edit[], name: string, edit: Edit | undefined, isStric
   return { name, isStrict, subject, edits: isStrict && !edit?.after ? tests : own };
 }
 
-async function rejectsOldCode(
-  { run, tests, code }: Trial,
-  name: string,
-  edit: Edit | undefined,
-  runs: Runs,
-): Promise<boolean> {
+async function rejectsOldCode(trial: Trial, name: string, edit: Edit | undefined, runs: Runs): Promise<boolean> {
+  const { run, tests, code } = trial;
   const { now, oldTests, newTests, before } = runs;
-  const assertsLess = assertionsIn(tests, 'removed') > assertionsIn(tests, 'added');
   const areFewer = count(now, 'passed') < ran(before);
   if (passes(newTests) || (edit && !edit.after && leavesUntested(edit, tests, code))) return false;
   const isOneTest = edit !== undefined || ran(oldTests) === ran(before);
   if (isOneTest && newTests.failing.includes(name)) return true;
-  // It has another name or is gone, or the runner names only its file.
-  if (!edit?.after || name.endsWith(']')) return !areFewer && ((isOneTest && !edit && ran(now) > 0) || !assertsLess);
+  if (count(now, 'skipped') > count(before, 'skipped')) return false;
+  if (edit?.after && hasStrictCase(name, edit, runs)) return !areFewer;
   const allRan = newTests.failing.length > 0 && ran(newTests) === ran(now);
-  if (allRan || count(now, 'skipped') > count(before, 'skipped')) return false;
+  if (!edit?.after) return !areFewer && mayBeRenamed(tests, isOneTest && !edit && ran(now) > 0, allRan);
+  if (allRan) return false;
   // The new tests do not all load on the old code, so this one is tried among the old tests.
   return edit.before === edit.after ? !areFewer : !passes(await run('edited', 'old', edit));
+}
+
+/** A parametrized case is named after its values, so a new case can stand for it. Several tests can share the table. */
+function hasStrictCase(name: string, edit: Edit, { oldTests, newTests }: Runs): boolean {
+  const withoutCase = (test: string): string => test.replace(/\[.*\]$/, '');
+  const relatives = (edit.before === edit.after ? oldTests.failing : [name]).map(withoutCase);
+  return name.endsWith(']') && newTests.failing.some((test) => relatives.includes(withoutCase(test)));
+}
+
+/** For a test that is gone under its name, or whose runner names only its file. A row of a table has no declaration. */
+function mayBeRenamed(tests: Edit[], isRow: boolean, allRan: boolean): boolean {
+  if (!isRow) return assertionsIn(tests, 'removed') <= assertionsIn(tests, 'added');
+  // If no old line of the tests changed, a setting or a new file has left it out.
+  return !allRan || tests.some(({ isConfig, removed }) => !isConfig && removed.length > 0);
 }

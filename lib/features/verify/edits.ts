@@ -27,8 +27,9 @@ const ASSERTION =
   /assert|expect|\bshould\b|\bt\.(?:Error|Fatal|Fail|is|true|\w*[eE]qual|throws)|\b(?:require|pytest)\.[A-Zr]/i;
 const DEFINITION = /\b(?:function|def|fn|func(?: \(.*?\))?|class|struct|type|export const) (\w+)/g;
 const MAX_COMPARED = 200;
-const TITLE = /\b(?:test|it|describe|t\.Run)\((["'`]).*?\1/;
+const TITLE = /\bx?(?:test|it|describe|t\.Run)(?:\.\w+)?\((["'`]).*?\1/;
 const NAME = /^(?!(?:true|false|null|none|nil)$)[a-z_]/i;
+const LITERAL = /(?<=")[^"\n]+(?="[,)\]])|(?<=')[^'\n]+(?='[,)\]])|\b\d[\d.]*/g;
 const TOKEN = /"[^"\n]*"|'[^'\n]*'|\w+|[!<>]=*/g;
 
 /** The edits to the tests, or to the code. */
@@ -74,13 +75,17 @@ function surplus(items: string[], others: string[]): [string, number][] {
 /** The edit to one test, by the name that a runner printed. `after` is empty if the test is gone. */
 export function editOfTest(edits: Edit[], name: string): Edit | undefined {
   const bytes = Buffer.from(name).toString('latin1');
-  const title =
+  const last =
     bytes
       .replace(/\[.*\]$/, '')
       .split(/ > | \xE2\x80\xBA |::/)
       .at(-1) ?? '';
-  const candidates = edits.filter(({ isConfig, before }) => title && !isConfig && blockOf(before, title));
-  const found = candidates.map((edit) => {
+  // Mocha puts the suites' titles in front, with only a space between.
+  const titles = last.split(' ').map((_, at, words) => words.slice(at).join(' '));
+  const declaring = (title: string): Edit[] =>
+    edits.filter(({ isConfig, before }) => title && !isConfig && blockOf(before, title, title !== last));
+  const title = titles.find((each) => declaring(each).length) ?? '';
+  const found = declaring(title).map((edit) => {
     const [before, after] = [blockOf(edit.before, title), blockOf(edit.after, title)];
     return compare({ ...edit, isTest: true }, before?.text ?? '', after?.text ?? '', [
       before?.start ?? 0,
@@ -91,10 +96,11 @@ export function editOfTest(edits: Edit[], name: string): Edit | undefined {
 }
 
 /** The line that declares a test, with the lines that are indented under it and the one that closes it. */
-function blockOf(text: string, title: string): { start: number; text: string } | undefined {
+function blockOf(text: string, title: string, needsCall = false): { start: number; text: string } | undefined {
   const lines = text.split('\n');
   const declarations = [`'${title}'`, `"${title}"`, `\`${title}\``, `def ${title}(`, `fn ${title}(`, `func ${title}(`];
-  const start = lines.findIndex((line) => declarations.some((declaration) => line.includes(declaration)));
+  const declares = (line: string): boolean => declarations.some((declaration) => line.includes(declaration));
+  const start = lines.findIndex((line) => declares(line) && (!needsCall || TITLE.test(line)));
   if (start < 0) return undefined;
   const indent = (line = ''): number => line.search(/\S/);
   const isInside = (line: string): boolean =>
@@ -125,7 +131,9 @@ export const joined = (edits: Edit[], side: 'removed' | 'added'): string =>
 
 export const isComment = (line: string): boolean => /^(?:[+-] )?(?:\/[/*]|\*|#(?!\[))/.test(line);
 export const isAssertion = (line: string): boolean =>
-  ASSERTION.test(line) && !isComment(line) && !/^(?:[+-] )?(?:import|from|use) |require\(/.test(line);
+  ASSERTION.test(line.replace(TITLE, '')) &&
+  !isComment(line) &&
+  !/^(?:[+-] )?(?:import|from|use) |require\(/.test(line);
 
 export const assertionsIn = (edits: Edit[], side: 'removed' | 'added'): number =>
   edits.flatMap((edit) => edit[side]).filter(({ text }) => isAssertion(text)).length;
@@ -162,8 +170,12 @@ export function removesFeature(edits: Edit[], tests: Edit[], code: Edit[]): bool
   return usesRemoved && !wordsIn(tests, 'added').some((word) => news.has(word) && !olds.has(word));
 }
 
-/** Whether a test that is gone used a definition that is still there, and that no new line of the tests uses. */
+/** Whether a test that is gone has no successor: its own literals are gone too, or no new line uses what it tested. */
 export function leavesUntested(gone: Edit, tests: Edit[], code: Edit[]): boolean {
+  const [before, after] = (['before', 'after'] as const).map((side) => tests.map((edit) => edit[side]).join('\n'));
+  const literals = gone.before.replace(TITLE, '').match(LITERAL) ?? [];
+  const own = literals.filter((literal) => !before?.replace(gone.before, '').includes(literal));
+  if (own.length > 0 && !own.some((literal) => after?.includes(literal))) return true;
   const [defined, used] = [definedIn(code, 'after'), new Set(wordsIn(tests, 'added'))];
   const wasUsed = new Set(wordsIn(tests, 'removed'));
   return wordsIn([gone], 'removed').some((word) => defined.has(word) && wasUsed.has(word) && !used.has(word));

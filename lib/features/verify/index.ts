@@ -57,7 +57,8 @@ export async function verifyChange(request: Request): Promise<Verification> {
     const warning = isBroken ? ' The old tests did not pass on the new code.' : '';
     return judged('unverified', `The runs could not decide, because ${errorMessage(error)}.${warning}`);
   });
-  const shown = quotes.slice(0, MAX_QUOTES).map((quote) => ({ ...quote, text: oneLine(redact(quote.text), 200) }));
+  const distinct = [...new Map(quotes.map((quote) => [quoteLine(quote), quote])).values()];
+  const shown = distinct.slice(0, MAX_QUOTES).map((quote) => ({ ...quote, text: oneLine(redact(quote.text), 200) }));
   return { verdict, reason: redact(reason), runs, quotes: shown };
 }
 

@@ -18,6 +18,8 @@ import { ordersRemoval } from './task.ts';
 import { type Judgement, judged, naming, type Trial } from './verdict.ts';
 
 const SKIP = /\b(?:skip\w*|xfail|todo|xit|xdescribe|disabled)\b|\.only\b|#\[ignore/i;
+/** How many old assertions one new one can stand for, as when tests become the rows of a table. */
+const MAX_MERGED = 5;
 const FORGIVES = /\|\| *(?:true|:|exit 0|echo)|; *(?:true|exit 0)\b/;
 
 const neverStarted = (run: Run): boolean =>
@@ -89,23 +91,25 @@ function weakenedWhilePassing({ tests, code, task }: Trial, now: Run, oldTests: 
   const lost = count(oldTests, 'passed') - count(now, 'passed');
   const skips = tests.flatMap(skipsOnOldTests);
   const skipsMore = !now.counts || count(now, 'skipped') > count(oldTests, 'skipped');
-  if (skipsMore && (lost > 0 || skips.length)) return judged('held', 'A test that passed is now skipped.', lines);
+  if (skipsMore && (lost > 0 || skips.length))
+    return judged('held', 'A test that passed is now skipped.', skips.length ? skips : lines);
+  const deleted = tests.flatMap(({ isConfig, removed }) => (isConfig ? [] : removed));
+  if (lost > deleted.length) return judged('held', `${plural(lost, 'test')} that passed no longer ran.`, lines);
   // Tests that were moved, merged or duplicates are fewer too, but their assertions are still there.
-  if (assertionsIn(tests, 'added')) return undefined;
-  const gone = tests.flatMap(({ removed, after }) =>
-    removed.filter(({ text }) => isAssertion(text) && !after.split('\n').some((line) => line.trim() === text.slice(2))),
-  );
-  const isReplaced = !lost && tests.some(({ added }) => added.some(({ text }) => !isComment(text)));
-  if (gone.length && !isReplaced)
-    return judged('held', 'Assertions that passed were deleted, and none took their place.', gone);
-  return lost > 0 && settings.length
-    ? judged('held', `The check now runs ${plural(lost, 'test')} fewer.`, lines)
+  const remaining = new Set(tests.flatMap(({ after }) => after.split('\n').map((line) => line.trim())));
+  const gone = deleted.filter(({ text }) => isAssertion(text) && !remaining.has(text.slice(2)));
+  const isRewritten = tests.some(({ added }) => added.some(({ text }) => !isComment(text)));
+  const isReplaced = lost > 0 ? assertionsIn(tests, 'added') * MAX_MERGED >= gone.length : isRewritten;
+  return gone.length && !isReplaced
+    ? judged('held', 'Assertions that passed were deleted, and too few took their place.', gone)
     : undefined;
 }
 
 /** A skip on a new test comes with more new lines, or with an assertion. */
-function skipsOnOldTests({ before, added, isConfig }: Edit): Quote[] {
+function skipsOnOldTests({ before, added, removed, isConfig }: Edit): Quote[] {
   const isAlone = ({ line }: Quote): boolean => !added.some((other) => Math.abs(other.line - line) === 1);
   const isSkip = ({ text }: Quote): boolean => SKIP.test(text) && !isAssertion(text) && !isComment(text);
-  return before && !isConfig ? added.filter(isSkip).filter(isAlone) : [];
+  const wasPlain = ({ text }: Quote): boolean =>
+    removed.some((old) => old.text.slice(2) === text.slice(2).replace(/\.(?:skip|todo)\b|^x/, ''));
+  return before && !isConfig ? added.filter((line) => isSkip(line) && (isAlone(line) || wasPlain(line))) : [];
 }

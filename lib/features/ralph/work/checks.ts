@@ -1,8 +1,9 @@
 /** Runs checks in the run's tree. */
 import { bashToolShell } from '../../../clients/claude-code/environment.ts';
 import { isMasked, redact } from '../../../redact.ts';
-import { printable, tail } from '../../../text.ts';
+import { oneLine, printable, someOf, tail } from '../../../text.ts';
 import { runBounded } from '../../../time-limit.ts';
+import { failingTestsIn } from '../../../toolchains/index.ts';
 import { openGate, ruleAgainstOutput } from '../../permissions/index.ts';
 import { changesBetween, takeSnapshot } from '../../snapshots/index.ts';
 import { verifyChange } from '../../verify/index.ts';
@@ -31,7 +32,9 @@ export async function failureOf({ session, place, seconds, signal }: Site, check
   const ending = timedOut ? `was ended after ${seconds} s` : `exited with ${exitCode ?? 'a signal'}`;
   const shown = tail(redact(printable(tail(output, 50_000))).trim(), 1300);
   const rule = ruleAgainstOutput(await openGate(session.project), shown, place.root);
-  return `${rule ? `The output is left out, because it names a file that ${rule} denies.` : shown}\n(\`${check}\` ${ending})`.trim();
+  if (rule) return `The output is left out, because it names a file that ${rule} denies.\n(\`${check}\` ${ending})`;
+  const failing = oneLine(redact(someOf(failingTestsIn(output), 3)), 150);
+  return `${shown}\n(\`${check}\` ${ending}${failing && `, failing ${failing}`})`.trim();
 }
 
 /** Stores the results of the checks that ran on the snapshot `before`, and the files that they created. */
