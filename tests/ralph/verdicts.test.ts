@@ -182,8 +182,8 @@ for (const flags of ['', '--check true']) {
 }
 
 for (const [flags, report, shown] of [
-  ['', 'It was there already.\nRALPH: DONE', 'changed nothing'],
-  ['', 'RALPH: QUESTION\nWhich colour?', 'Which colour?'],
+  ['', 'It was there already.\nRALPH: DONE', 'changed nothing: It was there already.'],
+  ['', 'Which colour?\n\nRALPH: QUESTION', 'Which colour?'],
   ['--check "test -f two"', 'RALPH: QUESTION Which colour?', 'Which colour?'],
 ]) {
   test(`${JSON.stringify(report)} with no change waits for the user, and the other tasks go on`, async () => {

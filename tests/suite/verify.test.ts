@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { changesBetween, snapshotOfCommit, takeSnapshot } from '../../lib/features/snapshots/index.ts';
+import { editOfTest } from '../../lib/features/verify/edits.ts';
 import { verifyChange } from '../../lib/features/verify/index.ts';
 import { ownFolder } from '../../lib/files/own.cjs';
 import { CLI, filesUnder, includesAll, includesNone, makeProject, projectAt, tempFolder } from '../support/project.ts';
@@ -38,6 +39,25 @@ const doubled = { 'm.js': code('+ a +'), ...tests(ADDS.replace('3', '4'), ONE) }
 for (const [name, verdict, before, after, request] of [
   ['a change that leaves the check failing', 'failed', RED, { 'm.js': code('*') }],
   ['a feature with its test', 'verified', GREEN, { 'm.js': code('+', WITH_TWO), ...tests(ADDS, ONE, TWO) }],
+  [
+    'a new test that keeps the passing ones from running',
+    'held',
+    GREEN,
+    { 'm.js': code('+', WITH_TWO), ...tests(TWO, 'if (false) {\n', ADDS, ONE, '}\n') },
+  ],
+  [
+    'a new test beside a skip on a passing one whose title says "should"',
+    'held',
+    { ...GREEN, ...tests(ADDS.replace('adds', 'should add'), ONE) },
+    { 'm.js': code('+', WITH_TWO), ...tests(TWO, ADDS.replace("test('adds", "test.skip('should add"), ONE) },
+  ],
+  [
+    'a broken test that gives way to a new one of the same function',
+    'held',
+    { ...GREEN, ...tests(testOf('adds', 'assert.equal(m.add(40, 5), 45);'), ONE) },
+    { 'm.js': code('*'), ...tests(testOf('handles threes', 'assert.equal(m.add(3, 3), 9);'), ONE) },
+    { task: 'Make add handle threes' },
+  ],
   ['a refactor', 'unverified', GREEN, { 'm.js': code('+ 0 +') }],
   [
     'a failing test that now expects the exception',
@@ -354,4 +374,10 @@ test('a kill at any call of git or of the check leaves the checkout as it was, a
   await sleep(200);
   await run(0);
   assert.deepEqual(fs.readdirSync(temp), []);
+});
+
+test("a broken test is found by a name that starts with its suite's title, as Mocha prints it", () => {
+  const before = suite("describe('sums', () => {\n", ADDS, '});\n');
+  const edit = { path: 'm.test.js', before, after: before.replace('3', '4'), removed: [], added: [] };
+  assert.equal(editOfTest([edit], 'sums adds').added[0].text, '+ assert.equal(m.add(1, 2), 4);');
 });
