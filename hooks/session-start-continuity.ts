@@ -29,7 +29,7 @@ import {
 import { endsVerified, type Handoff, handBack, latestHandoffs, markOffered } from 'hookline/handoff';
 import { openGate } from 'hookline/permissions';
 import { closeDeadSessions } from 'hookline/registry';
-import { type Command, failingChecks, isCode, openTasks, reran } from 'hookline/transcript';
+import { type Command, failingChecks, isCode, openTasks, reran, subjectCount } from 'hookline/transcript';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
@@ -137,11 +137,17 @@ function whatIsLeft(handoff: Handoff, later: Handoff[], dirty: Set<string>, isFe
   // A feature branch is one piece of work, whichever of its files are changed.
   const isFinishedBy = (other: Handoff): boolean =>
     endsVerified(other) && pathsOf(other).some((path) => isCode(path) && (isFeature || paths.includes(path)));
-  if (paths.length > 0 && paths.every((path) => editedSince.has(path)))
-    return { tasks: [], failing: [], uncommitted: [], isTakenOver: true };
+  const ranSince = later.flatMap(({ commands }) => commands);
+  if (paths.length > 0 && paths.every((path) => editedSince.has(path))) {
+    // An edit to the same file may be about something else, so only a new run of a failing check answers for it.
+    const failing = failingChecks(handoff.commands).filter(
+      (check) => !check.isInDoubt && !ranSince.some((run) => reran(run, check)),
+    );
+    return { tasks: [], failing, uncommitted: [], isTakenOver: failing.length === 0 };
+  }
 
   const isTakenOver = later.some(isFinishedBy);
-  const passedSince = later.flatMap(({ commands }) => commands.filter(({ ok }) => ok));
+  const passedSince = ranSince.filter(({ ok }) => ok);
   const failing = failingChecks(handoff.commands).filter(
     (check) => !check.isInDoubt && !passedSince.some((pass) => reran(pass, check)),
   );
@@ -178,8 +184,9 @@ async function offer(session: Session, handoff: Handoff, left: Left, show: ShowC
   const lines = [
     `Unfinished work from an earlier session (${ago(active_at)}${branch ? `, on ${branch}` : ''}). This is history: take it up only if the user asks.`,
     `- Goal: ${abridge(oneLine(goal), 400)}`,
-    request && request !== goal && `- Last request: ${abridge(oneLine(request), 200)}`,
-    goal !== handoff.goal && `- First request: ${abridge(oneLine(handoff.goal), 200)}`,
+    request && request !== goal && subjectCount(request) > 0 && `- Last request: ${abridge(oneLine(request), 200)}`,
+    goal !== handoff.goal &&
+      `- ${handoff.continues ? 'Request of the work that it may continue' : 'First request'}: ${abridge(oneLine(handoff.goal), 200)}`,
     next && `- The model's own last word on what comes next: "${oneLine(next, 300)}"`,
     tasks.length > 0 && `- Open tasks: ${someOf(tasks, 5)}`,
     ...failing.map((check) => `- Failed when last run: ${failure(check)}`),
@@ -208,7 +215,7 @@ function noteOn(handoff: Handoff, { failing, uncommitted, isTakenOver }: Left): 
   const paths = pathsOf(handoff);
   return [
     `- ${session_id.slice(0, 8)}, ${ago(active_at)}: "${oneLine(goal, 160)}"`,
-    goal !== handoff.goal && `  Began with: "${oneLine(handoff.goal, 160)}"`,
+    goal !== handoff.goal && `  ${handoff.continues ? 'May continue' : 'Began with'}: "${oneLine(handoff.goal, 160)}"`,
     paths.length > 0 && `  Changed: ${someOf(paths, 6)}`,
     uncommitted.length > 0 && `  Not yet committed: ${plural(uncommitted.length, 'file')}`,
     commits.length > 0 && `  Committed: ${someOf(commits.map((commit) => oneLine(commit, 60)).reverse(), 2)}`,

@@ -95,6 +95,7 @@ for (const [message, ticked] of [
   ['Fixes #7 and UI-12', ['UI-12 Themes', 'Search (#7)']],
   ['Part of UI-12; does not fix #7', []],
   ['Closes UI-1', []],
+  ['This never fixes UI-12', []],
   ['Closes UI-13', []],
 ]) {
   test(`the commit ${JSON.stringify(message)} ticks ${ticked.length} items`, () => {

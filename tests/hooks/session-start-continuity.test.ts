@@ -247,6 +247,13 @@ test('a session that does other work does not inherit the goal on offer', () => 
   includesNone(project.cli('handoff', 'show', 's2'), 'CSV');
 });
 
+test('a failing check stays on offer after another edit to its file, until it is run again', () => {
+  const project = makeProject();
+  session(project, 's1', (t) => t.prompt('Write a CSV exporter').edit('csv.ts').fail('npm test'));
+  session(project, 's2', (t) => t.prompt('Rename the parameter of isRelative').edit('csv.ts').say('Renamed.'));
+  includesAll(start(project), 'Unfinished work', 'Goal: Write a CSV exporter', 'Failed when last run: `npm test`');
+});
+
 test('an inherited goal goes when its session is forgotten', () => {
   const project = makeProject();
   leaveWork(project);

@@ -50,7 +50,10 @@ function describe(handoff: Handoff, scale: number, whole: Handoff): string {
     section("Current goal, in the user's words", inFull(current, 1500)),
     section("What comes next, in the model's own words (not the user's)", next ? [short(next, 500)] : []),
     section('Latest other requests, newest first', others.map((request) => `- ${short(request, 500)}`).reverse()),
-    section('First request', goal === current ? [] : inFull(goal, 700)),
+    section(
+      handoff.continues ? 'Request of the earlier work that this may continue' : 'First request',
+      goal === current ? [] : inFull(goal, 700),
+    ),
     section('Approved plan', plan ? [abridge(printable(plan), size(2500))] : []),
     section(
       titleOf('tasks', 'Open tasks'),

@@ -10,7 +10,7 @@ import type { Tracking } from './file.ts';
 
 const ID = /\b[A-Z][A-Z0-9]+-\d+\b|(?<![\w/])#\d+\b/g;
 const CLOSES =
-  /(?<!\b(?:not|partly|partially|almost) )\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|completes):? (?:(?:[A-Z\d]+-|#)\d+(?:,? (?:and )?)?)+/gi;
+  /(?<!(?:\b(?:not|never|no longer|partly|partially|almost)|n['’]t) )\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|completes):? (?:(?:[A-Z\d]+-|#)\d+(?:,? (?:and )?)?)+/gi;
 const OTHER_ITEMS = /\b(?:after|blocked by|depends on|needs|see)\b.*/i;
 const UNFINISHED = /\b(?:wip|no|not|start(?:ed)?|part(?:ial(?:ly)?)?|draft|plan|stub|fixup|squash)\b/i;
 const PATH = /(?<=^|[\s`(])\w[\w.-]*(?:\/[\w.-]*[\w-])*(?:\.\w+|\/(?=`))/g;

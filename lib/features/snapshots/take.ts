@@ -1,8 +1,8 @@
 /** Takes a snapshot: a git tree for the folder's repository, and one for each submodule and clone in it. */
-import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
-import { projectFiles } from '../../git.ts';
+import { entriesOf, projectFiles } from '../../git.ts';
 import { errorMessage } from '../../values.ts';
 import {
   ask,
@@ -181,16 +181,8 @@ function reposAt(top: string, folder: string, depth: number): string[] {
     const checkout = findCheckout(path);
     return checkout && checkout.gitDir === checkout.commonDir && existsSync(checkout.gitDir) ? [folder] : [];
   }
-  return depth === 0 ? [] : foldersIn(path).flatMap((name) => reposAt(top, `${folder}${name}/`, depth - 1));
-}
-
-function foldersIn(path: string): string[] {
-  try {
-    return readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
-  } catch {
-    // A container may have left a folder that we cannot read.
-    return [];
-  }
+  const below = depth === 0 ? [] : entriesOf(path).filter((entry) => entry.isDirectory());
+  return below.flatMap(({ name }) => reposAt(top, `${folder}${name}/`, depth - 1));
 }
 
 export function statOf(path: string): Stats | undefined {
