@@ -77,7 +77,8 @@ export function testsRunBy(command: Invocation): Check {
   // A task such as `make check` is taken to run the main suite. Any other program is a suite of its own.
   const [task] = checksOf(command);
   const script = interpreterOf(program) || SHELL.test(program) ? (args[0] ?? program) : program;
-  return { targets: [], filters: [], ...task, kind: 'test', suite: task ? '' : script.replace(/^.*\/|\.\w+$/g, '') };
+  if (task) return { ...task, kind: 'test', suite: '' };
+  return { kind: 'test', suite: script.replace(/^.*\/|\.\w+$/g, ''), targets: [], filters: [] };
 }
 
 function limitedTo(folder: string, check: Check): Check {
