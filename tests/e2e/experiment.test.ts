@@ -138,7 +138,7 @@ test("one prompt, with Hookline's helpers and without, goes on after interruptio
     if (!signalAtNextResult) return 'Done.';
     await sleep(300);
     lab.child.kill(signalAtNextResult);
-    return sleep(500);
+    return sleep(5000);
   };
   const lab = await openLab(t, source, ['--compare-hookline', 'sonnet'], reply);
   const prompt = 'Write the answer.';
