@@ -26,7 +26,14 @@ import {
   uncommittedFiles,
   withinRepository,
 } from 'hookline';
-import { endsVerified, type Handoff, handBack, latestHandoffs, markOffered } from 'hookline/handoff';
+import {
+  endsVerified,
+  type Handoff,
+  handBack,
+  latestHandoffs,
+  markOffered,
+  withoutDeniedOutput,
+} from 'hookline/handoff';
 import { openGate } from 'hookline/permissions';
 import { closeDeadSessions } from 'hookline/registry';
 import { type Command, failingChecks, isCode, openTasks, reran, subjectCount } from 'hookline/transcript';
@@ -176,7 +183,8 @@ const announcesStep = ({ next = '' }: Handoff): boolean => next !== '' && !next.
 
 async function offer(session: Session, handoff: Handoff, left: Left, show: ShowCommand): Promise<Answer[]> {
   const { active_at, branch, commit, next, session_id } = handoff;
-  const { tasks, failing, uncommitted } = left;
+  const { tasks, uncommitted } = left;
+  const failing = await withoutDeniedOutput(left.failing, session.project);
   markOffered(session, session_id);
   const goal = goalOf(handoff);
   const request = handoff.requests.at(-1);
@@ -189,7 +197,10 @@ async function offer(session: Session, handoff: Handoff, left: Left, show: ShowC
       `- ${handoff.continues ? 'Request of the work that it may continue' : 'First request'}: ${abridge(oneLine(handoff.goal), 200)}`,
     next && `- The model's own last word on what comes next: "${oneLine(next, 300)}"`,
     tasks.length > 0 && `- Open tasks: ${someOf(tasks, 5)}`,
-    ...failing.map((check) => `- Failed when last run: ${failure(check)}`),
+    ...failing.flatMap((check) => [
+      `- Failed when last run: ${failure(check)}`,
+      check.assertion && `  First assertion: ${oneLine(check.assertion, 200)}`,
+    ]),
     uncommitted.length > 0 && `- Edits still uncommitted: ${someOf(uncommitted, 8)}`,
     committed.length > 0 && `- ${uncommitted.length ? 'Also changed' : 'Changed'}: ${someOf(committed, 6)}`,
     branch && `- In git since: ${await changesSince(session, commit)}`,

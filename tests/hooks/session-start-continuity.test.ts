@@ -254,6 +254,15 @@ test('a failing check stays on offer after another edit to its file, until it is
   includesAll(start(project), 'Unfinished work', 'Goal: Write a CSV exporter', 'Failed when last run: `npm test`');
 });
 
+test('an offer quotes the first assertion, unless a rule denies the file that failed', () => {
+  const project = makeProject({ files: { 'test_tax.py': '' } });
+  const output = 'E       assert 41 == 42\nFAILED test_tax.py::test_tax - assert 41 == 42\n=== 1 failed in 0.01s ===';
+  session(project, 's1', (t) => t.prompt('Fix the tax').fail('pytest', output));
+  includesAll(start(project), 'First assertion: assert 41 == 42');
+  project.write('.claude/settings.json', { permissions: { deny: ['Read(./test_tax.py)'] } });
+  includesNone(start(project), '41 == 42');
+});
+
 test('an inherited goal goes when its session is forgotten', () => {
   const project = makeProject();
   leaveWork(project);

@@ -44,7 +44,8 @@ export async function handBack(session: Session, cwd: string): Promise<Answer | 
 }
 
 /** A rule may have been added since a command ran. */
-async function withoutDeniedOutput(commands: Command[], project: Project): Promise<Command[]> {
+export async function withoutDeniedOutput(commands: Command[], project: Project): Promise<Command[]> {
+  if (!commands.some(({ output, assertion }) => output || assertion)) return commands;
   const { openGate, ruleAgainstOutput } = await import('../permissions/index.ts');
   const denies = await openGate(project);
   return commands.map(({ output = '', assertion = '', ...run }) =>

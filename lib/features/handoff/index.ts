@@ -1,6 +1,6 @@
 /** The saved state of a session's work. */
 
-export { type Compaction, handBack, saveSummary } from './compaction.ts';
+export { type Compaction, handBack, saveSummary, withoutDeniedOutput } from './compaction.ts';
 export { describeHandoff } from './describe.ts';
 export {
   AGENT_REPORT_FORMAT,
