@@ -354,7 +354,7 @@ test('a kill at any call of git or of the check leaves the checkout as it was, a
   project.git('add', 'staged');
   const [tools, temp] = [projectAt(tempFolder()), tempFolder()];
   const realGit = `${project.git('--exec-path')}/git`;
-  const step = `echo >> ${tools.at('calls')}; [ $(wc -l < ${tools.at('calls')}) = "$KILL_AT" ] && kill -9 $(cat ${tools.at('pid')})`;
+  const step = `echo >> ${tools.at('calls')}; [ $KILL_AT != 0 ] && [ $(wc -l < ${tools.at('calls')}) -ge $KILL_AT ] && kill -9 $(cat ${tools.at('pid')})`;
   fs.chmodSync(tools.write('git', `#!/bin/sh\n${step}\nexec ${realGit} "$@"\n`), 0o755);
   const before = contents(project);
   const run = async (killAt) => {
