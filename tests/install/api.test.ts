@@ -182,7 +182,7 @@ test('disabling a hook that another needs gives a warning', () => {
 
 test('the recipes are short and work, and the copy passes its own type check with them', () => {
   const own = installedProject();
-  const page = readFileSync(join(REPO, 'docs/recipes.md'), 'utf8');
+  const page = readFileSync(join(REPO, 'docs/guides/recipes.md'), 'utf8');
   const recipes = [...page.matchAll(/```ts\n([\s\S]*?)```/g)].map(([, source]) => source);
   const names = ['format', 'careful', 'protect', 'notify'];
   assert.deepEqual(

@@ -11,7 +11,9 @@ import { commands, hooks } from '../support/surface.ts';
 const read = (page) => readFileSync(join(REPO, page), 'utf8');
 const pages = [
   'README.md',
-  ...readdirSync(join(REPO, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ...readdirSync(join(REPO, 'docs'), { recursive: true }).flatMap((name) =>
+    name.endsWith('.md') ? `docs/${name}` : [],
+  ),
 ];
 const examples = (page, language) =>
   [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n([\\s\\S]*?)\`\`\``, 'g'))].map((match) => match[1]);
@@ -19,7 +21,7 @@ const examples = (page, language) =>
 test('every script is in the README, and every option is under its script with its default', () => {
   for (const { name, options } of hooks) {
     includesAll(read('README.md'), `| ${name} |`);
-    const section = read('docs/hooks.md').split(`### ${name}\n`)[1]?.split(/^##/m)[0];
+    const section = read('docs/reference/hooks.md').split(`### ${name}\n`)[1]?.split(/^##/m)[0];
     assert.ok(section, name);
     const documented = [...section.matchAll(/^\| `(\w+)` \| `?(.*?)`? \|.*\|$/gm)].map(([, option, value]) => [
       option,
@@ -30,7 +32,7 @@ test('every script is in the README, and every option is under its script with i
 });
 
 test('every command is documented with its flags, and the manual uses no other', () => {
-  const rows = read('docs/commands.md').split('\n');
+  const rows = read('docs/reference/commands.md').split('\n');
   for (const { name, flags } of commands)
     includesAll(rows.filter((row) => row.startsWith(`| \`${name}`)).join(), name, ...flags);
   for (const [, line] of pages
@@ -44,7 +46,7 @@ test('every command is documented with its flags, and the manual uses no other',
 });
 
 test('every export of the API is in the manual', async () => {
-  const page = read('docs/writing-hooks.md');
+  const page = read('docs/guides/writing-hooks.md');
   const names = Object.keys(await import('../../lib/index.ts'));
   assert.deepEqual(
     names.filter((name) => !new RegExp(`[\` ]${name}\\b`).test(page)),
@@ -54,7 +56,7 @@ test('every export of the API is in the manual', async () => {
 
 test('every name in the API table is exported', async () => {
   const api = await import('../../lib/index.ts');
-  const table = read('docs/writing-hooks.md').split('## The API\n')[1].match(/^\|.*/gm).join();
+  const table = read('docs/guides/writing-hooks.md').split('## The API\n')[1].match(/^\|.*/gm).join();
   const names = [...table.matchAll(/`(?:await )?(\w+)(?:\([^`]*\))?`/g)].map(([, name]) => name);
   const fieldsAndWords = ['claim', 'has', 'program', 'args', 'outputs', 'commit', 'graceSeconds'];
   assert.deepEqual(
@@ -63,7 +65,7 @@ test('every name in the API table is exported', async () => {
   );
 });
 
-test('every link leads to a page and a heading, and the README lists every page', () => {
+test('every link leads to a page and a heading, and the index lists every page', () => {
   for (const page of pages) {
     for (const [, path, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)) {
       const target = path ? join(dirname(page), path) : page;
@@ -76,7 +78,7 @@ test('every link leads to a page and a heading, and the README lists every page'
         );
     }
   }
-  includesAll(read('README.md'), ...pages.slice(1));
+  includesAll(read('docs/README.md'), ...pages.flatMap((page) => page.match(/(?<=^docs\/).+\/.+/) ?? []));
 });
 
 test('the examples work', async () => {
@@ -88,32 +90,32 @@ test('the examples work', async () => {
       encoding: 'utf8',
     });
 
-  project.options(examples('docs/hooks.md', 'json')[0]);
-  project.write('.claude/hookline/hooks/guard.ts', examples('docs/writing-hooks.md', 'ts')[0]);
+  project.options(examples('docs/reference/hooks.md', 'json')[0]);
+  project.write('.claude/hookline/hooks/guard.ts', examples('docs/guides/writing-hooks.md', 'ts')[0]);
   includesAll(shell('hookline enable guard; hookline doctor'), 'Hookline is working');
   includesAll(
     project.fire('PreToolUse', { tool_name: 'Edit', tool_input: { file_path: 'generated/a' } }).denial,
     'Edit their source',
   );
 
-  includesAll(shell(examples('docs/memory.md', 'sh')[0]), '] Run the migrations before the tests');
+  includesAll(shell(examples('docs/guides/memory.md', 'sh')[0]), '] Run the migrations before the tests');
   for (const [file, language] of [
     ['tasks/login.md', 'markdown'],
     ['prd.json', 'json'],
   ]) {
-    project.write(file, examples('docs/ralph.md', language)[0]);
+    project.write(file, examples('docs/guides/ralph.md', language)[0]);
     assert.deepEqual(
       (await readTaskList(project.root, file)).map(({ dependsOn }) => dependsOn.length),
       [0, 1],
     );
   }
   includesAll(
-    project.fire('UserPromptSubmit', { prompt: examples('docs/ralph.md', 'text')[0] }).notice,
+    project.fire('UserPromptSubmit', { prompt: examples('docs/guides/ralph.md', 'text')[0] }).notice,
     'at most 20 iterations',
   );
-  project.write('ROADMAP.md', examples('docs/roadmap.md', 'markdown')[0]);
+  project.write('ROADMAP.md', examples('docs/guides/roadmap.md', 'markdown')[0]);
   includesAll(shell('hookline roadmap'), '"Export to CSV", at 1/3');
-  const transcript_path = project.write('flat.jsonl', examples('docs/hooks.md', 'json')[1]);
+  const transcript_path = project.write('flat.jsonl', examples('docs/reference/hooks.md', 'json')[1]);
   includesAll(project.fire('Stop', { session_id: 'flat', transcript_path }).block, 'content-auditor');
 
   const demo = {

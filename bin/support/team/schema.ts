@@ -1,4 +1,4 @@
-/** The tables that `push` fills. docs/teams.md describes each column. */
+/** The tables that `push` fills. docs/guides/teams.md describes each column. */
 import { errorCode, errorMessage } from '../../../lib/values.ts';
 import type { Database } from './connection.ts';
 
