@@ -9,7 +9,6 @@ import { findRoot } from './support/install/target.ts';
 
 export default new Command('doctor')
   .description('check the install and the data, and name what is wrong')
-  .option('--json', 'print JSON')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
     const findings = [

@@ -18,7 +18,6 @@ import { findRoot } from './support/install/target.ts';
 const show = new Command('show')
   .description('print a handoff in full')
   .argument('[id]', 'the start of a session id; by default the latest in which work was done')
-  .option('--json', 'print JSON')
   .action((prefix: string | undefined, { json }: { json?: boolean }) => {
     const handoff = find(homeOf(prefix), prefix);
     if (json) return printJson(handoff);

@@ -45,7 +45,6 @@ export default new Command('history')
   .option('--file <path>', 'the sessions that changed this file or folder, and why')
   .option('--session <id>', 'print this session; with a query, search only there')
   .option('--limit <n>', 'how many at most', positiveNumber, 5)
-  .option('--json', 'print JSON')
   // A question may begin with a dash.
   .allowUnknownOption()
   .action(async (words: string[], flags: Flags) => {

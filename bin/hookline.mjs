@@ -21,22 +21,13 @@ async function run() {
   const [word = '', ...args] = process.argv.slice(2);
   const names = Object.values(require(launcher().inLibrary('bin/commands.json'))).flat();
   if (names.includes(word)) {
-    const [{ default: command }, { useProjectSecrets }] = await load([`${word}.ts`, 'support/cli/known-secrets.ts']);
-    useProjectSecrets();
-    await hidingPasswords(command).name(`hookline ${word}`).parseAsync(args, { from: 'user' });
+    const [{ start }, { default: command }] = await load(['support/cli/start.ts', `${word}.ts`]);
+    await start(command.name(`hookline ${word}`), args);
   } else {
-    const [{ programOf }, ...commands] = await load(['program', ...names].map((name) => `${name}.ts`));
-    await hidingPasswords(programOf(commands.map((each) => each.default))).parseAsync();
+    const files = ['support/cli/start', 'program', ...names].map((name) => `${name}.ts`);
+    const [{ start }, { programOf }, ...commands] = await load(files);
+    await start(programOf(commands.map((each) => each.default)), process.argv.slice(2));
   }
-}
-
-/**
- * An error about an argument quotes it, and a database's URL may hold a password.
- * @param {import('commander').Command} command
- */
-function hidingPasswords(command) {
-  for (const subcommand of command.commands) hidingPasswords(subcommand);
-  return command.configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/.*@/g, '://…@')) });
 }
 
 /** @type {(names: string[]) => Promise<any[]>} */

@@ -14,7 +14,6 @@ import {
 
 export default new Command('list')
   .description('show each hook, its state and its events')
-  .option('--json', 'print JSON')
   .action(async ({ json }: { json?: boolean }) => {
     const root = findRoot();
     const running = runningInstall(root);

@@ -7,7 +7,6 @@ import { print, printJson } from './support/cli/print.ts';
 export default new Command('outline')
   .description('show the imports and symbols of source files, with line ranges')
   .argument('<files...>')
-  .option('--json', 'print JSON')
   .action((files: string[], { json }: { json?: boolean }) => {
     const outlines = files.map((file) => ({ file, ...outlineFile(file) }));
     if (json) return printJson(outlines);

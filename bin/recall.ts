@@ -9,7 +9,6 @@ export default new Command('recall')
   .description('search the learnings, best first')
   .argument('<query...>')
   .option('--limit <n>', 'how many at most', positiveNumber, 10)
-  .option('--json', 'print JSON')
   .action(async (words: string[], { limit, json }: { limit: number; json?: boolean }) => {
     const project = openProject(findRoot());
     const matches = hasLearnings(project)

@@ -15,7 +15,7 @@ import { openProject, type Project } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
 import { plural, randomHex } from '../lib/text.ts';
 import { asList, asText } from '../lib/values.ts';
-import { print } from './support/cli/print.ts';
+import { addToJson, print } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
 export default new Command('remember')
@@ -37,6 +37,7 @@ export default new Command('remember')
       insist: true,
       supersedes: replaced,
     });
+    addToJson({ id: saved?.id, status: saved?.status });
     print(
       `${saved?.status === 'new' ? 'Remembered' : 'Reinforced'} ${saved?.id}${replaced ? `, in place of ${replaced}` : ''}.`,
     );

@@ -23,7 +23,6 @@ export default new Command('search')
   .usage('NAME|--pattern P [paths...]')
   .argument('[words...]')
   .option('--pattern <pattern>', 'code with wildcards, such as "fetch($URL, $$$)"')
-  .option('--json', 'print JSON')
   .action(async (words: string[], { pattern, json }: { pattern?: string; json?: boolean }) => {
     const [name, ...paths] = pattern ? [pattern, ...words] : words;
     if (!name) throw new Error('Give a name to search for, or --pattern.');

@@ -15,7 +15,6 @@ import { findRoot } from './support/install/target.ts';
 export default new Command('sessions')
   .description("list the project's sessions, newest first")
   .option('--all', 'not just the latest 20')
-  .option('--json', 'print JSON')
   .action(async ({ all, json }: { all?: boolean; json?: boolean }) => {
     const project = openProject(findRoot());
     const records = new Map(allRecords(project).map((record) => [record.id, record]));

@@ -6,7 +6,6 @@ import { findRoot } from './support/install/target.ts';
 
 export default new Command('tree')
   .description('rebuild and show the map of the project that a session starts with')
-  .option('--json', 'print JSON')
   .action(async ({ json }: { json?: boolean }) => {
     const tree = await currentTree(openProject(findRoot()), true);
     if (json) printJson(tree);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import groups from '../../bin/commands.json' with { type: 'json' };
 import { programOf } from '../../bin/program.ts';
+import { addSharedBehaviour } from '../../bin/support/cli/start.ts';
 import { REPO } from './project.ts';
 
 function commandsUnder(parent, prefix) {
@@ -18,7 +19,9 @@ const modules = await Promise.all(
     .flat()
     .map((name) => import(`../../bin/${name}.ts`)),
 );
-export const commands = commandsUnder(programOf(modules.map((each) => each.default)), 'hookline');
+const program = programOf(modules.map((each) => each.default));
+addSharedBehaviour(program);
+export const commands = commandsUnder(program, 'hookline');
 
 export const hooks = await Promise.all(
   readdirSync(join(REPO, 'hooks')).map(async (file) => {

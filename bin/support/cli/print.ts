@@ -4,16 +4,36 @@ import { pastable } from '../../../lib/files/folders.cjs';
 import { commandLine } from '../../../lib/project.ts';
 import { oneLine, printable } from '../../../lib/text.ts';
 
+/** Under `--json`, what the command has said so far. */
+let collected: { fields: object; messages: string[] } | undefined;
+
 export function print(...lines: string[]): void {
-  for (const line of lines) console.log(printable(line));
+  if (collected) collected.messages.push(...lines.filter(Boolean));
+  else for (const line of lines) console.log(printable(line));
 }
 
 /** A path or a `hookline` command, as the user can paste it in the current folder. */
 export const shownPath = (path: string): string => pastable(path, process.cwd());
 export const commandToRun = (args: string, install?: string): string => commandLine(process.cwd(), args, install);
 
+/** For a command that shows data: `value` is its whole output under `--json`. */
 export function printJson(value: unknown): void {
+  collected = undefined;
   console.log(JSON.stringify(value, null, 2));
+}
+
+/** For a command that changes something: under `--json`, these fields go beside the `messages` that it prints. */
+export function addToJson(fields: object): void {
+  if (collected) Object.assign(collected.fields, fields);
+}
+
+export function collectJson(): void {
+  collected = { fields: {}, messages: [] };
+}
+
+/** A command that failed before it said anything leaves standard output empty. */
+export function flushJson(): void {
+  if (collected?.messages.length) printJson({ ...collected.fields, messages: collected.messages });
 }
 
 export function printTable(rows: (string | number)[][]): void {
