@@ -23,7 +23,7 @@ test('every script is in the README, and every option is under its script with i
     includesAll(read('README.md'), `| ${name} |`);
     const section = read('docs/reference/hooks.md').split(`### ${name}\n`)[1]?.split(/^##/m)[0];
     assert.ok(section, name);
-    const documented = [...section.matchAll(/^\| `(\w+)` \| `?(.*?)`? \|.*\|$/gm)].map(([, option, value]) => [
+    const documented = [...section.matchAll(/^- `(\w+)` \(`(.*?)`\): /gm)].map(([, option, value]) => [
       option,
       JSON.parse(value),
     ]);
@@ -62,7 +62,7 @@ test('every name in the API table is exported', async () => {
   const api = await import('../../lib/index.ts');
   const table = read('docs/guides/writing-hooks.md').split('## The API\n')[1].match(/^\|.*/gm).join();
   const names = [...table.matchAll(/`(?:await )?(\w+)(?:\([^`]*\))?`/g)].map(([, name]) => name);
-  const fieldsAndWords = ['claim', 'has', 'program', 'args', 'outputs', 'commit', 'graceSeconds'];
+  const fieldsAndWords = ['claim', 'has', 'program', 'args', 'outputs'];
   assert.deepEqual(
     names.filter((name) => !(name in api)),
     fieldsAndWords,
@@ -103,11 +103,11 @@ test('the examples work', async () => {
   );
 
   includesAll(shell(examples('docs/guides/memory.md', 'sh')[0]), '] Run the migrations before the tests');
-  for (const [file, language] of [
-    ['tasks/login.md', 'markdown'],
-    ['prd.json', 'json'],
+  for (const [file, page, language] of [
+    ['tasks/login.md', 'docs/guides/ralph.md', 'markdown'],
+    ['prd.json', 'docs/reference/task-lists.md', 'json'],
   ]) {
-    project.write(file, examples('docs/guides/ralph.md', language)[0]);
+    project.write(file, examples(page, language)[0]);
     assert.deepEqual(
       (await readTaskList(project.root, file)).map(({ dependsOn }) => dependsOn.length),
       [0, 1],
