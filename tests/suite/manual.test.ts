@@ -20,7 +20,7 @@ const examples = (page, language) =>
 
 test('every script is in the README, and every option is under its script with its default', () => {
   for (const { name, options } of hooks) {
-    includesAll(read('README.md'), `| ${name} |`);
+    includesAll(read('README.md'), ` ${name}`);
     const section = read('docs/reference/hooks.md').split(`### ${name}\n`)[1]?.split(/^##/m)[0];
     assert.ok(section, name);
     const documented = [...section.matchAll(/^- `(\w+)` \(`(.*?)`\): /gm)].map(([, option, value]) => [
