@@ -3,12 +3,12 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { context, defineHook, findCheckout, notice, once, oneLine, plural, shortHash, someOf } from 'hookline';
-import { plainText } from 'hookline/markdown';
 import {
   driftOf,
   editRoadmap,
   findRoadmap,
   isMidMerge,
+  quote,
   type Roadmap,
   readRoadmap,
   readTracking,
@@ -17,6 +17,8 @@ import {
   taskFileOf,
 } from 'hookline/roadmap';
 import * as z from 'zod/mini';
+
+const LINKING = "If you plan one of its open items, title the plan with the item's id or its exact words.";
 
 export default defineHook(import.meta, {
   runsAfter: ['roadmap-auto-update'],
@@ -44,23 +46,25 @@ export default defineHook(import.meta, {
     const roadmap = await readRoadmap(root, path);
     const taskFile = taskFileOf(roadmap, readTracking(project)) ?? '';
     memo.update(() => ({ taskFile }));
-    states.claim(stampOf(root, path, taskFile));
+    // If the roadmap was busy, the next prompt tries again.
+    if (changes) states.claim(stampOf(root, path, taskFile));
 
     // The same focus is no news, however its open items have changed.
     const lines = new Map<string, string>();
     const state = stateOf(roadmap);
     if (state) lines.set(shortHash(roadmap.statedFocus ?? ''), state);
-    const drift = (await driftOf(root, roadmap)).slice(0, options.maxDrift);
+    if (roadmap.isManaged && roadmap.openItems.length > 0) lines.set('linking', LINKING);
+    const drift = await driftOf(root, roadmap, options.maxDrift);
     for (const line of drift) lines.set(shortHash(`Drift: ${line}`), `Drift: ${line}`);
     const fresh = once(session, 'roadmap').claim(...lines.keys());
     const news = fresh.map((key) => lines.get(key));
-    return [...changes.map(notice), news.length ? context(`From ${path}: ${news.join('\n')}`) : undefined];
+    return [...(changes ?? []).map(notice), news.length ? context(`From ${path}: ${news.join('\n')}`) : undefined];
   },
 });
 
 function stateOf({ statedFocus, openItems }: Roadmap): string | undefined {
   if (statedFocus) return `The current focus is "${oneLine(statedFocus, 300)}".`;
-  const open = openItems.map(({ text }) => oneLine(plainText(text), 80));
+  const open = openItems.map(({ text }) => quote(text));
   return open.length ? `It has ${plural(open.length, 'open item')}: ${someOf(open, 3)}.` : undefined;
 }
 

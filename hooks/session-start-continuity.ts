@@ -229,7 +229,7 @@ function noteOn(handoff: Handoff, { failing, uncommitted, isTakenOver }: Left): 
     goal !== handoff.goal && `  ${handoff.continues ? 'May continue' : 'Began with'}: "${oneLine(handoff.goal, 160)}"`,
     paths.length > 0 && `  Changed: ${someOf(paths, 6)}`,
     uncommitted.length > 0 && `  Not yet committed: ${plural(uncommitted.length, 'file')}`,
-    commits.length > 0 && `  Committed: ${someOf(commits.map((commit) => oneLine(commit, 60)).reverse(), 2)}`,
+    commits.length > 0 && `  Committed: ${someOf(commits.map((commit) => `"${oneLine(commit, 60)}"`).reverse(), 2)}`,
     endsVerified(handoff) && '  Its last check passed.',
     ...failing.map((check) => `  Failed when last run: ${failure(check)}`),
     next && !isTakenOver && `  The model's own last word on what comes next: "${oneLine(next, 200)}"`,
@@ -250,7 +250,7 @@ function failure({ command, failing = [] }: Command): string {
 
 async function changesSince(session: Session, commit: string | null): Promise<string> {
   if (((await headOf(session))?.commit ?? null) === commit) return 'no new commits';
-  const commits = (await commitsSince(session.project.root, commit))?.map((line) => oneLine(line, 80));
+  const commits = (await commitsSince(session.project.root, commit))?.map((line) => `"${oneLine(line, 80)}"`);
   return commits?.length ? `${plural(commits.length, 'commit')} (${someOf(commits, 4)})` : 'the history was rewritten';
 }
 

@@ -53,3 +53,19 @@ await reportEvent(project, 'Stop, after 10,000 calls', 1.8, {
   expect: /approve/,
   after: () => long.pass('ls'),
 });
+
+const items = Array.from({ length: 300 }, (_, n) => `- [ ] UI-${n} Add a filter for column${n} to the report\n`);
+const planned = installedProject({ files: { 'ROADMAP.md': `## Current Focus\n\n## Planned\n${items.join('')}` } });
+const pull = (round) => {
+  for (let n = 0; n < 200; n++)
+    planned.git('commit', '--allow-empty', '-qm', n ? `Tidy up module${n}` : `Closes UI-${round + 1}`);
+};
+planned.fire('UserPromptSubmit');
+pull(-1);
+await reportEvent(planned, 'UserPromptSubmit, 300 roadmap items and 200 new commits', 6, {
+  event: 'UserPromptSubmit',
+  rounds: 11,
+  expect: /ticked/,
+  after: pull,
+  withTsx: false,
+});

@@ -179,6 +179,18 @@ test('with a user-wide and a local install, each event fires once, in a worktree
   assert.deepEqual([await starts(), await starts(['--worktree', 'side'])], [1, 1]);
 });
 
+test('a session that is told "continue" and ends red hands on the original goal', async () => {
+  const project = installedProject({ files: { 'test_calc.sh': 'exit 1' } });
+  project.commit('Install');
+  await runClient(project, GOAL, { main: [write(project, 'calc.py', 'x'), bash('sh test_calc.sh')] });
+  const second = await runClient(project, 'continue', {
+    main: [write(project, 'sign.py', 'x'), bash('sh test_calc.sh')],
+  });
+  const { main, notices } = await runClient(project, 'Good morning');
+  includesAll(main[0].text, `- Goal: ${GOAL}`, `handoff show ${second.id}`);
+  includesAll(notices.join(), GOAL);
+});
+
 test('a fork that is made after a compaction inherits the goal', async () => {
   const project = installedProject();
   const parent = await runClient(project, [GOAL, '/compact', 'Go on'], { main: [write(project, 'calc.py', 'x')] });

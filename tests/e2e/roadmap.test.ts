@@ -42,3 +42,12 @@ test('a Ralph run on the plan does the same', async () => {
   includesAll(notices.join('\n'), '"Export to CSV" is at 1/2');
   assert.match(project.read('ROADMAP.md'), COMPLETED);
 });
+
+test("the model's commit ticks the item that it closes, and its revert reopens it", async () => {
+  const project = installedProject({ files: { 'ROADMAP.md': '## Current Focus\n\n## Planned\n- [ ] UI-12 Themes\n' } });
+  const commit = bash('touch themes.css && git add themes.css && git commit -m "Add themes, closes UI-12"');
+  const first = await runClient(project, 'Add themes', { main: [commit] });
+  includesAll(first.notices.join() + project.read('ROADMAP.md'), 'ticked "UI-12 Themes"', '- [x] UI-12 Themes');
+  await runClient(project, ['Undo that', 'Thanks'], { main: [bash('git revert --no-edit HEAD')] });
+  includesAll(project.read('ROADMAP.md'), '- [ ] UI-12 Themes');
+});

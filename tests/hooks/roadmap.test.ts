@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { test } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { markdownParser } from '../../lib/features/markdown/index.ts';
 import { Roadmap } from '../../lib/features/roadmap/document.ts';
-import { WAIT_MS } from '../../lib/files/lock.ts';
 import { quickStartOf } from '../../lib/processes.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
 
@@ -86,7 +84,7 @@ test('similar words in a commit or a task tick nothing, and only prompt the mode
   commit('Dark mode toggle');
   create('1', 'Export to CSV');
   finish('1');
-  includesAll(say().context, '"Dark mode toggle" is open, but commit');
+  includesAll(say().context, '"Dark mode toggle" is open, but commit', ' "Dark mode toggle" may have');
   assert.equal(read(), ROADMAP);
 });
 
@@ -170,17 +168,84 @@ test('the model and the user are told of a focus in bullets', () => {
   for (const told of [say().context, project.cli('roadmap')]) includesAll(told, 'focus is "Ship the export"');
 });
 
-test('a plan outwaits a session that holds the lock for longer than the usual limit', async () => {
-  const { project, read, say } = setUp();
+test('an update that finds the roadmap locked is applied at a later event, of any session', () => {
+  const { project, read, approve, say } = setUp();
   say();
   const lock = project.write(
     '.claude/state/hookline/roadmap.lock',
     `${process.pid}:${quickStartOf(process.pid)}:held\n`,
   );
-  const { answer } = project.start('PostToolUse', { tool_name: 'ExitPlanMode', tool_response: { plan: PLAN } });
-  await setTimeout(WAIT_MS + 2000);
+  assert.equal(approve().notice, '');
+  assert.equal(read(), ROADMAP);
   rmSync(lock);
-  includesAll((await answer).notice + read(), 'is the focus', '**Export to CSV**');
+  includesAll(project.fire('Stop', { session_id: 'other' }).notice + read(), 'is the focus', '**Export to CSV**');
+  assert.equal(say().notice, '');
+});
+
+test('updates that come during a merge are applied after it, in order', () => {
+  const { project, read, approve, create, finish, say } = setUp();
+  const merging = project.write('.git/MERGE_HEAD', project.git('rev-parse', 'HEAD'));
+  approve();
+  create('1', 'Write the rows');
+  finish('1');
+  rmSync(merging);
+  say();
+  includesAll(read(), '**Export to CSV**', '- Progress: 1/3');
+});
+
+test('a revert reopens the item that its commit has ticked, and a revert of that ticks it again', () => {
+  const { project, read, commit, say } = setUp();
+  project.write('themes.js', '');
+  commit('Add themes\n\nCloses UI-12');
+  includesAll(read(), '[x] UI-12');
+  project.git('revert', '--no-edit', 'HEAD');
+  includesAll(say().notice, 'reopened "UI-12 Themes"');
+  assert.equal(read(), ROADMAP);
+  project.git('revert', '--no-edit', 'HEAD');
+  includesAll(say().notice, 'ticked "UI-12 Themes"');
+});
+
+test('a pull of 200 commits onto 300 open items ticks just those that it closes, with three git calls', () => {
+  const items = Array.from({ length: 300 }, (_, n) => `- [ ] UI-${n} Add the widget ${n}\n`);
+  const { project, read, say } = setUp(`## Current Focus\n## Planned\n${items.join('')}`);
+  say();
+  for (let n = 0; n < 200; n++)
+    project.git('commit', '--allow-empty', '-qm', `Add the widget ${n}${n % 50 ? '' : `, closes UI-${n}`}`);
+  const env = { GIT_TRACE: project.at('../trace') };
+  project.fire('UserPromptSubmit', { prompt: 'Hello' }, { only: ['roadmap-reconcile'], env });
+  assert.deepEqual(read().match(/(?<=\[x\] )\S+/g), ['UI-0', 'UI-50', 'UI-100', 'UI-150']);
+  assert.equal(project.read('../trace').match(/built-in: git/g).length, 3);
+});
+
+for (const [title, item, focus = item] of [
+  ['Add colour schemes (UI-12)', 'UI-12 Themes'],
+  ['Themes', 'UI-12 Themes'],
+  ['Themes', '**Themes**: light and dark', 'Themes: light and dark'],
+  ['Fonts, after UI-12', 'UI-12 Themes', 'Fonts, after UI-12'],
+  ['Tests for themes', 'Themes', 'Tests for themes'],
+]) {
+  test(`a plan "${title}" beside the item "${item}" makes "${focus}" the focus`, () => {
+    const { read, approve } = setUp(`## Current Focus\n## Planned\n- [ ] ${item}\n`);
+    approve(`# ${title}\n1. Paint`);
+    includesAll(read(), `**${focus}**\n`);
+    assert.equal(read().includes('[ ]'), focus === title);
+  });
+}
+
+test('an item in a section of the user stays there while it is the focus, and is ticked with it', () => {
+  const { read, approve, create, finish } = setUp('## Current Focus\n## Version 2\n- [ ] UI-12 Themes\n');
+  approve('# UI-12: colour schemes\n1. Paint');
+  includesAll(read(), '**UI-12 Themes**', '[ ] UI-12 Themes');
+  create('1', 'Paint');
+  finish('1');
+  includesAll(read(), '_No current goal._', '## Version 2\n- [x] UI-12 Themes\n');
+});
+
+test("a commit that closes the focus's id completes it", () => {
+  const { read, approve, commit } = setUp();
+  approve('# UI-12\n1. Paint');
+  commit('Closes UI-12');
+  includesAll(read(), '_No current goal._', `- [x] UI-12 Themes (${TODAY})`);
 });
 
 test('a prompt takes in commits, task files and edits, and says each thing once', () => {
@@ -202,7 +267,7 @@ test('a prompt takes in commits, task files and edits, and says each thing once'
 
 test('nothing is written without consent, in a merge, or for a change of branch; no hook creates the file', () => {
   const unmanaged = setUp(ROADMAP.replace('Current Focus', 'Intro'), 'ROADMAP.md');
-  includesAll(unmanaged.say().context, '4 open items: Export to CSV');
+  includesAll(unmanaged.say().context, '4 open items: "Export to CSV", "Dark');
   assert.equal(
     unmanaged.approve().notice +
       unmanaged.commit('Closes UI-12').notice +
@@ -230,7 +295,7 @@ test('nothing is written without consent, in a merge, or for a change of branch;
 });
 
 test('sessions that update at once lose nothing', async () => {
-  const { project, read } = setUp();
+  const { project, read, say } = setUp();
   const titles = Array.from({ length: 8 }, (_, n) => `Goal number ${n}`);
   await Promise.all(
     titles.map(
@@ -242,6 +307,7 @@ test('sessions that update at once lose nothing', async () => {
         }).answer,
     ),
   );
+  say();
   for (const title of titles) assert.equal(read().split(title).length - 1, 2, title);
 });
 

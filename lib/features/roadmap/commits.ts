@@ -5,29 +5,44 @@ import { git, gitHead } from '../../git.ts';
 import { oneLine } from '../../text.ts';
 import { plainText } from '../markdown/index.ts';
 import { termsOf } from '../words/index.ts';
-import type { Roadmap } from './document.ts';
+import { ID, type Roadmap } from './document.ts';
 import type { Tracking } from './file.ts';
 
-const ID = /\b[A-Z][A-Z0-9]+-\d+\b|(?<![\w/])#\d+\b/g;
 const CLOSES =
   /(?<!(?:\b(?:not|never|no longer|partly|partially|almost)|n['’]t) )\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|completes):? (?:(?:[A-Z\d]+-|#)\d+(?:,? (?:and )?)?)+/gi;
-const OTHER_ITEMS = /\b(?:after|blocked by|depends on|needs|see)\b.*/i;
-const UNFINISHED = /\b(?:wip|no|not|start(?:ed)?|part(?:ial(?:ly)?)?|draft|plan|stub|fixup|squash)\b/i;
+const UNFINISHED = /\b(?:wip|no|not|start(?:ed)?|part(?:ial(?:ly)?)?|draft|plan|stub|fixup|squash|revert)\b/i;
 const PATH = /(?<=^|[\s`(])\w[\w.-]*(?:\/[\w.-]*[\w-])*(?:\.\w+|\/(?=`))/g;
 
 export const quote = (text: string): string => `"${oneLine(plainText(text), 100)}"`;
 
-/** The newest commits of a range, without reverts and what they revert. */
-async function commitsIn(root: string, range: string, limit: number): Promise<{ name: string; message: string }[]> {
+/** How many commits are read for ids that they close, and for words that resemble an open item. */
+const MAX_COMMITS = { closing: 200, similar: 30 };
+
+interface Commit {
+  hash: string;
+  message: string;
+  /** The hash of the commit that it reverts. */
+  reverts?: string;
+}
+
+/** Newest first. */
+async function commitsIn(root: string, range: string, limit: number): Promise<Commit[]> {
   const log = (await git(root, ['log', '-z', `-${limit}`, '--format=%H %B', '--end-of-options', range, '--'])) ?? '';
-  const reverted = new Set(log.match(/(?<=This reverts commit )\w+/g));
   return log.split('\0').flatMap((entry) => {
-    const [, hash = '', message = ''] = /^(\w+) (.*)/s.exec(entry) ?? [];
-    return !hash || reverted.has(hash) || /^Revert\b/.test(message) ? [] : { name: hash.slice(0, 7), message };
+    const [, hash, message = ''] = /^(\w+) (.*)/s.exec(entry) ?? [];
+    return hash ? { hash, message, reverts: /This reverts commit (\w+)/.exec(message)?.[1] } : [];
   });
 }
 
-/** Ticks the items that new commits close. After a change of branch it only notes the new place, and gives nothing. */
+/** The ids that a commit closes. A revert does the opposite of the commit that it reverts. */
+async function effectOf(root: string, { message, reverts }: Commit): Promise<{ ids: string[]; closes: boolean }> {
+  if (!reverts) return { ids: message.match(CLOSES)?.join(' ').match(ID) ?? [], closes: !/^Revert\b/.test(message) };
+  const [reverted = { hash: reverts, message: '' }] = await commitsIn(root, reverts, 1);
+  const { ids, closes } = await effectOf(root, reverted);
+  return { ids, closes: !closes };
+}
+
+/** Ticks and reopens items as the new commits say. After a change of branch it only notes the new place, and gives nothing. */
 export async function syncCommits(
   root: string,
   roadmap: Roadmap,
@@ -41,23 +56,27 @@ export async function syncCommits(
   if (!isSameBranch && !hasJustCommitted) return before.branch ? undefined : [];
   if (!commit || commit === before.commit) return [];
   const range = isSameBranch && before.commit ? `${before.commit}..${commit}` : commit;
-  const commits = await commitsIn(root, range, isSameBranch ? 200 : 1);
-  const closers = new Map(commits.flatMap(({ name, message }) => closedBy(message).map((id) => [id, name])));
+  return applyCommits(root, await commitsIn(root, range, isSameBranch ? MAX_COMMITS.closing : 1), roadmap);
+}
 
-  const { openItems } = roadmap;
-  return [...closers].flatMap(([id, name]) => {
-    const [item, another] = openItems.filter(({ text }) => text.replace(OTHER_ITEMS, '').match(ID)?.[0] === id);
-    // An item with open items below it is a goal of its own.
-    if (!item || another || openItems.some(({ parent }) => parent === item)) return [];
-    roadmap.tick(item);
-    return `ticked ${quote(item.text)}, as commit ${name} closes ${id}.`;
+/** The newest commit that names an id decides. */
+async function applyCommits(root: string, commits: Commit[], roadmap: Roadmap): Promise<string[]> {
+  const latest = new Map<string, { name: string; closes: boolean }>();
+  for (const each of commits) {
+    const { ids, closes } = await effectOf(root, each);
+    for (const id of ids) if (!latest.has(id)) latest.set(id, { name: each.hash.slice(0, 7), closes });
+  }
+  return [...latest].flatMap(([id, { name, closes }]) => {
+    const text = roadmap.setDone(id, closes);
+    if (!text) return [];
+    return closes
+      ? `ticked ${quote(text)}, as commit ${name} closes ${id}.`
+      : `reopened ${quote(text)}, as commit ${name} reverts what closed ${id}.`;
   });
 }
 
-const closedBy = (message: string): string[] => message.match(CLOSES)?.join(' ').match(ID) ?? [];
-
 /** Paths that git has deleted, and open items that a recent commit resembles. Neither changes the roadmap. */
-export async function driftOf(root: string, { focusLines, openItems }: Roadmap): Promise<string[]> {
+export async function driftOf(root: string, { focusLines, openItems }: Roadmap, limit = Infinity): Promise<string[]> {
   const texts = [...focusLines.map((line) => line.replace(/^- /, '')), ...openItems.map(({ text }) => text)];
   const named = texts.flatMap((text) => (text.match(PATH) ?? []).map((path) => ({ path, text })));
   const missing = named
@@ -66,17 +85,26 @@ export async function driftOf(root: string, { focusLines, openItems }: Roadmap):
   const log = ['log', '-200', '--format=', '--name-only', '--relative', '--no-renames', '--diff-filter=D', '--'];
   const [deleted = '', commits] = await Promise.all([
     missing.length ? git(root, [...log, ...missing.map(({ path }) => path)]) : '',
-    openItems.length ? commitsIn(root, 'HEAD', 30) : [],
+    openItems.length ? commitsIn(root, 'HEAD', MAX_COMMITS.similar) : [],
   ]);
   const gone = missing.filter(({ path }) => `\n${deleted}`.includes(`\n${path}`));
 
-  const subjects = commits.map(({ name, message }) => `${name} ${message.split('\n')[0]}`);
-  const finishing = subjects.filter((line) => !UNFINISHED.test(line)).map((line) => ({ line, terms: termsOf(line) }));
-  const finished = openItems.flatMap(({ text }) => {
+  const finishing = commits
+    .filter(({ hash }) => !commits.some(({ reverts }) => reverts === hash))
+    .map(({ hash, message }) => ({ name: hash.slice(0, 7), subject: message.split('\n')[0] ?? '' }))
+    .filter(({ subject }) => !UNFINISHED.test(subject))
+    .map((commit) => ({ ...commit, terms: new Set(termsOf(commit.subject)) }));
+  const finished: string[] = [];
+  for (const { text } of openItems) {
+    if (gone.length + finished.length >= limit) break;
     const wanted = [...new Set(termsOf(plainText(text)))];
     const needed = Math.max(2, wanted.length * 0.66);
-    const commit = finishing.find(({ terms }) => wanted.filter((term) => terms.includes(term)).length >= needed);
-    return commit ? `${quote(text)} is open, but commit ${oneLine(commit.line, 100)} may have finished it.` : [];
-  });
-  return [...gone.map(({ path, text }) => `${path} does not exist, but ${quote(text)} names it.`), ...finished];
+    const commit = finishing.find(({ terms }) => wanted.filter((term) => terms.has(term)).length >= needed);
+    if (commit)
+      finished.push(`${quote(text)} is open, but commit ${commit.name} ${quote(commit.subject)} may have finished it.`);
+  }
+  return [...gone.map(({ path, text }) => `${path} does not exist, but ${quote(text)} names it.`), ...finished].slice(
+    0,
+    limit,
+  );
 }

@@ -22,6 +22,21 @@ const NO_FOCUS = /^[_*]no current (goal|focus)\b.*[_*]\s*$|^\W*(none|no (current
 const today = (): string => new Date().toLocaleDateString('sv-SE');
 export const isSameTitle = (a: string, b: string): boolean => `${gistOf(plainText(a))}` === `${gistOf(plainText(b))}`;
 
+export const ID = /\b(?!UTF-|SHA-|ISO-)[A-Z][A-Z0-9]+-\d+\b|(?<![\w/])#\d+\b/g;
+/** An item's own id is its first, unless that belongs to another item that it refers to. */
+const idOf = (text: string): string | undefined =>
+  text.replace(/\b(?:after|blocked by|depends on|needs|see)\b.*/i, '').match(ID)?.[0];
+
+/** Whether a title names an item: by its id, or else by all its words or those that it starts with in bold. */
+function names(title: string, item: string): boolean {
+  if (idOf(title)) return idOf(title) === idOf(item);
+  const words = item.replace(ID, '').trim();
+  return isSameTitle(title, words) || isSameTitle(title, /^\*\*(.+?)\*\*/.exec(words)?.[1] ?? words);
+}
+
+/** An item may be listed in two sections. Different items are ambiguous, and give none. */
+const oneItem = (items: Item[]): Item[] => (new Set(items.map(({ text }) => plainText(text))).size > 1 ? [] : items);
+
 export class Roadmap {
   text: string;
   #parse: MarkdownParser;
@@ -74,8 +89,8 @@ export class Roadmap {
   }
 
   /** Gives the names of the sections that it added. */
-  addSections(names: readonly SectionName[] = SECTIONS): SectionName[] {
-    const missing = names.filter((name) => !this.#section(name));
+  addSections(wanted: readonly SectionName[] = SECTIONS): SectionName[] {
+    const missing = wanted.filter((name) => !this.#section(name));
     for (const name of missing) {
       const at = this.#structure.lines.length - (/(^|\n)$/.test(this.text) ? 1 : 0);
       const gap = this.#structure.lines[at - 1]?.trim() ? [''] : [];
@@ -89,10 +104,10 @@ export class Roadmap {
     const heading = `### ${today()}: ${title}`;
     if (!this.#structure.lines.includes(heading)) this.#insertAtTop('Recent Planning Sessions', [heading]);
     const before = this.focus?.title;
-    if (before && isSameTitle(before, title)) return undefined;
+    if (before && names(title, before)) return undefined;
     if (before) this.retireFocus(false);
 
-    const [written = title, ...notes] = this.#takeFromPlanned(title);
+    const [written = title, ...notes] = this.#takeItem(title);
     const started = notes.some((note) => /^\W*started:/i.test(note)) ? [] : [`- Started: ${today()}`];
     const block = [`**${written.replace(/\*|:\**$/g, '')}**`, ...started, ...notes];
     const { lines } = this.#structure;
@@ -111,17 +126,42 @@ export class Roadmap {
     return this.text !== text;
   }
 
-  tick({ line }: Item): void {
-    this.#splice(line, 1, [this.#structure.lines[line]?.replace(/\[\s*\]/, '[x]') ?? '']);
+  /** Ticks or reopens the one item that has this id, and gives its text. The focus counts as an open item. */
+  setDone(id: string, isDone: boolean): string | undefined {
+    const title = this.focus?.title ?? '';
+    if (isDone && idOf(title) === id && !this.focusLines.join().includes('[ ]')) {
+      this.retireFocus(true);
+      return title;
+    }
+    const candidates = isDone ? this.openItems : this.#structure.items.filter(({ box }) => /x/i.test(box ?? ''));
+    const items = oneItem(candidates.filter(({ text }) => text.includes(id) && idOf(text) === id));
+    return this.#mark(items, isDone) ? items[0]?.text : undefined;
   }
 
-  /** Removes the planned item of this title, if there is one, and gives its text and the notes under it. */
-  #takeFromPlanned(title: string): string[] {
-    const inPlanned = new Set(this.#proseIn(this.#section('Planned')));
-    const item = this.openItems.find(
-      ({ line, text, parent }) => !parent && inPlanned.has(line) && isSameTitle(text, title),
-    );
-    if (!item) return [];
+  /** False if it marked nothing. Only boxes change, so a long roadmap is not parsed again for each item. */
+  #mark(items: Item[], isDone: boolean): boolean {
+    // An item with open items below it is a goal of its own.
+    if (isDone && this.openItems.some(({ parent }) => parent && items.includes(parent))) return false;
+    const { lines } = this.#structure;
+    const box = isDone ? '[x]' : '[ ]';
+    for (const item of items) {
+      const line = lines[item.line]?.replace(item.box ?? box, box) ?? '';
+      this.text = spliceLines(this.text, item.line, 1, [line]);
+      lines[item.line] = line;
+      item.box = box;
+    }
+    return items.length > 0;
+  }
+
+  #itemsNamedBy(title: string): Item[] {
+    return oneItem(this.openItems.filter(({ text }) => names(title, text)));
+  }
+
+  /** Gives the text of the item that the title names. One in Planned is removed, and its notes follow the text. */
+  #takeItem(title: string): string[] {
+    const items = this.#itemsNamedBy(title);
+    const item = items.find(({ line, parent }) => !parent && this.#proseIn(this.#section('Planned')).includes(line));
+    if (!item) return items.slice(0, 1).map(({ text }) => text);
     const notes = this.#structure.lines.slice(item.line + 1, this.#endOf(item));
     this.#splice(item.line, notes.length + 1, []);
     return [item.text, ...notes.map((line) => line.replace(/^(?: {1,2}|\t)/, ''))];
@@ -135,6 +175,7 @@ export class Roadmap {
     const notes = bullets.filter((text) => text.trim() && !isSpent(text)).map((text) => `  ${text}`);
     const title = first.replace(TITLE, '$1').trim();
     this.#splice(this.focus?.line ?? 0, bullets.length + 1, [PLACEHOLDER]);
+    if (isDone) this.#mark(this.#itemsNamedBy(title), true);
     if (isDone) this.#insertAtTop('Completed', [`- [x] ${title} (${today()})`, ...notes]);
     else this.#insertAtTop('Planned', [`- [ ] ${title}`, ...notes]);
   }
@@ -172,12 +213,16 @@ export class Roadmap {
   }
 
   #splice(at: number, count: number, added: string[]): void {
-    const eol = lineEnding(this.text);
-    const isOpenEnded = /[^\r\n]$/.test(this.text);
-    const lines = (isOpenEnded ? this.text + eol : this.text).split(/(?<=\n|\r(?!\n))/);
-    const ending = (count > 0 && /[\r\n]+$/.exec(lines[at] ?? '')) || eol;
-    const text = lines.toSpliced(at, count, ...added.map((line) => line + ending)).join('');
-    this.text = isOpenEnded ? text.replace(/\r?\n$/, '') : text;
+    this.text = spliceLines(this.text, at, count, added);
     this.#structure = this.#parse(this.text);
   }
+}
+
+function spliceLines(text: string, at: number, count: number, added: string[]): string {
+  const eol = lineEnding(text);
+  const isOpenEnded = /[^\r\n]$/.test(text);
+  const lines = (isOpenEnded ? text + eol : text).match(/[^\r\n]*(?:\r\n?|\n)/g) ?? [];
+  const ending = (count > 0 && /[\r\n]+$/.exec(lines[at] ?? '')) || eol;
+  const spliced = lines.toSpliced(at, count, ...added.map((line) => line + ending)).join('');
+  return isOpenEnded ? spliced.replace(/\r?\n$/, '') : spliced;
 }
