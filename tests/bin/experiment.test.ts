@@ -129,6 +129,27 @@ test('what was ignored before a run is in no diff, and comes back as it was', as
   }
 });
 
+test("a run's branches, stash and git settings do not reach the next run", async () => {
+  const project = makeProject({ files: { 'main.js': '1\n' } });
+  const [base, copy] = [project.git('rev-parse', 'HEAD'), tempFolder()];
+  const before = await takeSnapshot(project.root, copy);
+  const script = 'git switch -qc mine; echo 2 > main.js; git stash -q; git config run.was here';
+  execSync(script, { cwd: project.root, env: project.env });
+  await restore(project.root, base, before, copy);
+  assert.equal(project.git('for-each-ref', '--format=%(HEAD)%(refname)'), '*refs/heads/main');
+  includesNone(project.read('.git/config'), 'here');
+});
+
+test('a run that an earlier version left unfinished is cleared away, and the ignored files come back', async () => {
+  const project = makeProject({ files: { '.gitignore': 'dep*\n*.log\n', 'main.js': '1\n', 'deps [1]/a': 'old' } });
+  const [base, copy] = [project.git('rev-parse', 'HEAD'), tempFolder()];
+  project.write(`${copy}/deps [1]/a`, 'old');
+  for (const path of ['main.js', 'new.js', 'x.log', 'deps [1]/a', 'deps2/uncopied']) project.write(path, 'spoilt');
+  await restore(project.root, base, { ignored: ['deps [1]/', 'deps2/'] }, copy);
+  assert.deepEqual(['main.js', 'deps [1]/a'].map(project.read), ['1\n', 'old']);
+  assert.deepEqual(['new.js', 'x.log', 'deps2/uncopied'].filter(project.exists), ['deps2/uncopied']);
+});
+
 test("a file laid over a link replaces the link, and leaves the link's target alone", () => {
   const project = makeProject({
     git: false,

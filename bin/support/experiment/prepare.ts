@@ -17,7 +17,9 @@ const SETUP_SECONDS = 3600;
 /** Gives its commit. It has no remote, so nothing that a model does there can reach the source. */
 export async function cloneLane(dir: string, name: string, source: string, base: string): Promise<string> {
   const lane = join(dir, name);
-  await gitOrThrow(dir, ['clone', '--quiet', '--no-hardlinks', '--origin', 'origin', '--', source, name]);
+  // Git's upkeep runs in the background, where it could delete objects while the lane is being restored.
+  const noUpkeep = ['--config', 'gc.auto=0', '--config', 'maintenance.auto=false'];
+  await gitOrThrow(dir, ['clone', '--quiet', '--no-hardlinks', ...noUpkeep, '--origin', 'origin', '--', source, name]);
   await gitOrThrow(lane, ['reset', '--quiet', '--hard', base || 'HEAD']);
   await gitOrThrow(lane, ['remote', 'remove', 'origin']);
   return gitOrThrow(lane, ['rev-parse', 'HEAD']);

@@ -108,13 +108,8 @@ export async function runTrial(experiment: Experiment, trial: Trial, budget?: nu
 
 function hiddenFrom(lane: LanePlan, { dir, lanes, tasks }: Experiment): string[] {
   const others = lanes.filter(({ name }) => name !== lane.name).map(({ name }) => join(dir, name));
-  return [
-    runsRoot(dir),
-    join(dir, 'logs'),
-    privateRoot(dir),
-    ...others,
-    ...tasks.flatMap(({ folder }) => folder ?? []),
-  ];
+  const checks = tasks.flatMap(({ folder }) => folder ?? []);
+  return [runsRoot(dir), join(dir, 'logs'), privateRoot(dir), ...others, ...checks];
 }
 
 function hasUsedTools({ project, id }: Session): boolean {
