@@ -13,7 +13,9 @@ import { stateIds } from '../lib/files/state.ts';
 import { openProject, type Project, withEachStateDir } from '../lib/project.ts';
 import { withCommandNames } from '../lib/runtime/user-wide.ts';
 import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
+import { accept, answer, reject } from './ralph-decide.ts';
 import preview from './ralph-preview.ts';
+import review, { NO_RUN } from './ralph-review.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
@@ -24,14 +26,13 @@ function runsOf(project: Project): Run[] {
 
 const status = new Command('status')
   .description('show the open runs, or else the last one')
-  .option('--json', 'print JSON')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
     const own = runsOf(project);
     // With no run of its own, a checkout shows those of the other worktrees, removed ones included.
     const runs = own.length > 0 ? own : withEachStateDir(project).flatMap(runsOf);
     if (json) return printJson(runs);
-    if (runs.length === 0) print('There has been no Ralph run in this project.');
+    if (runs.length === 0) print(NO_RUN);
     for (const run of runs) print(withCommandNames(summary(run, await hasLiveOwner(run))));
   });
 
@@ -46,7 +47,11 @@ const stop = new Command('stop').description('end the open runs and lift the pla
 });
 
 export default new Command('ralph')
-  .description('show or stop Ralph runs')
+  .description('show, review or stop Ralph runs')
   .addCommand(status)
+  .addCommand(review)
+  .addCommand(accept)
+  .addCommand(reject)
+  .addCommand(answer)
   .addCommand(stop)
   .addCommand(preview);

@@ -1,7 +1,7 @@
 #!/usr/bin/env -S npx tsx
 /** Denies the main thread's edits to code during a run. It is a guard rail, not a sandbox. */
 import { defineHook, deny, EDIT_TOOLS, SHELL_TOOLS } from 'hookline';
-import { activeRun, briefing, codeWrittenBy, limitOf, NOTES } from 'hookline/ralph';
+import { activeRun, briefing, codeWrittenBy, limitReached, NOTES } from 'hookline/ralph';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
@@ -16,7 +16,7 @@ export default defineHook(import.meta, {
     const run = !event.agent_id && activeRun(session);
     const file = run && codeWrittenBy(event, project.root, options.notes, run.file);
     if (!file) return;
-    const next = run.iterations < limitOf(run) ? `\n${await briefing(project.root, run)}` : '';
+    const next = limitReached(run) ? '' : `\n${await briefing(project.root, run)}`;
     return deny(
       `In a Ralph run only subagents change code, and this would change ${file === '.' ? 'the project' : file}.${next}`,
     );

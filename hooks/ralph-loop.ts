@@ -36,13 +36,14 @@ import {
   changeRun,
   checkList,
   createRun,
+  deadlineOf,
   digestOf,
   dropPlan,
   endedRuns,
   finishInterrupted,
   hasKey,
   hasLiveOwner,
-  limitOf,
+  limitText,
   newRun,
   nextStep,
   notePlan,
@@ -93,7 +94,7 @@ export default defineHook(import.meta, {
   slashCommands: {
     ralph: `---
 description: Work through a task list with subagents, until each task's check passes
-argument-hint: '[FILE] [--check "CMD" | --no-check] [--commit] [--max-iterations N] | status | stop'
+argument-hint: '[FILE] [--check "CMD" | --no-check] [--commit] [--branch NAME] [--max-iterations N] [--time-limit 8h] | status | stop'
 disable-model-invocation: true
 ---
 You manage a Ralph run: subagents do the work, and you delegate it. Follow the Ralph instructions that came with this
@@ -172,6 +173,7 @@ interface Runs {
 
 async function obey(text: string, session: Session, cwd: string, commit_message: string): Promise<Answer[]> {
   const request = { ...(await parseRequest(text)), commit_message };
+  if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');
   const runs = await runsSeenBy(session);
   if (request.word === 'status') return [block(statusOf(session, runs))];
   if (request.word === 'stop') return [block(await stopRunOrPlan(session, runs))];
@@ -222,7 +224,6 @@ async function startRun(
 
   const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, redact(plan.text));
   if (live.some((run) => run.file === file)) throw new Error(`Another live session is running ${file}.`);
-  if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');
   await refuseIfDenied(project, file);
   // Finishing a run that was killed may tick a box, so that comes before the list is read.
   const replaced = [own ?? [], others.filter((run) => run.file === file)].flat();
@@ -231,9 +232,9 @@ async function startRun(
   let list: TaskList = isWritten ? await listToRun(project, file) : { tasks: [], warnings: [] };
   const default_check = defaultCheck(project, request, list);
   await refuseIfDenied(project, file, [{ id: 'the run', check: default_check }]);
-  const branch = request.commit ? list.branchName : undefined;
+  const branch = request.commit ? (request.branch ?? list.branchName) : undefined;
   const goBack = request.commit && (await prepareCommits(project.root, branch));
-  if (branch && goBack) list = await listOnBranch(project, file, branch, goBack);
+  if (branch && goBack && isWritten) list = await listOnBranch(project, file, branch, goBack);
 
   for (const run of replaced) await stopRun({ ...session, id: run.session });
   const start = {
@@ -245,13 +246,19 @@ async function startRun(
     default_check,
     transcript: session.transcriptPath,
     max_iterations: request.max_iterations,
+    max_minutes: request.max_minutes,
+    deadline: deadlineOf(request),
     commit: request.commit,
     commit_message: request.commit_message,
     branch,
     warnings: list.warnings.map((warning) => redact(warning)),
   };
   const run = newRun(start, list.tasks);
-  for (const task of run.tasks) task.check_digest = await digestOf(task.check);
+  const answered = replaced.flatMap((each) => (each.file === file ? each.tasks.filter(({ replies }) => replies) : []));
+  for (const task of run.tasks) {
+    task.check_digest = await digestOf(task.check);
+    task.replies = answered.find(({ key }) => key === task.key)?.replies;
+  }
   createRun(session, run);
   dropPlan(session);
   return announce(session, 'started', run);
@@ -302,12 +309,13 @@ async function listOnBranch(
       () => 'The checkout is back where it was.',
       (failure) => `The checkout is still on it: ${errorMessage(failure)}`,
     );
-    throw new Error(`The list's branchName, ${branch}, is a branch that exists already. ${cause} ${checkout}`);
+    throw new Error(`The branch ${branch} exists already. ${cause} ${checkout}`);
   }
 }
 
 async function resume(session: Session, earlier: Run, request: Request): Promise<Answer[]> {
-  const { check, isUnchecked, commit, commit_message, max_iterations } = request;
+  const { check, isUnchecked, commit, commit_message, branch = earlier.branch } = request;
+  const { max_iterations = earlier.max_iterations, max_minutes = earlier.max_minutes } = request;
   // A record is no reason to write outside the project. The user's own naming of the file is.
   const { root } = session.project;
   const list = resolve(root, earlier.file);
@@ -316,19 +324,23 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
   const isOtherCheck = check
     ? redact(check) !== earlier.check
     : isUnchecked && (earlier.check || earlier.default_check);
-  if (isOtherCheck || (commit && !earlier.commit)) {
+  if (isOtherCheck || (commit && !earlier.commit) || branch !== earlier.branch) {
     const wanted = {
       ...earlier,
       commit: commit ?? earlier.commit,
+      branch,
       ...(isOtherCheck && { check, default_check: null }),
     };
-    throw new Error(`A run's checks and --commit are fixed. To change them, start afresh: ${restartCommand(wanted)}`);
+    throw new Error(
+      `A run's checks, --commit and --branch are fixed. To change them, start afresh: ${restartCommand(wanted)}`,
+    );
   }
   const open = earlier.tasks.filter(({ status }) => status === 'open');
   await refuseIfDenied(session.project, earlier.file, [...open, { id: 'the run', check: earlier.default_check }]);
   takeOver(session, earlier, await clientProcess());
-  const resumed = { status: 'active', error: undefined, halted: undefined, commit_message };
-  const run = changeRun(session, (run) => Object.assign(run, resumed, max_iterations && { max_iterations }) as Run);
+  const resumed = { status: 'active', error: undefined, halted: undefined, ended_at: undefined, announced: undefined };
+  const limits = { max_iterations, max_minutes, deadline: deadlineOf({ max_minutes }) };
+  const run = changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message }) as Run);
   if (!run) throw new Error('Another session has just taken the run.');
   return announce(session, 'resumed', run, claimsNote(run, await claimsIn(session, run)));
 }
@@ -339,7 +351,7 @@ async function announce({ project }: Session, verb: string, run: Run, more = '')
   const notes = [checkList(run), ...commits, ...warningLines(run)].join('\n');
   return [
     notice(
-      `Ralph ${verb} on ${run.file}: ${run.tasks.length ? open : 'the model will write the list'}, at most ${plural(limitOf(run), 'iteration')}.\n${notes}${more}`,
+      `Ralph ${verb} on ${run.file}: ${run.tasks.length ? open : 'the model will write the list'}, at most ${limitText(run)}.\n${notes}${more}`,
     ),
     context(`A Ralph run has ${verb} on ${run.file}.\n${await briefing(project.root, run)}`),
   ];

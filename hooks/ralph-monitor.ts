@@ -69,6 +69,7 @@ export default defineHook(import.meta, {
     changeRun(session, (run) => {
       const activity = activityOf(run, agent_id);
       if (existsSync(agent_transcript_path ?? '')) run.observed_at = Date.now();
+      activity.transcript = agent_transcript_path;
       noteTree(run, activity, project.root, cwd);
       noteReport(activity, last_assistant_message);
       // An agent whose stop is blocked goes on, for example to fix its type errors.

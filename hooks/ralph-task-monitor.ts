@@ -21,7 +21,7 @@ type Context = HookContext<{ checkTimeoutSeconds: number }>;
 
 /** The time for all the runs that verify one task. It must fit in `timeoutSeconds`, beside the checks. */
 const VERIFY_SECONDS = 900;
-const CLOSING_LINE = /^[^\w\n]*RALPH[^\w\n]+(DONE|NOT[ _-]DONE|QUESTION)\b/gim;
+const CLOSING_LINE = /^[^\w\n]*RALPH[^\w\n]+(DONE|NOT[ _-]DONE|QUESTION)\b[*:,. ]*/gim;
 const STRANDED = 'Nothing came from its worktree: ignored files and the roadmap stay there. Redo it without isolation.';
 const UNDO = "Undo those changes to the tests or the check. If they stand, the task is held for the user's review.";
 const PAUSED = 'The Ralph run is paused, and only the user resumes it. Delegate no task, and end your turn.';
@@ -115,7 +115,7 @@ async function judge(attempt: Attempt): Promise<Verdict> {
 /** The end of the report, which has the worker's reason or question, and what its last closing line says. */
 function closingOf(report: string): [text: string, says?: string] {
   const says = [...report.matchAll(CLOSING_LINE)].at(-1)?.[1];
-  return [tail(oneLine(report), 500), says?.toUpperCase().replace(/[_-]/, ' ')];
+  return [tail(oneLine(report.replace(CLOSING_LINE, '')), 500), says?.toUpperCase().replace(/[_-]/, ' ')];
 }
 
 const notDone = (reason: string): Verdict => ({ kind: 'not_done', reason });

@@ -1,5 +1,5 @@
 #!/usr/bin/env -S npx tsx
-/** Holds a run to its iteration limit, and flags a worker that has gone silent. */
+/** Holds a run to its limits of iterations and time, and flags a worker that has gone silent. */
 import {
   AGENT_TOOLS,
   type Answer,
@@ -18,7 +18,8 @@ import {
   codeWrittenBy,
   delegationOf,
   launch,
-  limitOf,
+  limitReached,
+  limitText,
   type Run,
   restartCommand,
   running,
@@ -41,10 +42,11 @@ export default defineHook(import.meta, {
     // Taking the iteration under the lock keeps parallel launches from passing the limit together.
     const isRefused = delegationOf(run, event)
       ? !changeRun(hook.session, (latest) => launch(latest, event.tool_use_id, delegationOf(latest, event) ?? {}))
-      : run.iterations >= limitOf(run) && codeWrittenBy(event, hook.project.root, ['.log']);
+      : limitReached(run) && codeWrittenBy(event, hook.project.root, ['.log']);
     if (!isRefused) return flagSilent(hook, true);
+    const flag = limitReached(run) === 'time' ? '--time-limit TIME' : '--max-iterations N';
     return deny(
-      `The Ralph run has used its ${plural(limitOf(run), 'iteration')}, so it takes no more delegations or edits. End your turn. The user can go on with: ${restartCommand(run)} --max-iterations N`,
+      `The Ralph run has used its ${limitText(run)}, so it takes no more delegations or edits. End your turn. The user can go on with: ${restartCommand(run)} ${flag}`,
     );
   },
 

@@ -1,22 +1,36 @@
 #!/usr/bin/env -S npx tsx
-/** Restores a Ralph run after a compaction or a resume, and offers an interrupted one to a new session. */
-import { ago, clientProcess, context, DAY_MS, defineHook, notice } from 'hookline';
+/** Restores a Ralph run after a compaction or a resume, offers an interrupted one, and tells how the last one ended. */
+import {
+  type Answer,
+  ago,
+  clientProcess,
+  commandLine,
+  context,
+  DAY_MS,
+  defineHook,
+  notice,
+  type Project,
+} from 'hookline';
 import {
   briefing,
+  changeEndedRun,
   changeRun,
+  decisionLines,
   forgetRuns,
   hasLiveOwner,
+  lastEndedRun,
   openRuns,
   ownRun,
   progressLine,
   restoreHiddenLines,
+  stateOf,
   takeOver,
 } from 'hookline/ralph';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
   options: {
-    /** An older interrupted run is not offered, though /ralph still resumes it. */
+    /** An older run is not mentioned, though /ralph still resumes it. */
     maxAgeDays: z._default(z.number(), 7),
   },
   needs: ['ralph-loop'],
@@ -40,14 +54,18 @@ export default defineHook(import.meta, {
 
     for (const run of openRuns(project)) {
       if (Date.now() - Date.parse(run.updated_at) > options.maxAgeDays * DAY_MS || (await hasLiveOwner(run))) continue;
-      const offer = `A Ralph run was interrupted ${ago(run.updated_at)}. ${progressLine(run)}.`;
+      const state = run.status === 'paused' ? 'paused' : 'interrupted';
+      const offer = [
+        `A Ralph run was ${state} ${ago(run.updated_at)}. ${progressLine(run)}.`,
+        ...decisionLines(run),
+      ].join(' ');
       return [
         ...restored,
         notice(`${offer} Type /ralph to resume it, or /ralph stop to drop it.`),
         context(`${offer} Only the user resumes it, with /ralph.`),
       ];
     }
-    return restored;
+    return [...restored, tellEnding(project, options.maxAgeDays)];
   },
 
   // After /clear the client lives on, so its pid alone would not show that the run has lost its owner.
@@ -56,3 +74,15 @@ export default defineHook(import.meta, {
     if (!session.keepsText) forgetRuns(session.project, session.id);
   },
 });
+
+/** The user is told once. */
+function tellEnding(project: Project, maxAgeDays: number): Answer | undefined {
+  const run = lastEndedRun(project);
+  if (!run || run.announced || Date.now() - Date.parse(run.updated_at) > maxAgeDays * DAY_MS) return undefined;
+  changeEndedRun(project, run, (latest) =>
+    Object.assign(latest, { announced: true, ended_at: run.ended_at ?? run.updated_at }),
+  );
+  const done = run.tasks.filter(({ status }) => status === 'done').length;
+  const ending = `Ralph's run on ${run.file} ${stateOf(run)} (${done}/${run.tasks.length} done).`;
+  return notice([ending, ...decisionLines(run), `Review: ${commandLine(project.root, 'ralph review')}`].join(' '));
+}

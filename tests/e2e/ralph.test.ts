@@ -66,6 +66,29 @@ test('a run with --commit and parallel worktrees commits the completed tasks, an
   assert.equal(project.git('worktree', 'list').split('\n').length, 1);
 });
 
+test('the morning after: the next start names a waiting task, and its answer reaches the next worker', async () => {
+  const project = installedProject({ files: { 'todo.md': LIST, 'package.json': { scripts: { test: 'exit 1' } } } });
+  const night = await runClient(project, '/ralph todo.md --branch night --time-limit 8h', {
+    main: manager(false),
+    agents: { 'TRY-T1': [write(project, 'one', 'x')], 'TRY-T2': ['RALPH: QUESTION: Which port?'] },
+  });
+  includesAll(night.notices.join('\n'), 'or 480 minutes', 'committed on night', '`npm test` already fails');
+  const start = await runClient(project, 'Good morning', { main: ['Hello.'] });
+  includesAll(start.notices.join('\n'), 'Waiting for you: T2. Blocked: T3.', 'hookline.mjs ralph review');
+  const [{ tasks }] = JSON.parse(project.cli('ralph', 'review', '--json'));
+  const tokens = Object.fromEntries(tasks.map(({ id, tokens }) => [id, tokens]));
+  // T1's worker had two turns of the model, and T2's had one.
+  assert.ok(tokens.T2 > 0 && tokens.T1 === 2 * tokens.T2, JSON.stringify(tokens));
+
+  project.cli('ralph', 'answer', 'T2', 'Use port 8080');
+  const { requests } = await runClient(project, '/ralph', {
+    main: manager(false),
+    agents: { 'TRY-T2': [write(project, 'two', '8080')], 'TRY-T3': [write(project, 'three', 'x')] },
+  });
+  includesAll(requests.find(({ thread }) => thread === 'TRY-T2').text, 'The user has decided: Use port 8080');
+  assert.equal(project.git('log', '--format=%s', 'main..night'), 'Write three\nWrite two\nWrite one');
+});
+
 test('a --commit run in a repository with commit hooks goes on beside a user who edits, commits and pulls', async () => {
   const project = installedProject({ files: { 'todo.md': LIST, 'a.txt': '1\n2\n3\n4\n5\n', 'mine.txt': '' } });
   project.options({ 'ralph-loop': { commitMessage: 'feat: {title}' } });

@@ -1,8 +1,19 @@
 /** What the model and the user are told about a run. */
 import { existsSync } from 'node:fs';
+import { commandLine } from '../../project.ts';
 import { oneLine, plural, printable, someOf, tail } from '../../text.ts';
 import { isMadeFor } from './delegation.ts';
-import { limitOf, MAX_ATTEMPTS, MAX_IDLE_STOPS, type Run, readyTasks, type Task, unsettled } from './run.ts';
+import {
+  limitOf,
+  limitReached,
+  MAX_ATTEMPTS,
+  MAX_IDLE_STOPS,
+  needsDecision,
+  type Run,
+  readyTasks,
+  type Task,
+  unsettled,
+} from './run.ts';
 
 export const nameOf = ({ id, title }: Task): string => `${id} "${oneLine(title, 100)}"`;
 const having = (run: Run, status: Task['status']): Task[] => run.tasks.filter((task) => task.status === status);
@@ -10,7 +21,7 @@ const having = (run: Run, status: Task['status']): Task[] => run.tasks.filter((t
 export function progressLine(run: Run): string {
   const unverified = run.tasks.filter(({ basis }) => basis === 'unverified').length;
   const busy = unsettled(run).flatMap(({ task }) => task ?? []);
-  const [next] = run.status === 'ended' || run.iterations >= limitOf(run) ? [] : readyTasks(run);
+  const [next] = run.status === 'ended' || limitReached(run) ? [] : readyTasks(run);
   return [
     `Ralph (${run.file}): ${having(run, 'done').length}/${run.tasks.length} done${unverified ? ` (${unverified} unverified)` : ''}`,
     having(run, 'blocked').length > 0 && `${having(run, 'blocked').length} blocked`,
@@ -66,26 +77,41 @@ export function checkList(run: Run): string {
 }
 
 /** The command that starts the same run afresh. */
-export function restartCommand({ file, check, default_check, commit }: Run): string {
+export function restartCommand({ file, check, default_check, commit, branch }: Run): string {
   const quoted = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `"${text.replace(/["\\]/g, '\\$&')}"`);
-  return `/ralph ${quoted(file)}${check ? ` --check ${quoted(check)}` : ''}${default_check === null && !check ? ' --no-check' : ''}${commit ? ' --commit' : ''}`;
+  const checking = check ? `--check ${quoted(check)}` : default_check === null && '--no-check';
+  const flags = [checking, commit && '--commit', branch && `--branch ${quoted(branch)}`];
+  return ['/ralph', quoted(file), ...flags.filter(Boolean)].join(' ');
 }
 
 const ENDINGS = {
   done: 'finished: all tasks are done',
   blocked: 'ended: the tasks that remain need you',
   limit: 'ended: it reached its iteration limit',
+  time: 'ended: it reached its time limit',
   stalled: `ended: the model stopped ${MAX_IDLE_STOPS} times in a row without launching a worker`,
   stopped: 'was stopped',
 };
 
-function stateOf(run: Run, isLive: boolean): string {
+export function stateOf(run: Run, isLive = true): string {
   if (run.ending === 'done' && run.warnings?.length) return 'finished the tasks that it took from the list';
   if (run.ending) return ENDINGS[run.ending];
-  if (!isLive) return 'is interrupted';
+  if (!isLive && run.status === 'active') return 'is interrupted';
   if (run.halted) return `is paused, because ${run.halted.replace(/\.$/, '')}`;
   return run.error ? `is paused by an API error (${run.error})` : `is ${run.status}`;
 }
+
+/** Such as "Held: T2." */
+export function decisionLines(run: Run): string[] {
+  const headings = { held: 'Held', waiting: 'Waiting for you', blocked: 'Blocked' };
+  return Object.entries(headings).flatMap(([status, heading]) => {
+    const ids = having(run, status as Task['status']).map(({ id }) => id);
+    return ids.length > 0 ? `${heading}: ${someOf(ids, 5)}.` : [];
+  });
+}
+
+export const limitText = (run: Run): string =>
+  `${plural(limitOf(run), 'iteration')}${run.max_minutes ? ` or ${plural(run.max_minutes, 'minute')}` : ''}`;
 
 export function warningLines({ warnings = [] }: Run): string[] {
   return warnings.map((warning) => `Warning: ${oneLine(warning, 1000)}`);
@@ -97,6 +123,7 @@ export function summary(run: Run, isLive = true): string {
   const worktrees = Object.entries(run.ending ? run.agents : {}).flatMap(([agent, { tree }]) =>
     tree && isMadeFor(agent, tree) && existsSync(tree) ? `agent-${agent}` : [],
   );
+  const isUndecided = run.tasks.some(needsDecision);
   const saved = ({ patch }: Task): string => (patch ? `\n  Its changes: ${patch}` : '');
   return lines(
     `The run ${stateOf(run, isLive)}. ${progressLine(run)}.`,
@@ -107,7 +134,6 @@ export function summary(run: Run, isLive = true): string {
     ...having(run, 'waiting').map(
       (task) => `Waiting for your decision: ${nameOf(task)}. ${oneLine(task.failure ?? '', 600)}${saved(task)}`,
     ),
-    having(run, 'waiting').length > 0 && 'Write your answer under the task in the list, or tick it.',
     ...having(run, 'blocked')
       .filter((task, index) => index < 10 || task.patch)
       .map((task) => `Blocked: ${nameOf(task)}. ${tail(task.failure?.split('\n').at(-1) ?? '', 300)}${saved(task)}`),
@@ -123,7 +149,8 @@ export function summary(run: Run, isLive = true): string {
       `Worktrees kept under .claude/worktrees, which may hold more work: ${someOf(worktrees, 10)}`,
     open.length > 0 && `Open: ${someOf(open.map(nameOf), 5)}`,
     ...warningLines(run),
-    run.ending && run.ending !== 'done' && `To go on: ${restartCommand(run)}`,
+    isUndecided && `To decide: ${commandLine(process.cwd(), 'ralph review')}`,
+    run.ending && run.ending !== 'done' && (!isUndecided || open.length > 0) && `To go on: ${restartCommand(run)}`,
     !run.ending && (run.status === 'paused' || !isLive) && 'To go on: /ralph',
   );
 }

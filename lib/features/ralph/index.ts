@@ -8,19 +8,34 @@ import type * as Work from './work/index.ts';
 
 export { testCommandIn } from '../../toolchains/index.ts';
 export { delegationOf, treeAt } from './delegation.ts';
-export { checkList, nextStep, progressLine, restartCommand, retryNote, summary, warningLines } from './describe.ts';
+export {
+  checkList,
+  decisionLines,
+  limitText,
+  nextStep,
+  progressLine,
+  restartCommand,
+  retryNote,
+  stateOf,
+  summary,
+  warningLines,
+} from './describe.ts';
 export { codeWrittenBy, NOTES } from './edits.ts';
 export { dropPlan, notePlan, type PendingPlan, pendingPlan } from './plan.ts';
 export { argumentsIn, parseRequest, type Request, USAGE } from './request.ts';
+export { type Review, reviewOf, runsToReview, type TaskReview } from './review.ts';
 export {
   type Activity,
   asTasks,
   atStop,
+  deadlineOf,
   editing,
   endWorker,
   launch,
-  limitOf,
+  limitReached,
+  needsDecision,
   newRun,
+  type Reply,
   type Run,
   readyTasks,
   running,
@@ -31,12 +46,14 @@ export {
 } from './run.ts';
 export {
   activeRun,
+  changeEndedRun,
   changeRun,
   createRun,
   endedRuns,
   forgetRuns,
   hasLiveOwner,
   type LoggedVerdict,
+  lastEndedRun,
   loggedVerdicts,
   openRuns,
   ownRun,
@@ -55,6 +72,7 @@ export const beforeCall: typeof Work.beforeCall = async (...args) => (await work
 export const beforeLaunch: typeof Work.beforeLaunch = async (...args) => (await work()).beforeLaunch(...args);
 export const briefing: typeof Work.briefing = async (...args) => (await work()).briefing(...args);
 export const checksToEnd: typeof Work.checksToEnd = async (...args) => (await work()).checksToEnd(...args);
+export const decide: typeof Work.decide = async (...args) => (await work()).decide(...args);
 export const digestOf = async (check?: string): Promise<string | undefined> => (await work()).digestOf(check);
 export const enterWorktree: typeof Work.enterWorktree = async (...args) => (await work()).enterWorktree(...args);
 export const prepareCommits: typeof Work.prepareCommits = async (...args) => (await work()).prepareCommits(...args);

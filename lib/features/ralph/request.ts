@@ -2,7 +2,7 @@
 import { didYouMean } from '../../text.ts';
 
 export const USAGE =
-  '/ralph [FILE] [--check "CMD" | --no-check] [--commit] [--max-iterations N], /ralph status or /ralph stop';
+  '/ralph [FILE] [--check "CMD" | --no-check] [--commit] [--branch NAME] [--max-iterations N] [--time-limit 8h], /ralph status or /ralph stop';
 
 export interface Request {
   word?: string;
@@ -10,7 +10,9 @@ export interface Request {
   isUnchecked?: boolean;
   commit?: boolean;
   commit_message?: string;
+  branch?: string;
   max_iterations?: number;
+  max_minutes?: number;
 }
 
 /** The arguments, if the typed text is the command. */
@@ -36,7 +38,9 @@ export async function parseRequest(text: string): Promise<Request> {
     check: { type: 'string' },
     'no-check': { type: 'boolean' },
     commit: { type: 'boolean' },
+    branch: { type: 'string' },
     'max-iterations': { type: 'string' },
+    'time-limit': { type: 'string' },
   } as const;
   const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
@@ -52,12 +56,27 @@ export async function parseRequest(text: string): Promise<Request> {
       `Expected one file, but got ${positionals.length} words. Quote a path or command that has spaces. Use ${USAGE}.`,
     );
 
-  const { check, commit, 'no-check': isUnchecked, 'max-iterations': limit } = values;
+  const { check, commit, branch, 'no-check': isUnchecked, 'max-iterations': limit, 'time-limit': time } = values;
   if (typeof commit === 'string' || typeof isUnchecked === 'string')
     throw new Error('--commit and --no-check take no value.');
   if (check && isUnchecked) throw new Error('Give --check or --no-check, not both.');
   if (typeof check === 'boolean' || /^(\s*$|--)/.test(check ?? 'none')) throw new Error('--check needs a command.');
-  if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(String(limit)))
-    throw new Error('--max-iterations needs a whole number of at least 1.');
-  return { word: positionals[0], check, isUnchecked, commit, max_iterations: limit ? Number(limit) : undefined };
+  if (typeof branch === 'boolean' || branch === '') throw new Error('--branch needs a name.');
+  const limits = { max_iterations: iterationsIn(limit), max_minutes: minutesIn(time) };
+  // A branch is of use only with commits.
+  return { word: positionals[0], check, isUnchecked, commit: branch ? true : commit, branch, ...limits };
+}
+
+function iterationsIn(limit: string | boolean | undefined): number | undefined {
+  if (limit === undefined) return undefined;
+  if (!/^[1-9]\d{0,5}$/.test(String(limit))) throw new Error('--max-iterations needs a whole number of at least 1.');
+  return Number(limit);
+}
+
+function minutesIn(time: string | boolean | undefined): number | undefined {
+  if (time === undefined) return undefined;
+  const [, hours = 0, minutes = 0] = /^(?:(\d+(?:\.\d+)?)h)?(?:(\d+)m(?:in)?)?$/.exec(String(time)) ?? [];
+  const total = Math.ceil(Number(hours) * 60 + Number(minutes));
+  if (!total) throw new Error('--time-limit needs hours or minutes, such as 8h, 90m or 1h30m.');
+  return total;
 }

@@ -1,5 +1,6 @@
 /** A Ralph run and its rules. These functions change the run in place and touch nothing else. */
 import type { ProcessId } from '../../processes.ts';
+import type { TestCounts } from '../../toolchains/index.ts';
 import type { Draft, Refs } from '../snapshots/index.ts';
 import { collect } from './lists/collect.ts';
 import type { ListedTask } from './task-list.ts';
@@ -36,7 +37,18 @@ export interface Task extends Omit<ListedTask, 'ticked'> {
   uncommitted?: string;
   /** A hash of the check as it was written. The stored one may be masked. */
   check_digest?: string;
+  /** For the review: why it counts as done, the runs behind its last verdict, and the files that it changed. */
+  reason?: string;
+  runs?: CheckRun[];
+  files?: string[];
+  /** What the user said when they sent it back, and where the attempt before that is saved. */
+  replies?: Reply[];
 }
+
+/** One run of a check. `on` names the state of the files, such as "old tests, new code". */
+export type CheckRun = { check: string; on: string; passed: boolean; counts?: TestCounts };
+
+export type Reply = { kind: 'reject' | 'answer'; text: string; patch?: string };
 
 export interface Worker {
   /** The id of the tool call that launched it. */
@@ -46,6 +58,7 @@ export interface Worker {
   name?: string;
   task?: string;
   launched_at: number;
+  ended_at?: number;
   /** `failed` ended without a report. `lost` went with its client or the API, which is not the task's fault. */
   state: 'running' | 'ended' | 'failed' | 'lost' | 'settled';
   /** The status of the API error that ended it. */
@@ -79,6 +92,7 @@ export interface Activity {
   spent?: string;
   /** Its last words, until it is settled. */
   report?: string;
+  transcript?: string;
 }
 
 /** What is known at a launch. */
@@ -90,7 +104,10 @@ export interface Run {
   /** Set when the owner's session has ended. */
   orphaned?: boolean;
   status: 'active' | 'paused' | 'ended';
-  ending?: 'done' | 'blocked' | 'limit' | 'stalled' | 'stopped';
+  ending?: 'done' | 'blocked' | 'limit' | 'time' | 'stalled' | 'stopped';
+  ended_at?: string;
+  /** Set once a later session has told the user how it ended. */
+  announced?: boolean;
   /** The task list, as a path from the project's root. */
   file: string;
   check?: string;
@@ -99,7 +116,7 @@ export interface Run {
   /** A hash of the check as it was typed, and the transcript that has it. The stored one may be masked. */
   check_digest?: string;
   transcript?: string;
-  /** Whether each completed task is committed, and on which branch if the list names one. */
+  /** Whether each completed task is committed, and on which branch if one is named. */
   commit?: boolean;
   branch?: string;
   commit_message?: string;
@@ -131,6 +148,9 @@ export interface Run {
   tasks: Task[];
   /** Absent for the default. */
   max_iterations?: number;
+  /** The time limit, and when it runs out. A resume starts it again. */
+  max_minutes?: number;
+  deadline?: number;
   iterations: number;
   /** Whether the last Stop was blocked with no launch since, and how many such Stops came before it in a row. */
   prompted: boolean;
@@ -155,12 +175,9 @@ export function newRun(start: Pick<Run, 'session' | 'client' | 'file'> & Partial
   return { ...start, status: 'active', tasks: asTasks(listed), ...counts, workers: [], agents: {}, known, ...times };
 }
 
-/** A run has no skipped tasks, so a task that depends on one is blocked from the start. */
 export function asTasks(listed: ListedTask[]): Task[] {
   const tasks = listed.map(asTask);
-  const ids = new Set(tasks.map(({ id }) => id));
-  const skipped = tasks.flatMap(({ dependsOn }) => dependsOn.filter((id) => !ids.has(id)));
-  blockDependents(tasks, skipped, ', which the list skips. To run it, tick that task or remove the dependency');
+  updateBlocked(tasks);
   return tasks;
 }
 
@@ -170,6 +187,19 @@ function asTask({ ticked, ...task }: ListedTask): Task {
 
 export const limitOf = (run: Run): number =>
   run.max_iterations ?? Math.max(30, MAX_ATTEMPTS * run.tasks.filter(({ basis }) => basis !== 'ticked').length);
+export const deadlineOf = ({ max_minutes }: Partial<Run>): number | undefined =>
+  max_minutes && Date.now() + max_minutes * 60_000;
+
+/** The limit that keeps the run from launching another worker. */
+export function limitReached(run: Run): 'limit' | 'time' | undefined {
+  if (run.iterations >= limitOf(run)) return 'limit';
+  return run.deadline && Date.now() >= run.deadline ? 'time' : undefined;
+}
+
+/** A task that is blocked only by another needs no decision of its own. */
+export const needsDecision = ({ status, failures }: Task): boolean =>
+  status === 'held' || status === 'waiting' || (status === 'blocked' && failures >= MAX_ATTEMPTS);
+
 export const taskOf = (run: Run, id: string | undefined): Task | undefined => run.tasks.find((task) => task.id === id);
 export const checksOf = (run: Run, task: Task): string[] => [
   ...new Set([task.check ?? run.default_check ?? [], run.check ?? []].flat()),
@@ -226,7 +256,7 @@ export function taskNamedIn(run: Run, prompt: string): Task | undefined {
 /** Counts a launch once, however often it is reported. Nothing if it would pass the limit, unless it has happened anyway. */
 export function launch(run: Run, call: string, about: Delegation, hasHappened = false): Worker | undefined {
   const known = run.workers.find((worker) => worker.call === call);
-  if (known || (run.iterations >= limitOf(run) && !hasHappened)) return known;
+  if (known || (limitReached(run) && !hasHappened)) return known;
   const worker: Worker = {
     call,
     ...about,
@@ -244,12 +274,14 @@ export function launch(run: Run, call: string, about: Delegation, hasHappened = 
 }
 
 export function endWorker(worker: Worker | undefined, state: 'ended' | 'failed' | 'lost'): void {
-  if (worker?.state === 'running') worker.state = state;
+  if (worker?.state === 'running')
+    Object.assign(worker, { state, ended_at: state === 'lost' ? undefined : Date.now() });
 }
 
 export interface Verdict {
   kind: 'verified' | 'unverified' | 'not_done' | 'sent_back' | 'held' | 'waiting';
   reason: string;
+  runs?: CheckRun[];
 }
 
 /** `changes` is the id of what the task's attempts come to. */
@@ -257,30 +289,33 @@ export type Conclusion = Verdict & { task: string; changes: string };
 
 export const completes = ({ kind }: Verdict): boolean => kind === 'verified' || kind === 'unverified';
 
-export function applyVerdict(run: Run, task: Task, verdict: Verdict): void {
+export function applyVerdict(task: Task, verdict: Verdict): void {
+  const { kind, reason, runs = task.runs } = verdict;
   if (completes(verdict)) {
-    task.status = 'done';
-    task.basis = verdict.kind === 'verified' ? 'check' : 'unverified';
-    task.failure = undefined;
+    const basis = kind === 'verified' ? 'check' : 'unverified';
+    Object.assign(task, { status: 'done', basis, failure: undefined, reason, runs });
     return;
   }
-  task.failure = verdict.reason;
-  if (verdict.kind === 'sent_back') task.sent_back = true;
-  if (verdict.kind === 'held' || verdict.kind === 'waiting') task.status = verdict.kind;
-  if (verdict.kind === 'not_done') task.failures++;
+  Object.assign(task, { failure: reason, runs });
+  if (kind === 'sent_back') task.sent_back = true;
+  if (kind === 'held' || kind === 'waiting') task.status = kind;
+  if (kind === 'not_done') task.failures++;
   if (task.failures >= MAX_ATTEMPTS) task.status = 'blocked';
-  if (task.status !== 'open') blockDependents(run.tasks, [task.id]);
 }
 
-/** Blocks the open tasks that depend on `causes`, directly or through others. `detail` describes a direct cause. */
-function blockDependents(tasks: Task[], causes: string[], detail = ''): void {
+/** A task is blocked while it depends, directly or through others, on one that is skipped or needs a decision. */
+export function updateBlocked(tasks: Task[]): void {
+  for (const task of tasks.filter((task) => task.status === 'blocked' && !needsDecision(task)))
+    Object.assign(task, { status: 'open', failure: undefined });
   const dependents = collect(tasks, ({ dependsOn }) => dependsOn);
-  const stuck = new Set(causes);
+  // A run has no skipped tasks.
+  const ids = new Set(tasks.map(({ id }) => id));
+  const skipped = [...dependents.keys()].filter((id) => !ids.has(id));
+  const stuck = new Set([...skipped, ...tasks.filter(needsDecision).map(({ id }) => id)]);
   for (const id of stuck) {
-    for (const task of dependents.get(id) ?? []) {
-      if (task.status !== 'open') continue;
-      task.status = 'blocked';
-      task.failure = `It depends on ${id}${causes.includes(id) ? detail : ''}.`;
+    const advice = ids.has(id) ? '' : ', which the list skips. To run it, tick that task or remove the dependency';
+    for (const task of dependents.get(id)?.filter(({ status }) => status === 'open') ?? []) {
+      Object.assign(task, { status: 'blocked', failure: `It depends on ${id}${advice}.` });
       stuck.add(task.id);
     }
   }
@@ -290,16 +325,21 @@ function blockDependents(tasks: Task[], causes: string[], detail = ''): void {
 export function atStop(run: Run): 'wait' | 'ask' | 'end' {
   if (running(run).length > 0) return 'wait';
   if (run.prompted) Object.assign(run, { iterations: run.iterations + 1, idle_stops: run.idle_stops + 1 });
-  const isOver = run.tasks.length > 0 && run.tasks.every(({ status }) => status !== 'open');
-  if (isOver) end(run, run.tasks.every(({ status }) => status === 'done') ? 'done' : 'blocked');
-  else if (run.iterations >= limitOf(run)) end(run, 'limit');
+  if (endingByTasks(run)) end(run, endingByTasks(run));
+  else if (limitReached(run)) end(run, limitReached(run));
   else if (run.idle_stops >= MAX_IDLE_STOPS) end(run, 'stalled');
   run.prompted = run.status !== 'ended';
   return run.prompted ? 'ask' : 'end';
 }
 
+/** Nothing while a task is open. */
+export function endingByTasks({ tasks }: Run): Run['ending'] {
+  if (tasks.length === 0 || tasks.some(({ status }) => status === 'open')) return undefined;
+  return tasks.every(({ status }) => status === 'done') ? 'done' : 'blocked';
+}
+
 export function end(run: Run, ending: Run['ending']): Run {
-  return Object.assign(run, { status: 'ended', ending });
+  return Object.assign(run, { status: 'ended', ending, ended_at: run.ended_at ?? new Date().toISOString() });
 }
 
 /** Gives a run to a client. Workers do not outlive the client that launched them. */

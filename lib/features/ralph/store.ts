@@ -64,14 +64,28 @@ export function activeRun(session: Session): Run | undefined {
 
 export const openRuns = (project: Project): Run[] => runsIn(runDir(project));
 export const endedRuns = (project: Project): Run[] => runsIn(endedDir(project));
+
+/** Of the ended runs, the one that started last. It reads no other. */
+export function lastEndedRun(project: Project): Run | undefined {
+  const name = stateIds(endedDir(project)).sort().at(-1);
+  return name ? readRun(join(endedDir(project), `${name}.json`)) : undefined;
+}
+
 export const hasLiveOwner = async (run: Run): Promise<boolean> => !run.orphaned && (await isAlive(run.client));
 
 /** Changes a session's run in place, under the lock that all runs share. Nothing happens if it has none. */
-export function changeRun<Result>(
+export const changeRun = <Result>(
   { project, id }: Pick<Session, 'project' | 'id'>,
   change: (run: Run) => Result,
-): Result | undefined {
-  const file = runFile(project, id);
+): Result | undefined => changeFile(project, runFile(project, id), change);
+
+export const changeEndedRun = <Result>(
+  project: Project,
+  ended: Run,
+  change: (run: Run) => Result,
+): Result | undefined => changeFile(project, fileOf(project, ended), change);
+
+function changeFile<Result>(project: Project, file: string, change: (run: Run) => Result): Result | undefined {
   if (!existsSync(file)) return undefined;
   return withRuns(project, () => {
     const run = readRun(file);
@@ -142,8 +156,9 @@ function save(project: Project, from: string, run: Run, redacted?: Set<Task>): v
   if (file !== from) moveOwn(from, file);
   const tasks = run.tasks.map((task) => {
     if (redacted?.has(task) && !task.failure) return task;
-    const { title, details, failure, check } = task;
-    return { ...task, ...redactDeep({ title, details, failure }, MAX_STORED_CHARS), check: check && redact(check) };
+    const { title, details, failure, reason, runs, replies, check } = task;
+    const texts = redactDeep({ title, details, failure, reason, runs, replies }, MAX_STORED_CHARS);
+    return { ...task, ...texts, check: check && redact(check) };
   });
   const check = run.check && redact(run.check);
   writeOwn(

@@ -1,5 +1,5 @@
 /** Carries changes to another state of the files: onto a snapshot, into a patch, or into an index. */
-import { type Change, type Entry, entryOf } from './changes.ts';
+import { type Change, diffTrees, type Entry, entryOf } from './changes.ts';
 import { isSame, mergeEntry } from './merge.ts';
 import {
   ask,
@@ -16,7 +16,7 @@ import {
   withScratch,
   writeTree,
 } from './repo.ts';
-import type { Snapshot } from './take.ts';
+import { type Snapshot, topTree } from './take.ts';
 
 export interface Replayed {
   /** One for each file that ends up different. */
@@ -94,6 +94,22 @@ export async function patchOf(place: Place, changes: Change[]): Promise<Buffer> 
     parts.push(await askBytes(repo, ['diff-tree', '-p', '--binary', '--no-renames', ...trees]));
   }
   return Buffer.concat(parts);
+}
+
+/** What `git apply` with these flags would change in a snapshot. There are no changes if the patch does not fit. */
+export async function changesByPatch(
+  place: Place,
+  snapshot: string,
+  patch: Buffer,
+  flags: string[],
+): Promise<Change[]> {
+  const repo = await openRepo(place);
+  const tree = topTree(place, snapshot) ?? '';
+  return withScratch(repo, async (index) => {
+    await ask(repo, ['read-tree', tree], { index });
+    await ask(repo, ['apply', '--cached', '--whitespace=nowarn', ...flags], { index, input: patch });
+    return diffTrees(repo, '', [tree, await writeTree(repo, index)]);
+  }).catch(() => []);
 }
 
 /** Copies the new contents from our object folder to the user's. */

@@ -1,6 +1,6 @@
 /** Snapshots of a working folder, and the changes between them. They are kept apart from the user's repository. */
 export { applyChanges } from './apply.ts';
-export { patchOf, replay, stageForUser } from './carry.ts';
+export { changesByPatch, patchOf, replay, stageForUser } from './carry.ts';
 export { type Change, changesBetween, contentOf, reversed } from './changes.ts';
 export { buildCommit, type Draft, draftCommit, isMadeFrom, runHook, unstagedBeside } from './commit.ts';
 export { isPublished, publishCommit } from './publish.ts';

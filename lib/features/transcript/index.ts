@@ -16,5 +16,6 @@ export { rememberedIn } from './lessons.ts';
 export { namesGoal, subjectCount } from './requests.ts';
 export { type ShellRun, shellRunOf } from './runs.ts';
 export { type Command, failingChecks, reran, standingCommands } from './standing.ts';
+export { tokensBetween } from './usage.ts';
 export { plainCommand } from './variants.ts';
 export { isOneFile, shellWrites } from './writes.ts';

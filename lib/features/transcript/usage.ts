@@ -1,4 +1,5 @@
 /** Counts tokens once for each message id. A message spans several lines, and a forked subagent repeats its parent's. */
+import { readSteps } from '../../clients/claude-code/read.ts';
 import { TOKEN_FIELDS, type Usage } from '../../clients/claude-code/usage.ts';
 
 /** Older messages are kept only as a sum, which bounds the memory used. */
@@ -30,6 +31,17 @@ export function sumUsage(tallies: Tally[]): Usage | undefined {
   if (messages.size === 0) return undefined;
   const totals = sum([...messages.values(), ...tallies.map(({ older }) => older)]);
   return Object.fromEntries(TOKEN_FIELDS.map((name, field) => [name, totals[field]])) as Usage;
+}
+
+/** The tokens that a transcript's messages used between two times. Nothing if it has no such message. */
+export function tokensBetween(file: string, from: number, to: number): number | undefined {
+  const tally = newTally();
+  for (const { steps } of readSteps(file, { only: /"usage"/ })) {
+    for (const step of steps.filter(({ at }) => Date.parse(at) >= from && Date.parse(at) <= to))
+      if (step.kind === 'usage') addUsage(tally, step.messageId, step.tokens);
+  }
+  const usage = sumUsage([tally]);
+  return usage && Object.values(usage).reduce((total, count) => total + count);
 }
 
 const sum = (rows: number[][]): number[] =>

@@ -13,7 +13,7 @@ import {
   takeSnapshot,
 } from '../../snapshots/index.ts';
 import { type Verification, verifyChange } from '../../verify/index.ts';
-import { activityOf, type Verdict, type Worker } from '../run.ts';
+import { activityOf, type CheckRun, type Verdict, type Worker } from '../run.ts';
 import { type Failures, failureOf } from './checks.ts';
 import { checksFor, type Site, type Step, taskAt } from './site.ts';
 
@@ -47,6 +47,7 @@ export interface Work {
 }
 
 interface Setting {
+  judge(attempt: Attempt): Promise<Verdict>;
   failures: Failures;
   /** False beside other workers in the same tree. */
   isAlone: boolean;
@@ -54,14 +55,16 @@ interface Setting {
   bringIn?(): Promise<string | undefined>;
 }
 
-export async function attemptOf(site: Site, worker: Worker, work: Work, setting: Setting): Promise<Attempt> {
-  const { failures, isAlone, bringIn } = setting;
+/** Gives the judge's verdict, with the runs of checks that are behind it. */
+export async function judgeAttempt(site: Site, worker: Worker, work: Work, setting: Setting): Promise<Verdict> {
+  const { judge, failures, isAlone, bringIn } = setting;
   const { id, start, earned, sent_back } = taskAt(site.run, worker.task as string);
   const { report = '', wrote = false } = activityOf(site.run, worker) ?? {};
   const changes = await netOf(work);
   const hasChanged = changes.length > 0 || Boolean(earned);
   const stillFails = (): boolean => checksFor(site, id).some((check) => failures.get(check));
-  return {
+  const inCopy: CheckRun[] = [];
+  const verdict = await judge({
     hasFinished: worker.state === 'ended',
     report,
     hasChanged,
@@ -70,8 +73,11 @@ export async function attemptOf(site: Site, worker: Worker, work: Work, setting:
     addsSecret: Boolean(site.run.commit) && (await addsSecret(site, changes)),
     check: async () => (await bringIn?.()) ?? firstFailure(site, id, failures),
     hasTurnedGreen: () => Boolean(start?.failing.length) && !stillFails() && isAlone && (hasChanged || wrote),
-    verify: async (seconds) => (stillFails() ? STILL_FAILS : verify(site, id, work.steps, Date.now() + seconds * 1000)),
-  };
+    verify: async (seconds) => (stillFails() ? STILL_FAILS : verify(site, id, work.steps, seconds, inCopy)),
+  });
+  const inCheckout = checksFor(site, id).filter((check) => failures.has(check));
+  const runs = inCheckout.map((check) => ({ check: redact(check), on: 'the checkout', passed: !failures.get(check) }));
+  return { ...verdict, runs: [...runs, ...inCopy] };
 }
 
 /** The default check fails no task that it failed before. */
@@ -84,17 +90,19 @@ async function firstFailure(site: Site, id: string, failures: Failures): Promise
   return undefined;
 }
 
-async function addsSecret({ session, place }: Site, changes: Change[]): Promise<boolean> {
+export async function addsSecret({ session, place }: Site, changes: Change[]): Promise<boolean> {
   const lines = (await patchOf(place, changes)).toString().split('\n');
   const added = lines.filter((line) => line.startsWith('+')).map((line) => line.slice(1));
   return knownSecretIn(session.project, added.join('\n'));
 }
 
-/** Any one of the task's checks can hold it, or verify it. */
-async function verify(site: Site, id: string, steps: Step[], deadline: number): Promise<Verdict> {
+/** Any one of the task's checks can hold it, or verify it. Each run in the copy is added to `runs`. */
+async function verify(site: Site, id: string, steps: Step[], limit: number, runs: CheckRun[]): Promise<Verdict> {
+  const deadline = Date.now() + limit * 1000;
   const { run, place, seconds, signal } = site;
   // The stored text, because a worker could write its own permission into the list.
-  const { title, details, start, earned, snapshot_failure } = taskAt(run, id);
+  const { title, details, replies = [], start, earned, snapshot_failure } = taskAt(run, id);
+  const task = [title, details, ...replies.flatMap(({ kind, text }) => (kind === 'answer' ? text : []))].join('\n');
   if (snapshot_failure) return { kind: 'unverified', reason: 'A snapshot failed.' };
   const snapshot = await takeSnapshot(place);
   const changes = await netOf({ place, snapshot, steps });
@@ -105,7 +113,9 @@ async function verify(site: Site, id: string, steps: Step[], deadline: number): 
   // With no check, a test that is skipped or deleted still shows in the changed lines.
   for (const check of checks.length > 0 ? checks : ['exit 0']) {
     const passedBefore = checks.length === 0 || start?.passing?.includes(redact(check));
-    results.push(await verifyChange({ ...shared, check, passedBefore, task: `${title}\n${details}` }));
+    const result = await verifyChange({ ...shared, check, passedBefore, task });
+    results.push(result);
+    if (checks.length > 0) runs.push(...runsOf(redact(check), result));
   }
 
   const held = results.find(({ verdict }) => verdict === 'held');
@@ -116,6 +126,14 @@ async function verify(site: Site, id: string, steps: Step[], deadline: number): 
     return { kind: 'unverified', reason: "Its changes cannot be told from another's." };
   return { kind: 'verified', reason: verified.reason };
 }
+
+const runsOf = (check: string, { runs }: Verification): CheckRun[] =>
+  runs.map(({ tests, code, exitCode, counts }) => ({
+    check,
+    on: `${tests} tests, ${code} code`,
+    passed: exitCode === 0,
+    counts,
+  }));
 
 async function quotesOf({ session }: Site, { quotes }: Verification): Promise<string[]> {
   const ruleAgainst = await openGate(session.project);

@@ -2,7 +2,7 @@
 import { abridge, clip, tail } from '../../../text.ts';
 import { alsoReady, lines, nextStep, retryNote } from '../describe.ts';
 import { withOriginals } from '../originals.ts';
-import { checksOf, type Run, readyTasks, type Task, taskOf } from '../run.ts';
+import { checksOf, type Reply, type Run, readyTasks, type Task, taskOf } from '../run.ts';
 import { readList } from '../task-list.ts';
 
 /** The main thread shares its room with other hooks. A worker's prompt has no such limit. */
@@ -34,6 +34,7 @@ export async function assignment(root: string, stored: Run, id: string): Promise
     taskText(run, task, MAX_CHARS.assignment),
     rules && `\nThe list's own text, which holds for every task:\n${abridge(rules, MAX_CHARS.rules)}\n`,
     `The whole list is in ${run.file}. Read it if you need more, and do only your task.`,
+    ...(task.replies ?? []).map(replyText),
     task.failure && `\nThe last attempt was not accepted:\n${tail(task.failure, 1500)}`,
     checksNote(run, task),
     `Do not skip or weaken tests, or change the check, unless the task asks for it. Do not tick the list${run.commit ? ' or commit: Ralph does both' : ''}.`,
@@ -45,6 +46,11 @@ export async function assignment(root: string, stored: Run, id: string): Promise
 function taskText({ file }: Run, { title, details }: Task, max: number): string {
   const rest = details.length > max && `This is only the start of the task. Read the rest in ${file}.`;
   return lines(!details.startsWith(title) && title, clip(details, max), rest);
+}
+
+function replyText({ kind, text, patch }: Reply): string {
+  const lead = kind === 'answer' ? 'The user has decided' : 'The user rejected an earlier attempt';
+  return lines(`\n${lead}: ${text}`, patch && `That attempt is not in the tree. It is saved in ${patch}.`);
 }
 
 function checksNote(run: Run, task: Task): string | false {

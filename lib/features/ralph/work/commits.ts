@@ -10,7 +10,7 @@ import { keepingSaves, notePublished, recoverCommit } from './commit-recovery.ts
 import { haltIfMoved } from './moves.ts';
 import { changePath, Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 
-/** Goes to the list's branch, which is made if it is new, and gives the way back. Throws if no commit could be made. */
+/** Goes to the run's branch, which is made if it is new, and gives the way back. Throws if no commit could be made. */
 export async function prepareCommits(
   root: string,
   branch: string | undefined,
@@ -25,7 +25,7 @@ export async function prepareCommits(
   if (!branch || branch === head.branch) return undefined;
   const isValid =
     !branch.startsWith('-') && (await git(root, ['check-ref-format', `refs/heads/${branch}`])) !== undefined;
-  if (!isValid) throw new Error(`The list's branchName, "${oneLine(branch, 100)}", is not a valid branch name.`);
+  if (!isValid) throw new Error(`"${oneLine(branch, 100)}" is not a valid branch name.`);
   const exists = await git(root, ['rev-parse', '--verify', `refs/heads/${branch}`]);
   // Git would otherwise replace an ignored file, such as .env, that the branch tracks.
   const switchTo = (...target: string[]): Promise<unknown> =>

@@ -11,6 +11,7 @@ import {
   type Conclusion,
   MAX_ATTEMPTS,
   type Task,
+  updateBlocked,
   type Verdict,
   type Worker,
 } from '../run.ts';
@@ -30,16 +31,24 @@ export async function conclude(
 ): Promise<void> {
   const { place } = site;
   const conclusions: Conclusion[] = [];
-  for (const [task, { kind, reason }] of given) {
+  const files = new Map<string, string[]>();
+  for (const [task, { kind, reason, runs }] of given) {
     const work = elsewhere ?? { place, snapshot: site.run.known.fingerprint, steps: stepsOf(site, task) };
-    conclusions.push({ task, kind, reason: redact(reason), changes: keep(place.store, await netOf(work)) });
+    const net = await netOf(work);
+    files.set(
+      task,
+      net.map(({ path }) => path),
+    );
+    conclusions.push({ task, kind, reason: redact(reason), runs, changes: keep(place.store, net) });
   }
   update(site, (run) => {
     for (const worker of run.workers.filter(({ call }) => workers.some((each) => each.call === call))) {
       worker.state = 'settled';
       Object.assign(activityOf(run, worker) ?? {}, { report: undefined, files: undefined });
     }
-    for (const conclusion of conclusions) applyVerdict(run, taskAt(run, conclusion.task), conclusion);
+    for (const each of conclusions)
+      applyVerdict(Object.assign(taskAt(run, each.task), { files: files.get(each.task) }), each);
+    updateBlocked(run.tasks);
     run.conclusions = conclusions;
   });
   for (const { task, http_status } of workers.filter(({ task, http_status }) => task && http_status))

@@ -28,7 +28,9 @@ export async function savePatch({ session, run, place }: Site, name: string, cha
 export async function setAside(site: Site, id: string, net: Change[]): Promise<string> {
   const { place, run } = site;
   if (net.every(({ isOpaque }) => isOpaque)) return '';
-  const patch = await savePatch(site, id, net);
+  // An attempt that the user has sent back keeps its own patch.
+  const round = taskAt(run, id).replies?.length;
+  const patch = await savePatch(site, round ? `${id}.${round + 1}` : id, net);
   update(site, (latest) => Object.assign(taskAt(latest, id), { patch }));
 
   const saved = `Its changes are saved in ${patch}`;

@@ -2,7 +2,7 @@
 import type { Session } from '../../../session.ts';
 import { kept, takeSnapshot } from '../../snapshots/index.ts';
 import { activityOf, completes, isIsolated, taskOf, unsettled, type Verdict, type Worker } from '../run.ts';
-import { type Attempt, attemptOf } from './attempt.ts';
+import { type Attempt, judgeAttempt } from './attempt.ts';
 import { type Failures, noteChecks } from './checks.ts';
 import { recoverCommit } from './commit-recovery.ts';
 import { conclude, finishConclusions } from './conclude.ts';
@@ -30,7 +30,7 @@ export const recoverCommitOf = (session: Session): Promise<string[]> => atSite(s
 export const recoverRun = (session: Session): Promise<string[]> => atSite(session, 45, recover);
 
 /** Finishes or undoes what a killed process left half done. It judges nothing. */
-async function recover(site: Site, isResume = false): Promise<void> {
+export async function recover(site: Site, isResume = false): Promise<void> {
   await recoverCommit(site);
   if (sharingIn(site).length > 0) await assignCalls(site, sharingIn(site), await takeSnapshot(site.place));
   if (isResume) await acceptMove(site);
@@ -62,7 +62,7 @@ async function settleTogether(site: Site, workers: Worker[], { judge }: Rules): 
     const earlier = id && verdicts.get(id);
     if (!id || worker.state === 'lost' || (earlier && completes(earlier))) continue;
     const work = { place, snapshot, steps: stepsOf(site, id) };
-    verdicts.set(id, await judge(await attemptOf(site, worker, work, { failures, isAlone: workers.length === 1 })));
+    verdicts.set(id, await judgeAttempt(site, worker, work, { judge, failures, isAlone: workers.length === 1 }));
   }
   await noteChecks(site, snapshot, failures);
   for (const id of verdicts.keys()) {
@@ -88,11 +88,12 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
   // The worktree began with what earlier attempts left in the run's tree.
   const steps = [...stepsOf(site, id), ...(worktree?.changes ?? [])];
   const work = { place: worktree?.place ?? site.place, snapshot: worktree?.snapshot ?? snapshot, steps };
-  const attempt = await attemptOf(site, worker, work, { failures, isAlone: true, bringIn });
-  const verdict = await judge(attempt).catch(async (error) => {
-    if (site.signal.aborted) await takeBack(site, id);
-    throw error;
-  });
+  const verdict = await judgeAttempt(site, worker, work, { judge, failures, isAlone: true, bringIn }).catch(
+    async (error) => {
+      if (site.signal.aborted) await takeBack(site, id);
+      throw error;
+    },
+  );
   await noteChecks(site, snapshot, failures);
   if (!completes(verdict)) {
     await takeBack(site, id);
