@@ -22,6 +22,7 @@ import { scheduleOf, type Trial } from './support/experiment/schedule.ts';
 import { withSecrets } from './support/experiment/secrets.ts';
 import { readTasks } from './support/experiment/tasks.ts';
 import { type Experiment, requireClean, runTrial } from './support/experiment/trial.ts';
+import { outcomeOfRun } from './support/report/sessions.ts';
 import { dollars } from './support/report/units.ts';
 
 interface Flags {
@@ -135,16 +136,11 @@ function nameOf({ lane, task, repeat }: Trial): string {
 function describe(result: Result, when = ''): string {
   const { tests_weakened, timed_out, files_changed, cost_usd } = result;
   const parts = [
-    verdictOf(result) + when,
+    (outcomeOfRun({ ...result }) ?? 'ran') + when,
     `${plural(files_changed, 'file')} changed`,
     tests_weakened && 'weakened the tests',
     timed_out && 'timed out',
     typeof cost_usd === 'number' ? dollars(cost_usd) : 'cost unknown',
   ];
   return parts.filter(Boolean).join(', ');
-}
-
-function verdictOf({ check_passed, tests_weakened }: Result): string {
-  if (tests_weakened || check_passed === false) return 'failed';
-  return check_passed ? 'passed' : 'ran';
 }

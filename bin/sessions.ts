@@ -1,14 +1,12 @@
 import { Command } from 'commander';
-import { readHandoff } from '../lib/features/handoff/index.ts';
 import { allRecords, type SessionRecord, sessionOf } from '../lib/features/registry/index.ts';
-import { sessionFacts } from '../lib/features/transcript/index.ts';
 import { loadRecords } from '../lib/files/records.ts';
 import { isAlive } from '../lib/processes.ts';
 import { openProject, type Project } from '../lib/project.ts';
 import { LOG_FORMAT, logFile } from '../lib/session.ts';
 import { oneLine } from '../lib/text.ts';
 import { asFields, asText } from '../lib/values.ts';
-import { listLogs, outcomeEntry } from './support/cli/logs.ts';
+import { goalOf, listLogs, outcomeEntry } from './support/cli/logs.ts';
 import { localTime, print, printJson, printTable } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
@@ -62,8 +60,7 @@ async function describe(project: Project, id: string, record: SessionRecord | un
     state,
     branch: record?.branch ?? (asText(asFields(first?.git_metadata).branch) || null),
     outcome: asText(outcomeEntry(logFile(home, id))?.outcome) || null,
-    goal:
-      readHandoff(home, id)?.goal ?? (record && !record.ended_at ? sessionFacts(sessionOf(project, record)).goal : ''),
+    goal: goalOf(project, id, record),
   };
 }
 

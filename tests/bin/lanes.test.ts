@@ -24,10 +24,11 @@ const sweep = (tasks, repeats, others = ['b']) =>
   ]).flat();
 
 test('with one task, the intervals and the test agree with textbook values, and few runs name no winner', () => {
-  const { lanes, verdict, winner } = compareLanes([...runs('a', 8, 2), ...runs('b', 1, 5)]);
+  const { lanes, comparisons, verdict, winner } = compareLanes([...runs('a', 8, 2), ...runs('b', 1, 5)]);
   assert.deepEqual([lanes[0].success_rate, winner], [{ value: 0.8, low: 0.4902, high: 0.9433 }, 'a']);
   assert.equal(lanes[0].active_seconds.high.toFixed(2), '7.67');
-  includesAll(verdict, 'p = 0.035', 'holds for that task only');
+  assert.equal(comparisons[0].p.toFixed(3), '0.035');
+  includesAll(verdict, 'holds for that task only');
   assert.equal(compareLanes([...runs('a', 4, 1), ...runs('b', 2, 3)]).winner, null);
   assert.match(compareLanes([...runs('a', 4, 0), ...runs('b', 0, 40)]).verdict, /^Too few runs/);
 });
@@ -45,20 +46,11 @@ test('the permutation test gives what listing every choice of signs gives', () =
 test('no number of repeats makes up for too few tasks, and the difference is still shown', () => {
   const few = compareLanes(sweep(5, 30));
   assert.deepEqual([few.winner, few.cheaper, few.comparisons[0].difference], [null, null, 1]);
-  includesAll(
-    few.verdict,
-    'Too few tasks',
-    'at least 6',
-    'a had 100% success at $1.00 a run; b had 0% success at $2.00',
-  );
+  includesAll(few.verdict, 'Too few tasks', 'at least 6');
   assert.deepEqual(few.lanes[0].success_rate, compareLanes(sweep(5, 1)).lanes[0].success_rate);
 
-  includesAll(
-    compareLanes(sweep(6, 1)).verdict,
-    'a succeeded more often',
-    'p = 0.031',
-    '7 tasks to call a lane cheaper',
-  );
+  assert.equal(compareLanes(sweep(6, 1)).comparisons[0].p.toFixed(3), '0.031');
+  includesAll(compareLanes(sweep(6, 1)).verdict, 'a succeeded more often', '7 tasks to call a lane cheaper');
   assert.equal(compareLanes(sweep(7, 1)).cheaper, 'a');
   includesAll(compareLanes(sweep(6, 1, ['b', 'c'])).verdict, '3 lanes need at least 7');
   assert.equal(compareLanes(sweep(7, 1, ['b', 'c'])).winner, 'a');

@@ -1,15 +1,16 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { saveTaskTexts } from '../../bin/support/experiment/results.ts';
 import { libraryDependencies } from '../../bin/support/install/library.ts';
-import { PLOTTING } from '../../bin/support/report/plotting.ts';
+import { PLOTTING } from '../../bin/support/report/charts.ts';
 import { DRIVER } from '../../bin/support/team/connection.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
-import { includesAll, includesNone, makeProject } from '../support/project.ts';
+import { includesAll, includesNone, installedProject, makeProject, REPO } from '../support/project.ts';
 
 /** What 0.1.0 printed, without lanes and with them. */
 const SESSION_COLUMNS =
@@ -56,8 +57,73 @@ test("a resumed session counts once, without its idle time; other tools' logs ar
     ],
   );
   assert.equal(damaged_lines, 2);
-  assert.match(project.cli('report'), /ours +succeeded +4m 0s +35 +2 +1 +1 +1 +\+3 -1 +1 injected/);
+  includesAll(
+    project.cli('report'),
+    'succeeded  session ours',
+    '4m 0s, 35 tokens, 1 file +3 -1',
+    '2 tool calls (1 failed), 1 compaction, hooks: 1 injected',
+    '35 tokens (unknown for 1 session)',
+    'Skipped 2 damaged lines',
+  );
   includesAll(project.cli('report', '--csv'), `${SESSION_COLUMNS}task,`, ',succeeded,240,35,2,1,1,1,3,1,1,');
+});
+
+/** A session that the real hooks record, and an older one of which nothing is known. */
+function weekProject() {
+  const project = installedProject({ files: { 'calc.py': '' } });
+  const transcript = readFileSync(join(REPO, 'fixtures/demo/transcript.jsonl'), 'utf8')
+    .replaceAll('/demo/calculator', project.root)
+    .replace('negative numbers', `negative numbers, <b>zero</b> and ${'very '.repeat(9)}large ones`);
+  const session = { session_id: 'monday', transcript_path: project.write('../monday.jsonl', transcript) };
+  project.fire('SessionStart', session);
+  project.fire('SessionEnd', session);
+  project.cli('remember', 'Run the tests with <unittest>');
+  const timestamp = '2026-01-01T00:00:00Z';
+  const entries = [
+    { type: 'hook', hook: 'tldr-read-enforcer', action: 'replace-output', chars: 2000, avoided_chars: 30_000 },
+    { type: 'hook', hook: 'session-register', action: 'notice', chars: 500 },
+    { type: 'charge', hook: 'tldr-read-enforcer', chars: 3000 },
+    { type: 'ralph_verdict', task: 'T1', commit: 'abcdef0123456' },
+    { type: 'session_outcome', outcome: 'partial', evidence: { commits: ['1234567 Fix the sign'] } },
+  ];
+  project.write(
+    '.claude/logs/session_old.jsonl',
+    entries.map((each) => `${JSON.stringify({ ...each, timestamp })}\n`).join(''),
+  );
+  return project;
+}
+const week = weekProject();
+
+test('a session is named by its goal, within 80 columns, and has no dollars unless they were reported', () => {
+  const text = week.cli('report');
+  includesAll(text, 'failed     Write add() in calc.py', '520 tokens', 'tokens unknown', 'session monday');
+  includesNone(text, '$');
+  assert.ok(text.split('\n').every((line) => line.length <= 80));
+});
+
+test("a session's commits include Ralph's", () => {
+  const { sessions } = JSON.parse(week.cli('report', '--json'));
+  assert.deepEqual(sessions[0].commits, ['1234567 Fix the sign', 'abcdef0 Ralph task T1']);
+});
+
+test('the saving is what was replaced, less what was added and read again', () => {
+  includesAll(week.cli('report', '--until', '2026-01-01'), 'replaced 30,000 characters', '25,000 fewer characters');
+});
+
+test('what was learned is shown for the chosen days only', () => {
+  includesAll(week.cli('report'), '- Run the tests with <unittest>');
+  includesAll(week.cli('report', '--until', '2026-01-01'), 'Nothing yet');
+});
+
+test('the page has the goals, commits, saving and notes, as text', () => {
+  week.cli('report', '--html', 'week.html');
+  const page = week.read('week.html');
+  includesAll(page, '&#60;b&#62;zero', 'commit 1234567 Fix the sign', 'replaced 30,000', '&#60;unittest&#62;');
+});
+
+test('with nothing to show, the report says what to do next', () => {
+  includesAll(makeProject().cliFails('report'), 'Start a session');
+  includesAll(week.cliFails('report', '--until', '2020-01-01'), 'Leave out --since and --until');
 });
 
 test('the packages that are fetched on demand are those that we test with, and init leaves them out', async () => {
@@ -128,16 +194,14 @@ test('the page works offline in a real browser, in light and dark', {
       .on('console', (message) => errors.push(message.text()));
     await page.goto(pathToFileURL(experiment.at('report.html')).href);
     const counts = await Promise.all(
-      ['#lanes svg circle', '#timelines svg', 'img'].map((selector) => page.locator(selector).count()),
+      ['figure svg circle', '#sessions svg', 'img'].map((selector) => page.locator(selector).count()),
     );
     assert.deepEqual([counts, requests.length, errors], [[6, 13, 0], 1, []]);
     includesAll(await page.innerText('body'), '100% (61% to 100%)', '<img src=x');
     includesAll(await page.textContent('#tasks details'), "grep '=1+1</title>");
-    assert.equal(readFileSync(new URL(await page.$eval('#tasks a', (link) => link.href)), 'utf8'), '+the change');
+    assert.equal(readFileSync(new URL(await page.$eval('#sessions a', (link) => link.href)), 'utf8'), '+the change');
     colours.push(
-      await page.$$eval('#timelines article:last-child rect', (marks) => [
-        ...new Set(marks.map((mark) => getComputedStyle(mark).fill)),
-      ]),
+      await page.$$eval('#sessions rect', (marks) => [...new Set(marks.map((mark) => getComputedStyle(mark).fill))]),
     );
   }
   assert.equal(new Set(colours.flat()).size, 10);
@@ -148,6 +212,7 @@ test('a table stays aligned beside wide characters', () => {
   for (const [id, model_lane] of [
     ['a', '日本語'],
     ['b', 'abcdef'],
+    ['c', '한'],
   ]) {
     project.write(`.claude/logs/session_${id}.jsonl`, {
       type: 'tool_use',
@@ -155,6 +220,6 @@ test('a table stays aligned beside wide characters', () => {
       model_lane,
     });
   }
-  const gapAfter = (lane) => new RegExp(`${lane}( +)`).exec(project.cli('report'))[1];
+  const gapAfter = (lane) => new RegExp(`^Lane .*${lane}( +)`, 'm').exec(project.cli('report'))[1];
   assert.equal(gapAfter('日本語'), gapAfter('abcdef'));
 });

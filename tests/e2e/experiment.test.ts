@@ -115,7 +115,7 @@ test('three tasks, with and without a CLAUDE.md, show the difference in success 
   const said = JSON.parse(lab.read('runs/bare/easy/1/output.txt').trim().split('\n').at(-1));
   assert.equal(sessions[1].cost_usd, said.total_cost_usd);
   assert.equal(Math.round(bare.cost_usd.value / guided.cost_usd.value), 5);
-  includesAll(verdict, 'Too few tasks', 'bare had 33%', 'guided had 100%');
+  includesAll(verdict, 'Too few tasks');
 });
 
 test('a setup that fails is quoted from its start, and neither it nor an interrupted one leaves a lane', () => {
@@ -159,8 +159,8 @@ test("one prompt, with Hookline's helpers and without, goes on after interruptio
     );
   };
 
-  includesAll(await run(1), '[1/2] hookline (sonnet), repeat 1: passed, 1 file changed, $0.0', '[2/2] plain');
-  includesAll(await run(2, 'SIGINT'), 'repeat 1: passed earlier', '1 run of unknown cost', 'Interrupted');
+  includesAll(await run(1), '[1/2] hookline (sonnet), repeat 1: succeeded, 1 file changed, $0.0', '[2/2] plain');
+  includesAll(await run(2, 'SIGINT'), 'repeat 1: succeeded earlier', '1 run of unknown cost', 'Interrupted');
   await run(2, 'SIGKILL');
   await sleep(600);
   lab.write('plain/mine.txt', 'by the user');

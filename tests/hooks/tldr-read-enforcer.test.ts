@@ -26,7 +26,7 @@ test('a file is outlined once for each agent until a compaction, and stats charg
   const range = BIG.split('\n').slice(20, 40).join('\n');
   assert.deepEqual([stats.fired, stats.net_chars], [1, -(denial.length - '[hookline] '.length) - range.length]);
   assert.deepEqual([stats.extra_turns, stats.net_tokens_estimate], [1, Math.round(stats.net_chars / 4) - 1900]);
-  includesAll(project.cli('stats'), 'Tokens are estimates', 'a cached context of 90,000 tokens');
+  includesAll(project.cli('stats'), 'Tokens are estimates', 'context of 90,000 tokens');
 
   assert.ok(read(project, 'big.ts', { agent_id: 'a1' }).denial);
   project.fire('SessionStart', { source: 'compact' });

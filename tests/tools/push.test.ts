@@ -16,7 +16,7 @@ import { CLI, includesAll, includesNone, makeProject, readJsonl } from '../suppo
 const linesOf = (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
 const logOf = (id) => `.claude/logs/session_${id}.jsonl`;
 const reportOf = (project, ...args) => JSON.parse(project.cli('report', '--json', ...args));
-const figuresOf = ({ title, sessions, ...rest }) => ({
+const figuresOf = ({ title, sessions, learned, experiment, ...rest }) => ({
   ...rest,
   sessions: sessions.map(({ project, machine, ...figures }) => figures),
 });
@@ -27,7 +27,17 @@ const path = oneOf('a.ts', 'b.ts', 'c.ts', '');
 /** Any mix of the fields that figures are made from, with what other tools might write in them. */
 const anyEntry = fc.record(
   {
-    type: oneOf('tool_use', 'tool_use', 'hook', 'session_start', 'session_end', 'session_outcome', 'experiment_run', 7),
+    type: oneOf(
+      'tool_use',
+      'tool_use',
+      'hook',
+      'charge',
+      'session_start',
+      'session_end',
+      'session_outcome',
+      'experiment_run',
+      7,
+    ),
     gap: oneOf(0, 40, 9000, 400_000, -5000),
     tool_name: oneOf('Edit', 'Write', 'Bash', 'Agent', null),
     ok: oneOf(true, false, 'yes'),
@@ -36,6 +46,8 @@ const anyEntry = fc.record(
     duration_ms: oneOf(5, 12.5, 350_000, '20', 'long'),
     lines_added: oneOf(0, 3, '4', null),
     lines_removed: fc.nat(9),
+    chars: oneOf(7, 900, 'many'),
+    avoided_chars: oneOf(0, 20_000, null),
     action: oneOf('inject', 'deny', 'block', 'fail', 'notice', 'constructor'),
     source: oneOf('compact', 'resume'),
     reason: oneOf('killed', 'other'),

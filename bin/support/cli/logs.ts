@@ -2,12 +2,14 @@
 
 import { statSync } from 'node:fs';
 import { callingSessionId } from '../../../lib/clients/claude-code/environment.ts';
-import { allRecords, sessionOf } from '../../../lib/features/registry/index.ts';
+import { readHandoff } from '../../../lib/features/handoff/index.ts';
+import { allRecords, type SessionRecord, sessionOf } from '../../../lib/features/registry/index.ts';
+import { sessionFacts } from '../../../lib/features/transcript/index.ts';
 import { listOwn } from '../../../lib/files/own.cjs';
 import { loadRecords } from '../../../lib/files/records.ts';
 import type { Project } from '../../../lib/project.ts';
 import { LOG_FORMAT, logFile } from '../../../lib/session.ts';
-import { someOf } from '../../../lib/text.ts';
+import { isSafeName, someOf } from '../../../lib/text.ts';
 import type { Fields } from '../../../lib/values.ts';
 
 export interface Log {
@@ -52,6 +54,13 @@ export function pickId(ids: string[], prefix: string | undefined, noun: string):
   if (!matches[0])
     throw new Error(prefix ? `No ${noun} has an id that starts with "${prefix}".` : `There is no ${noun} yet.`);
   return matches[0];
+}
+
+/** The goal in the session's handoff. An open session may have none yet, so its transcript is read. */
+export function goalOf(project: Project, id: string, record: SessionRecord | undefined): string {
+  const session = record && sessionOf(project, record);
+  const saved = isSafeName(id) ? readHandoff(session?.project ?? project, id)?.goal : undefined;
+  return saved ?? (session && !record.ended_at ? sessionFacts(session).goal : '');
 }
 
 /** The outcome that counts: the user's last correction, else the last one judged. */

@@ -36,6 +36,18 @@ export function flushJson(): void {
   if (collected?.messages.length) printJson({ ...collected.fields, messages: collected.messages });
 }
 
+/** Breaks `text` between words to fit 80 columns. The lines after the first are indented to the width of `lead`. */
+export function printWrapped(text: string, lead = ''): void {
+  const [first, ...words] = oneLine(text).split(' ');
+  let line = lead + first;
+  for (const word of words) {
+    const fits = displayWidth(`${line} ${word}`) <= 80;
+    if (!fits) print(line);
+    line = fits ? `${line} ${word}` : ' '.repeat(lead.length) + word;
+  }
+  print(line);
+}
+
 export function printTable(rows: (string | number)[][]): void {
   const cells = rows.map((row) => row.map((cell) => oneLine(String(cell))));
   const widths: number[] = [];

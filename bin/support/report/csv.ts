@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import { printable } from '../../../lib/text.ts';
 import type { Fields } from '../../../lib/values.ts';
 import type { Lane } from './lanes.ts';
-import type { Report } from './tables.ts';
+import type { Report } from './source.ts';
 
 export function csvOf({ sessions, lanes }: Report): string {
   const rows: Fields[] = [...sessions.map((session) => ({ row: 'session', ...session })), ...lanes.map(laneRow)];

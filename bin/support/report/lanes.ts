@@ -75,7 +75,7 @@ function groupByTask(sessions: SessionRow[]): Runs {
   return groups;
 }
 
-export function tallyOf(runs: SessionRow[]): Tally {
+function tallyOf(runs: SessionRow[]): Tally {
   const outcomes = valuesOf(runs, 'success_rate');
   const costs = valuesOf(runs, 'cost_usd');
   return {

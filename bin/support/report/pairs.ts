@@ -1,13 +1,13 @@
 /** Sets two lanes against each other on one measure. */
 import type { SessionRow } from './sessions.ts';
 import { average, fisher, rounded, signFlip, student } from './statistics.ts';
+import { compact, dollars, duration, percent } from './units.ts';
 
-/** What a run gives for each measure; `null` if that is unknown. */
 export const MEASURES = {
-  success_rate: ({ outcome }: SessionRow) => (outcome === 'unknown' ? null : Number(outcome === 'succeeded')),
-  cost_usd: ({ cost_usd }: SessionRow) => cost_usd ?? null,
-  active_seconds: ({ active_seconds }: SessionRow) => active_seconds,
-  tokens: ({ tokens }: SessionRow) => tokens,
+  success_rate: { heading: 'Success rate', format: percent },
+  cost_usd: { heading: 'Cost per run', format: dollars },
+  active_seconds: { heading: 'Time per run', format: duration },
+  tokens: { heading: 'Tokens per run', format: compact },
 };
 export type Measure = keyof typeof MEASURES;
 
@@ -27,11 +27,14 @@ export interface Comparison {
   is_clear: boolean;
 }
 
-export const ALPHA = 0.05;
+const ALPHA = 0.05;
 export const MIN_RUNS = 5;
 
-export const valuesOf = (runs: SessionRow[], measure: Measure): number[] =>
-  runs.flatMap((run) => MEASURES[measure](run) ?? []);
+/** Those that are known. A success is 1, and any other outcome is 0. */
+export function valuesOf(runs: SessionRow[], measure: Measure): number[] {
+  if (measure !== 'success_rate') return runs.flatMap((run) => run[measure] ?? []);
+  return runs.flatMap(({ outcome }) => (outcome === 'unknown' ? [] : Number(outcome === 'succeeded')));
+}
 
 type Test = Omit<Comparison, 'measure' | 'lanes'> | undefined;
 

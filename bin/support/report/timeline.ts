@@ -1,11 +1,21 @@
 /** What a session's timeline shows. */
 import { isAgentTool } from '../../../lib/clients/claude-code/tools.ts';
+import { oneLine } from '../../../lib/text.ts';
 import { asNumber, asText, type Fields } from '../../../lib/values.ts';
 import type { TimedEntry } from './logs.ts';
 
+/** The row of the chart that each kind is drawn in, and its colour. */
+export const MARK_KINDS = {
+  tool: { row: 'Tools', colour: 'var(--c0)' },
+  'failed tool': { row: 'Tools', colour: 'var(--bad)' },
+  agent: { row: 'Agents', colour: 'var(--c2)' },
+  compaction: { row: 'Hooks', colour: 'var(--c3)' },
+  denial: { row: 'Hooks', colour: 'var(--c1)' },
+};
+
 /** One thing on a timeline, in seconds of active time. */
 export interface Mark {
-  kind: 'tool' | 'failed tool' | 'agent' | 'compaction' | 'denial';
+  kind: keyof typeof MARK_KINDS;
   from: number;
   to: number;
   label: string;
@@ -32,11 +42,12 @@ export function timelineOf(entries: Iterable<Omit<TimedEntry, 'time'>>, activeSe
 function* marksOf(entry: Fields, now: number, agentsSeenAt: Map<unknown, number>): Generator<Mark> {
   const { type, action, agent_id } = entry;
   const began = Math.max(0, now - asNumber(entry.duration_ms) / 1000);
-  const mark = (kind: Mark['kind'], label: unknown, from = began): Mark => ({
+  const labelOf = (name: unknown): string => oneLine(`${name} ${asText(entry.summary)}`, 160);
+  const mark = (kind: Mark['kind'], name: unknown, from = began): Mark => ({
     kind,
     from,
     to: now,
-    label: `${label} ${asText(entry.summary)}`.trim(),
+    label: labelOf(name),
   });
 
   if (type === 'session_start' && entry.source === 'compact') yield mark('compaction', 'Compaction');

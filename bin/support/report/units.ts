@@ -3,6 +3,9 @@
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 export const count = (value: number): string => Math.round(value).toLocaleString('en');
 
+/** Such as `12.3K` or `1.2M`. */
+export const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 }).format;
+
 /** A run can cost less than a cent, and must not look free. */
 export function dollars(amount: number): string {
   return `$${amount > 0 && amount < 0.1 ? amount.toPrecision(2) : amount.toFixed(2)}`;
@@ -15,5 +18,3 @@ export function duration(seconds: number): string {
     ? `${Math.floor(whole / 60)}m ${whole % 60}s`
     : `${Math.floor(whole / 3600)}h ${Math.floor(whole / 60) % 60}m`;
 }
-
-export const chance = (p: number): string => (p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`);

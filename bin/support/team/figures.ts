@@ -1,11 +1,14 @@
 /** A report's sessions from a database. It only groups equal entries: the figures are computed as for a log file. */
 import { someOf } from '../../../lib/text.ts';
 import type { Fields } from '../../../lib/values.ts';
+import { commandToRun } from '../cli/print.ts';
 import { type EntryGroup, rowOf, type SessionRow } from '../report/sessions.ts';
 import type { Filter, Source } from '../report/source.ts';
 import { type Mark, timelineOf } from '../report/timeline.ts';
 import type { Database } from './connection.ts';
 import { hasSchema } from './schema.ts';
+
+const PROJECTS = 'SELECT DISTINCT project FROM hookline.sessions ORDER BY 1';
 
 const IS_CHOSEN = `($1::text IS NULL OR project = $1)
   AND ($2::timestamptz IS NULL OR started_at >= $2)
@@ -16,6 +19,9 @@ const ENTRY = `jsonb_build_object('type', type, 'duration_ms', duration_ms, 'too
   'action', action, 'lines_added', lines_added, 'lines_removed', lines_removed, 'summary', whole -> 'summary')
   || coalesce(fields, '{}')`;
 
+const sumOf = (field: string): string =>
+  `sum((fields ->> '${field}')::float8) FILTER (WHERE jsonb_typeof(fields -> '${field}') = 'number')`;
+
 /** Starts, outcomes and results are read by their fields, so each is a group of its own. */
 const SESSIONS = `
 SELECT id, project, machine, session_id, lane, model, started_at, damaged_lines::float8, (
@@ -23,7 +29,7 @@ SELECT id, project, machine, session_id, lane, model, started_at, damaged_lines:
     SELECT count(*), sum(active_ms) AS "activeMs", max(number) AS last,
       coalesce(array_agg(file) FILTER (WHERE file IS NOT NULL), '{}') AS files,
       jsonb_build_object('type', type, 'ok', ok, 'action', action, 'lines_added', sum(lines_added),
-        'lines_removed', sum(lines_removed)) || coalesce(jsonb_agg(fields) FILTER (WHERE single > 0 AND fields IS NOT NULL) -> 0, '{}') AS entry
+        'lines_removed', sum(lines_removed), 'chars', ${sumOf('chars')}, 'avoided_chars', ${sumOf('avoided_chars')}) || coalesce(jsonb_agg(fields) FILTER (WHERE single > 0 AND fields IS NOT NULL) -> 0, '{}') AS entry
     FROM hookline.entries,
       LATERAL (SELECT CASE WHEN type IN ('session_start', 'session_outcome', 'experiment_run') THEN number END) AS kind (single)
     WHERE session = sessions.id GROUP BY type, ok, action, single
@@ -39,30 +45,28 @@ interface Found extends Required<Pick<SessionRow, 'session_id' | 'project' | 'ma
 }
 
 export async function fromDatabase(database: Database, { project, since, until }: Filter): Promise<Source> {
-  if (!(await hasSchema(database))) throw new Error(`Nothing has been pushed to ${database.name}.`);
+  const rows = (await hasSchema(database)) ? await database.query<Pick<Found, 'project'>>(PROJECTS) : [];
+  const projects = rows.map((row) => row.project);
+  if (projects.length === 0)
+    throw new Error(`Nothing has been pushed to ${database.name}. Run: ${commandToRun('push')}`);
+  if (project !== undefined && !projects.includes(project))
+    throw new Error(`${database.name} has no project ${project}. It has ${someOf(projects, 20)}.`);
   const dates = [since, until].map((time) => (time === undefined ? null : new Date(time).toISOString()));
   const found = await database.query<Found>(SESSIONS, [project ?? null, ...dates]);
-  if (found.length === 0) throw new Error(await whyNone(database, project));
+  if (found.length === 0)
+    throw new Error(`No session in ${database.name} began on those days. Leave out --since and --until to see all.`);
 
   const ids = new Map(found.map((each) => [sessionOf(each), each.id]));
   return {
     title: project ?? database.name,
     sessions: [...ids.keys()],
-    damaged: found.reduce((sum, { damaged_lines }) => sum + damaged_lines, 0),
+    damaged_lines: found.reduce((sum, { damaged_lines }) => sum + damaged_lines, 0),
     timelineOf: (session) => fetchTimeline(database, ids.get(session) ?? '', session),
   };
 }
 
 function sessionOf({ session_id, started_at, groups, lane, model, project, machine }: Found): SessionRow {
   return { ...rowOf(session_id, started_at.getTime(), groups ?? []), lane, model, project, machine };
-}
-
-async function whyNone(database: Database, project: string | undefined): Promise<string> {
-  const rows = await database.query<{ project: string }>('SELECT DISTINCT project FROM hookline.sessions ORDER BY 1');
-  const projects = rows.map((row) => row.project);
-  if (projects.length === 0) return `Nothing has been pushed to ${database.name}.`;
-  if (project === undefined || projects.includes(project)) return `No session in ${database.name} began on those days.`;
-  return `${database.name} has no project ${project}. It has ${someOf(projects, 20)}.`;
 }
 
 async function fetchTimeline(database: Database, id: string, { active_seconds }: SessionRow): Promise<Mark[]> {
