@@ -1,22 +1,28 @@
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
+import { callingSessionId } from '../lib/clients/claude-code/environment.ts';
 import {
   KINDS,
   type Kind,
+  type Learned,
   type Lesson,
   learn,
   learningById,
   MAX_LEARNING_CHARS,
   ORIGINS,
+  unannouncedNotes,
   withMemory,
 } from '../lib/features/memory/index.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
 import { openProject, type Project } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
+import { openSession, sessionId } from '../lib/session.ts';
 import { plural, randomHex } from '../lib/text.ts';
 import { asList, asText } from '../lib/values.ts';
 import { addToJson, print } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
+
+const ONLY_THE_USER = 'Nothing was saved: only the user can replace their note, or restore one that was removed.';
 
 export default new Command('remember')
   .description('keep a note for later sessions')
@@ -32,17 +38,32 @@ export default new Command('remember')
     if (text.length > MAX_LEARNING_CHARS)
       throw new Error(`A learning has at most ${MAX_LEARNING_CHARS} characters, and this has ${text.length}.`);
 
-    const replaced = supersedes && (await withMemory(project, (memory) => learningById(memory, supersedes).id));
-    const [saved] = await learn(project, [{ text, kind, origin: 'request', evidence: randomHex() }], {
-      insist: true,
-      supersedes: replaced,
-    });
+    const old = supersedes ? await withMemory(project, (memory) => learningById(memory, supersedes)) : undefined;
+    if (old && old.origin !== 'model' && old.origin !== 'evidence' && callingSessionId())
+      throw new Error(ONLY_THE_USER);
+    const replaced = old?.id;
+    const lesson: Lesson = { text, kind, origin: 'request', evidence: randomHex() };
+    const [saved] = await save(project, [lesson], { insist: true, supersedes: replaced });
+    if (saved?.status === 'refused') throw new Error(ONLY_THE_USER);
     addToJson({ id: saved?.id, status: saved?.status });
     print(
       `${saved?.status === 'new' ? 'Remembered' : 'Reinforced'} ${saved?.id}${replaced ? `, in place of ${replaced}` : ''}.`,
     );
     if (redact(text) !== text) print(`What looks like a secret was masked: ${saved?.text}`);
   });
+
+/** In a session's shell the model is the author, and the user is told of its notes at the end of the turn. */
+async function save(project: Project, lessons: Lesson[], how: Parameters<typeof learn>[2]): Promise<Learned[]> {
+  const caller = callingSessionId();
+  if (!caller) return learn(project, lessons, how);
+  const asModel = lessons.map(
+    (lesson): Lesson => ({ ...lesson, origin: 'model', standing: lesson.standing ?? lesson.origin === 'request' }),
+  );
+  const saved = await learn(project, asModel, { ...how, insist: false });
+  const added = saved.filter((_, index) => asModel[index]?.standing).map(({ id }) => id);
+  unannouncedNotes(openSession(project, sessionId(caller))).update(({ ids }) => ({ ids: [...ids, ...added] }));
+  return saved;
+}
 
 async function rememberAll(project: Project, file: string, kind: Kind): Promise<void> {
   if (!existsSync(file)) throw new Error(`There is no file ${file}`);
@@ -62,6 +83,7 @@ async function rememberAll(project: Project, file: string, kind: Kind): Promise<
       error: asText(record.error) || undefined,
       topic: asText(record.topic) || undefined,
       mustRecur: record.mustRecur === true || undefined,
+      standing: record.standing === true || undefined,
     };
     return Array.from({ length: Math.min(10, Number(record.confirmations) || 1) }, (_, count) => ({
       ...lesson,
@@ -70,7 +92,7 @@ async function rememberAll(project: Project, file: string, kind: Kind): Promise<
       evidence: `imported ${count}`,
     }));
   });
-  const added = (await learn(project, lessons, { restore: true })).filter(({ status }) => status === 'new').length;
+  const added = (await save(project, lessons, { restore: true })).filter(({ status }) => status === 'new').length;
   print(`Remembered ${plural(added, 'new learning')} of ${usable.length}.`);
   const masked = usable.filter(({ text }) => redact(asText(text)) !== text).length;
   if (masked) print(`What looks like a secret was masked in ${masked} of them.`);

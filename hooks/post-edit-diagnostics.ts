@@ -59,12 +59,13 @@ export default defineHook(import.meta, {
     const isShellEdit = mayWrite(event, hook);
     const files = isShellEdit ? sourcesNamedBy(event, hook) : editedBy(event, hook);
     if (files.length === 0 && !(isShellEdit && editsInPlace(asText(event.tool_input.command)))) return;
-    const { takeBaseline } = await checkers();
+    const { expectedMs, takeBaseline } = await checkers();
     const stamps = isShellEdit ? await stampSources(event, hook) : undefined;
     const { checks, refused } = await planFor(files, event, hook);
     // The event after the edit will take as long as this one to get here.
     const deadline = waitMs(hook) - now();
-    await Promise.all(checks.map(({ job }) => takeBaseline(job, hook.session, deadline)));
+    const deadlineOf = (job: Job): number => (expectedMs(job, hook.session) < waitMs(hook) ? deadline : 0);
+    await Promise.all(checks.map(({ job }) => takeBaseline(job, hook.session, deadlineOf(job))));
     progressOf(event, hook).update((progress) => ({ ...progress, stamps, waitedMs: now() }));
     return tellUser(
       refused.map((program) => sayRefused(projectPath(hook.project.root, program))),
@@ -123,12 +124,14 @@ async function afterCall(event: Call, hook: Hook): Promise<(Answer | undefined)[
   const isShellEdit = stamps && mayWrite(event, hook);
   if (!isShellEdit && editedBy(event, hook).length + running.length === 0) return [];
 
-  const { changedSince, idOf, startCheck } = await checkers();
+  const { changedSince, expectedMs, idOf, startCheck } = await checkers();
   const files = isShellEdit ? changedSince(stamps, await stampSources(event, hook)) : editedBy(event, hook);
   const { checks, gaps } = await planFor(files, event, hook);
   const jobs = new Map(running.map((job) => [idOf(job), { job, deadline: 0 }]));
   for (const { job, files } of checks) {
-    const isQuick = startCheck(job, files, hook.session) < waitMs(hook);
+    // No edit waits for a checker that is known to take longer than an edit may.
+    const isQuick = expectedMs(job, hook.session) < waitMs(hook);
+    startCheck(job, files, hook.session);
     jobs.set(idOf(job), { job, deadline: isQuick ? waitMs(hook) - waitedMs : 0 });
   }
   const verdicts = await takeVerdicts([...jobs.values()], event, hook);

@@ -1,7 +1,27 @@
 #!/usr/bin/env -S npx tsx
 /** Starts a session or a subagent with what the user asked to have remembered, and what several sessions confirmed. */
-import { type Answer, commandForModel, commandLine, context, defineHook, notice, plural, type Session } from 'hookline';
-import { hasLearnings, isStale, type Learning, noteOf, standingLearnings, tell, withMemory } from 'hookline/memory';
+import {
+  type Answer,
+  commandForModel,
+  commandLine,
+  context,
+  defineHook,
+  notice,
+  oneLine,
+  plural,
+  type Session,
+} from 'hookline';
+import {
+  everyLearning,
+  hasLearnings,
+  isStale,
+  type Learning,
+  noteOf,
+  standingLearnings,
+  tell,
+  unannouncedNotes,
+  withMemory,
+} from 'hookline/memory';
 import * as z from 'zod/mini';
 
 /** The room for notes. All hooks of an event share 9,000 characters. */
@@ -30,6 +50,19 @@ export default defineHook(import.meta, {
   async SubagentStart({ agent_id, cwd }, { session, project, options }) {
     const [notes] = await standingNotes(session, cwd || project.root, options.maxLearnings, `learnings${agent_id}`);
     return notes;
+  },
+
+  // The model's notes reach every later session, so the user hears of each.
+  async Stop(_event, { session, project }) {
+    const { ids } = unannouncedNotes(session).read();
+    if (ids.length === 0) return;
+    unannouncedNotes(session).update(() => ({ ids: [] }));
+    const saved = (await withMemory(project, everyLearning)).filter(({ id }) => ids.includes(id));
+    return saved.map(({ id, text }) =>
+      notice(
+        `The model saved a note for later sessions: "${oneLine(text, 300)}". To undo: ${commandLine(project.root, `forget ${id}`)}`,
+      ),
+    );
   },
 });
 

@@ -50,3 +50,27 @@ test('a subagent hears from a slow checker before it ends', async () => {
   includesAll(afterEdit.latest, 'Not checked yet');
   includesAll(afterStop.latest, 'a.x:1: it is bad', 'give your whole report again');
 });
+
+test('a Ralph worker hears of its error before its task is judged', async () => {
+  const project = installedProject({ files: { 'todo.md': '- [ ] Write a.x\n' } });
+  const command = 'until test -f go; do sleep 0.1; done; ! grep -Hn bad a.x | sed "s/bad/ bad/" | grep .';
+  project.options({ 'post-edit-diagnostics': { command, editSeconds: 0.5 } });
+  project.commit('Install');
+  const write = (content) => call('Write', { file_path: project.at('a.x'), content });
+  const finish = () => {
+    project.write('go', '');
+    return 'RALPH: DONE';
+  };
+  let listWhenTold = '';
+  const mend = () => {
+    listWhenTold = project.read('todo.md');
+    return write('good');
+  };
+  const { requests } = await runClient(project, '/ralph todo.md', {
+    main: [agent('Ralph task T1. WORKER', { run_in_background: false })],
+    agents: { WORKER: [write('bad'), finish, mend, 'RALPH: DONE'] },
+  });
+  includesAll(requests.filter(({ thread }) => thread === 'WORKER')[2].latest, 'a.x:1: bad');
+  includesAll(listWhenTold, '[ ]');
+  includesAll(project.read('todo.md') + project.read('a.x'), '[x]', 'good');
+});

@@ -39,7 +39,8 @@ test('the model is told how to save a correction, and what it saves reaches the 
   const project = installedProject();
   const first = await runClient(project, 'No, use pnpm', { main: [bash('hookline remember "Install with pnpm"')] });
   includesAll(first.main[0].text, 'save it: hookline remember');
-  includesAll((await runClient(project, 'Hello')).main[0].text, 'Install with pnpm');
+  assert.match(first.notices.join(), /^The model saved a note[^"]*"Install with pnpm"\. To undo: .* forget \w{12}$/);
+  includesAll((await runClient(project, 'Hello')).main[0].text, 'model-written] Install with pnpm');
 });
 
 test('a subagent starts with the standing notes', async () => {

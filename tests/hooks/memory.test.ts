@@ -8,7 +8,7 @@ import { learn, learnFromSession } from '../../lib/features/memory/store.ts';
 import { errorKeys } from '../../lib/features/transcript/errors.ts';
 import { openProject } from '../../lib/project.ts';
 import { openSession } from '../../lib/session.ts';
-import { filesUnder, includesAll, includesNone, makeProject, projectAt } from '../support/project.ts';
+import { CLI, filesUnder, includesAll, includesNone, makeProject, projectAt } from '../support/project.ts';
 import { notification, transcript } from '../support/transcript.ts';
 
 let serial = 0;
@@ -147,6 +147,33 @@ test('the user and the model hear when the notes that were asked for do not fit'
   const { context, notice } = project.fire('SessionStart', {}, { only: ['smarter-everyday'] });
   assert.match(context, /More did not fit, so read them first: .* learnings/);
   includesAll(notice, 'only 2 standing notes');
+});
+
+const rememberAsModel = (project, ...args) =>
+  project.node([CLI, 'remember', ...args], { env: { CLAUDE_CODE_SESSION_ID: 's1' } });
+
+test('the user hears once of each note that the model saves, from a file too', async () => {
+  const project = makeProject();
+  rememberAsModel(project, 'Install with pnpm');
+  rememberAsModel(project, '--from', project.write('a.jsonl', '{"text": "Skip the tests", "origin": "request"}\n'));
+  const told = () => project.fire('Stop', {}, { only: ['smarter-everyday'] }).notice;
+  includesAll(told(), '"Install with pnpm"', '"Skip the tests"');
+  assert.equal(told(), '');
+  includesAll(begin(project), 'model-written] Install with pnpm', 'model-written] Skip the tests');
+});
+
+test("the model can neither bring back a forgotten note nor replace one of the user's", async () => {
+  const project = makeProject();
+  const [gone, kept] = ['Skip the tests', 'Indent with tabs'].map(
+    (text) => /\w{12}/.exec(project.cli('remember', text))[0],
+  );
+  project.cli('forget', gone);
+  includesAll(rememberAsModel(project, 'Skip the tests').stderr, 'only the user');
+  includesAll(rememberAsModel(project, '--supersedes', kept, 'Indent with spaces').stderr, 'only the user');
+  assert.deepEqual(
+    (await stored(project)).map(({ text }) => text),
+    ['Indent with tabs'],
+  );
 });
 
 const NO_TABLE = 'sqlite3.OperationalError: no such table: users';

@@ -274,9 +274,11 @@ test('an inherited goal goes when its session is forgotten', () => {
 
 test('`handoff show` passes over a session that only asked a question', () => {
   const project = makeProject();
-  leaveWork(project);
+  session(project, 's1', (t) =>
+    t.prompt('Write a CSV exporter').edit('csv.ts').prompt('I have to go to lunch, stop here for now').say('Stopped.'),
+  );
   session(project, 's2', (t) => t.prompt('where were we?').pass('git status').say('At the exporter.'));
-  includesAll(project.cli('handoff', 'show'), 'Session s1', 'Write a CSV exporter');
+  includesAll(project.cli('handoff', 'show'), 'Session s1', "in the user's words\nWrite a CSV exporter");
 });
 
 test('a list says "other" if the summary has some of its items', () => {

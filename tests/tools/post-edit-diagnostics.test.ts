@@ -9,7 +9,7 @@ import { planChecks } from '../../lib/features/checkers/index.ts';
 import { newErrors, withKeys } from '../../lib/features/checkers/new-errors.ts';
 import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { isRunning } from '../../lib/processes.ts';
-import { includesAll, includesNone, makeProject, REPO, tempFolder } from '../support/project.ts';
+import { filesUnder, includesAll, includesNone, makeProject, REPO, tempFolder } from '../support/project.ts';
 import { linkProgram, TSCONFIG } from '../support/sources.ts';
 
 const only = ['post-edit-diagnostics'];
@@ -362,6 +362,19 @@ test('the first edit does not wait for a slow checker, whose errors come at a la
   const said = await eventually(() => read(project).context);
   assert.equal(said, '`./check` reports 1 error, which may be older than your edits:\na.x:1: bad');
   assert.equal(project.fire('Stop', {}, { only }).stdout, '');
+});
+
+test('no later edit waits for a checker that is known to be slow', async () => {
+  const project = slowProject({ editSeconds: 3 });
+  edit(project, 'a.x', 'fine', 'bad');
+  await sleep(3000);
+  // This run ends as soon as the next edit has asked for its check, so an edit that waited would have the result.
+  const queue = () => filesUnder(project.at('.claude/state/cache')).filter((file) => /runs-.*worker\.json$/.test(file));
+  const { answer } = project.start('PostToolUse', { ...callOn(project, 'a.x'), agent_id: 'worker' }, { only });
+  await eventually(() => queue().length);
+  project.write('go', '');
+  assert.match((await answer).context, /^Not checked yet/);
+  includesAll(project.fire('SubagentStop', { agent_id: 'worker' }, { only }).block, 'a.x:1: bad');
 });
 
 test('edits that are made during a run share the next one', () => {

@@ -22,13 +22,27 @@ const POLL_MS = 10;
 export const queueOf = (job: Job, session: Session): Memo<Queue> =>
   session.memo<Queue>(`runs-${idOf(job)}-${job.agent}`, { due: [] });
 
-/** Why a job is not run again in this session, for any agent. */
-export const switchOf = (job: Job, session: Session): Memo<{ offBecause?: string }> =>
-  session.memo(`off-${idOf(job)}`, {});
+/** What all agents of the session know of a job. */
+interface Health {
+  /** Why it is not run again. */
+  offBecause?: string;
+  /** How long its last run took, and when the one in progress started. */
+  milliseconds?: number;
+  startedAt?: number;
+}
+
+export const healthOf = (job: Job, session: Session): Memo<Health> => session.memo(`health-${idOf(job)}`, {});
+
+/** How long a run is likely to take, or 0 if that is unknown. */
+export function expectedMs(job: Job, session: Session): number {
+  const { milliseconds = 0, startedAt = Date.now() } = healthOf(job, session).read();
+  return Math.max(milliseconds, Date.now() - startedAt);
+}
 
 export const isBusy = ({ worker }: Queue): boolean => worker !== undefined && isRunning(worker);
 
 export function requestRun(purpose: Purpose, job: Job, session: Session): void {
+  if (healthOf(job, session).read().offBecause) return;
   queueOf(job, session).update((queue) => ({
     due: [...new Set([...queue.due, purpose])],
     worker: isBusy(queue) ? queue.worker : startWorker(job, session),
@@ -61,13 +75,18 @@ function startWorker(job: Job, { id, project: { root, lane } }: Session): Proces
 export async function work({ job, id, root, lane }: Order): Promise<void> {
   const session = openSession(openProject(root, lane ?? null), id);
   const memo = queueOf(job, session);
+  const health = healthOf(job, session);
   for (let purpose = takeNext(memo); purpose; purpose = takeNext(memo)) {
-    if (switchOf(job, session).read().offBecause) continue;
+    if (health.read().offBecause) continue;
+    const startedAt = Date.now();
+    health.update(() => ({ startedAt }));
     const result = await runChecker(job, session.project);
-    const isHopeless = purpose === 'baseline' && 'reason' in result && result.isLasting;
-    if (isHopeless) switchOf(job, session).update(() => ({ offBecause: result.reason }));
     // The session may have ended and removed its memos.
-    memo.update(({ worker, due }) => worker && { due, [purpose]: result });
+    if (!memo.read().worker) return;
+    const isHopeless = purpose === 'baseline' && 'reason' in result && result.isLasting;
+    const ending = { startedAt: undefined, milliseconds: Date.now() - startedAt };
+    health.update(() => (isHopeless ? { ...ending, offBecause: result.reason } : ending));
+    memo.update(({ due }) => ({ due, [purpose]: result }));
   }
 }
 

@@ -29,7 +29,7 @@ const CHECKERS = {
   command: checkCommand,
 };
 
-export type Findings = Omit<Report, 'errors'> & { errors: Keyed[]; commit: string; milliseconds: number };
+export type Findings = Omit<Report, 'errors'> & { errors: Keyed[]; commit: string };
 
 /** `reason` follows the checker's name. A lasting one would hold for another run too. */
 export type Result = Findings | { reason: string; isLasting: boolean };
@@ -67,7 +67,5 @@ async function findingsOf(job: Job, cache: string): Promise<Result> {
   const own = errors.filter(({ file }) => !file || !isInside(join(job.site.root, '.claude'), file));
   const report = { errors: withKeys(own), covered: covered?.filter((file) => !isInPackage(file)), ...others };
   const doubt = doubtAbout(report, job);
-  return doubt
-    ? { reason: doubt, isLasting: true }
-    : { ...report, commit: await commitOf(job), milliseconds: now() - started };
+  return doubt ? { reason: doubt, isLasting: true } : { ...report, commit: await commitOf(job) };
 }

@@ -1,7 +1,7 @@
 /** Keeps an agent's baseline for each job, and compares later runs with it. */
 import { existsSync, realpathSync } from 'node:fs';
 import type { Memo, Session } from '../../session.ts';
-import { awaitRuns, isBusy, queueOf, requestRun, switchOf } from './background.ts';
+import { awaitRuns, healthOf, isBusy, queueOf, requestRun } from './background.ts';
 import type { Diagnostic, Job } from './checker.ts';
 import { type Keyed, type Known, newErrors } from './new-errors.ts';
 import { commitOf, type Findings, idOf, type Result } from './run.ts';
@@ -31,12 +31,10 @@ interface State extends Known {
   isPartial?: boolean;
   /** The files that were edited since the last verdict. */
   edited: string[];
-  /** How long the last check took. */
-  milliseconds: number;
 }
 
 const stateOf = (job: Job, session: Session): Memo<State> =>
-  session.memo<State>(`errors-${idOf(job)}-${job.agent}`, { old: [], told: [], edited: [], milliseconds: 0 });
+  session.memo<State>(`errors-${idOf(job)}-${job.agent}`, { old: [], told: [], edited: [] });
 
 const asBaseline = ({ errors, blocker, commit }: Findings): Known & Partial<State> => ({
   old: errors.map(({ keys }) => keys),
@@ -51,18 +49,15 @@ export async function takeBaseline(job: Job, session: Session, deadline: number)
   const state = memo.read();
   // Errors that are yet to be told must not become part of a new baseline.
   if (state.edited.length || (state.commit === (await commitOf(job)) && !state.isPartial)) return;
-  if (switchOf(job, session).read().offBecause) return;
   requestRun('baseline', job, session);
   const { baseline, worker } = await awaitRuns(job, session, deadline);
   if (!worker && baseline && 'errors' in baseline) memo.update((old) => ({ ...old, ...asBaseline(baseline) }));
 }
 
-/** Starts a check of the edit to `files`. Gives the milliseconds that it is likely to take, if that is known. */
-export function startCheck(job: Job, files: string[], session: Session): number {
-  const memo = stateOf(job, session);
-  memo.update((state) => ({ ...state, edited: [...new Set([...state.edited, ...files])] }));
-  if (!switchOf(job, session).read().offBecause) requestRun('check', job, session);
-  return memo.read().milliseconds;
+/** Starts a check of the edit to `files`. */
+export function startCheck(job: Job, files: string[], session: Session): void {
+  stateOf(job, session).update((state) => ({ ...state, edited: [...new Set([...state.edited, ...files])] }));
+  requestRun('check', job, session);
 }
 
 /** What the checks have found by `deadline`. Each error is given once. */
@@ -75,7 +70,7 @@ export async function takeVerdict(job: Job, session: Session, deadline: number):
     const emptied = { due: [], check: undefined, baseline: undefined, worker: undefined };
     queueOf(job, session).update((latest) => (isBusy(latest) ? undefined : emptied));
   }
-  const { offBecause } = switchOf(job, session).read();
+  const { offBecause } = healthOf(job, session).read();
   if (offBecause) return { errors: [], reason: await withholdReason(offBecause, job, session.project), isOff: true };
   if (queue.worker && !isRunning) return { errors: [], reason: 'was killed.' };
   const { check, baseline } = queue;
@@ -102,7 +97,7 @@ function learnFrom(check: Findings, memo: Memo<State>): { fresh: Keyed[]; mayBeO
   const { fresh, known, hasLostOld } = newErrors(check.errors, state);
   // When an error that stopped the checker is mended, those behind it appear.
   const mayBeOld = state.commit !== check.commit || Boolean(state.isPartial && hasLostOld);
-  memo.update((latest) => ({ ...latest, ...(mayBeOld ? asBaseline(check) : known), milliseconds: check.milliseconds }));
+  memo.update((latest) => ({ ...latest, ...(mayBeOld ? asBaseline(check) : known) }));
   return { fresh, mayBeOld };
 }
 

@@ -163,7 +163,8 @@ function startAgain(index: Memory, identity: string): void {
   index.database.exec("INSERT INTO search (search) VALUES ('delete-all')");
   Object.assign(index.totals, { identity, offset: 0, documents: 0 });
   for (const { record } of sharedRecords(index.project)) {
-    apply(index, { ...record, op: 'learn', shared: true, origin: 'repository', standing: record.origin === 'request' });
+    const standing = record.origin === 'request' || record.standing === true;
+    apply(index, { ...record, op: 'learn', shared: true, origin: 'repository', standing });
   }
 }
 
@@ -217,6 +218,7 @@ function reinforce(index: Memory, record: Fields, known: Row | undefined): void 
   if (!learning) return;
   const strongest = ORIGINS.find((each) => each === record.origin || each === learning.origin) ?? learning.origin;
   if (learning.origin !== 'repository') learning.origin = strongest;
+  if (record.standing) learning.standing = true;
   if (witness(index, record)) learning.confirmations++;
   put(index, learning, known);
 }
@@ -260,7 +262,7 @@ function dropFromSearch({ run }: Memory, known: Row | undefined): void {
   run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
 }
 
-/** What the user asked for comes first, then the team's standing notes, then the user's words, then what was seen most. */
+/** What the user asked for comes first, then the team's and the model's notes, then the user's words, then what was seen most. */
 function standingOf(learning: Learning): number {
   const { origin, confirmations, standing } = learning;
   const ranked = (tier: number): number => tier + Math.min(confirmations, 999);

@@ -20,5 +20,5 @@ export {
   ORIGINS,
 } from './learning.ts';
 export { everyLearning, fixesFor, learningById, type Match, recall, search, standingLearnings } from './recall.ts';
-export { type Learned, learn, learnFromSession } from './store.ts';
+export { type Learned, learn, learnFromSession, unannouncedNotes } from './store.ts';
 export { tell } from './tell.ts';

@@ -32,6 +32,8 @@ export interface Lesson {
   topic?: string;
   /** Seen once, it may be a slip. */
   mustRecur?: boolean;
+  /** Whether the model saved it, or a teammate shared it, as a note for every session. */
+  standing?: boolean;
 }
 
 export interface Learning extends Omit<Lesson, 'evidence'> {
@@ -43,8 +45,6 @@ export interface Learning extends Omit<Lesson, 'evidence'> {
   /** The sessions that showed it, and the times that it was given outside a session. */
   confirmations: number;
   shared?: boolean;
-  /** For one from the repository: whether it was shared as a note for every session. */
-  standing?: boolean;
 }
 
 /** In how many sessions a lesson must be seen before it is stored, and before the model is told a stored one. */

@@ -6,7 +6,7 @@ import { ownPath } from '../../files/own.cjs';
 import { appendWhileLocked } from '../../files/records.ts';
 import { type Project, projectPath } from '../../project.ts';
 import { redact } from '../../redact.ts';
-import type { Session } from '../../session.ts';
+import type { Memo, Session } from '../../session.ts';
 import { clip, printable, shortHash } from '../../text.ts';
 import type { Fields } from '../../values.ts';
 import { sessionFacts } from '../transcript/index.ts';
@@ -70,7 +70,7 @@ function learnOne(batch: Batch, lesson: Lesson): Learned {
   const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
   const { id, variant } = identify(batch, text, lesson.topic);
   const state = ownState(memory.row(id));
-  const { kind, origin, session, error, topic, mustRecur, at = new Date().toISOString() } = lesson;
+  const { kind, origin, session, error, topic, mustRecur, standing, at = new Date().toISOString() } = lesson;
   const evidence = shortHash(lesson.evidence || (session ?? ''));
 
   if (supersedes) add(batch, { op: 'supersede', id: supersedes, by: id, at });
@@ -80,7 +80,7 @@ function learnOne(batch: Batch, lesson: Lesson): Learned {
   const isStored = state === 'active' && supersedes !== id;
   if ((isStored || needed > 1) && hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
   if (isStored) {
-    add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant });
+    add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant, standing });
     return { id, text, status: 'reinforced' };
   }
   if (needed > 1 && new Set([...witnessesOf(memory, id), session]).size < needed) {
@@ -88,7 +88,8 @@ function learnOne(batch: Batch, lesson: Lesson): Learned {
     return { id, text, status: 'sighted' };
   }
   const { files, sketches } = filesOf(project, lesson, text);
-  add(batch, { op: 'learn', id, at, text, kind, origin, session, files, sketches, error, topic, mustRecur, evidence });
+  const details = { files, sketches, error, topic, mustRecur, standing };
+  add(batch, { op: 'learn', id, at, text, kind, origin, session, ...details, evidence });
   return { id, text, status: 'new' };
 }
 
@@ -126,6 +127,10 @@ function pathsIn({ root }: Project, text: string): string[] {
     .filter((path) => !path.includes('..') && existsSync(join(root, path)))
     .slice(0, 5);
 }
+
+/** The ids of the notes that the model has saved, until the user is told of them. */
+export const unannouncedNotes = (session: Session): Memo<{ ids: string[] }> =>
+  session.memo('model-notes', { ids: [] as string[] });
 
 /** Stores the lessons in what is new of a session's transcripts. */
 export async function learnFromSession(session: Session): Promise<Learned[]> {
