@@ -7,7 +7,7 @@ import { newCursor, readRecords } from '../lib/files/records.ts';
 import { type Entry, readEntries } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../lib/values.ts';
-import { print } from './support/cli/print.ts';
+import { print, wrap } from './support/cli/print.ts';
 import { findRoot, requireInstall } from './support/install/target.ts';
 
 export default new Command('replay')
@@ -16,7 +16,7 @@ export default new Command('replay')
   .action(async (file: string) => {
     if (!existsSync(file)) throw new Error(`There is no file ${file}`);
     const root = findRoot();
-    const entries = readEntries(requireInstall(root).settingsFile);
+    requireInstall(root);
     const cursor = newCursor();
     const records = [...readRecords(file, cursor)];
     const events = records.filter((record) => record.hook_event_name);
@@ -25,15 +25,24 @@ export default new Command('replay')
       throw new Error(`${file} holds no events. Each line must be JSON with a "hook_event_name".`);
 
     for (const event of events) {
-      const subject = asText(
-        event.tool_name ?? event.source ?? event.trigger ?? event.reason ?? event.prompt ?? event.agent_type,
-      );
-      print(`● ${event.hook_event_name} ${oneLine(subject, 80)}`.trimEnd());
-      const wired = entries.filter((entry) => entry.event === event.hook_event_name && matches(entry.matcher, subject));
-      for (const entry of wired) print(...(await play(entry, event, root)).map((line) => `    ${line}`.trimEnd()));
+      print(`● ${event.hook_event_name} ${oneLine(subjectOf(event), 80)}`.trimEnd());
+      print(...(await answersTo(event, root)).map((line) => `    ${line}`.trimEnd()));
     }
     if (cursor.damaged) print(`Skipped ${plural(cursor.damaged, 'line')} that held no event.`);
   });
+
+/** What the project's hooks say to an event, as lines. */
+export async function answersTo(event: Fields, root: string): Promise<string[]> {
+  const lines: string[] = [];
+  for (const entry of readEntries(requireInstall(root).settingsFile)) {
+    if (entry.event === event.hook_event_name && matches(entry.matcher, subjectOf(event)))
+      lines.push(...(await play(entry, event, root)));
+  }
+  return lines;
+}
+
+const subjectOf = (event: Fields): string =>
+  asText(event.tool_name ?? event.source ?? event.trigger ?? event.reason ?? event.prompt ?? event.agent_type);
 
 const matches = (matcher: string, subject: string): boolean =>
   !matcher || matcher === '*' || new RegExp(`^(?:${matcher})$`).test(subject);
@@ -52,7 +61,6 @@ async function play({ launcher, names }: Entry, event: Fields, root: string): Pr
     'to the user': output?.systemMessage,
     warning: stderr,
   };
-  const quoted = (text: string): string[] => text.split('\n').map((line) => `│ ${line}`);
-  const lines = Object.entries(parts).flatMap(([label, text]) => (text ? [`${label}:`, ...quoted(asText(text))] : []));
-  return lines.length ? lines : ['no answer'];
+  const quoted = (text: string): string[] => wrap(text, 74).map((line) => `│ ${line}`);
+  return Object.entries(parts).flatMap(([label, text]) => (text ? [`${label}:`, ...quoted(asText(text))] : []));
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { plural } from '../lib/text.ts';
 import { endOfDate, startOfDate } from './support/cli/arguments.ts';
-import { print, printJson, printTable, printWrapped } from './support/cli/print.ts';
+import { print, printJson, printTable, printWrapped, wrap } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 import { loadPlotting } from './support/report/charts.ts';
 import { csvOf } from './support/report/csv.ts';
@@ -11,6 +11,7 @@ import { describeSession, groupsOf, sectionsOf } from './support/report/describe
 import { renderHtml } from './support/report/html.ts';
 import { compareLanes } from './support/report/lanes.ts';
 import { rootOfLogs } from './support/report/logs.ts';
+import { describeRun } from './support/report/review.ts';
 import { type Filter, fromFiles, type Report, type Source } from './support/report/source.ts';
 import { isUrl, URL_VARIABLE, withDatabase } from './support/team/connection.ts';
 import { fromDatabase } from './support/team/figures.ts';
@@ -67,6 +68,7 @@ function printText(report: Report): void {
       print('');
     }
   }
+  for (const review of report.reviews ?? []) print(...wrap(`Ralph: ${describeRun(review).join('. ')}`), '');
   for (const [index, { heading, lines, tables = [] }] of sectionsOf(report).entries()) {
     print(index ? `\n${heading}` : heading);
     for (const line of lines) printWrapped(line, '  ');

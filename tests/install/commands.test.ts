@@ -67,11 +67,18 @@ test('doctor names a broken script, a misspelt option and a misspelt wired name'
   includesAll(project.cliFails('replay', '.claude/hookline.json'), 'holds no events');
 });
 
+test("replay shows each event with the hooks' answers", () => {
+  const own = installedProject();
+  own.write('../events.jsonl', { hook_event_name: 'UserPromptSubmit', session_id: 'a', prompt: '/remember Use tabs' });
+  includesAll(own.cli('replay', '../events.jsonl'), '● UserPromptSubmit /remember', 'to the user:', '│ Remembered');
+});
+
 test('npm start replays a recorded session through the real hooks', () => {
   const { status, stdout, stderr } = makeProject().node([TSX, join(REPO, 'bin', 'demo.ts')], { env: npmEnv() });
   assert.equal(status, 0, stderr);
-  includesAll(stdout, '● SessionStart compact', '│ Write add() in calc.py', 'drops the sign', '│ Unfinished work');
-  includesNone(stdout, 'warning', 'skipped');
+  includesAll(stdout, '│ Remembered', '│ Write add() in calc.py', 'drops the sign', 'failed     Write add()');
+  includesAll(stdout.split('On Tuesday')[1], '│ Unfinished work', 'Run the tests with');
+  includesNone(stdout, 'warning', 'skipped', 'Not checked', 'no answer');
 });
 
 test("doctor names disableAllHooks in the user's settings, unless the project's override it", () => {

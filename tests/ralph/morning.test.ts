@@ -49,6 +49,18 @@ test('the review puts decisions first, with their quoted lines and the runs behi
   assert.equal(tasks[0].tokens, null);
 });
 
+test("the report's page has the review, with the tasks that need a decision unfolded", async () => {
+  const { project } = await night();
+  includesAll(project.cli('report'), 'Ralph: todo.md', 'Done: 1 of 4');
+  project.cli('report', '--html', '../report.html');
+  const page = project.read('../report.html');
+  assert.deepEqual(page.match(/(?<=open><summary><mark class="(?:held|waiting|blocked|unverified)">)\w+/g), [
+    'held',
+    'waiting',
+  ]);
+  includesAll(page, '+ test.skip(&#39;adds', 'fails on old tests, new code', 'Changed: LICENSE');
+});
+
 test('with no run, the review says how to start one', () => {
   includesAll(ralphIn({}).project.cli('ralph', 'review'), '/ralph FILE');
 });

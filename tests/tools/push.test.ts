@@ -16,7 +16,7 @@ import { CLI, includesAll, includesNone, makeProject, readJsonl } from '../suppo
 const linesOf = (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
 const logOf = (id) => `.claude/logs/session_${id}.jsonl`;
 const reportOf = (project, ...args) => JSON.parse(project.cli('report', '--json', ...args));
-const figuresOf = ({ title, sessions, learned, experiment, ...rest }) => ({
+const figuresOf = ({ title, sessions, learned, reviews, experiment, ...rest }) => ({
   ...rest,
   sessions: sessions.map(({ project, machine, ...figures }) => figures),
 });

@@ -1,4 +1,5 @@
 /** Terminal output. Logged text passes through here, and must stay text. */
+import { Help } from 'commander';
 import { displayWidth } from '../../../lib/display-width.cjs';
 import { pastable } from '../../../lib/files/folders.cjs';
 import { commandLine } from '../../../lib/project.ts';
@@ -36,16 +37,14 @@ export function flushJson(): void {
   if (collected?.messages.length) printJson({ ...collected.fields, messages: collected.messages });
 }
 
-/** Breaks `text` between words to fit 80 columns. The lines after the first are indented to the width of `lead`. */
+/** Breaks `text` between words. */
+export const wrap = (text = '', width = 80): string[] =>
+  text ? Object.assign(new Help(), { displayWidth }).boxWrap(text, width).split('\n') : [];
+
+/** Prints `text` after `lead`, and its further lines under its start. */
 export function printWrapped(text: string, lead = ''): void {
-  const [first, ...words] = oneLine(text).split(' ');
-  let line = lead + first;
-  for (const word of words) {
-    const fits = displayWidth(`${line} ${word}`) <= 80;
-    if (!fits) print(line);
-    line = fits ? `${line} ${word}` : ' '.repeat(lead.length) + word;
-  }
-  print(line);
+  const indented = wrap(oneLine(text), 80 - lead.length).join(`\n${' '.repeat(lead.length)}`);
+  print(lead + indented);
 }
 
 export function printTable(rows: (string | number)[][]): void {

@@ -70,7 +70,9 @@ export function totalsOf(sessions: SessionRow[]): string[] {
     return known.length > 0 && format(sum(known)) + (lacking ? ` (unknown for ${plural(lacking, 'session')})` : '');
   };
   const outcomes = sessions.map(({ outcome }) => outcome);
-  const tally = [...new Set(outcomes)].map((name) => `${outcomes.filter((each) => each === name).length} ${name}`);
+  const tally = [...new Set(outcomes)]
+    .sort()
+    .map((name) => `${outcomes.filter((each) => each === name).length} ${name}`);
   const figures = listOf(
     `${duration(sum(sessions.map((each) => each.active_seconds)))} active`,
     total(
@@ -139,7 +141,7 @@ function laneSection({ lanes, tasks, comparisons, verdict, experiment }: Report)
   const setups = lanes.map(({ lane, model }) => `${lane}: ${experiment?.setups[lane] ?? model ?? 'model unknown'}`);
   return {
     heading: 'Lanes',
-    lines: [...setups, verdict ?? []].flat(),
+    lines: [verdict ?? [], ...setups].flat(),
     tables: [figures, byTask, differences].filter((table) => table.length > 1),
   };
 }

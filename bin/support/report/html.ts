@@ -1,10 +1,13 @@
 /** A report as one page with no script and no outside resource. */
 import { relative, sep } from 'node:path';
+import type { Review } from '../../../lib/features/ralph/index.ts';
 import { clip, oneLine, printable } from '../../../lib/text.ts';
+import { commandToRun } from '../cli/print.ts';
 import type { TaskText } from '../experiment/results.ts';
 import { laneChart, type Plotting, timelineChart } from './charts.ts';
 import { describeSession, groupsOf, type Section, sectionsOf, totalsOf } from './describe.ts';
 import { MEASURES, type Measure } from './pairs.ts';
+import { describeRun, evidenceOf } from './review.ts';
 import type { SessionRow } from './sessions.ts';
 import type { Report } from './source.ts';
 import { MARK_KINDS, type Mark } from './timeline.ts';
@@ -19,13 +22,13 @@ const STYLE = `
 @media (prefers-color-scheme: dark) { :root { --page: #11151c; --card: #1a202b; --ink: #e6eaf1; --soft: #9aa5b6; --line: #2e3746;
   --c0: #6fa3ff; --c1: #f5a54a; --c2: #bb92f5; --c3: #4cc9c9; --good: #56c88c; --bad: #ff7b85; } }
 body { margin: 0 auto; max-width: 1000px; padding: 32px 20px; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
-h1 { margin: 0 0 4px; font-size: 26px; } h2 { margin: 0 0 8px; font-size: 17px; } h3 { margin: 0; font-size: 15px; } p { margin: 2px 0; } a { color: var(--c0); }
+h1 { margin: 0 0 4px; font-size: 26px; } h2 { margin: 0 0 8px; font-size: 17px; } section:has(table) > h2 + p { font-weight: 600; } p { margin: 2px 0; } a { color: var(--c0); }
 section { margin-top: 16px; padding: 18px 24px; background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
-th, small, article p { color: var(--soft); font-size: 14px; font-weight: 400; }
+th, small, .item p { color: var(--soft); font-size: 14px; font-weight: 400; }
 figure { display: inline-block; margin: 16px 8px 0 0; } figcaption { font-weight: 600; }
 table { width: 100%; margin-top: 16px; border-collapse: collapse; table-layout: fixed; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 10px 6px 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
-details { margin-top: 10px; padding-top: 10px; border-top: 1px solid var(--line); } summary { cursor: pointer; } article { margin: 14px 0 0 16px; }
+details { margin-top: 10px; padding-top: 10px; border-top: 1px solid var(--line); } summary { cursor: pointer; } .item { margin-left: 34px; padding: 0; border: 0; } .item summary { list-style-position: outside; }
 pre { margin: 6px 0; padding: 8px; background: var(--page); white-space: pre-wrap; font-size: 12px; }
 mark { margin-right: 4px; padding: 1px 8px; border: 1px solid; border-radius: 10px; background: none; color: var(--soft); font-size: 12px; white-space: nowrap; }
 .succeeded, .verified { color: var(--good); } .failed, .blocked { color: var(--bad); } .partial, .held, .waiting { color: var(--c1); }`;
@@ -55,6 +58,7 @@ export function renderHtml(report: Report, page: Page): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${report.title}: Hookline report</title><style>${new Markup(STYLE)}</style></head><body>
 <h1>${summary?.heading}</h1>${paragraphs(summary?.lines)}
+${report.reviews?.map(review)}
 ${sections.map((each) => section(each, each.tables && laneCharts(report, page)))}
 ${tasks.length && html`<section id="tasks"><h2>Tasks</h2>${tasks.map(task)}</section>`}
 ${sessionList(report, page)}</body></html>\n`.toString();
@@ -69,6 +73,21 @@ function section({ heading, lines, tables = [] }: Section, charts?: Markup[]): M
   const body = tables.map((rows) => html`<table>${rows.map(row)}</table>`);
   return html`<section><h2>${heading}</h2>${paragraphs(lines)}<div>${charts}</div>${body}</section>`;
 }
+
+function review(run: Review): Markup {
+  const [heading, standing] = describeRun(run);
+  const next = run.tasks.some((each) => each.needs_decision) && `To decide, run: ${commandToRun('ralph review')}`;
+  const tasks = run.tasks.map((each) => {
+    const { quotes, lines } = evidenceOf(each);
+    const evidence = html`<p>${each.reason}</p>${quotes.length && block(quotes.join('\n'))}${paragraphs(lines)}`;
+    return item(each.verdict, html`<b>${each.id} ${each.title}</b>`, evidence, each.needs_decision);
+  });
+  return html`<section class="review"><h2>Ralph: ${heading}</h2><p>${standing} ${next}</p>${tasks}</section>`;
+}
+
+/** A session or a task. A click on its `head` unfolds the `rest`. */
+const item = (state: string, head: Markup, rest: unknown, isOpen: boolean): Markup =>
+  html`<details class="item" ${isOpen && 'open'}><summary><mark class="${state}">${state}</mark> ${head}</summary>${rest}</details>`;
 
 function laneCharts({ lanes }: Report, { plotting }: Page): Markup[] {
   const measures: Measure[] = [
@@ -98,14 +117,16 @@ function sessionList(report: Report, page: Page): Markup {
 ${sessions.map((each) => session(each, report, page))}</details>`;
   });
   return html`<section id="sessions"><h2>Sessions</h2>
-<small>Timelines show active time, for the latest ${page.timelines.size}. Point at a mark for its details.<br>${key}</small>${groups}</section>`;
+<small>Click a session for its timeline of active time, and point at a mark for its details.<br>${key}</small>${groups}</section>`;
 }
 
-function session(row: SessionRow, { experiment }: Report, { plotting, timelines, folder }: Page): Markup {
+function session(row: SessionRow, { experiment, sessions }: Report, { plotting, timelines, folder }: Page): Markup {
   const { title, lines } = describeSession(row);
   const diff = experiment?.diffs[row.session_id];
   const link = diff && html`<a href="${relative(folder, diff).split(sep).map(encodeURIComponent).join('/')}">diff</a>`;
   const marks = timelines.get(row) ?? [];
-  return html`<article><h3><mark class="${row.outcome}">${row.outcome}</mark> ${title} ${link}</h3>
-${paragraphs(lines)}${marks.length && new Markup(timelineChart(plotting, marks))}</article>`;
+  const timeline = marks.length
+    ? new Markup(timelineChart(plotting, marks))
+    : html`<p>${timelines.has(row) ? 'It used no tools.' : 'Only the latest sessions have a timeline.'}</p>`;
+  return item(row.outcome, html`<b>${title}</b> ${link}${paragraphs(lines)}`, timeline, row === sessions.at(-1));
 }

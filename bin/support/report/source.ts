@@ -1,9 +1,10 @@
 /** What a report is made from, and how it is read from a folder. */
 import { basename, join } from 'node:path';
 import { everyLearning, hasLearnings, type Learning, withMemory } from '../../../lib/features/memory/index.ts';
+import { hasLiveOwner, type Review, reviewOf, runsToReview } from '../../../lib/features/ralph/index.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
 import { newCursor } from '../../../lib/files/records.ts';
-import { findLane, openProject } from '../../../lib/project.ts';
+import { findLane, openProject, withEachStateDir } from '../../../lib/project.ts';
 import { goalOf } from '../cli/logs.ts';
 import { commandToRun } from '../cli/print.ts';
 import { describeLane, readManifest } from '../experiment/manifest.ts';
@@ -27,6 +28,8 @@ export interface Source {
   damaged_lines: number;
   /** What was learned on the chosen days. A database does not have it. */
   learned?: Pick<Learning, 'id' | 'at' | 'kind' | 'text'>[];
+  /** The Ralph runs to review that began on the chosen days. A database does not have them. */
+  reviews?: Review[];
   /** What only an experiment's folder has: each lane's setup, the tasks, and each session's diff. */
   experiment?: { setups: Record<string, string>; tasks: TaskText[]; diffs: Record<string, string> };
   timelineOf(session: SessionRow): Mark[] | Promise<Mark[]>;
@@ -55,12 +58,16 @@ export async function fromFiles(root: string, { since = 0, until = Infinity }: F
     throw new Error(`There are no session logs in ${root}. Start a session there, or run: ${commandToRun('doctor')}`);
 
   const sessions = [...files.keys()];
+  const runs = withEachStateDir(project)
+    .flatMap(runsToReview)
+    .filter(({ started_at }) => isInTime(started_at));
   const learnings = hasLearnings(project) ? await withMemory(project, everyLearning) : [];
   return {
     title: basename(root),
     sessions,
     damaged_lines,
     learned: learnings.filter(({ at }) => isInTime(at)).map(({ id, at, kind, text }) => ({ id, at, kind, text })),
+    reviews: await Promise.all(runs.map(async (run) => reviewOf(run, await hasLiveOwner(run)))),
     experiment: experimentIn(root, [...new Set(sessions.flatMap(({ lane }) => lane ?? []))]),
     timelineOf: (session) => timelineOf(entriesOf(files.get(session) ?? ''), session.active_seconds),
   };
