@@ -15,6 +15,9 @@ const programs = [...process.env.PATH.split(delimiter), ...versions].find((folde
 
 /** The reason to skip, or false. */
 export const lacksPostgres = !programs && 'PostgreSQL is not installed (no initdb on PATH)';
+export const psql = [...versions, ...process.env.PATH.split(delimiter)]
+  .map((folder) => join(folder, 'psql'))
+  .find(fs.existsSync);
 export const PASSWORD = 'plum-Otter-7731';
 
 export async function freePort() {
@@ -38,7 +41,8 @@ export async function startPostgres({ tls = false, hba } = {}) {
 
   if (hba) fs.writeFileSync(join(folder, 'data', 'pg_hba.conf'), hba);
   if (tls) {
-    const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout data/server.key -out data/server.crt';
+    const request =
+      'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout data/server.key -out data/server.crt';
     execFileSync('openssl', request.split(' '), { ...options, stdio: 'pipe' });
     fs.appendFileSync(join(folder, 'data', 'postgresql.conf'), 'ssl = on\n');
   }

@@ -100,6 +100,19 @@ describe('with PostgreSQL', { skip: lacksPostgres }, async () => {
     includesAll(project.cli('push', url), 'Pushed 0 entries');
   });
 
+  test("the server's DateStyle and time zone change no figure", async () => {
+    const [project, { url, name, query }] = [makeProject(), await server.newDatabase()];
+    await query(
+      `ALTER DATABASE ${name} SET DateStyle = 'SQL, DMY'; ALTER DATABASE ${name} SET TimeZone = 'Asia/Kathmandu'`,
+    );
+    for (const time of ['01-02T23:59:59.123', '02-01T00:00:00.001', '01-13T12:00:00.000'])
+      project.write(logOf(time.slice(0, 5)), linesOf([{ type: 'session_start', timestamp: `2026-${time}Z` }]));
+    project.cli('push', url);
+    for (const days of [[], ['--since', '2026-01-02', '--until', '2026-01-02']])
+      assert.deepEqual(figuresOf(reportOf(project, url, ...days)), figuresOf(reportOf(project, ...days)));
+    includesAll(project.cli('push', url), 'Pushed 0 entries');
+  });
+
   test('commands and paths stay at home unless they are asked for, and secrets even then', async () => {
     const [project, database] = [makeProject(), await server.newDatabase()];
     const timestamp = '2026-01-01T00:00:00.000Z';

@@ -8,6 +8,7 @@ import type { Client } from 'pg';
 import { asFields, asList, errorCode, errorMessage } from '../../../lib/values.ts';
 import { fetchOnce, type OnDemand } from '../install/on-demand.ts';
 import { findRoot } from '../install/target.ts';
+import { protectionOf, requireChannelBinding } from './tls.ts';
 
 export const URL_VARIABLE = 'HOOKLINE_DATABASE_URL';
 export const DRIVER: OnDemand = { name: 'postgres', description: 'the PostgreSQL driver', versions: { pg: '8.23.1' } };
@@ -17,12 +18,6 @@ const STATEMENT_SECONDS = 120;
 const MAX_TRIES = 6;
 /** The server undid the statement because it crossed another one: a serialization failure, or a deadlock. */
 const CROSSED = ['40001', '40P01'];
-/** The modes that the driver lacks, each with those that are tried in its place. */
-const SSL_TRIES = new Map([
-  ['prefer', ['require', 'disable']],
-  ['allow', ['disable', 'require']],
-  ['no-verify', ['require']],
-]);
 /** The driver's message. It has no code. */
 const NO_TLS = 'The server does not support SSL connections';
 const REFUSED_BY_PG_HBA = '28000';
@@ -57,50 +52,44 @@ export async function withDatabase<Result>(
   }
 }
 
-/** As in psql, the next mode is tried if the server has no TLS, or refuses this kind of connection. */
+/** As in psql, the next mode is tried if TLS cannot be set up, or the server refuses this kind of connection. */
 async function connect(driver: Driver, url: URL): Promise<Client> {
-  const failures: string[] = [];
-  for (const connectionString of withEachSslMode(url)) {
+  const failures: { name: string; cause: string }[] = [];
+  const { url: connectionString, tries, channelBinding } = protectionOf(url);
+  for (const ssl of tries) {
     const client = new driver.Client({
       connectionString,
+      ssl,
+      enableChannelBinding: Boolean(ssl) && channelBinding !== 'disable',
       fallback_application_name: 'hookline',
       connectionTimeoutMillis: CONNECT_SECONDS * 1000,
       query_timeout: STATEMENT_SECONDS * 1000,
     });
     // A connection that breaks also fails the statement, which reports it.
     client.on('error', () => {});
+    if (channelBinding === 'require') requireChannelBinding(client);
     try {
       await client.connect();
       return client;
     } catch (error) {
       await close(client);
       const cause = !client.password && causeOf(error).startsWith('SASL') ? 'it wants a password' : causeOf(error);
-      // Of two failures, the server's lack of TLS is not the one to mend.
-      if (failures.length === 0 || cause !== NO_TLS) failures.push(`Could not connect to ${nameOf(client)}: ${cause}`);
-      if (cause !== NO_TLS && errorCode(error) !== REFUSED_BY_PG_HBA) break;
+      failures.push({ name: nameOf(client), cause });
+      if (!mayTryNextMode(error)) break;
     }
   }
-  throw new Error(failures.at(-1));
+  // Of two failures, the server's lack of TLS is not the one to mend.
+  const causes = new Set(
+    failures.map(({ cause }) => cause).filter((cause) => failures.length === 1 || cause !== NO_TLS),
+  );
+  throw new Error(`Could not connect to ${failures[0]?.name}: ${[...causes].join('; then ')}`);
 }
 
-/** The URL for each try. The URL's own settings come before PGSSLMODE and the like. */
-function withEachSslMode(given: URL): string[] {
-  const url = new URL(given);
-  const settings = url.searchParams;
-  // Otherwise the driver gives `sslmode` another meaning than psql does.
-  settings.set('uselibpqcompat', 'true');
-  const isTheDriversOwn = settings.has('ssl') || settings.has('sslnegotiation');
-  if (isTheDriversOwn && !settings.has('sslmode')) return [url.href];
-  for (const name of ['sslrootcert', 'sslcert', 'sslkey']) {
-    const file = process.env[`PG${name.toUpperCase()}`];
-    if (file && existsSync(file) && !settings.has(name)) settings.set(name, file);
-  }
-  const mode = settings.get('sslmode') || process.env.PGSSLMODE || 'prefer';
-  return (SSL_TRIES.get(mode) ?? [mode]).map((each) => {
-    settings.set('sslmode', each);
-    return url.href;
-  });
-}
+/** A wrong password is never sent again in clear text. */
+const mayTryNextMode = (error: unknown): boolean =>
+  causeOf(error) === NO_TLS ||
+  errorCode(error) === REFUSED_BY_PG_HBA ||
+  /CERT|SIGNATURE|^ERR_SSL/.test(errorCode(error));
 
 const nameOf = ({ host, port, database }: Client): string => `${host}:${port}/${database}`;
 

@@ -24,7 +24,8 @@ const sumOf = (field: string): string =>
 
 /** Starts, outcomes and results are read by their fields, so each is a group of its own. */
 const SESSIONS = `
-SELECT id, project, machine, session_id, lane, model, started_at, damaged_lines::float8, (
+SELECT id, project, machine, session_id, lane, model, damaged_lines::float8,
+  round(extract(epoch FROM started_at) * 1000)::float8 AS started_at, (
   SELECT json_agg(grouped ORDER BY last) FROM (
     SELECT count(*), sum(active_ms) AS "activeMs", max(number) AS last,
       coalesce(array_agg(file) FILTER (WHERE file IS NOT NULL), '{}') AS files,
@@ -39,7 +40,8 @@ FROM hookline.sessions WHERE ${IS_CHOSEN}`;
 
 interface Found extends Required<Pick<SessionRow, 'session_id' | 'project' | 'machine' | 'lane' | 'model'>> {
   id: string;
-  started_at: Date;
+  /** In milliseconds, because a time as text follows the server's DateStyle. */
+  started_at: number;
   damaged_lines: number;
   groups: EntryGroup[] | null;
 }
@@ -66,7 +68,7 @@ export async function fromDatabase(database: Database, { project, since, until }
 }
 
 function sessionOf({ session_id, started_at, groups, lane, model, project, machine }: Found): SessionRow {
-  return { ...rowOf(session_id, started_at.getTime(), groups ?? []), lane, model, project, machine };
+  return { ...rowOf(session_id, started_at, groups ?? []), lane, model, project, machine };
 }
 
 async function fetchTimeline(database: Database, id: string, { active_seconds }: SessionRow): Promise<Mark[]> {
