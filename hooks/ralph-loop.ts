@@ -6,6 +6,7 @@ import {
   type Answer,
   block,
   clientProcess,
+  commandLine,
   context,
   defineHook,
   editText,
@@ -22,6 +23,7 @@ import {
   type Session,
   shortHash,
   someOf,
+  whereIs,
   withinRepository,
 } from 'hookline';
 import { approvedPlan } from 'hookline/client';
@@ -183,8 +185,15 @@ async function obey(text: string, session: Session, cwd: string, commit_message:
   if (request.word || isPlanNext) return startRun(session, request, runs, plan, cwd);
   const earlier = runs.own ?? runs.abandoned;
   if (earlier) return resume(session, earlier, request);
-  if (runs.live.length) throw new Error(`The run here belongs to another live session. Use ${USAGE}.`);
+  if (runs.live.length)
+    throw new Error(`The run here belongs to another live session. ${ifGone(session, runs.live)}Use ${USAGE}.`);
   throw new Error(`There is no run to resume and no approved plan. Use ${USAGE}.`);
+}
+
+/** Only the user can know whether a session that we cannot see has ended. */
+function ifGone({ project }: Session, live: Run[]): string {
+  if (!live.some(({ client }) => whereIs(client) === 'unseen')) return '';
+  return `It is in another container or machine. If it has ended, run ${commandLine(project.root, 'ralph stop')} first. `;
 }
 
 async function runsSeenBy(session: Session): Promise<Runs> {
@@ -223,7 +232,8 @@ async function startRun(
     throw new Error('A worker of the current run is still at work. Wait for it, or type /ralph stop.');
 
   const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, redact(plan.text));
-  if (live.some((run) => run.file === file)) throw new Error(`Another live session is running ${file}.`);
+  if (live.some((run) => run.file === file))
+    throw new Error(`Another live session is running ${file}. ${ifGone(session, live)}`.trim());
   await refuseIfDenied(project, file);
   // Finishing a run that was killed may tick a box, so that comes before the list is read.
   const replaced = [own ?? [], others.filter((run) => run.file === file)].flat();

@@ -1,6 +1,18 @@
 #!/usr/bin/env -S npx tsx
 /** Registers the session, tells the model of other live ones, and closes those that died without a SessionEnd. */
-import { ago, clientProcess, context, defineHook, headOf, oneLine, type Project, plural, someOf } from 'hookline';
+import {
+  ago,
+  clientProcess,
+  context,
+  defineHook,
+  headOf,
+  isSameProcess,
+  oneLine,
+  type Project,
+  plural,
+  someOf,
+  whereIs,
+} from 'hookline';
 import { closeDeadSessions, register, type SessionRecord, sessionOf, unregister } from 'hookline/registry';
 import { sessionFacts } from 'hookline/transcript';
 import * as z from 'zod/mini';
@@ -32,7 +44,7 @@ export default defineHook(import.meta, {
     for (const record of died) sessionOf(project, record).log('session_end', { reason: 'killed' });
 
     // After /clear, an open session of this very client is the cleared one, whose SessionEnd did not finish.
-    const cleared = live.filter((record) => source === 'clear' && record.client.pid === client.pid);
+    const cleared = live.filter((record) => source === 'clear' && isSameProcess(record.client, client));
     for (const { id } of cleared) await unregister(project, id, 'clear');
     const others = live.filter((record) => !cleared.includes(record));
     if (others.length === 0 || options.maxOthers < 1) return;
@@ -45,7 +57,11 @@ export default defineHook(import.meta, {
 
 function describe(record: SessionRecord, project: Project): string {
   const { current: goal, requests, files } = sessionFacts(sessionOf(project, record));
-  const where = [record.branch && `on ${record.branch}`, record.root !== project.root && `in ${record.root}`];
+  const where = [
+    record.branch && `on ${record.branch}`,
+    record.root !== project.root && `in ${record.root}`,
+    whereIs(record.client) === 'unseen' && '(in another container, so it may have ended)',
+  ];
   const paths = files.map(({ path }) => path).reverse();
   return [
     `- ${[record.id.slice(0, 8), ...where].filter(Boolean).join(' ')}, started ${ago(record.started_at)}`,

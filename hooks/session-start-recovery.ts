@@ -10,6 +10,7 @@ import {
   defineHook,
   notice,
   type Project,
+  whereIs,
 } from 'hookline';
 import {
   briefing,
@@ -41,7 +42,8 @@ export default defineHook(import.meta, {
     const own = ownRun(session);
     if (own) {
       const client = await clientProcess();
-      if (!(await hasLiveOwner(own))) takeOver(session, own, client);
+      // The user has resumed this very session, perhaps in a new container.
+      if (whereIs(own.client) !== 'here' || !(await hasLiveOwner(own))) takeOver(session, own, client);
       const run = ownRun(session) ?? own;
       if (run.status === 'paused')
         return [...restored, context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`)];

@@ -22,7 +22,7 @@ export { leadsOut, withinRepository } from './files/tracked.ts';
 // Git
 export { commitsSince, type GitOptions, git, gitHead, type Head, projectFiles, uncommittedFiles } from './git.ts';
 // Processes
-export { clientProcess, now } from './processes.ts';
+export { clientProcess, isSameProcess, now, whereIs } from './processes.ts';
 // The session and its project
 export { commandLine, findLane, type Lane, type Project, userConfigDir } from './project.ts';
 // Text

@@ -1,23 +1,60 @@
-/** Tells whether a process is still the one that we saw, even after its pid has been reused. */
+/**
+ * Tells whether a process is still the one that we saw, even after its pid has been reused. A process in another
+ * container or on another machine cannot be seen, and so is not known to be dead.
+ */
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { clientPid } from './clients/claude-code/environment.ts';
+import { DAY_MS, shortHash } from './text.ts';
 import { errorCode } from './values.ts';
 
 export interface ProcessId {
   pid: number;
   /** An opaque start time; empty where the system does not tell. */
   start: string;
+  /** Where the pid means something, as `MACHINE.BOOT.NAMESPACE`. Without it, the process is taken to be from here. */
+  space?: string;
 }
 
-/** The start time where it costs no subprocess (Linux), else an empty string. */
-export function quickStartOf(pid: number): string {
-  return procStat(pid)?.[19] ?? '';
+/** After so long with no sign of life, a process that cannot be seen counts as gone. */
+const UNSEEN_MS = 7 * DAY_MS;
+
+let ownSpace: string | undefined;
+
+/** Only Linux tells its boot and its pid namespace. */
+export function pidSpace(): string {
+  if (ownSpace) return ownSpace;
+  try {
+    const [machine, boot] = ['hostname', 'random/boot_id'].map((name) =>
+      readFileSync(`/proc/sys/kernel/${name}`, 'utf8'),
+    );
+    ownSpace = [machine ?? '', boot ?? '', readlinkSync('/proc/self/ns/pid')].map(shortHash).join('.');
+  } catch {
+    ownSpace = shortHash(`${process.platform} ${hostname()}`);
+  }
+  return ownSpace;
 }
 
-/** Whether the process runs, judged without a subprocess. */
-export function isRunning({ pid, start }: ProcessId): boolean {
+/** `gone` is an earlier boot of this machine. */
+export function whereIs({ space }: Pick<ProcessId, 'space'>): 'here' | 'gone' | 'unseen' {
+  if (!space || space === pidSpace()) return 'here';
+  const [machine, boot, namespace] = String(space).split('.');
+  const [ownMachine, ownBoot, ownNamespace] = pidSpace().split('.');
+  if (boot && boot === ownBoot) return namespace === ownNamespace ? 'here' : 'unseen';
+  return machine === ownMachine && namespace === ownNamespace ? 'gone' : 'unseen';
+}
+
+/** A process of this machine, with its start time where that costs no subprocess (Linux). */
+export const processId = (pid: number): ProcessId => ({ pid, start: procStat(pid)?.[19] ?? '', space: pidSpace() });
+
+export const isSameProcess = (a: ProcessId, b: ProcessId): boolean => a.pid === b.pid && whereIs(a) === whereIs(b);
+
+/** Whether the process runs, judged without a subprocess. `ifUnseen` is the answer for one that cannot be seen. */
+export function isRunning(id: ProcessId, ifUnseen = true): boolean {
+  const { pid, start } = id;
   if (!Number.isInteger(pid) || pid <= 0) return false;
+  if (whereIs(id) !== 'here') return whereIs(id) === 'unseen' && ifUnseen;
   const stat = procStat(pid);
   if (stat) return stat[0] !== 'Z' && (!start || stat[19] === start);
   try {
@@ -30,17 +67,18 @@ export function isRunning({ pid, start }: ProcessId): boolean {
 
 export async function clientProcess(): Promise<ProcessId> {
   const pid = clientPid();
-  return { pid, start: await startOf(pid) };
+  return { ...processId(pid), start: await startOf(pid) };
 }
 
-export async function isAlive(id: ProcessId): Promise<boolean> {
-  if (!isRunning(id)) return false;
-  const start = id.start && (await startOf(id.pid));
+/** `lastSign` is when the process was last known to act, as a value of `Date.now()`. */
+export async function isAlive(id: ProcessId, lastSign = Date.now()): Promise<boolean> {
+  if (!isRunning(id, Date.now() - lastSign < UNSEEN_MS)) return false;
+  const start = id.start && whereIs(id) === 'here' && (await startOf(id.pid));
   return !start || start === id.start;
 }
 
 async function startOf(pid: number): Promise<string> {
-  if (process.platform === 'linux' || process.platform === 'win32') return quickStartOf(pid);
+  if (process.platform === 'linux' || process.platform === 'win32') return processId(pid).start;
   return psColumn(pid, 'lstart');
 }
 

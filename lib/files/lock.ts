@@ -5,7 +5,7 @@
 import { closeSync, constants, readFileSync, statSync, utimes, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import lockfile from 'lockfile';
-import { isRunning, now, pause, quickStartOf } from '../processes.ts';
+import { isRunning, now, pause, processId, whereIs } from '../processes.ts';
 import { randomHex, shortHash } from '../text.ts';
 import { errorCode } from '../values.ts';
 import { ensureFolder, openOwn, ownPath } from './own.cjs';
@@ -13,7 +13,7 @@ import { ensureFolder, openOwn, ownPath } from './own.cjs';
 export const WAIT_MS = 5000;
 /** How long the creator of a lock has to sign it before a waiter may. */
 const UNSIGNED_MS = 250;
-/** Where start times are unknown, a lock of this age is taken to belong to a reused pid. */
+/** A lock of this age is free if its owner cannot be seen, or its pid may have been reused. */
 const UNIDENTIFIED_MS = 60_000;
 
 export class LockTimeout extends Error {}
@@ -27,7 +27,7 @@ export function withLock<Result>(file: string, action: () => Result, waitMs = WA
 export async function inTurn<Result>(file: string, action: () => Promise<Result>, waitMs = WAIT_MS): Promise<Result> {
   const lock = `${file}.lock`;
   const release = acquire(lock, now() + waitMs);
-  // Where start times are unknown, only a fresh time shows that the holder is not a reused pid.
+  // To a process that cannot identify us, only a fresh time shows that we are still there.
   const refresh = setInterval(() => utimes(lock, new Date(), new Date(), () => {}), UNIDENTIFIED_MS / 4);
   return action().finally(() => {
     clearInterval(refresh);
@@ -54,7 +54,8 @@ function hold<Result>(lock: string, action: () => Result, deadline: number): Res
 /** Gives the function that releases the lock. That leaves alone a lock that is no longer ours. */
 function acquire(lock: string, deadline: number): () => void {
   ownPath(lock);
-  const signature = `${process.pid}:${quickStartOf(process.pid)}:${randomHex()}`;
+  const { pid, start, space } = processId(process.pid);
+  const signature = `${pid}:${start}:${randomHex()}:${space}`;
   let unsignedSince: number | undefined;
   for (let attempt = 0; ; attempt++) {
     const isCreator = create(lock);
@@ -117,8 +118,11 @@ function ownerOf(lock: string): string | undefined {
 }
 
 function isAbandoned(lock: string, owner: string): boolean {
-  const [pid, start = ''] = owner.split(':');
+  const [pid, start = '', , space] = owner.split(':');
+  const id = { pid: Number(pid), start, space };
+  const isUnseen = whereIs(id) === 'unseen';
   // Our own pid means a script that was stopped at its time limit, with no chance to release.
-  if (Number(pid) === process.pid || !isRunning({ pid: Number(pid), start })) return true;
-  return !start && Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > UNIDENTIFIED_MS;
+  if (!isUnseen && (id.pid === process.pid || !isRunning(id))) return true;
+  if (start && !isUnseen) return false;
+  return Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > UNIDENTIFIED_MS;
 }

@@ -164,8 +164,8 @@ function writeOwn(file, contents, options) {
  * @returns {boolean}
  */
 function swapIn(file, contents, { mode = 0o600, durable = true, isStillWanted = () => true } = {}) {
-  const temporary = `${file}.${process.pid}.tmp`;
-  unlink(temporary);
+  // A pid is not unique across containers.
+  const temporary = `${file}.${Math.floor(Math.random() * 1e12)}.tmp`;
   try {
     const descriptor = fs.openSync(temporary, 'wx', mode);
     try {

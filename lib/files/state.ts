@@ -1,6 +1,6 @@
 /** Small versioned JSON files that are replaced whole. */
 
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { isSafeName } from '../text.ts';
 import { errorCode, parseFields } from '../values.ts';
 import { decode } from './encoding.cjs';
@@ -69,6 +69,9 @@ export function saveCache(file: string, contents: object): void {
     // `doctor` names a cache that cannot be written.
   }
 }
+
+/** A file's modification time, as a value of `Date.now()`. It is 0 for a missing file. */
+export const changedAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** A missing folder is an empty one. */
 export function listFolder(folder: string): string[] {

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { markdownParser } from '../../lib/features/markdown/index.ts';
 import { Roadmap } from '../../lib/features/roadmap/document.ts';
-import { quickStartOf } from '../../lib/processes.ts';
+import { processId } from '../../lib/processes.ts';
 import { includesAll, includesNone, makeProject } from '../support/project.ts';
 
 const TODAY = new Date().toLocaleDateString('sv-SE');
@@ -173,7 +173,7 @@ test('an update that finds the roadmap locked is applied at a later event, of an
   say();
   const lock = project.write(
     '.claude/state/hookline/roadmap.lock',
-    `${process.pid}:${quickStartOf(process.pid)}:held\n`,
+    `${process.pid}:${processId(process.pid).start}:held\n`,
   );
   assert.equal(approve().notice, '');
   assert.equal(read(), ROADMAP);

@@ -26,7 +26,7 @@ test('old caches and dead locks go; logs stay until a retention is set, and then
     '.claude/logs/session_old.jsonl',
     '.claude/state/hookline/handoffs/old.json',
   ];
-  for (const path of [...theirs, cache, ...data]) utimesSync(project.at(path), 1e9, 1e9);
+  for (const path of [...theirs, waste[2], cache, ...data]) utimesSync(project.at(path), 1e9, 1e9);
   const remaining = () => [...theirs, ...waste, cache, ...data].filter(project.exists);
 
   project.fire('SessionEnd');

@@ -10,7 +10,7 @@ import { ownFolder } from '../../lib/files/own.cjs';
 import { appendRecords, MAX_LINE_BYTES, newCursor, readRecords } from '../../lib/files/records.ts';
 import { readState, updateState } from '../../lib/files/state.ts';
 import { editText, readText } from '../../lib/files/text-file.ts';
-import { quickStartOf } from '../../lib/processes.ts';
+import { processId } from '../../lib/processes.ts';
 import { appendStress } from '../support/append-stress.ts';
 import { tempFolder } from '../support/project.ts';
 
@@ -56,9 +56,31 @@ for (const [name, contents, skip] of [
   });
 }
 
+test('the lock of an owner in another container is respected, even under our own pid, until it is a minute old', () => {
+  const file = fileWith();
+  fs.writeFileSync(`${file}.lock`, `${process.pid}:1:abc:other.boot.namespace\n`);
+  assert.throws(() => withLock(file, assert.fail, 50), /held by process/);
+  const before = new Date(Date.now() - 61_000);
+  fs.utimesSync(`${file}.lock`, before, before);
+  assert.equal(
+    withLock(file, () => 'taken'),
+    'taken',
+  );
+});
+
+test('a lock from an earlier boot of this machine is free at once', { skip: process.platform !== 'linux' }, () => {
+  const file = fileWith();
+  const { start, space } = processId(process.ppid);
+  fs.writeFileSync(`${file}.lock`, `${process.ppid}:${start}:abc:${space.split('.').with(1, 'earlier').join('.')}\n`);
+  assert.equal(
+    withLock(file, () => 'taken', 50),
+    'taken',
+  );
+});
+
 test('a live owner keeps its lock, however old', () => {
   const file = fileWith();
-  const owner = `${process.ppid}:${quickStartOf(process.ppid) || 'unknown'}:abc\n`;
+  const owner = `${process.ppid}:${processId(process.ppid).start || 'unknown'}:abc\n`;
   fs.writeFileSync(`${file}.lock`, owner);
   fs.utimesSync(`${file}.lock`, 0, 0);
   assert.throws(() => withLock(file, assert.fail, 50), new RegExp(`held by process ${process.ppid}`));

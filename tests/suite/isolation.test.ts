@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { quickStartOf } from '../../lib/processes.ts';
+import { processId } from '../../lib/processes.ts';
 import { includesAll, includesNone, installedProject, makeProject, REPO } from '../support/project.ts';
 import { longSource } from '../support/sources.ts';
 
@@ -156,7 +156,7 @@ test('a blocked prompt does not use up what is said only once', () => {
 
 test("a prompt gives up on the roadmap's lock at the stated limit", () => {
   const own = makeProject({ files: { 'ROADMAP.md': '## Current Focus\n' } });
-  own.write('.claude/state/hookline/roadmap.lock', `${process.pid}:${quickStartOf(process.pid)}:held\n`);
+  own.write('.claude/state/hookline/roadmap.lock', `${process.pid}:${processId(process.pid).start}:held\n`);
   const { notice } = own.fire('UserPromptSubmit', { prompt: 'Hello' }, { faulty: true });
   includesAll(notice, 'roadmap-reconcile was skipped', 'Gave up waiting');
 });

@@ -14,11 +14,12 @@ const self = fileURLToPath(import.meta.url);
 const isLarge = (index) => index % 20 === 7;
 const bodyOf = (writer, index) => `${writer}é部署🙂${index}`.repeat(isLarge(index) ? 65_000 : 20);
 
-export async function appendStress(file, { writers, entries, killed }) {
+export async function appendStress(file, { writers, entries, killed, wrapperOf = (_writer) => [] }) {
   ownFolder(dirname(file), '.');
   const acknowledged = new Set();
   const run = async (writer) => {
-    const child = spawn(process.execPath, ['--import', 'tsx', self, file, writer, entries], {
+    const [program, ...args] = [...wrapperOf(writer), process.execPath, '--import', 'tsx', self, file, writer, entries];
+    const child = spawn(program, args, {
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const closed = once(child, 'close');

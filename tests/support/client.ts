@@ -1,6 +1,6 @@
 /** Runs the real Claude Code client in a temporary project, against a scripted model. */
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -25,6 +25,12 @@ export const clientEnv = (home, url) => ({
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
 });
 
+/** Runs a command in a pid namespace of its own. */
+export const IN_CONTAINER = ['unshare', '--pid', '--fork', '--mount-proc', '--kill-child'];
+export const lacksNamespaces =
+  spawnSync(IN_CONTAINER[0], [...IN_CONTAINER.slice(1), 'true']).status !== 0 &&
+  'unshare cannot make a pid namespace here';
+
 /**
  * Sends each prompt once the one before it is answered, approves every permission request (or lets `permit` decide),
  * and returns the model's requests and the client's messages. `onStart` gets the child, for tests that kill it.
@@ -32,9 +38,11 @@ export const clientEnv = (home, url) => ({
 export async function runClient(project, prompts, script = {}, settings = {}) {
   const { args = [], mode = 'acceptEdits', tools = 'Bash,Read,Edit,Write,Agent', env, onStart, permit } = settings;
   const model = await startModel(script);
+  const [program, ...lead] = [...(settings.isInContainer ? IN_CONTAINER : []), clientPath()];
   const child = spawn(
-    clientPath(),
+    program,
     [
+      ...lead,
       ...[
         '-p',
         '--verbose',

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRunning, now, type ProcessId, quickStartOf } from '../../processes.ts';
+import { isRunning, now, type ProcessId, processId } from '../../processes.ts';
 import { installDir, type Lane, libraryDir, openProject } from '../../project.ts';
 import { type Memo, openSession, type Session } from '../../session.ts';
 import type { Job } from './checker.ts';
@@ -39,7 +39,7 @@ export function expectedMs(job: Job, session: Session): number {
   return Math.max(milliseconds, Date.now() - startedAt);
 }
 
-export const isBusy = ({ worker }: Queue): boolean => worker !== undefined && isRunning(worker);
+export const isBusy = ({ worker }: Queue): boolean => worker !== undefined && isRunning(worker, false);
 
 export function requestRun(purpose: Purpose, job: Job, session: Session): void {
   if (healthOf(job, session).read().offBecause) return;
@@ -68,7 +68,7 @@ function startWorker(job: Job, { id, project: { root, lane } }: Session): Proces
   const args = ['-e', WORKER, install, join(libraryDir, 'lib', 'launch.cjs'), import.meta.filename, order];
   const options = { cwd: root, detached: true, stdio: 'ignore', windowsHide: true } as const;
   const { pid = 0 } = spawn(process.execPath, args, options);
-  return { pid, start: quickStartOf(pid) };
+  return processId(pid);
 }
 
 /** The detached process. It does the runs that are due, and ends. */

@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { clearDeadLock } from '../../files/lock.ts';
 import { listOwn, removeIfEmpty, removeOwn } from '../../files/own.cjs';
-import { isRunning } from '../../processes.ts';
 import { installDir, type Project, withEachStateDir } from '../../project.ts';
 import { installCache } from '../../runtime/packages.cjs';
 import { keptFile, logFile, memoDir, memoRoot } from '../../session.ts';
@@ -24,9 +23,8 @@ export function pruneLeftovers({ logDir, stateDir, sharedStateDir, cacheDir, sha
   const below = tops.flatMap((top) => pathsIn(top, /^\w+$/));
   for (const folder of [logDir, ...tops, ...below]) {
     for (const path of pathsIn(folder, LEFTOVER)) {
-      const writer = /\.(\d+)\.tmp$/.exec(path)?.[1];
       if (path.endsWith('.lock')) clearDeadLock(path);
-      else if (writer && !isRunning({ pid: Number(writer), start: '' })) removeOwn(path);
+      else if (isOlder(path, 1 / 24)) removeOwn(path);
     }
   }
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Format } from '../../files/format.ts';
 import { removeOwn, writeOwn } from '../../files/own.cjs';
-import { readState, stateIds } from '../../files/state.ts';
+import { changedAt, readState, stateIds } from '../../files/state.ts';
 import { isAlive, type ProcessId } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { openSession, type Session } from '../../session.ts';
@@ -49,7 +49,10 @@ export async function pendingSessions(project: Project, except?: string): Promis
     if (id === except) continue;
     const mark = readState<Mark>(markFile(project, id), PENDING_FORMAT);
     const session = openSession(project, id, asText(mark?.transcript_path));
-    found.push({ session, isLive: mark?.client ? await isAlive(mark.client) : false });
+    found.push({
+      session,
+      isLive: mark?.client ? await isAlive(mark.client, changedAt(markFile(project, id))) : false,
+    });
   }
   return found;
 }

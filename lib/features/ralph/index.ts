@@ -1,9 +1,8 @@
 /** Ralph runs: task lists, their rules and their checks. */
 
-import { isRunning } from '../../processes.ts';
 import type { Session } from '../../session.ts';
 import { end, type Run } from './run.ts';
-import { changeRun, openRuns, ownRun } from './store.ts';
+import { changeRun, isBeingChecked, openRuns, ownRun } from './store.ts';
 import type * as Work from './work/index.ts';
 
 export { testCommandIn } from '../../toolchains/index.ts';
@@ -83,17 +82,15 @@ export const tryDefaultCheck: typeof Work.tryDefaultCheck = async (...args) => (
 
 /** Finishes or undoes what a killed process left half done. It does not wait for a check that is running. */
 export async function finishInterrupted(session: Session): Promise<void> {
-  const { checking, conclusions } = ownRun(session) ?? {};
-  if (checking ? !isRunning(checking) : conclusions?.length) await (await work()).recoverRun(session);
+  const run = ownRun(session);
+  if (run?.checking ? !isBeingChecked(run) : run?.conclusions?.length) await (await work()).recoverRun(session);
 }
 
 /** Puts back the lines that a commit hook had hidden when its client was killed. Gives what the user is told. */
 export async function restoreHiddenLines(session: Session): Promise<string[]> {
   const notices: string[] = [];
-  for (const { session: id, committing, checking } of openRuns(session.project)) {
-    if (committing && !(checking && isRunning(checking)))
-      notices.push(...(await (await work()).recoverCommitOf({ ...session, id })));
-  }
+  for (const run of openRuns(session.project).filter((each) => each.committing && !isBeingChecked(each)))
+    notices.push(...(await (await work()).recoverCommitOf({ ...session, id: run.session })));
   return notices;
 }
 

@@ -1,5 +1,5 @@
 /** A Ralph run and its rules. These functions change the run in place and touch nothing else. */
-import type { ProcessId } from '../../processes.ts';
+import { isSameProcess, type ProcessId, whereIs } from '../../processes.ts';
 import type { TestCounts } from '../../toolchains/index.ts';
 import type { Draft, Refs } from '../snapshots/index.ts';
 import { collect } from './lists/collect.ts';
@@ -344,7 +344,8 @@ export function end(run: Run, ending: Run['ending']): Run {
 
 /** Gives a run to a client. Workers do not outlive the client that launched them. */
 export function adopt(run: Run, session: string, client: ProcessId): void {
-  if (run.client.pid !== client.pid || run.session !== session)
+  if (!isSameProcess(run.client, client) || run.session !== session)
     for (const worker of run.workers) endWorker(worker, 'lost');
+  if (run.checking && whereIs(run.checking) !== 'here') run.checking = null;
   Object.assign(run, { session, client, orphaned: false, prompted: false, idle_stops: 0 });
 }

@@ -71,7 +71,12 @@ export function lastEndedRun(project: Project): Run | undefined {
   return name ? readRun(join(endedDir(project), `${name}.json`)) : undefined;
 }
 
-export const hasLiveOwner = async (run: Run): Promise<boolean> => !run.orphaned && (await isAlive(run.client));
+export const hasLiveOwner = async (run: Run): Promise<boolean> =>
+  !run.orphaned && (await isAlive(run.client, Date.parse(run.updated_at)));
+
+/** The client ends a hook within an hour, so a process that cannot be seen is gone by then. */
+export const isBeingChecked = ({ checking, updated_at }: Run): boolean =>
+  Boolean(checking && isRunning(checking, Date.now() - Date.parse(updated_at) < 3_600_000));
 
 /** Changes a session's run in place, under the lock that all runs share. Nothing happens if it has none. */
 export const changeRun = <Result>(
@@ -166,5 +171,5 @@ function save(project: Project, from: string, run: Run, redacted?: Set<Task>): v
     `${JSON.stringify({ v: RUN_FORMAT.version, ...run, check, tasks, updated_at: new Date().toISOString() })}\n`,
   );
   // A process that is checking still needs the snapshots, and drops them itself.
-  if (run.status === 'ended' && !(run.checking && isRunning(run.checking))) removeOwn(snapshotDir(project, run));
+  if (run.status === 'ended' && !isBeingChecked(run)) removeOwn(snapshotDir(project, run));
 }

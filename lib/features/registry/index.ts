@@ -1,18 +1,18 @@
 /** The sessions of a project and its worktrees: a file for each, and a SQLite index that finds the open ones. */
 
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { type Database, withIndex } from '../../files/database.ts';
 import { findStore } from '../../files/folders.cjs';
 import type { Format } from '../../files/format.ts';
-import { readState, stateIds, updateState } from '../../files/state.ts';
+import { changedAt, readState, stateIds, updateState } from '../../files/state.ts';
 import { headAt } from '../../git.ts';
-import { isAlive, type ProcessId } from '../../processes.ts';
+import { isAlive, type ProcessId, whereIs } from '../../processes.ts';
 import { checkedLane, type Lane, openProject, type Project } from '../../project.ts';
-import { openSession, type Session } from '../../session.ts';
+import { logFile, openSession, type Session } from '../../session.ts';
 import { asText } from '../../values.ts';
-import { saveHandoff } from '../handoff/index.ts';
+import { handoffFile, saveHandoff } from '../handoff/index.ts';
 
 export interface SessionRecord {
   id: string;
@@ -97,21 +97,40 @@ async function surveyOthers({ project, id }: Session): Promise<Others> {
   for (const row of rows) {
     const record = readRecord(project, row.id);
     if (!record || record.ended_at) continue;
-    if (await isAlive(record.client)) others.live.push(record);
-    else if (await closeDead(project, record)) others.died.push(record);
+    const state = await standingOf(project, record);
+    if (state === 'live') others.live.push(record);
+    // The handoff comes first: if we are killed in between, the next start does both again.
+    else await saveLastWork(project, record, state);
+    if (state === 'killed' && (await unregister(project, record.id, state, lastActiveAt(project, record))))
+      others.died.push(record);
   }
   return others;
 }
 
-/** The handoff comes first: if we are killed in between, the next start does both again. */
-async function closeDead(project: Project, record: SessionRecord): Promise<boolean> {
+/** A session that cannot be seen, and has been quiet for this long, has its work offered. It stays open. */
+const QUIET_MS = 3_600_000;
+
+/** For an open session. `unseen` is one in another container or machine, which may have ended. */
+export async function standingOf(project: Project, record: SessionRecord): Promise<'live' | 'unseen' | 'killed'> {
+  const lastSign = whereIs(record.client) === 'unseen' ? lastActiveAt(project, record).getTime() : Date.now();
+  if (!(await isAlive(record.client, lastSign))) return 'killed';
+  return Date.now() - lastSign > QUIET_MS ? 'unseen' : 'live';
+}
+
+/** The transcript of a session in another container may be out of reach. */
+function lastActiveAt(project: Project, record: SessionRecord): Date {
+  const session = sessionOf(project, record);
+  const written = changedAt(session.transcriptPath) || changedAt(logFile(session.project, record.id));
+  return new Date(written || record.started_at);
+}
+
+async function saveLastWork(project: Project, record: SessionRecord, trigger: string): Promise<void> {
   const { root, branch, commit, client } = record;
   const session = sessionOf(project, record);
-  const { transcriptPath } = session;
-  const lastActive = existsSync(transcriptPath) ? statSync(transcriptPath).mtime : new Date(record.started_at);
+  const lastActive = lastActiveAt(project, record);
+  if (trigger === 'unseen' && changedAt(handoffFile(session.project, record.id)) > lastActive.getTime()) return;
   const head = (!session.formerRoot && (await headAt(root, lastActive))) || { branch, commit };
-  await saveHandoff(session, 'killed', { active_at: lastActive.toISOString(), client_pid: client.pid, ...head });
-  return unregister(project, record.id, 'killed', lastActive);
+  await saveHandoff(session, trigger, { active_at: lastActive.toISOString(), client_pid: client.pid, ...head });
 }
 
 function useRegistry<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {

@@ -5,7 +5,7 @@ import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { findCheckout, isInside } from '../../files/folders.cjs';
 import { entriesOf, git, projectFiles } from '../../git.ts';
-import { isRunning } from '../../processes.ts';
+import { isRunning, pidSpace } from '../../processes.ts';
 
 export interface Copy {
   top: string;
@@ -27,10 +27,10 @@ export async function withTempFolder<Result>(action: (folder: string) => Promise
   // A check may leave files that we cannot delete.
   const remove = (path: string) => fs.promises.rm(path, { recursive: true, force: true }).catch(() => {});
   for (const { name } of entriesOf(temp)) {
-    const pid = Number(/^hookline-verify-(\d+)-\w{6}$/.exec(name)?.[1]);
-    if (pid && !isRunning({ pid, start: '' })) await remove(join(temp, name));
+    const [, pid, space] = /^hookline-verify-(\d+)-([\w.]+)-\w{6}$/.exec(name) ?? [];
+    if (pid && !isRunning({ pid: Number(pid), start: '', space })) await remove(join(temp, name));
   }
-  const folder = fs.mkdtempSync(join(temp, `hookline-verify-${process.pid}-`));
+  const folder = fs.mkdtempSync(join(temp, `hookline-verify-${process.pid}-${pidSpace()}-`));
   return action(folder).finally(() => remove(folder));
 }
 

@@ -2,14 +2,14 @@
 import { relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { removeOwn } from '../../../files/own.cjs';
-import { isRunning, quickStartOf } from '../../../processes.ts';
+import { isSameProcess, processId } from '../../../processes.ts';
 import type { Session } from '../../../session.ts';
 import { findRoadmap } from '../../plans/index.ts';
 import { type Change, changesBetween, kept, type Place } from '../../snapshots/index.ts';
 import { treeAt } from '../delegation.ts';
 import { withOriginals } from '../originals.ts';
 import { checksOf, editing, type Run, type Task, taskOf } from '../run.ts';
-import { changeRun, ownRun, runId, snapshotDir } from '../store.ts';
+import { changeRun, isBeingChecked, ownRun, runId, snapshotDir } from '../store.ts';
 
 export interface Site {
   session: Session;
@@ -30,7 +30,7 @@ export interface Site {
 const POLL_MS = 100;
 
 const isChecking = (run: Run | undefined): boolean =>
-  Boolean(run?.checking && run.checking.pid !== process.pid && isRunning(run.checking));
+  Boolean(run?.checking && !isSameProcess(run.checking, processId(process.pid)) && isBeingChecked(run));
 
 export async function checksToEnd(session: Session): Promise<void> {
   while (isChecking(ownRun(session))) await sleep(POLL_MS);
@@ -79,7 +79,7 @@ async function claim(session: Session): Promise<Run | undefined> {
   const claimed = changeRun(session, (run) => {
     if (editing(run).length > 0) return undefined;
     if (isChecking(run)) return 'busy';
-    run.checking = { pid: process.pid, start: quickStartOf(process.pid) };
+    run.checking = processId(process.pid);
     return run;
   });
   return claimed === 'busy' ? claim(session) : claimed;
