@@ -63,7 +63,8 @@ export default new Command('history')
     const hits = ids.length ? await withHistory(project, find) : [];
     if (flags.json) printJson(hits.map((hit) => ({ ...hit, passages: hit.passages.map((each) => each.map(jsonOf)) })));
     else if (hits.length) printHits(hits);
-    else if (ids.length) print(query ? 'Nothing matches.' : `No archived session changed ${flags.file}.`);
+    else if (ids.length)
+      print(query ? 'Nothing matches. Try other words.' : `No archived session changed ${flags.file}.`);
     else print(`No session is archived yet. To bring in earlier ones: ${commandLine(process.cwd(), 'import')}`);
   });
 

@@ -19,6 +19,11 @@ try {
 
 async function run() {
   const [word = '', ...args] = process.argv.slice(2);
+  // The client runs this after every message, so it does without the argument parser.
+  if (word === 'status' && args.join() === '--line') {
+    const [{ printStatusLine }] = await load(['support/status/line.ts']);
+    return printStatusLine();
+  }
   const names = Object.values(require(launcher().inLibrary('bin/commands.json'))).flat();
   if (names.includes(word)) {
     const [{ start }, { default: command }] = await load(['support/cli/start.ts', `${word}.ts`]);

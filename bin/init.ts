@@ -2,6 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { CONFIG_FOLDER } from '../lib/clients/claude-code/paths.cjs';
+import { shellRule } from '../lib/clients/claude-code/settings.ts';
+import { findCheckout } from '../lib/files/folders.cjs';
 import { libraryDir, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { commandToRun, print } from './support/cli/print.ts';
@@ -16,6 +18,9 @@ interface Flags {
   user?: boolean;
   dryRun?: boolean;
 }
+
+/** The commands that the hooks tell the model to run, apart from `remember`, which writes. */
+const READ_ONLY_COMMANDS = ['history', 'handoff show', 'learnings'];
 
 export default new Command('init')
   .description('copy the hooks into a project, install their packages and wire them')
@@ -33,10 +38,22 @@ export default new Command('init')
     const lines = await syncInstall(target, selection, { dryRun: flags.dryRun });
     print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
     if (flags.dryRun) return;
-    for (const line of await adviceFor(target, await loadScripts(target))) print('', line);
-    const command = commandToRun('doctor', target.dir);
-    print('', `The hooks run from the next Claude Code session on. To check them: ${command}`);
+    const scripts = (await loadScripts(target)).filter(({ isOn }) => isOn);
+    for (const line of await adviceFor(target, scripts)) print('', line);
+    print('', 'Next:', ...nextSteps(target).map((step, index) => `${index + 1}. ${step}`));
   });
+
+function nextSteps({ scope, dir, root }: Target): string[] {
+  const rules = READ_ONLY_COMMANDS.map((command) => `     ${JSON.stringify(shellRule(`hookline ${command}`))}`);
+  return [
+    'Start Claude Code. The hooks run from its next session on.',
+    `See what is going on: ${commandToRun('status', dir)}`,
+    `To let Claude look up earlier work unasked, add these to permissions.allow:\n${rules.join(',\n')}`,
+    ...(scope === 'project' && findCheckout(root)
+      ? ['Commit .claude/ to share the hooks. Records stay out of git.']
+      : []),
+  ];
+}
 
 function chooseTarget(root: string, { local, user }: Flags): Target {
   if (user) return targetIn(root, 'user');

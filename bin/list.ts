@@ -1,7 +1,8 @@
 import { Command } from 'commander';
+import { LOCAL_OPTIONS_FILE, OPTIONS_FILE, switchIn } from '../lib/runtime/options.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
-import { commandToRun, print, printJson, printTable } from './support/cli/print.ts';
-import { loadScripts, purposeOf, type Script } from './support/install/scripts.ts';
+import { commandToRun, print, printJson, printTable, shownPath } from './support/cli/print.ts';
+import { configOf, loadScripts, purposeOf, requireScript, type Script } from './support/install/scripts.ts';
 import { hashOnDisk } from './support/install/shipped.ts';
 import {
   findRoot,
@@ -13,27 +14,44 @@ import {
 } from './support/install/target.ts';
 
 export default new Command('list')
-  .description('show each hook, its state and its events')
-  .action(async ({ json }: { json?: boolean }) => {
+  .description("show each hook, its state and its events, or one hook's options")
+  .argument('[name]', 'a hook')
+  .action(async (chosen: string | undefined, { json }: { json?: boolean }) => {
     const root = findRoot();
     const running = runningInstall(root);
     const target = running ?? thisPackage(root);
     const entries = readEntries(target.settingsFile);
+    if (chosen) await requireScript(target.dir, chosen);
     const hooks = (await loadScripts(target)).map((script) => {
       const { name } = script;
       const events = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
       const state = running ? stateOf(script, events) : 'available';
       const origin = running && !running.isPlugin ? originOf(running, name) : 'shipped';
-      return { name, state, origin, events, purpose: purposeOf(target.dir, name) };
+      return { name, state, origin, events, purpose: purposeOf(target.dir, name), options: optionsOf(target, script) };
     });
 
-    if (json) return printJson(hooks);
+    const one = hooks.find(({ name }) => name === chosen);
+    if (json) return printJson(one ?? hooks);
+    if (one) {
+      print(`${one.name} (${one.state}): ${one.purpose}`, '');
+      const rows = one.options.map(({ name, value, from }) => [name, JSON.stringify(value) ?? 'unset', from]);
+      printTable([['OPTION', 'VALUE', 'FROM'], ...rows]);
+      return print('', `Set them in .claude/${OPTIONS_FILE}, or for yourself in .claude/${LOCAL_OPTIONS_FILE}.`);
+    }
     const rows = hooks.map(({ name, state, origin, events }) => {
       return [name, origin === 'shipped' ? state : `${state}, ${origin}`, events.join(', ')];
     });
     printTable([['HOOK', 'STATE', 'EVENTS'], ...rows]);
     if (!running) print('', pointerToPlugin('list') ?? `None is installed here. Run: ${commandToRun('init')}`);
   });
+
+function optionsOf(target: Target, { name, isOn, options = {}, sources = {} }: Script) {
+  const files: Record<string, string | undefined> = { ...sources, enabled: switchIn(configOf(target), name)?.file };
+  return Object.entries({ enabled: isOn, ...options }).map(([key, value]) => {
+    const file = files[key];
+    return { name: key, value, from: file ? shownPath(file) : 'default' };
+  });
+}
 
 function stateOf({ failure, isOn }: Script, events: string[]): string {
   if (failure) return 'broken';

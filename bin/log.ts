@@ -5,16 +5,17 @@ import { LOG_FORMAT } from '../lib/session.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asList, asNumber, asText, type Fields } from '../lib/values.ts';
 import { findLog } from './support/cli/logs.ts';
-import { localTime, print, printTable } from './support/cli/print.ts';
+import { localTime, print, printJson, printTable } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
 export default new Command('log')
   .description("show a session's timeline, with the hooks that fired and why")
   .argument('[id]', 'the start of a session id; the latest by default')
-  .action((prefix: string | undefined) => {
+  .action((prefix: string | undefined, { json }: { json?: boolean }) => {
     const { id, file } = findLog(openProject(findRoot()), prefix);
     const cursor = newCursor();
     const entries = [...loadRecords(file, LOG_FORMAT, cursor)];
+    if (json) return printJson(entries);
     const [first = {}] = entries;
     const lane = words(first.model_lane && `lane ${first.model_lane}`, first.model_name, first.task_id);
     print(`Session ${id}, started ${localTime(asText(first.timestamp))}${lane && ` (${lane})`}`, '');

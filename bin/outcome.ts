@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { openProject } from '../lib/project.ts';
 import { openSession } from '../lib/session.ts';
 import { findLog, outcomeEntry } from './support/cli/logs.ts';
-import { print } from './support/cli/print.ts';
+import { addToJson, print } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
 const OUTCOMES = ['succeeded', 'partial', 'failed', 'unknown'];
@@ -24,5 +24,6 @@ export default new Command('outcome')
       evidence: before?.evidence,
       usage: before?.usage,
     });
+    addToJson({ id, outcome });
     print(`Session ${id} is now marked ${outcome}${before ? ` (was ${before.outcome})` : ''}.`);
   });

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { hasLearnings, isStale, noteOf, search, withMemory } from '../lib/features/memory/index.ts';
 import { openProject } from '../lib/project.ts';
 import { positiveNumber } from './support/cli/arguments.ts';
-import { print, printJson } from './support/cli/print.ts';
+import { commandToRun, print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
 export default new Command('recall')
@@ -14,7 +14,8 @@ export default new Command('recall')
     const matches = hasLearnings(project)
       ? await withMemory(project, (memory) => search(memory, words.join(' '), limit))
       : [];
-    if (!json) return print(matches.map((match) => noteOf(project.root, match)).join('\n') || 'Nothing matches.');
+    const none = `Nothing matches. To list them all: ${commandToRun('learnings')}`;
+    if (!json) return print(matches.map((match) => noteOf(project.root, match)).join('\n') || none);
     printJson(
       matches.map((match) => {
         const { sketches, matchedTerms, matched, coverage, ...shown } = match;

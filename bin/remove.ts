@@ -4,12 +4,13 @@ import { Command } from 'commander';
 import { isOwn, listOwn, ownFolder, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { editText, readText } from '../lib/files/text-file.ts';
 import { leadsOut } from '../lib/files/tracked.ts';
+import { LOCAL_OPTIONS_FILE } from '../lib/runtime/options.ts';
 import { asFields, asList, asText } from '../lib/values.ts';
 import { print, shownPath } from './support/cli/print.ts';
 import { buildBundles } from './support/install/bundles.ts';
 import { takeExceptionsBack } from './support/install/committable.ts';
 import { keepInLocalSettings } from './support/install/double-wiring.ts';
-import { excludeFromGit } from './support/install/exclude.ts';
+import { excludeFromGit, excludeLocalOptions } from './support/install/exclude.ts';
 import {
   clearStaging,
   deleteAndTidy,
@@ -41,6 +42,7 @@ export default new Command('remove')
     keepInLocalSettings(target, {});
     takeLinesBack(target, receipt?.lines ?? {});
     takeExceptionsBack(target);
+    if (existsSync(join(target.configDir, LOCAL_OPTIONS_FILE))) excludeLocalOptions(target.root);
     removeFiles(target, receipt);
     removeCache(target);
     removeIfEmpty(ownFolder(target.configDir, '.'));

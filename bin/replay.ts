@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { expandPath } from '../lib/clients/claude-code/paths.cjs';
 import { hookEnvironment } from '../lib/clients/claude-code/settings.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
+import { REPLAY_VARIABLE } from '../lib/runtime/last-event.ts';
 import { type Entry, readEntries } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../lib/values.ts';
@@ -49,7 +50,8 @@ const matches = (matcher: string, subject: string): boolean =>
 
 /** Starts the launcher as the client would. This process stands in for the client. */
 async function play({ launcher, names }: Entry, event: Fields, root: string): Promise<string[]> {
-  const options = { cwd: root, env: hookEnvironment(root, process.pid), input: JSON.stringify(event), reject: false };
+  const env = { ...hookEnvironment(root, process.pid), [REPLAY_VARIABLE]: '1' };
+  const options = { cwd: root, env, input: JSON.stringify(event), reject: false };
   const { stdout, stderr } = await execa(process.execPath, [expandPath(launcher, root), ...names], options);
   const output = parseFields(stdout);
   const specific = asFields(output?.hookSpecificOutput);

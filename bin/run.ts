@@ -14,11 +14,11 @@ export default new Command('run')
   .argument('<name>', "a hook's name, or a path such as ./guard.ts")
   .argument('[args...]')
   .allowUnknownOption()
-  .action(async (name: string, args: string[]) => {
+  .action(async (name: string, args: string[], { json }: { json?: boolean }) => {
     if (isatty(0)) throw new Error(`Expected an event on standard input: hookline run ${name} < event.json`);
     if (isFileName(name)) {
       if (!existsSync(name)) throw new Error(`There is no file ${name}`);
-      return runFile(realpathSync(name), installDir, args);
+      return runFile(realpathSync(name), installDir, args, json);
     }
     const installed = activeInstall(findRoot())?.dir;
     const isOnlyInPackage =
@@ -26,11 +26,11 @@ export default new Command('run')
     const dir = installed && !isOnlyInPackage ? installed : libraryDir;
     await requireScript(dir, name);
     requirePackages(dir);
-    return runFile(realpathSync(scriptFile(dir, name)), dir, args);
+    return runFile(realpathSync(scriptFile(dir, name)), dir, args, json);
   });
 
 /** The script and the runtime of the install `dir` go into one bundle, so that they share one copy of its lib/. */
-async function runFile(file: string, dir: string, args: string[]): Promise<void> {
+async function runFile(file: string, dir: string, args: string[], asJson = false): Promise<void> {
   const library = hasReceipt(dir) ? realpathSync(libraryIn(dir)) : dir;
   const [loadRuntime, loadScript] = await loadersOf([join(library, 'lib', 'runtime', 'alone.ts'), file]);
   const runtime = await loadRuntime?.();
@@ -38,5 +38,5 @@ async function runFile(file: string, dir: string, args: string[]): Promise<void>
     Promise.reject(new Error(`${place}: ${message}`)),
   );
   if (!script.default) throw new Error(`${file} must \`export default defineHook(import.meta, { … })\``);
-  await runtime.runAlone(file, script.default, args);
+  await runtime.runAlone(file, script.default, args, asJson);
 }

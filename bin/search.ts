@@ -34,7 +34,7 @@ export default new Command('search')
       if (json) return printJson(matches);
       return print(
         ...matches.map(({ file, start, text }) => `${file}:${start}: ${clip(text, 200)}`),
-        ...(matches.length ? [] : ['No matches.']),
+        ...(matches.length ? [] : ['No matches. In a pattern, $A stands for one node and $$$ for several.']),
       );
     }
     const findings = searchName(process.cwd(), files, name, ['definition', 'callers', 'imports']) as Findings;
@@ -42,7 +42,7 @@ export default new Command('search')
     const mentions = Object.fromEntries([...findings.mentions].map(([file, lines]) => [file, lines.length]));
     if (json) return printJson({ hits: findings.hits, mentions });
     findings.hits.sort((a, b) => a.intent.localeCompare(b.intent));
-    print(renderFindings(name, findings, 40) || 'No matches.');
+    print(renderFindings(name, findings, 40) || 'No matches. Give a whole name, or try --pattern.');
   });
 
 /** On standard error, so that the JSON stays whole. */

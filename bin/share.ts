@@ -6,7 +6,7 @@ import { writeOwn } from '../lib/files/own.cjs';
 import { git } from '../lib/git.ts';
 import { openProject } from '../lib/project.ts';
 import { randomHex } from '../lib/text.ts';
-import { print } from './support/cli/print.ts';
+import { addToJson, print } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
 export default new Command('share')
@@ -17,6 +17,7 @@ export default new Command('share')
     const { session, confirmations, shared, ...learning } = await withMemory(project, (memory) =>
       learningById(memory, prefix),
     );
+    addToJson({ id: learning.id });
     if (shared) return print(`${learning.id} is already shared.`);
     // A file each, with a random ending, merges without conflict even when two people share the same thing.
     const file = join(sharedDir(project), `${learning.id}-${randomHex()}.json`);

@@ -1,18 +1,27 @@
 #!/usr/bin/env -S npx tsx
 /** Registers the session, tells the model of other live ones, and closes those that died without a SessionEnd. */
+import { join } from 'node:path';
 import {
+  type Answer,
   ago,
   clientProcess,
+  commandLine,
   context,
   defineHook,
+  git,
   headOf,
   isSameProcess,
+  isUserWide,
+  notice,
   oneLine,
   type Project,
   plural,
+  readState,
+  saveCache,
   someOf,
   whereIs,
 } from 'hookline';
+import { isInteractive } from 'hookline/client';
 import { closeDeadSessions, register, type SessionRecord, sessionOf, unregister } from 'hookline/registry';
 import { sessionFacts } from 'hookline/transcript';
 import * as z from 'zod/mini';
@@ -47,13 +56,25 @@ export default defineHook(import.meta, {
     const cleared = live.filter((record) => source === 'clear' && isSameProcess(record.client, client));
     for (const { id } of cleared) await unregister(project, id, 'clear');
     const others = live.filter((record) => !cleared.includes(record));
-    if (others.length === 0 || options.maxOthers < 1) return;
-    const lines = others.slice(0, options.maxOthers).map((record) => describe(record, project));
-    return context(
-      `This project has ${plural(others.length, 'other live Claude Code session')}. Leave their work to them:\n${lines.join('\n')}`,
-    );
+    const lines = others.slice(0, Math.max(0, options.maxOthers)).map((record) => describe(record, project));
+    const lead = `This project has ${plural(others.length, 'other live Claude Code session')}. Leave their work to them:`;
+    return [await firstNotice(project), lines.length ? context([lead, ...lines].join('\n')) : undefined];
   },
 });
+
+/** Committed hooks reach people who never ran `init`. Each is told once per clone, in a session that shows notices. */
+async function firstNotice(project: Project): Promise<Answer | undefined> {
+  const told = join(project.sharedStateDir, 'told-of-recording.json');
+  if (!isInteractive() || isUserWide() || readState(told)) return undefined;
+  if (!(await git(project.root, ['ls-files', '.claude/hookline/installed.json']))) return undefined;
+  saveCache(told, {});
+  return notice(
+    [
+      'This project uses Hookline. It records your prompts, the replies and the tool calls, with secrets masked, in .claude/logs and .claude/state. They stay on this machine and out of git.',
+      `To opt out: ${commandLine(project.root, 'disable all --local')}`,
+    ].join('\n'),
+  );
+}
 
 function describe(record: SessionRecord, project: Project): string {
   const { current: goal, requests, files } = sessionFacts(sessionOf(project, record));

@@ -85,16 +85,8 @@ async function earlierWork(session: Session, oldest: number, show: ShowCommand):
     (): string[] => [],
   );
   const branch = (await headOf(session))?.branch ?? null;
-  const recent = latestHandoffs(project, 20, oldest, (handoff) => handoff.branch === branch);
-  const ended = recent.filter(({ dismissed, session_id }) => !dismissed && !live.includes(session_id));
-  if (ended.length === 0) return [];
-  const dirty = new Set(ended.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
-  const isFeature = await isFeatureBranch(project.root, branch);
-  const leftBy = (handoff: Handoff): Left =>
-    whatIsLeft(handoff, recent.slice(0, recent.indexOf(handoff)), dirty, isFeature);
-
+  const { ended, isFeature, leftBy, offered } = await surveyWork(project, branch, oldest, live);
   const answers: Answer[] = [];
-  const offered = ended.find((handoff) => isUnfinished(handoff, leftBy(handoff)));
   if (offered) answers.push(...(await offer(session, offered, leftBy(offered), show)));
 
   // Sessions that only talked give way to those that changed something.
@@ -107,6 +99,17 @@ async function earlierWork(session: Session, oldest: number, show: ShowCommand):
     answers.push(context([lead, ...notes.map((handoff) => noteOn(handoff, leftBy(handoff)))].join('\n')));
   }
   return answers;
+}
+
+/** The ended sessions of a branch, what each left, and the one to offer. `hookline status` shows that one too. */
+export async function surveyWork(project: Project, branch: string | null, oldest: number, live: string[]) {
+  const recent = latestHandoffs(project, 20, oldest, (handoff) => handoff.branch === branch);
+  const ended = recent.filter(({ dismissed, session_id }) => !dismissed && !live.includes(session_id));
+  const dirty = new Set(ended.some(({ files }) => files.length) ? await uncommittedFiles(project.root) : []);
+  const isFeature = ended.length > 0 && (await isFeatureBranch(project.root, branch));
+  const leftBy = (handoff: Handoff): Left =>
+    whatIsLeft(handoff, recent.slice(0, recent.indexOf(handoff)), dirty, isFeature);
+  return { ended, isFeature, leftBy, offered: ended.find((handoff) => isUnfinished(handoff, leftBy(handoff))) };
 }
 
 /** The sessions of a branch that everyone works on have little to do with each other. */
@@ -206,18 +209,22 @@ async function offer(session: Session, handoff: Handoff, left: Left, show: ShowC
     branch && `- In git since: ${await changesSince(session, commit)}`,
     `In full: ${show(session_id)}`,
   ];
-  const counts = [
-    tasks.length > 0 && plural(tasks.length, 'open task'),
-    failing.length > 0 && plural(failing.length, 'failing check'),
-    uncommitted.length > 0 && plural(uncommitted.length, 'uncommitted file'),
-  ];
-  const why = counts.filter(Boolean).join(', ') || 'a next step';
+  const why = whyUnfinished(left);
   return [
     context(lines.filter(Boolean).join('\n')),
     notice(
       `Unfinished work from ${ago(active_at)}: "${oneLine(goal, 70)}" (${why}). Ask to continue it, or ignore this.`,
     ),
   ];
+}
+
+export function whyUnfinished({ tasks, failing, uncommitted }: Left): string {
+  const counts = [
+    tasks.length > 0 && plural(tasks.length, 'open task'),
+    failing.length > 0 && plural(failing.length, 'failing check'),
+    uncommitted.length > 0 && plural(uncommitted.length, 'uncommitted file'),
+  ];
+  return counts.filter(Boolean).join(', ') || 'a next step';
 }
 
 function noteOn(handoff: Handoff, { failing, uncommitted, isTakenOver }: Left): string {

@@ -1,6 +1,6 @@
 /** Runs one script by itself on the event in standard input. */
 import { basename } from 'node:path';
-import { errorMessage } from '../values.ts';
+import { errorMessage, parseFields } from '../values.ts';
 import { dispatch } from './dispatch.ts';
 import { type HookEvent, isKnownEvent, parseEvent, parseInput } from './events.ts';
 import { eventsOf } from './handlers.ts';
@@ -9,12 +9,14 @@ import { guardProcess } from './main.ts';
 import { readInput } from './stdio.cjs';
 import { isUserWide } from './user-wide.ts';
 
-export async function runAlone(file: string, hook: Hook, args: string[]): Promise<never> {
+/** With `asJson`, an answer that is empty or plain text is printed as `{ "text": … }`. */
+export async function runAlone(file: string, hook: Hook, args: string[], asJson = false): Promise<never> {
   const finish = guardProcess();
   const name = basename(file, '.ts');
   try {
     const scripts = [{ name, file, load: async () => ({ default: hook }) }];
-    return finish(await dispatch(await readEvent(hook, args), { scripts, isUserWide: isUserWide() }));
+    const { output, warnings } = await dispatch(await readEvent(hook, args), { scripts, isUserWide: isUserWide() });
+    return finish({ output: asJson && !parseFields(output) ? JSON.stringify({ text: output }) : output, warnings });
   } catch (error) {
     return finish({ warnings: [`${name}: ${errorMessage(error)}`] }, hook.alone?.badInputCode ?? 1);
   }

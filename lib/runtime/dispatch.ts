@@ -1,18 +1,29 @@
 /** Runs the scripts of one event in one process, and logs and merges what they say. */
 
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { clientKeepsTranscript } from '../clients/claude-code/environment.ts';
+import { clientKeepsTranscript, clientProjectDir } from '../clients/claude-code/environment.ts';
 import { listFolder, updateCache } from '../files/state.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';
 import { saveKnown, useSecretsOf } from '../redaction/known.ts';
-import { forgetOnce, logEntries, once, openSession, projectOfSession, removeMemos, sessionId } from '../session.ts';
+import {
+  forgetOnce,
+  logEntries,
+  logFile,
+  once,
+  openSession,
+  projectOfSession,
+  removeMemos,
+  sessionId,
+} from '../session.ts';
 import { oneLine } from '../text.ts';
 import { within } from '../time-limit.ts';
 import { asFields, asText, type Fields } from '../values.ts';
 import type { Action } from './answers.ts';
 import { envelope, fit, type Said, shareBudget, showsNotices, softened } from './envelope.ts';
 import type { HookEvent } from './events.ts';
+import { noteEvent } from './last-event.ts';
 import { loadConfig, resolveOptions, switchOf, unknownHooks } from './options.ts';
 import { ensureOnPath } from './path.ts';
 import { asFault, faultsToShow, type Given, type Outcome, runScript, type Script, type Turn } from './run-script.ts';
@@ -86,6 +97,7 @@ function openTurn(event: HookEvent, { isUserWide, unbundle }: Launch, onChange: 
   const project = projectOfSession(root, id, isStart ? event.cwd || root : undefined);
   const session = openSession(project, id, event.transcript_path, { onChange, keepsText: clientKeepsTranscript() });
   const config = loadConfig(project, isUserWide ? userOptionsDir() : undefined);
+  if (unbundle) noteEvent(project);
   return { event, session, config, unbundle };
 }
 
@@ -175,7 +187,7 @@ function shareRoom(contexts: Given[]): void {
 function logAnswers(turn: Turn, outcomes: Outcome[]): void {
   const entries = outcomes.flatMap((outcome) => entriesOf(outcome, turn));
   try {
-    if (entries.length === 0 || isLogOff(turn)) return;
+    if (entries.length === 0 || isLogOff(turn) || isTrial(turn)) return;
     logEntries(turn.session, 'hook', entries);
   } catch {
     // The answer matters more than its record, and the script that keeps the log reports that it cannot be written.
@@ -196,6 +208,10 @@ function entriesOf({ script, given, failure, milliseconds }: Outcome, { event }:
     .map(({ text, action, answer }) => entryOf(text, { chars: text.length, ...answer.details, action }));
   return failure ? [entryOf(failure, { action: 'fail', chars: 0 }), ...answers] : answers;
 }
+
+/** A script that is tried by hand starts no log, so that the report gains no session. */
+const isTrial = ({ unbundle, session }: Turn): boolean =>
+  !unbundle && !clientProjectDir() && !existsSync(logFile(session.project, session.id));
 
 function isLogOff({ config }: Turn): boolean {
   const hasSwitches = config.layers.some(({ values }) =>

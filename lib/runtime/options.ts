@@ -1,4 +1,5 @@
-/** Options by hook name, from `.claude/hookline.json`. A bad one is reported, and its default is used. */
+/** Options by hook name, from `.claude/hookline.json` and its local twin. A bad one is reported, and its default is used. */
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import english from 'zod/v4/locales/en.js';
@@ -10,6 +11,10 @@ import { asFields, errorMessage, type Fields, isFields } from '../values.ts';
 import type { Hook } from './hook.ts';
 
 export const OPTIONS_FILE = 'hookline.json';
+/** One person's options for a project. It stays out of git. */
+export const LOCAL_OPTIONS_FILE = 'hookline.local.json';
+/** In place of a hook's name, it switches off every hook. */
+export const EVERY_HOOK = 'all';
 
 /** Options files, weakest first. */
 export interface Config {
@@ -17,24 +22,27 @@ export interface Config {
   problems: string[];
 }
 
-/** `userDir` is given for a user-wide install, which runs in projects that the user has only cloned. */
+/** A worktree that has no file of this name uses the main checkout's. */
+export function optionsFileOf({ root, main }: Project, name: string): string {
+  const own = join(root, CONFIG_FOLDER, name);
+  return main === root || existsSync(own) ? own : join(main, CONFIG_FOLDER, name);
+}
+
+/**
+ * `userDir` is given for a user-wide install, which runs in projects that the user has only cloned. A clone can bring
+ * a local file too, so that is trusted no more than the shared one.
+ */
 export function loadConfig(project: Project, userDir?: string): Config {
   const config: Config = { layers: [], problems: [] };
-  const add = (folder: string, mayNameCommands: boolean): boolean => {
-    const file = join(folder, OPTIONS_FILE);
+  const usersFile = userDir && join(userDir, OPTIONS_FILE);
+  const files = [usersFile || [], optionsFileOf(project, OPTIONS_FILE), optionsFileOf(project, LOCAL_OPTIONS_FILE)];
+  for (const file of new Set(files.flat())) {
     try {
       const values = readJsonc(file);
-      if (values) config.layers.push({ file, values, mayNameCommands });
-      return Boolean(values);
+      if (values) config.layers.push({ file, values, mayNameCommands: !userDir || file === usersFile });
     } catch (error) {
       config.problems.push(`${errorMessage(error)}. Its options are ignored.`);
-      return true;
     }
-  };
-  const own = join(project.root, CONFIG_FOLDER);
-  if (userDir) add(userDir, true);
-  if (own !== userDir && !add(own, !userDir) && project.main !== project.root) {
-    add(join(project.main, CONFIG_FOLDER), !userDir);
   }
   return config;
 }
@@ -42,9 +50,21 @@ export function loadConfig(project: Project, userDir?: string): Config {
 /** What HOOKLINE_DISABLE or the options say; nothing if they leave it to the script. */
 export function switchOf(config: Config, name: string): boolean | undefined {
   const disabled = process.env.HOOKLINE_DISABLE?.split(',').map((word) => word.trim());
-  if (disabled?.includes(name) || disabled?.includes('all')) return false;
-  const switches = config.layers.map(({ values }) => asFields(values[name]).enabled);
-  return switches.findLast((value) => typeof value === 'boolean');
+  if (disabled?.includes(name) || disabled?.includes(EVERY_HOOK)) return false;
+  return switchIn(config, name)?.isOn;
+}
+
+/** The switch that counts, and its file. With every hook switched off, no single switch does. */
+export function switchIn({ layers }: Config, name: string): { isOn: boolean; file: string } | undefined {
+  const lastFor = (key: string) =>
+    layers
+      .flatMap(({ file, values }) => {
+        const { enabled } = asFields(values[key]);
+        return typeof enabled === 'boolean' ? { isOn: enabled, file } : [];
+      })
+      .at(-1);
+  const ofAll = lastFor(EVERY_HOOK);
+  return ofAll?.isOn === false ? ofAll : lastFor(name);
 }
 
 export function defaultOptions({ options = {} }: Hook): Fields {
@@ -55,8 +75,9 @@ export async function resolveOptions(
   config: Config,
   name: string,
   hook: Hook,
-): Promise<{ options: Fields; problems: string[] }> {
+): Promise<{ options: Fields; sources: Record<string, string>; problems: string[] }> {
   const options = defaultOptions(hook);
+  const sources: Record<string, string> = {};
   const problems: string[] = [];
 
   for (const { file, values, mayNameCommands } of config.layers) {
@@ -65,11 +86,19 @@ export async function resolveOptions(
     }
     for (const [key, value] of Object.entries(asFields(values[name]))) {
       const { data, problem } = await checkOption(hook, key, value, mayNameCommands);
-      if (problem) problems.push(`${file}: option "${key}" of ${name} ${problem}`);
-      else if (key !== 'enabled') options[key] = data;
+      const objection = problem ?? objectionToLocal(file, hook, options, { [key]: data });
+      if (objection) problems.push(`${file}: option "${key}" of ${name} ${objection}`);
+      else if (key !== 'enabled') [options[key], sources[key]] = [data, file];
     }
   }
-  return { options, problems };
+  return { options, sources, problems };
+}
+
+/** One person's options must not decide what is wired in the settings that a team shares. */
+function objectionToLocal(file: string, { wiring }: Hook, options: Fields, change: Fields): string | undefined {
+  if (!wiring || !file.endsWith(LOCAL_OPTIONS_FILE)) return undefined;
+  const isSame = JSON.stringify(wiring(options)) === JSON.stringify(wiring({ ...options, ...change }));
+  return isSame ? undefined : `is ignored: it changes the wiring, so it belongs in ${OPTIONS_FILE}.`;
 }
 
 /** The parsed value, or the end of a sentence that says what is wrong with the option. */
@@ -92,7 +121,9 @@ async function checkOption(
 export async function unknownHooks(config: Config, known: string[]): Promise<string[]> {
   const problems: string[] = [];
   for (const { file, values } of config.layers) {
-    for (const name of Object.keys(values).filter((key) => !known.includes(key) && !key.startsWith('$'))) {
+    for (const name of Object.keys(values).filter(
+      (key) => ![...known, EVERY_HOOK].includes(key) && !key.startsWith('$'),
+    )) {
       problems.push(`${file}: no hook is named "${name}".${await didYouMean(name, known)}`);
     }
   }

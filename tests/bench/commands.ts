@@ -12,7 +12,9 @@ for (let call = 0; call < 20; call++) project.fire('PostToolUse');
 project.fire('UserPromptSubmit', { prompt: '/ralph todo.md' });
 
 const empty = project.write('../empty.cjs', '');
-for (const [command, expected] of [
+const forStatusLine = JSON.stringify({ session_id: 's1', workspace: { project_dir: project.root } });
+for (const [command, expected, ceiling = 5, input = ''] of [
+  ['status --line', /^Ralph 0\/1/, 2, forStatusLine],
   ['recall ferret', /hates tabs/],
   ['log', /Session s1/],
   ['list', /ralph-loop +on/],
@@ -22,10 +24,10 @@ for (const [command, expected] of [
   const ours = [];
   for (let round = 0; round < 31; round++) {
     bare.push(timed(project, [empty]).milliseconds);
-    const run = timed(project, ['.claude/hookline/bin/hookline.mjs', ...command.split(' ')]);
+    const run = timed(project, ['.claude/hookline/bin/hookline.mjs', ...command.split(' ')], input);
     assert.match(run.stdout, expected);
     ours.push(run.milliseconds);
   }
   const note = `${median(ours).toFixed(1)} ms, bare ${median(bare).toFixed(1)} ms`;
-  report(`hookline ${command}`, median(ours) / median(bare), '×', 5, note);
+  report(`hookline ${command}`, median(ours) / median(bare), '×', ceiling, note);
 }

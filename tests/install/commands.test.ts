@@ -86,5 +86,6 @@ test("doctor names disableAllHooks in the user's settings, unless the project's 
   const file = own.write(join(own.home, '.claude/settings.json'), { disableAllHooks: true });
   includesAll(own.cliFails('doctor'), `${file} sets disableAllHooks`);
   own.write('.claude/settings.local.json', { disableAllHooks: false });
+  own.fire('SessionStart');
   includesAll(own.cli('doctor'), 'Hookline is working');
 });

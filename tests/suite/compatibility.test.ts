@@ -33,7 +33,7 @@ for (const release of readdirSync(STORED)) {
       project.write(join('..', path), readFileSync(file, 'utf8').replaceAll('/stored', project.at('..')));
     }
     project.install();
-    includesAll(project.cli('doctor'), 'Hookline is working', 'Lane model_a of');
+    includesAll(project.cli('doctor'), 'Not confirmed', 'Lane model_a of');
     assert.match(project.cli('sessions'), /s1 .* ended +main +partial +Export to CSV/);
     includesAll(project.cli('log', 's1'), 'lane model_a, large, T1', 'tldr-read-enforcer at', 'read after');
     includesAll(project.cli('handoff', 'show', 's1'), '[pending] Rows', 'failed: `npm test`', 'drops the sign');

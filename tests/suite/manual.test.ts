@@ -96,7 +96,7 @@ test('the examples work', async () => {
 
   project.options(examples('docs/reference/hooks.md', 'json')[0]);
   project.write('.claude/hookline/hooks/guard.ts', examples('docs/guides/writing-hooks.md', 'ts')[0]);
-  includesAll(shell('hookline enable guard; hookline doctor'), 'Hookline is working');
+  includesAll(shell('hookline enable guard; hookline doctor'), 'Not confirmed');
   includesAll(
     project.fire('PreToolUse', { tool_name: 'Edit', tool_input: { file_path: 'generated/a' } }).denial,
     'Edit their source',
@@ -137,7 +137,7 @@ test('the examples work', async () => {
 
   shell('hookline forget --all');
   assert.deepEqual(
-    [readJsonl(project.at('.claude/logs/session_demo.jsonl')), shell('hookline learnings')],
-    [[], 'Nothing has been learned yet.\n'],
+    [readJsonl(project.at('.claude/logs/session_demo.jsonl')), shell('hookline learnings --json')],
+    [[], '[]\n'],
   );
 });

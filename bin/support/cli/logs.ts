@@ -1,4 +1,4 @@
-/** Finds the session that a command is about. */
+/** Finds and describes the sessions that a command is about. */
 
 import { statSync } from 'node:fs';
 import { callingSessionId } from '../../../lib/clients/claude-code/environment.ts';
@@ -7,10 +7,14 @@ import { allRecords, type SessionRecord, sessionOf } from '../../../lib/features
 import { sessionFacts } from '../../../lib/features/transcript/index.ts';
 import { listOwn } from '../../../lib/files/own.cjs';
 import { loadRecords } from '../../../lib/files/records.ts';
+import { isAlive } from '../../../lib/processes.ts';
 import type { Project } from '../../../lib/project.ts';
 import { LOG_FORMAT, logFile } from '../../../lib/session.ts';
 import { isSafeName, someOf } from '../../../lib/text.ts';
-import type { Fields } from '../../../lib/values.ts';
+import { asFields, asText, type Fields } from '../../../lib/values.ts';
+import { shownPath } from './print.ts';
+
+export const START_A_SESSION = 'Start Claude Code in this project.';
 
 export interface Log {
   id: string;
@@ -36,7 +40,8 @@ export function listLogs(project: Project): Log[] {
 
 export function findLog(project: Project, prefix: string | undefined): Log {
   const logs = listLogs(project);
-  if (logs.length === 0) throw new Error(`There are no session logs in ${project.logDir} yet.`);
+  if (logs.length === 0)
+    throw new Error(`There are no session logs in ${shownPath(project.logDir)} yet. ${START_A_SESSION}`);
   const id = pickId(
     logs.map((log) => log.id),
     prefix,
@@ -52,7 +57,9 @@ export function pickId(ids: string[], prefix: string | undefined, noun: string):
   const matches = prefix ? ids.filter((id) => id.startsWith(prefix)) : ids.slice(0, 1);
   if (matches.length > 1) throw new Error(`"${prefix}" matches more than one ${noun}: ${someOf(matches, 5)}`);
   if (!matches[0])
-    throw new Error(prefix ? `No ${noun} has an id that starts with "${prefix}".` : `There is no ${noun} yet.`);
+    throw new Error(
+      prefix ? `No ${noun} has an id that starts with "${prefix}".` : `There is no ${noun} yet. ${START_A_SESSION}`,
+    );
   return matches[0];
 }
 
@@ -70,4 +77,26 @@ export function outcomeEntry(file: string): Fields | undefined {
     if (entry.type === 'session_outcome' && (entry.corrected || !found?.corrected)) found = entry;
   }
   return found;
+}
+
+/** A session has no record if session-register was off, or if another tool wrote its log. */
+export async function describeSession(project: Project, id: string, record?: SessionRecord) {
+  const home = record ? sessionOf(project, record).project : project;
+  const [first] = loadRecords(logFile(home, id), LOG_FORMAT);
+  const goalNow = record && !record.ended_at && sessionFacts(sessionOf(project, record)).current;
+  return {
+    id,
+    started_at: record?.started_at ?? asText(first?.timestamp),
+    ended_at: record?.ended_at ?? null,
+    state: await stateOf(record),
+    branch: record?.branch ?? (asText(asFields(first?.git_metadata).branch) || null),
+    outcome: asText(outcomeEntry(logFile(home, id))?.outcome) || null,
+    goal: goalNow || goalOf(project, id, record),
+  };
+}
+
+async function stateOf(record: SessionRecord | undefined): Promise<string> {
+  if (!record) return 'logged';
+  if (record.ended_at) return record.end_reason === 'killed' ? 'killed' : 'ended';
+  return (await isAlive(record.client)) ? 'live' : 'killed';
 }

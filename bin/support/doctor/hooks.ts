@@ -1,6 +1,8 @@
 /** Checks the hooks that run in a project, be they a copy's or the plugin's. */
+import { dirname } from 'node:path';
 import { switchedOff } from '../../../lib/clients/claude-code/settings.ts';
-import { unknownHooks } from '../../../lib/runtime/options.ts';
+import { git } from '../../../lib/git.ts';
+import { type Config, EVERY_HOOK, LOCAL_OPTIONS_FILE, switchIn, unknownHooks } from '../../../lib/runtime/options.ts';
 import { pluginData } from '../../../lib/runtime/packages.cjs';
 import { isPlugin } from '../../../lib/runtime/user-wide.ts';
 import { readEntries } from '../../../lib/runtime/wiring.ts';
@@ -50,6 +52,7 @@ async function checkScripts(target: Target): Promise<Finding[]> {
   const config = configOf(target);
   const scripts = await loadScripts(target);
   const findings = [...config.problems, ...(await unknownHooks(config, scriptNames(target.dir)))].map(problem);
+  findings.push(...(await checkLocalOptions(config)));
   if (!target.isPlugin) findings.push(...(await checkSettings(target, scripts)));
   const wired = readEntries(target.settingsFile).flatMap(({ names }) => names);
   const takenOut = readReceipt(target)?.unwired?.filter((name) => !wired.includes(name));
@@ -62,4 +65,13 @@ async function checkScripts(target: Target): Promise<Finding[]> {
     if (!isDisabled && !target.isPlugin) findings.push(...checkWiring(target, script));
   }
   return [...findings, ...(await adviceFor(target, scripts)).map(note)];
+}
+
+async function checkLocalOptions(config: Config): Promise<Finding[]> {
+  const ofAll = switchIn(config, EVERY_HOOK);
+  const findings = ofAll?.isOn === false ? [warning(`${shownPath(ofAll.file)} switches off every hook.`)] : [];
+  const file = config.layers.find((layer) => layer.file.endsWith(LOCAL_OPTIONS_FILE))?.file;
+  const isExposed = file && (await git(dirname(file), ['ls-files', '-co', '--exclude-standard', LOCAL_OPTIONS_FILE]));
+  if (!isExposed) return findings;
+  return [...findings, warning(`${shownPath(file)} is for you alone. Untrack it, or add it to .gitignore.`)];
 }

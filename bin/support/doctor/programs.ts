@@ -7,8 +7,8 @@ import { now } from '../../../lib/processes.ts';
 import type { Project } from '../../../lib/project.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
-export async function checkPrograms({ root }: Project): Promise<Finding[]> {
-  const [node, client, repository] = await Promise.all([versionOf('node'), versionOf('claude'), checkGit(root)]);
+export async function checkPrograms({ root }: Project, client: string | undefined): Promise<Finding[]> {
+  const [node, repository] = await Promise.all([versionOf('node'), checkGit(root)]);
   const findings = [
     node ? ok(`Node ${node}`) : problem('The client starts hooks with `node`, which is not on PATH.'),
     repository,
@@ -33,7 +33,7 @@ async function checkGit(root: string): Promise<Finding> {
   return problem(`git ${failure ? 'is not on PATH' : 'fails in this project (try `git status`)'}, ${without}`);
 }
 
-async function versionOf(program: string): Promise<string | undefined> {
+export async function versionOf(program: string): Promise<string | undefined> {
   const { stdout } = await execa(program, ['--version'], { reject: false, timeout: 5000, stdin: 'ignore' });
   return /\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0];
 }

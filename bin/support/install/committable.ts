@@ -1,12 +1,13 @@
 /** Sees to it that a commit holds the whole install, whatever the project or the user ignores. */
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
+import { basename, posix } from 'node:path';
 import { CONFIG_FOLDER } from '../../../lib/clients/claude-code/paths.cjs';
 import { findCheckout } from '../../../lib/files/folders.cjs';
 import { isOwn } from '../../../lib/files/own.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { GIT_TIMEOUT_MS, runGit } from '../../../lib/git.ts';
+import { LOCAL_OPTIONS_FILE } from '../../../lib/runtime/options.ts';
 import { withBlock } from './block.ts';
 import { deleteAndTidy, ownFile } from './files.ts';
 import type { Target } from './target.ts';
@@ -51,14 +52,16 @@ export async function whyUnshared({ root, configDir, settingsFile }: Target): Pr
 
 /**
  * Lists in `.claude/.gitignore` those of our files that git would ignore, so that the user's own stay ignored. Lines
- * are only ever added, as a teammate's global rules may need those that ours do not. True if any was.
+ * are only ever added, as a teammate's global rules may need those that ours do not. True if any was. It also
+ * lists the personal options, which no teammate may commit.
  */
 export async function unignore(target: Target, files: string[]): Promise<boolean> {
   const paths = [...pathsToCommit(target, [...files, 'hookline-*.tgz']), ...OPTIONAL_FILES];
   const folders = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)));
   // While a folder is ignored, git gives its rule for every file in it.
   const added = [await addExceptions(target, folders.sort()), await addExceptions(target, paths)];
-  if (added.includes(true)) await addExceptions(target, ['.gitignore']);
+  addLines(target, [`/${LOCAL_OPTIONS_FILE}`]);
+  await addExceptions(target, ['.gitignore']);
   return added.includes(true);
 }
 
@@ -72,8 +75,12 @@ async function addExceptions(target: Target, paths: string[]): Promise<boolean> 
     // The user's own commands stay ignored.
     if (path === 'commands/') lines.push('/commands/*');
   }
-  if (lines.length === 0 || !isPlain('.gitignore')) return false;
-  const file = join(target.configDir, '.gitignore');
+  return addLines(target, lines);
+}
+
+function addLines(target: Target, lines: string[]): boolean {
+  const file = ownFile(target, '../.gitignore');
+  if (lines.length === 0 || !isOwn(file)) return false;
   return editText(file, (text) => withBlock(text, HEADING, (before) => [...new Set([...before, ...lines])]));
 }
 

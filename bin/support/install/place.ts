@@ -6,6 +6,7 @@ import { grammarsFor, type Language } from '../../../lib/features/languages/inde
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { projectFiles } from '../../../lib/git.ts';
 import { userConfigDir } from '../../../lib/project.ts';
+import { LOCAL_OPTIONS_FILE } from '../../../lib/runtime/options.ts';
 import { archivesIn, unzipped } from '../update/originals.ts';
 import { backUp } from '../update/take.ts';
 import { excludeFromGit } from './exclude.ts';
@@ -57,7 +58,9 @@ export async function placeFiles(
 
 function applyChanges(target: Target, shipped: Map<string, string>, changes: Change[]): void {
   const outside = [...shipped.keys()].flatMap((path) => (path.startsWith('../') ? join(target.dir, path) : []));
-  if (target.scope === 'local') excludeFromGit(target, [target.settingsFile, target.optionsFile, ...outside]);
+  const localOptions = join(target.configDir, LOCAL_OPTIONS_FILE);
+  if (target.scope === 'local')
+    excludeFromGit(target, [target.settingsFile, target.optionsFile, localOptions, ...outside]);
   for (const { path, edit } of changes.filter(needsBackup)) if (edit) backUp(target, path, edit);
   for (const { path, contents } of changes) if (contents) writeOwnFile(target, path, contents);
   for (const { path, contents } of changes) if (contents === null) deleteAndTidy(target, path);

@@ -25,6 +25,8 @@ export interface Script {
   /** The script as its options want it wired. */
   wired?: Hook;
   options?: Fields;
+  /** The file that sets each option that is not at its default. */
+  sources?: Record<string, string>;
   /** What is wrong with its options. */
   problems?: string[];
 }
@@ -63,9 +65,9 @@ export async function loadScripts(target: Target, dir = target.dir): Promise<Scr
       loaders ??= await loadersOf(names.map((each) => scriptFile(dir, each)));
       const hook: Hook | undefined = (await loaders[index]?.())?.default;
       if (!hook) throw new Error('it must `export default defineHook(import.meta, { … })`');
-      const { options, problems } = await resolveOptions(config, name, hook);
+      const { options, sources, problems } = await resolveOptions(config, name, hook);
       const isOn = chosen ?? hook.enabled ?? true;
-      scripts.push({ ...known, isOn, hook, wired: asWired(hook, options), options, problems });
+      scripts.push({ ...known, isOn, hook, wired: asWired(hook, options), options, sources, problems });
     } catch (error) {
       const cause = [asFields(error).place, errorMessage(error)].filter(Boolean).join(': ');
       scripts.push({ ...known, isOn: false, failure: `${name} does not load: ${oneLine(cause, 400)}` });

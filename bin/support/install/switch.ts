@@ -1,26 +1,47 @@
 /** Switches a hook on or off, and wires it. */
+import { dirname } from 'node:path';
 import { putJson } from '../../../lib/files/json-edit.ts';
 import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { editText } from '../../../lib/files/text-file.ts';
-import { withinRepository } from '../../../lib/files/tracked.ts';
+import { trackedPaths, withinRepository } from '../../../lib/files/tracked.ts';
+import { openProject } from '../../../lib/project.ts';
+import { LOCAL_OPTIONS_FILE, optionsFileOf, switchIn } from '../../../lib/runtime/options.ts';
 import { asFields } from '../../../lib/values.ts';
 import { shownPath } from '../cli/print.ts';
 import { buildBundles } from './bundles.ts';
+import { excludeLocalOptions } from './exclude.ts';
 import { rewire } from './rewire.ts';
-import { loadScripts } from './scripts.ts';
+import { configOf, loadScripts } from './scripts.ts';
 import { findSlips } from './slips.ts';
 import { requireReceipt, type Target, targetIn } from './target.ts';
 
-/** Sets a hook's `enabled` option, in the project or for the user, and gives the file. */
-export function setEnabled({ scope, root }: Target, name: string, enabled: boolean, user = false): string {
-  if (user && scope !== 'user') throw new Error('This project has its own install, which reads no user-wide options.');
-  const file = user
-    ? targetIn(root, 'user').optionsFile
-    : withinRepository(root, targetIn(root, 'project').optionsFile);
+/** Whose options a command changes. By default they are the project's. */
+export type Whose = { user?: boolean; local?: boolean };
+
+/** Sets a hook's `enabled` option. Gives a line that says so, and a warning if another switch overrides it. */
+export function setEnabled(target: Target, name: string, enabled: boolean, whose: Whose): string[] {
+  const file = optionsFileFor(target, whose);
   editText(file, (text) =>
     asFields(parseJsonc(text, file)[name]).enabled === enabled ? text : putJson(text, [name, 'enabled'], enabled),
   );
-  return shownPath(file);
+  const said = `${enabled ? 'Enabled' : 'Disabled'} ${name} in ${shownPath(file)}`;
+  const decisive = switchIn(configOf(target), name);
+  if (!decisive || decisive.isOn === enabled) return [said];
+  return [said, `Warning: it stays ${enabled ? 'off' : 'on'} here, because of ${shownPath(decisive.file)}`];
+}
+
+function optionsFileFor({ scope, root }: Target, { user, local }: Whose): string {
+  if (user && scope !== 'user') throw new Error('This project has its own install, which reads no user-wide options.');
+  if (user) return targetIn(root, 'user').optionsFile;
+  if (!local) return withinRepository(root, targetIn(root, 'project').optionsFile);
+
+  const file = optionsFileOf(openProject(root), LOCAL_OPTIONS_FILE);
+  const checkout = dirname(dirname(file));
+  if (trackedPaths(checkout, [file])?.length) {
+    throw new Error(`git tracks ${shownPath(file)}, so it is not yours alone. Take it out with git rm --cached.`);
+  }
+  excludeLocalOptions(checkout);
+  return withinRepository(checkout, file);
 }
 
 /** Wires a script to every event that it handles, and gives the events that were missing. */

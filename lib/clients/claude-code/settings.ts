@@ -19,6 +19,9 @@ export const hookEnvironment = (root: string, pid: number): Record<string, strin
   CLAUDE_PID: String(pid),
 });
 
+/** The permission rule for a shell command, with or without further arguments. */
+export const shellRule = (command: string): string => `Bash(${command} *)`;
+
 /** The file that sets `disableAllHooks`, and the plugins that are disabled. A later file overrides an earlier one. */
 export function switchedOff(root: string): { allHooksIn?: string; plugins: string[] } {
   const { user, shared, local } = settingsPaths(root, root);
@@ -29,6 +32,21 @@ export function switchedOff(root: string): { allHooksIn?: string; plugins: strin
     allHooksIn: last?.settings.disableAllHooks ? last.file : undefined,
     plugins: Object.keys(plugins).filter((id) => plugins[id] === false),
   };
+}
+
+/** From this version on, `claude doctor` is known to print its findings and exit, and to start no MCP server. */
+const PLAIN_DOCTOR = '2.1.358';
+
+/** The values for which the client drops the whole of `file`, in its own words. Nothing if it cannot be asked. */
+export async function invalidSettings(root: string, file: string, version = ''): Promise<string[] | undefined> {
+  if (version.localeCompare(PLAIN_DOCTOR, 'en', { numeric: true }) < 0) return undefined;
+  const { execa } = await import('execa');
+  const env = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
+  const asked = await execa('claude', ['doctor'], { cwd: root, env, reject: false, timeout: 10_000, stdin: 'ignore' });
+  if (asked.timedOut) return undefined;
+  const causes = asked.stdout.split(/\r?\n/).flatMap((line) => line.split(`- ${file} › `)[1] ?? []);
+  // A bad permission rule or an unknown event is left out alone.
+  return causes.filter((cause) => !/ was (skipped|ignored)\b/.test(cause));
 }
 
 /** It holds a folder of transcripts for each working folder. */

@@ -9,7 +9,7 @@ import { keptFile, logFile, memoDir, memoRoot } from '../../session.ts';
 import { DAY_MS } from '../../text.ts';
 import { handoffFile, reportsFile } from '../handoff/index.ts';
 import { archivedIds, archiveFile, forgottenIds, isPending, removeArchives } from '../history/index.ts';
-import { allRecords, recordFile, sessionOf } from '../registry/index.ts';
+import { allRecords, openMarker, recordFile, sessionOf } from '../registry/index.ts';
 
 /** The names that we give to the files of each cache. Anything else there is left alone. */
 const MEMO = /\.json(\.\w+\.tmp|[\w.]*\.lock)?$/;
@@ -70,7 +70,7 @@ export function pruneForgotten(project: Project): void {
 
 /** All that these checkouts have of a session, apart from the archive. Its record names its lane, and goes last. */
 export function removeSessionFiles(checkouts: Project[], id: string): void {
-  for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, memoDir, recordFile]) {
+  for (const fileOf of [logFile, handoffFile, reportsFile, keptFile, memoDir, openMarker, recordFile]) {
     for (const checkout of checkouts) removeOwn(fileOf(checkout, id));
   }
 }

@@ -6,9 +6,10 @@ import * as z from 'zod/mini';
 import { type Database, withIndex } from '../../files/database.ts';
 import { findStore } from '../../files/folders.cjs';
 import type { Format } from '../../files/format.ts';
-import { changedAt, readState, stateIds, updateState } from '../../files/state.ts';
+import { removeOwn } from '../../files/own.cjs';
+import { changedAt, readState, saveCache, stateIds, updateState } from '../../files/state.ts';
 import { headAt } from '../../git.ts';
-import { isAlive, type ProcessId, whereIs } from '../../processes.ts';
+import { isAlive, isRunning, type ProcessId, whereIs } from '../../processes.ts';
 import { checkedLane, type Lane, openProject, type Project } from '../../project.ts';
 import { logFile, openSession, type Session } from '../../session.ts';
 import { asText } from '../../values.ts';
@@ -38,6 +39,16 @@ const recordDir = (project: Project): string => join(project.sharedStateDir, 'se
 export const recordFile = (project: Project, id: string): string => join(recordDir(project), `${id}.json`);
 const registryFile = (project: Project): string => join(project.sharedCacheDir, 'sessions.db');
 
+/** It has a file for each open session. A tool event and the status line list it, as they cannot afford the database. */
+const openDir = (project: Project): string => join(project.sharedCacheDir, 'open');
+export const openMarker = (project: Project, id: string): string => join(openDir(project), `${id}.json`);
+
+/** The sessions whose client is running, apart from the one with the id `except`. */
+export function liveRecords(project: Project, except?: string): SessionRecord[] {
+  const records = stateIds(openDir(project)).flatMap((id) => (id !== except && readRecord(project, id)) || []);
+  return records.filter(({ ended_at, client }) => !ended_at && isRunning(client));
+}
+
 export const allRecords = (project: Project): SessionRecord[] =>
   stateIds(recordDir(project)).flatMap((id) => readRecord(project, id) ?? []);
 
@@ -53,7 +64,7 @@ export async function register(project: Project, record: SessionRecord): Promise
     ...record,
     started_at: before?.started_at ?? record.started_at,
   }));
-  await useRegistry(project, (database) => putRow(database, record));
+  await useRegistry(project, (database) => putRow(project, database, record));
 }
 
 /** Closes a session's record. True for the one caller that did so. */
@@ -62,7 +73,7 @@ export async function unregister(project: Project, id: string, reason: string, a
   const closed = updateState<SessionRecord>(recordFile(project, id), SESSION_FORMAT, (record) =>
     record && !record.ended_at ? { ...record, ended_at: at.toISOString(), end_reason: reason } : undefined,
   );
-  if (closed) await useRegistry(project, (database) => putRow(database, closed));
+  if (closed) await useRegistry(project, (database) => putRow(project, database, closed));
   return Boolean(closed);
 }
 
@@ -137,12 +148,15 @@ function useRegistry<Result>(project: Project, action: (database: Database) => R
   const build = (database: Database): void => {
     database.exec(`CREATE TABLE sessions (id TEXT PRIMARY KEY, pid INTEGER, branch TEXT, started_at TEXT, ended_at TEXT);
       CREATE INDEX open_sessions ON sessions (ended_at)`);
-    for (const record of allRecords(project)) putRow(database, record);
+    for (const record of allRecords(project)) putRow(project, database, record);
   };
   return withIndex({ file: registryFile(project), version: 1, build }, action);
 }
 
-function putRow(database: Database, { id, client, branch, started_at, ended_at }: SessionRecord): void {
+function putRow(project: Project, database: Database, record: SessionRecord): void {
+  const { id, client, branch, started_at, ended_at } = record;
+  if (ended_at) removeOwn(openMarker(project, id));
+  else saveCache(openMarker(project, id), {});
   const row = [id, client.pid, branch, started_at, ended_at].map((value) => value ?? null);
   database.prepare('INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)').run(row);
 }
