@@ -1,14 +1,13 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { pastable } from '../lib/files/folders.cjs';
 import { ownFolder, removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { listFolder } from '../lib/files/state.ts';
 import { gitOrThrow } from '../lib/git.ts';
-import { commandLine, isInside, MANIFEST_FORMAT, userConfigDir } from '../lib/project.ts';
+import { isInside, MANIFEST_FORMAT, userConfigDir } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
 import type { Fields } from '../lib/values.ts';
-import { print } from './support/cli/print.ts';
+import { commandToRun, print, shownPath } from './support/cli/print.ts';
 import { changedSince } from './support/experiment/checkout.ts';
 import { type LaneFlags, type LaneRequest, lanesFrom } from './support/experiment/lane-flags.ts';
 import { describeLane, privateRoot, readManifest } from './support/experiment/manifest.ts';
@@ -92,7 +91,6 @@ async function makeLanes(
 
 function printNextSteps(dir: string): void {
   const { base, lanes } = readManifest(dir);
-  const show = (path: string): string => pastable(path, process.cwd());
   print(
     `The lanes are at commit ${base.slice(0, 12)}:`,
     ...lanes.map((lane) => `  ${lane.name}: ${describeLane(lane, lanes)}`),
@@ -103,13 +101,17 @@ function printNextSteps(dir: string): void {
   );
   if (isPlain) {
     const quoted = (model: string): string => (/^[\w.:/@-]+$/.test(model) ? model : `'${model}'`);
-    const commands = lanes.map(({ name, model }) => `  cd ${show(join(dir, name))} && claude --model ${quoted(model)}`);
+    const commands = lanes.map(
+      ({ name, model }) => `  cd ${shownPath(join(dir, name))} && claude --model ${quoted(model)}`,
+    );
     print('To work in one:', ...commands);
   }
   print(
     'To run a prompt, or a folder of tasks, in all of them:',
-    `  ${commandLine(process.cwd(), `experiment run ${show(dir)} --prompt FILE --check CMD --repeat 5 -- --permission-mode acceptEdits`)}`,
-    ...instructionsAbove(dir).map((file) => `Warning: every lane also reads ${show(file)}, since it lies above them.`),
+    `  ${commandToRun(`experiment run ${shownPath(dir)} --prompt FILE --check CMD --repeat 5 -- --permission-mode acceptEdits`)}`,
+    ...instructionsAbove(dir).map(
+      (file) => `Warning: every lane also reads ${shownPath(file)}, since it lies above them.`,
+    ),
   );
 }
 

@@ -1,23 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { pastable } from '../lib/files/folders.cjs';
 import { inTurn, LockTimeout } from '../lib/files/lock.ts';
-import { commandLine } from '../lib/project.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { positiveNumber } from './support/cli/arguments.ts';
-import { print } from './support/cli/print.ts';
+import { addToJson, commandToRun, print, shownPath } from './support/cli/print.ts';
 import { requireChecksOutOfSight, requireSameAsBefore } from './support/experiment/fairness.ts';
 import { type LanePlan, readManifest } from './support/experiment/manifest.ts';
-import {
-  type Result,
-  resultIn,
-  runFolder,
-  runsRoot,
-  type Spending,
-  saveTaskTexts,
-  spendingOf,
-} from './support/experiment/results.ts';
+import { type Result, resultIn, runFolder, runsRoot, saveTaskTexts, spendingOf } from './support/experiment/results.ts';
 import { scheduleOf, type Trial } from './support/experiment/schedule.ts';
 import { withSecrets } from './support/experiment/secrets.ts';
 import { readTasks } from './support/experiment/tasks.ts';
@@ -57,10 +47,11 @@ export default new Command('run')
     const stop = await inTurn(join(runsRoot(dir), 'run'), () => runAll(experiment, flags)).catch((error) => {
       throw error instanceof LockTimeout ? new Error(`This experiment is already running. ${error.message}`) : error;
     });
-    const { dollars: spent, unknown } = spending(experiment);
+    const { spent, unknown } = spendingOf(dir);
     print(`Spent so far: ${dollars(spent)}${unknown ? `, and ${plural(unknown, 'run')} of unknown cost` : ''}.`);
+    addToJson({ spent_usd: spent, runs_of_unknown_cost: unknown, finished: !stop });
     if (stop) process.exitCode = stop === INTERRUPTED ? 130 : 3;
-    print(stop ?? `To compare the lanes: ${commandLine(process.cwd(), `report ${pastable(dir, process.cwd())}`)}`);
+    print(stop ?? `To compare the lanes: ${commandToRun(`report ${shownPath(dir)}`)}`);
   });
 
 function amount(text: string): number {
@@ -72,7 +63,7 @@ function amount(text: string): number {
 function lanesOf(folder: string): LanePlan[] {
   const { lanes } = readManifest(folder);
   const isMade = ({ name, commit }: LanePlan): boolean =>
-    /^[0-9a-f]+$/.test(commit) && /^\w[\w-]*$/.test(name) && existsSync(join(folder, name, '.git'));
+    /^[0-9a-f]+$/.test(commit) && /^\w[\w-]*$/.test(name) && existsSync(join(folder, name, '.git', 'HEAD'));
   if (lanes.length === 0 || !lanes.every(isMade)) {
     throw new Error(
       `${folder} is not an experiment made by \`experiment init\`: it needs a manifest.json with a base_commit, and a clone for each lane.`,
@@ -81,14 +72,11 @@ function lanesOf(folder: string): LanePlan[] {
   return lanes.map((lane) => withSecrets(realpathSync(folder), lane));
 }
 
-const spending = ({ dir, lanes }: Experiment): Spending =>
-  spendingOf(
-    dir,
-    lanes.map(({ name }) => name),
-  );
-
 /** Gives the reason, if it stopped before the end. */
-async function runAll(experiment: Experiment, { repeat: repeats, maxCost }: Flags): Promise<string | undefined> {
+async function runAll(
+  experiment: Experiment,
+  { repeat: repeats, maxCost = Infinity }: Flags,
+): Promise<string | undefined> {
   const { dir, lanes, tasks, signal } = experiment;
   for (const lane of lanes) await requireClean(dir, lane);
   await requireChecksOutOfSight(experiment);
@@ -96,7 +84,7 @@ async function runAll(experiment: Experiment, { repeat: repeats, maxCost }: Flag
   saveTaskTexts(dir, tasks);
 
   const trials = scheduleOf(lanes, tasks, repeats);
-  const atStart = spending(experiment);
+  const unknownAtStart = spendingOf(dir).unknown;
   for (const [index, trial] of trials.entries()) {
     const heading = `[${index + 1}/${trials.length}] ${nameOf(trial)}: `;
     const earlier = resultIn(runFolder(dir, trial.lane.name, trial.repeat, trial.task.name));
@@ -104,36 +92,25 @@ async function runAll(experiment: Experiment, { repeat: repeats, maxCost }: Flag
       print(heading + describe(earlier, ' earlier'));
       continue;
     }
-    const { budget, stop } = allowance(experiment, maxCost, atStart);
-    if (stop) return stop;
+    const { spent, unknown } = spendingOf(dir);
+    if (spent >= maxCost) return OUT_OF_BUDGET;
+    // To go on after a run of unknown cost is the user's choice.
+    if (maxCost < Infinity && unknown > unknownAtStart) return COST_UNKNOWN;
 
-    process.stdout.write(heading);
-    const result = await runTrial(experiment, trial, budget);
-    print(result ? describe(result) : 'cut short, and not counted');
+    console.error(`${heading}running…`);
+    const result = await runTrial(experiment, trial, maxCost - spent);
+    print(heading + describe(result));
     if (!result) return signal.aborted ? INTERRUPTED : OUT_OF_BUDGET;
   }
   return undefined;
-}
-
-/** What the next run may cost, or why there is none. To go on after a run of unknown cost is the user's choice. */
-function allowance(
-  experiment: Experiment,
-  maxCost: number | undefined,
-  atStart: Spending,
-): { budget?: number; stop?: string } {
-  if (experiment.signal.aborted) return { stop: INTERRUPTED };
-  if (maxCost === undefined) return {};
-  const spent = spending(experiment);
-  if (spent.dollars >= maxCost) return { stop: OUT_OF_BUDGET };
-  if (spent.unknown > atStart.unknown) return { stop: COST_UNKNOWN };
-  return { budget: maxCost - spent.dollars };
 }
 
 function nameOf({ lane, task, repeat }: Trial): string {
   return oneLine([`${lane.name} (${lane.model})`, task.name, `repeat ${repeat}`].filter(Boolean).join(', '));
 }
 
-function describe(result: Result, when = ''): string {
+function describe(result: Result | undefined, when = ''): string {
+  if (!result) return 'cut short, and not counted';
   const { tests_weakened, timed_out, files_changed, cost_usd } = result;
   const parts = [
     (outcomeOfRun({ ...result }) ?? 'ran') + when,

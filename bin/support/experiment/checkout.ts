@@ -1,9 +1,8 @@
 /** What a run changed in its lane, and the way back. Unlike a hook's questions to git, a failure here is an error. */
-import { existsSync, mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ownFolder, removeOwn } from '../../../lib/files/own.cjs';
 import { gitOrThrow } from '../../../lib/git.ts';
+import { randomHex } from '../../../lib/text.ts';
 import { mirror } from './mirror.ts';
 
 const listed = (output: string): string[] => output.split('\0').filter(Boolean);
@@ -42,26 +41,22 @@ type Counts = Record<'files_changed' | 'lines_added' | 'lines_removed', number>;
 
 /** Writes all changes since `base` to `file` as a patch. The lane's own index is not touched. */
 export async function saveDiff(lane: string, base: string, before: Snapshot, file: string): Promise<Counts> {
-  const scratch = ownFolder(mkdtempSync(join(tmpdir(), 'hookline-index-')), '.');
-  const env = { GIT_INDEX_FILE: join(scratch, 'index'), GIT_DIFF_OPTS: undefined };
+  // Restoring the lane removes this index.
+  const env = { GIT_INDEX_FILE: join(lane, '.git', `index-${randomHex()}`), GIT_DIFF_OPTS: undefined };
   const git = (...args: string[]): Promise<string> => gitOrThrow(lane, args, { env });
   // What was ignored stays out, even if the run has rewritten .gitignore.
   const ignored = new Set(before.ignored.map(bare));
   const wasIgnored = (path: string): boolean =>
     path.split('/').some((_, last, steps) => ignored.has(steps.slice(0, last + 1).join('/')));
-  try {
-    await git('read-tree', base);
-    await git('add', '--update');
-    const added = listed(await git(...LIST_UNTRACKED)).filter((path) => !wasIgnored(path));
-    await gitOrThrow(lane, ['update-index', '--add', '--replace', '-z', '--stdin'], { env, input: added.join('\0') });
+  await git('read-tree', base);
+  await git('add', '--update');
+  const added = listed(await git(...LIST_UNTRACKED)).filter((path) => !wasIgnored(path));
+  await gitOrThrow(lane, ['update-index', '--add', '--replace', '-z', '--stdin'], { env, input: added.join('\0') });
 
-    // Unlike `git diff`, this ignores the user's settings, such as diff.noprefix, so the patch always applies.
-    const diff = ['diff-index', '--cached', '--find-renames'];
-    await git(...diff, '--binary', '--unified=3', `--output=${file}`, base);
-    const rows = (await git(...diff, '--numstat', base)).split('\n').filter(Boolean);
-    const sum = (column: number): number => rows.reduce((all, row) => all + (Number(row.split('\t')[column]) || 0), 0);
-    return { files_changed: rows.length, lines_added: sum(0), lines_removed: sum(1) };
-  } finally {
-    removeOwn(scratch);
-  }
+  // Unlike `git diff`, this ignores the user's settings, such as diff.noprefix, so the patch always applies.
+  const diff = ['diff-index', '--cached', '--find-renames'];
+  await git(...diff, '--binary', '--unified=3', `--output=${file}`, base);
+  const rows = (await git(...diff, '--numstat', base)).split('\n').filter(Boolean);
+  const sum = (column: number): number => rows.reduce((all, row) => all + (Number(row.split('\t')[column]) || 0), 0);
+  return { files_changed: rows.length, lines_added: sum(0), lines_removed: sum(1) };
 }

@@ -1,4 +1,5 @@
 /** Starts `claude -p` for one run, and reads what it says that the run cost. */
+import { parseArgs } from 'node:util';
 import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { runBounded } from '../../../lib/time-limit.ts';
 import { asFields, asList, asText, type Fields } from '../../../lib/values.ts';
@@ -17,8 +18,8 @@ interface Launch {
   args: string[];
   /** Folders that the model is not to read. */
   hidden: string[];
-  /** The dollars that the experiment has left. */
-  budget?: number;
+  /** The dollars that the experiment has left, which may be infinite. */
+  budget: number;
   seconds: number;
   signal: AbortSignal;
 }
@@ -40,8 +41,10 @@ export async function runClient(lane: LanePlan, launch: Launch): Promise<Ending>
   const { cwd, sessionId, prompt, hidden, budget, seconds, signal } = launch;
   const args = [...launch.args, ...lane.args];
   // Only the JSON formats have the cost. Of two values for one flag, the client takes the last.
-  const wantsText = (flagValue(args, '--output-format') ?? 'text') === 'text';
-  const isCapped = budget !== undefined && budget < Number(flagValue(args, '--max-budget-usd') ?? Infinity);
+  const options = { 'output-format': { type: 'string' }, 'max-budget-usd': { type: 'string' } } as const;
+  const given = parseArgs({ args, options, strict: false }).values;
+  const wantsText = (given['output-format'] ?? 'text') === 'text';
+  const isCapped = budget < Number(given['max-budget-usd'] ?? Infinity);
   const command = [
     ...['claude', '-p', '--disallowedTools', ...hidden.map(readRule)],
     ...['--model', lane.model, '--session-id', sessionId, ...args],
@@ -82,11 +85,6 @@ function environmentOf({ env, helpers }: LanePlan, cwd: string): Record<string, 
 function readRule(folder: string): string {
   const path = process.platform === 'win32' ? `/${folder.replace(':', '').replaceAll('\\', '/')}` : folder;
   return `Read(/${path.replace(/[\\*[\]()]/g, '?')}/**)`;
-}
-
-function flagValue(args: string[], flag: string): string | undefined {
-  const words = args.flatMap((word) => (word.startsWith(`${flag}=`) ? [flag, word.slice(flag.length + 1)] : word));
-  return words.includes(flag) ? words[words.lastIndexOf(flag) + 1] : undefined;
 }
 
 /** A line is one message, or with `json` and `--verbose` a list of them all. The last result has the whole cost. */

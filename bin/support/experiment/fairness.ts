@@ -7,15 +7,11 @@ import { gitOrThrow } from '../../../lib/git.ts';
 import { isInside } from '../../../lib/project.ts';
 import { SETUP_FORMAT } from './formats.ts';
 import { readManifest } from './manifest.ts';
-import { resultIn, runFolders, runsRoot } from './results.ts';
+import { runsIn, runsRoot } from './results.ts';
 import type { Experiment } from './trial.ts';
 
-interface Digests {
-  /** Of the client's arguments, with the prompt and the check if there is only one. */
-  digest: string;
-  lanes?: Record<string, string>;
-  tasks?: Record<string, string>;
-}
+/** `digest` is of the client's arguments, with the prompt and the check if there is only one. */
+type Digests = { digest: string } & Partial<Record<'lanes' | 'tasks', Record<string, string>>>;
 
 const digestOf = (...parts: unknown[]): string => createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 
@@ -23,45 +19,28 @@ const digestOf = (...parts: unknown[]): string => createHash('sha256').update(JS
 export function requireSameAsBefore({ dir, tasks, args }: Experiment): void {
   const file = join(runsRoot(dir), 'setup.json');
   const earlier = readState<Digests>(file, SETUP_FORMAT);
+  const lone = tasks.find(({ name }) => name === undefined);
+  const now = {
+    digest: digestOf(lone?.prompt, lone?.check, args),
+    lanes: { ...earlier?.lanes },
+    tasks: { ...earlier?.tasks },
+  };
+  for (const { name, prompt, check } of tasks) if (name) now.tasks[name] = digestOf(prompt, check);
+  // As the manifest has them, so that a key that was renewed makes no difference.
+  for (const { name, model, commit, env, args, helpers } of readManifest(dir).lanes)
+    now.lanes[name] = digestOf(model, commit, env, args, helpers);
+
   const refuse = (what: string): never => {
     throw new Error(`Earlier runs here had ${what}, so the results could not be compared. Make a new experiment.`);
   };
-  // As the manifest has them, so that a key that was renewed makes no difference.
-  const { lanes } = readManifest(dir);
-  const results = lanes.flatMap(({ name }) =>
-    runFolders(dir, name).flatMap((folder) => {
-      const result = resultIn(folder);
-      return result ? { lane: name, task: result.task_name } : [];
-    }),
-  );
-
-  const lone = tasks.find(({ name }) => name === undefined);
-  const digest = digestOf(lone?.prompt, lone?.check, args);
-  if (results.length && earlier?.digest !== digest) refuse('another prompt, check or arguments');
-
-  const merged = (kind: 'lane' | 'task', now: [string, string][], known = {}): Record<string, string> => {
-    const all = new Map<string, string>(Object.entries(known));
-    for (const [name, sum] of now) {
-      const isChanged = all.has(name) && all.get(name) !== sum;
-      if (isChanged && results.some((result) => result[kind] === name))
-        refuse(`another version of the ${kind} ${name}`);
-      all.set(name, sum);
-    }
-    return Object.fromEntries(all);
-  };
-  const ofLanes = lanes.map((lane): [string, string] => [
-    lane.name,
-    digestOf(lane.model, lane.commit, lane.env, lane.args, lane.helpers),
-  ]);
-  const ofTasks = tasks.flatMap(({ name, prompt, check }): [string, string][] =>
-    name ? [[name, digestOf(prompt, check)]] : [],
-  );
-  const digests = {
-    digest,
-    lanes: merged('lane', ofLanes, earlier?.lanes),
-    tasks: merged('task', ofTasks, earlier?.tasks),
-  };
-  updateState(file, SETUP_FORMAT, () => digests);
+  const isChanged = (kind: 'lanes' | 'tasks', name: string): boolean =>
+    (earlier?.[kind]?.[name] ?? now[kind][name]) !== now[kind][name];
+  for (const { lane, result } of runsIn(dir).filter(({ result }) => result)) {
+    if (earlier?.digest !== now.digest) refuse('another prompt, check or arguments');
+    if (isChanged('lanes', lane)) refuse(`another version of the lane ${lane}`);
+    if (isChanged('tasks', result?.task_name ?? '')) refuse(`another version of the task ${result?.task_name}`);
+  }
+  updateState(file, SETUP_FORMAT, () => now);
 }
 
 export async function requireChecksOutOfSight({ dir, lanes, tasks }: Experiment): Promise<void> {

@@ -10,6 +10,7 @@ import { redact } from '../../../lib/redact.ts';
 import { safeName } from '../../../lib/text.ts';
 import { parseFields } from '../../../lib/values.ts';
 import { RESULT_FORMAT, TASK_TEXTS_FORMAT } from './formats.ts';
+import { readManifest } from './manifest.ts';
 
 export interface Result {
   session_id: string;
@@ -40,29 +41,25 @@ export function runFolder(dir: string, lane: string, repeat: number, task?: stri
 
 export const resultIn = (folder: string): Result | undefined => readState(join(folder, 'result.json'), RESULT_FORMAT);
 
-/** The folders of a lane's runs, and of those that were cut short. */
-export function runFolders(dir: string, lane: string): string[] {
+/** The runs of all lanes. One that was cut short has no result. */
+export function runsIn(dir: string): { lane: string; folder: string; result?: Result }[] {
   const inside = (folder: string, pattern?: RegExp): string[] =>
     listOwn(folder, pattern).map((name) => join(folder, name));
-  const folders = inside(join(runsRoot(dir), lane)).flatMap((folder) => [folder, ...inside(folder, /^\d+$/)]);
-  return folders.filter((folder) => existsSync(join(folder, 'result.json')) || /interrupted-\d+$/.test(folder));
+  return readManifest(dir).lanes.flatMap(({ name }) =>
+    inside(join(runsRoot(dir), name))
+      .flatMap((folder) => [folder, ...inside(folder, /^\d+$/)])
+      .filter((folder) => existsSync(join(folder, 'result.json')) || /interrupted-\d+$/.test(folder))
+      .map((folder) => ({ lane: name, folder, result: resultIn(folder) })),
+  );
 }
 
-export interface Spending {
-  dollars: number;
-  /** Runs that are not in `dollars`, since their cost is unknown. */
-  unknown: number;
-}
-
-export function spendingOf(dir: string, lanes: string[]): Spending {
-  const costs = lanes
-    .flatMap((lane) => runFolders(dir, lane))
-    .map(
-      (folder) =>
-        (resultIn(folder) ?? readState<Pick<Result, 'cost_usd'>>(join(folder, 'cost.json'), RESULT_FORMAT))?.cost_usd,
-    );
-  const known = costs.filter((cost) => typeof cost === 'number');
-  return { dollars: known.reduce((sum, cost) => sum + cost, 0), unknown: costs.length - known.length };
+/** `unknown` counts the runs that are not in `spent`. */
+export function spendingOf(dir: string): { spent: number; unknown: number } {
+  const runs = runsIn(dir).map(
+    ({ folder, result }) => result ?? readState<Result>(join(folder, 'cost.json'), RESULT_FORMAT),
+  );
+  const known = runs.flatMap((run) => run?.cost_usd ?? []);
+  return { spent: known.reduce((sum, cost) => sum + cost, 0), unknown: runs.length - known.length };
 }
 
 /** Compressed, so that a model's search of the folders around its lane does not turn up the checks. */

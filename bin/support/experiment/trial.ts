@@ -64,7 +64,7 @@ export async function requireClean(dir: string, lane: LanePlan): Promise<void> {
 }
 
 /** Nothing if it was interrupted, or `budget` ran out. Either way the lane is left as it was. */
-export async function runTrial(experiment: Experiment, trial: Trial, budget?: number): Promise<Result | undefined> {
+export async function runTrial(experiment: Experiment, trial: Trial, budget: number): Promise<Result | undefined> {
   const { dir, args, signal, seconds } = experiment;
   const { lane, task, repeat } = trial;
   const cwd = join(dir, lane.name);

@@ -11,6 +11,7 @@ import { compact, count, dollars, duration } from './units.ts';
 const MAX_GOAL_CHARS = 150;
 const MAX_COMMITS = 5;
 const MAX_LEARNINGS = 10;
+const NOTHING_LEARNED = 'Nothing yet. To keep a note for later sessions, type /remember TEXT.';
 
 export interface Section {
   heading: string;
@@ -20,6 +21,8 @@ export interface Section {
 }
 
 const listOf = (...parts: unknown[]): string => parts.filter(Boolean).join(', ');
+const commitCount = (commits: number): string => plural(commits, 'commit');
+const tokenCount = (tokens: number): string => `${compact(tokens)} tokens`;
 
 /** The last `max` lines, and how many came before them. */
 const latest = (lines: string[], max: number): string[] =>
@@ -46,7 +49,7 @@ export function describeSession(session: SessionRow): { title: string; lines: st
     session.tests_weakened && 'weakened the tests',
     session.timed_out && 'timed out',
     duration(session.active_seconds),
-    tokens === null ? 'tokens unknown' : `${compact(tokens)} tokens`,
+    tokens === null ? 'tokens unknown' : tokenCount(tokens),
     cost_usd !== null && dollars(cost_usd),
     files_changed && `${plural(files_changed, 'file')} +${count(session.lines_added)} -${count(session.lines_removed)}`,
     goal && `session ${id}`,
@@ -58,68 +61,48 @@ export function describeSession(session: SessionRow): { title: string; lines: st
   );
   return {
     title: listOf(session.project, session.machine, lane, goal ? oneLine(goal, MAX_GOAL_CHARS) : `session ${id}`),
-    lines: [result, activity, ...latest(commits ?? [], MAX_COMMITS).map((commit) => `commit ${commit}`)],
+    lines: [result, activity, ...latest(commits?.map((commit) => `commit ${commit}`) ?? [], MAX_COMMITS)],
   };
 }
 
 /** A sum names the sessions that it lacks. */
 export function totalsOf(sessions: SessionRow[]): string[] {
-  const total = (values: (number | null | undefined)[], format: (value: number) => string): string | false => {
-    const known = values.filter((value) => typeof value === 'number');
-    const lacking = values.length - known.length;
+  const total = (pick: (session: SessionRow) => number | null | undefined, format: (sum: number) => string) => {
+    const known = sessions.flatMap((each) => pick(each) ?? []);
+    const lacking = sessions.length - known.length;
     return known.length > 0 && format(sum(known)) + (lacking ? ` (unknown for ${plural(lacking, 'session')})` : '');
   };
-  const outcomes = sessions.map(({ outcome }) => outcome);
-  const tally = [...new Set(outcomes)]
-    .sort()
-    .map((name) => `${outcomes.filter((each) => each === name).length} ${name}`);
+  const outcomes = sessions.map(({ outcome }) => outcome).sort();
+  const tally = [...new Set(outcomes)].map((name) => `${outcomes.filter((each) => each === name).length} ${name}`);
   const figures = listOf(
-    `${duration(sum(sessions.map((each) => each.active_seconds)))} active`,
-    total(
-      sessions.map((each) => each.commits?.length),
-      (commits) => plural(commits, 'commit'),
-    ),
-    total(
-      sessions.map((each) => each.tokens),
-      (tokens) => `${compact(tokens)} tokens`,
-    ),
-    total(
-      sessions.map((each) => each.cost_usd),
-      dollars,
-    ),
+    `${total((each) => each.active_seconds, duration)} active`,
+    total((each) => each.commits?.length, commitCount),
+    total((each) => each.tokens, tokenCount),
+    total((each) => each.cost_usd, dollars),
   );
   return [`${plural(sessions.length, 'session')}: ${listOf(...tally)}`, figures];
 }
 
 /** What follows the sessions. */
 export function sectionsOf(report: Report): Section[] {
-  const { title, sessions, lanes, learned, experiment, damaged_lines } = report;
+  const { title, sessions, lanes, learned, damaged_lines } = report;
   const days = new Set([sessions[0], sessions.at(-1)].map((session) => session?.started_at.slice(0, 10)));
   const damage = damaged_lines ? [`Skipped ${plural(damaged_lines, 'damaged line')}.`] : [];
   const notes = latest(learned?.map(({ text }) => `- ${oneLine(text, 300)}`) ?? [], MAX_LEARNINGS);
   const summary = { heading: `${title}, ${[...days].join(' to ')}`, lines: [...totalsOf(sessions), ...damage] };
-  return [
-    summary,
-    { heading: 'What Hookline saved', lines: describeSaving(sessions) },
-    ...(learned && !experiment
-      ? [{ heading: 'What Hookline learned', lines: notes.length ? notes : [NOTHING_LEARNED] }]
-      : []),
-    ...(lanes.length ? [laneSection(report)] : []),
-  ];
+  const sections: Section[] = [summary, { heading: 'What Hookline saved', lines: describeSaving(sessions) }];
+  if (learned) sections.push({ heading: 'What Hookline learned', lines: notes.length ? notes : [NOTHING_LEARNED] });
+  return lanes.length ? [...sections, laneSection(report)] : sections;
 }
-
-const NOTHING_LEARNED = 'Nothing yet. To keep a note for later sessions, type /remember TEXT.';
 
 function describeSaving(sessions: SessionRow[]): string[] {
   const chars = (name: keyof Chars): string => count(sum(sessions.map((each) => each[name])));
   const net = sum(sessions.map(netChars));
-  if (sessions.every(({ avoided_chars }) => !avoided_chars))
-    return [
-      `No outline has replaced a large read yet. The hooks added ${chars('injected_chars')} characters of context.`,
-    ];
+  const added = `The hooks added ${chars('injected_chars')} characters of context.`;
+  if (sessions.every(({ avoided_chars }) => !avoided_chars)) return ['No outline has replaced a large read.', added];
   return [
     `Outlines and searches replaced ${chars('avoided_chars')} characters of tool output.`,
-    `The hooks added ${chars('injected_chars')}, and the model asked again for ${chars('charged_chars')}.`,
+    `${added} The model asked again for ${chars('charged_chars')}.`,
     `In all, the model was given ${count(Math.abs(net))} ${net < 0 ? 'more' : 'fewer'} characters.`,
   ];
 }

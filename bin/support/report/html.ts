@@ -22,13 +22,15 @@ const STYLE = `
 @media (prefers-color-scheme: dark) { :root { --page: #11151c; --card: #1a202b; --ink: #e6eaf1; --soft: #9aa5b6; --line: #2e3746;
   --c0: #6fa3ff; --c1: #f5a54a; --c2: #bb92f5; --c3: #4cc9c9; --good: #56c88c; --bad: #ff7b85; } }
 body { margin: 0 auto; max-width: 1000px; padding: 32px 20px; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
-h1 { margin: 0 0 4px; font-size: 26px; } h2 { margin: 0 0 8px; font-size: 17px; } section:has(table) > h2 + p { font-weight: 600; } p { margin: 2px 0; } a { color: var(--c0); }
+h1 { margin: 0 0 4px; font-size: 26px; } h2 { margin: 0 0 8px; font-size: 17px; }
+section:has(table) > h2 + p { font-weight: 600; } p { margin: 2px 0; } a { color: var(--c0); }
 section { margin-top: 16px; padding: 18px 24px; background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
 th, small, .item p { color: var(--soft); font-size: 14px; font-weight: 400; }
 figure { display: inline-block; margin: 16px 8px 0 0; } figcaption { font-weight: 600; }
 table { width: 100%; margin-top: 16px; border-collapse: collapse; table-layout: fixed; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 10px 6px 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
-details { margin-top: 10px; padding-top: 10px; border-top: 1px solid var(--line); } summary { cursor: pointer; } .item { margin-left: 34px; padding: 0; border: 0; } .item summary { list-style-position: outside; }
+details { margin-top: 10px; padding-top: 10px; border-top: 1px solid var(--line); } summary { cursor: pointer; }
+.item { margin-left: 34px; padding: 0; border: 0; } .item summary { list-style-position: outside; }
 pre { margin: 6px 0; padding: 8px; background: var(--page); white-space: pre-wrap; font-size: 12px; }
 mark { margin-right: 4px; padding: 1px 8px; border: 1px solid; border-radius: 10px; background: none; color: var(--soft); font-size: 12px; white-space: nowrap; }
 .succeeded, .verified { color: var(--good); } .failed, .blocked { color: var(--bad); } .partial, .held, .waiting { color: var(--c1); }`;
@@ -82,7 +84,7 @@ function review(run: Review): Markup {
     const evidence = html`<p>${each.reason}</p>${quotes.length && block(quotes.join('\n'))}${paragraphs(lines)}`;
     return item(each.verdict, html`<b>${each.id} ${each.title}</b>`, evidence, each.needs_decision);
   });
-  return html`<section class="review"><h2>Ralph: ${heading}</h2><p>${standing} ${next}</p>${tasks}</section>`;
+  return html`<section><h2>Ralph: ${heading}</h2><p>${standing} ${next}</p>${tasks}</section>`;
 }
 
 /** A session or a task. A click on its `head` unfolds the `rest`. */
@@ -90,11 +92,8 @@ const item = (state: string, head: Markup, rest: unknown, isOpen: boolean): Mark
   html`<details class="item" ${isOpen && 'open'}><summary><mark class="${state}">${state}</mark> ${head}</summary>${rest}</details>`;
 
 function laneCharts({ lanes }: Report, { plotting }: Page): Markup[] {
-  const measures: Measure[] = [
-    'success_rate',
-    lanes.some(({ priced }) => priced) ? 'cost_usd' : 'tokens',
-    'active_seconds',
-  ];
+  const spending = lanes.some(({ priced }) => priced) ? 'cost_usd' : 'tokens';
+  const measures: Measure[] = ['success_rate', spending, 'active_seconds'];
   return measures.map(
     (measure) =>
       html`<figure><figcaption>${MEASURES[measure].heading}</figcaption>${new Markup(laneChart(plotting, lanes, measure))}</figure>`,

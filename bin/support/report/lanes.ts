@@ -1,49 +1,24 @@
 /** Sums up each lane, and compares the lanes in pairs. */
-import { acrossTasks, type Comparison, type Measure, type Runs, valuesOf, withinTask } from './pairs.ts';
+import { acrossTasks, type Comparison, type Measure, valuesOf, withinTask } from './pairs.ts';
 import type { SessionRow } from './sessions.ts';
-import { average, type Estimate, rounded, student, sum, wilson } from './statistics.ts';
-import { type Verdict, verdictOf } from './verdict.ts';
+import { average, rounded, student, sum, wilson } from './statistics.ts';
+import { verdictOf } from './verdict.ts';
 
-export interface Tally {
-  runs: number;
-  /** Runs whose outcome is known, which the success rate is taken over. */
-  judged: number;
-  succeeded: number;
-  /** Runs whose cost is known, and what they cost together. */
-  priced: number;
-  total_cost_usd: number | null;
-  /** Runs that weakened the tests. */
-  weakened: number;
-}
+export type Compared = ReturnType<typeof compareLanes>;
+export type Tally = ReturnType<typeof tallyOf>;
+export type Lane = ReturnType<typeof laneOf>;
 
-export interface Lane extends Tally, Record<Measure, Estimate | null> {
-  lane: string;
-  model: string | null;
-  /** `null` without a success, or if the cost of any run is unknown. */
-  cost_per_success_usd: number | null;
-  /** Whether the client made up the price of a model that it does not know. */
-  cost_guessed: boolean;
-}
-
-export interface Compared extends Verdict {
-  lanes: Lane[];
-  /** Empty unless there are several. */
-  tasks: { task: string; lanes: (Tally & { lane: string })[] }[];
-  comparisons: Comparison[];
-}
-
-/** `sessions` are oldest first. */
-export function compareLanes(sessions: SessionRow[]): Compared {
+/** `sessions` are oldest first. `tasks` is empty unless there are several. */
+export function compareLanes(sessions: SessionRow[]) {
   const inLanes = sessions.filter(({ lane }) => lane);
-  const names = distinct(inLanes.map(({ lane }) => lane));
   const taskNames = distinct(inLanes.map(({ task }) => task));
   const hasTasks = taskNames.length > 1;
-  const entrants = names.map((name) => {
+  const entrants = distinct(inLanes.map(({ lane }) => lane)).map((name) => {
     const own = inLanes.filter(({ lane }) => lane === name);
-    const byTask: Runs = hasTasks ? groupByTask(own) : new Map([['', own]]);
-    return { name, byTask, lane: laneOf(name, [...byTask.values()], hasTasks) };
+    // A session of no task, such as one that is still running, has nothing to be paired with.
+    return { name, byTask: hasTasks ? taskNames.map((task) => own.filter((run) => run.task === task)) : [own] };
   });
-  const lanes = entrants.map(({ lane }) => lane);
+  const lanes = entrants.map(({ name, byTask }) => laneOf(name, byTask));
 
   // Models differ in how they count tokens and in what a token costs, and dollars say more where there are any.
   const isOneModel = inLanes.every(({ model }) => model && model === inLanes[0]?.model);
@@ -57,25 +32,17 @@ export function compareLanes(sessions: SessionRow[]): Compared {
       return test ? [{ measure, lanes: [a.name, b.name], ...test }] : [];
     }),
   );
-  const tasks = (hasTasks ? taskNames : []).map((task) => ({
+  const tasks = (hasTasks ? taskNames : []).map((task, index) => ({
     task,
-    lanes: entrants.map(({ name, byTask }) => ({ lane: name, ...tallyOf(byTask.get(task) ?? []) })),
+    lanes: entrants.map(({ name, byTask }) => ({ lane: name, ...tallyOf(byTask[index] ?? []) })),
   }));
   return { lanes, ...verdictOf(lanes, comparisons, hasTasks), tasks, comparisons };
 }
 
 const distinct = (names: (string | null)[]): string[] => [...new Set(names.flatMap((name) => name || []))].sort();
 
-/** A session of no task, such as one that is still running, has nothing to be paired with. */
-function groupByTask(sessions: SessionRow[]): Runs {
-  const groups: Runs = new Map();
-  for (const session of sessions) {
-    if (session.task) groups.set(session.task, [...(groups.get(session.task) ?? []), session]);
-  }
-  return groups;
-}
-
-function tallyOf(runs: SessionRow[]): Tally {
+/** `judged` are the runs whose outcome is known, and `priced` those whose cost is. */
+function tallyOf(runs: SessionRow[]) {
   const outcomes = valuesOf(runs, 'success_rate');
   const costs = valuesOf(runs, 'cost_usd');
   return {
@@ -88,16 +55,15 @@ function tallyOf(runs: SessionRow[]): Tally {
   };
 }
 
-function laneOf(lane: string, groups: SessionRow[][], hasTasks: boolean): Lane {
-  const all = groups.flat();
+function laneOf(lane: string, byTask: SessionRow[][]) {
+  const all = byTask.flat();
   // Repeats of one task resemble each other, so with several tasks an interval is taken over the tasks' means.
   const unitsOf = (measure: Measure): number[] => {
-    const known = groups.map((runs) => valuesOf(runs, measure)).filter((values) => values.length);
-    return hasTasks ? known.map(average) : known.flat();
+    const known = byTask.map((runs) => valuesOf(runs, measure)).filter((values) => values.length);
+    return byTask.length > 1 ? known.map(average) : known.flat();
   };
   const tally = tallyOf(all);
   const { runs, succeeded, priced, total_cost_usd } = tally;
-  const isAllPriced = total_cost_usd !== null && priced === runs;
   return {
     lane,
     model: all.findLast(({ model }) => model)?.model ?? null,
@@ -106,7 +72,7 @@ function laneOf(lane: string, groups: SessionRow[][], hasTasks: boolean): Lane {
     active_seconds: student(unitsOf('active_seconds')),
     tokens: student(unitsOf('tokens')),
     cost_usd: student(unitsOf('cost_usd')),
-    cost_per_success_usd: isAllPriced && succeeded ? rounded(total_cost_usd / succeeded) : null,
+    cost_per_success_usd: priced === runs && succeeded ? rounded((total_cost_usd ?? 0) / succeeded) : null,
     cost_guessed: all.some(({ cost_guessed }) => cost_guessed),
   };
 }

@@ -11,8 +11,8 @@ export const MEASURES = {
 };
 export type Measure = keyof typeof MEASURES;
 
-/** A lane's runs by task, oldest first. */
-export type Runs = Map<string, SessionRow[]>;
+/** A lane's runs for each task, oldest first. */
+type Runs = SessionRow[][];
 
 export interface Comparison {
   measure: Measure;
@@ -47,9 +47,9 @@ function corrected(p: number, measure: Measure, pairs: number): number {
 
 /** Each task gives one difference, however often it was repeated. */
 export function acrossTasks(a: Runs, b: Runs, measure: Measure, pairs: number): Test {
-  const differences = [...a].flatMap(([task, runs]) => {
+  const differences = a.flatMap((runs, task) => {
     const ours = valuesOf(runs, measure);
-    const theirs = valuesOf(b.get(task) ?? [], measure);
+    const theirs = valuesOf(b[task] ?? [], measure);
     // With more repeats on one side, the difference of equal lanes would be lopsided.
     const repeats = Math.min(ours.length, theirs.length);
     return repeats ? average(ours.slice(0, repeats)) - average(theirs.slice(0, repeats)) : [];
@@ -61,8 +61,8 @@ export function acrossTasks(a: Runs, b: Runs, measure: Measure, pairs: number): 
 
 /** With one task, the runs are the units. */
 export function withinTask(a: Runs, b: Runs, measure: Measure, pairs: number): Test {
-  const ours = valuesOf([...a.values()].flat(), measure);
-  const theirs = valuesOf([...b.values()].flat(), measure);
+  const ours = valuesOf(a.flat(), measure);
+  const theirs = valuesOf(b.flat(), measure);
   if (ours.length === 0 || theirs.length === 0) return undefined;
   const isEnough = Math.min(ours.length, theirs.length) >= MIN_RUNS;
   const p = measure === 'success_rate' ? corrected(fisher(ours, theirs), measure, pairs) : null;

@@ -8,7 +8,7 @@ import { findLane, openProject, withEachStateDir } from '../../../lib/project.ts
 import { goalOf } from '../cli/logs.ts';
 import { commandToRun } from '../cli/print.ts';
 import { describeLane, readManifest } from '../experiment/manifest.ts';
-import { readTaskTexts, resultIn, runFolders, type TaskText } from '../experiment/results.ts';
+import { readTaskTexts, runsIn, type TaskText } from '../experiment/results.ts';
 import type { Compared } from './lanes.ts';
 import { entriesOf, logsOf, sessionIdOf } from './logs.ts';
 import { rowOf, type SessionRow } from './sessions.ts';
@@ -26,7 +26,7 @@ export interface Source {
   /** At least one. */
   sessions: SessionRow[];
   damaged_lines: number;
-  /** What was learned on the chosen days. A database does not have it. */
+  /** What was learned on the chosen days. Only a project's folder has it. */
   learned?: Pick<Learning, 'id' | 'at' | 'kind' | 'text'>[];
   /** The Ralph runs to review that began on the chosen days. A database does not have them. */
   reviews?: Review[];
@@ -62,27 +62,30 @@ export async function fromFiles(root: string, { since = 0, until = Infinity }: F
     .flatMap(runsToReview)
     .filter(({ started_at }) => isInTime(started_at));
   const learnings = hasLearnings(project) ? await withMemory(project, everyLearning) : [];
+  const learned = learnings.filter(({ at }) => isInTime(at));
+  const experiment = experimentIn(root, sessions);
   return {
     title: basename(root),
     sessions,
     damaged_lines,
-    learned: learnings.filter(({ at }) => isInTime(at)).map(({ id, at, kind, text }) => ({ id, at, kind, text })),
+    learned: experiment ? undefined : learned.map(({ id, at, kind, text }) => ({ id, at, kind, text })),
     reviews: await Promise.all(runs.map(async (run) => reviewOf(run, await hasLiveOwner(run)))),
-    experiment: experimentIn(root, [...new Set(sessions.flatMap(({ lane }) => lane ?? []))]),
+    experiment,
     timelineOf: (session) => timelineOf(entriesOf(files.get(session) ?? ''), session.active_seconds),
   };
 }
 
 /** `root` is the experiment, or a folder in it such as its `logs`. */
-function experimentIn(root: string, laneNames: string[]): Source['experiment'] {
+function experimentIn(root: string, sessions: SessionRow[]): Source['experiment'] {
+  const laneNames = [...new Set(sessions.flatMap(({ lane }) => lane ?? []))];
   const places = laneNames.flatMap((name) => [join(root, name), join(root, '..', name)]);
   const dir = places.map((place) => findLane(place)?.experiment).find(Boolean);
   if (!dir) return undefined;
   const lanes = readManifest(dir).lanes.filter(({ name }) => laneNames.includes(name));
-  const runs = lanes.flatMap(({ name }) => runFolders(dir, name)).filter(resultIn);
+  const runs = runsIn(dir).filter(({ result }) => result);
   return {
     setups: Object.fromEntries(lanes.map((lane) => [lane.name, describeLane(lane, lanes)])),
     tasks: readTaskTexts(dir),
-    diffs: Object.fromEntries(runs.map((folder) => [resultIn(folder)?.session_id, join(folder, 'changes.diff')])),
+    diffs: Object.fromEntries(runs.map(({ folder, result }) => [result?.session_id, join(folder, 'changes.diff')])),
   };
 }
