@@ -106,6 +106,17 @@ test("a session's commits include Ralph's", () => {
   assert.deepEqual(sessions[0].commits, ['1234567 Fix the sign', 'abcdef0 Ralph task T1']);
 });
 
+test('a commit that a fork repeats counts once', () => {
+  const project = makeProject();
+  const outcome = {
+    type: 'session_outcome',
+    timestamp: '2026-01-01T00:00:00Z',
+    evidence: { commits: ['1234567 Fix'] },
+  };
+  for (const id of ['parent', 'fork']) project.write(`.claude/logs/session_${id}.jsonl`, outcome);
+  includesAll(project.cli('report'), 'active, 1 commit\n');
+});
+
 test('the saving is what was replaced, less what was added and read again', () => {
   includesAll(week.cli('report', '--until', '2026-01-01'), 'replaced 30,000 characters', '25,000 fewer characters');
 });

@@ -21,7 +21,6 @@ export interface Section {
 }
 
 const listOf = (...parts: unknown[]): string => parts.filter(Boolean).join(', ');
-const commitCount = (commits: number): string => plural(commits, 'commit');
 const tokenCount = (tokens: number): string => `${compact(tokens)} tokens`;
 
 /** The last `max` lines, and how many came before them. */
@@ -74,6 +73,8 @@ export function totalsOf(sessions: SessionRow[]): string[] {
   };
   const outcomes = sessions.map(({ outcome }) => outcome).sort();
   const tally = [...new Set(outcomes)].map((name) => `${outcomes.filter((each) => each === name).length} ${name}`);
+  // A fork's transcript repeats its parent's commits.
+  const commitCount = (): string => plural(new Set(sessions.flatMap(({ commits }) => commits ?? [])).size, 'commit');
   const figures = listOf(
     `${total((each) => each.active_seconds, duration)} active`,
     total((each) => each.commits?.length, commitCount),
@@ -102,7 +103,7 @@ function describeSaving(sessions: SessionRow[]): string[] {
   if (sessions.every(({ avoided_chars }) => !avoided_chars)) return ['No outline has replaced a large read.', added];
   return [
     `Outlines and searches replaced ${chars('avoided_chars')} characters of tool output.`,
-    `${added} The model asked again for ${chars('charged_chars')}.`,
+    `${added} Repeated reads cost ${chars('charged_chars')}.`,
     `In all, the model was given ${count(Math.abs(net))} ${net < 0 ? 'more' : 'fewer'} characters.`,
   ];
 }
