@@ -85,6 +85,6 @@ test('the first-day guide works as it is written', async () => {
 
   edit();
   includesAll((await type()).notices.join(), 'Noted');
-  includesAll(shell(), 'notice(`Noted', 'Hookline is working');
+  includesAll(shell(), '`Noted', 'Keep commits small', 'Write greet.js');
   assert.deepEqual(blocks, []);
 });
