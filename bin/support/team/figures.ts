@@ -20,7 +20,7 @@ const ENTRY = `jsonb_build_object('type', type, 'duration_ms', duration_ms, 'too
   || coalesce(fields, '{}')`;
 
 const sumOf = (field: string): string =>
-  `sum((fields ->> '${field}')::float8) FILTER (WHERE jsonb_typeof(fields -> '${field}') = 'number')`;
+  `sum((fields ->> '${field}')::float8) FILTER (WHERE type IN ('hook', 'charge') AND jsonb_typeof(fields -> '${field}') = 'number')`;
 
 /** Starts, outcomes and results are read by their fields, so each is a group of its own. */
 const SESSIONS = `
