@@ -1,13 +1,12 @@
 import { Command } from 'commander';
-import { openProject } from '../lib/project.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { diagnose } from './support/doctor/diagnose.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 export default new Command('doctor')
   .description('check the install and the data, and name what is wrong')
   .action(async ({ json }: { json?: boolean }) => {
-    const { findings, errors, verdict } = await diagnose(openProject(findRoot()));
+    const { findings, errors, verdict } = await diagnose(currentProject());
     if (errors) process.exitCode = 1;
     if (json) return printJson(findings);
     print(...findings.map(({ level, message }) => `${level.padEnd(8)}${message}`), '', verdict);

@@ -1,13 +1,13 @@
 import { Command } from 'commander';
 import { ownFilesUnder } from '../lib/files/own.cjs';
-import { openProject, type Project } from '../lib/project.ts';
+import type { Project } from '../lib/project.ts';
 import { listLogs } from './support/cli/logs.ts';
 import { print } from './support/cli/print.ts';
 import { damagedRecords, formatOf } from './support/cli/stored-files.ts';
 import { forgetAll } from './support/forget/all.ts';
 import { forgetLearning } from './support/forget/learning.ts';
 import { forgetSession } from './support/forget/session.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 export default new Command('forget')
   .description('erase a learning, a session or all records from disk')
@@ -18,7 +18,7 @@ export default new Command('forget')
     const chosen = [learning, session, all].filter((each) => each !== undefined);
     if (chosen.length !== 1 || chosen[0] === '')
       throw new Error("Give one of a learning's id, --session ID and --all.");
-    const project = openProject(findRoot());
+    const project = currentProject();
     if (!all) refuseNewerData(project);
     if (all) print(...(await forgetAll(project)));
     else if (session) print(...(await forgetSession(project, session)));

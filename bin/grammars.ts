@@ -2,10 +2,9 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { grammarPackage, grammarsFor, LANGUAGES, type Language } from '../lib/features/languages/index.ts';
 import { grammarFolder, workingGrammars } from '../lib/features/syntax/index.ts';
-import { pastable } from '../lib/files/folders.cjs';
 import { removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { projectFiles } from '../lib/git.ts';
-import { print } from './support/cli/print.ts';
+import { print, shownPath } from './support/cli/print.ts';
 import { npmInstall } from './support/install/npm.ts';
 import { findRoot, targetIn } from './support/install/target.ts';
 
@@ -25,7 +24,7 @@ export default new Command('grammars')
     const fetched = workingGrammars();
     for (const language of missing) {
       if (!fetched[language.name]) throw new Error(`The ${language.name} grammar has no binary that works here.`);
-      print(`Fetched the ${language.name} grammar to ${pastable(grammarFolder(language), process.cwd())}`);
+      print(`Fetched the ${language.name} grammar to ${shownPath(grammarFolder(language))}`);
     }
   });
 

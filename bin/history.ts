@@ -11,7 +11,7 @@ import {
 } from '../lib/features/history/index.ts';
 import { openGate, ruleAgainstOutput } from '../lib/features/permissions/index.ts';
 import type { Database } from '../lib/files/database.ts';
-import { commandLine, openProject, type Project, projectPath } from '../lib/project.ts';
+import { commandLine, type Project, projectPath } from '../lib/project.ts';
 import { errorMessage } from '../lib/values.ts';
 import { positiveNumber } from './support/cli/arguments.ts';
 import { pickId } from './support/cli/logs.ts';
@@ -20,7 +20,7 @@ import { reasonsFor, sessionsChanging } from './support/history/changes.ts';
 import { excerptsOf } from './support/history/passages.ts';
 import { rank } from './support/history/rank.ts';
 import { heading, jsonOf, lineOf, type Summary, summaryOf } from './support/history/show.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 interface Flags {
   limit: number;
@@ -51,7 +51,7 @@ export default new Command('history')
     const query = queryOf(words);
     if (!query && !flags.file && !flags.session)
       throw new Error('Give words to search for, --file PATH or --session ID.');
-    const project = openProject(findRoot());
+    const project = currentProject();
     await archiveOpenSessions(project);
     const ids = archivedIds(project);
     const session = flags.session ? pickId(ids, flags.session, 'archived session') : undefined;

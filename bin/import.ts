@@ -3,14 +3,14 @@ import { Command } from 'commander';
 import { archivedIds, archiveSession, hasHistory, isForgotten, withHistory } from '../lib/features/history/index.ts';
 import { type Learned, type Lesson, learn } from '../lib/features/memory/index.ts';
 import { sessionFacts } from '../lib/features/transcript/index.ts';
-import { commandLine, openProject, type Project, userConfigDir } from '../lib/project.ts';
+import { commandLine, type Project, userConfigDir } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
 import { openSession, sessionId } from '../lib/session.ts';
 import { oneLine, plural, someOf } from '../lib/text.ts';
 import { errorMessage } from '../lib/values.ts';
 import { print, progressBar } from './support/cli/print.ts';
 import { transcriptsAt, transcriptsOf } from './support/history/transcripts.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 interface Transcript {
   id: string;
@@ -24,7 +24,7 @@ export default new Command('import')
   .description("archive the project's existing transcripts, and learn from them")
   .argument('[paths...]', 'transcripts, or folders of them; by default those that Claude Code keeps for this project')
   .action(async (paths: string[]) => {
-    const project = openProject(findRoot());
+    const project = currentProject();
     const files = paths.length ? paths.flatMap(transcriptsAt) : await transcriptsOf(project);
     const all = files.map((file) => ({ id: sessionId(basename(file, '.jsonl')), file: resolve(file) }));
     const sessions = all.filter(({ id }) => !isForgotten(project, id));

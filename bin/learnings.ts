@@ -1,14 +1,13 @@
 import { Command } from 'commander';
 import { everyLearning, hasLearnings, noteOf, withMemory } from '../lib/features/memory/index.ts';
-import { openProject } from '../lib/project.ts';
 import { commandToRun, print, printJson } from './support/cli/print.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 export default new Command('learnings')
   .description('list all the learnings, oldest first')
   .option('--jsonl', 'print an export that `remember --from` reads back')
   .action(async ({ jsonl, json }: { jsonl?: boolean; json?: boolean }) => {
-    const project = openProject(findRoot());
+    const project = currentProject();
     const learnings = hasLearnings(project) ? await withMemory(project, everyLearning) : [];
     const exported = learnings.map(({ sketches, ...learning }) => learning);
     if (json) printJson(exported);

@@ -36,7 +36,7 @@ export default new Command('list')
       print(`${one.name} (${one.state}): ${one.purpose}`, '');
       const rows = one.options.map(({ name, value, from }) => [name, JSON.stringify(value) ?? 'unset', from]);
       printTable([['OPTION', 'VALUE', 'FROM'], ...rows]);
-      return print('', `Set them in .claude/${OPTIONS_FILE}, or for yourself in .claude/${LOCAL_OPTIONS_FILE}.`);
+      return print('', `Set them in .claude/${OPTIONS_FILE}, or your own in .claude/${LOCAL_OPTIONS_FILE}`);
     }
     const rows = hooks.map(({ name, state, origin, events }) => {
       return [name, origin === 'shipped' ? state : `${state}, ${origin}`, events.join(', ')];

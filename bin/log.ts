@@ -1,18 +1,17 @@
 import { Command } from 'commander';
 import { loadRecords, newCursor } from '../lib/files/records.ts';
-import { openProject } from '../lib/project.ts';
 import { LOG_FORMAT } from '../lib/session.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asList, asNumber, asText, type Fields } from '../lib/values.ts';
 import { findLog } from './support/cli/logs.ts';
 import { localTime, print, printJson, printTable } from './support/cli/print.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 export default new Command('log')
   .description("show a session's timeline, with the hooks that fired and why")
   .argument('[id]', 'the start of a session id; the latest by default')
   .action((prefix: string | undefined, { json }: { json?: boolean }) => {
-    const { id, file } = findLog(openProject(findRoot()), prefix);
+    const { id, file } = findLog(currentProject(), prefix);
     const cursor = newCursor();
     const entries = [...loadRecords(file, LOG_FORMAT, cursor)];
     if (json) return printJson(entries);

@@ -1,9 +1,8 @@
 import { Command } from 'commander';
-import { openProject } from '../lib/project.ts';
 import { openSession } from '../lib/session.ts';
 import { findLog, outcomeEntry } from './support/cli/logs.ts';
 import { addToJson, print } from './support/cli/print.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 const OUTCOMES = ['succeeded', 'partial', 'failed', 'unknown'];
 
@@ -16,7 +15,7 @@ export default new Command('outcome')
     const outcome = (second ?? first).toLowerCase();
     if (!OUTCOMES.includes(outcome))
       throw new Error(`The outcome must be one of ${OUTCOMES.join(', ')}, not "${outcome}".`);
-    const { id, file, project } = findLog(openProject(findRoot()), second && first);
+    const { id, file, project } = findLog(currentProject(), second && first);
     const before = outcomeEntry(file);
     openSession(project, id).log('session_outcome', {
       outcome,

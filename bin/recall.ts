@@ -1,16 +1,15 @@
 import { Command } from 'commander';
 import { hasLearnings, isStale, noteOf, search, withMemory } from '../lib/features/memory/index.ts';
-import { openProject } from '../lib/project.ts';
 import { positiveNumber } from './support/cli/arguments.ts';
 import { commandToRun, print, printJson } from './support/cli/print.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 export default new Command('recall')
   .description('search the learnings, best first')
   .argument('<query...>')
   .option('--limit <n>', 'how many at most', positiveNumber, 10)
   .action(async (words: string[], { limit, json }: { limit: number; json?: boolean }) => {
-    const project = openProject(findRoot());
+    const project = currentProject();
     const matches = hasLearnings(project)
       ? await withMemory(project, (memory) => search(memory, words.join(' '), limit))
       : [];

@@ -14,13 +14,13 @@ import {
   withMemory,
 } from '../lib/features/memory/index.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
-import { openProject, type Project } from '../lib/project.ts';
+import type { Project } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
 import { openSession, sessionId } from '../lib/session.ts';
 import { plural, randomHex } from '../lib/text.ts';
 import { asList, asText } from '../lib/values.ts';
 import { addToJson, print } from './support/cli/print.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 const ONLY_THE_USER = 'Nothing was saved: only the user can replace their note, or restore one that was removed.';
 
@@ -31,7 +31,7 @@ export default new Command('remember')
   .addOption(new Option('--kind <kind>', 'what sort of note it is').choices(KINDS).default('preference'))
   .addOption(new Option('--supersedes <id>', 'the learning that this one replaces').conflicts('from'))
   .action(async (words: string[], { from, kind, supersedes }: { from?: string; kind: Kind; supersedes?: string }) => {
-    const project = openProject(findRoot());
+    const project = currentProject();
     const text = words.join(' ').trim();
     if (Boolean(text) === Boolean(from)) throw new Error('Give either the text to remember or --from FILE.');
     if (from) return rememberAll(project, from, kind);

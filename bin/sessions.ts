@@ -1,16 +1,15 @@
 import { Command } from 'commander';
 import { allRecords } from '../lib/features/registry/index.ts';
-import { openProject } from '../lib/project.ts';
 import { oneLine } from '../lib/text.ts';
 import { describeSession, listLogs, START_A_SESSION } from './support/cli/logs.ts';
 import { localTime, print, printJson, printTable } from './support/cli/print.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 
 export default new Command('sessions')
   .description("list the project's sessions, newest first")
   .option('--all', 'not just the latest 20')
   .action(async ({ all, json }: { all?: boolean; json?: boolean }) => {
-    const project = openProject(findRoot());
+    const project = currentProject();
     const records = new Map(allRecords(project).map((record) => [record.id, record]));
     const ids = [...new Set([...listLogs(project).map(({ id }) => id), ...records.keys()])];
     const shown = all ? ids : ids.slice(0, 20);

@@ -1,19 +1,17 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { learningById, SHARED_LEARNING_FORMAT, sharedDir, withMemory } from '../lib/features/memory/index.ts';
-import { pastable } from '../lib/files/folders.cjs';
 import { writeOwn } from '../lib/files/own.cjs';
 import { git } from '../lib/git.ts';
-import { openProject } from '../lib/project.ts';
 import { randomHex } from '../lib/text.ts';
-import { addToJson, print } from './support/cli/print.ts';
-import { findRoot } from './support/install/target.ts';
+import { addToJson, print, shownPath } from './support/cli/print.ts';
+import { currentProject } from './support/install/target.ts';
 
 export default new Command('share')
   .description('put a learning in a file to commit, so that teammates recall it after a pull')
   .argument('<id>', 'the start of its id')
   .action(async (prefix: string) => {
-    const project = openProject(findRoot());
+    const project = currentProject();
     const { session, confirmations, shared, ...learning } = await withMemory(project, (memory) =>
       learningById(memory, prefix),
     );
@@ -24,6 +22,6 @@ export default new Command('share')
     writeOwn(file, `${JSON.stringify({ v: SHARED_LEARNING_FORMAT.version, ...learning }, null, 2)}\n`, { mode: 0o644 });
     const isIgnored = await git(project.root, ['check-ignore', file]);
     print(
-      `Shared ${learning.id}. Commit ${pastable(file, process.cwd())}${isIgnored ? ' with `git add -f`, as git ignores it' : ''}.`,
+      `Shared ${learning.id}. Commit ${shownPath(file)}${isIgnored ? ' with `git add -f`, as git ignores it' : ''}.`,
     );
   });

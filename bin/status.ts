@@ -1,16 +1,16 @@
 import { Command } from 'commander';
 import continuity, { surveyWork, whyUnfinished } from '../hooks/session-start-continuity.ts';
-import { hasLearnings, type Learning, latestLearnings, withMemory } from '../lib/features/memory/index.ts';
+import { everyLearning, hasLearnings, withMemory } from '../lib/features/memory/index.ts';
 import { allRecords } from '../lib/features/registry/index.ts';
 import { gitHead } from '../lib/git.ts';
-import { openProject, type Project, withEachStateDir } from '../lib/project.ts';
+import { type Project, withEachStateDir } from '../lib/project.ts';
 import type { Hook } from '../lib/runtime/hook.ts';
 import { loadConfig, resolveOptions } from '../lib/runtime/options.ts';
 import { ago, clip, DAY_MS, oneLine } from '../lib/text.ts';
 import { describeSession, START_A_SESSION } from './support/cli/logs.ts';
 import { commandToRun, print, printJson } from './support/cli/print.ts';
 import { diagnose } from './support/doctor/diagnose.ts';
-import { findRoot } from './support/install/target.ts';
+import { currentProject } from './support/install/target.ts';
 import { statusLine } from './support/status/line.ts';
 import { type RunStatus, runStatuses, undecidedCounts } from './support/status/runs.ts';
 
@@ -23,7 +23,7 @@ export default new Command('status')
   .option('--line', "one line, for Claude Code's status line")
   .action(async ({ line, json }: { line?: boolean; json?: boolean }) => {
     if (line) return json ? printJson({ line: await statusLine() }) : print(await statusLine());
-    const project = openProject(findRoot());
+    const project = currentProject();
     const { findings, verdict } = await diagnose(project);
     const problems = findings.filter(({ level }) => level === 'error' || level === 'warning');
     // Data that cannot be read must not hide the problem that says why.
@@ -39,7 +39,7 @@ export default new Command('status')
     section('Unfinished work', unfinished, unfinishedLines, 'sessions');
     section('Learned lately', learned, ({ id, text }) => [fitted(`${id.slice(0, 8)}  ${oneLine(text)}`)], 'learnings');
     section('Problems', problems, ({ message }) => [message], 'doctor');
-    if (Object.values(activity).flat().length === 0) print(`Nothing is going on. ${START_A_SESSION}`);
+    if ([...Object.values(activity), problems].flat().length === 0) print(`Nothing is going on. ${START_A_SESSION}`);
     print(verdict);
   });
 
@@ -49,9 +49,9 @@ async function activityIn(project: Project) {
   const sessions = await Promise.all(open.map((record) => describeSession(project, record.id, record)));
   sessions.sort((a, b) => b.started_at.localeCompare(a.started_at));
   const live = sessions.flatMap(({ id, state }) => (state === 'live' ? id : []));
-  const latest = hasLearnings(project) ? await withMemory(project, (memory) => latestLearnings(memory, MAX_ROWS)) : [];
-  const isRecent = ({ at }: Learning): boolean => Date.now() - Date.parse(at) < LATELY_MS;
-  const learned = latest.filter(isRecent).map(({ id, kind, text, at }) => ({ id, kind, text, at }));
+  const all = hasLearnings(project) ? await withMemory(project, everyLearning) : [];
+  const recent = all.filter(({ at }) => Date.now() - Date.parse(at) < LATELY_MS).reverse();
+  const learned = recent.map(({ id, kind, text, at }) => ({ id, kind, text, at }));
   const runs = await runStatuses(project, withEachStateDir(project));
   return { sessions, runs, unfinished: await unfinishedWork(project, live), learned };
 }

@@ -48,8 +48,8 @@ test('init from a tarball sets up a Python project, and a teammate is told once 
   const project = pythonProject();
   const said = npx(project, tarball, ['init']);
   includesAll(
-    execSync(/node \S+ doctor/.exec(said)[0], { cwd: project.root, env: { ...project.env, PATH }, encoding: 'utf8' }),
-    'Hookline is working',
+    execSync(/node \S+ status/.exec(said)[0], { cwd: project.root, env: { ...project.env, PATH }, encoding: 'utf8' }),
+    'Not confirmed',
   );
   await assertLogsASession(project);
   assert.deepEqual(

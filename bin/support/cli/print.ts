@@ -54,7 +54,19 @@ export function printTable(rows: (string | number)[][]): void {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, displayWidth(cell));
   const padded = (cell: string, column: number): string =>
     cell + ' '.repeat((widths[column] ?? 0) - displayWidth(cell));
-  for (const row of cells) print(row.map(padded).join('  ').trimEnd());
+  // On a terminal, the last column wraps within itself.
+  const indent = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0);
+  const room = (process.stdout.columns || 0) - indent;
+  for (const row of cells) {
+    const [first = '', ...rest] = wrapped(row[widths.length - 1] ?? '', room);
+    const start = row.slice(0, widths.length - 1).map(padded);
+    print([...start, first].join('  ').trimEnd(), ...rest.map((line) => ' '.repeat(indent) + line));
+  }
+}
+
+/** With too little room for words, the text stays whole. */
+function wrapped(text: string, room: number): string[] {
+  return room < 20 ? [text] : (text.match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, 'g')) ?? []);
 }
 
 /** `2026-01-31 09:05:07`, in the local time zone. */

@@ -1,13 +1,12 @@
 /** Runs a command, with what all commands share: `--json`, and the masking of secrets. */
 import type { Command } from 'commander';
-import { openProject } from '../../../lib/project.ts';
 import { useSecretsOf } from '../../../lib/redaction/known.ts';
-import { findRoot } from '../install/target.ts';
+import { currentProject } from '../install/target.ts';
 import { collectJson, flushJson } from './print.ts';
 
 export async function start(command: Command, args: string[]): Promise<void> {
   // The project's secrets are read only if the command redacts some text.
-  useSecretsOf(() => openProject(findRoot()));
+  useSecretsOf(currentProject);
   addSharedBehaviour(command);
   command.hook('preAction', (_, chosen) => {
     if (chosen.optsWithGlobals().json) collectJson();

@@ -9,7 +9,7 @@ import { findCheckout, findStore } from '../../../lib/files/folders.cjs';
 import { type Format, loadRecord } from '../../../lib/files/format.ts';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { readText } from '../../../lib/files/text-file.ts';
-import { installDir, userConfigDir } from '../../../lib/project.ts';
+import { installDir, openProject, type Project, userConfigDir } from '../../../lib/project.ts';
 import { OPTIONS_FILE } from '../../../lib/runtime/options.ts';
 import { knownPlugins } from '../../../lib/runtime/packages.cjs';
 import { hasOwnInstall, isPlugin, isUserWide } from '../../../lib/runtime/user-wide.ts';
@@ -170,6 +170,8 @@ export function chosenInstall(dir: string | undefined, user: boolean | undefined
 }
 
 export const isRunningFrom = ({ dir }: Target): boolean => existsSync(dir) && realpathSync(dir) === installDir;
+
+export const currentProject = (): Project => openProject(findRoot());
 
 /** The project that a command is about: the nearest folder with our files, up to the top of the repository. */
 export function findRoot(): string {

@@ -19,15 +19,6 @@ export {
   noteOf,
   ORIGINS,
 } from './learning.ts';
-export {
-  everyLearning,
-  fixesFor,
-  latestLearnings,
-  learningById,
-  type Match,
-  recall,
-  search,
-  standingLearnings,
-} from './recall.ts';
+export { everyLearning, fixesFor, learningById, type Match, recall, search, standingLearnings } from './recall.ts';
 export { type Learned, learn, learnFromSession, unannouncedNotes } from './store.ts';
 export { tell } from './tell.ts';

@@ -84,9 +84,6 @@ const learningsWhere = (memory: Memory, clause: string, ...values: unknown[]): L
 
 export const everyLearning = (memory: Memory): Learning[] => learningsWhere(memory, "state = 'active' ORDER BY rowid");
 
-export const latestLearnings = (memory: Memory, limit: number): Learning[] =>
-  learningsWhere(memory, "state = 'active' ORDER BY rowid DESC LIMIT ?", limit);
-
 export const standingLearnings = (memory: Memory, limit: number): Learning[] =>
   learningsWhere(memory, 'standing > 0 ORDER BY standing DESC, rowid DESC LIMIT ?', limit);
 
