@@ -66,7 +66,9 @@ test('the line for ESLint 9 goes into each usual form of config, and comes out a
     `export default [${rules}];\n`,
     `${helper}export default defineConfig([\r\n  ${rules},\r\n]);\n`,
     `${helper}export default ts.config(\n  ${rules},\n);\n`,
-    `const all = [\n  ${rules},\n];\n\nexport default all;\n`,
+    `const config = [\n  ${rules},\n];\n\nexport default config;\n`,
+    `const make = async (own) => [own]\r\nexport default make(${rules})\r\n`,
+    `export default ${rules};`,
   ]) {
     const { add, takeBack } = listIn('eslint.config.mjs');
     project.write('eslint.config.mjs', add(config));
@@ -75,11 +77,24 @@ test('the line for ESLint 9 goes into each usual form of config, and comes out a
   }
 });
 
-test('the line for an ESLint 9 config that computes its list is printed', () => {
-  const config = "import make from './make.mjs';\nexport default make();\n";
-  const project = makeProject({ files: { 'eslint.config.mjs': config } });
-  includesAll(installAndUse(project), "In eslint.config.mjs, add { ignores: ['**/.claude/hookline/'] },");
+test('an ESLint 9 config that computes its list stays clean, and keeps its rules', () => {
+  const make = 'export default async ({ rules }) => [{ rules }];\n';
+  const config = 'import make from "./make.mjs";\n\nexport default make({\n  rules: { "no-undef": "error" },\n});\n';
+  const project = makeProject({ files: { 'eslint.config.mjs': config, 'make.mjs': make, '.prettierrc': '{}\n' } });
+  includesNone(installAndUse(project), 'Warning');
+  assertClean(project, 'eslint9', 'eslint10', 'prettier');
+  includesNone(project.cli('doctor'), 'warning');
+  project.write('bad.js', 'unknown();\n');
+  assert.throws(() => assertClean(project, 'eslint9'), /no-undef/);
+  project.cli('remove');
   assert.equal(project.read('eslint.config.mjs'), config);
+});
+
+test('the item for a CommonJS config that computes its list is printed', () => {
+  const config = "module.exports = require('./make.cjs')();\n";
+  const project = makeProject({ files: { 'eslint.config.cjs': config } });
+  includesAll(installAndUse(project), "In eslint.config.cjs, add { ignores: ['**/.claude/hookline/'] }");
+  assert.equal(project.read('eslint.config.cjs'), config);
 });
 
 test('a local install keeps Prettier, Biome 2 and ESLint 10 clean, with nothing to commit', () => {

@@ -52,22 +52,32 @@ const BIOME_1: IgnoreList = {
   },
 };
 
-const ESLINT_ITEM = "{ ignores: ['**/.claude/hookline/'] },";
-const EXPORT = String.raw`^(?:export default|module\.exports =) `;
+const ESLINT_ITEM = "{ ignores: ['**/.claude/hookline/'] }";
 /** An array, or a helper such as `defineConfig` or `tseslint.config` that takes configs or an array of them. */
-const LIST = String.raw`(?:\[|(?:defineConfig|\w+\.config)\(\[?)`;
+const LITERAL_LIST = /^(?:export default|module\.exports =) (?:\[|(?:defineConfig|\w+\.config)\(\[?)(\r?\n[ \t]*)?/m;
+/** `const NAME = ` is as long as `export default `, so a formatter breaks the same lines. */
+const CONFIG_VARIABLES = ['config', 'preset', 'custom'];
 
 const ESLINT_9: IgnoreList = {
   line: `${ESLINT_ITEM} to the exported list`,
-  // The project may lint or format this file too, so the item follows its quotes and its indentation.
+  // The project may lint or format this file too, so our code follows its quotes, semicolons and indentation.
   add(code) {
-    const variable = new RegExp(String.raw`${EXPORT}(\w+);?\s*$`, 'm').exec(code)?.[1];
-    const lead = variable ? `^const ${variable}(?:: [^=]+)? = ` : EXPORT;
     const item = code.split('"').length > code.split("'").length ? ESLINT_ITEM.replaceAll("'", '"') : ESLINT_ITEM;
-    const listStart = new RegExp(String.raw`${lead}${LIST}(\r?\n[ \t]*)?`, 'm');
-    return code.replace(listStart, (start, lineBreak = ' ') => start + item + lineBreak);
+    if (LITERAL_LIST.test(code)) return code.replace(LITERAL_LIST, (start, gap = ' ') => `${start}${item},${gap}`);
+
+    // Any other export is kept in a variable, and exported again beside our item. It may be a promise.
+    const name = CONFIG_VARIABLES.find((each) => !new RegExp(String.raw`(?<![\w./-])${each}(?![\w/-])`).test(code));
+    if (!name || !/^export default (?!function|async)/m.test(code)) return code;
+    const end = (/;\s*$/m.test(code) ? ';' : '') + lineEnding(code);
+    const added = `const hookline = ${item}${end}export default [hookline, await ${name}].flat()${end}`;
+    return code.replace(/^export default /m, `const ${name} = `) + lineEnding(code) + added;
   },
-  takeBack: (code) => code.replace(/\{ ignores: \[['"]\*\*\/\.claude\/hookline\/['"]\] \},\s*/, ''),
+  takeBack(code) {
+    const [added, name] =
+      /\r?\nconst hookline = .*\s+export default \[hookline, await (\w+)\]\.flat\(\);?\s*/.exec(code) ?? [];
+    if (added) return code.replace(added, '').replace(new RegExp(`^const ${name} = `, 'm'), 'export default ');
+    return code.replace(/\{ ignores: \[['"]\*\*\/\.claude\/hookline\/['"]\] \},\s*/, '');
+  },
 };
 
 /** By file name. A clone can write the receipt, so no other file is ever edited. */
