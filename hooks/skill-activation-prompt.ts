@@ -11,8 +11,6 @@ import {
   once,
   type Project,
   readJsonc,
-  readState,
-  saveCache,
   TimeoutError,
   withinSync,
 } from 'hookline';
@@ -67,7 +65,7 @@ export default defineHook(import.meta, {
       const probe = ['a', 'a ', '1', 'x'].map((unit) => `${unit.repeat(2000 / unit.length)}!`);
       return readRules(project).flatMap(({ name, patterns }) =>
         patterns.flatMap((pattern) => {
-          const fault = slowPatterns(project).includes(pattern) ? SLOW : tryPattern(pattern, probe).fault;
+          const fault = tryPattern(pattern, probe).fault;
           return fault ? `skill-rules.json: the pattern "${pattern}" of ${name} ${fault}, and is skipped.` : [];
         }),
       );
@@ -87,11 +85,7 @@ interface Rule {
 
 const RULES_FILE = '.claude/skills/skill-rules.json';
 const PATTERN_MS = 100;
-const SLOW = 'is too slow';
 const PRIORITIES = ['low', 'medium', 'high', 'critical'];
-const slowFile = (project: Project): string => join(project.cacheDir, 'slow-patterns.json');
-const slowPatterns = (project: Project): string[] =>
-  readState<{ patterns?: string[] }>(slowFile(project))?.patterns ?? [];
 
 function readRules({ root }: Project): Rule[] {
   const file = readJsonc(join(root, RULES_FILE));
@@ -114,7 +108,6 @@ function readRules({ root }: Project): Rule[] {
 function matchingRules(project: Project, prompt: string): Rule[] {
   const rules = readRules(project);
   const matching = matchingPatterns(
-    project,
     rules.flatMap(({ patterns }) => patterns),
     prompt,
   );
@@ -141,22 +134,16 @@ function tryPattern(pattern: string, texts: string[]): { matches?: boolean; faul
     const regex = new RegExp(pattern, 'i');
     return { matches: withinSync(PATTERN_MS * texts.length, () => texts.some((text) => regex.test(text))) };
   } catch (error) {
-    return { fault: error instanceof TimeoutError ? SLOW : 'is not a valid regex' };
+    return { fault: error instanceof TimeoutError ? 'is too slow' : 'is not a valid regex' };
   }
 }
 
-/** A slow pattern is skipped from then on. */
-function matchingPatterns(project: Project, patterns: string[], prompt: string): string[] {
-  const slow = patterns.length ? slowPatterns(project) : [];
-  const usable = patterns.filter((pattern) => !slow.includes(pattern));
-  if (usable.length === 0) return [];
+function matchingPatterns(patterns: string[], prompt: string): string[] {
+  if (patterns.length === 0) return [];
   try {
     // A watchdog is slow to start, so one covers them all unless a pattern fails.
-    return withinSync(PATTERN_MS, () => usable.filter((pattern) => new RegExp(pattern, 'i').test(prompt)));
+    return withinSync(PATTERN_MS, () => patterns.filter((pattern) => new RegExp(pattern, 'i').test(prompt)));
   } catch {
-    const tried = usable.map((pattern) => ({ pattern, ...tryPattern(pattern, [prompt]) }));
-    const late = tried.filter(({ fault }) => fault === SLOW).map(({ pattern }) => pattern);
-    if (late.length) saveCache(slowFile(project), { patterns: [...slow, ...late] });
-    return tried.filter(({ matches }) => matches).map(({ pattern }) => pattern);
+    return patterns.filter((pattern) => tryPattern(pattern, [prompt]).matches);
   }
 }

@@ -41,37 +41,26 @@ export const hasLearnings = (project: Project): boolean =>
  * read, and `witnesses` the sessions that showed something, learned or not.
  */
 const SCHEMA = `
-  CREATE TABLE learnings (id TEXT UNIQUE, doc TEXT, state TEXT, standing INTEGER, error TEXT, terms TEXT);
+  CREATE TABLE learnings (id TEXT UNIQUE, doc TEXT, state TEXT, standing INTEGER, error TEXT);
   CREATE INDEX by_standing ON learnings (standing) WHERE standing > 0;
   CREATE INDEX by_error ON learnings (error) WHERE error IS NOT NULL;
   CREATE TABLE evidence (key TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE witnesses (id TEXT, session TEXT, PRIMARY KEY (id, session)) WITHOUT ROWID;
-  CREATE TABLE progress (offset INTEGER, identity TEXT, documents INTEGER);
-  CREATE VIRTUAL TABLE search USING fts5(terms, content='', tokenize='ascii');
+  CREATE TABLE progress (offset INTEGER, identity TEXT);
+  CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii');
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
 
 export interface Row {
   rowid: number;
   doc: string | null;
   state: 'active' | 'superseded' | 'forgotten';
-  terms: string;
-}
-
-interface Progress {
-  offset: number;
-  identity: string;
-  documents: number;
 }
 
 export interface Memory {
   project: Project;
   database: Database;
-  /** When to stop catching up with the file. */
-  deadline: number;
-  totals: Progress;
   all<Result>(sql: string, ...values: unknown[]): Result[];
-  /** Gives the rowid of what it inserted. */
-  run(sql: string, ...values: unknown[]): number;
+  run(sql: string, ...values: unknown[]): void;
   row(id: string): Row | undefined;
 }
 
@@ -81,41 +70,33 @@ export function withMemory<Result>(
   action: (memory: Memory) => Result,
   limitMs = Infinity,
 ): Promise<Result> {
-  const build = (database: Database): void => {
-    database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '', 0)`);
-  };
-  return withIndex({ file: indexFile(project), version: 4, build }, (database) =>
-    action(open(project, database, now() + limitMs)),
-  );
+  const build = (database: Database): unknown => database.exec(`${SCHEMA} INSERT INTO progress VALUES (0, '')`);
+  return withIndex({ file: indexFile(project), version: 5, build }, (database) => {
+    const index = open(project, database);
+    const [read, stored] = [progressOf(index), onDisk(project)];
+    if (read.offset !== stored.offset || read.identity !== stored.identity)
+      inTransaction(database, () => catchUp(index, now() + limitMs));
+    return action(index);
+  });
 }
 
-function open(project: Project, database: Database, deadline: number): Memory {
+function open(project: Project, database: Database): Memory {
   // Each statement is prepared once.
   const statements = new Map<string, ReturnType<Database['prepare']>>();
   const prepared = (sql: string) => statements.get(sql) ?? statements.set(sql, database.prepare(sql)).get(sql);
-  const index: Memory = {
+  return {
     project,
     database,
-    deadline,
-    totals: database.prepare('SELECT * FROM progress').all()[0] as Progress,
     all: <Result>(sql: string, ...values: unknown[]) => prepared(sql)?.all(values) as Result[],
-    run: (sql, ...values) => Number(prepared(sql)?.run(values).lastInsertRowid),
-    row: (id) => prepared('SELECT rowid, doc, state, terms FROM learnings WHERE id = ?')?.get([id]) as Row | undefined,
+    run: (sql, ...values) => prepared(sql)?.run(values),
+    row: (id) => prepared('SELECT rowid, doc, state FROM learnings WHERE id = ?')?.get([id]) as Row | undefined,
   };
-  const { size, identity } = onDisk(project);
-  if (size !== index.totals.offset || identity !== index.totals.identity) inTransaction(index, () => catchUp(index));
-  return index;
 }
 
-/** The totals are read under the lock, as another process may have moved them, and are saved with the change. */
-function inTransaction<Result>(index: Memory, change: () => Result): Result {
-  const { database, totals } = index;
+function inTransaction<Result>(database: Database, change: () => Result): Result {
   database.exec('BEGIN IMMEDIATE');
   try {
-    Object.assign(totals, index.all('SELECT * FROM progress')[0]);
     const result = change();
-    const { offset, identity, documents } = totals;
-    index.run('UPDATE progress SET offset = ?, identity = ?, documents = ?', offset, identity, documents);
     database.exec('COMMIT');
     return result;
   } catch (error) {
@@ -126,42 +107,45 @@ function inTransaction<Result>(index: Memory, change: () => Result): Result {
 
 /** Runs `write` with the index locked and up to date. Whatever `write` appends to the file, it must also `apply`. */
 export function writeAtEnd<Result>(index: Memory, write: () => Result): Result {
-  return inTransaction(index, () => {
-    catchUp(index);
+  return inTransaction(index.database, () => {
+    catchUp(index, Infinity);
     const result = write();
-    const { size, identity } = onDisk(index.project);
-    Object.assign(index.totals, { offset: size, identity });
+    saveProgress(index, onDisk(index.project));
     return result;
   });
 }
 
+type Progress = { offset: number; identity: string };
+
+const progressOf = ({ all }: Memory): Progress => all<Progress>('SELECT * FROM progress')[0] as Progress;
+const saveProgress = ({ run }: Memory, { offset, identity }: Progress): void =>
+  run('UPDATE progress SET offset = ?, identity = ?', offset, identity);
+
 /** A rewritten file is a new inode, and a pull changes the shared folder. Either means starting again. */
-function onDisk(project: Project): { size: number; identity: string } {
+function onDisk(project: Project): Progress {
   const stat = statSync(learningsFile(project), { throwIfNoEntry: false });
   const folder = sharedDir(project);
   const shared = listOwn(folder).map(
     (name) => `${name} ${statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs}`,
   );
-  return { size: stat?.size ?? 0, identity: `${stat?.ino} ${shortHash(shared.join())}` };
+  return { offset: stat?.size ?? 0, identity: `${stat?.ino} ${shortHash(shared.join())}` };
 }
 
-function catchUp(index: Memory): void {
-  const { project, totals, deadline } = index;
-  const { size, identity } = onDisk(project);
-  if (identity !== totals.identity || size < totals.offset) startAgain(index, identity);
-  const cursor = { offset: totals.offset, damaged: 0 };
-  for (const record of readOwnRecords(learningsFile(project), LEARNINGS_FORMAT, cursor)) {
+function catchUp(index: Memory, deadline: number): void {
+  const [read, { offset: size, identity }] = [progressOf(index), onDisk(index.project)];
+  const isRewritten = identity !== read.identity || size < read.offset;
+  if (isRewritten) startAgain(index);
+  const cursor = { offset: isRewritten ? 0 : read.offset, damaged: 0 };
+  for (const record of readOwnRecords(learningsFile(index.project), LEARNINGS_FORMAT, cursor)) {
     apply(index, record);
     if (now() > deadline) break;
   }
-  totals.offset = cursor.offset;
+  saveProgress(index, { offset: cursor.offset, identity });
 }
 
 /** Leaves the index with the shared learnings only. */
-function startAgain(index: Memory, identity: string): void {
-  index.database.exec('DELETE FROM learnings; DELETE FROM evidence; DELETE FROM witnesses');
-  index.database.exec("INSERT INTO search (search) VALUES ('delete-all')");
-  Object.assign(index.totals, { identity, offset: 0, documents: 0 });
+function startAgain(index: Memory): void {
+  index.database.exec('DELETE FROM learnings; DELETE FROM evidence; DELETE FROM witnesses; DELETE FROM search');
   for (const { record } of sharedRecords(index.project)) {
     const standing = record.origin === 'request' || record.standing === true;
     apply(index, { ...record, op: 'learn', shared: true, origin: 'repository', standing });
@@ -205,12 +189,7 @@ function add(index: Memory, record: Fields, known: Row | undefined): void {
     witness(index, record);
     learning.confirmations = Math.max(1, witnessesOf(index, learning.id).length);
   }
-  if (isOwnCopy) {
-    dropFromSearch(index, known);
-    insert(index, { ...learning, shared: true });
-  } else {
-    put(index, before ?? learning, known);
-  }
+  put(index, isOwnCopy ? { ...learning, shared: true } : (before ?? learning), known);
 }
 
 function reinforce(index: Memory, record: Fields, known: Row | undefined): void {
@@ -224,42 +203,21 @@ function reinforce(index: Memory, record: Fields, known: Row | undefined): void 
 }
 
 function retire(index: Memory, id: string, state: Row['state'], known: Row | undefined): void {
-  dropFromSearch(index, known);
+  if (known) index.run('DELETE FROM search WHERE rowid = ?', known.rowid);
   index.run('INSERT OR REPLACE INTO learnings (id, state, standing) VALUES (?, ?, 0)', id, state);
 }
 
-function put(index: Memory, learning: Learning, known: Row | undefined): void {
-  if (known?.state !== 'active') insert(index, learning);
-  else
-    index.run(
-      'UPDATE learnings SET doc = ?, standing = ?, error = ? WHERE rowid = ?',
-      ...columnsOf(learning),
-      known.rowid,
-    );
-}
-
-const columnsOf = (learning: Learning): unknown[] => [
-  JSON.stringify(learning),
-  standingOf(learning),
-  learning.error ?? null,
-];
-
-function insert({ run, totals }: Memory, learning: Learning): void {
-  const unmentionedFiles = learning.files.filter((path) => !learning.text.includes(path));
-  const terms = termsOf(`${learning.text} ${unmentionedFiles.join(' ')}`);
-  const rowid = run(
-    "INSERT OR REPLACE INTO learnings (doc, standing, error, id, terms, state) VALUES (?, ?, ?, ?, ?, 'active')",
-    ...columnsOf(learning),
-    learning.id,
-    terms.join(' '),
+function put({ run }: Memory, learning: Learning, known: Row | undefined): void {
+  const { id, text, files, error = null } = learning;
+  const terms = termsOf(`${text} ${files.filter((path) => !text.includes(path)).join(' ')}`).join(' ');
+  // A learning keeps its rowid while it is active, and with that its place in a list.
+  const rowid = known?.state === 'active' ? known.rowid : null;
+  const values = [rowid, id, JSON.stringify(learning), standingOf(learning), error];
+  run(
+    "INSERT OR REPLACE INTO learnings (rowid, id, doc, standing, error, state) VALUES (?, ?, ?, ?, ?, 'active')",
+    ...values,
   );
-  run('INSERT INTO search (rowid, terms) VALUES (?, ?)', rowid, terms.join(' '));
-  totals.documents++;
-}
-
-function dropFromSearch({ run }: Memory, known: Row | undefined): void {
-  if (known?.state !== 'active') return;
-  run("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", known.rowid, known.terms);
+  run('INSERT OR REPLACE INTO search (rowid, terms) VALUES (last_insert_rowid(), ?)', terms);
 }
 
 /** What the user asked for comes first, then the team's and the model's notes, then the user's words, then what was seen most. */

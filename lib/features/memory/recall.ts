@@ -33,9 +33,7 @@ export function search(memory: Memory, query: string, limit: number): Match[] {
 /** The learnings that the model may be told unasked, best first. It stays quick in a large store. */
 export function recall(memory: Memory, query: string, limit: number): Match[] {
   const asked = termsAsked(query);
-  const isSmall = memory.totals.documents * asked.length <= MAX_POSTINGS;
-  const words = (isSmall ? asked : rarest(memory, asked)).map(quoted);
-  return ranked(memory, { asked, words, limit, minStanding: 0 });
+  return ranked(memory, { asked, words: rarest(memory, asked).map(quoted), limit, minStanding: 0 });
 }
 
 function rarest(memory: Memory, terms: string[]): string[] {

@@ -1,4 +1,5 @@
 /** Adds learnings to the append-only file. */
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { withLock } from '../../files/lock.ts';
@@ -30,66 +31,57 @@ export interface Learned {
   status: 'new' | 'reinforced' | 'known' | 'sighted' | 'refused';
 }
 
-/**
- * `insist` is for the user asking here and now, which brings back even a forgotten text. `restore` is for an export,
- * which is stored whatever its evidence.
- */
-export async function learn(
-  project: Project,
-  lessons: Lesson[],
-  { insist = false, restore = false, supersedes = '' } = {},
-): Promise<Learned[]> {
-  if (lessons.length === 0) return [];
-  const { createHash } = await import('node:crypto');
-  const file = learningsFile(project);
-  const idOf = (gist: string[]): string => createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
+interface How {
+  /** The user asks here and now, which brings back even a forgotten text. */
+  insist?: boolean;
+  /** It is from an export, and is stored whatever its evidence. */
+  restore?: boolean;
+  supersedes?: string;
+}
 
+export async function learn(project: Project, lessons: Lesson[], how: How = {}): Promise<Learned[]> {
+  if (lessons.length === 0) return [];
+  const file = learningsFile(project);
   const write = (memory: Memory): Learned[] => {
-    const batch: Batch = { project, memory, insist, restore, supersedes, idOf, records: [] };
-    const results = lessons.map((lesson) => learnOne(batch, lesson));
-    if (batch.records.length) appendWhileLocked(file, batch.records);
+    const records: Fields[] = [];
+    const add = (record: Fields): void => {
+      records.push({ v: LEARNINGS_FORMAT.version, ...record });
+      apply(memory, record);
+    };
+    const results = lessons.map((lesson) => learnOne(memory, lesson, how, add));
+    if (records.length) appendWhileLocked(file, records);
     return results;
   };
   return withMemory(project, (memory) => withLock(ownPath(file), () => writeAtEnd(memory, () => write(memory))));
 }
 
-/** One call of `learn`. */
-interface Batch {
-  project: Project;
-  memory: Memory;
-  insist: boolean;
-  restore: boolean;
-  supersedes: string;
-  idOf(gist: string[]): string;
-  /** What is in the index already, and still has to be appended to the file. */
-  records: Fields[];
-}
+const idOf = (gist: string[]): string => createHash('sha256').update(gist.join(' ')).digest('hex').slice(0, 12);
 
-function learnOne(batch: Batch, lesson: Lesson): Learned {
-  const { project, memory, insist, restore, supersedes } = batch;
+function learnOne(memory: Memory, lesson: Lesson, how: How, add: (record: Fields) => void): Learned {
+  const { insist, restore, supersedes } = how;
   const text = clip(printable(redact(lesson.text)).trim(), MAX_LEARNING_CHARS);
-  const { id, variant } = identify(batch, text, lesson.topic);
+  const { id, variant } = identify(memory, text, lesson.topic);
   const state = ownState(memory.row(id));
   const { kind, origin, session, error, topic, mustRecur, standing, at = new Date().toISOString() } = lesson;
   const evidence = shortHash(lesson.evidence || (session ?? ''));
 
-  if (supersedes) add(batch, { op: 'supersede', id: supersedes, by: id, at });
+  if (supersedes) add({ op: 'supersede', id: supersedes, by: id, at });
   const isRetired = state === 'forgotten' || state === 'superseded';
   const needed = restore ? 1 : sessionsNeeded(lesson);
   if ((isRetired && !insist) || needed === Number.POSITIVE_INFINITY) return { id, text, status: 'refused' };
   const isStored = state === 'active' && supersedes !== id;
   if ((isStored || needed > 1) && hasEvidence(memory, id, evidence)) return { id, text, status: 'known' };
   if (isStored) {
-    add(batch, { op: 'reinforce', id, at, origin, session, evidence, variant, standing });
+    add({ op: 'reinforce', id, at, origin, session, evidence, variant, standing });
     return { id, text, status: 'reinforced' };
   }
   if (needed > 1 && new Set([...witnessesOf(memory, id), session]).size < needed) {
-    add(batch, { op: 'sight', id, at, session, evidence });
+    add({ op: 'sight', id, at, session, evidence });
     return { id, text, status: 'sighted' };
   }
-  const { files, sketches } = filesOf(project, lesson, text);
+  const { files, sketches } = filesOf(memory.project, lesson, text);
   const details = { files, sketches, error, topic, mustRecur, standing };
-  add(batch, { op: 'learn', id, at, text, kind, origin, session, ...details, evidence });
+  add({ op: 'learn', id, at, text, kind, origin, session, ...details, evidence });
   return { id, text, status: 'new' };
 }
 
@@ -101,13 +93,8 @@ function filesOf(project: Project, lesson: Lesson, text: string): Pick<Learning,
   return { files, sketches };
 }
 
-function add({ memory, records }: Batch, record: Fields): void {
-  records.push({ v: LEARNINGS_FORMAT.version, ...record });
-  apply(memory, record);
-}
-
 /** The id that a text is filed under. If that is its topic's, `variant` is the text's own. */
-function identify({ memory, idOf }: Batch, text: string, topic?: string): { id: string; variant?: string } {
+function identify(memory: Memory, text: string, topic?: string): { id: string; variant?: string } {
   const own = idOf(gistOf(text));
   return topic && !memory.row(own) ? { id: idOf(['topic', topic]), variant: own } : { id: own };
 }
