@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import { describeHandoff } from '../hooks/pre-compact-continuity.ts';
 import {
-  describeHandoff,
   HANDOFF_FORMAT,
   type Handoff,
   handoffFile,

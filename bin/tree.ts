@@ -1,5 +1,6 @@
 import { Command } from 'commander';
-import { currentTree, renderTree } from '../lib/features/tree/index.ts';
+import { renderTree } from '../hooks/session-start-init-check.ts';
+import { currentTree } from '../lib/features/tree/index.ts';
 import { openProject } from '../lib/project.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';

@@ -38,6 +38,8 @@ import { tasksAfter } from 'hookline/transcript';
 import { termsOf } from 'hookline/words';
 
 const TASK_TOOLS = ['TaskCreate', 'TaskUpdate', 'TodoWrite'];
+/** A plan with no steps is completed only by this many tasks. */
+const MIN_TASKS = 2;
 
 export default defineHook(import.meta, {
   runsAfter: ['ralph-task-monitor'],
@@ -136,7 +138,7 @@ function applyTasks(call: Update & { kind: 'tasks' }, roadmap: Roadmap, { goal }
 function tasksCoverPlan({ title, steps, tasks }: Goal): boolean {
   const words = new Set(tasks.flatMap(({ subject }) => termsOf(subject)));
   const isCovered = (step: string): boolean => termsOf(step).some((term) => words.has(term));
-  return steps.length > 0 ? steps.every(isCovered) : tasks.length > 1 && isCovered(title);
+  return steps.length > 0 ? steps.every(isCovered) : tasks.length >= MIN_TASKS && isCovered(title);
 }
 
 function applyRun(file: string, project: Project, roadmap: Roadmap, tracking: Tracking): Promise<string[]> {

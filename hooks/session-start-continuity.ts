@@ -1,5 +1,5 @@
 #!/usr/bin/env -S npx tsx
-/** Gives work back after a compaction, a /clear or a restart: from saved handoffs, and from ledgers that people write. */
+/** Offers earlier work after a /clear or a restart, and loads the ledgers that people write, after a compaction too. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -26,14 +26,7 @@ import {
   uncommittedFiles,
   withinRepository,
 } from 'hookline';
-import {
-  endsVerified,
-  type Handoff,
-  handBack,
-  latestHandoffs,
-  markOffered,
-  withoutDeniedOutput,
-} from 'hookline/handoff';
+import { endsVerified, type Handoff, latestHandoffs, markOffered, withoutDeniedOutput } from 'hookline/handoff';
 import { openGate } from 'hookline/permissions';
 import { closeDeadSessions } from 'hookline/registry';
 import { type Command, failingChecks, isCode, openTasks, reran, subjectCount } from 'hookline/transcript';
@@ -56,9 +49,8 @@ export default defineHook(import.meta, {
     const show = (id: string): string => commandForModel(session, cwd || project.root, `handoff show ${id}`);
 
     const work: (Answer | undefined)[] = [];
-    if (source === 'compact') work.push(await handBack(session, cwd));
-    else if (source === 'clear') work.push(pointerToCleared(session, show));
-    else work.push(...(await earlierWork(session, oldest, show)));
+    if (source === 'clear') work.push(pointerToCleared(session, show));
+    if (source === 'startup') work.push(...(await earlierWork(session, oldest, show)));
     return [...work, ...(options.ledgers ? await ledgers(project, oldest) : [])];
   },
 });
@@ -147,25 +139,18 @@ function whatIsLeft(handoff: Handoff, later: Handoff[], dirty: Set<string>, isFe
   // A feature branch is one piece of work, whichever of its files are changed.
   const isFinishedBy = (other: Handoff): boolean =>
     endsVerified(other) && pathsOf(other).some((path) => isCode(path) && (isFeature || paths.includes(path)));
-  const ranSince = later.flatMap(({ commands }) => commands);
-  if (paths.length > 0 && paths.every((path) => editedSince.has(path))) {
-    // An edit to the same file may be about something else, so only a new run of a failing check answers for it.
-    const failing = failingChecks(handoff.commands).filter(
-      (check) => !check.isInDoubt && !ranSince.some((run) => reran(run, check)),
-    );
-    return { tasks: [], failing, uncommitted: [], isTakenOver: failing.length === 0 };
-  }
-
-  const isTakenOver = later.some(isFinishedBy);
-  const passedSince = ranSince.filter(({ ok }) => ok);
+  const isAllEdited = paths.length > 0 && paths.every((path) => editedSince.has(path));
+  // An edit to the same file may be about something else, so only a new run of a failing check answers for it.
+  const answers = later.flatMap(({ commands }) => commands).filter(({ ok }) => ok || isAllEdited);
   const failing = failingChecks(handoff.commands).filter(
-    (check) => !check.isInDoubt && !passedSince.some((pass) => reran(pass, check)),
+    (check) => !check.isInDoubt && !answers.some((run) => reran(run, check)),
   );
+  const tasks = isAllEdited || isListForgotten(handoff) ? [] : openTasks(handoff.tasks);
   return {
-    tasks: isListForgotten(handoff) ? [] : openTasks(handoff.tasks).map(({ subject }) => oneLine(subject, 100)),
+    tasks: tasks.map(({ subject }) => oneLine(subject, 100)),
     failing,
     uncommitted: paths.filter((path) => dirty.has(path) && !editedSince.has(path)),
-    isTakenOver,
+    isTakenOver: isAllEdited ? failing.length === 0 : later.some(isFinishedBy),
   };
 }
 
@@ -327,65 +312,25 @@ function isFinished(text: string): boolean {
   return /^\P{L}*(completed?|done|finished|resolved|closed|archived|abandoned)\P{L}*$/iu.test(status);
 }
 
-/** What a reader needs most comes first: a line is as urgent as its own label, else as its section's title. */
-const URGENCY = [
-  /\b(next|now|block(ers?|ed)|in.progress|current|resume)\b|→/i,
-  /\b(goals?|objective)\b/i,
-  /\b(state|decisions|constraints|questions|todo)\b/i,
-];
+/** A part starts at a heading, a YAML key, a bold label, or a line that names the step in hand. */
+const PART_START = /\n(?=##? |\w[\w ]*:|\*\*|[ \t>*+-]*(?:\[→\]|(?:next|now)\**:))/i;
+const URGENT_TITLE = /^.*(?:\b(?:next|now|block(?:ers?|ed)|in.progress|current|resume|goals?|objective|state)\b|→)/i;
+/** An urgent part gets this many times the room of another. */
+const URGENT_WEIGHT = 8;
+const MIN_PART_CHARS = 80;
 
-function urgencyOf(label = ''): number {
-  const index = URGENCY.findIndex((pattern) => pattern.test(label));
-  return index < 0 ? URGENCY.length : index;
-}
-
-/** Sections take turns, so that a long one cannot crowd out the others. Each step of urgency is this many turns ahead. */
-const HEAD_START = 8;
-/** Room for the closing note without its path, and for the line break and `[…]` that may follow a line. */
-const NOTE_CHARS = 80;
-const GAP_CHARS = 5;
-
-/** Drops the least urgent lines until the rest fits. It reads lines, so YAML that no parser would take is fine. */
+/** Shortens every part until the whole fits. It reads lines, so YAML that no parser would take is fine. */
 function fitLedger(text: string, path: string, room: number): string {
   if (text.length <= room) return text;
-  const lines = text.split('\n').flatMap((line) => (line.trim() ? abridge(line, Math.ceil(room / 4)) : []));
-  const kept = new Set<number>();
-  let left = room - path.length - NOTE_CHARS;
-  for (const { index, title } of byUrgency(lines, path)) {
-    // A line is kept only together with its section's title.
-    const wanted = [...new Set([title, index])].filter((each) => !kept.has(each));
-    const cost = wanted.reduce((sum, each) => sum + (lines[each]?.length ?? 0) + GAP_CHARS, 0);
-    if (cost > left) continue;
-    left -= cost;
-    for (const each of wanted) kept.add(each);
+  const note = `\n(Shortened to fit. Read ${path} for the rest.)`;
+  const parts = text.split(PART_START);
+  let shown = text;
+  for (let share = room; shown.length + note.length > room && share > MIN_PART_CHARS; share *= 0.8) {
+    const shortened = parts.flatMap((part) => {
+      const chars = Math.floor(URGENT_TITLE.test(part) ? share : share / URGENT_WEIGHT);
+      return chars < MIN_PART_CHARS ? [] : abridge(part, chars);
+    });
+    shown = shortened.join('\n') || shown;
   }
-  const gapAt = (index: number): string[] => (kept.has(index - 1) ? ['[…]'] : []);
-  const shown = lines.flatMap((line, index) => (kept.has(index) ? line : gapAt(index)));
-  return `${shown.join('\n')}\n(Shortened to fit: ${plural(lines.length - kept.size, 'line')} omitted. Read ${path} for the rest.)`;
+  return abridge(shown, room - note.length) + note;
 }
-
-/** The index of each line, and that of its section's title. */
-function byUrgency(lines: string[], path: string): { index: number; title: number }[] {
-  // A bold label on a line of its own is a title too.
-  const titlePattern = path.endsWith('.md') ? /^#{1,6} |^\*\*[\w -]{1,30}(?::\*\*|\*\*:?)\s*$/ : /^[\w -]+:/;
-  let title = 0;
-  let ofChapter = URGENCY.length;
-  let ofSection = URGENCY.length;
-  const ranked = lines.map((line, index) => {
-    if (titlePattern.test(line)) {
-      title = index;
-      const own = urgencyOf(labelOf(line) ?? line);
-      // A subheading is as urgent as the `##` heading above it.
-      if (line.startsWith('## ')) ofChapter = own;
-      ofSection = Math.min(own, ofChapter);
-    }
-    const ofLabel = urgencyOf(labelOf(line));
-    const start = ofSection === URGENCY.length ? lines.length : ofSection * HEAD_START;
-    return { index, title, turn: ofLabel < ofSection || ofLabel === 0 ? ofLabel * HEAD_START : start + index - title };
-  });
-  return ranked.sort((a, b) => a.turn - b.turn || b.index - a.index);
-}
-
-/** The `Next` of `- **Next**: …`, or the `[→]` that marks the step in hand. */
-const labelOf = (line: string): string | undefined =>
-  /^[\s>*+\d.-]*(?:\[[ x]\] )?\**(\[→\]|[\w -]{1,20}(?=\**:))/.exec(line)?.[1];

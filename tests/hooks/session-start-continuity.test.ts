@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { fakeClient, includesAll, includesNone, makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
-const only = ['session-start-continuity'];
+const only = ['pre-compact-continuity', 'session-start-continuity'];
 const start = (project, source = 'startup', session_id = 'new', env = {}) =>
   project.fire('SessionStart', { source, session_id }, { only, env }).context;
 const end = (project, session_id = 's1', reason = 'other', env = {}) =>
@@ -308,6 +308,12 @@ for (const [name, path, text] of [
   ],
   ['line', LEDGER, (filler) => `## Goal\nShip it\n## State\n${filler}- Next: Rotate the keys\n`],
   ['label', LEDGER, (filler) => `## Ledger\n**Goal:** Ship it\n## State\n${filler}**Next:**\nRotate the keys\n`],
+  ['state', LEDGER, (filler) => `## Goal\nShip it\n## State\n${filler}- Now: Rotate the keys\n${filler}`],
+  [
+    'plan',
+    LEDGER,
+    (filler) => `## Goal\nShip it\n${filler.replaceAll('- ', '## ')}## Next\nRotate the keys\n## Log\n${filler}`,
+  ],
   [
     'YAML key',
     'thoughts/shared/handoffs/auth/1.yaml',
@@ -320,7 +326,7 @@ for (const [name, path, text] of [
     });
     const context = start(project);
     assert.ok(context.length <= 9000);
-    includesAll(context, 'Ship it', 'Rotate the keys', `lines omitted. Read ${path} for the rest.`);
+    includesAll(context, 'Ship it', 'Rotate the keys', `Shortened to fit. Read ${path} for the rest.`);
   });
 }
 

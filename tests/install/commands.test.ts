@@ -44,7 +44,7 @@ test('sessions, log, handoff and outcome show and correct a session, from any su
     log,
     'startup, main at',
     'python3 -m unittest (FAILED',
-    'session-start-continuity at SessionStart',
+    'pre-compact-continuity at SessionStart',
     'failed (`pytest` failed, 1 changed file',
   );
   includesAll(project.cli('handoff', 'show'), 'Fix the parser', 'a.py');

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { describeHandoff, readHandoff, saveHandoff } from '../../lib/features/handoff/index.ts';
+import { describeHandoff } from '../../hooks/pre-compact-continuity.ts';
+import { readHandoff, saveHandoff } from '../../lib/features/handoff/index.ts';
 import { nextStepIn } from '../../lib/features/transcript/next-step.ts';
 import { openProject } from '../../lib/project.ts';
 import { openSession } from '../../lib/session.ts';

@@ -1,7 +1,5 @@
 /** The saved state of a session's work. */
 
-export { type Compaction, handBack, saveSummary, withoutDeniedOutput } from './compaction.ts';
-export { describeHandoff } from './describe.ts';
 export {
   AGENT_REPORT_FORMAT,
   HANDOFF_FORMAT,
@@ -15,4 +13,4 @@ export {
   saveAgentReport,
   saveHandoff,
 } from './store.ts';
-export { decidingCheck, endsVerified, workOf } from './work.ts';
+export { decidingCheck, endsVerified, withoutDeniedOutput, workOf } from './work.ts';

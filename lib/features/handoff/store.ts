@@ -130,8 +130,8 @@ export function latestHandoffs(
 
 export const handoffIds = (project: Project): string[] => stateIds(handoffDir(project));
 
-export function saveAgentReport(session: Session, agent: AgentRun): void {
-  const record = { v: AGENT_REPORT_FORMAT.version, at: new Date().toISOString(), ...redactDeep(agent, 8000) };
+export function saveAgentReport(session: Session, agent: AgentRun, maxChars: number): void {
+  const record = { v: AGENT_REPORT_FORMAT.version, at: new Date().toISOString(), ...redactDeep(agent, maxChars) };
   appendRecords(reportsFile(session.project, session.id), [record]);
 }
 

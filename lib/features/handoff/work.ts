@@ -2,6 +2,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { uncommittedFiles } from '../../git.ts';
+import type { Project } from '../../project.ts';
 import type { Session } from '../../session.ts';
 import { type Command, type Facts, failingChecks, isCode, sessionFacts } from '../transcript/index.ts';
 
@@ -54,4 +55,16 @@ export function decidingCheck({ commands }: Work): Command | undefined {
 export function endsVerified(work: Work): boolean {
   const check = decidingCheck(work);
   return Boolean(check?.ok && !check.isInDoubt && !work.files.some(({ path, at }) => at > check.at && isCode(path)));
+}
+
+/** A rule may have been added since a command ran. */
+export async function withoutDeniedOutput(commands: Command[], project: Project): Promise<Command[]> {
+  if (!commands.some(({ output, assertion }) => output || assertion)) return commands;
+  const { openGate, ruleAgainstOutput } = await import('../permissions/index.ts');
+  const denies = await openGate(project);
+  return commands.map(({ output = '', assertion = '', ...run }) =>
+    ruleAgainstOutput(denies, `${run.command}\n${output}\n${assertion}`, project.root)
+      ? run
+      : { ...run, output, assertion },
+  );
 }

@@ -4,7 +4,7 @@ import { readText } from '../../files/text-file.ts';
 import { projectFiles } from '../../git.ts';
 import type { Project } from '../../project.ts';
 import { redactDeep } from '../../redact.ts';
-import { oneLine, plural, someOf } from '../../text.ts';
+import { oneLine } from '../../text.ts';
 import { isManifest } from '../../toolchains/index.ts';
 import { languageOf } from '../languages/index.ts';
 import { mainCommands } from './commands.ts';
@@ -31,7 +31,7 @@ const NOT_OURS = /(^|\/)(tests?|fixtures|testdata|examples?|vendor|third[_-]part
 const ENTRY =
   /^(?:(?:src|app)\/)?(?:main|index|app|server|cli|manage|lib|Program)\.\w+$|^cmd\/[^/]+\/main\.go$|^(?:src\/)?[^/]+\/__main__\.py$/;
 
-const MAX = { manifests: 100, languages: 4, stack: 14, entryPoints: 8, folders: 16, rows: 10 };
+const MAX = { manifests: 100, languages: 4, folders: 16 };
 
 /** Takes a path from the project's root. */
 type MayRead = (path: string) => boolean;
@@ -60,7 +60,7 @@ export async function buildTree(project: Project, mayRead: MayRead): Promise<Tre
   };
   return redactDeep({
     files: files.length,
-    stack: distinct([...mainLanguages(files), ...described.flatMap(({ stack }) => stack)]).slice(0, MAX.stack),
+    stack: distinct([...mainLanguages(files), ...described.flatMap(({ stack }) => stack)]),
     commands: mainCommands(project, workspaces, mayRead),
     workspaces: workspaces.map(folderAt),
     entry_points: entryPoints(files, described),
@@ -101,7 +101,7 @@ function mainLanguages(files: string[]): string[] {
 function entryPoints(files: string[], described: Described[]): string[] {
   const declared = described.filter(({ folder }) => folder === '.').flatMap((each) => each.entryPoints);
   const usual = files.filter((path) => ENTRY.test(path) && languageOf(path));
-  return distinct([...declared, ...usual]).slice(0, MAX.entryPoints);
+  return distinct([...declared, ...usual]);
 }
 
 /** A folder that holds much of the project is opened one level further. */
@@ -126,25 +126,4 @@ function introOf(folder: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** A folder gets a line of its own only for what its name does not tell. */
-export function renderTree({ files, stack, commands, workspaces, entry_points, folders }: Tree): string {
-  const labelOf = ({ path, files }: Folder): string => `${oneLine(path)}/ (${files})`;
-  const explained = [...workspaces, ...folders].filter(({ purpose }) => purpose).slice(0, MAX.rows);
-  const labelsOf = (some: Folder[]): string[] => some.filter((folder) => !explained.includes(folder)).map(labelOf);
-  const lineOf = (title: string, items: string[]): string[] =>
-    items.length ? [`${title}: ${someOf(items, MAX.folders)}`] : [];
-  return [
-    `Project map (${plural(files, 'file')})`,
-    ...lineOf('Stack', stack),
-    ...lineOf(
-      'Commands',
-      commands.map((command) => `\`${command}\``),
-    ),
-    ...lineOf('Entry points', entry_points),
-    ...lineOf('Workspaces', labelsOf(workspaces)),
-    ...lineOf('Folders', labelsOf(folders)),
-    ...explained.map((folder) => `${labelOf(folder)}: ${folder.purpose}`),
-  ].join('\n');
 }

@@ -10,7 +10,7 @@ import type { Project } from '../../project.ts';
 import { commandsIn, isManifest, TASK_FILES, tasksIn } from '../../toolchains/index.ts';
 import { asText } from '../../values.ts';
 
-const MAX = { commands: 12, workspaces: 4, sessions: 20 };
+const MAX = { workspaces: 4, sessions: 20 };
 
 /** Those of the root or, if it has none, of the first few workspaces. */
 export function mainCommands(project: Project, workspaces: string[], mayRead: (path: string) => boolean): string[] {
@@ -26,7 +26,7 @@ export function mainCommands(project: Project, workspaces: string[], mayRead: (p
   };
   const ofRoot = commandsAt('.');
   const commands = ofRoot.length ? ofRoot : workspaces.slice(0, MAX.workspaces).flatMap(commandsAt);
-  return [...new Set(commands)].slice(0, MAX.commands);
+  return [...new Set(commands)];
 }
 
 function usualIn(folder: string, root: string): string[] {
