@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { execa } from 'execa';
-import { expandPath } from '../lib/clients/claude-code/paths.cjs';
 import { hookEnvironment } from '../lib/clients/claude-code/settings.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
 import { REPLAY_VARIABLE } from '../lib/runtime/last-event.ts';
-import { type Entry, readEntries } from '../lib/runtime/wiring.ts';
+import { launcherOf, readEntries } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../lib/values.ts';
 import { print, wrap } from './support/cli/print.ts';
@@ -35,9 +34,10 @@ export default new Command('replay')
 /** What the project's hooks say to an event, as lines. */
 export async function answersTo(event: Fields, root: string): Promise<string[]> {
   const lines: string[] = [];
-  for (const entry of readEntries(requireInstall(root).settingsFile)) {
+  const { settingsFile } = requireInstall(root);
+  for (const entry of readEntries(settingsFile)) {
     if (entry.event === event.hook_event_name && matches(entry.matcher, subjectOf(event)))
-      lines.push(...(await play(entry, event, root)));
+      lines.push(...(await play([launcherOf(entry, root, settingsFile), ...entry.names], event, root)));
   }
   return lines;
 }
@@ -49,10 +49,10 @@ const matches = (matcher: string, subject: string): boolean =>
   !matcher || matcher === '*' || new RegExp(`^(?:${matcher})$`).test(subject);
 
 /** Starts the launcher as the client would. This process stands in for the client. */
-async function play({ launcher, names }: Entry, event: Fields, root: string): Promise<string[]> {
+async function play(args: string[], event: Fields, root: string): Promise<string[]> {
   const env = { ...hookEnvironment(root, process.pid), [REPLAY_VARIABLE]: '1' };
   const options = { cwd: root, env, input: JSON.stringify(event), reject: false };
-  const { stdout, stderr } = await execa(process.execPath, [expandPath(launcher, root), ...names], options);
+  const { stdout, stderr } = await execa(process.execPath, args, options);
   const output = parseFields(stdout);
   const specific = asFields(output?.hookSpecificOutput);
   const parts = {

@@ -40,7 +40,8 @@ export function entriesIn(settings: Fields): Entry[] {
 function entriesInGroup({ hooks, matcher }: Fields, event: string, group: number): Entry[] {
   const all = asList(hooks).map(asFields);
   return all.flatMap((fields, index) => {
-    const [launcher = '', ...names] = asList(fields.args).map(asText);
+    const args = asList(fields.args).map(asText);
+    const [launcher = '', ...names] = args[0] === '-e' ? args.slice(2) : args;
     if (!/hookline[\\/]lib[\\/]launch\.cjs$/.test(launcher)) return [];
     return { event, group, index, matcher: asText(matcher), launcher, names, fields, sharesGroup: all.length > 1 };
   });
@@ -57,6 +58,12 @@ export function logKeeper(): string {
   );
 }
 
+/** The file that an entry starts. One with a program for `-e` finds the install beside its settings. */
+export function launcherOf({ launcher, fields }: Entry, root: string, settingsFile: string): string {
+  const isFound = asList(fields.args)[0] === '-e';
+  return isFound ? join(settingsFile, '..', 'hookline', 'lib', 'launch.cjs') : expandPath(launcher, root);
+}
+
 export interface Started extends Entry {
   /** The real path of the launcher's install. */
   install: string;
@@ -67,7 +74,7 @@ export function startedFrom(root: string, settingsFile: string): Started[] {
   const text = existsSync(settingsFile) && statSync(settingsFile).isFile() ? readText(settingsFile) : '';
   if (!text?.includes('launch.cjs')) return [];
   return entriesIn(parseFields(text) ?? {}).flatMap((entry) => {
-    const launcher = expandPath(entry.launcher, root);
+    const launcher = launcherOf(entry, root, settingsFile);
     if (entry.fields.type !== 'command' || !entry.fields.command || !existsSync(launcher)) return [];
     return { ...entry, install: realpathSync.native(join(launcher, '..', '..')) };
   });

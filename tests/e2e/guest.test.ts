@@ -45,6 +45,6 @@ test("a local install that a pull covers with a teammate's handles each event on
   includesAll(mine.cli('update'), 'wired twice');
   const { hooks: left } = JSON.parse(mine.read(LOCAL));
   assert.deepEqual(Object.keys(left), ['SessionStart']);
-  assert.deepEqual(left.SessionStart[0].hooks[0].args.slice(1), ['my-own']);
+  assert.deepEqual(left.SessionStart[0].hooks[0].args.slice(3), ['my-own']);
   assert.equal(mine.git('status', '--porcelain'), '?? .claude/hookline/hooks/my-own.ts');
 });

@@ -6,7 +6,7 @@ import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { eventsOf, starves } from '../../../lib/runtime/handlers.ts';
 import { isOptional, pinOf } from '../../../lib/runtime/installed.cjs';
 import { requirePackages } from '../../../lib/runtime/packages.cjs';
-import { readEntries } from '../../../lib/runtime/wiring.ts';
+import { launcherOf, readEntries } from '../../../lib/runtime/wiring.ts';
 import { didYouMean, someOf } from '../../../lib/text.ts';
 import { commandToRun, shownPath } from '../cli/print.ts';
 import { buildBundles } from '../install/bundles.ts';
@@ -65,7 +65,7 @@ export async function checkSettings(target: Target, scripts: Script[]): Promise<
   const init = commandToRun(`init${userFlag(target)}`, target.dir);
   if (entries.length === 0) return [problem(`No hook is wired in ${file}. Run: ${init}`)];
   const findings = [strictnessProblem(file) ?? []].flat().map(problem);
-  if (entries.some(({ launcher }) => !launcher.startsWith('$') && !existsSync(launcher))) {
+  if (entries.some((entry) => !existsSync(launcherOf(entry, target.root, file)))) {
     findings.push(problem(`${file} names a launcher that has moved. Run: ${init}`));
   }
   // An older copy would not know how to mend these.

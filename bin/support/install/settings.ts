@@ -42,19 +42,19 @@ export function without(wiring: Wiring, other: Wiring): Wiring {
 }
 
 /** Makes our entries run just these scripts. A script that is new to an event joins its first entry. */
-export function withWiring(source: string, { settingsFile: file, launcher }: Target, wiring: Wiring): string {
+export function withWiring(source: string, { settingsFile: file, launch }: Target, wiring: Wiring): string {
   let text = source;
   try {
     const present = wiringOf(ourEntries(source, file));
     for (const event of Object.keys(wiring).filter((each) => !present[each])) {
-      text = putJson(text, ['hooks', event, -1], { hooks: [{ args: [launcher] }] });
+      text = putJson(text, ['hooks', event, -1], { hooks: [{ args: launch }] });
     }
     const entries = ourEntries(text, file);
     for (const entry of entries) {
       const isFirst = entry === entries.find(({ event }) => event === entry.event);
       const belongs = (name: string): boolean =>
         entry.names.includes(name) || (isFirst && !present[entry.event]?.includes(name));
-      const fields = fieldsFor(entry, launcher, [...new Set(wiring[entry.event]?.filter(belongs))]);
+      const fields = fieldsFor(entry, launch, [...new Set(wiring[entry.event]?.filter(belongs))]);
       if (!isDeepStrictEqual(fields, entry.fields))
         text = putJson(removeJson(text, pathOf(entry)), pathOf(entry), fields);
     }
@@ -66,10 +66,9 @@ export function withWiring(source: string, { settingsFile: file, launcher }: Tar
 }
 
 /** The template's fields for the event, with those that the user has set over them. */
-function fieldsFor(entry: Entry, launcher: string, names: string[]): Fields {
+function fieldsFor(entry: Entry, launch: string[], names: string[]): Fields {
   const model = readEntries(TEMPLATE).find(({ event }) => event === entry.event)?.fields ?? {};
-  // An absolute path goes out of date when the folder moves.
-  const args = [entry.launcher.startsWith('$') ? entry.launcher : launcher, ...names];
+  const args = [...(entry.launcher.startsWith('$') ? [entry.launcher] : launch), ...names];
   const fields: Fields = { type: 'command', command: 'node', args, timeout: 30, ...model, ...OTHER_CLIENTS };
   Object.assign(fields, entry.fields, { args });
   const hasNewScript = names.some((name) => !entry.names.includes(name));

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { clientProjectDir } from '../../../lib/clients/claude-code/environment.ts';
 import { CONFIG_FOLDER, settingsPaths } from '../../../lib/clients/claude-code/paths.cjs';
-import { PROJECT_DIR } from '../../../lib/clients/claude-code/settings.ts';
+import { launchArguments } from '../../../lib/clients/claude-code/settings.ts';
 import { findCheckout, findStore } from '../../../lib/files/folders.cjs';
 import { type Format, loadRecord } from '../../../lib/files/format.ts';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
@@ -32,8 +32,8 @@ export interface Target {
   dir: string;
   settingsFile: string;
   optionsFile: string;
-  /** The launcher as the settings name it. */
-  launcher: string;
+  /** In our entries, Node's arguments up to the names of the scripts. */
+  launch: string[];
 }
 
 /** `installed.json`: what we put there, so that `update` and `remove` can tell the user's changes from ours. */
@@ -63,10 +63,8 @@ export function targetIn(root: string, scope: Scope): Target {
   const settingsFile = { project: shared, local: local[0] as string, user }[scope];
   const configDir = dirname(settingsFile);
   const dir = join(configDir, 'hookline');
-  // Worktrees have no copy of a local install, so only a committed one is found through the project's folder.
-  const committed = `${PROJECT_DIR}/${CONFIG_FOLDER}/hookline/lib/launch.cjs`;
-  const launcher = scope === 'project' ? committed : join(dir, 'lib', 'launch.cjs');
-  return { scope, root, configDir, dir, settingsFile, optionsFile: join(configDir, OPTIONS_FILE), launcher };
+  const launch = launchArguments(scope, configDir);
+  return { scope, root, configDir, dir, settingsFile, optionsFile: join(configDir, OPTIONS_FILE), launch };
 }
 
 export const userFlag = ({ scope }: Target): string => (scope === 'user' ? ' --user' : '');

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { readJsonc } from '../../files/jsonc.ts';
 import { asFields } from '../../values.ts';
-import { settingsPaths, userConfigDir } from './paths.cjs';
+import { CONFIG_FOLDER, settingsPaths, userConfigDir } from './paths.cjs';
 
 /** The first version that starts hooks without a shell. */
 export const OLDEST_CLIENT = '2.1.139';
@@ -10,8 +10,23 @@ export const OLDEST_CLIENT = '2.1.139';
 /** The variable that moves the user's own config folder. */
 export const CONFIG_DIR_VARIABLE = 'CLAUDE_CONFIG_DIR';
 
-/** In a hook's arguments, the client replaces this with the project's folder. */
-export const PROJECT_DIR = `\${CLAUDE_PROJECT_DIR}`;
+/** The launcher's path from a `.claude` folder. */
+const LAUNCHER = 'hookline/lib/launch.cjs';
+
+/**
+ * Node's arguments that start an install's launcher, wherever its folder is mounted. The client fills in no variable
+ * but the project's folder, which in a worktree has no local install. So the other two get a program that finds it.
+ */
+export function launchArguments(scope: 'project' | 'local' | 'user', configDir: string): string[] {
+  if (scope === 'project') return [`\${CLAUDE_PROJECT_DIR}/${CONFIG_FOLDER}/${LAUNCHER}`];
+  const running = (file: string): string =>
+    `process.argv[1] = ${file}; process.execArgv = []; require('module').runMain()`;
+  const inHome = `path.resolve(process.env.CLAUDE_CONFIG_DIR || os.homedir() + '/${CONFIG_FOLDER}', process.argv[1])`;
+  if (scope === 'user') return ['-e', running(inHome), LAUNCHER];
+  // A worktree outside the project takes the absolute path.
+  const inProject = `process.env.CLAUDE_PROJECT_DIR.split(/..claude.worktrees./)[0] + '/${CONFIG_FOLDER}/${LAUNCHER}'`;
+  return ['-e', running(`[${inProject}, process.argv[1]].find(fs.existsSync)`), join(configDir, LAUNCHER)];
+}
 
 /** The variables that a hook gets from a client with this pid. */
 export const hookEnvironment = (root: string, pid: number): Record<string, string> => ({
