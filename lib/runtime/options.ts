@@ -1,4 +1,4 @@
-/** Options by hook name, from `.claude/hookline.json` and its local twin. A bad one is reported, and its default is used. */
+/** Options by hook name, from the team's file and one's own. A bad one is reported, and its default is used. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -119,11 +119,10 @@ async function checkOption(
 }
 
 export async function unknownHooks(config: Config, known: string[]): Promise<string[]> {
+  const isUnknown = (key: string): boolean => !known.includes(key) && key !== EVERY_HOOK && !key.startsWith('$');
   const problems: string[] = [];
   for (const { file, values } of config.layers) {
-    for (const name of Object.keys(values).filter(
-      (key) => ![...known, EVERY_HOOK].includes(key) && !key.startsWith('$'),
-    )) {
+    for (const name of Object.keys(values).filter(isUnknown)) {
       problems.push(`${file}: no hook is named "${name}".${await didYouMean(name, known)}`);
     }
   }
