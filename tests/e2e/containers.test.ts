@@ -71,5 +71,7 @@ describe('with pid namespaces', { skip: lacksNamespaces }, () => {
     const { main } = await runClient(project, 'Hello', { main: ['Hello.'] });
     includesAll(main[0].text, 'Unfinished work', 'Build the invoice export');
     includesNone(project.read(`.claude/logs/session_${id}.jsonl`), 'killed');
+    assert.equal(sessionsOf(project).find((session) => session.id === id).state, 'unseen');
+    assert.equal(project.cli('status', '--line').trim(), '');
   });
 });

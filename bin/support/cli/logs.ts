@@ -3,11 +3,10 @@
 import { statSync } from 'node:fs';
 import { callingSessionId } from '../../../lib/clients/claude-code/environment.ts';
 import { readHandoff } from '../../../lib/features/handoff/index.ts';
-import { allRecords, type SessionRecord, sessionOf } from '../../../lib/features/registry/index.ts';
+import { allRecords, type SessionRecord, sessionOf, standingOf } from '../../../lib/features/registry/index.ts';
 import { sessionFacts } from '../../../lib/features/transcript/index.ts';
 import { listOwn } from '../../../lib/files/own.cjs';
 import { loadRecords } from '../../../lib/files/records.ts';
-import { isAlive } from '../../../lib/processes.ts';
 import type { Project } from '../../../lib/project.ts';
 import { LOG_FORMAT, logFile } from '../../../lib/session.ts';
 import { isSafeName, someOf } from '../../../lib/text.ts';
@@ -88,15 +87,15 @@ export async function describeSession(project: Project, id: string, record?: Ses
     id,
     started_at: record?.started_at ?? asText(first?.timestamp),
     ended_at: record?.ended_at ?? null,
-    state: await stateOf(record),
+    state: await stateOf(project, record),
     branch: record?.branch ?? (asText(asFields(first?.git_metadata).branch) || null),
     outcome: asText(outcomeEntry(logFile(home, id))?.outcome) || null,
     goal: goalNow || goalOf(project, id, record),
   };
 }
 
-async function stateOf(record: SessionRecord | undefined): Promise<string> {
+async function stateOf(project: Project, record: SessionRecord | undefined): Promise<string> {
   if (!record) return 'logged';
   if (record.ended_at) return record.end_reason === 'killed' ? 'killed' : 'ended';
-  return (await isAlive(record.client)) ? 'live' : 'killed';
+  return standingOf(project, record);
 }

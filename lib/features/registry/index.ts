@@ -46,7 +46,9 @@ export const openMarker = (project: Project, id: string): string => join(openDir
 /** The sessions whose client is running, apart from the one with the id `except`. */
 export function liveRecords(project: Project, except?: string): SessionRecord[] {
   const records = stateIds(openDir(project)).flatMap((id) => (id !== except && readRecord(project, id)) || []);
-  return records.filter(({ ended_at, client }) => !ended_at && isRunning(client));
+  return records.filter(
+    (record) => !record.ended_at && isRunning(record.client) && quietMs(project, record) < QUIET_MS,
+  );
 }
 
 export const allRecords = (project: Project): SessionRecord[] =>
@@ -123,10 +125,14 @@ const QUIET_MS = 3_600_000;
 
 /** For an open session. `unseen` is one in another container or machine, which may have ended. */
 export async function standingOf(project: Project, record: SessionRecord): Promise<'live' | 'unseen' | 'killed'> {
-  const lastSign = whereIs(record.client) === 'unseen' ? lastActiveAt(project, record).getTime() : Date.now();
-  if (!(await isAlive(record.client, lastSign))) return 'killed';
-  return Date.now() - lastSign > QUIET_MS ? 'unseen' : 'live';
+  const quiet = quietMs(project, record);
+  if (!(await isAlive(record.client, Date.now() - quiet))) return 'killed';
+  return quiet < QUIET_MS ? 'live' : 'unseen';
 }
+
+/** A session that can be seen may idle for any time. */
+const quietMs = (project: Project, record: SessionRecord): number =>
+  whereIs(record.client) === 'unseen' ? Date.now() - lastActiveAt(project, record).getTime() : 0;
 
 /** The transcript of a session in another container may be out of reach. */
 function lastActiveAt(project: Project, record: SessionRecord): Date {
