@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
 import { archivedIds, archiveSession, hasHistory, isForgotten, withHistory } from '../lib/features/history/index.ts';
-import { type Learned, type Lesson, learn } from '../lib/features/memory/index.ts';
+import { type Lesson, learn } from '../lib/features/memory/index.ts';
 import { sessionFacts } from '../lib/features/transcript/index.ts';
 import { commandLine, type Project, userConfigDir } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
@@ -16,9 +16,6 @@ interface Transcript {
   id: string;
   file: string;
 }
-
-/** Opening the memory costs more than reading a session does. */
-const LESSONS_AT_ONCE = 500;
 
 export default new Command('import')
   .description("archive the project's existing transcripts, and learn from them")
@@ -52,7 +49,6 @@ export default new Command('import')
   });
 
 async function importAll(project: Project, sessions: Transcript[], isArchiveOn: boolean) {
-  const results: Learned[] = [];
   const lessons: Lesson[] = [];
   const failures: string[] = [];
   let archived = 0;
@@ -65,11 +61,9 @@ async function importAll(project: Project, sessions: Transcript[], isArchiveOn: 
     } catch (error) {
       failures.push(`${file}: ${errorMessage(error)}`);
     }
-    if (lessons.length >= LESSONS_AT_ONCE) results.push(...(await learn(project, lessons.splice(0))));
     progress();
   }
-  results.push(...(await learn(project, lessons)));
-  return { results, failures, archived };
+  return { results: await learn(project, lessons), failures, archived };
 }
 
 function archivedLine(count: number): string {

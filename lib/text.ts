@@ -88,3 +88,16 @@ export function safeName(text: string): string {
 }
 
 const hex = (value: number): string => (value >>> 0).toString(16).padStart(8, '0');
+
+/** Remembers up to `max` results of `compute`, and then starts again. */
+export function memoize<Result>(max: number, compute: (text: string) => Result): (text: string) => Result {
+  const results = new Map<string, Result>();
+  return (text) => {
+    const known = results.get(text);
+    if (known !== undefined) return known;
+    if (results.size >= max) results.clear();
+    // A slice of a string keeps all of that string alive, so the cache gets a copy.
+    const copy = Buffer.from(text).toString();
+    return results.set(copy, compute(copy)).get(copy) as Result;
+  };
+}

@@ -158,7 +158,9 @@ function unglue(line: string): Fields[] {
     }
     joint = rest.indexOf('}{"', record ? 0 : joint + 1);
   }
-  const last = parseFields(rest) ?? parseFields(rest.slice(Math.max(0, rest.lastIndexOf('{"parentUuid"'))));
+  // An object inside a record follows a colon, a comma or a bracket.
+  const starts = [...rest.matchAll(/(?<![:,[])\{"/g)].slice(0, 50);
+  const last = starts.map(({ index }) => parseFields(rest.slice(index))).find(Boolean);
   return last ? [...records, last] : records;
 }
 

@@ -19,7 +19,7 @@ export function sessionsChanging(database: Database, readings: string[]): Change
   const fromRoot = readings.map((given) => known.filter((path) => `${path}/`.startsWith(`${given}/`)));
   const byEnding = known.filter((path) => readings.some((given) => path.endsWith(`/${given}`)));
   const paths = fromRoot.find((found) => found.length > 0) ?? byEnding;
-  const sql = `SELECT json_group_array(id) FROM (SELECT DISTINCT id FROM sessions
+  const sql = `SELECT json_group_array(id) FROM (SELECT id FROM sessions
     WHERE row IN (SELECT row FROM files WHERE path IN (SELECT value FROM json_each(?))) ORDER BY active DESC, id)`;
   return { ids: queryJson(database, sql, JSON.stringify(paths)), paths: new Set(paths) };
 }

@@ -55,40 +55,25 @@ export function rank(database: Database, query: string, limit: number, among?: s
   const [count, meanLength] = queryJson<[number, number]>(database, totals);
   const ofSessions = { meanLength, weights: frequencies.map(([, having]) => rarity(having, count)) };
 
-  const candidates = candidatesFor(database, terms, Math.max(limit, CANDIDATES), among).map(({ id, text, turn }) => {
+  const candidates = candidatesFor(database, terms, Math.max(limit, CANDIDATES), among).map(({ id, text }) => {
     const lines = tallyLines(text, terms);
-    return { id, turn, whole: sum(lines), windows: windowsOf(lines.slice(1)) };
+    return { id, whole: sum(lines), windows: windowsOf(lines.slice(1)) };
   });
   const ofPassages = collectionOf(
     candidates.flatMap(({ windows }) => windows),
     terms,
   );
 
-  const scored = candidates.map(({ id, turn, whole, windows }): Ranked => {
+  const scored = candidates.map(({ id, whole, windows }): Ranked => {
     const passages = windows
-      .map((window, index) => ({
-        start: turn + index,
-        end: turn + index + PASSAGE_TURNS,
-        score: bm25(window, ofPassages),
-      }))
+      .map((window, start) => ({ start, end: start + PASSAGE_TURNS, score: bm25(window, ofPassages) }))
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score);
     return { id, passages, score: bm25(whole, ofSessions) + (passages[0]?.score ?? 0) };
   });
-  const sessions = joinParts(scored.filter(({ passages }) => passages.length > 0).sort((a, b) => b.score - a.score));
+  const sessions = scored.filter(({ passages }) => passages.length > 0).sort((a, b) => b.score - a.score);
   const weights = new Map(terms.map((term, index) => [term, ofPassages.weights[index] ?? 0]));
   return { sessions: sessions.slice(0, limit), weights };
-}
-
-/** A session that is indexed in parts has the score of its best one, and the passages of all. */
-function joinParts(bestFirst: Ranked[]): Ranked[] {
-  const sessions = new Map<string, Ranked>();
-  for (const part of bestFirst) {
-    const best = sessions.get(part.id);
-    if (best) best.passages = best.passages.concat(part.passages).sort((a, b) => b.score - a.score);
-    else sessions.set(part.id, part);
-  }
-  return [...sessions.values()];
 }
 
 /** The query's terms that the archive has, each with the number of sessions that have it. */
@@ -102,13 +87,13 @@ function rarestTerms(database: Database, query: string): [string, number][] {
 /** The most recent first, which is how equal scores stay. */
 function candidatesFor(database: Database, terms: string[], count: number, among?: string[]) {
   const within = among ? 'AND +rowid IN (SELECT row FROM sessions WHERE id IN (SELECT value FROM json_each(?)))' : '';
-  const sql = `SELECT id, turn, terms AS text FROM
+  const sql = `SELECT id, terms AS text FROM
     (SELECT rowid AS found FROM search WHERE search MATCH ? ${within} ORDER BY bm25(search), rowid DESC LIMIT ?)
     CROSS JOIN sessions ON row = found CROSS JOIN search ON search.rowid = found ORDER BY active DESC, id`;
   // A term has only letters and digits, so in quotes it is never an operator.
   const match = terms.map((term) => `"${term}"`).join(' OR ');
   const values = among ? [match, JSON.stringify(among), count] : [match, count];
-  return database.prepare(sql).all(values) as { id: string; turn: number; text: string }[];
+  return database.prepare(sql).all(values) as { id: string; text: string }[];
 }
 
 /** In the index, every term has a space on each side. */

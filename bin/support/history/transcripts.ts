@@ -1,24 +1,24 @@
 /** Finds the transcripts that `import` reads. A subagent's is read with its session's, and is not listed. */
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
-import { MAX_FOLDER_CHARS, transcriptFolder, transcriptStore } from '../../../lib/clients/claude-code/settings.ts';
+import { join, relative } from 'node:path';
+import { transcriptStore } from '../../../lib/clients/claude-code/settings.ts';
+import { isAgentFile } from '../../../lib/clients/claude-code/subagents.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
 import { findCheckout, findStore, isInside } from '../../../lib/files/folders.cjs';
 import { readRecords } from '../../../lib/files/records.ts';
-import { listFolder } from '../../../lib/files/state.ts';
 import { git } from '../../../lib/git.ts';
 import { openProject, type Project } from '../../../lib/project.ts';
 import { asText } from '../../../lib/values.ts';
 
-const isSession = (name: string): boolean => name.endsWith('.jsonl') && !basename(name).startsWith('agent-');
+function sessionsUnder(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort() : [];
+  return names.filter((name) => name.endsWith('.jsonl') && !isAgentFile(name)).map((name) => join(folder, name));
+}
 
 export function transcriptsAt(path: string): string[] {
-  if (!existsSync(path)) throw new Error(`There are no transcripts at ${path}`);
-  if (statSync(path).isFile()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).sort();
-  const sessions = names.filter(isSession);
-  if (sessions.length === 0) throw new Error(`There are no transcripts at ${path}`);
-  return sessions.map((name) => join(path, name));
+  const files = existsSync(path) && statSync(path).isFile() ? [path] : sessionsUnder(path);
+  if (files.length === 0) throw new Error(`There are no transcripts at ${path}`);
+  return files;
 }
 
 /** The project in each checkout that shares its data, the given one first. */
@@ -39,22 +39,8 @@ export async function checkoutsOf(project: Project): Promise<Project[]> {
 export async function transcriptsOf(project: Project): Promise<string[]> {
   const given = (await checkoutsOf(project)).map(({ root }) => root);
   const roots = [...new Set([...given, ...given.filter(existsSync).map((root) => realpathSync.native(root))])];
-  const names = roots.map(transcriptFolder);
   const store = transcriptStore();
-  const folders = listFolder(store).filter((each) =>
-    names.some((name) => each.startsWith(name.slice(0, MAX_FOLDER_CHARS))),
-  );
-
-  const files = folders.flatMap((folder) => {
-    // A name does not tell `app/old` from `app-old`, so a transcript's own folder decides. If that does not fit the
-    // name either, the user has moved the transcript here along with the project.
-    const belongs = (file: string): boolean => {
-      const cwd = firstFolder(file);
-      return isWithin(roots, cwd) || (names.includes(folder) && transcriptFolder(cwd) !== folder);
-    };
-    const sessions = listFolder(join(store, folder)).filter(isSession);
-    return sessions.map((name) => join(store, folder, name)).filter(belongs);
-  });
+  const files = sessionsUnder(store).filter((file) => isWithin(roots, firstFolder(file)));
   if (files.length === 0) throw new Error(`There are no transcripts of ${project.main} in ${store}`);
   const dated = files.map((file) => ({ file, time: statSync(file).mtimeMs }));
   return dated.sort((a, b) => a.time - b.time).map(({ file }) => file);

@@ -66,6 +66,3 @@ export async function invalidSettings(root: string, file: string, version = ''):
 
 /** It holds a folder of transcripts for each working folder. */
 export const transcriptStore = (): string => join(userConfigDir(), 'projects');
-export const transcriptFolder = (cwd: string): string => cwd.replace(/[^a-zA-Z0-9]/g, '-');
-/** The client cuts a longer folder name here, and adds a hash. */
-export const MAX_FOLDER_CHARS = 200;

@@ -5,18 +5,14 @@ import { type Database, peekAtIndex, withIndex } from '../../files/database.ts';
 import { inTurn } from '../../files/lock.ts';
 import type { Project } from '../../project.ts';
 
-/**
- * `stamp` tells whether the file has changed. A row of `search` has a session's terms, with a line for each turn. A very
- * long session has several rows, and `turn` is the number of a row's first.
- */
+/** `stamp` tells whether the file has changed. A row of `search` has a session's terms, with a line for each turn. */
 const SCHEMA = `
-  CREATE TABLE sessions (row INTEGER PRIMARY KEY, id TEXT, stamp TEXT, active REAL, length INTEGER, turn INTEGER);
-  CREATE INDEX sessions_by_id ON sessions (id);
+  CREATE TABLE sessions (row INTEGER PRIMARY KEY, id TEXT UNIQUE, stamp TEXT, active REAL, length INTEGER);
   CREATE TABLE files (row INTEGER, path TEXT, PRIMARY KEY (row, path)) WITHOUT ROWID;
   CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii');
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
 
-const VERSION = 3;
+const VERSION = 4;
 
 /** Another process may be indexing thousands of sessions. */
 const WAIT_MS = 120_000;

@@ -4,7 +4,7 @@ import { agentResultOf, proposedPlan } from '../../clients/claude-code/results.t
 import { editedFile, isAgentTool, isShellTool, shellCommand } from '../../clients/claude-code/tools.ts';
 import { redact } from '../../redact.ts';
 import { gitArguments, type SimpleCommand, withoutContents } from '../../shell.ts';
-import { abridge, oneLine, shortHash } from '../../text.ts';
+import { abridge, memoize, oneLine, shortHash } from '../../text.ts';
 import {
   commitOf,
   errorLines,
@@ -66,16 +66,8 @@ function finish(draft: Draft, { at, inSubagent }: Step, moment: string): Entry {
   return { key, at, kind, text, result, error, agent: inSubagent || undefined };
 }
 
-const MAX_REMEMBERED = 200;
-const actionTexts = new Map<string, string>();
-
 /** A session names the same few files and commands again and again, and redacting is most of an entry's cost. */
-function actionText(raw: string): string {
-  const text = actionTexts.get(raw) ?? abridge(redact(raw).trim(), MAX_ACTION_CHARS);
-  if (actionTexts.size >= MAX_REMEMBERED) actionTexts.clear();
-  actionTexts.set(raw, text);
-  return text;
-}
+const actionText = memoize(200, (raw) => abridge(redact(raw).trim(), MAX_ACTION_CHARS));
 
 function messagesIn(step: Step): Draft[] {
   if (step.kind === 'prompt')

@@ -18,13 +18,13 @@ export async function frequentTerms({ project, id }: Session, terms: string[]): 
 
 function frequentIn(database: Database, terms: string[], ownId: string): string[] {
   const latest = 'SELECT row, id FROM sessions WHERE id != ? ORDER BY row DESC LIMIT ?';
-  const totals = database.prepare(`SELECT count(DISTINCT id), min(row) FROM (${latest})`).raw();
+  const totals = database.prepare(`SELECT count(*), min(row) FROM (${latest})`).raw();
   const [sessions, firstRow] = totals.get([ownId, MAX_ROWS]) as [number, number];
   if (sessions < MIN_SESSIONS) return [];
 
   const holders = database
     .prepare(
-      `SELECT count(DISTINCT id) FROM search JOIN sessions ON row = search.rowid
+      `SELECT count(*) FROM search JOIN sessions ON row = search.rowid
      WHERE search MATCH ? AND search.rowid >= CAST(? AS INTEGER) AND id != ?`,
     )
     .raw();

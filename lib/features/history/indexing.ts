@@ -4,16 +4,13 @@ import type { Database } from '../../files/database.ts';
 import { LockTimeout } from '../../files/lock.ts';
 import type { Project } from '../../project.ts';
 import { dropRow, withSearchIndex } from './database.ts';
-import { type Entry, isMessage } from './entries.ts';
-import { archiveDir, archivedIds, hasHistory, streamArchive } from './store.ts';
+import { archiveDir, archivedIds, hasHistory, readArchive } from './store.ts';
 import { spacedTerms } from './terms.ts';
 import { entryText, turnsOf } from './turns.ts';
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 /** What is indexed between two commits is lost if the process is stopped. */
 const SESSIONS_PER_COMMIT = 500;
-/** A longer session is indexed and scored in parts, so that memory does not grow with it. */
-const PART_CHARS = 500_000;
 /** What a session's end may spend: on archives to index, and on waiting for another process that has the index. */
 const TOP_UP = { bytes: 1_000_000, waitMs: 100 };
 
@@ -86,37 +83,19 @@ function latestWithin(sessions: Archived[], maxBytes: number): Archived[] {
 }
 
 function adder(project: Project, database: Database): (archived: Archived) => void {
-  const addSession = database.prepare('INSERT INTO sessions (id, stamp, active, length, turn) VALUES (?, ?, ?, ?, ?)');
+  const addSession = database.prepare('INSERT INTO sessions (id, stamp, active, length) VALUES (?, ?, ?, ?)');
   const addTerms = database.prepare('INSERT INTO search (rowid, terms) VALUES (?, ?)');
   const addFiles = database.prepare('INSERT OR IGNORE INTO files SELECT ?, value FROM json_each(?)');
   return ({ id, stamp, active }) => {
-    let firstTurn = 0;
-    for (const entries of partsOf(streamArchive(project, id))) {
-      const turns = turnsOf(entries).map((turn) => spacedTerms(turn.map(entryText).join('\n')));
-      // The first line is no turn. It lets a question that names a month prefer the sessions of that month.
-      const months = [...new Set(entries.map(({ at }) => at.slice(0, 7)))].map(monthName);
-      const terms = [spacedTerms(months.join(' ')), ...turns].map((line) => ` ${line}`).join('\n');
-      const row = addSession.run([id, stamp, active, terms.length, firstTurn]).lastInsertRowid;
-      addTerms.run([row, terms]);
-      addFiles.run([row, JSON.stringify(entries.filter(({ kind }) => kind === 'file').map(({ text }) => text))]);
-      firstTurn += turns.length;
-    }
+    const entries = readArchive(project, id);
+    const turns = turnsOf(entries).map((turn) => spacedTerms(turn.map(entryText).join('\n')));
+    // The first line is no turn. It lets a question that names a month prefer the sessions of that month.
+    const months = [...new Set(entries.map(({ at }) => at.slice(0, 7)))].map(monthName);
+    const terms = [spacedTerms(months.join(' ')), ...turns].map((line) => ` ${line}`).join('\n');
+    const row = addSession.run([id, stamp, active, terms.length]).lastInsertRowid;
+    addTerms.run([row, terms]);
+    addFiles.run([row, JSON.stringify(entries.filter(({ kind }) => kind === 'file').map(({ text }) => text))]);
   };
-}
-
-/** Each part begins with a turn. */
-function* partsOf(entries: Iterable<Entry>): Generator<Entry[]> {
-  const part: Entry[] = [];
-  let chars = 0;
-  for (const entry of entries) {
-    if (chars > PART_CHARS && isMessage(entry)) {
-      yield part.splice(0);
-      chars = 0;
-    }
-    part.push(entry);
-    chars += entry.text.length;
-  }
-  yield part;
 }
 
 /** `2026-01` is `January 2026`. */

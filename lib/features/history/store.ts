@@ -3,9 +3,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { type Format, loadRecord } from '../../files/format.ts';
+import type { Format } from '../../files/format.ts';
 import { isOwn } from '../../files/own.cjs';
-import { newCursor, skimRecords } from '../../files/records.ts';
+import { readOwnRecords } from '../../files/records.ts';
 import { listFolder, readState, stateIds } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
 import { isSafeName } from '../../text.ts';
@@ -53,26 +53,22 @@ export function forgottenKeys(project: Project): string[] {
   );
 }
 
-/** In the order in which they were written. With `clue`, only lines that hold it are parsed. */
-export function* storedEntries(project: Project, id: string, clue = ''): Generator<Entry> {
-  const file = archiveFile(project, id);
-  if (!isOwn(file)) return;
-  for (const stored of skimRecords(file, newCursor(), (line) => (line.includes(clue) ? undefined : []))) {
-    const record = loadRecord(stored, ARCHIVE_FORMAT, file);
-    if (record) yield Object.assign(record as unknown as Entry, { at: asText(record.at) });
+/** In the order in which they were written. */
+export function* storedEntries(project: Project, id: string): Generator<Entry> {
+  for (const record of readOwnRecords(archiveFile(project, id), ARCHIVE_FORMAT)) {
+    yield Object.assign(record as unknown as Entry, { at: asText(record.at) });
   }
 }
 
 /** The main thread keeps its order, since its clock can go backwards. The subagents' work is put in by its time. */
-export function* streamArchive(project: Project, id: string): Generator<Entry> {
-  const ofAgents = [...storedEntries(project, id, '"agent"')].filter(({ agent }) => agent);
+export function readArchive(project: Project, id: string): Entry[] {
+  const stored = [...storedEntries(project, id)];
+  const ofAgents = stored.filter(({ agent }) => agent);
   const latestFirst = ofAgents.sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at))).reverse();
-  for (const entry of storedEntries(project, id)) {
-    if (entry.agent) continue;
-    while ((latestFirst.at(-1)?.at ?? entry.at) < entry.at) yield latestFirst.pop() as Entry;
-    yield entry;
+  const entries: Entry[] = [];
+  for (const entry of stored.filter(({ agent }) => !agent)) {
+    while ((latestFirst.at(-1)?.at ?? entry.at) < entry.at) entries.push(latestFirst.pop() as Entry);
+    entries.push(entry);
   }
-  yield* latestFirst.reverse();
+  return entries.concat(latestFirst.reverse());
 }
-
-export const readArchive = (project: Project, id: string): Entry[] => [...streamArchive(project, id)];

@@ -1,4 +1,5 @@
 /** The search terms of the archive: the usual ones, and more for languages that those serve badly. */
+import { memoize } from '../../text.ts';
 import { termsOf } from '../words/index.ts';
 
 /** Splitting here changes no word, and leaves pieces that come again and again. */
@@ -11,8 +12,6 @@ const IDEOGRAPH = /[\u3400-\u9fff\uac00-\ud7a3]/g;
 /** The stemmer knows only English. Other languages also put most of their endings after this many letters. */
 const ROOT_LETTERS = 5;
 
-const MAX_CACHED = 100_000;
-const cache = new Map<string, string>();
 let segmenter: Intl.Segmenter | undefined;
 
 /** The terms of `text`, each followed by a space. */
@@ -23,19 +22,7 @@ export function spacedTerms(text: string): string {
 export const termList = (text: string): string[] => spacedTerms(text).split(' ').slice(0, -1);
 
 /** Stemming is most of the cost of indexing. */
-function cachedTerms(piece: string): string {
-  let terms = cache.get(piece);
-  if (terms === undefined) {
-    if (cache.size >= MAX_CACHED) cache.clear();
-    // A slice of a string keeps all of that string alive, so the cache gets a copy.
-    const copy = Buffer.from(piece).toString();
-    terms = termsOfPiece(copy)
-      .map((term) => `${term} `)
-      .join('');
-    cache.set(copy, terms);
-  }
-  return terms;
-}
+const cachedTerms = memoize(100_000, (piece) => [...termsOfPiece(piece), ''].join(' '));
 
 function termsOfPiece(piece: string): string[] {
   if (/^\w+$/.test(piece)) return termsOf(piece);

@@ -6,6 +6,7 @@ import { isInBackground } from '../../clients/claude-code/results.ts';
 import { shellCommand } from '../../clients/claude-code/tools.ts';
 import type { Result } from '../../clients/claude-code/transcript.ts';
 import { gitArguments, onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
+import { memoize } from '../../text.ts';
 import {
   type Check,
   checksAmong,
@@ -71,20 +72,12 @@ interface Parse {
   owners: SimpleCommand[];
 }
 
-const MAX_PARSED = 200;
-const parses = new Map<string, Parse>();
-
 /** A session runs the same few commands again and again. */
-function parsed(command: string): Parse {
-  const known = parses.get(command);
-  if (known) return known;
-  if (parses.size >= MAX_PARSED) parses.clear();
+const parsed = memoize(200, (command): Parse => {
   const parts = simpleCommands(command);
   const named = checksAmong(parts);
-  const parse = { parts, named, owners: named.size > 0 ? exitCodeOwners(command, parts) : [] };
-  parses.set(command, parse);
-  return parse;
-}
+  return { parts, named, owners: named.size > 0 ? exitCodeOwners(command, parts) : [] };
+});
 
 function isStashedAfter(command: SimpleCommand, wasStashed: boolean): boolean {
   const [subcommand, action = 'push'] = gitArguments(command);
