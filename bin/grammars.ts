@@ -1,11 +1,9 @@
-import { join } from 'node:path';
 import { Command } from 'commander';
 import { grammarPackage, grammarsFor, LANGUAGES, type Language } from '../lib/features/languages/index.ts';
 import { grammarFolder, workingGrammars } from '../lib/features/syntax/index.ts';
-import { removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { projectFiles } from '../lib/git.ts';
 import { print, shownPath } from './support/cli/print.ts';
-import { npmInstall } from './support/install/npm.ts';
+import { fetchAnew } from './support/install/on-demand.ts';
 import { findRoot, targetIn } from './support/install/target.ts';
 
 const FETCHABLE = LANGUAGES.filter(({ grammar }) => grammar);
@@ -20,7 +18,11 @@ export default new Command('grammars')
     const missing = wanted.filter(({ name }) => !working[name]);
     if (missing.length === 0) return print('No grammar is missing.');
 
-    for (const language of missing) await fetchGrammar(language, root);
+    for (const language of missing) {
+      // Every project will load this native code, so it comes from the user's registry, and not from one project's.
+      const target = { ...targetIn(root, 'user'), dir: grammarFolder(language) };
+      await fetchAnew(target, { [grammarPackage(language)]: language.grammar ?? '' }, `the ${language.name} grammar`);
+    }
     const fetched = workingGrammars();
     for (const language of missing) {
       if (!fetched[language.name]) throw new Error(`The ${language.name} grammar has no binary that works here.`);
@@ -32,15 +34,4 @@ function languageNamed(name: string): Language {
   const language = FETCHABLE.find((each) => each.name === name.toLowerCase());
   if (language) return language;
   throw new Error(`Expected one of ${FETCHABLE.map((each) => each.name).join(', ')}, and got "${name}".`);
-}
-
-/** Every project will load this native code, so it comes from the user's registry, and not from one project's. */
-async function fetchGrammar(language: Language, root: string): Promise<void> {
-  const dir = grammarFolder(language);
-  const dependencies = { [grammarPackage(language)]: language.grammar };
-  // npm would take a damaged package for a whole one.
-  removeOwn(dir);
-  writeOwn(join(dir, 'package.json'), JSON.stringify({ private: true, dependencies }));
-  const cause = await npmInstall({ ...targetIn(root, 'user'), dir });
-  if (cause) throw new Error(`npm could not fetch the ${language.name} grammar.\n${cause}`);
 }

@@ -48,18 +48,26 @@ if (!isPinned) packages().recallPlugin(install);
 /** Loads a package that is not bundled. */
 const requireUnbundled = isPinned ? require : packages().requireFor(install);
 
-/** @type {Map<string, unknown>} */
-const unbundled = new Map();
+/**
+ * Calls `load` once for each name.
+ * @type {<Module>(load: (name: string) => Module) => (name: string) => Module}
+ */
+function memoized(load) {
+  const loaded = new Map();
+  return (name) => {
+    if (!loaded.has(name)) loaded.set(name, load(name));
+    return loaded.get(name);
+  };
+}
 
 /**
  * A bundle asks for the same few of Node's modules once for each of its sources, and Node is slow to answer.
  * @type {(name: string) => any}
  */
-function requireOnce(name) {
-  if (name.startsWith(LAZY)) return new Proxy({}, { get: (_, key) => requireOnce(name.slice(LAZY.length))[key] });
-  if (!unbundled.has(name)) unbundled.set(name, requireUnbundled(name));
-  return unbundled.get(name);
-}
+const requireOnce = memoized((name) => {
+  if (!name.startsWith(LAZY)) return requireUnbundled(name);
+  return new Proxy({}, { get: (_, key) => requireOnce(name.slice(LAZY.length))[key] });
+});
 Object.assign(requireOnce, requireUnbundled);
 
 /**
@@ -72,14 +80,20 @@ Object.assign(requireOnce, requireUnbundled);
  * @property {number} compiledBytes
  * @property {boolean} warm Whether the compiled form covers the functions that a real event ran.
  * @property {Record<string, string[]>} idle By each kind of event that it has run, the scripts that have no handler.
- * @typedef {{ header: Header, code: string, compiled?: Buffer }} Bundle
+ * @typedef {{ file: string, header: Header, code: string, script: Script }} Bundle
  */
+
+/**
+ * A host and a container that share the folder each have their own bundles. The size of Node's binary tells apart its
+ * builds for two C libraries.
+ */
+const place = [install, process.platform, process.arch, process.version, stampOf(process.execPath).split(' ')[0]];
 
 /**
  * No clone can know the library's file times, so none can bring a bundle that we would run.
  * @type {(names: string[]) => string}
  */
-const keyOf = (names) => [process.platform, process.arch, install, stampOf(libraryLauncher), ...names].join('\n');
+const keyOf = (names) => [...place, stampOf(libraryLauncher), ...names].join('\n');
 
 /** @type {(file: string) => string} */
 function stampOf(file) {
@@ -93,15 +107,19 @@ function stampOf(file) {
  */
 function cacheFileOf(names) {
   const folder = isPinned ? join(install, '../state/cache/hookline/bundles') : packages().installCache(install);
-  const text = [install, ...names].join(' ');
+  const text = [...place, ...names].join(' ');
   let hash = 0;
   for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
   return join(folder, `${(hash >>> 0).toString(16)}.bin`);
 }
 
-/** @type {(names: string[], file: string) => Bundle | undefined} */
-function readFresh(names, file) {
+/**
+ * Nothing if the cached bundle is missing, damaged or out of date.
+ * @type {(names: string[]) => Bundle | undefined}
+ */
+function readFresh(names) {
   try {
+    const file = cacheFileOf(names);
     const bytes = readFileSync(file);
     const start = bytes.indexOf(0x0a) + 1;
     /** @type {Header} */
@@ -109,90 +127,56 @@ function readFresh(names, file) {
     const end = start + header.codeBytes;
     if (header.key !== keyOf(names) || end + header.compiledBytes !== bytes.length) return undefined;
     if (header.sources.some(([source, stamp]) => stampOf(source) !== stamp)) return undefined;
-    return { header, code: bytes.toString('latin1', start, end), compiled: bytes.subarray(end) };
+    const code = bytes.toString('latin1', start, end);
+    return { file, header, code, script: new Script(code, { filename: file, cachedData: bytes.subarray(end) }) };
   } catch {
     return undefined;
   }
 }
 
-/** @type {(bundle: Bundle, file: string) => { script: Script, start: (launch?: object) => unknown }} */
-function load({ code, compiled }, file) {
-  const script = new Script(code, { filename: file, cachedData: compiled });
-  const bundled = { exports: /** @type {any} */ ({}) };
-  script.runInThisContext()(bundled, requireOnce, importPackage, requirePackage);
-  return { script, start: bundled.exports.start };
-}
-
-/** @type {Map<string, Promise<unknown>>} */
-const imported = new Map();
-
 /**
  * A package or a feature behind `await import(…)` is a bundle of its own, so events that do not use it never read it.
  * One that cannot be bundled, such as a native one, is loaded by Node.
- * @type {(name: string) => Promise<unknown>}
  */
-function importPackage(name) {
-  const leaveToNode = (/** @type {unknown} */ error) => (name.startsWith('.') ? Promise.reject(error) : import(name));
-  const loading = imported.get(name) ?? launch([PACKAGE + name]).catch(leaveToNode);
-  imported.set(name, loading);
-  return loading;
-}
+const importPackage = memoized((name) =>
+  launch([PACKAGE + name]).catch((error) => (name.startsWith('.') ? Promise.reject(error) : import(name))),
+);
 
-/** @type {Map<string, unknown>} */
-const required = new Map();
-
-/**
- * The same for a `require` of a package. Compiling takes an await, so a bundle that is missing is left to a child.
- * @type {(name: string) => unknown}
- */
-function requirePackage(name) {
-  if (required.has(name)) return required.get(name);
-  const names = [PACKAGE + name];
-  const file = cacheFileOf(names);
-  let bundle = readFresh(names, file);
+/** The same for a `require` of a package. Compiling takes an await, so a bundle that is missing is left to a child. */
+const requirePackage = memoized((name) => {
+  let bundle = readFresh([PACKAGE + name]);
   if (!bundle) {
-    const args = [join(install, 'lib', 'launch.cjs'), BUILD, ...names];
+    const args = [join(install, 'lib', 'launch.cjs'), BUILD, PACKAGE + name];
     require('node:child_process').spawnSync(process.execPath, args, { stdio: 'ignore', timeout: 5000 });
-    bundle = readFresh(names, file);
+    bundle = readFresh([PACKAGE + name]);
   }
-  required.set(name, bundle ? enter(bundle, load(bundle, file), file) : requireUnbundled(name));
-  return required.get(name);
-}
+  return bundle ? enter(bundle) : requireUnbundled(name);
+});
 
 /** @type {(names: string[]) => Promise<unknown>} */
-async function launch(names) {
-  const file = cacheFileOf(names);
-  let bundle = readFresh(names, file);
-  let loaded;
-  try {
-    loaded = bundle && load(bundle, file);
-  } catch {
-    // A damaged cache is rebuilt below.
-  }
-  if (!bundle || !loaded) {
-    bundle = await (bundle ? bundler().build(names, file) : bundler().buildOnce(names, file));
-    loaded = load(bundle, file);
-  }
-  return enter(bundle, loaded, file);
-}
+const launch = async (names) => enter(readFresh(names) ?? (await bundler().buildOnce(names)));
 
 /**
  * V8 compiles a function at its first call. So the compiled form is saved again after each new kind of event.
- * @type {(bundle: Bundle, loaded: ReturnType<typeof load>, file: string) => unknown}
+ * @type {(bundle: Bundle) => unknown}
  */
-function enter({ header, code }, { script, start }, file) {
+function enter(bundle) {
+  const { file, header, script } = bundle;
   const kinds = Object.keys(header.idle).length;
   // Node warns of a leak at the eleventh listener.
   process.setMaxListeners(process.getMaxListeners() + 1);
   process.on('exit', () => {
     if (header.warm && !script.cachedDataRejected && Object.keys(header.idle).length === kinds) return;
     try {
-      bundler().save(file, { header: { ...header, warm: true }, code }, script);
+      bundler().save({ ...bundle, header: { ...header, warm: true } });
     } catch {
       // `remove` has deleted the bundler with the rest of the install.
     }
   });
-  return start({ idle: header.idle, unbundle: (/** @type {string} */ stack) => bundler().unbundle(stack, file) });
+  const bundled = { exports: /** @type {any} */ ({}) };
+  script.runInThisContext()(bundled, requireOnce, importPackage, requirePackage);
+  const unbundle = (/** @type {string} */ stack) => bundler().unbundle(stack, file);
+  return bundled.exports.start({ idle: header.idle, unbundle });
 }
 
 /**
@@ -224,7 +208,6 @@ module.exports = {
   install,
   keyOf,
   library,
-  load,
   loadersOf,
   readFresh,
   requireUnbundled,

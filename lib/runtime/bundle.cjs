@@ -4,6 +4,7 @@ const { createRequire, isBuiltin, SourceMap } = require('node:module');
 const { tmpdir } = require('node:os');
 const { basename, dirname, extname, join, relative, resolve, sep } = require('node:path');
 const { pathToFileURL } = require('node:url');
+const { Script } = require('node:vm');
 const { ensureFolder, linkOwn, openOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
 const {
   cacheFileOf,
@@ -12,7 +13,6 @@ const {
   keyOf,
   LAZY,
   library,
-  load,
   PACKAGE,
   readFresh,
   requireUnbundled,
@@ -82,19 +82,17 @@ const CLAIM_MS = 10_000;
 
 /**
  * Events that arrive together share one compile: the first claims the bundle, and the others wait for its file.
- * @type {(names: string[], file: string) => Promise<Bundle>}
+ * @type {(names: string[]) => Promise<Bundle>}
  */
-async function buildOnce(names, file) {
-  const claim = `${file}.claim`;
+async function buildOnce(names) {
+  const claim = `${cacheFileOf(names)}.claim`;
   while (isClaimedElsewhere(claim)) {
     await new Promise((wake) => setTimeout(wake, 20));
-    const shared = fs.existsSync(claim) ? undefined : readFresh(names, file);
+    const shared = fs.existsSync(claim) ? undefined : readFresh(names);
     if (shared) return shared;
   }
   try {
-    const bundle = readFresh(names, file) ?? (await build(names, file));
-    store(file, [`${JSON.stringify(bundle.header)}\n`, bundle.code, bundle.compiled ?? '']);
-    return bundle;
+    return readFresh(names) ?? (await build(names));
   } finally {
     if (fs.existsSync(claim)) removeOwn(claim);
   }
@@ -116,9 +114,10 @@ function isClaimedElsewhere(claim) {
   }
 }
 
-/** @type {(names: string[], file: string) => Promise<Bundle>} */
-async function build(names, file) {
+/** @type {(names: string[]) => Promise<Bundle>} */
+async function build(names) {
   requirePackages(install);
+  const file = cacheFileOf(names);
   // A pull that changes the pin changes package.json, so the next event checks the packages again.
   const watched = [__filename, join(install, 'package.json'), join(install, 'node_modules', '.package-lock.json')];
   /** @type {Inputs} */
@@ -140,11 +139,11 @@ async function build(names, file) {
   const { code } = compiled;
   // Only npm changes a pinned library, and that changes the launcher's stamp in the key.
   const sources = [...inputs.sources].filter(([source]) => install === library || !isInLibrary(source));
-  const packages = [...inputs.packages];
-  return {
-    header: { key: keyOf(names), sources, packages, codeBytes: code.length, compiledBytes: 0, warm: false, idle: {} },
-    code,
-  };
+  const sizes = { codeBytes: code.length, compiledBytes: 0 };
+  const header = { key: keyOf(names), sources, packages: [...inputs.packages], ...sizes, warm: false, idle: {} };
+  const bundle = { file, header, code, script: new Script(code, { filename: file }) };
+  save(bundle);
+  return bundle;
 }
 
 /**
@@ -444,8 +443,8 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
   },
 });
 
-/** @type {(file: string, bundle: Bundle, script: import('node:vm').Script) => void} */
-function save(file, { header, code }, script) {
+/** @type {(bundle: Bundle) => void} */
+function save({ file, header, code, script }) {
   const compiled = script.createCachedData();
   store(file, [`${JSON.stringify({ ...header, compiledBytes: compiled.length })}\n`, code, compiled]);
 }
@@ -481,11 +480,8 @@ async function buildAhead(lists) {
   const queue = new Set(lists);
   for (const list of queue) {
     const names = list.split(',');
-    const file = cacheFileOf(names);
-    const fresh = readFresh(names, file);
     try {
-      const bundle = fresh ?? (await build(names, file));
-      if (!fresh) save(file, bundle, load(bundle, file).script);
+      const bundle = readFresh(names) ?? (await build(names));
       for (const name of bundle.header.packages) queue.add(PACKAGE + name);
     } catch (error) {
       // Node loads a package that cannot be bundled.
@@ -498,4 +494,4 @@ async function buildAhead(lists) {
   }
 }
 
-module.exports = { build, buildAhead, buildOnce, save, unbundle };
+module.exports = { buildAhead, buildOnce, save, unbundle };

@@ -4,11 +4,17 @@ const { dirname, join } = require('node:path');
 const { projectRoot } = require('../clients/claude-code/paths.cjs');
 const { findCheckout, inMainCheckout, pastable } = require('../files/folders.cjs');
 
-/** @type {(folder: string) => { version: string, tarball?: string, dependencies: Record<string, string> }} */
+/** @type {(folder: string) => { version: string, tarball?: string, dependencies: Record<string, string>, optionalDependencies?: object }} */
 const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8').replace(/^\ufeff/, ''));
 
 /** @type {(install: string) => string} */
 const libraryIn = (install) => join(install, 'node_modules', 'hookline');
+
+/**
+ * npm writes its record of the whole tree last.
+ * @type {(folder: string) => boolean}
+ */
+const isFetched = (folder) => existsSync(join(folder, 'node_modules', '.package-lock.json'));
 
 /**
  * The install's dependency on its tarball, as `file:NAME`.
@@ -18,28 +24,31 @@ const pinOf = (install) =>
   existsSync(join(install, 'package.json')) ? manifestIn(install).dependencies?.hookline : undefined;
 
 /**
- * A hook that lacks a grammar stays out of the way, and types are for the editor.
- * @type {(name: string) => boolean}
- */
-const isOptional = (name) => /^@(ast-grep\/lang-|types\/)/.test(name);
-
-/**
  * Throws an error that gives the command to run.
  * @type {(install: string) => void}
  */
 function requireInstalled(install) {
-  const pin = pinOf(install);
-  if (!pin) throw new Error('its package.json pins no library. Run update from the package, the way you ran init.');
+  if (!pinOf(install)) {
+    throw new Error('its package.json pins no library. Run update from the package, the way you ran init.');
+  }
   const owner = sharePackages(install);
-  const problem = packageProblem(install, pin);
-  if (!problem) return;
+  // A hook that lacks a grammar stays out of the way, and types are for the editor.
+  const problem = packageProblem(install, /^@(ast-grep\/lang-|types\/)/);
+  // Only `npm ci` replaces a package that is half unpacked.
+  if (problem) throw new Error(`${problem}. Run: ${npmCommand(problem === UNFINISHED ? 'ci' : 'install', owner)}`);
+}
 
+/**
+ * The command that installs the packages of `folder`, which is `install` or is in it.
+ * @type {(verb: string, folder: string, install?: string) => string}
+ */
+function npmCommand(verb, folder, install = folder) {
   const cwd = projectRoot();
   // With --prefix, npm no longer looks for the project's own configuration, which may name the registry.
-  const npmrc = join(owner, '..', '..', '.npmrc');
-  const config =
-    existsSync(npmrc) && dirname(npmrc) === findCheckout(owner)?.top ? ` --globalconfig ${pastable(npmrc, cwd)}` : '';
-  throw new Error(`${problem}. Run: npm install --ignore-scripts --prefix ${pastable(owner, cwd)}${config}`);
+  const npmrc = join(install, '..', '..', '.npmrc');
+  const isProjects = existsSync(npmrc) && dirname(npmrc) === findCheckout(install)?.top;
+  const config = isProjects ? ` --globalconfig ${pastable(npmrc, cwd)}` : '';
+  return `npm ${verb} --ignore-scripts --prefix ${pastable(folder, cwd)}${config}`;
 }
 
 /**
@@ -53,22 +62,30 @@ function sharePackages(install) {
   if (main === install || present?.isDirectory()) return install;
   const isShared = pinOf(main) === pinOf(install);
   try {
-    if (present && !isShared) unlinkSync(own);
-    if (!present && isShared && existsSync(libraryIn(main))) symlinkSync(join(main, 'node_modules'), own, 'junction');
+    // A link that was made in a container may lead nowhere here.
+    if (present && (!isShared || !existsSync(own))) unlinkSync(own);
+    if (isShared && !existsSync(own) && existsSync(libraryIn(main))) symlinkSync(join(main, 'node_modules'), own, 'junction');
   } catch {
     // Another event was first, or the check of the packages fails.
   }
   return isShared ? main : install;
 }
 
-/** @type {(install: string, pin: string) => string | undefined} */
-function packageProblem(install, pin) {
+/** Each package manager writes one of these records last. */
+const RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
+const UNFINISHED = 'npm did not finish installing its packages';
+
+/**
+ * Why npm has to run in an install, if it has to. The packages that fit `optional` may be missing.
+ * @type {(install: string, optional?: RegExp) => string | undefined}
+ */
+function packageProblem(install, optional) {
   const has = (/** @type {string} */ path) => existsSync(join(install, 'node_modules', path));
-  const needed = Object.keys(manifestIn(install).dependencies).filter((name) => !isOptional(name));
+  const needed = Object.keys(manifestIn(install).dependencies).filter((name) => !optional?.test(name));
   if (!needed.every((name) => has(`${name}/package.json`))) return 'its packages are not installed';
-  if (`file:${manifestIn(libraryIn(install)).tarball}` !== pin) return 'its packages are of another version';
-  const isForeign = has('@esbuild') && !has(`@esbuild/${process.platform}-${process.arch}`);
-  return isForeign ? 'its packages were installed for another system' : undefined;
+  const pin = pinOf(install);
+  if (pin && pin !== `file:${manifestIn(libraryIn(install)).tarball}`) return 'its packages are of another version';
+  return RECORDS.some(has) ? undefined : UNFINISHED;
 }
 
-module.exports = { isOptional, libraryIn, manifestIn, pinOf, requireInstalled };
+module.exports = { isFetched, libraryIn, manifestIn, npmCommand, packageProblem, pinOf, requireInstalled };

@@ -1,11 +1,10 @@
 /** What the launcher must know of an install before it compiles anything: its folders, its packages and its edits. */
 const { existsSync, readdirSync, readFileSync, realpathSync, statSync } = require('node:fs');
 const { dirname, join } = require('node:path');
-const { projectRoot } = require('../clients/claude-code/paths.cjs');
 const { dataOfCached, pluginData, pluginDataFolders, pluginVariables } = require('../clients/claude-code/plugins.cjs');
-const { pastable } = require('../files/folders.cjs');
 const { ownFolder, writeOwn } = require('../files/own.cjs');
-const { libraryIn, manifestIn, requireInstalled } = require('./installed.cjs');
+const { isFetched, libraryIn, manifestIn, npmCommand, requireInstalled } = require('./installed.cjs');
+const { nativesToFetch } = require('./natives.cjs');
 
 /**
  * What `init` made has a receipt. Anything else is the package itself, which may be running as a plugin.
@@ -76,12 +75,6 @@ function installCache(install) {
 }
 
 /**
- * npm writes its record of the whole tree last.
- * @type {(folder: string) => boolean}
- */
-const isFetched = (folder) => existsSync(join(folder, 'node_modules', '.package-lock.json'));
-
-/**
  * The folder from which an install's packages are looked up.
  * @type {(install: string) => string}
  */
@@ -104,6 +97,8 @@ function requirePackages(install) {
     requirePluginPackages(install, data);
   }
   if (hasReceipt(install)) requireInstalled(install);
+  const natives = nativesToFetch(packageHome(install));
+  if (natives) throw new Error(`its packages are for another system. Run: ${npmCommand('install', natives, install)}`);
 }
 
 /** @type {(install: string, data: string) => void} */
@@ -122,16 +117,21 @@ function markPlugin(install, data) {
  */
 function requirePluginPackages(install, data) {
   const { dependencies } = manifestIn(install);
-  const folders = requireFor(install).resolve.paths('esbuild') ?? [];
-  const isInstalled = Object.entries(dependencies).every(([name, version]) => {
-    const found = folders.map((folder) => join(folder, name)).find((path) => existsSync(join(path, 'package.json')));
-    return found && manifestIn(found).version === version;
-  });
-  if (isInstalled) return;
+  const requireThere = requireFor(install);
+  if (Object.entries(dependencies).every(([name, version]) => versionFor(requireThere, name) === version)) return;
   const home = inPluginData(data, 'packages');
   writeOwn(join(home, 'package.json'), `${JSON.stringify({ private: true, dependencies }, null, 2)}\n`);
-  const prefix = pastable(home, projectRoot());
-  throw new Error(`its packages are not installed. Run: npm install --ignore-scripts --prefix ${prefix}`);
+  throw new Error(`its packages are not installed. Run: ${npmCommand('install', home)}`);
+}
+
+/**
+ * The version of the package that `requireThere` would load, if there is one.
+ * @type {(requireThere: NodeJS.Require, name: string) => string | undefined}
+ */
+function versionFor(requireThere, name) {
+  const folders = (requireThere.resolve.paths(name) ?? []).map((folder) => join(folder, name));
+  const found = folders.find((folder) => existsSync(join(folder, 'package.json')));
+  return found && manifestIn(found).version;
 }
 
 /**
@@ -160,11 +160,11 @@ module.exports = {
   installCache,
   installOf,
   isAsShipped,
-  isFetched,
   knownPlugins,
   packageHome,
   pluginData,
   recallPlugin,
   requireFor,
   requirePackages,
+  versionFor,
 };

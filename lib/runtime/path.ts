@@ -7,6 +7,7 @@ import { lendFolder, writeOwn } from '../files/own.cjs';
 import { readText } from '../files/text-file.ts';
 import { commandLine, installDir } from '../project.ts';
 import type { Session } from '../session.ts';
+import { shortHash } from '../text.ts';
 import { installCache, pluginData } from './packages.cjs';
 
 const quoted = (path: string): string => `'${path.replaceAll("'", "'\\''")}'`;
@@ -23,9 +24,10 @@ function putOnPath(): boolean {
   const envFile = bashSetupFile();
   if (!envFile || process.platform === 'win32') return false;
   try {
-    // The folder holds nothing else, so that no file of a clone gets on the PATH.
-    const folder = join(installCache(installDir), 'path');
-    const program = `#!/bin/sh\n${pluginExports()}exec node ${quoted(join(installDir, 'bin', 'hookline.mjs'))} "$@"\n`;
+    const command = [process.execPath, join(installDir, 'bin', 'hookline.mjs')].map(quoted).join(' ');
+    const program = `#!/bin/sh\n${pluginExports()}exec ${command} "$@"\n`;
+    // The folder holds nothing else, so that no file of a clone gets on the PATH. A container has its own.
+    const folder = join(installCache(installDir), 'path', shortHash(program));
     lendFolder(folder);
     if (readText(join(folder, 'hookline')) !== program) writeOwn(join(folder, 'hookline'), program, { mode: 0o700 });
     const line = `export PATH=${quoted(folder)}:"$PATH"\n`;

@@ -128,7 +128,7 @@ test('a registry that never answers ends the install with the reason', async (co
   const environment = process.env;
   context.after(() => Object.assign(process, { env: environment }));
   process.env = { ...project.env, npm_execpath: '', npm_config_registry: url };
-  includesAll(await npmInstall(targetIn(project.root, 'project'), 2), 'No registry answered for 2 s');
+  await assert.rejects(npmInstall(targetIn(project.root, 'project'), 'zod', 2), /No registry answered for 2 s/);
 });
 
 test('packages that npm did not finish are named by doctor, and fetched again by init', () => {
@@ -137,14 +137,6 @@ test('packages that npm did not finish are named by doctor, and fetched again by
   includesAll(project.cliFails('doctor'), 'npm did not finish');
   includesAll(project.cli('init', ...ONLY), 'Installed the library');
   project.cli('doctor');
-});
-
-test('packages that were installed for another system get one line with the cure', () => {
-  const project = installedProject({ init: ONLY });
-  fs.rmSync(project.at('.claude/hookline/node_modules/@esbuild'));
-  project.write('.claude/hookline/node_modules/@esbuild/other-system/package.json', {});
-  project.edit('.claude/hookline/hooks/capture-session-event.ts', /$/, '\n');
-  assert.match(project.fire('SessionStart', {}, { faulty: true }).notice, /^.* another system\. Run: npm install .*$/);
 });
 
 test("a clone's links lead no command out of our own files", () => {

@@ -89,7 +89,7 @@ function bundlesIn(configDir) {
     .flatMap((file) => {
       const { key } = JSON.parse(fs.readFileSync(file, 'utf8').split('\n', 1)[0]);
       const names = key.slice(keyOf([]).length + 1).split('\n');
-      const bundle = readFresh(names, file);
+      const bundle = readFresh(names);
       // A source may have been touched while `init` ran. The first event then builds this one.
       if (!bundle) return [];
       const { header, code } = bundle;

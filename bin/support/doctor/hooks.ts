@@ -9,13 +9,14 @@ import { readEntries } from '../../../lib/runtime/wiring.ts';
 import { plural } from '../../../lib/text.ts';
 import { errorMessage } from '../../../lib/values.ts';
 import { shownPath } from '../cli/print.ts';
+import { buildBundles } from '../install/bundles.ts';
 import { requireOwnInstall } from '../install/files.ts';
 import { VERSION } from '../install/library.ts';
 import { adviceFor, configOf, loadScripts, scriptNames, unmetNeed } from '../install/scripts.ts';
 import { findSlips } from '../install/slips.ts';
 import { notInstalled, pointerToPlugin, readReceipt, runningInstall, type Target } from '../install/target.ts';
 import { type Finding, note, ok, problem, warning } from './finding.ts';
-import { checkFiles, checkSettings, checkWiring, requireRunnable } from './install.ts';
+import { checkFiles, checkSettings, checkWiring } from './install.ts';
 
 export async function checkHooks(root: string): Promise<Finding[]> {
   const target = runningInstall(root);
@@ -28,7 +29,8 @@ export async function checkHooks(root: string): Promise<Finding[]> {
     else {
       requireOwnInstall(target);
       findings.push(...(await checkFiles(target)));
-      await requireRunnable(target);
+      const unbuilt = await buildBundles(target);
+      if (unbuilt) throw new Error(unbuilt);
     }
     findings.push(...(await checkScripts(target)));
   } catch (error) {

@@ -4,17 +4,14 @@ import { basename, join } from 'node:path';
 import { isOwn } from '../../../lib/files/own.cjs';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
 import { eventsOf, starves } from '../../../lib/runtime/handlers.ts';
-import { isOptional, pinOf } from '../../../lib/runtime/installed.cjs';
-import { requirePackages } from '../../../lib/runtime/packages.cjs';
+import { pinOf } from '../../../lib/runtime/installed.cjs';
 import { launcherOf, readEntries } from '../../../lib/runtime/wiring.ts';
 import { didYouMean, someOf } from '../../../lib/text.ts';
-import { commandToRun, shownPath } from '../cli/print.ts';
-import { buildBundles } from '../install/bundles.ts';
+import { commandToRun } from '../cli/print.ts';
 import { ignoredPaths, pathsToCommit, whyUnshared } from '../install/committable.ts';
 import { wiredTwice } from '../install/double-wiring.ts';
 import { ownFile } from '../install/files.ts';
 import { missingLines } from '../install/ignore-lists.ts';
-import { unfinishedPackages } from '../install/packages.ts';
 import type { Script } from '../install/scripts.ts';
 import { OTHER_CLIENTS, strictnessProblem } from '../install/settings.ts';
 import { recordedFiles } from '../install/shipped.ts';
@@ -22,16 +19,6 @@ import { isRunningFrom, readReceipt, type Target, userFlag } from '../install/ta
 import { type Finding, note, problem, warning } from './finding.ts';
 
 const UPDATE = 'Run update from the package, the way you ran init';
-
-/** Throws if no hook can run. */
-export async function requireRunnable(target: Target): Promise<void> {
-  requirePackages(target.dir);
-  const unfinished = unfinishedPackages(target).filter((name) => !isOptional(name));
-  const cure = `npm ci --ignore-scripts --prefix ${shownPath(target.dir)}`;
-  if (unfinished.length) throw new Error(`npm did not finish installing ${someOf(unfinished, 3)}. Run: ${cure}`);
-  const unbuilt = await buildBundles(target);
-  if (unbuilt) throw new Error(unbuilt);
-}
 
 /** Checks that the install is whole, that a clone gets all of it, and that the project's linters skip it. */
 export async function checkFiles(target: Target): Promise<Finding[]> {

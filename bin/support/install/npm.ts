@@ -22,8 +22,8 @@ const FLAGS = [
   '--loglevel=http',
 ];
 
-/** Gives the cause if it fails. */
-export async function npmInstall(target: Target, silenceSeconds = SILENCE_SECONDS): Promise<string | undefined> {
+/** `what` completes the error "npm could not install …". */
+export async function npmInstall(target: Target, what: string, silenceSeconds = SILENCE_SECONDS): Promise<void> {
   console.error(`Installing packages with npm. This ends if no registry answers for ${silenceSeconds} s.`);
   const [program, ...lead] = npmCommand();
   const run = execa({ cwd: target.dir, env: npmEnvironment(target), extendEnv: false, reject: false, stdin: 'ignore' });
@@ -51,11 +51,12 @@ export async function npmInstall(target: Target, silenceSeconds = SILENCE_SECOND
   clearTimeout(silence);
   clearInterval(progress);
 
-  if (isSilent) {
-    const lastFailure = [...stderr.matchAll(/ attempt \d+ failed with (\w+)/g)].at(-1)?.[1];
-    return `No registry answered for ${silenceSeconds} s${lastFailure ? ` (${lastFailure})` : ''}. Check the network, and the registry and proxy that \`npm config list\` shows. Then run this again.`;
-  }
-  return failed ? tail(stderr.replace(/^npm http .*\n?/gm, '') || shortMessage, 1200) : undefined;
+  if (!failed && !isSilent) return;
+  const lastFailure = [...stderr.matchAll(/ attempt \d+ failed with (\w+)/g)].at(-1)?.[1];
+  const cause = isSilent
+    ? `No registry answered for ${silenceSeconds} s${lastFailure ? ` (${lastFailure})` : ''}. Check the network, and the registry and proxy that \`npm config list\` shows. Then run this again.`
+    : tail(stderr.replace(/^npm http .*\n?/gm, '') || shortMessage, 1200);
+  throw new Error(`npm could not install ${what}.\n${cause}`);
 }
 
 /** npm ships with Node, even where it is not on PATH. */

@@ -1,19 +1,19 @@
 /** Packages that few people need are not installed with Hookline. The first command that needs them fetches them. */
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { userCacheDir } from '../../../lib/files/folders.cjs';
-import { readJsonc } from '../../../lib/files/jsonc.ts';
 import { inTurn } from '../../../lib/files/lock.ts';
 import { ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
+import { isFetched } from '../../../lib/runtime/installed.cjs';
+import { versionFor } from '../../../lib/runtime/packages.cjs';
 import { shortHash } from '../../../lib/text.ts';
 import { npmInstall } from './npm.ts';
-import { targetIn } from './target.ts';
+import { type Target, targetIn } from './target.ts';
 
 export interface OnDemand {
   /** Names the folder. */
   name: string;
-  /** Completes "npm could not fetch …". */
+  /** Completes "npm could not install …". */
   description: string;
   versions: Record<string, string>;
 }
@@ -30,26 +30,20 @@ export async function fetchOnce(wanted: OnDemand, root: string): Promise<NodeJS.
   if (isHere) return requireHere;
 
   const dir = folderFor(wanted);
-  // npm writes this record last.
-  const isFetched = (): boolean => existsSync(join(dir, 'node_modules', '.package-lock.json'));
-  async function fetch(): Promise<void> {
-    if (isFetched()) return;
-    removeOwn(join(dir, 'node_modules'));
-    writeOwn(join(dir, 'package.json'), manifestOf(wanted.versions));
-    const cause = await npmInstall({ ...targetIn(root, 'project'), dir });
-    if (cause) throw new Error(`npm could not fetch ${wanted.description}.\n${cause}`);
-  }
-  if (!isFetched()) await inTurn(join(dir, 'fetch'), fetch, FETCH_WAIT_MS);
+  const target = { ...targetIn(root, 'project'), dir };
+  const fetch = async () => isFetched(dir) || fetchAnew(target, wanted.versions, wanted.description);
+  if (!isFetched(dir)) await inTurn(join(dir, 'fetch'), fetch, FETCH_WAIT_MS);
   return createRequire(join(dir, 'package.json'));
+}
+
+/** Gives `target.dir` just these packages. Any that it has go first, as npm would take a damaged one for a whole one. */
+export function fetchAnew(target: Target, versions: OnDemand['versions'], description: string): Promise<void> {
+  removeOwn(join(target.dir, 'node_modules'));
+  writeOwn(join(target.dir, 'package.json'), manifestOf(versions));
+  return npmInstall(target, description);
 }
 
 /** How long to wait for another command that is fetching the same packages. */
 const FETCH_WAIT_MS = 5 * 60_000;
 
 const manifestOf = (dependencies: Record<string, string>): string => JSON.stringify({ private: true, dependencies });
-
-function versionFor(require: NodeJS.Require, name: string): unknown {
-  const manifests = (require.resolve.paths(name) ?? []).map((folder) => join(folder, name, 'package.json'));
-  const found = manifests.find(existsSync);
-  return found && readJsonc(found)?.version;
-}

@@ -1,14 +1,15 @@
 /** The install's own package.json and node_modules. */
-import { existsSync, lstatSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { grammarPackage, type Language } from '../../../lib/features/languages/index.ts';
 import { putJson, removeJson } from '../../../lib/files/json-edit.ts';
-import { parseJsonc, readJsonc } from '../../../lib/files/jsonc.ts';
+import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { listOwn, moveOwn, ownPath, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
-import { libraryIn } from '../../../lib/runtime/installed.cjs';
+import { packageProblem } from '../../../lib/runtime/installed.cjs';
+import { nativesToFetch } from '../../../lib/runtime/natives.cjs';
 import { asFields, type Fields, parseFields } from '../../../lib/values.ts';
 import { shownPath } from '../cli/print.ts';
 import { clearStaging, modeFor, ownFile, readOwnFile, requireOwnInstall, usersText } from './files.ts';
@@ -58,7 +59,10 @@ export function isManifestEdited(target: Target): boolean {
  */
 export async function installPackages(target: Target, changed = new Map<string, string | Buffer>()): Promise<void> {
   requireOwnInstall(target);
-  if (changed.size === 0 && unfinishedPackages(target).length === 0) return;
+  if (changed.size === 0 && !packageProblem(target.dir)) {
+    const dir = nativesToFetch(target.dir);
+    return dir ? npmInstall({ ...target, dir }, 'the packages for this system') : undefined;
+  }
   const staging = clearStaging(target);
   try {
     await stagePackages(target, staging, changed);
@@ -88,9 +92,7 @@ async function stagePackages(target: Target, staging: string, changed: Map<strin
   const isRepacked = [...changed.keys()].some((name) => TARBALL.test(name));
   if (isRepacked) editLockfile(staging, (packages) => delete packages['node_modules/hookline']);
 
-  const cause = await npmInstall({ ...target, dir: staging });
-  const shown = shownPath(target.dir);
-  if (cause) throw new Error(`npm could not install the packages in ${shown}, so nothing was changed.\n${cause}`);
+  await npmInstall({ ...target, dir: staging }, `the packages in ${shownPath(target.dir)}, so nothing was changed`);
   // npm 10 deletes this field, which would leave a teammate with a changed lockfile. Later versions do not put it back.
   editLockfile(staging, (packages) => {
     for (const entry of Object.values(packages)) delete asFields(entry).libc;
@@ -105,16 +107,3 @@ function editLockfile(folder: string, edit: (packages: Fields) => void): void {
   writeOwn(file, `${JSON.stringify(lock, null, 2)}\n`, { mode: lstatSync(file).mode & 0o777 });
 }
 
-/** A package's folder can be half unpacked. Each package manager writes one of these records last. */
-const RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
-
-/** The packages that are missing, that are not the pinned library, or that an interrupted npm left. */
-export function unfinishedPackages({ dir }: Target): string[] {
-  const has = (path: string): boolean => existsSync(join(dir, 'node_modules', path));
-  const listed = asFields(readJsonc(join(dir, 'package.json'))?.dependencies);
-  const library = parseFields(readText(join(libraryIn(dir), 'package.json')) ?? '');
-  if (listed.hookline && listed.hookline !== `file:${library?.tarball}`) return ['hookline'];
-  // Only npm puts the library's packages beside it.
-  const needed = Object.keys({ ...(has('.package-lock.json') && asFields(library?.dependencies)), ...listed });
-  return needed.filter((name) => !RECORDS.some(has) || !has(`${name}/package.json`));
-}

@@ -6,13 +6,14 @@ import { grammarsFor, type Language } from '../../../lib/features/languages/inde
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { projectFiles } from '../../../lib/git.ts';
 import { userConfigDir } from '../../../lib/project.ts';
+import { packageProblem } from '../../../lib/runtime/installed.cjs';
 import { LOCAL_OPTIONS_FILE } from '../../../lib/runtime/options.ts';
 import { archivesIn, unzipped } from '../update/originals.ts';
 import { backUp } from '../update/take.ts';
 import { excludeFromGit } from './exclude.ts';
 import { deleteAndTidy, writeOwnFile } from './files.ts';
 import { packLibrary } from './library.ts';
-import { installPackages, nextManifest, unfinishedPackages } from './packages.ts';
+import { installPackages, nextManifest } from './packages.ts';
 import { type Change, needsBackup, planFiles } from './plan.ts';
 import { loadScripts, scriptFile, scriptNames } from './scripts.ts';
 import { type Receipt, type Target, writeReceipt } from './target.ts';
@@ -42,7 +43,7 @@ export async function placeFiles(
   const forNpm = new Map<string, string | Buffer>();
   if (!unzipped(target, library.name).equals(library.tar)) forNpm.set(library.name, gzipSync(library.tar));
   if (manifest !== readText(join(target.dir, 'package.json'))) forNpm.set('package.json', manifest);
-  const needsNpm = forNpm.size > 0 || unfinishedPackages(target).length > 0;
+  const needsNpm = forNpm.size > 0 || packageProblem(target.dir) !== undefined;
   if (dryRun) return { changes: planned, needsNpm, grammars };
 
   await installPackages(target, forNpm);

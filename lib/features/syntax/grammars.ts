@@ -7,7 +7,8 @@ import { userCacheDir } from '../../files/folders.cjs';
 import { ownFolder } from '../../files/own.cjs';
 import { readState, saveCache } from '../../files/state.ts';
 import { commandLine, installDir } from '../../project.ts';
-import { inPluginData, installCache, isFetched, pluginData, requireFor } from '../../runtime/packages.cjs';
+import { isFetched } from '../../runtime/installed.cjs';
+import { inPluginData, installCache, pluginData, requireFor } from '../../runtime/packages.cjs';
 import { isPlugin, isUserWide } from '../../runtime/user-wide.ts';
 import { grammarPackage, LANGUAGES, type Language } from '../languages/index.ts';
 
@@ -48,7 +49,8 @@ export function workingGrammars(): Record<string, Grammar> {
   const grammars = installed.flatMap((language) => describe(language) ?? []);
   if (grammars.length === 0) return {};
 
-  const file = join(installCache(installDir), 'grammars.json');
+  // A container that shares the folder has another build of Node, and its own verdicts.
+  const file = join(installCache(installDir), `grammars-${statSync(process.execPath).size}.json`);
   const stamp = grammars.map((each) => each.stamp).join();
   const saved = readState<{ stamp: string; working: string[] }>(file);
   let working = saved?.stamp === stamp ? saved.working : undefined;
