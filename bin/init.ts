@@ -3,10 +3,11 @@ import { basename, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { CONFIG_FOLDER } from '../lib/clients/claude-code/paths.cjs';
 import { shellRule } from '../lib/clients/claude-code/settings.ts';
-import { findCheckout } from '../lib/files/folders.cjs';
 import { libraryDir, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { commandToRun, print } from './support/cli/print.ts';
+import { nodeAdvice } from './support/doctor/programs.ts';
+import { worktreeAdvice } from './support/install/committable.ts';
 import { adviceFor, loadScripts, requireScript } from './support/install/scripts.ts';
 import { namesIn, selectionWith } from './support/install/selection.ts';
 import { syncInstall } from './support/install/sync.ts';
@@ -40,19 +41,18 @@ export default new Command('init')
     if (flags.dryRun) return;
     const scripts = (await loadScripts(target)).filter(({ isOn }) => isOn);
     for (const line of await adviceFor(target, scripts)) print('', line);
-    print('', 'Next:', ...nextSteps(target).map((step, index) => `${index + 1}. ${step}`));
+    print('', 'Next:', ...(await nextSteps(target)).map((step, index) => `${index + 1}. ${step}`));
   });
 
-function nextSteps({ scope, dir, root }: Target): string[] {
+async function nextSteps(target: Target): Promise<string[]> {
   const rules = READ_ONLY_COMMANDS.map((command) => `     ${JSON.stringify(shellRule(`hookline ${command}`))}`);
   return [
     'Start Claude Code. The hooks run from its next session on.',
-    `See what is going on: ${commandToRun('status', dir)}`,
+    nodeAdvice(),
+    `See what is going on: ${commandToRun('status', target.dir)}`,
     `To let Claude look up earlier work unasked, add these to permissions.allow:\n${rules.join(',\n')}`,
-    ...(scope === 'project' && findCheckout(root)
-      ? ['Commit .claude/ to share the hooks. Records stay out of git.']
-      : []),
-  ];
+    await worktreeAdvice(target),
+  ].filter((step) => step !== undefined);
 }
 
 function chooseTarget(root: string, { local, user }: Flags): Target {

@@ -4,7 +4,7 @@
  * Every file that it loads costs each event about a millisecond. So an install has a copy of this one, which needs no
  * other while its bundle is fresh.
  */
-const { existsSync, readFileSync, statSync } = require('node:fs');
+const { existsSync, readFileSync, statSync, writeFileSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
@@ -87,13 +87,13 @@ Object.assign(requireOnce, requireUnbundled);
  * A host and a container that share the folder each have their own bundles. The size of Node's binary tells apart its
  * builds for two C libraries.
  */
-const place = [install, process.platform, process.arch, process.version, stampOf(process.execPath).split(' ')[0]];
+const runtime = [install, process.platform, process.arch, process.version, stampOf(process.execPath).split(' ')[0]];
 
 /**
  * No clone can know the library's file times, so none can bring a bundle that we would run.
  * @type {(names: string[]) => string}
  */
-const keyOf = (names) => [...place, stampOf(libraryLauncher), ...names].join('\n');
+const keyOf = (names) => [...runtime, stampOf(libraryLauncher), ...names].join('\n');
 
 /** @type {(file: string) => string} */
 function stampOf(file) {
@@ -107,10 +107,14 @@ function stampOf(file) {
  */
 function cacheFileOf(names) {
   const folder = isPinned ? join(install, '../state/cache/hookline/bundles') : packages().installCache(install);
-  const text = [...place, ...names].join(' ');
+  return join(folder, `${quickHash([...runtime, ...names].join(' '))}.bin`);
+}
+
+/** @type {(text: string) => string} */
+function quickHash(text) {
   let hash = 0;
   for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
-  return join(folder, `${(hash >>> 0).toString(16)}.bin`);
+  return (hash >>> 0).toString(16);
 }
 
 /**
@@ -186,16 +190,24 @@ function enter(bundle) {
 const loadersOf = (files) => /** @type {any} */ (launch([FILES, ...files]));
 
 /**
- * The module that reports a fault is missing without the library, and does not load beside a broken package.json.
- * @type {(error: Error) => Promise<void>}
+ * When no script can run at all, the user hears of it once per session and the event goes ahead. The library may be
+ * missing, so the session is noted in the system's temporary folder.
+ * @type {(error: { message: string, place?: string }) => void}
  */
-async function report(error) {
+function report({ message, place }) {
+  const input = readFileSync(0, 'utf8');
+  const [event, session] = ['hook_event_name', 'session_id'].map(
+    (key) => RegExp(`"${key}": *"(.*?)"`).exec(input)?.[1],
+  );
+  if (event === 'PreCompact' || event === 'SessionEnd' || (!isPinned && packages().standsDown(install))) return;
+  const systemMessage = `Hookline is off: ${place ? `${place}: ` : ''}${message}`;
   try {
-    await require(inLibrary('lib/runtime/cannot-start.cjs')).report(error);
-  } catch {
-    const isSessionStart = /"hook_event_name"\s*:\s*"SessionStart"/.test(readFileSync(0, 'utf8'));
-    if (isSessionStart) console.log(JSON.stringify({ systemMessage: `Hookline is off: ${error.message}` }));
+    const mark = `hookline-${quickHash([install, session, systemMessage].join())}.told`;
+    writeFileSync(join(require('node:os').tmpdir(), mark), '', { flag: 'wx' });
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code === 'EEXIST' || event !== 'SessionStart') return;
   }
+  console.log(JSON.stringify({ systemMessage }));
 }
 
 module.exports = {

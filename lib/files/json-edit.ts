@@ -79,7 +79,8 @@ function insertAfter(text: string, last: Node, { item, gap, isInline }: Insertio
 
 /** Removes the property or array item at `path`, if there is one. */
 export function removeJson(text: string, path: JSONPath): string {
-  const value = nodeAt(text, path);
+  const tree = treeOf(text);
+  const value = tree && findNodeAtLocation(tree, [...path]);
   const node = value?.parent?.type === 'property' ? value.parent : value;
   const parent = node?.parent;
   if (!node || !parent) return text;
@@ -102,11 +103,6 @@ export function removeJson(text: string, path: JSONPath): string {
 }
 
 const treeOf = (text: string): Node | undefined => parseTree(text, [], { allowTrailingComma: true });
-
-function nodeAt(text: string, path: JSONPath): Node | undefined {
-  const tree = treeOf(text);
-  return tree && findNodeAtLocation(tree, [...path]);
-}
 
 function commaAfter(text: string, node: Node): number | undefined {
   const scanner = createScanner(text, true);

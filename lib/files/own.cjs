@@ -33,27 +33,23 @@ function ownFolder(base, path, rules = {}) {
   return folder;
 }
 
-/** @type {Set<string>} */
-const claimedFiles = new Set();
-
 /**
- * Declares a file that a script has named as its own, with the lock beside it, and creates its folder.
+ * Declares a file that a script has named as its own, and creates its folder.
  * @type {(file: string) => void}
  */
 function ownFile(file) {
   const home = homeOf(file);
   if (home && !home.names) return;
   if (!home) fs.mkdirSync(dirname(file), { recursive: true });
-  claimedFiles.add(file);
+  ownFolder(dirname(file), file);
 }
 
-/** @type {(path: string) => Home | undefined} */
+/**
+ * A lock belongs with its file.
+ * @type {(path: string) => Home | undefined}
+ */
 function homeOf(path) {
-  for (const file of claimedFiles) {
-    const isItsLock = path.startsWith(`${file}.`) && path.endsWith('.lock');
-    if (path === file || isItsLock) return { base: dirname(file), folder: dirname(file) };
-  }
-  for (let folder = path; dirname(folder) !== folder; folder = dirname(folder)) {
+  for (let folder = path.replace(/(\.lock\.\w+)*\.lock$/, ''); dirname(folder) !== folder; folder = dirname(folder)) {
     const home = homes.get(folder);
     if (home) return home;
   }
@@ -237,17 +233,25 @@ function removeIfEmpty(folder) {
 }
 
 /**
- * The names in a folder that fit `pattern` and are ours. A missing folder has none.
- * @type {(folder: string, pattern?: RegExp) => string[]}
+ * A missing folder is an empty one.
+ * @type {(folder: string) => string[]}
  */
-function listOwn(folder, pattern = /./) {
+function listFolder(folder) {
   try {
-    if (!fs.existsSync(folder) || !isOwn(folder)) return [];
-    return fs.readdirSync(folder).filter((name) => pattern.test(name) && isOwn(join(folder, name)));
+    return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return [];
     throw error;
   }
+}
+
+/**
+ * The names in a folder that fit `pattern` and are ours.
+ * @type {(folder: string, pattern?: RegExp) => string[]}
+ */
+function listOwn(folder, pattern = /./) {
+  const names = fs.existsSync(folder) && isOwn(folder) ? listFolder(folder) : [];
+  return names.filter((name) => pattern.test(name) && isOwn(join(folder, name)));
 }
 
 /**
@@ -271,6 +275,7 @@ module.exports = {
   isOwn,
   lendFolder,
   linkOwn,
+  listFolder,
   listOwn,
   moveOwn,
   objectionTo,

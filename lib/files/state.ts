@@ -1,12 +1,14 @@
 /** Small versioned JSON files that are replaced whole. */
 
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isSafeName } from '../text.ts';
 import { errorCode, parseFields } from '../values.ts';
 import { decode } from './encoding.cjs';
 import { type Format, loadRecord } from './format.ts';
 import { withLock } from './lock.ts';
 import { isOwn, listOwn, moveOwn, ownPath, writeOwn } from './own.cjs';
+
+export { listFolder } from './own.cjs';
 
 /** A cache of any other version is rebuilt. */
 const CACHE_VERSION = 1;
@@ -72,13 +74,3 @@ export function saveCache(file: string, contents: object): void {
 
 /** A file's modification time, as a value of `Date.now()`. It is 0 for a missing file. */
 export const changedAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
-/** A missing folder is an empty one. */
-export function listFolder(folder: string): string[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder) : [];
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return [];
-    throw error;
-  }
-}

@@ -6,7 +6,7 @@ import { type HookEvent, isKnownEvent, parseEvent, parseInput } from './events.t
 import { eventsOf } from './handlers.ts';
 import type { Hook } from './hook.ts';
 import { guardProcess } from './main.ts';
-import { readInput } from './stdio.cjs';
+import { readInput } from './stdio.ts';
 import { isUserWide } from './user-wide.ts';
 
 /** With `asJson`, an answer that is empty or plain text is printed as `{ "text": … }`. */

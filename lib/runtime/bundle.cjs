@@ -86,11 +86,7 @@ const CLAIM_MS = 10_000;
  */
 async function buildOnce(names) {
   const claim = `${cacheFileOf(names)}.claim`;
-  while (isClaimedElsewhere(claim)) {
-    await new Promise((wake) => setTimeout(wake, 20));
-    const shared = fs.existsSync(claim) ? undefined : readFresh(names);
-    if (shared) return shared;
-  }
+  while (isClaimedElsewhere(claim)) await new Promise((wake) => setTimeout(wake, 10));
   try {
     return readFresh(names) ?? (await build(names));
   } finally {
@@ -380,7 +376,7 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
     const isLibraryImport = (/** @type {import('esbuild').OnResolveArgs} */ { kind, importer }) =>
       kind === 'import-statement' && realPath(importer).startsWith(join(library, 'lib', sep));
     // Each of these takes up to 5 ms to load, and most events call none of them.
-    builder.onResolve({ filter: /^node:(child_process|crypto|os|timers\/promises)$/ }, (args) =>
+    builder.onResolve({ filter: /^node:(child_process|crypto|module|os|timers\/promises)$/ }, (args) =>
       isLibraryImport(args) ? { path: LAZY + args.path, external: true } : undefined,
     );
     const fastPaths = join(libraryTop, 'lib', 'runtime', 'fast-paths.ts');

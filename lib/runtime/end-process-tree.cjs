@@ -3,8 +3,9 @@
  * of its own, in plain JavaScript, because it must also run after the hook was killed.
  */
 const { spawnSync } = require('node:child_process');
-const { readdirSync, readFileSync } = require('node:fs');
+const { readdirSync } = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { textIn } = require('../files/folders.cjs');
 
 const [leader, marker = '', graceSeconds] = process.argv.slice(2);
 const POLL_MS = 25;
@@ -15,19 +16,12 @@ const MAX_KILL_ROUNDS = 20;
 
 /** @type {() => Process[]} */
 function listFromProc() {
-  const read = (/** @type {string} */ file) => {
-    try {
-      return readFileSync(file, 'latin1');
-    } catch {
-      return '';
-    }
-  };
   const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   return pids.flatMap((pid) => {
-    const stat = read(`/proc/${pid}/stat`);
+    const stat = textIn(`/proc/${pid}/stat`);
     const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (!session || state === 'Z') return [];
-    return { pid: Number(pid), parent: Number(parent), session, environment: read(`/proc/${pid}/environ`) };
+    return { pid: Number(pid), parent: Number(parent), session, environment: textIn(`/proc/${pid}/environ`) };
   });
 }
 

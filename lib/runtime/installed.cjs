@@ -64,7 +64,8 @@ function sharePackages(install) {
   try {
     // A link that was made in a container may lead nowhere here.
     if (present && (!isShared || !existsSync(own))) unlinkSync(own);
-    if (isShared && !existsSync(own) && existsSync(libraryIn(main))) symlinkSync(join(main, 'node_modules'), own, 'junction');
+    if (isShared && !existsSync(own) && existsSync(libraryIn(main)))
+      symlinkSync(join(main, 'node_modules'), own, 'junction');
   } catch {
     // Another event was first, or the check of the packages fails.
   }

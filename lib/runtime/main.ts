@@ -4,7 +4,7 @@ import { projectRoot } from '../project.ts';
 import { errorCode, errorMessage } from '../values.ts';
 import { dispatch, type Launch } from './dispatch.ts';
 import { parseEvent, parseInput } from './events.ts';
-import { divertDescriptor, readInput, writeSync } from './stdio.cjs';
+import { divertDescriptor, readInput, writeSync } from './stdio.ts';
 import { hasOwnInstall, isUserWide } from './user-wide.ts';
 import { takenByTwin } from './wiring.ts';
 

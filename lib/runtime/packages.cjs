@@ -1,8 +1,10 @@
 /** What the launcher must know of an install before it compiles anything: its folders, its packages and its edits. */
-const { existsSync, readdirSync, readFileSync, realpathSync, statSync } = require('node:fs');
+const { existsSync, readFileSync, realpathSync, statSync } = require('node:fs');
 const { dirname, join } = require('node:path');
+const { projectRoot, settingsPaths } = require('../clients/claude-code/paths.cjs');
 const { dataOfCached, pluginData, pluginDataFolders, pluginVariables } = require('../clients/claude-code/plugins.cjs');
-const { ownFolder, writeOwn } = require('../files/own.cjs');
+const { inMainCheckout, textIn } = require('../files/folders.cjs');
+const { listFolder, ownFolder, writeOwn } = require('../files/own.cjs');
 const { isFetched, libraryIn, manifestIn, npmCommand, requireInstalled } = require('./installed.cjs');
 const { nativesToFetch } = require('./natives.cjs');
 
@@ -23,9 +25,6 @@ function installOf(library) {
   return libraryIn(around) === library && hasReceipt(around) ? around : library;
 }
 
-/** @type {(folder: string) => string[]} */
-const pathsIn = (folder) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []);
-
 /**
  * The packages that have run as this user's plugin, latest first. Each has left its path in its data folder.
  * @type {() => { install: string, data: string }[]}
@@ -33,7 +32,7 @@ const pathsIn = (folder) => (existsSync(folder) ? readdirSync(folder).map((name)
 function knownPlugins() {
   try {
     return pluginDataFolders()
-      .flatMap((data) => pathsIn(join(data, 'installs')))
+      .flatMap((data) => listFolder(join(data, 'installs')).map((name) => join(data, 'installs', name)))
       .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)
       .map((mark) => ({ install: readFileSync(mark, 'utf8'), data: dirname(dirname(mark)) }));
   } catch {
@@ -50,6 +49,15 @@ function recallPlugin(install) {
   if (pluginData(install)) return;
   const data = knownPlugins().find((known) => known.install === install)?.data ?? dataOfCached(install);
   if (data) Object.assign(process.env, pluginVariables(install, data));
+}
+
+/**
+ * A plugin that would give way to another install has nothing to ask for.
+ * @type {(install: string) => boolean}
+ */
+function standsDown(install) {
+  const files = pluginData(install) ? Object.values(settingsPaths(projectRoot(), inMainCheckout(projectRoot()))) : [];
+  return files.flat().some((file) => /hookline[\\/]+lib[\\/]+launch\.cjs/.test(textIn(file)));
 }
 
 /**
@@ -166,5 +174,6 @@ module.exports = {
   recallPlugin,
   requireFor,
   requirePackages,
+  standsDown,
   versionFor,
 };

@@ -17,7 +17,7 @@ import { type HookEvent, isToolEvent, TOOL_EVENTS } from './events.ts';
 import { asWired, handlerFor, isStartedByUs, starvedEvent, unknownHandlers } from './handlers.ts';
 import type { Hook, Reply } from './hook.ts';
 import { type Config, defaultOptions, resolveOptions, switchOf } from './options.ts';
-import { limitChildren } from './stdio.cjs';
+import { limitChildren } from './stdio.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
 

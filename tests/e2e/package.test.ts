@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { runClient } from '../support/client.ts';
 import { bash } from '../support/model.ts';
 import { freePort } from '../support/postgres.ts';
-import { includesAll, makeProject, npmEnv, projectAt, REPO, tempFolder } from '../support/project.ts';
+import { includesAll, includesNone, makeProject, npmEnv, projectAt, REPO, tempFolder } from '../support/project.ts';
 
 // The checkout's own programs must not be found.
 const PATH = process.env.PATH.split(':')
@@ -91,6 +91,43 @@ test('init from a git URL does the same', async () => {
   fs.rmSync(project.at('.claude/hookline/node_modules/@ast-grep/napi/index.js'));
   fs.cpSync(project.at('big.py'), project.at('other.py'));
   assert.equal(outlineOf('other.py'), undefined);
+});
+
+test('two systems share one install after one command, and neither undoes the other', async (t) => {
+  const project = makeProject({ files: { 'a.ts': 'export function work() {}\n' } });
+  npx(project, tarball, ['init']);
+  project.commit('Add Hookline');
+  const modules = project.at('.claude/hookline/node_modules');
+  const shell = (command) => execSync(command, { cwd: project.root, env: envOf(project), encoding: 'utf8' });
+  const copy = (args) => shell(`node .claude/hookline/bin/hookline.mjs ${args}`);
+  function installFor(flags) {
+    fs.rmSync(modules, { recursive: true });
+    fs.rmSync(project.at('.claude/hookline/package-lock.json'));
+    shell(`npm install --ignore-scripts --prefer-offline --prefix .claude/hookline ${flags}`);
+    project.git('checkout', '.');
+  }
+  async function assertWorksBeside(theirs) {
+    await assertLogsASession(project);
+    copy('remember "Use tabs"');
+    includesAll(copy('recall tabs'), 'Use tabs');
+    includesAll(copy('outline a.ts'), 'function work()');
+    assert.ok(fs.existsSync(join(modules, theirs, 'package.json')));
+    assert.equal(project.git('status', '--porcelain'), '');
+  }
+
+  await t.test("a Mac's packages, and the command that the hooks name", async () => {
+    installFor('--os=darwin --cpu=arm64');
+    const { notices } = await runClient(project, ['Hello', 'Again']);
+    assert.match(notices.join('\n'), /^Hookline is off: its packages are for another system\. Run: npm .{1,100}$/);
+    shell(notices[0].split('Run: ')[1]);
+    await assertWorksBeside('@esbuild/darwin-arm64');
+  });
+  await t.test("Alpine's packages, and init", { skip: process.platform !== 'linux' }, async () => {
+    installFor('--libc=musl');
+    includesAll(project.cliFails('doctor'), 'for another system');
+    includesNone(npx(project, tarball, ['init']), 'Warning');
+    await assertWorksBeside(`@ast-grep/napi-linux-${process.arch}-musl`);
+  });
 });
 
 const GUARD = `import { defineHook, deny } from 'hookline';

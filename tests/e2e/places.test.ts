@@ -1,10 +1,20 @@
-/** Installs whose folders the real client sees at other paths than `init` did. */
+/** Installs that the real client sees at other paths than `init` did, from a worktree, or with another PATH. */
 import assert from 'node:assert/strict';
+import { execSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { test } from 'node:test';
 import { runClient } from '../support/client.ts';
-import { includesAll, installedProject, makeProject, projectAt, REPO, tempFolder } from '../support/project.ts';
+import {
+  CLI,
+  includesAll,
+  includesNone,
+  installedProject,
+  makeProject,
+  projectAt,
+  REPO,
+  tempFolder,
+} from '../support/project.ts';
 import { RELEASES, releasedPackage } from '../support/release.ts';
 
 const ONLY = ['--only', 'capture-session-event'];
@@ -64,4 +74,69 @@ test('a local install runs when its project is at another path, and in worktrees
   await t.test('a worktree that the client makes there', () =>
     assertLogsASession(project, { args: ['--worktree', 'x'] }),
   );
+});
+
+test('two sides that see a project at different paths keep their own bundles and their own hookline program', () => {
+  const host = installedProject({ init: ONLY });
+  function start(side, env) {
+    const file = join(tempFolder(), 'env.sh');
+    side.fire('SessionStart', {}, { env: { CLAUDE_ENV_FILE: file, ...env } });
+    return file;
+  }
+  const ofHost = start(host);
+  const container = projectAt(moved(host.root), host.home);
+  start(container);
+  fs.renameSync(container.root, host.root);
+
+  const sessions = execSync(`. '${ofHost}' && hookline sessions`, { cwd: host.root, env: host.env, encoding: 'utf8' });
+  includesAll(sessions, 's1');
+  start(host, { ESBUILD_BINARY_PATH: '/bin/false' });
+});
+
+test('init and doctor name the link that gives a client the Node of a version manager', async () => {
+  const project = makeProject();
+  const [nvm, system] = [join(project.home, '.nvm/versions/node/v20/bin'), tempFolder()];
+  fs.mkdirSync(nvm, { recursive: true });
+  fs.symlinkSync(process.execPath, join(nvm, 'node'));
+  for (const program of ['git', 'tar', 'gzip']) {
+    fs.symlinkSync(execSync(`command -v ${program}`, { encoding: 'utf8' }).trim(), join(system, program));
+  }
+  const inShell = (...args) => project.node([CLI, ...args], { env: { PATH: `${nvm}:${system}` } }).stdout;
+  const [cure, node] = /sudo ln -s (.+) \/usr\/local\/bin\/node/.exec(inShell('init', ...ONLY));
+  includesAll(inShell('doctor'), cure);
+  const fromDesktop = { env: { PATH: system } };
+  assert.deepEqual(project.log((await runClient(project, 'Hello', {}, fromDesktop)).id), []);
+
+  fs.symlinkSync(resolve('/usr/local/bin', node), join(system, 'node'));
+  await assertLogsASession(project, fromDesktop);
+  includesNone(inShell('doctor'), 'ln -s');
+});
+
+test("a PATH in the user's settings gives a client its Node", async () => {
+  const project = installedProject({ init: ONLY });
+  project.write(join(project.home, '.claude/settings.json'), { env: { PATH: process.env.PATH } });
+  await assertLogsASession(project, { env: { PATH: tempFolder() } });
+});
+
+test('init and doctor say that a new worktree has no hooks, for as long as that is so', async () => {
+  const origin = makeProject();
+  origin.git('config', 'receive.denyCurrentBranch', 'ignore');
+  const project = projectAt(origin.at('../clone'), origin.home);
+  origin.git('clone', '-q', '.', project.root);
+  const advice = "push it to origin's default branch";
+  const hooksIn = async (name) => (await runClient(project, 'Hello', {}, { args: ['--worktree', name] })).hooks.length;
+
+  includesAll(project.install(...ONLY), advice);
+  project.commit('Add Hookline');
+  assert.equal(await hooksIn('x'), 0);
+  includesAll(project.cli('doctor'), advice, 'a new worktree has no hooks');
+
+  project.write('.claude/settings.local.json', { worktree: { baseRef: 'head' } });
+  assert.notEqual(await hooksIn('y'), 0);
+  includesNone(project.cli('doctor'), 'worktree has no hooks');
+  fs.rmSync(project.at('.claude/settings.local.json'));
+
+  project.git('push', '-q');
+  assert.notEqual(await hooksIn('z'), 0);
+  includesNone(project.cli('doctor'), 'worktree has no hooks');
 });

@@ -242,6 +242,7 @@ test('only these files write to the disk', () => {
     'demo.ts', // in its own temporary folder
     'experiment-init.ts', // the folder that the user named
     'installed.cjs', // a worktree's link to the packages, before the library is there
+    'launch.cjs', // in the temporary folder, that a session was told of a missing library
     'mirror.ts', // in the lanes of an experiment, which are clones that we made
     'mixes.ts', // in that copy
     'others.ts', // the Cargo.lock that a check has just made

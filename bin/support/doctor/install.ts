@@ -8,7 +8,7 @@ import { pinOf } from '../../../lib/runtime/installed.cjs';
 import { launcherOf, readEntries } from '../../../lib/runtime/wiring.ts';
 import { didYouMean, someOf } from '../../../lib/text.ts';
 import { commandToRun } from '../cli/print.ts';
-import { ignoredPaths, pathsToCommit, whyUnshared } from '../install/committable.ts';
+import { ignoredPaths, pathsToCommit, whyUnshared, worktreeAdvice } from '../install/committable.ts';
 import { wiredTwice } from '../install/double-wiring.ts';
 import { ownFile } from '../install/files.ts';
 import { missingLines } from '../install/ignore-lists.ts';
@@ -42,7 +42,7 @@ async function checkCommittable(target: Target, files: string[]): Promise<Findin
   if (unshared && !isWiringShared) return [note(unshared)];
   const present = pathsToCommit(target, files).filter((path) => existsSync(join(target.configDir, path)));
   const ignored = [...(await ignoredPaths(target.configDir, present)).keys()];
-  if (ignored.length === 0) return [];
+  if (ignored.length === 0) return [(await worktreeAdvice(target)) ?? []].flat().map(note);
   return [problem(unshared ?? `A clone would be incomplete: git ignores ${someOf(ignored, 5)} in .claude. ${UPDATE}.`)];
 }
 

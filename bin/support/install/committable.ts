@@ -2,11 +2,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, posix } from 'node:path';
 import { CONFIG_FOLDER } from '../../../lib/clients/claude-code/paths.cjs';
+import { worktreeBases } from '../../../lib/clients/claude-code/settings.ts';
 import { findCheckout } from '../../../lib/files/folders.cjs';
 import { isOwn } from '../../../lib/files/own.cjs';
 import { editText, readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
-import { GIT_TIMEOUT_MS, runGit } from '../../../lib/git.ts';
+import { GIT_TIMEOUT_MS, git, runGit } from '../../../lib/git.ts';
 import { LOCAL_OPTIONS_FILE } from '../../../lib/runtime/options.ts';
 import { withBlock } from './block.ts';
 import { deleteAndTidy, ownFile } from './files.ts';
@@ -48,6 +49,17 @@ export async function whyUnshared({ root, configDir, settingsFile }: Target): Pr
   }
   const cure = isMeant ? 'drop that rule' : `add the line !${CONFIG_FOLDER} to .gitignore, after that rule,`;
   return `${fact}, so the hooks run in this checkout only: teammates, clones and worktrees will not get them. To share them, ${cure} and run init again.`;
+}
+
+/** What to do so that a worktree of the client's has the hooks, or nothing if it would have them. */
+export async function worktreeAdvice({ root, scope, settingsFile }: Target): Promise<string | undefined> {
+  if (scope !== 'project' || !findCheckout(root)) return undefined;
+  const refs = (await git(root, ['for-each-ref', '--format=%(refname)', 'refs/remotes/origin']))?.split('\n');
+  const base = worktreeBases(root).find((ref) => refs?.includes(ref)) ?? 'HEAD';
+  const settings = await git(root, ['cat-file', 'blob', `${base}:./${CONFIG_FOLDER}/${basename(settingsFile)}`]);
+  if (settings?.includes('launch.cjs')) return undefined;
+  const push = base === 'HEAD' ? '' : " and push it to origin's default branch";
+  return `Commit ${CONFIG_FOLDER}/${push}. Until then, a new worktree has no hooks.`;
 }
 
 /**

@@ -106,4 +106,3 @@ function editLockfile(folder: string, edit: (packages: Fields) => void): void {
   edit(asFields(lock.packages));
   writeOwn(file, `${JSON.stringify(lock, null, 2)}\n`, { mode: lstatSync(file).mode & 0o777 });
 }
-

@@ -1,7 +1,7 @@
 /** What the commands know of Claude Code: its variables, its transcripts' folders, and the settings that stop hooks. */
 import { join } from 'node:path';
 import { readJsonc } from '../../files/jsonc.ts';
-import { asFields } from '../../values.ts';
+import { asFields, type Fields } from '../../values.ts';
 import { CONFIG_FOLDER, settingsPaths, userConfigDir } from './paths.cjs';
 
 /** The first version that starts hooks without a shell. */
@@ -37,10 +37,21 @@ export const hookEnvironment = (root: string, pid: number): Record<string, strin
 /** The permission rule for a shell command, with or without further arguments. */
 export const shellRule = (command: string): string => `Bash(${command} *)`;
 
-/** The file that sets `disableAllHooks`, and the plugins that are disabled. A later file overrides an earlier one. */
-export function switchedOff(root: string): { allHooksIn?: string; plugins: string[] } {
+/** A later file overrides an earlier one. */
+function layersIn(root: string): { file: string; settings: Fields }[] {
   const { user, shared, local } = settingsPaths(root, root);
-  const layers = [user, shared, ...local].map((file) => ({ file, settings: readJsonc(file) ?? {} }));
+  return [user, shared, ...local].map((file) => ({ file, settings: readJsonc(file) ?? {} }));
+}
+
+/** A new worktree starts from the first of these refs that exists, else from HEAD. */
+export function worktreeBases(root: string): string[] {
+  const chosen = layersIn(root).flatMap(({ settings }) => asFields(settings.worktree).baseRef ?? []);
+  return chosen.at(-1) === 'head' ? [] : ['HEAD', 'main', 'master'].map((name) => `refs/remotes/origin/${name}`);
+}
+
+/** The file that sets `disableAllHooks`, and the plugins that are disabled. */
+export function switchedOff(root: string): { allHooksIn?: string; plugins: string[] } {
+  const layers = layersIn(root);
   const last = layers.findLast(({ settings }) => 'disableAllHooks' in settings);
   const plugins = Object.assign({}, ...layers.map(({ settings }) => asFields(settings.enabledPlugins)));
   return {

@@ -1,6 +1,6 @@
 /** What Claude Code passes to the command of its status line. */
 import { fstatSync } from 'node:fs';
-import { readInput } from '../../runtime/stdio.cjs';
+import { readInput } from '../../runtime/stdio.ts';
 import { asFields, asText, parseFields } from '../../values.ts';
 
 /** Both are empty when a person runs the command at a terminal. */
