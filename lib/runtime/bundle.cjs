@@ -1,11 +1,10 @@
 /** Builds and stores the launcher's bundles. */
 const fs = require('node:fs');
 const { createRequire, isBuiltin, SourceMap } = require('node:module');
-const { tmpdir } = require('node:os');
-const { basename, dirname, extname, join, relative, resolve, sep } = require('node:path');
+const { basename, dirname, extname, join, parse, relative, resolve, sep } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
-const { ensureFolder, linkOwn, openOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
+const { ensureFolder, openOwn, removeOwn, writeOwn } = require('../files/own.cjs');
 const {
   cacheFileOf,
   FILES,
@@ -18,7 +17,6 @@ const {
   requireUnbundled,
   stampOf,
 } = require('../launch.cjs');
-const { libraryIn } = require('./installed.cjs');
 const { hasReceipt, installCache, isAsShipped, packageHome, requirePackages } = require('./packages.cjs');
 
 /**
@@ -46,25 +44,13 @@ const isInLibrary = (file) => file.startsWith(library + sep);
 /** @type {(script: string) => boolean} */
 const isInOtherInstall = (script) => !isInInstall(script) && hasReceipt(dirname(dirname(script)));
 
-/** In an entry that is written here, this prefix starts a path from the library. */
-const LIBRARY = 'hookline:';
-
 /**
- * Only a path from the library or the install also leads there through `compileApart`'s link.
- * @type {(file: string) => string}
- */
-function specifierOf(file) {
-  if (isInLibrary(file)) return LIBRARY + relative(library, file);
-  return isInInstall(file) ? `./${relative(install, file)}` : file;
-}
-
-/**
- * The path from the library of `hookline`, `hookline/FEATURE` or `hookline:PATH`.
+ * The file of `hookline` or `hookline/FEATURE`.
  * @type {(specifier: string) => string}
  */
-function libraryPathOf(specifier) {
-  if (specifier.startsWith(LIBRARY)) return specifier.slice(LIBRARY.length);
-  return specifier === 'hookline' ? 'lib/index.ts' : `lib/features/${specifier.slice('hookline/'.length)}/index.ts`;
+function entryFileOf(specifier) {
+  const feature = specifier.slice('hookline/'.length);
+  return join(library, 'lib', feature ? `features/${feature}` : '', 'index.ts');
 }
 
 /**
@@ -121,7 +107,8 @@ async function build(names) {
   const [first = '', ...rest] = names;
   let compiled;
   if (first.startsWith(PACKAGE)) {
-    const specifier = JSON.stringify(first.slice(PACKAGE.length).replace(/^\.\//, LIBRARY));
+    const name = first.slice(PACKAGE.length);
+    const specifier = JSON.stringify(name.startsWith('.') ? join(library, name) : name);
     compiled = await compile(`import * as all from ${specifier}; export const start = () => all;`, inputs);
   } else if (first === FILES) {
     inputs.isOfOtherInstall = rest.some(isInOtherInstall);
@@ -159,7 +146,7 @@ async function compileEach(files, inputs, entryFor) {
   const loaderOf = (file) => {
     const failure = broken.get(file);
     if (failure) return `() => Promise.reject(${JSON.stringify(failure)})`;
-    return `() => import(${JSON.stringify(specifierOf(file))})`;
+    return `() => import(${JSON.stringify(file)})`;
   };
   /** @type {(some: string[]) => Promise<{ code: string, map: string }>} */
   const attempt = (some) => compile(entryFor(new Map(some.map((file) => [file, loaderOf(file)]))), inputs);
@@ -188,50 +175,20 @@ function entryForScripts(loaders) {
     const fields = JSON.stringify({ name, file, isAsShipped: isAsShipped(install, `hooks/${name}.ts`) });
     return `{ ...${fields}, load: ${loader} }`;
   });
-  return `import { main } from '${LIBRARY}lib/runtime/main.ts';
+  return `import { main } from ${JSON.stringify(join(library, 'lib', 'runtime', 'main.ts'))};
     export const start = (launch) => main({ ...launch, scripts: [${scripts}] });`;
 }
 
+/** esbuild looks from its working folder upwards for a Yarn Plug'n'Play map, which would hide our packages. */
+const WORKING_FOLDER = parse(install).root;
+
 /** @type {(contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>} */
-const compile = (contents, inputs) =>
-  compileFrom(install, contents, inputs).catch((failure) =>
-    failure.isFromOutside ? compileApart(contents, inputs) : Promise.reject(failure),
-  );
-
-/**
- * esbuild reads the manifests in every folder above its sources, and stops at a package.json with conflict markers or
- * obeys a Yarn Plug'n'Play map. Reached through a link in a folder of our own, the install has none above it.
- * @type {(contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>}
- */
-async function compileApart(contents, inputs) {
-  const scratch = ownFolder(fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'hookline-'))), '.');
-  try {
-    linkOwn(install, join(scratch, 'hookline'));
-    return await compileFrom(join(scratch, 'hookline'), contents, inputs);
-  } finally {
-    removeOwn(scratch);
-  }
-}
-
-/**
- * `top` is the install, or a link to it.
- * @type {(top: string, contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>}
- */
-async function compileFrom(top, contents, inputs) {
-  const linkedLibrary = install === library ? top : libraryIn(top);
-  const libraryTop = top === install ? library : linkedLibrary;
-  /** @type {(path: string) => string} */
-  const realPath = (path) => {
-    if (path.startsWith(libraryTop + sep)) return library + path.slice(libraryTop.length);
-    return path.startsWith(top + sep) ? install + path.slice(top.length) : path;
-  };
+async function compile(contents, inputs) {
   try {
     const { outputFiles } = await /** @type {typeof import('esbuild')} */ (requireUnbundled('esbuild')).build({
-      stdin: { contents, resolveDir: top },
-      // esbuild would follow a link that is its working folder.
-      absWorkingDir: dirname(top),
-      preserveSymlinks: top !== install,
-      outfile: join(top, 'bundle.js'),
+      stdin: { contents, resolveDir: install },
+      absWorkingDir: WORKING_FOLDER,
+      outfile: join(install, 'bundle.js'),
       write: false,
       bundle: true,
       platform: 'node',
@@ -252,7 +209,7 @@ async function compileFrom(top, contents, inputs) {
       sourcesContent: false,
       tsconfigRaw: '{}',
       logLevel: 'silent',
-      plugins: [plugin(inputs, libraryTop, realPath)],
+      plugins: [plugin(inputs)],
     });
     const outputText = (/** @type {string} */ ending) =>
       outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
@@ -262,12 +219,7 @@ async function compileFrom(top, contents, inputs) {
   } catch (error) {
     const [first] = /** @type {import('esbuild').BuildFailure} */ (error).errors ?? [];
     if (!first?.location) throw error;
-    const fileAt = (/** @type {{ file: string } | null} */ location) => resolve(dirname(top), location?.file ?? top);
-    const isOuterManifest = (/** @type {string} */ file) =>
-      relative(top, file).startsWith('..') && /^(package\.json|\.pnp\.)/.test(basename(file));
-    const isFromOutside = [first, ...first.notes].some(({ location }) => isOuterManifest(fileAt(location)));
-    const place = `${realPath(fileAt(first.location))}:${first.location.line}`;
-    throw { message: first.text, place, isFromOutside };
+    throw { message: first.text, place: `${resolve(WORKING_FOLDER, first.location.file)}:${first.location.line}` };
   }
 }
 
@@ -339,8 +291,8 @@ function rewritten(path, text) {
   return `const __hooklineMeta = ${meta};${text.replace(/^\ufeff?#!/, '//')}`;
 }
 
-/** @type {(inputs: Inputs, libraryTop: string, realPath: (path: string) => string) => import('esbuild').Plugin} */
-const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) => ({
+/** @type {(inputs: Inputs) => import('esbuild').Plugin} */
+const plugin = ({ sources, packages, isOfOtherInstall }) => ({
   name: 'hookline',
   setup(builder) {
     builder.onResolve({ filter: /^(signal-exit|os|util|@neon-rs\/load|detect-libc)$/ }, ({ path, importer }) =>
@@ -369,17 +321,17 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
 
     // The bundle of a command compiles others through the launcher, which must be the real one.
     builder.onResolve({ filter: /\/launch\.cjs$/ }, ({ path, resolveDir }) => ({
-      path: realPath(join(resolveDir, path)),
+      path: join(resolveDir, path),
       external: true,
     }));
 
     const isLibraryImport = (/** @type {import('esbuild').OnResolveArgs} */ { kind, importer }) =>
-      kind === 'import-statement' && realPath(importer).startsWith(join(library, 'lib', sep));
+      kind === 'import-statement' && importer.startsWith(join(library, 'lib', sep));
     // Each of these takes up to 5 ms to load, and most events call none of them.
     builder.onResolve({ filter: /^node:(child_process|crypto|module|os|timers\/promises)$/ }, (args) =>
       isLibraryImport(args) ? { path: LAZY + args.path, external: true } : undefined,
     );
-    const fastPaths = join(libraryTop, 'lib', 'runtime', 'fast-paths.ts');
+    const fastPaths = join(library, 'lib', 'runtime', 'fast-paths.ts');
     builder.onResolve({ filter: /^node:path$/ }, (args) =>
       isLibraryImport(args) && args.importer !== fastPaths ? { path: fastPaths } : undefined,
     );
@@ -389,25 +341,24 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
      * @type {(file: string, args: import('esbuild').OnResolveArgs) => import('esbuild').OnResolveResult | undefined}
      */
     const onDemand = (file, { kind, namespace, importer }) => {
-      const isLate = kind === 'dynamic-import' && namespace === 'file' && sources.has(realPath(importer));
+      const isLate = kind === 'dynamic-import' && namespace === 'file' && sources.has(importer);
       if (!isLate || !file.startsWith(join(library, 'lib', 'features', sep)) || !fs.existsSync(file)) return undefined;
       const name = `./${relative(library, file)}`;
       packages.add(name);
       return { path: name, namespace: 'on-demand' };
     };
-    builder.onResolve({ filter: /^\..*\.ts$/ }, (args) => onDemand(realPath(join(args.resolveDir, args.path)), args));
+    builder.onResolve({ filter: /^\..*\.ts$/ }, (args) => onDemand(join(args.resolveDir, args.path), args));
 
-    builder.onResolve({ filter: /^hookline($|[/:])/ }, (args) => {
-      const file = join(libraryTop, libraryPathOf(args.path));
-      const isOurs = args.path.startsWith(LIBRARY) || !isOfOtherInstall;
-      return isOurs && fs.existsSync(file) ? (onDemand(realPath(file), args) ?? { path: file }) : undefined;
+    builder.onResolve({ filter: /^hookline($|\/)/ }, (args) => {
+      const file = entryFileOf(args.path);
+      return !isOfOtherInstall && fs.existsSync(file) ? (onDemand(file, args) ?? { path: file }) : undefined;
     });
 
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
-      const source = realPath(importer);
-      const isLate = kind === 'dynamic-import' || (kind === 'require-call' && source.startsWith(join(library, 'lib')));
-      if (!isLate || !sources.has(source) || !isOurPackage(path, source) || NATIVE.test(path)) return undefined;
+      const isLate =
+        kind === 'dynamic-import' || (kind === 'require-call' && importer.startsWith(join(library, 'lib')));
+      if (!isLate || !sources.has(importer) || !isOurPackage(path, importer) || NATIVE.test(path)) return undefined;
       packages.add(path);
       return { path, namespace: kind === 'dynamic-import' ? 'on-demand' : 'when-required' };
     });
@@ -423,15 +374,14 @@ const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) =
     const home = packageHome(install);
     if (home !== install) {
       builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, resolveDir }) => {
-        const folder = realPath(resolveDir + sep);
+        const folder = resolveDir + sep;
         const isOurs = isInInstall(folder) && !folder.startsWith(home + sep) && isOurPackage(path, folder);
         return isOurs ? builder.resolve(path, { kind, resolveDir: home }) : undefined;
       });
     }
 
     // Each source is stamped before it is read.
-    builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, (loading) => {
-      const path = realPath(loading.path);
+    builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, ({ path }) => {
       if (isSource(path)) sources.set(path, stampOf(path));
       const contents = rewritten(path, fs.readFileSync(path, 'utf8'));
       return contents ? { contents, loader: path.endsWith('ts') ? 'ts' : 'js' } : undefined;
