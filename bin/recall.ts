@@ -17,7 +17,7 @@ export default new Command('recall')
     if (!json) return print(matches.map((match) => noteOf(project.root, match)).join('\n') || none);
     printJson(
       matches.map((match) => {
-        const { sketches, matchedTerms, matched, coverage, ...shown } = match;
+        const { sketches, matchedTerms, coverage, ...shown } = match;
         return { ...shown, stale: isStale(project.root, match) };
       }),
     );

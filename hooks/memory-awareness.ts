@@ -85,8 +85,8 @@ function isScattered(match: Match, inOrder: string[]): boolean {
 
 /** Words that the project uses all the time are no evidence. One rare word is weak, and does only for the top match. */
 function isConvincing(match: Match, terms: string[], frequent: string[], isTop: boolean): boolean {
-  if (isLintRule(match) || match.matched >= WORD_FOR_WORD * terms.length) return true;
+  if (isLintRule(match) || match.matchedTerms.length >= WORD_FOR_WORD * terms.length) return true;
   const rare = tellingTerms(match).filter((term) => !frequent.includes(term));
   if (rare.length >= 2) return true;
-  return isTop && rare.length === 1 && match.matched >= 2;
+  return isTop && rare.length === 1 && match.matchedTerms.length >= 2;
 }

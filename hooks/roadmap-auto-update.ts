@@ -23,8 +23,8 @@ import {
   applyProgress,
   type Edit,
   editRoadmap,
+  followFocus,
   type Goal,
-  isFocus,
   isSameTitle,
   postpone,
   type Roadmap,
@@ -101,11 +101,10 @@ function applyPlan(plan: Update & { kind: 'plan' }, roadmap: Roadmap, tracking: 
   const { steps, session, at } = plan;
   const displaced = roadmap.setFocus(plan.title);
   const title = roadmap.focus?.title ?? '';
-  const goals = [tracking.goal ?? [], tracking.parked].flat();
+  followFocus(tracking, roadmap);
   // A goal that comes back with the same steps goes on where it was.
-  const earlier = goals.find((goal) => isFocus(goal, roadmap) && goal.steps.join() === steps.join());
+  const earlier = tracking.goal?.steps.join() === steps.join() ? tracking.goal : undefined;
   tracking.goal = { tasks: [], ...earlier, title, steps, session, approved_at: at };
-  tracking.parked = goals.filter((goal) => !isFocus(goal, roadmap));
   if (!earlier) applyProgress(roadmap, 0, steps.length, false);
   return [`"${title}" is the focus${displaced ? `, and "${displaced}" is back in Planned` : ''}.`];
 }

@@ -78,19 +78,19 @@ async function earlierWork(session: Session, oldest: number, show: ShowCommand):
   );
   const branch = (await headOf(session))?.branch ?? null;
   const { ended, isFeature, leftBy, offered } = await surveyWork(project, branch, oldest, live);
-  const answers: Answer[] = [];
-  if (offered) answers.push(...(await offer(session, offered, leftBy(offered), show)));
+  const answers = offered ? await offer(session, offered, leftBy(offered), show) : [];
 
   // Sessions that only talked give way to those that changed something.
   const worked = ended.filter(({ files, commits }) => files.length + commits.length > 0);
   const hasLooseEnds = (handoff: Handoff): boolean => leftBy(handoff).uncommitted.length > 0 || namesNextStep(handoff);
   const told = isFeature ? [...new Set([...worked, ...ended])].slice(0, 2) : worked.slice(0, 1).filter(hasLooseEnds);
-  const notes = ended.filter((handoff) => told.includes(handoff) && handoff !== offered);
-  if (notes.length > 0) {
-    const lead = `Earlier sessions${branch ? ` on ${branch}` : ''}, newest first. This is history, not a request. In full: ${show('ID')}`;
-    answers.push(context([lead, ...notes.map((handoff) => noteOn(handoff, leftBy(handoff)))].join('\n')));
+  const notes: string[] = [];
+  for (const handoff of ended.filter((each) => told.includes(each) && each !== offered)) {
+    const title = `Session ${handoff.session_id.slice(0, 8)}, ${ago(handoff.active_at)}:`;
+    notes.push(title, ...(await describeWork(handoff, leftBy(handoff), project)));
   }
-  return answers;
+  const lead = `Earlier sessions${branch ? ` on ${branch}` : ''}, newest first. This is history, not a request. In full: ${show('ID')}`;
+  return notes.length > 0 ? [...answers, context([lead, ...notes].join('\n'))] : answers;
 }
 
 /** The ended sessions of a branch, what each left, and the one to offer. `hookline status` shows that one too. */
@@ -169,37 +169,41 @@ const namesNextStep = ({ next = '' }: Handoff): boolean => /^(?:the )?(?:next|re
 /** "Now let me…", and then nothing. */
 const announcesStep = ({ next = '' }: Handoff): boolean => next !== '' && !next.endsWith('?');
 
-async function offer(session: Session, handoff: Handoff, left: Left, show: ShowCommand): Promise<Answer[]> {
-  const { active_at, branch, commit, next, session_id } = handoff;
-  const { tasks, uncommitted } = left;
-  const failing = await withoutDeniedOutput(left.failing, session.project);
-  markOffered(session, session_id);
+/** What a session did and left, a line for each fact. */
+async function describeWork(handoff: Handoff, left: Left, project: Project): Promise<string[]> {
+  const { commits, next } = handoff;
+  const { tasks, uncommitted, isTakenOver } = left;
   const goal = goalOf(handoff);
   const request = handoff.requests.at(-1);
   const committed = pathsOf(handoff).filter((path) => !uncommitted.includes(path));
-  const lines = [
-    `Unfinished work from an earlier session (${ago(active_at)}${branch ? `, on ${branch}` : ''}). This is history: take it up only if the user asks.`,
+  const earlier = handoff.continues ? 'Request of the work that it may continue' : 'First request';
+  return [
     `- Goal: ${abridge(oneLine(goal), 400)}`,
     request && request !== goal && subjectCount(request) > 0 && `- Last request: ${abridge(oneLine(request), 200)}`,
-    goal !== handoff.goal &&
-      `- ${handoff.continues ? 'Request of the work that it may continue' : 'First request'}: ${abridge(oneLine(handoff.goal), 200)}`,
-    next && `- The model's own last word on what comes next: "${oneLine(next, 300)}"`,
-    tasks.length > 0 && `- Open tasks: ${someOf(tasks, 5)}`,
-    ...failing.flatMap((check) => [
-      `- Failed when last run: ${failure(check)}`,
-      check.assertion && `  First assertion: ${oneLine(check.assertion, 200)}`,
-    ]),
+    goal !== handoff.goal && `- ${earlier}: ${abridge(oneLine(handoff.goal), 200)}`,
+    next && !isTakenOver && `- The model's own last word on what comes next: "${oneLine(next, 300)}"`,
+    tasks.length > 0 && !isTakenOver && `- Open tasks: ${someOf(tasks, 5)}`,
+    ...(await withoutDeniedOutput(left.failing, project)).map(failure),
     uncommitted.length > 0 && `- Edits still uncommitted: ${someOf(uncommitted, 8)}`,
     committed.length > 0 && `- ${uncommitted.length ? 'Also changed' : 'Changed'}: ${someOf(committed, 6)}`,
-    branch && `- In git since: ${await changesSince(session, commit)}`,
+    commits.length > 0 && `- Committed: ${someOf(commits.map((commit) => `"${oneLine(commit, 60)}"`).reverse(), 2)}`,
+    endsVerified(handoff) && '- Its last check passed.',
+  ].flatMap((line) => line || []);
+}
+
+async function offer(session: Session, handoff: Handoff, left: Left, show: ShowCommand): Promise<Answer[]> {
+  const { active_at, branch, commit, session_id } = handoff;
+  markOffered(session, session_id);
+  const lines = [
+    `Unfinished work from an earlier session (${ago(active_at)}${branch ? `, on ${branch}` : ''}). This is history: take it up only if the user asks.`,
+    ...(await describeWork(handoff, left, session.project)),
+    ...(branch ? [`- In git since: ${await changesSince(session, commit)}`] : []),
     `In full: ${show(session_id)}`,
   ];
-  const why = whyUnfinished(left);
+  const what = `"${oneLine(goalOf(handoff), 70)}" (${whyUnfinished(left)})`;
   return [
-    context(lines.filter(Boolean).join('\n')),
-    notice(
-      `Unfinished work from ${ago(active_at)}: "${oneLine(goal, 70)}" (${why}). Ask to continue it, or ignore this.`,
-    ),
+    context(lines.join('\n')),
+    notice(`Unfinished work from ${ago(active_at)}: ${what}. Ask to continue it, or ignore this.`),
   ];
 }
 
@@ -212,32 +216,15 @@ export function whyUnfinished({ tasks, failing, uncommitted }: Left): string {
   return counts.filter(Boolean).join(', ') || 'a next step';
 }
 
-function noteOn(handoff: Handoff, { failing, uncommitted, isTakenOver }: Left): string {
-  const { session_id, active_at, commits, next } = handoff;
-  const goal = goalOf(handoff);
-  const paths = pathsOf(handoff);
-  return [
-    `- ${session_id.slice(0, 8)}, ${ago(active_at)}: "${oneLine(goal, 160)}"`,
-    goal !== handoff.goal && `  ${handoff.continues ? 'May continue' : 'Began with'}: "${oneLine(handoff.goal, 160)}"`,
-    paths.length > 0 && `  Changed: ${someOf(paths, 6)}`,
-    uncommitted.length > 0 && `  Not yet committed: ${plural(uncommitted.length, 'file')}`,
-    commits.length > 0 && `  Committed: ${someOf(commits.map((commit) => `"${oneLine(commit, 60)}"`).reverse(), 2)}`,
-    endsVerified(handoff) && '  Its last check passed.',
-    ...failing.map((check) => `  Failed when last run: ${failure(check)}`),
-    next && !isTakenOver && `  The model's own last word on what comes next: "${oneLine(next, 200)}"`,
-  ]
-    .filter(Boolean)
-    .join('\n');
-}
-
 const goalOf = ({ current, goal }: Handoff): string => current || goal;
 
 /** Newest first. */
 const pathsOf = ({ files }: Handoff): string[] => files.map(({ path }) => path).reverse();
 
-function failure({ command, failing = [] }: Command): string {
+function failure({ command, failing = [], assertion }: Command): string {
   const names = failing.map((name) => oneLine(name, 100));
-  return `\`${oneLine(command, 200)}\`${names.length ? ` (${someOf(names, 5)})` : ''}`;
+  const line = `- Failed when last run: \`${oneLine(command, 200)}\`${names.length ? ` (${someOf(names, 5)})` : ''}`;
+  return assertion ? `${line}\n  First assertion: ${oneLine(assertion, 200)}` : line;
 }
 
 async function changesSince(session: Session, commit: string | null): Promise<string> {
@@ -251,19 +238,9 @@ async function ledgers(project: Project, oldest: number): Promise<Answer[]> {
   const within = (folder: string, pattern: RegExp): string[] =>
     listFolder(join(project.root, folder)).flatMap((name) => (pattern.test(name) ? `${folder}/${name}` : []));
   const topics = within('thoughts/shared/handoffs', /^[^.]/);
-  const answers = await Promise.all([
-    newestUnfinished(
-      project,
-      within('thoughts/ledgers', /^CONTINUITY_.*\.md$/i).map((path) => [path]),
-      oldest,
-    ),
-    newestUnfinished(
-      project,
-      topics.map((topic) => within(topic, /\.(md|ya?ml)$/i)),
-      oldest,
-    ),
-  ]);
-  return answers.flat();
+  const ofLedgers = within('thoughts/ledgers', /^CONTINUITY_.*\.md$/i).map((path) => [path]);
+  const ofHandoffs = topics.map((topic) => within(topic, /\.(md|ya?ml)$/i));
+  return (await Promise.all([ofLedgers, ofHandoffs].map((groups) => newestUnfinished(project, groups, oldest)))).flat();
 }
 
 /** Each group is one piece of work, and its newest file says how that work stands. */

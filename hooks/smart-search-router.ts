@@ -8,7 +8,7 @@ import {
   context,
   defineHook,
   deny,
-  type Fields,
+  type EventOf,
   type HookContext,
   now,
   once,
@@ -22,13 +22,7 @@ import * as z from 'zod/mini';
 
 type Context = HookContext<{ mode: string; budgetMs: number; bodyLines: number; maxChars: number }>;
 
-interface Call {
-  tool_name: string;
-  tool_input: Fields;
-  tool_response?: unknown;
-  agent_id?: string;
-  cwd: string;
-}
+type Call = EventOf<'PreToolUse' | 'PostToolUse'> & { tool_response?: unknown };
 
 export default defineHook(import.meta, {
   tools: ['Grep', 'Bash'],

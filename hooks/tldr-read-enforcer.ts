@@ -19,17 +19,10 @@ import {
   replaceOutput,
 } from 'hookline';
 import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from 'hookline/languages';
+import type { Subject } from 'hookline/outlines';
 import * as z from 'zod/mini';
 
 type Context = HookContext<{ mode: string; minBytes: number; maxChars: number }>;
-
-/** One agent's dealings with one large file. */
-interface Subject {
-  file: string;
-  path: string;
-  agent: string;
-  key: string;
-}
 
 export default defineHook(import.meta, {
   tools: { PreToolUse: ['Read', 'Write'], PostToolUse: ['Read', 'Bash', ...EDIT_TOOLS], PostToolUseFailure: ['Read'] },

@@ -8,9 +8,9 @@ import { saveTaskTexts } from '../../bin/support/experiment/results.ts';
 import { libraryDependencies } from '../../bin/support/install/library.ts';
 import { PLOTTING } from '../../bin/support/report/charts.ts';
 import { DRIVER } from '../../bin/support/team/connection.ts';
-import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { sessionLog, writeExperiment } from '../support/logs.ts';
 import { includesAll, includesNone, installedProject, makeProject, REPO } from '../support/project.ts';
+import { copiesOf } from '../support/sources.ts';
 
 /** What 0.1.0 printed, without lanes and with them. */
 const SESSION_COLUMNS =

@@ -195,7 +195,7 @@ test('finished work is not called unfinished, and a feature branch gets its last
   finish('s0', 'Round the totals', 'total.go');
   assert.equal(start(project), '');
   project.write('total.go', 'x');
-  assert.match(start(project), /^Earlier sessions on main.*Round the totals.*Not yet committed: 1 file/s);
+  assert.match(start(project), /^Earlier sessions on main.*Round the totals.*Edits still uncommitted: total\.go/s);
 
   project.git('checkout', '-q', '-b', 'export');
   transcript(project, 's1').prompt('Plan the exporters').task('1', 'Forgotten');

@@ -1,6 +1,8 @@
 /** Source files and toolchains for the tests of the context savers. */
+
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { binsAbove, binsOnPath, copiesIn } from '../../lib/features/checkers/programs.ts';
 import { REPO } from './project.ts';
 
 /** A TypeScript file of 20-line functions named step0, step1 and so on. */
@@ -23,3 +25,6 @@ export function linkProgram(project, name, path) {
   project.write('node_modules/.gitignore', '*');
   symlinkSync(resolve(REPO, 'node_modules', path), project.at('node_modules/.bin', name));
 }
+
+/** Every copy of a program: those in the packages above `from`, then those on PATH. */
+export const copiesOf = (name, from) => copiesIn([...binsAbove(from), ...binsOnPath()], name);

@@ -7,10 +7,9 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { planChecks } from '../../lib/features/checkers/index.ts';
 import { newErrors, withKeys } from '../../lib/features/checkers/new-errors.ts';
-import { copiesOf } from '../../lib/features/checkers/programs.ts';
 import { isRunning } from '../../lib/processes.ts';
 import { filesUnder, includesAll, includesNone, makeProject, REPO, tempFolder } from '../support/project.ts';
-import { linkProgram, TSCONFIG } from '../support/sources.ts';
+import { copiesOf, linkProgram, TSCONFIG } from '../support/sources.ts';
 
 const only = ['post-edit-diagnostics'];
 const callOn = (project, path) => ({ tool_name: 'Edit', tool_input: { file_path: project.at(path) } });

@@ -8,11 +8,6 @@ import { foldersUpTo } from './checker.ts';
 
 const BINS = ['node_modules/.bin', '.venv/bin', 'venv/bin', '.venv/Scripts'];
 
-/** Every copy of a program: the project's own, nearest first, then those on PATH. */
-export function copiesOf(name: string, from: string): string[] {
-  return copiesIn([...binsAbove(from), ...binsOnPath()], name);
-}
-
 export const binsAbove = (from: string, top = resolve(from, '/')): string[] =>
   foldersUpTo(top, from).flatMap((folder) => BINS.map((bin) => join(folder, bin)));
 

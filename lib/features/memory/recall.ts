@@ -6,9 +6,8 @@ import { type Learning, subjectOf } from './learning.ts';
 export interface Match extends Learning {
   /** BM25, as SQLite gives it. */
   score: number;
-  /** The query's terms that it holds, and how many they are. */
+  /** The query's terms that it holds. */
   matchedTerms: string[];
-  matched: number;
   /** The matched share of the query's terms or of the learning's, whichever is larger. */
   coverage: number;
 }
@@ -24,16 +23,16 @@ const quoted = (term: string): string => `"${term}"`;
 /** Searches all that is stored, best first. If no learning has one of the words, it looks for words that start alike. */
 export function search(memory: Memory, query: string, limit: number): Match[] {
   const asked = termsAsked(query);
-  const whole = ranked(memory, { asked, words: asked.map(quoted), limit });
+  const whole = ranked(memory, asked, asked.map(quoted), limit);
   if (whole.length > 0) return whole;
   const starts = asked.filter((term) => term.length >= 5).map((term) => `${quoted(term.slice(0, 5))}*`);
-  return ranked(memory, { asked, words: starts, limit });
+  return ranked(memory, asked, starts, limit);
 }
 
 /** The learnings that the model may be told unasked, best first. It stays quick in a large store. */
 export function recall(memory: Memory, query: string, limit: number): Match[] {
   const asked = termsAsked(query);
-  return ranked(memory, { asked, words: rarest(memory, asked).map(quoted), limit, minStanding: 0 });
+  return ranked(memory, asked, rarest(memory, asked).map(quoted), limit, 0);
 }
 
 function rarest(memory: Memory, terms: string[]): string[] {
@@ -50,15 +49,8 @@ function rarest(memory: Memory, terms: string[]): string[] {
   return kept;
 }
 
-interface Query {
-  asked: string[];
-  /** In FTS5's syntax. */
-  words: string[];
-  limit: number;
-  minStanding?: number;
-}
-
-function ranked(memory: Memory, { asked, words, limit, minStanding = -1 }: Query): Match[] {
+/** `words` are in FTS5's syntax. */
+function ranked(memory: Memory, asked: string[], words: string[], limit: number, minStanding = -1): Match[] {
   if (words.length === 0) return [];
   const rows = memory.all<{ doc: string; rank: number }>(
     `SELECT doc, bm25(search) AS rank FROM search JOIN learnings ON learnings.rowid = search.rowid
@@ -71,9 +63,8 @@ function ranked(memory: Memory, { asked, words, limit, minStanding = -1 }: Query
     const learning: Learning = JSON.parse(doc);
     const own = new Set(termsOf(subjectOf(learning)));
     const matchedTerms = asked.filter((term) => own.has(term));
-    const matched = matchedTerms.length;
-    const coverage = matched / Math.min(asked.length, own.size || 1);
-    return { ...learning, score: -rank, matchedTerms, matched, coverage };
+    const coverage = matchedTerms.length / Math.min(asked.length, own.size || 1);
+    return { ...learning, score: -rank, matchedTerms, coverage };
   });
 }
 

@@ -8,6 +8,7 @@ import { type CodeSymbol, outlineOf, parseSource, renderOutline } from '../synta
 import { interestsOf } from '../transcript/index.ts';
 import { wantedSymbols } from './wanted.ts';
 
+/** One agent's dealings with one large file. */
 export interface Subject {
   file: string;
   path: string;

@@ -65,6 +65,13 @@ const trackingFile = (project: Project): string => join(project.stateDir, 'roadm
 export const isFocus = (goal: Goal | null, { focus }: Roadmap): boolean =>
   Boolean(goal && focus && isCopyOf(goal.title, focus.title));
 
+/** Another branch or a later plan may bring a goal back, so those that are not the focus are parked. */
+export function followFocus(tracking: Tracking, roadmap: Roadmap): void {
+  const goals = [tracking.goal ?? [], tracking.parked].flat();
+  tracking.goal = goals.find((goal) => isFocus(goal, roadmap)) ?? null;
+  tracking.parked = goals.filter((goal) => !isFocus(goal, roadmap)).slice(0, 10);
+}
+
 export const readTracking = (project: Project): Tracking => ({
   pending: [],
   goal: null,
@@ -135,10 +142,7 @@ export async function editRoadmap(project: Project, edit: Edit): Promise<string[
     const tracked = JSON.stringify(tracking);
     const pendingCount = tracking.pending.length;
     if (!roadmap.isManaged || isMidMerge(project.root) || /^<{7} /m.test(text)) return undefined;
-    // Another branch may have another focus, so the goals that are not the focus now are kept for their return.
-    const goals = [tracking.goal ?? [], tracking.parked].flat();
-    tracking.goal = goals.find((goal) => isFocus(goal, roadmap)) ?? null;
-    tracking.parked = goals.filter((goal) => !isFocus(goal, roadmap)).slice(0, 10);
+    followFocus(tracking, roadmap);
 
     const changes = (await edit(roadmap, tracking)) ?? [];
     const keepingAppended = (latest: string): string =>
