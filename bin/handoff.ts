@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { describeHandoff } from '../hooks/pre-compact-continuity.ts';
+import { describeHandoff } from '../hooks/session-start-continuity.ts';
 import {
   HANDOFF_FORMAT,
   type Handoff,

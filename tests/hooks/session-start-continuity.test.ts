@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { fakeClient, includesAll, includesNone, makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
-const only = ['pre-compact-continuity', 'session-start-continuity'];
+const only = ['session-start-continuity'];
 const start = (project, source = 'startup', session_id = 'new', env = {}) =>
   project.fire('SessionStart', { source, session_id }, { only, env }).context;
 const end = (project, session_id = 's1', reason = 'other', env = {}) =>
@@ -216,7 +216,7 @@ test('a handoff whose last request may have been rewound waits for the next prom
   assert.equal(start(project, 'compact', 's1'), '');
 
   writer.record({ type: 'system', subtype: 'compact_boundary', logicalParentUuid: 'reply' });
-  const prompt = () => project.fire('UserPromptSubmit', {}, { only: ['pre-compact-continuity'] }).context;
+  const prompt = () => project.fire('UserPromptSubmit', {}, { only }).context;
   const context = prompt();
   includesAll(context, 'Write a CSV exporter', 'csv.ts');
   includesNone(context, 'billing');

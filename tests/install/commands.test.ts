@@ -44,7 +44,7 @@ test('sessions, log, handoff and outcome show and correct a session, from any su
     log,
     'startup, main at',
     'python3 -m unittest (FAILED',
-    'pre-compact-continuity at SessionStart',
+    'session-start-continuity at SessionStart',
     'failed (`pytest` failed, 1 changed file',
   );
   includesAll(project.cli('handoff', 'show'), 'Fix the parser', 'a.py');

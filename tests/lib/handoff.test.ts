@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { describeHandoff } from '../../hooks/pre-compact-continuity.ts';
+import { describeHandoff } from '../../hooks/session-start-continuity.ts';
 import { readHandoff, saveHandoff } from '../../lib/features/handoff/index.ts';
 import { nextStepIn } from '../../lib/features/transcript/next-step.ts';
 import { openProject } from '../../lib/project.ts';

@@ -2,6 +2,7 @@
 
 export {
   AGENT_REPORT_FORMAT,
+  compactionOf,
   HANDOFF_FORMAT,
   type Handoff,
   handoffFile,

@@ -78,6 +78,16 @@ export async function saveHandoff(session: Session, trigger: string, known: Part
   });
 }
 
+interface Compaction {
+  /** From PreCompact until the handoff has been given back. */
+  stage?: 'summarising' | 'summarised' | 'held';
+  /** Whether the user may have rewound just before it, which the transcript shows only once it is over. */
+  mayFollowRewind?: boolean;
+  summary?: string;
+}
+
+export const compactionOf = (session: Session): Memo<Compaction> => session.memo<Compaction>('compaction', {});
+
 const offerTo = (session: Session): Memo<{ id: string }> => session.memo('offered', { id: '' });
 
 /** Notes that the session was told of another's work. If it takes that up, it inherits the goal. */
