@@ -1,6 +1,6 @@
 import { posix, resolve } from 'node:path';
 import { Command } from 'commander';
-import { callingSessionId } from '../lib/clients/claude-code/environment.ts';
+import { callingSessionId } from '../lib/clients/environment.ts';
 import {
   archivedIds,
   catchUp,

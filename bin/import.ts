@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
+import { sessionIdOf } from '../lib/clients/index.ts';
 import { archivedIds, archiveSession, hasHistory, isForgotten, withHistory } from '../lib/features/history/index.ts';
 import { type Lesson, learn } from '../lib/features/memory/index.ts';
 import { sessionFacts } from '../lib/features/transcript/index.ts';
@@ -12,26 +13,37 @@ import { print, progressBar } from './support/cli/print.ts';
 import { transcriptsAt, transcriptsOf } from './support/history/transcripts.ts';
 import { currentProject } from './support/install/target.ts';
 
-interface Transcript {
-  id: string;
-  file: string;
-}
-
 export default new Command('import')
   .description("archive the project's existing transcripts, and learn from them")
-  .argument('[paths...]', 'transcripts, or folders of them; by default those that Claude Code keeps for this project')
+  .argument(
+    '[paths...]',
+    'transcripts, or folders of them; by default those that Claude Code and Codex keep for this project',
+  )
   .action(async (paths: string[]) => {
     const project = currentProject();
     const files = paths.length ? paths.flatMap(transcriptsAt) : await transcriptsOf(project);
-    const all = files.map((file) => ({ id: sessionId(basename(file, '.jsonl')), file: resolve(file) }));
+    const all = files.map((file) => ({ id: sessionId(sessionIdOf(file)), file: resolve(file) }));
     const sessions = all.filter(({ id }) => !isForgotten(project, id));
     const isArchiveOn = switchOf(loadConfig(project, userConfigDir()), 'session-archive') !== false;
 
-    const { results, failures, archived } = await importAll(project, sessions, isArchiveOn);
+    const lessons: Lesson[] = [];
+    const failures: string[] = [];
+    let archived = 0;
+    const progress = progressBar(sessions.length);
+    for (const { id, file } of sessions) {
+      const session = openSession(project, id, file);
+      try {
+        if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
+        lessons.push(...sessionFacts(session).lessons.map((lesson) => ({ ...lesson, session: id })));
+      } catch (error) {
+        failures.push(`${file}: ${errorMessage(error)}`);
+      }
+      progress();
+    }
     // Indexing now spares the first search the wait.
     if (hasHistory(project)) await withHistory(project, () => {});
 
-    const added = results.filter(({ status }) => status === 'new');
+    const added = (await learn(project, lessons)).filter(({ status }) => status === 'new');
     print(
       ...added.map(({ id, text }) => `${id}  ${oneLine(text, 400)}`),
       `Learned ${plural(added.length, 'new thing')} from ${plural(sessions.length - failures.length, 'transcript')}.`,
@@ -48,31 +60,13 @@ export default new Command('import')
     }
   });
 
-async function importAll(project: Project, sessions: Transcript[], isArchiveOn: boolean) {
-  const lessons: Lesson[] = [];
-  const failures: string[] = [];
-  let archived = 0;
-  const progress = progressBar(sessions.length);
-  for (const { id, file } of sessions) {
-    const session = openSession(project, id, file);
-    try {
-      if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
-      lessons.push(...sessionFacts(session).lessons.map((lesson) => ({ ...lesson, session: id })));
-    } catch (error) {
-      failures.push(`${file}: ${errorMessage(error)}`);
-    }
-    progress();
-  }
-  return { results: await learn(project, lessons), failures, archived };
-}
-
 function archivedLine(count: number): string {
   if (count === 0) return 'There was nothing new to archive.';
   return `Archived ${plural(count, 'session')}. To search: ${commandLine(process.cwd(), 'history WORDS')}`;
 }
 
-function withoutConversation(project: Project, sessions: Transcript[]): string[] {
+function withoutConversation(project: Project, sessions: { id: string; file: string }[]): string[] {
   const archived = new Set(archivedIds(project));
   const names = sessions.filter(({ id }) => !archived.has(id)).map(({ file }) => basename(file));
-  return names.length ? [`No conversation in Claude Code's format was found in: ${someOf(names, 3)}`] : [];
+  return names.length ? [`No conversation in a known format was found in: ${someOf(names, 3)}`] : [];
 }

@@ -7,6 +7,7 @@ import { libraryDir, userConfigDir } from '../lib/project.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { commandToRun, print } from './support/cli/print.ts';
 import { nodeAdvice } from './support/doctor/programs.ts';
+import { wireCodex } from './support/install/codex.ts';
 import { worktreeAdvice } from './support/install/committable.ts';
 import { adviceFor, loadScripts, requireScript } from './support/install/scripts.ts';
 import { namesIn, selectionWith } from './support/install/selection.ts';
@@ -14,6 +15,7 @@ import { syncInstall } from './support/install/sync.ts';
 import { projectInstall, readReceipt, type Target, targetIn } from './support/install/target.ts';
 
 interface Flags {
+  client?: string;
   only?: string;
   local?: boolean;
   user?: boolean;
@@ -29,25 +31,29 @@ export default new Command('init')
   .option('--only <names>', 'just these hooks, comma-separated, and those that they need')
   .addOption(new Option('--local', 'for you alone: leave nothing to commit').conflicts('user'))
   .option('--user', 'for all your projects')
+  .addOption(new Option('--client <name>', 'wire this client too').choices(['codex']))
   .option('--dry-run', 'say what would be done, and change nothing')
   .action(async (dir: string, flags: Flags) => {
     const target = chooseTarget(resolve(dir), flags);
+    if (flags.client && target.scope !== 'project')
+      throw new Error('Codex needs an install in the project, made without --local or --user.');
     const asked = flags.only === undefined ? undefined : namesIn(flags.only);
     for (const name of asked ?? []) await requireScript(libraryDir, name);
-    const selection = asked ? selectionWith(readReceipt(target), asked) : {};
+    const selection = asked ? selectionWith(readReceipt(target), asked) : (flags.client && readReceipt(target)) || {};
 
     const lines = await syncInstall(target, selection, { dryRun: flags.dryRun });
+    if (flags.client) lines.push(...(flags.dryRun ? ['Would wire Codex'] : await wireCodex(target)));
     print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
     if (flags.dryRun) return;
     const scripts = (await loadScripts(target)).filter(({ isOn }) => isOn);
     for (const line of await adviceFor(target, scripts)) print('', line);
-    print('', 'Next:', ...(await nextSteps(target)).map((step, index) => `${index + 1}. ${step}`));
+    print('', 'Next:', ...(await nextSteps(target, flags)).map((step, index) => `${index + 1}. ${step}`));
   });
 
-async function nextSteps(target: Target): Promise<string[]> {
+async function nextSteps(target: Target, { client }: Flags): Promise<string[]> {
   const rules = READ_ONLY_COMMANDS.map((command) => `     ${JSON.stringify(shellRule(`hookline ${command}`))}`);
   return [
-    'Start Claude Code. The hooks run from its next session on.',
+    `Start ${client ? 'Codex and trust its hooks' : 'Claude Code'}. The hooks run from its next session on.`,
     nodeAdvice(),
     `See what is going on: ${commandToRun('status', target.dir)}`,
     `To let Claude look up earlier work unasked, add these to permissions.allow:\n${rules.join(',\n')}`,

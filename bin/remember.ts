@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { callingSessionId } from '../lib/clients/claude-code/environment.ts';
+import { callingSessionId } from '../lib/clients/environment.ts';
 import {
   KINDS,
   type Kind,

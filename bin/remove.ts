@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Command } from 'commander';
+import { codexHooksFile } from '../lib/clients/codex/settings.ts';
 import { isOwn, listOwn, ownFolder, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { editText, readText } from '../lib/files/text-file.ts';
 import { leadsOut } from '../lib/files/tracked.ts';
 import { LOCAL_OPTIONS_FILE } from '../lib/runtime/options.ts';
-import { asFields, asList, asText } from '../lib/values.ts';
+import { asFields, asList, asText, type Fields } from '../lib/values.ts';
 import { print, shownPath } from './support/cli/print.ts';
 import { buildBundles } from './support/install/bundles.ts';
 import { takeExceptionsBack } from './support/install/committable.ts';
@@ -38,7 +39,8 @@ export default new Command('remove')
     if (only !== undefined) return removeSome(target, namesIn(only));
     clearStaging(target);
     const receipt = readReceipt(target);
-    restoreSettings(target, receipt);
+    restoreSettings(target, target.settingsFile, asFields(receipt?.before));
+    if (receipt?.beforeCodex) restoreSettings(target, codexHooksFile(target.root), asFields(receipt.beforeCodex));
     keepInLocalSettings(target, {});
     takeLinesBack(target, receipt?.lines ?? {});
     takeExceptionsBack(target);
@@ -59,16 +61,17 @@ async function removeSome(target: Target, names: string[]): Promise<void> {
   await buildBundles(target);
 }
 
-function restoreSettings(target: Target, receipt: Receipt | undefined): void {
-  const file = usersFile(target, target.settingsFile);
-  const before = asFields(receipt?.before);
+function restoreSettings(target: Target, path: string, before: Fields): void {
+  const file = usersFile(target, path);
   // A clone can write the receipt, so it may give the layout of empty settings and nothing more.
   const emptyText = typeof before.text === 'string' && isEmptyJson(before.text) ? before.text : undefined;
   editText(file, (text) => {
     const unwired = unwire(text, file, asList(before.emptyLists).map(asText));
     return isEmptyJson(unwired) ? (emptyText ?? unwired) : unwired;
   });
-  if (before.text === null && isEmptyJson(readText(file) ?? '')) deleteAndTidy(target, file);
+  if (before.text !== null || !isEmptyJson(readText(file) ?? '')) return;
+  removeOwn(ownFolder(dirname(file), file));
+  removeIfEmpty(ownFolder(dirname(file), '.'));
 }
 
 function removeFiles(target: Target, receipt: Receipt | undefined): void {

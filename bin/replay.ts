@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { hookEnvironment } from '../lib/clients/claude-code/settings.ts';
 import { newCursor, readRecords } from '../lib/files/records.ts';
 import { REPLAY_VARIABLE } from '../lib/runtime/last-event.ts';
-import { launcherOf, readEntries } from '../lib/runtime/wiring.ts';
+import { commandsFor, subjectOf } from '../lib/runtime/wiring.ts';
 import { oneLine, plural } from '../lib/text.ts';
 import { asFields, asText, type Fields, parseFields } from '../lib/values.ts';
 import { print, wrap } from './support/cli/print.ts';
@@ -34,19 +34,10 @@ export default new Command('replay')
 /** What the project's hooks say to an event, as lines. */
 export async function answersTo(event: Fields, root: string): Promise<string[]> {
   const lines: string[] = [];
-  const { settingsFile } = requireInstall(root);
-  for (const entry of readEntries(settingsFile)) {
-    if (entry.event === event.hook_event_name && matches(entry.matcher, subjectOf(event)))
-      lines.push(...(await play([launcherOf(entry, root, settingsFile), ...entry.names], event, root)));
-  }
+  for (const args of commandsFor(event, root, requireInstall(root).settingsFile))
+    lines.push(...(await play(args, event, root)));
   return lines;
 }
-
-const subjectOf = (event: Fields): string =>
-  asText(event.tool_name ?? event.source ?? event.trigger ?? event.reason ?? event.prompt ?? event.agent_type);
-
-const matches = (matcher: string, subject: string): boolean =>
-  !matcher || matcher === '*' || new RegExp(`^(?:${matcher})$`).test(subject);
 
 /** Starts the launcher as the client would. This process stands in for the client. */
 async function play(args: string[], event: Fields, root: string): Promise<string[]> {

@@ -15,7 +15,7 @@ import {
   redact,
   withoutContents,
 } from 'hookline';
-import { linesChanged } from 'hookline/client';
+import { clientName, linesChanged } from 'hookline/client';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
@@ -31,6 +31,7 @@ export default defineHook(import.meta, {
     const head = await headOf(session);
     session.log('session_start', {
       source,
+      client: clientName(),
       cwd: cwd || project.root,
       transcript_path: transcript_path || null,
       git_metadata: head

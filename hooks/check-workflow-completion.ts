@@ -19,6 +19,7 @@ import { type Fold, foldTranscript, type Step, taskNotifications } from 'hooklin
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: AGENT_TOOLS,
   options: {
     /** Agent types in the order that they must run. Those between the first and the last are audits. */

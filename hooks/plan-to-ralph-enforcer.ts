@@ -5,6 +5,7 @@ import { activeRun, codeWrittenBy, NOTES, pendingPlan } from 'hookline/ralph';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],
   // It changes an everyday flow, so the user has to ask for it.
   enabled: false,

@@ -5,6 +5,7 @@ import { activeRun, briefing, codeWrittenBy, limitReached, NOTES } from 'hooklin
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],
   options: {
     /** The endings of files that the main thread may still write. */

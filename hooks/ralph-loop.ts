@@ -78,6 +78,7 @@ import * as z from 'zod/mini';
 const TAGGED_NOTICE = /^<[a-z][\s\S]*(<\/[\w:-]+|\/)>$/i;
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   options: {
     /** The subject of a task's commit. `{id}` and `{title}` stand for the task's. */
     commitMessage: z._default(z.string().check(z.trim(), z.minLength(1)), '{title}'),

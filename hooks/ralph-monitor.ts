@@ -47,6 +47,7 @@ import { checkOf, taskNotifications } from 'hookline/transcript';
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS, 'mcp__.*'] },
   needs: ['ralph-loop'],
   timeoutSeconds: 3500,

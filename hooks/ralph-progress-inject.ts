@@ -4,6 +4,7 @@ import { AGENT_TOOLS, type Answer, context, defineHook, type HookContext } from 
 import { activeRun, progressLine } from 'hookline/ralph';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: AGENT_TOOLS,
   runsAfter: ['ralph-loop', 'ralph-task-monitor', 'session-start-recovery'],
   needs: ['ralph-loop'],

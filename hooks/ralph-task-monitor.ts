@@ -27,6 +27,7 @@ const UNDO = "Undo those changes to the tests or the check. If they stand, the t
 const PAUSED = 'The Ralph run is paused, and only the user resumes it. Delegate no task, and end your turn.';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: { PreToolUse: [...AGENT_TOOLS, 'SendMessage'] },
   options: {
     /** A check that takes longer is ended, and has failed. */

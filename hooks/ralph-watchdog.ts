@@ -28,6 +28,7 @@ import {
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: [...AGENT_TOOLS, 'SendMessage', ...EDIT_TOOLS, ...SHELL_TOOLS],
   options: {
     /** How long a worker may go without finishing a tool call. */

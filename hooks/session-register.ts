@@ -57,7 +57,7 @@ export default defineHook(import.meta, {
     for (const { id } of cleared) await unregister(project, id, 'clear');
     const others = live.filter((record) => !cleared.includes(record));
     const lines = others.slice(0, Math.max(0, options.maxOthers)).map((record) => describe(record, project));
-    const lead = `This project has ${plural(others.length, 'other live Claude Code session')}. Leave their work to them:`;
+    const lead = `This project has ${plural(others.length, 'other live session')}. Leave their work to them:`;
     return [await firstNotice(project), lines.length ? context([lead, ...lines].join('\n')) : undefined];
   },
 });

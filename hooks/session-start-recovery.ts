@@ -30,6 +30,7 @@ import {
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   options: {
     /** An older run is not mentioned, though /ralph still resumes it. */
     maxAgeDays: z._default(z.number(), 7),

@@ -21,6 +21,7 @@ import { requestIn } from 'hookline/words';
 import * as z from 'zod/mini';
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   options: {
     maxHints: z._default(z.number(), 2),
     /** Raise it for fewer hints. In a short prompt, a word that only one skill has is worth about 1. */

@@ -25,6 +25,7 @@ type Context = HookContext<{ mode: string; budgetMs: number; bodyLines: number; 
 type Call = EventOf<'PreToolUse' | 'PostToolUse'> & { tool_response?: unknown };
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: ['Grep', 'Bash'],
   wiring: ({ mode }) => ({ PreToolUse: mode === 'deny' ? ['Grep', 'Bash'] : [] }),
   options: {

@@ -25,6 +25,7 @@ import * as z from 'zod/mini';
 type Context = HookContext<{ mode: string; minBytes: number; maxChars: number }>;
 
 export default defineHook(import.meta, {
+  onlyIn: 'Claude Code',
   tools: { PreToolUse: ['Read', 'Write'], PostToolUse: ['Read', 'Bash', ...EDIT_TOOLS], PostToolUseFailure: ['Read'] },
   wiring: ({ mode }) => ({ PreToolUse: mode === 'deny' ? ['Read'] : ['Write'] }),
   options: {

@@ -1,7 +1,5 @@
 /** The public API: all of the core that a hook script can use. The shipped scripts use no other way in. */
 
-// The client
-export { clientKeepsTranscript, clientPid } from './clients/claude-code/environment.ts';
 export {
   AGENT_TOOLS,
   contentText,
@@ -12,6 +10,8 @@ export {
   SHELL_TOOLS,
   type ToolInputs,
 } from './clients/claude-code/tools.ts';
+// The client
+export { clientKeepsTranscript, clientPid } from './clients/environment.ts';
 // Files
 export { findCheckout, isInside, projectPath } from './files/folders.cjs';
 export { readJsonc } from './files/jsonc.ts';

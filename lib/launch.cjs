@@ -157,7 +157,7 @@ const requirePackage = memoized((name) => {
   return bundle ? enter(bundle) : requireUnbundled(name);
 });
 
-/** @type {(names: string[]) => Promise<unknown>} */
+/** @type {(names: string[]) => Promise<any>} */
 const launch = async (names) => enter(readFresh(names) ?? (await bundler().buildOnce(names)));
 
 /**
@@ -187,7 +187,7 @@ function enter(bundle) {
  * Compiles TypeScript files into one cached bundle, and gives a function for each that imports it.
  * @type {(files: string[]) => Promise<(() => Promise<any>)[]>}
  */
-const loadersOf = (files) => /** @type {any} */ (launch([FILES, ...files]));
+const loadersOf = (files) => launch([FILES, ...files]);
 
 /**
  * When no script can run at all, the user hears of it once per session and the event goes ahead. The library may be
@@ -229,5 +229,5 @@ module.exports = {
 if (require.main === module && process.env.HOOKLINE_DISABLE !== 'all') {
   const names = process.argv.slice(2);
   if (names[0] === BUILD) bundler().buildAhead(names.slice(1));
-  else launch(names).catch(report);
+  else launch(names[0] === '--codex' ? [`${PACKAGE}./lib/clients/codex/main.ts`] : names).catch(report);
 }

@@ -5,7 +5,7 @@
 
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { clientPid } from './clients/claude-code/environment.ts';
+import { clientPid } from './clients/environment.ts';
 import { DAY_MS, shortHash } from './text.ts';
 import { errorCode } from './values.ts';
 

@@ -12,9 +12,8 @@ export interface SimpleCommand {
   /** The program's name without its folder, and its arguments, seen through `sudo`, `env`, `time` and the like. */
   program: string;
   args: string[];
-  /** Files that its output is redirected to, and those among them that it only appends to. */
+  /** Files that its output is redirected to. */
   outputs: string[];
-  appends: string[];
   /** The command that its output is piped into. */
   next?: SimpleCommand;
   /** Where its arguments stand, and the here-documents and here-strings that it is fed. */
@@ -87,7 +86,6 @@ function visitCommand(node: Command, commands: SimpleCommand[]): void {
     program: path.slice(path.lastIndexOf('/') + 1),
     args,
     outputs: [],
-    appends: [],
     argumentSpan: first && last && { pos: first.pos, end: last.end },
     inputSpans: [],
   };
@@ -119,7 +117,6 @@ function redirect(command: SimpleCommand, redirection: Redirection): void {
   const isDescriptor = redirection.operator.endsWith('&') && /^(\d*|-)$/.test(target);
   if (!redirection.operator.includes('>') || !target || isDescriptor || DEVICE.test(target)) return;
   command.outputs.push(target);
-  if (redirection.operator.endsWith('>>')) command.appends.push(target);
 }
 
 const WRAPPERS = ['sudo', 'env', 'command', 'exec', 'time', 'timeout', 'nice', 'nohup', 'xargs'];

@@ -22,3 +22,11 @@ export function parseFields(json: string): Fields | undefined {
     return undefined;
   }
 }
+
+/** Adds `item` at the end, and drops an earlier one like it, and the oldest beyond `max`. */
+export function keepLatest<Item>(items: Item[], item: Item, max: number, isSame = (_other: Item) => false): void {
+  const index = items.findLastIndex(isSame);
+  if (index >= 0) items.splice(index, 1);
+  items.push(item);
+  if (items.length > max) items.shift();
+}

@@ -8,6 +8,8 @@ import { isOwn, openOwn, removeOwn } from './own.cjs';
 
 export type Database = Libsql.Database;
 
+export const IN_MEMORY = ':memory:';
+
 export interface Index {
   file: string;
   /** A database of any other version is rebuilt. */
@@ -51,7 +53,7 @@ export async function withIndex<Result>(index: Index, action: (database: Databas
   };
 
   // A database that came with the repository is neither read nor replaced.
-  if (!files.every(isOwn)) return attempt(':memory:', fill)?.result as Result;
+  if (index.file === IN_MEMORY || !files.every(isOwn)) return attempt(IN_MEMORY, fill)?.result as Result;
   // Under the lock, a process that waited finds the work done, where two at once would get SQLITE_BUSY.
   const done = useExisting() ?? withLock(index.file, () => useExisting() ?? rebuild());
   return done?.result as Result;

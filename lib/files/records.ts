@@ -7,6 +7,7 @@ import {
   fsyncSync,
   ftruncateSync,
   openSync,
+  readdirSync,
   readFileSync,
   readSync,
   writeFileSync,
@@ -86,6 +87,11 @@ export function ownLogNames(folder: string): string[] {
     const [first] = readRecords(join(folder, name));
     return typeof first?.v === 'number';
   });
+}
+
+export function jsonlFilesUnder(folder: string): string[] {
+  const paths = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  return paths.flatMap((path) => (path.endsWith('.jsonl') ? join(folder, path) : [])).sort();
 }
 
 interface Line {

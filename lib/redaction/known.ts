@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { SESSION_TOKEN_VARIABLE } from '../clients/claude-code/environment.ts';
+import { SESSION_TOKEN_VARIABLE } from '../clients/environment.ts';
 import { readState, updateCache } from '../files/state.ts';
 import type { Project } from '../project.ts';
 import {

@@ -311,10 +311,10 @@ const plugin = ({ sources, packages, isOfOtherInstall }) => ({
     }));
 
     // An entry file names all that its folder offers. A script must pay only for the parts that it uses.
-    builder.onResolve({ filter: /^\.\/.*\.ts$/ }, ({ path, kind, importer, resolveDir }) => {
+    builder.onResolve({ filter: /^\.\/.*\.(ts|cjs)$/ }, ({ path, kind, importer, resolveDir }) => {
       const isFromEntry =
         kind === 'import-statement' &&
-        /[\\/]lib[\\/](features[\\/][\w-]+[\\/]|toolchains[\\/])?index\.ts$/.test(importer);
+        /[\\/]lib[\\/](features[\\/][\w-]+[\\/]|(toolchains|clients)[\\/])?index\.ts$/.test(importer);
       const file = join(resolveDir, path);
       return isFromEntry && fs.existsSync(file) ? { path: file, sideEffects: false } : undefined;
     });

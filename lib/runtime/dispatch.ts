@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { clientKeepsTranscript, clientProjectDir } from '../clients/claude-code/environment.ts';
+import { clientKeepsTranscript, clientProjectDir } from '../clients/environment.ts';
 import { listFolder, updateCache } from '../files/state.ts';
 import { commandLine, installDir, projectRoot } from '../project.ts';
 import { redact } from '../redact.ts';

@@ -1,5 +1,5 @@
 /** Merges the scripts' answers into the one output that the client expects for an event, within the room it allows. */
-import { goesOnAfterContext } from '../clients/claude-code/environment.ts';
+import { goesOnAfterContext } from '../clients/environment.ts';
 import { clip, oneLine } from '../text.ts';
 import type { Fields } from '../values.ts';
 import { type Action, type Answer, DENIAL_MARKER } from './answers.ts';

@@ -1,6 +1,7 @@
 /** The shape of a hook script. */
 import { existsSync, realpathSync } from 'node:fs';
 import type * as z from 'zod/mini';
+import type { ClientName } from '../clients/environment.ts';
 import type { Project } from '../project.ts';
 import type { Session } from '../session.ts';
 import type { Answer } from './answers.ts';
@@ -37,6 +38,8 @@ export type Hook<Shapes extends OptionShapes = OptionShapes, Tool extends string
   commandOptions?: string[];
   /** `false` for a script that stays off until the user enables it. */
   enabled?: boolean;
+  /** For a script that cannot work in the other client. */
+  onlyIn?: ClientName;
   /** Scripts that this one relies on; `init --only` brings them along. */
   needs?: string[];
   /** Scripts that must have run before this one, at all its events or at each. `*` stands for every other script. */

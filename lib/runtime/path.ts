@@ -1,8 +1,8 @@
 /** Puts `hookline` on the PATH of the model's Bash, so that messages are short and one permission rule allows it. */
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bashSetupFile } from '../clients/claude-code/environment.ts';
 import { pluginVariables } from '../clients/claude-code/plugins.cjs';
+import { bashSetupFile } from '../clients/environment.ts';
 import { lendFolder, writeOwn } from '../files/own.cjs';
 import { readText } from '../files/text-file.ts';
 import { commandLine, installDir } from '../project.ts';

@@ -3,6 +3,7 @@
  * which is kept for `doctor` and shown to the user once per session.
  */
 import { basename, join } from 'node:path';
+import { clientName } from '../clients/environment.ts';
 import { readState, updateCache } from '../files/state.ts';
 import { now } from '../processes.ts';
 import { commandLine, type Project, projectPath } from '../project.ts';
@@ -88,7 +89,7 @@ async function answersOf(script: Script, turn: Turn, outcome: Outcome): Promise<
   if (!script.isAsShipped) await noteMisspelt(hook, event.hook_event_name, outcome);
   const handler = handlerFor(hook, event);
   outcome.isIdle = !handler && script.isAsShipped;
-  if (outcome.isIdle) return [];
+  if (outcome.isIdle || (hook.onlyIn && hook.onlyIn !== clientName())) return [];
 
   const { options, problems } = await resolveOptions(config, script.name, hook);
   outcome.faults.push(...problems.map(asFault));

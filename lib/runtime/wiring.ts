@@ -42,7 +42,8 @@ function entriesInGroup({ hooks, matcher }: Fields, event: string, group: number
   return all.flatMap((fields, index) => {
     const args = asList(fields.args).map(asText);
     const [launcher = '', ...names] = args[0] === '-e' ? args.slice(2) : args;
-    if (!/hookline[\\/]lib[\\/]launch\.cjs$/.test(launcher)) return [];
+    const isForCodex = asText(fields.command).endsWith('hookline/lib/launch.cjs" --codex');
+    if (!isForCodex && !/hookline[\\/]lib[\\/]launch\.cjs$/.test(launcher)) return [];
     return { event, group, index, matcher: asText(matcher), launcher, names, fields, sharesGroup: all.length > 1 };
   });
 }
@@ -62,6 +63,20 @@ export function logKeeper(): string {
 export function launcherOf({ launcher, fields }: Entry, root: string, settingsFile: string): string {
   const isFound = asList(fields.args)[0] === '-e';
   return isFound ? join(settingsFile, '..', 'hookline', 'lib', 'launch.cjs') : expandPath(launcher, root);
+}
+
+/** What a matcher is compared with. */
+export const subjectOf = (event: Fields): string =>
+  asText(event.tool_name ?? event.source ?? event.trigger ?? event.reason ?? event.prompt ?? event.agent_type);
+
+/** Node's arguments for each of our entries that Claude Code would start at this event. */
+export function commandsFor(event: Fields, root: string, settingsFile: string): string[][] {
+  // Plain names must match whole, and any other matcher is a regex that may match a part.
+  const matches = (matcher: string): boolean =>
+    /^\*?$/.test(matcher) || new RegExp(/^[\w|]+$/.test(matcher) ? `^(?:${matcher})$` : matcher).test(subjectOf(event));
+  return readEntries(settingsFile)
+    .filter((entry) => entry.event === event.hook_event_name && matches(entry.matcher))
+    .map((entry) => [launcherOf(entry, root, settingsFile), ...entry.names]);
 }
 
 export interface Started extends Entry {

@@ -121,7 +121,7 @@ test('a second session hears of a live one, and of its work once it is killed', 
     { main: [bash('git checkout -b feature'), write(project, 'calc.py', 'x'), bash('sleep 0.2'), killAfterAnother] },
     { onStart: (child) => (client = child) },
   );
-  includesAll(meanwhile.main[0].text, '1 other live Claude Code session', GOAL);
+  includesAll(meanwhile.main[0].text, '1 other live session', GOAL);
 
   const next = await runClient(project, 'Hello');
   includesAll(next.main[0].text, 'Unfinished work', GOAL, 'calc.py');

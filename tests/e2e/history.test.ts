@@ -23,8 +23,8 @@ test('the model finds a fact from before a compaction, and one from a session wh
   includesAll(main[0].text, 'in an earlier session, search for it: hookline history');
   includesAll(main[2].text, 'before this compaction');
   includesNone(main[2].text, 'Marzipan', '48213');
-  includesAll(main[3].latest, 'claude: The release is called Marzipan.');
-  includesAll(main[4].latest, first.id, 'claude: It listens on 48213.');
+  includesAll(main[3].latest, 'model: The release is called Marzipan.');
+  includesAll(main[4].latest, first.id, 'model: It listens on 48213.');
 });
 
 test('forgetting a session erases it from a fork that the client made, and the fork keeps its own work', async () => {

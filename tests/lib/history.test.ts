@@ -62,7 +62,7 @@ test('the conversation is kept, without secrets, file contents or tool output', 
 
   assert.deepEqual(lines(), [
     'user: Add tax, with DB_PASSWORD=[REDACTED]',
-    'claude: I will plan it.',
+    'model: I will plan it.',
     'plan (approved): # Tax\n  Round half up',
     'user: Seven percent (answering "Which rate?")',
     'changed: cart.go',

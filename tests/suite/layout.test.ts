@@ -77,3 +77,10 @@ test('only lib/git.ts starts git', () => {
     ['lib/git.ts'],
   );
 });
+
+test('a feature reaches the clients only through their entry file', () => {
+  assert.deepEqual(
+    offending(({ from, to }) => featureOf(from) && to.startsWith('lib/clients/') && to !== 'lib/clients/index.ts'),
+    [],
+  );
+});

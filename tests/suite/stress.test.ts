@@ -62,7 +62,7 @@ test('a corrupt cache and database are rebuilt', () => {
   own.fire('SessionStart');
   for (const file of filesUnder(own.at('.claude/state/cache')))
     if (!file.endsWith('.gitignore')) fs.writeFileSync(file, 'garbage '.repeat(600));
-  includesAll(own.fire('SessionStart', { session_id: 's2' }).context, '1 other live Claude Code session');
+  includesAll(own.fire('SessionStart', { session_id: 's2' }).context, '1 other live session');
   includesAll(own.cli('doctor'), 'Hookline is working');
 });
 

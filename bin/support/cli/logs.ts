@@ -1,7 +1,7 @@
 /** Finds and describes the sessions that a command is about. */
 
 import { statSync } from 'node:fs';
-import { callingSessionId } from '../../../lib/clients/claude-code/environment.ts';
+import { callingSessionId } from '../../../lib/clients/environment.ts';
 import { readHandoff } from '../../../lib/features/handoff/index.ts';
 import { allRecords, type SessionRecord, sessionOf, standingOf } from '../../../lib/features/registry/index.ts';
 import { sessionFacts } from '../../../lib/features/transcript/index.ts';

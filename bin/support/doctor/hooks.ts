@@ -1,6 +1,7 @@
 /** Checks the hooks that run in a project, be they a copy's or the plugin's. */
 import { dirname } from 'node:path';
 import { switchedOff } from '../../../lib/clients/claude-code/settings.ts';
+import { codexHooksFile, countTrusted } from '../../../lib/clients/codex/settings.ts';
 import { git } from '../../../lib/git.ts';
 import { type Config, EVERY_HOOK, LOCAL_OPTIONS_FILE, switchIn, unknownHooks } from '../../../lib/runtime/options.ts';
 import { pluginData } from '../../../lib/runtime/packages.cjs';
@@ -32,7 +33,7 @@ export async function checkHooks(root: string): Promise<Finding[]> {
       const unbuilt = await buildBundles(target);
       if (unbuilt) throw new Error(unbuilt);
     }
-    findings.push(...(await checkScripts(target)));
+    findings.push(...(await checkScripts(target)), ...(await checkCodex(target)));
   } catch (error) {
     findings.push(problem(`Hookline cannot run: ${errorMessage(error)}`));
   }
@@ -76,4 +77,18 @@ async function checkLocalOptions(config: Config): Promise<Finding[]> {
   const isExposed = file && (await git(dirname(file), ['ls-files', '-co', '--exclude-standard', LOCAL_OPTIONS_FILE]));
   if (!isExposed) return findings;
   return [...findings, warning(`${shownPath(file)} is for you alone. Untrack it, or add it to .gitignore.`)];
+}
+
+/** Codex skips an entry that the user has not trusted, and `codex exec` does not say so. */
+async function checkCodex({ root }: Target): Promise<Finding[]> {
+  const entries = readEntries(codexHooksFile(root));
+  if (entries.length === 0) return [];
+  const trusted = await countTrusted(root, entries[0]?.fields.command);
+  if (trusted === undefined) return [note('Codex is wired, but did not say whether it trusts the hooks.')];
+  if (trusted >= entries.length) return [ok('Codex trusts the hooks')];
+  return [
+    warning(
+      `Codex skips ${plural(entries.length - trusted, 'hook')}. Start it here, and trust the project and its hooks.`,
+    ),
+  ];
 }

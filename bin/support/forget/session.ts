@@ -59,7 +59,7 @@ export async function forgetSession(project: Project, prefix: string): Promise<s
   return [
     `Forgot session ${id}. It will not be archived again.`,
     ...forks.map((fork) => `Session ${fork} had a copy of its conversation, which is erased too.`),
-    "Claude Code's transcripts, your commits and your files, such as ROADMAP.md and task lists, are not changed.",
+    "The client's transcripts, your commits and your files, such as ROADMAP.md and task lists, are not changed.",
     ...keptOfRuns,
     ...keptLearnings(project, id),
   ];

@@ -13,7 +13,7 @@ export interface Summary {
 
 const LABELS = {
   prompt: 'user',
-  reply: 'claude',
+  reply: 'model',
   plan: 'plan',
   report: 'agent',
   command: 'ran',

@@ -1,19 +1,14 @@
 /** Finds the transcripts that `import` reads. A subagent's is read with its session's, and is not listed. */
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { transcriptStore } from '../../../lib/clients/claude-code/settings.ts';
-import { isAgentFile } from '../../../lib/clients/claude-code/subagents.ts';
+import { isOfSubagent, readSteps, transcriptStores } from '../../../lib/clients/index.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
 import { findCheckout, findStore, isInside } from '../../../lib/files/folders.cjs';
-import { readRecords } from '../../../lib/files/records.ts';
+import { jsonlFilesUnder } from '../../../lib/files/records.ts';
 import { git } from '../../../lib/git.ts';
 import { openProject, type Project } from '../../../lib/project.ts';
-import { asText } from '../../../lib/values.ts';
 
-function sessionsUnder(folder: string): string[] {
-  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort() : [];
-  return names.filter((name) => name.endsWith('.jsonl') && !isAgentFile(name)).map((name) => join(folder, name));
-}
+const sessionsUnder = (folder: string): string[] => jsonlFilesUnder(folder).filter((file) => !isOfSubagent(file));
 
 export function transcriptsAt(path: string): string[] {
   const files = existsSync(path) && statSync(path).isFile() ? [path] : sessionsUnder(path);
@@ -35,13 +30,13 @@ export async function checkoutsOf(project: Project): Promise<Project[]> {
   return [project, ...others.filter(({ root, dataRoot }) => dataRoot === project.dataRoot || !existsSync(root))];
 }
 
-/** Those that the client keeps of sessions in the project, its subfolders and its worktrees, oldest first. */
+/** Those that the clients keep of sessions in the project, its subfolders and its worktrees, oldest first. */
 export async function transcriptsOf(project: Project): Promise<string[]> {
   const given = (await checkoutsOf(project)).map(({ root }) => root);
   const roots = [...new Set([...given, ...given.filter(existsSync).map((root) => realpathSync.native(root))])];
-  const store = transcriptStore();
-  const files = sessionsUnder(store).filter((file) => isWithin(roots, firstFolder(file)));
-  if (files.length === 0) throw new Error(`There are no transcripts of ${project.main} in ${store}`);
+  const stores = transcriptStores();
+  const files = stores.flatMap(sessionsUnder).filter((file) => isWithin(roots, firstFolder(file)));
+  if (files.length === 0) throw new Error(`There are no transcripts of ${project.main} in ${stores.join(' or ')}`);
   const dated = files.map((file) => ({ file, time: statSync(file).mtimeMs }));
   return dated.sort((a, b) => a.time - b.time).map(({ file }) => file);
 }
@@ -54,6 +49,6 @@ function isWithin(roots: string[], cwd: string): boolean {
 
 function firstFolder(file: string): string {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return '';
-  for (const { cwd } of readRecords(file)) if (cwd) return asText(cwd);
+  for (const { cwd } of readSteps(file)) if (cwd) return cwd;
   return '';
 }

@@ -49,11 +49,13 @@ export async function syncInstall(target: Target, selection: Selection, choices:
 /** It has the wiring from before, until the settings have taken the new one. */
 function nextReceipt(target: Target, selection: Selection, names: string[], shipped: Map<string, string>): Receipt {
   const previous = readReceipt(target);
-  const { unwired, wiring = {}, matchers, before = stateBefore(target.settingsFile), lines } = previous ?? {};
+  const { unwired, wiring = {}, matchers, lines, beforeCodex } = previous ?? {};
+  const before = previous?.before ?? stateBefore(target.settingsFile);
   const left = selection.without?.filter((name) => !names.includes(name));
   const chosen = { only: selection.only && names, without: left?.length ? left : undefined };
   const files = Object.fromEntries([...shipped].map(([path, text]) => [path, hashOf(text)]));
-  return { v: RECEIPT_FORMAT.version, version: VERSION, ...chosen, files, wiring, before, matchers, lines, unwired };
+  const kept = { wiring, before, matchers, lines, unwired, beforeCodex };
+  return { v: RECEIPT_FORMAT.version, version: VERSION, ...chosen, files, ...kept };
 }
 
 /** Builds the bundles, and gives the reason for each script that does not load. */

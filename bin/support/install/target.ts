@@ -2,9 +2,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { clientProjectDir } from '../../../lib/clients/claude-code/environment.ts';
 import { CONFIG_FOLDER, settingsPaths } from '../../../lib/clients/claude-code/paths.cjs';
 import { launchArguments } from '../../../lib/clients/claude-code/settings.ts';
+import { clientProjectDir } from '../../../lib/clients/environment.ts';
 import { findCheckout, findStore } from '../../../lib/files/folders.cjs';
 import { type Format, loadRecord } from '../../../lib/files/format.ts';
 import { readJsonc } from '../../../lib/files/jsonc.ts';
@@ -54,6 +54,8 @@ export interface Receipt {
   matchers?: Record<string, string>;
   /** What the settings were like before: `text` is `null` for no file, and is kept for one without settings. */
   before: { text?: string | null; emptyLists: string[] };
+  /** The same for Codex's hooks file, if we wired that. */
+  beforeCodex?: Receipt['before'];
   /** The project's ignore lists that we added a line to. */
   lines?: Record<string, Made>;
 }

@@ -54,6 +54,7 @@ export function describeSession(session: SessionRow): { title: string; lines: st
     goal && `session ${id}`,
   );
   const activity = listOf(
+    session.client,
     `${plural(session.tool_calls, 'tool call')}${tool_failures ? ` (${tool_failures} failed)` : ''}`,
     compactions && plural(compactions, 'compaction'),
     hooks.some(Boolean) && `hooks: ${listOf(...hooks)}`,

@@ -67,6 +67,7 @@ export function rowOf(session_id: string, startedAt: number, groups: Iterable<En
   return {
     session_id,
     ...laneOf(last.get('in a lane')),
+    client: asText(last.get('session_start')?.client) || null,
     started_at: new Date(startedAt).toISOString(),
     outcome:
       asText(last.get('corrected outcome')?.outcome) || outcomeOfRun(run) || asText(judged?.outcome) || 'unknown',

@@ -7,6 +7,7 @@ import { fileChangedBy, type TimedEntry } from '../report/logs.ts';
 const PLAIN_TEXT = new Set([
   'agent_id',
   'agent_type',
+  'client',
   'commit',
   'event',
   'outcome',

@@ -6,7 +6,7 @@ import { listFolder } from '../../files/state.ts';
 import { argumentsOf } from '../../processes.ts';
 import { type Project, userConfigDir } from '../../project.ts';
 import { asFields, asList, asText, type Fields } from '../../values.ts';
-import { clientPid } from './environment.ts';
+import { clientPid } from '../environment.ts';
 
 export interface Rule {
   /** As the user wrote it. */

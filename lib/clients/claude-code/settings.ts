@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { readJsonc } from '../../files/jsonc.ts';
 import { asFields, type Fields } from '../../values.ts';
-import { CONFIG_FOLDER, settingsPaths, userConfigDir } from './paths.cjs';
+import { CONFIG_FOLDER, settingsPaths } from './paths.cjs';
 
 /** The first version that starts hooks without a shell. */
 export const OLDEST_CLIENT = '2.1.139';
@@ -74,6 +74,3 @@ export async function invalidSettings(root: string, file: string, version = ''):
   // A bad permission rule or an unknown event is left out alone.
   return causes.filter((cause) => !/ was (skipped|ignored)\b/.test(cause));
 }
-
-/** It holds a folder of transcripts for each working folder. */
-export const transcriptStore = (): string => join(userConfigDir(), 'projects');

@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { clientPid } from '../../clients/claude-code/environment.ts';
+import { clientPid } from '../../clients/index.ts';
 import type { Format } from '../../files/format.ts';
 import { appendRecords, readOwnRecords } from '../../files/records.ts';
 import { readState, stateIds, updateState } from '../../files/state.ts';

@@ -5,7 +5,7 @@
 
 import { statSync, utimesSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
-import { isClientFile } from '../../clients/claude-code/paths.cjs';
+import { type Call, isClientFile, readSteps, subagentTranscripts } from '../../clients/index.ts';
 import { findCheckout, projectPath } from '../../files/folders.cjs';
 import { withLock } from '../../files/lock.ts';
 import { ownPath } from '../../files/own.cjs';
@@ -13,7 +13,7 @@ import { appendWhileLocked, newCursor } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { memoDir, type Session } from '../../session.ts';
 import { shortHash } from '../../text.ts';
-import { type Call, readSteps, seamOf, subagentTranscripts } from '../transcript/index.ts';
+import { seamOf } from '../transcript/index.ts';
 import { type Entry, entriesOf } from './entries.ts';
 import { ARCHIVE_FORMAT, archiveFile, forgottenKeys, isForgotten, storedEntries } from './store.ts';
 

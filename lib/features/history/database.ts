@@ -1,7 +1,7 @@
 /** The archive's search index. It is filled from the files, before a search and at a session's end. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Database, peekAtIndex, withIndex } from '../../files/database.ts';
+import { type Database, type Index, withIndex } from '../../files/database.ts';
 import { inTurn } from '../../files/lock.ts';
 import type { Project } from '../../project.ts';
 
@@ -12,32 +12,26 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii');
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, 'row');`;
 
-const VERSION = 4;
-
 /** Another process may be indexing thousands of sessions. */
 const WAIT_MS = 120_000;
 
-const indexFile = (project: Project): string => join(project.sharedCacheDir, 'history.db');
+export const searchIndex = (project: Project): Index => ({
+  file: join(project.sharedCacheDir, 'history.db'),
+  version: 4,
+  build: (database) => database.exec(SCHEMA),
+});
 
-export function withSearchIndex<Result>(
+export async function withSearchIndex<Result>(
   project: Project,
   action: (database: Database) => Result,
   waitMs = WAIT_MS,
 ): Promise<Result> {
-  const index = { file: indexFile(project), version: VERSION, build: (database: Database) => database.exec(SCHEMA) };
   const zeroingWhatIsDeleted = (database: Database): Result => {
     database.exec('PRAGMA secure_delete = ON');
     return action(database);
   };
   const turn = join(project.sharedCacheDir, 'history-users.db');
-  return inTurn(turn, () => withIndex(index, zeroingWhatIsDeleted), waitMs);
-}
-
-export function peekAtSearchIndex<Result>(
-  project: Project,
-  read: (database: Database) => Result,
-): Promise<Result | undefined> {
-  return peekAtIndex({ file: indexFile(project), version: VERSION }, read);
+  return inTurn(turn, () => withIndex(searchIndex(project), zeroingWhatIsDeleted), waitMs);
 }
 
 export function dropRow(database: Database, id: string): void {
@@ -49,7 +43,7 @@ export function dropRow(database: Database, id: string): void {
 
 /** FTS5 keeps a deleted row's words until its segments are merged. */
 export async function dropFromIndex(project: Project, ids: string[]): Promise<void> {
-  if (ids.length === 0 || !existsSync(indexFile(project))) return;
+  if (ids.length === 0 || !existsSync(searchIndex(project).file)) return;
   await withSearchIndex(project, (database) => {
     database.exec('BEGIN IMMEDIATE');
     for (const id of ids) dropRow(database, id);

@@ -1,23 +1,23 @@
 /** Decides what the archive keeps of each step of a transcript. */
-import { isClientCommand, planInPrompt } from '../../clients/claude-code/prompts.ts';
-import { agentResultOf, proposedPlan } from '../../clients/claude-code/results.ts';
-import { editedFile, isAgentTool, isShellTool, shellCommand } from '../../clients/claude-code/tools.ts';
+import {
+  agentResultOf,
+  editedFile,
+  isAgentTool,
+  isClientCommand,
+  isShellTool,
+  planInPrompt,
+  proposedPlan,
+  type Result,
+  type Step,
+  shellCommand,
+  wordsOfUser,
+} from '../../clients/index.ts';
 import { redact } from '../../redact.ts';
 import { gitArguments, type SimpleCommand, withoutContents } from '../../shell.ts';
 import { abridge, memoize, oneLine, shortHash } from '../../text.ts';
-import {
-  commitOf,
-  errorLines,
-  isOneFile,
-  type Result,
-  type ShellRun,
-  type Step,
-  shellRunOf,
-  shellWrites,
-  wordsOfUser,
-} from '../transcript/index.ts';
+import { commitOf, errorLines, isOneFile, type ShellRun, shellRunOf, shellWrites } from '../transcript/index.ts';
 
-export const MESSAGE_KINDS = ['prompt', 'reply', 'plan', 'report'] as const;
+const MESSAGE_KINDS = ['prompt', 'reply', 'plan', 'report'] as const;
 export const KINDS = [...MESSAGE_KINDS, 'command', 'file', 'commit'] as const;
 
 export interface Entry {

@@ -1,7 +1,7 @@
 /** Words that say little about a prompt, because this project's sessions have them all the time. */
-import type { Database } from '../../files/database.ts';
+import { type Database, peekAtIndex } from '../../files/database.ts';
 import type { Session } from '../../session.ts';
-import { peekAtSearchIndex } from './database.ts';
+import { searchIndex } from './database.ts';
 
 /** It was set with tests/bench/recall-notes.ts. A session's words include its replies and commands. */
 const FREQUENT_SHARE = 0.4;
@@ -13,7 +13,7 @@ const MAX_ROWS = 200;
 /** Those of `terms` that many other sessions have. There are none if the index cannot tell at once. */
 export async function frequentTerms({ project, id }: Session, terms: string[]): Promise<string[]> {
   if (terms.length === 0) return [];
-  return (await peekAtSearchIndex(project, (database) => frequentIn(database, terms, id))) ?? [];
+  return (await peekAtIndex(searchIndex(project), (database) => frequentIn(database, terms, id))) ?? [];
 }
 
 function frequentIn(database: Database, terms: string[], ownId: string): string[] {

@@ -1,18 +1,17 @@
 /** Brings the search index in step with the archive's files. */
 import { lstatSync } from 'node:fs';
-import type { Database } from '../../files/database.ts';
+import { type Database, IN_MEMORY, withIndex } from '../../files/database.ts';
 import { LockTimeout } from '../../files/lock.ts';
 import type { Project } from '../../project.ts';
-import { dropRow, withSearchIndex } from './database.ts';
+import { errorCode } from '../../values.ts';
+import { dropRow, searchIndex, withSearchIndex } from './database.ts';
 import { archiveDir, archivedIds, hasHistory, readArchive } from './store.ts';
 import { spacedTerms } from './terms.ts';
 import { entryText, turnsOf } from './turns.ts';
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
-/** What is indexed between two commits is lost if the process is stopped. */
-const SESSIONS_PER_COMMIT = 500;
 /** What a session's end may spend: on archives to index, and on waiting for another process that has the index. */
-const TOP_UP = { bytes: 1_000_000, waitMs: 100 };
+const TOP_UP = { sessions: 10, bytes: 500_000, waitMs: 100 };
 
 interface Archived {
   id: string;
@@ -23,9 +22,14 @@ interface Archived {
 
 /** Runs `action` on an index that is up to date. */
 export function withHistory<Result>(project: Project, action: (database: Database) => Result): Promise<Result> {
-  return withSearchIndex(project, (database) => {
+  const refreshed = (database: Database): Result => {
     refresh(project, database);
     return action(database);
+  };
+  return withSearchIndex(project, refreshed).catch((error) => {
+    // A client's sandbox may let the model's commands read our folders, and not write them.
+    if (!['EROFS', 'EPERM'].includes(errorCode(error))) throw error;
+    return withIndex({ ...searchIndex(project), file: IN_MEMORY }, refreshed);
   });
 }
 
@@ -33,7 +37,7 @@ export function withHistory<Result>(project: Project, action: (database: Databas
 export async function topUpIndex(project: Project): Promise<void> {
   if (!hasHistory(project)) return;
   try {
-    await withSearchIndex(project, (database) => refresh(project, database, TOP_UP.bytes), TOP_UP.waitMs);
+    await withSearchIndex(project, (database) => refresh(project, database, TOP_UP), TOP_UP.waitMs);
   } catch (error) {
     if (!(error instanceof LockTimeout)) throw error;
   }
@@ -45,7 +49,7 @@ export function queryJson<Result>(database: Database, sql: string, ...values: un
   return JSON.parse(json);
 }
 
-function refresh(project: Project, database: Database, maxBytes = Infinity): void {
+function refresh(project: Project, database: Database, limit = { sessions: Infinity, bytes: Infinity }): void {
   const pairs = queryJson<[string, string][]>(database, 'SELECT json_group_array(json_array(id, stamp)) FROM sessions');
   const outdated = new Map(pairs);
   const unindexed: Archived[] = [];
@@ -63,23 +67,9 @@ function refresh(project: Project, database: Database, maxBytes = Infinity): voi
   database.exec('BEGIN IMMEDIATE');
   for (const id of outdated.keys()) dropRow(database, id);
   const add = adder(project, database);
-  for (const [done, archived] of latestWithin(unindexed, maxBytes).entries()) {
-    add(archived);
-    if ((done + 1) % SESSIONS_PER_COMMIT === 0) database.exec('COMMIT; BEGIN IMMEDIATE');
-  }
+  const small = unindexed.filter(({ bytes }) => bytes <= limit.bytes).sort((a, b) => a.active - b.active);
+  for (const archived of small.slice(-limit.sessions)) add(archived);
   database.exec('COMMIT');
-}
-
-/** The latest sessions that together fit in `maxBytes`, oldest first. */
-function latestWithin(sessions: Archived[], maxBytes: number): Archived[] {
-  const chosen: Archived[] = [];
-  let bytes = 0;
-  for (const session of sessions.toSorted((a, b) => b.active - a.active)) {
-    if (bytes + session.bytes > maxBytes) continue;
-    bytes += session.bytes;
-    chosen.push(session);
-  }
-  return chosen.reverse();
 }
 
 function adder(project: Project, database: Database): (archived: Archived) => void {

@@ -1,6 +1,6 @@
 /** The text that stands for a file: its outline, and the code that the agent is plainly after. */
 
-import { linesOfRead } from '../../clients/claude-code/read-results.ts';
+import { linesOfRead } from '../../clients/index.ts';
 import { readText } from '../../files/text-file.ts';
 import type { Session } from '../../session.ts';
 import { denyingRule } from '../permissions/index.ts';

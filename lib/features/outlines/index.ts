@@ -1,6 +1,6 @@
 /** Outlines as answers to an agent: what goes into one, how it replaces a result, and whether outlines pay. */
 
-export { charsShown, showsFile, wayToWhole, wholeFile, withText } from '../../clients/claude-code/read-results.ts';
+export { charsShown, showsFile, wayToWhole, wholeFile, withText } from '../../clients/index.ts';
 export { liesInProject } from '../permissions/index.ts';
 export { outlineFor, type Subject } from './answer.ts';
 export { fileOfCat } from './cat.ts';

@@ -1,6 +1,6 @@
 /** How much an agent has seen of a file since it got the outline. */
 
-import { linesOfRead } from '../../clients/claude-code/read-results.ts';
+import { linesOfRead } from '../../clients/index.ts';
 import { readText } from '../../files/text-file.ts';
 import { type Memo, once, type Session } from '../../session.ts';
 import { randomHex, shortHash } from '../../text.ts';

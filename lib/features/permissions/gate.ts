@@ -1,7 +1,7 @@
 /** Finds the rule that denies a path or a command. A hook cannot prompt the user, so an `ask` rule denies too. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Rule, readRules } from '../../clients/claude-code/permission-rules.ts';
+import { type Rule, readRules } from '../../clients/index.ts';
 import type { Project } from '../../project.ts';
 import { onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
 import { errorMessage } from '../../values.ts';

@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { parse, relative, resolve, sep } from 'node:path';
 import type { Ignore } from 'ignore';
-import type { Rule } from '../../clients/claude-code/permission-rules.ts';
+import type { Rule } from '../../clients/index.ts';
 import { isInside, realPath } from '../../files/folders.cjs';
 import type { Project } from '../../project.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { isAgentTool } from '../../clients/claude-code/tools.ts';
+import { isAgentTool } from '../../clients/index.ts';
 import { findCheckout } from '../../files/folders.cjs';
 import type { EventOf } from '../../runtime/events.ts';
 import { asText } from '../../values.ts';

@@ -1,6 +1,6 @@
 /** Which project files a tool call would change. It knows the edit tools and plain shell writes, and no more. */
 import { basename, resolve } from 'node:path';
-import { editedFile } from '../../clients/claude-code/tools.ts';
+import { editedFile } from '../../clients/index.ts';
 import { gitSync } from '../../git.ts';
 import { isInside, projectPath } from '../../project.ts';
 import { asText, type Fields } from '../../values.ts';

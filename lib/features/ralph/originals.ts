@@ -1,10 +1,8 @@
 /** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
 
 import { createHash } from 'node:crypto';
-import { planInPrompt } from '../../clients/claude-code/prompts.ts';
-import { proposedPlan } from '../../clients/claude-code/results.ts';
+import { lastInTranscript, planInPrompt, proposedPlan } from '../../clients/index.ts';
 import { isCopyOf, isMasked, redact } from '../../redact.ts';
-import { lastInTranscript } from '../transcript/index.ts';
 import { argumentsIn, wordsIn } from './request.ts';
 import type { Run, Task } from './run.ts';
 import { MAX_STORED_CHARS } from './store.ts';

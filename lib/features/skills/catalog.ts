@@ -1,7 +1,7 @@
 /** The skills and agents that the model may invoke, apart from those that are built into the client. */
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { overriddenSkills, readListings, type Skill, skillFilesIn } from '../../clients/claude-code/skills.ts';
+import { overriddenSkills, readListings, type Skill, skillFilesIn } from '../../clients/index.ts';
 import { newCursor } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { readText } from '../../files/text-file.ts';

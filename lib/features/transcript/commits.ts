@@ -1,6 +1,5 @@
 /** The commit that a shell call made. */
-import { reportedCommit } from '../../clients/claude-code/results.ts';
-import type { Result } from '../../clients/claude-code/transcript.ts';
+import { type Result, reportedCommit } from '../../clients/index.ts';
 import { gitArguments } from '../../shell.ts';
 import { exitCodeOwners } from './exit-code.ts';
 import type { ShellRun } from './runs.ts';

@@ -1,11 +1,21 @@
 /** What was asked, agreed and said to come next, on the branch of the conversation that the user has kept. */
 
-import { isClientCommand, planInPrompt, sessionSummarisedIn } from '../../clients/claude-code/prompts.ts';
-import { proposedPlan } from '../../clients/claude-code/results.ts';
-import { type Chain, follow, newChain, startTurn } from '../../clients/claude-code/rewinds.ts';
-import { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
-import { type Result, type Step, wordsOfUser } from '../../clients/claude-code/transcript.ts';
-import type { Fields } from '../../values.ts';
+import {
+  type Chain,
+  follow,
+  isClientCommand,
+  newChain,
+  planInPrompt,
+  proposedPlan,
+  type Result,
+  type Step,
+  sessionSummarisedIn,
+  startTurn,
+  type Task,
+  tasksAfter,
+  wordsOfUser,
+} from '../../clients/index.ts';
+import { type Fields, keepLatest } from '../../values.ts';
 import { planTitle } from '../plans/index.ts';
 import { nextStepIn } from './next-step.ts';
 import { isGoAhead, namesGoal } from './requests.ts';
@@ -152,10 +162,5 @@ function undo(state: Conversation, from: number | undefined): void {
 
 const said = ({ chain }: Conversation, text: string, at: string): Said => ({ text, at, turn: chain.turn });
 
-/** Adds `item` at the end, in place of an earlier one with its text, and drops the oldest beyond `max`. */
-function keep(items: Said[], item: Said, max: number): void {
-  const earlier = items.findIndex(({ text }) => text === item.text);
-  if (earlier >= 0) items.splice(earlier, 1);
-  items.push(item);
-  if (items.length > max) items.shift();
-}
+const keep = (items: Said[], item: Said, max: number): void =>
+  keepLatest(items, item, max, ({ text }) => text === item.text);

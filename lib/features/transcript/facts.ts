@@ -1,17 +1,23 @@
 /** What a session did, as its transcripts show it. Only `next` rests on what the model says. */
 
 import { isAbsolute } from 'node:path';
-import { isClientFile } from '../../clients/claude-code/paths.cjs';
-import { agentResultOf } from '../../clients/claude-code/results.ts';
-import { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
-import type { Task } from '../../clients/claude-code/tasks.ts';
-import { agentTaskIn, editedFile, isAgentTool, shellCommand } from '../../clients/claude-code/tools.ts';
-import type { Result } from '../../clients/claude-code/transcript.ts';
-import type { Usage } from '../../clients/claude-code/usage.ts';
+import {
+  agentResultOf,
+  agentTaskIn,
+  editedFile,
+  isAgentTool,
+  isClientFile,
+  type Result,
+  shellCommand,
+  subagentTranscripts,
+  type Task,
+  type Usage,
+} from '../../clients/index.ts';
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
 import { onlyReads, withoutContents } from '../../shell.ts';
 import { type Check, checksIn, failingTestsIn, firstAssertionIn, strongestKind } from '../../toolchains/index.ts';
+import { keepLatest } from '../../values.ts';
 import { commitOf } from './commits.ts';
 import { type Conversation, type Dialogue, dialogueOf, newConversation, noteRecord, noteTalk } from './conversation.ts';
 import { type Fold, foldTranscript } from './fold.ts';
@@ -166,8 +172,7 @@ function noteCommand(history: Command[], run: Command): void {
 }
 
 function noteWrites(state: State, { call, at, status }: Result, { command, parts }: ShellRun): void {
-  state.shellTimes.push([call.at ?? at, at]);
-  if (state.shellTimes.length > 200) state.shellTimes.shift();
+  keepLatest(state.shellTimes, [call.at ?? at, at], 200);
   // A command that failed may not have come as far as the write.
   if (status !== 'ok') return;
   const isWork = (path: string): boolean => isOneFile(path) && !/\.(?:log|out|tmp|bak)$/.test(path);
@@ -184,12 +189,4 @@ function noteAgent(state: State, { call, text, details }: Result): void {
   const { agentId, report } = agentResultOf(details, text);
   const id = agentId || call.id;
   keepLatest(state.agents, { id, ...agentTaskIn(call.input), report }, 20, (agent) => agent.id === id);
-}
-
-/** Adds `item` at the end, in place of an earlier one like it, and drops the oldest beyond `max`. */
-function keepLatest<Item>(items: Item[], item: Item, max: number, isSame: (other: Item) => boolean): void {
-  const index = items.findLastIndex(isSame);
-  if (index >= 0) items.splice(index, 1);
-  items.push(item);
-  if (items.length > max) items.shift();
 }

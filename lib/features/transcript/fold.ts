@@ -1,9 +1,7 @@
 /** Reduces a transcript to a small state, and remembers how far it got, so that no line is read twice. */
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSteps } from '../../clients/claude-code/read.ts';
-import { withoutFileText } from '../../clients/claude-code/tools.ts';
-import type { Call, Step } from '../../clients/claude-code/transcript.ts';
+import { type Call, readSteps, type Step, withoutFileText } from '../../clients/index.ts';
 import { type Cursor, newCursor } from '../../files/records.ts';
 import { readState, saveCache } from '../../files/state.ts';
 import { redactDeep } from '../../redact.ts';

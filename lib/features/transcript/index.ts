@@ -1,11 +1,6 @@
 /** What a session did and showed, read from the client's transcripts. */
 
-export { type TaskNotification, taskNotifications, typedText } from '../../clients/claude-code/prompts.ts';
-export { lastInTranscript, readSteps } from '../../clients/claude-code/read.ts';
-export { subagentTranscripts } from '../../clients/claude-code/subagents.ts';
-export { type Task, tasksAfter } from '../../clients/claude-code/tasks.ts';
-export type { Call, Result, Step } from '../../clients/claude-code/transcript.ts';
-export { wordsOfUser } from '../../clients/claude-code/transcript.ts';
+export { readSteps, type Step, taskNotifications, tasksAfter, typedText } from '../../clients/index.ts';
 export { checkOf } from '../../toolchains/index.ts';
 export { commitOf } from './commits.ts';
 export { errorKeys, errorLines } from './errors.ts';

@@ -1,12 +1,11 @@
 /** Finds what may be a lesson in a transcript, in the same pass as the facts. The memory decides what to keep. */
 import { basename } from 'node:path';
-import { editedFile, isAgentTool, replacementIn } from '../../clients/claude-code/tools.ts';
-import type { Result, Step } from '../../clients/claude-code/transcript.ts';
+import { editedFile, isAgentTool, type Result, replacementIn, type Step } from '../../clients/index.ts';
 import { redact } from '../../redact.ts';
 import { commitIn, onlyReads, type SimpleCommand } from '../../shell.ts';
 import { oneLine, shortHash } from '../../text.ts';
 import { runnerNeverStarted, strongestKind } from '../../toolchains/index.ts';
-import { effectOf, isTiedTo, liftsSafeguard } from './cures.ts';
+import { effectOf, liftsSafeguard, SETS_UP } from './cures.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { brokenRules } from './lint.ts';
 import type { ShellRun } from './runs.ts';
@@ -183,7 +182,7 @@ function variantOf(failure: Failure, command: string): Fix | undefined {
 }
 
 function cureOf(failure: Failure): Fix | undefined {
-  const { command, output, ran, edits, isUnclear } = failure;
+  const { command, ran, edits, isUnclear } = failure;
   const files = [...new Set(edits.map(({ file }) => file))];
   const changes = files.length + ran.length;
   // A linter or a type checker that is answered with an edit has explained itself.
@@ -200,7 +199,7 @@ function cureOf(failure: Failure): Fix | undefined {
   const error = keyOf(failure);
   const topic = `cure ${error} ${shortHash([...ran, ...files.map((file) => basename(file))].join())}`;
   const text = `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`;
-  const mayBeChance = edits.length === 0 && !ran.some((each) => isTiedTo(each, output));
+  const mayBeChance = edits.length === 0 && !ran.some((each) => SETS_UP.test(each));
   return { text, files, error, topic, mustRecur: mayBeChance || undefined };
 }
 

@@ -2,9 +2,7 @@
  * How a shell call went. A check's result is an exit code that belongs to it, or else its runner's summary.
  * With neither, the result is unknown.
  */
-import { isInBackground } from '../../clients/claude-code/results.ts';
-import { shellCommand } from '../../clients/claude-code/tools.ts';
-import type { Result } from '../../clients/claude-code/transcript.ts';
+import { isInBackground, type Result, shellCommand } from '../../clients/index.ts';
 import { gitArguments, onlyReads, type SimpleCommand, simpleCommands } from '../../shell.ts';
 import { memoize } from '../../text.ts';
 import {

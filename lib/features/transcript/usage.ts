@@ -1,6 +1,5 @@
 /** Counts tokens once for each message id. A message spans several lines, and a forked subagent repeats its parent's. */
-import { readSteps } from '../../clients/claude-code/read.ts';
-import { TOKEN_FIELDS, type Usage } from '../../clients/claude-code/usage.ts';
+import { readSteps, TOKEN_FIELDS, type Usage } from '../../clients/index.ts';
 
 /** Older messages are kept only as a sum, which bounds the memory used. */
 const MAX_MESSAGES = 2000;

@@ -1,7 +1,7 @@
 /** The commands that the map lists. Those that sessions really run come first. */
 import { existsSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { isShellTool } from '../../clients/claude-code/tools.ts';
+import { isShellTool } from '../../clients/index.ts';
 import { pastable } from '../../files/folders.cjs';
 import { listOwn } from '../../files/own.cjs';
 import { readRecords } from '../../files/records.ts';

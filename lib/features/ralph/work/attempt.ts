@@ -1,5 +1,5 @@
 /** The evidence on one attempt at a task, as the script that judges it gets it. */
-import { bashToolShell } from '../../../clients/claude-code/environment.ts';
+import { bashToolShell } from '../../../clients/index.ts';
 import { knownSecretIn, redact } from '../../../redact.ts';
 import { oneLine } from '../../../text.ts';
 import { openGate } from '../../permissions/index.ts';

@@ -1,5 +1,5 @@
 /** Runs checks in the run's tree. */
-import { bashToolShell } from '../../../clients/claude-code/environment.ts';
+import { bashToolShell } from '../../../clients/index.ts';
 import { isMasked, redact } from '../../../redact.ts';
 import { oneLine, printable, someOf, tail } from '../../../text.ts';
 import { runBounded } from '../../../time-limit.ts';

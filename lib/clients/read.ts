@@ -1,8 +1,24 @@
-/** Reads a transcript as a stream of steps. */
-import { type Cursor, newCursor, skimRecords } from '../../files/records.ts';
-import { asFields, asList, asText, type Fields, parseFields } from '../../values.ts';
-import { EDIT_TOOLS } from './tools.ts';
-import { type Call, type Step, stepsOf } from './transcript.ts';
+/** Finds either client's transcripts, and reads one as a stream of steps. */
+import { basename, join } from 'node:path';
+import { type Cursor, jsonlFilesUnder, newCursor, skimRecords } from '../files/records.ts';
+import { asFields, asList, asText, type Fields, parseFields } from '../values.ts';
+import { userConfigDir } from './claude-code/paths.cjs';
+import { EDIT_TOOLS } from './claude-code/tools.ts';
+import { type Call, type Step, stepsOf } from './claude-code/transcript.ts';
+import { isRollout, rolloutSteps, rolloutStore, subagentRollouts, threadOf } from './codex/transcript.ts';
+
+export const transcriptStores = (): string[] => [join(userConfigDir(), 'projects'), rolloutStore()];
+
+export const sessionIdOf = (file: string): string => (isRollout(file) && threadOf(file).id) || basename(file, '.jsonl');
+
+export const isOfSubagent = (file: string): boolean =>
+  isRollout(file) ? threadOf(file).isSubagent : basename(file).startsWith('agent-');
+
+export function subagentTranscripts(transcript: string): string[] {
+  if (isRollout(transcript)) return subagentRollouts(transcript);
+  const files = transcript ? jsonlFilesUnder(join(transcript.replace(/\.jsonl$/, ''), 'subagents')) : [];
+  return files.filter(isOfSubagent);
+}
 
 interface Reading {
   /** Both are updated, so that a later reading can go on from there. */
@@ -27,7 +43,8 @@ export function* readSteps(
   for (const record of skimRecords(file, cursor, skim)) {
     if (after && typeof record.timestamp === 'string' && record.timestamp <= after) continue;
     if (ofSubagent) record.isSidechain = true;
-    yield { record, steps: stepsOf(record, waiting), cwd: asText(record.cwd) };
+    if (record.payload) yield { record, steps: rolloutSteps(record), cwd: asText(asFields(record.payload).cwd) };
+    else yield { record, steps: stepsOf(record, waiting), cwd: asText(record.cwd) };
   }
 }
 

@@ -1,10 +1,12 @@
-/** What Claude Code tells a hook or a command through its environment. */
+/** What the client tells a hook or a command through its environment. */
 import { existsSync, readFileSync } from 'node:fs';
 
 /** The Claude Code process behind this event. Clients that do not name it are the parent of an exec-form hook. */
 export const clientPid = (): number => Number(process.env.CLAUDE_PID) || process.ppid;
 
-export const clientProjectDir = (): string | undefined => process.env.CLAUDE_PROJECT_DIR;
+/** Codex names no project. A value in its shell is left over from whatever started it. */
+export const clientProjectDir = (): string | undefined =>
+  process.env.CODEX_SESSION_ID ? undefined : process.env.CLAUDE_PROJECT_DIR;
 
 /** At a start, a file of shell commands that the Bash tool runs before each of the model's. */
 export const bashSetupFile = (): string | undefined => process.env.CLAUDE_ENV_FILE;
@@ -12,8 +14,14 @@ export const bashSetupFile = (): string | undefined => process.env.CLAUDE_ENV_FI
 /** This variable holds a new token in each session. */
 export const SESSION_TOKEN_VARIABLE = 'CLAUDE_CODE_MESSAGING_TOKEN';
 
-/** The session whose Bash tool started this command. */
-export const callingSessionId = (): string | undefined => process.env.CLAUDE_CODE_SESSION_ID;
+export type ClientName = 'Claude Code' | 'Codex';
+
+/** The adapter of another client sets this variable, beside those of Claude Code. */
+export const clientName = (): ClientName => (process.env.HOOKLINE_CLIENT === 'Codex' ? 'Codex' : 'Claude Code');
+
+/** The session whose shell started this command. Codex comes first, as it may have been started by Claude Code. */
+export const callingSessionId = (): string | undefined =>
+  process.env.CODEX_SESSION_ID || process.env.CLAUDE_CODE_SESSION_ID;
 
 export const isInteractive = (): boolean => !(process.env.CLAUDE_CODE_ENTRYPOINT ?? 'sdk').startsWith('sdk');
 
