@@ -67,7 +67,6 @@ export function rowOf(session_id: string, startedAt: number, groups: Iterable<En
   return {
     session_id,
     ...laneOf(last.get('in a lane')),
-    client: asText(last.get('session_start')?.client) || null,
     started_at: new Date(startedAt).toISOString(),
     outcome:
       asText(last.get('corrected outcome')?.outcome) || outcomeOfRun(run) || asText(judged?.outcome) || 'unknown',
@@ -92,6 +91,7 @@ export function rowOf(session_id: string, startedAt: number, groups: Iterable<En
     timed_out: run?.timed_out === true,
     ...chars,
     commits: evidence.commits || commits.length ? commits : null,
+    client: asText(last.get('session_start')?.client) || null,
     // The log does not have it.
     goal: null as string | null,
   };
