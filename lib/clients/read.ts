@@ -1,6 +1,8 @@
 /** Finds either client's transcripts, and reads one as a stream of steps. */
-import { basename, join } from 'node:path';
-import { type Cursor, jsonlFilesUnder, newCursor, skimRecords } from '../files/records.ts';
+import { basename, dirname, join } from 'node:path';
+import { type Cursor, jsonlFilesUnder, newCursor, readRecords, skimRecords } from '../files/records.ts';
+import { changedAt, listFolder } from '../files/state.ts';
+import { memoize } from '../text.ts';
 import { asFields, asList, asText, type Fields, parseFields } from '../values.ts';
 import { userConfigDir } from './claude-code/paths.cjs';
 import { EDIT_TOOLS } from './claude-code/tools.ts';
@@ -16,8 +18,23 @@ export const isOfSubagent = (file: string): boolean =>
 
 export function subagentTranscripts(transcript: string): string[] {
   if (isRollout(transcript)) return subagentRollouts(transcript);
-  const files = transcript ? jsonlFilesUnder(join(transcript.replace(/\.jsonl$/, ''), 'subagents')) : [];
-  return files.filter(isOfSubagent);
+  if (!transcript || isOfSubagent(transcript)) return [];
+  const below = jsonlFilesUnder(join(transcript.replace(/\.jsonl$/, ''), 'subagents')).filter(isOfSubagent);
+  // Older clients wrote them beside their session's.
+  const beside = agentFilesIn(`${dirname(transcript)}\0${changedAt(dirname(transcript))}`);
+  return [...beside.flatMap(({ file, owner }) => (owner === sessionIdOf(transcript) ? file : [])), ...below];
+}
+
+/** `import` asks about each of a folder's thousands of sessions, so the answer holds while the folder's time is the same. */
+const agentFilesIn = memoize(1, (folderAndTime) => {
+  const [folder = ''] = folderAndTime.split('\0');
+  const names = listFolder(folder).filter((name) => /^agent-.+\.jsonl$/.test(name));
+  return names.map((name) => ({ file: join(folder, name), owner: ownerOf(join(folder, name)) }));
+});
+
+function ownerOf(file: string): unknown {
+  for (const { sessionId } of readRecords(file)) if (sessionId) return sessionId;
+  return undefined;
 }
 
 interface Reading {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { sessionFacts } from '../../lib/features/transcript/facts.ts';
 import { openProject } from '../../lib/project.ts';
@@ -51,13 +52,17 @@ test('no tokens are lost when the ids of old messages are dropped', () => {
   assert.equal(facts().usage.output_tokens, 8100);
 });
 
-test('subagents count whether inline or in a transcript of their own', () => {
+test('subagents count whether inline, beside the transcript or under it; those of other sessions do not', () => {
   const { project, writer, facts } = setUp();
+  const sibling = (session, name) =>
+    transcript(project, session, join(dirname(writer.file), `agent-${name}.jsonl`), { isSidechain: true });
   writer.prompt('Build it').reply([], { output_tokens: 1 });
   transcript(project, 's1', writer.file, { isSidechain: true }).prompt('Inline task').reply([], { output_tokens: 20 });
+  sibling('s1', 'a').reply([], { output_tokens: 300 });
+  sibling('s2', 'b').reply([], { output_tokens: 50_000 });
   writer.subagent('c').reply([], { output_tokens: 4000 }).edit('sub.py');
   const { usage, requests, files } = facts();
-  assert.deepEqual([usage.output_tokens, requests, files.map(({ path }) => path)], [4022, [], ['sub.py']]);
+  assert.deepEqual([usage.output_tokens, requests, files.map(({ path }) => path)], [4322, [], ['sub.py']]);
 });
 
 test('only what a person typed is a goal or a request', () => {

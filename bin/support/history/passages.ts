@@ -8,7 +8,7 @@ type Weights = Map<string, number>;
 const EXCERPT_CHARS = 400;
 /** A message with no match is shown too, since an answer seldom repeats the words of its question. */
 const NEIGHBOUR_CHARS = 200;
-/** How much of an excerpt comes before its best match. */
+/** How much of an excerpt comes before its first match. */
 const LEAD_CHARS = 80;
 const MAX_ACTIONS = 3;
 /** A passage that scores less than this share of the session's best is left out. */
@@ -46,15 +46,26 @@ function weightOf(terms: string[], weights: Weights): number {
   return [...new Set(terms)].reduce((total, term) => total + (weights.get(term) ?? 0), 0);
 }
 
-/** The stretch of `text` around its most telling word. */
+/** The stretch of `text` that has the most of the query. */
 function excerpt(text: string, weights: Weights): string {
   const line = oneLine(text);
   if (line.length <= EXCERPT_CHARS) return line;
   // Text with no spaces is taken in short runs.
-  const [best] = [...line.matchAll(/\S{1,40}/gu)]
-    .map((word) => ({ at: word.index, weight: weightOf(termList(word[0]), weights) }))
-    .sort((a, b) => b.weight - a.weight);
-  if (!best?.weight) return clip(line, NEIGHBOUR_CHARS);
+  const matches = [...line.matchAll(/\S{1,40}/gu)]
+    .map((word) => ({ at: word.index, terms: termList(word[0]).filter((term) => weights.has(term)) }))
+    .filter(({ terms }) => terms.length > 0);
+  if (matches.length === 0) return clip(line, NEIGHBOUR_CHARS);
+
+  const reach = EXCERPT_CHARS - 2 * LEAD_CHARS;
+  let best = { at: 0, weight: 0 };
+  for (const [index, { at }] of matches.entries()) {
+    const near = matches.slice(index, index + reach / 2).filter((match) => match.at < at + reach);
+    const weight = weightOf(
+      near.flatMap(({ terms }) => terms),
+      weights,
+    );
+    if (weight > best.weight) best = { at, weight };
+  }
   if (best.at <= LEAD_CHARS) return clip(line, EXCERPT_CHARS);
   const fromWholeWord = line.slice(best.at - LEAD_CHARS).replace(/^\S{0,30} |^[\udc00-\udfff]/, '');
   return `…${clip(fromWholeWord, EXCERPT_CHARS)}`;

@@ -45,7 +45,7 @@ function totalsOf(groups: Iterable<EntryGroup>) {
     activeMs += elapsed;
     addChars(chars, entry);
     if (kind === 'ralph_verdict' && entry.commit)
-      ralphCommits.push(`${asText(entry.commit).slice(0, 7)} Ralph task ${entry.task}`);
+      ralphCommits.push(`${asText(entry.commit).slice(0, 7)} ${entry.title ?? `Ralph task ${entry.task}`}`);
     if (entry.type !== 'tool_use') continue;
     edits.lines_added += asNumber(entry.lines_added);
     edits.lines_removed += asNumber(entry.lines_removed);

@@ -113,6 +113,7 @@ function log({ session, run }: Site, task: Task, { kind, reason }: Verdict): voi
   session.log('ralph_verdict', {
     file: run.file,
     task: task.id,
+    title: session.keepsText ? oneLine(task.title, 100) : undefined,
     verdict: task.status === 'blocked' ? 'blocked' : kind,
     summary: oneLine(reason, 500),
     failures: task.failures,
