@@ -33,17 +33,14 @@ export default new Command('replay')
 
 /** What the project's hooks say to an event, as lines. */
 export async function answersTo(event: Fields, root: string): Promise<string[]> {
-  const lines: string[] = [];
-  for (const args of commandsFor(event, root, requireInstall(root).settingsFile))
-    lines.push(...(await play(args, event, root)));
-  return lines;
-}
-
-/** Starts the launcher as the client would. This process stands in for the client. */
-async function play(args: string[], event: Fields, root: string): Promise<string[]> {
+  // This process stands in for the client.
   const env = { ...hookEnvironment(root, process.pid), [REPLAY_VARIABLE]: '1' };
   const options = { cwd: root, env, input: JSON.stringify(event), reject: false };
-  const { stdout, stderr } = await execa(process.execPath, args, options);
+  const commands = commandsFor(event, root, requireInstall(root).settingsFile);
+  return (await Promise.all(commands.map((args) => execa(process.execPath, args, options)))).flatMap(describe);
+}
+
+function describe({ stdout, stderr }: { stdout: string; stderr: string }): string[] {
   const output = parseFields(stdout);
   const specific = asFields(output?.hookSpecificOutput);
   const parts = {

@@ -21,7 +21,7 @@ export async function wireCodex(target: Target): Promise<string[]> {
   });
   const left = (await loadScripts(target)).flatMap(({ name, hook }) => (hook?.onlyIn === 'Claude Code' ? name : []));
   return [
-    `Wired Codex in ${shownPath(file)}`,
+    `Wired Codex in ${shownPath(file)}. Commit it too.`,
     ...(left.length ? [`These do not run in Codex: ${left.join(', ')}`] : []),
   ];
 }

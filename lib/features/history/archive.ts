@@ -73,20 +73,15 @@ function addNewEntries(session: Session, file: string, durable: boolean): number
 }
 
 function* newEntries(session: Session, progress: Progress): Generator<Entry> {
+  const { project, id, transcriptPath } = session;
   let known: Set<string> | undefined;
-  for (const transcript of [session.transcriptPath, ...subagentTranscripts(session.transcriptPath)]) {
+  for (const transcript of [transcriptPath, ...subagentTranscripts(transcriptPath)]) {
     for (const entry of unreadEntries(session, transcript, progress)) {
-      known ??= knownKeys(session);
+      known ??= new Set([...forgottenKeys(project), ...Array.from(storedEntries(project, id), ({ key }) => key)]);
       if (!known.has(entry.key)) yield entry;
       known.add(entry.key);
     }
   }
-}
-
-function knownKeys({ project, id }: Session): Set<string> {
-  const keys = new Set(forgottenKeys(project));
-  for (const { key } of storedEntries(project, id)) keys.add(key);
-  return keys;
 }
 
 /** Moves `progress` on, but not past a call that still awaits its result. */
@@ -98,9 +93,10 @@ function* unreadEntries(session: Session, transcript: string, progress: Progress
 
   let settled = cursor.offset;
   const waiting: Call[] = [];
+  const { root } = session.project;
   let roots: string[] | undefined;
   const shownPath = (path: string): string => {
-    roots ??= rootsOf(session, progress.cwd);
+    roots ??= progress.cwd ? [rootInCheckoutOf(progress.cwd, root), progress.cwd] : [root];
     return pathInProject(roots, path);
   };
   const ofSubagent = transcript !== session.transcriptPath;
@@ -116,9 +112,6 @@ function* unreadEntries(session: Session, transcript: string, progress: Progress
   }
   progress.read[name] = { offset: settled, seam: seamOf(transcript, settled) };
 }
-
-const rootsOf = ({ project: { root } }: Session, cwd: string): string[] =>
-  cwd ? [rootInCheckoutOf(cwd, root), cwd] : [root];
 
 /** A file has one path in every worktree, and wherever the project was at the time. */
 function pathInProject(roots: string[], path: string): string {
