@@ -10,7 +10,7 @@ export default new Command('preview')
   .option('--json', "print JSON, with each task's whole text")
   .action(async (file: string, { json }: { json?: boolean }) => {
     const list = await previewList(resolve(), file);
-    if (json) return printJson(list);
+    if (json) return printJson({ ...list, tasks: list.tasks.map(({ key, ...shown }) => shown) });
 
     const { tasks, warnings, branchName } = list;
     const counts = ['open', 'done', 'skipped'].map(

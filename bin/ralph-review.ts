@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { hasLiveOwner, type Review, reviewOf, runsToReview, type TaskReview } from '../lib/features/ralph/index.ts';
+import { type Review, reviewOf, runsToReview, type TaskReview } from '../lib/features/ralph/index.ts';
 import { openProject, withEachStateDir } from '../lib/project.ts';
 import { withCommandNames } from '../lib/runtime/user-wide.ts';
 import { oneLine } from '../lib/text.ts';
@@ -18,7 +18,7 @@ export default new Command('review')
     const own = runsToReview(project);
     // With no run of its own, a checkout shows those of the other worktrees, removed ones included.
     const runs = own.length > 0 ? own : withEachStateDir(project).flatMap(runsToReview);
-    const reviews = await Promise.all(runs.map(async (run) => reviewOf(run, await hasLiveOwner(run))));
+    const reviews = await Promise.all(runs.map(reviewOf));
     if (json) return printJson(reviews);
     if (reviews.length === 0) return print(withCommandNames(NO_RUN));
 

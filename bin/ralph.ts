@@ -1,16 +1,8 @@
 import { Command } from 'commander';
-import {
-  dropPlan,
-  endedRuns,
-  hasLiveOwner,
-  openRuns,
-  type Run,
-  stopRun,
-  summary,
-} from '../lib/features/ralph/index.ts';
+import { currentRuns, dropPlan, hasLiveOwner, openRuns, stopRun, summary } from '../lib/features/ralph/index.ts';
 import { listOwn } from '../lib/files/own.cjs';
 import { stateIds } from '../lib/files/state.ts';
-import { openProject, type Project, withEachStateDir } from '../lib/project.ts';
+import { openProject, withEachStateDir } from '../lib/project.ts';
 import { withCommandNames } from '../lib/runtime/user-wide.ts';
 import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
 import { accept, answer, reject } from './ralph-decide.ts';
@@ -19,18 +11,13 @@ import review, { NO_RUN } from './ralph-review.ts';
 import { print, printJson } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
 
-function runsOf(project: Project): Run[] {
-  const open = openRuns(project);
-  return open.length > 0 ? open : endedRuns(project).slice(0, 1);
-}
-
 const status = new Command('status')
   .description('show the open runs, or else the last one')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
-    const own = runsOf(project);
+    const own = currentRuns(project);
     // With no run of its own, a checkout shows those of the other worktrees, removed ones included.
-    const runs = own.length > 0 ? own : withEachStateDir(project).flatMap(runsOf);
+    const runs = own.length > 0 ? own : withEachStateDir(project).flatMap(currentRuns);
     if (json) return printJson(runs);
     if (runs.length === 0) print(NO_RUN);
     for (const run of runs) print(withCommandNames(summary(run, await hasLiveOwner(run))));

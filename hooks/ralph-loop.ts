@@ -5,7 +5,6 @@ import { join, resolve } from 'node:path';
 import {
   type Answer,
   block,
-  clientProcess,
   commandLine,
   context,
   defineHook,
@@ -38,20 +37,16 @@ import {
   changeRun,
   checkList,
   createRun,
+  currentRuns,
   deadlineOf,
-  digestOf,
   dropPlan,
-  endedRuns,
   finishInterrupted,
-  hasKey,
   hasLiveOwner,
   limitText,
-  newRun,
   nextStep,
   notePlan,
   openRuns,
   ownRun,
-  type PendingPlan,
   parseRequest,
   pendingPlan,
   prepareCommits,
@@ -59,7 +54,6 @@ import {
   type Request,
   type Run,
   readList,
-  readTaskList,
   removeSpentWorktrees,
   restartCommand,
   running,
@@ -146,7 +140,7 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
       changeRun(session, (run) => ({ run: Object.assign(run, { claims, scheduled }), verdict: atStop(run) })) ?? {};
     if (!run || verdict === 'wait') return;
     if (verdict === 'ask') return [started, keepGoing(`${progressLine(run)}.\n${nextStep(run)}`)];
-    await removeSpentWorktrees(session.project, run);
+    await removeSpentWorktrees(session, run);
     return notice(`${summary(run)}${claimsNote(run, claims)}`);
   },
 
@@ -168,10 +162,9 @@ function pause(session: Session, error?: string): void {
 /** The open runs of the project, as one session sees them. */
 interface Runs {
   own?: Run;
-  others: Run[];
-  /** Those of the others whose session is still there, and the first whose session is gone. */
+  /** Those of other sessions that are still there, and of those that are gone. */
   live: Run[];
-  abandoned?: Run;
+  abandoned: Run[];
 }
 
 async function obey(text: string, session: Session, cwd: string, commit_message: string): Promise<Answer[]> {
@@ -183,8 +176,8 @@ async function obey(text: string, session: Session, cwd: string, commit_message:
 
   const plan = pendingPlan(session).read();
   const isPlanNext = plan.text && (!runs.own || plan.approved_at > runs.own.updated_at);
-  if (request.word || isPlanNext) return startRun(session, request, runs, plan, cwd);
-  const earlier = runs.own ?? runs.abandoned;
+  if (request.word || isPlanNext) return startRun(session, request, runs, cwd);
+  const earlier = runs.own ?? runs.abandoned[0];
   if (earlier) return resume(session, earlier, request);
   if (runs.live.length)
     throw new Error(`The run here belongs to another live session. ${ifGone(session, runs.live)}Use ${USAGE}.`);
@@ -198,88 +191,61 @@ function ifGone({ project }: Session, live: Run[]): string {
 }
 
 async function runsSeenBy(session: Session): Promise<Runs> {
-  const own = ownRun(session);
-  const others = openRuns(session.project).filter((run) => run.session !== session.id);
-  const isLive = await Promise.all(others.map(hasLiveOwner));
-  const live = others.filter((_, index) => isLive[index]);
-  const abandoned = others.find((run) => !live.includes(run));
-  return { own, others, live, abandoned };
+  const runs: Runs = { own: ownRun(session), live: [], abandoned: [] };
+  for (const run of openRuns(session.project).filter((run) => run.session !== session.id))
+    runs[(await hasLiveOwner(run)) ? 'live' : 'abandoned'].push(run);
+  return runs;
 }
 
-function statusOf({ project }: Session, { own, others, live }: Runs): string {
-  const run = own ?? others[0] ?? endedRuns(project)[0];
-  return run ? summary(run, run === own || live.includes(run)) : 'There has been no Ralph run in this project.';
+function statusOf({ project }: Session, { own, abandoned }: Runs): string {
+  const run = own ?? currentRuns(project)[0];
+  return run ? summary(run, run.session !== abandoned[0]?.session) : 'There has been no Ralph run in this project.';
 }
 
 async function stopRunOrPlan(session: Session, { own, abandoned }: Runs): Promise<string> {
   const hadPlan = dropPlan(session);
-  const target = own ?? (hadPlan ? undefined : abandoned);
+  const target = own ?? (hadPlan ? undefined : abandoned[0]);
   const stopped = target && (await stopRun({ ...session, id: target.session }));
   if (stopped) return summary(stopped);
   return hadPlan ? 'The plan will not be run by Ralph, and edits are free.' : 'This session has no Ralph run.';
 }
 
 /** Starts on the file that the request names, else on the plan. */
-async function startRun(
-  session: Session,
-  request: Request,
-  runs: Runs,
-  plan: PendingPlan,
-  cwd: string,
-): Promise<Answer[]> {
+async function startRun(session: Session, request: Request, runs: Runs, cwd: string): Promise<Answer[]> {
   const { project } = session;
-  const { own, others, live } = runs;
+  const { own, live, abandoned } = runs;
+  const { word, isUnchecked, ...settings } = request;
   if (own && running(own).length)
     throw new Error('A worker of the current run is still at work. Wait for it, or type /ralph stop.');
 
-  const file = request.word ? locate(request.word, project.root, cwd) : await savePlan(session, redact(plan.text));
+  const [file, hasTasks] = word ? [locate(word, project.root, cwd), true] : await savePlan(session);
   if (live.some((run) => run.file === file))
     throw new Error(`Another live session is running ${file}. ${ifGone(session, live)}`.trim());
   await refuseIfDenied(project, file);
   // Finishing a run that was killed may tick a box, so that comes before the list is read.
-  const replaced = [own ?? [], others.filter((run) => run.file === file)].flat();
+  const replaced = [own ?? [], abandoned.filter((run) => run.file === file)].flat();
   for (const run of replaced) await finishInterrupted({ ...session, id: run.session });
-  const isWritten = request.word || (await planAsList(plan.text));
-  let list: TaskList = isWritten ? await listToRun(project, file) : { tasks: [], warnings: [] };
-  const default_check = defaultCheck(project, request, list);
+  const read = async () => (hasTasks ? listToRun(project, file) : undefined);
+  let list = await read();
+  const default_check = isUnchecked ? null : defaultCheck(project, request, list);
   await refuseIfDenied(project, file, [{ id: 'the run', check: default_check }]);
-  const branch = request.commit ? (request.branch ?? list.branchName) : undefined;
-  const goBack = request.commit && (await prepareCommits(project.root, branch));
-  if (branch && goBack && isWritten) list = await listOnBranch(project, file, branch, goBack);
+  const branch = request.commit ? (request.branch ?? list?.branchName) : undefined;
+  if (request.commit) list = (await prepareCommits(project.root, branch, read)) ?? list;
 
   for (const run of replaced) await stopRun({ ...session, id: run.session });
-  const start = {
-    session: session.id,
-    client: await clientProcess(),
-    file,
-    check: request.check,
-    check_digest: await digestOf(request.check),
-    default_check,
-    transcript: session.transcriptPath,
-    max_iterations: request.max_iterations,
-    max_minutes: request.max_minutes,
-    deadline: deadlineOf(request),
-    commit: request.commit,
-    commit_message: request.commit_message,
-    branch,
-    warnings: list.warnings.map((warning) => redact(warning)),
-  };
-  const run = newRun(start, list.tasks);
   const answered = replaced.flatMap((each) => (each.file === file ? each.tasks.filter(({ replies }) => replies) : []));
-  for (const task of run.tasks) {
-    task.check_digest = await digestOf(task.check);
-    task.replies = answered.find(({ key }) => key === task.key)?.replies;
-  }
-  createRun(session, run);
+  const tasks = asTasks(list?.tasks ?? []);
+  for (const task of tasks) task.replies = answered.find(({ key }) => key === task.key)?.replies;
+  const warnings = list?.warnings.map((warning) => redact(warning));
+  const run = await createRun(session, { ...settings, file, tasks, default_check, branch, warnings });
   dropPlan(session);
   return announce(session, 'started', run);
 }
 
 /** For the tasks that have no check of their own. */
-function defaultCheck({ root }: Project, request: Request, { tasks, verification }: TaskList): Run['default_check'] {
-  if (request.isUnchecked) return null;
-  const isCovered = tasks.length > 0 && tasks.every(({ check, ticked }) => check || ticked);
-  return request.check || isCovered ? undefined : redact(verification ?? testCommandIn(root) ?? '') || undefined;
+function defaultCheck({ root }: Project, request: Request, list: TaskList | undefined): string | undefined {
+  const isCovered = request.check || list?.tasks.every(({ check, state }) => check || state === 'done');
+  return isCovered ? undefined : redact(list?.verification ?? testCommandIn(root) ?? '') || undefined;
 }
 
 /** Ralph reads and ticks the list, and runs checks with no permission prompt. */
@@ -299,33 +265,14 @@ async function refuseIfDenied(
 
 async function listToRun(project: Project, file: string): Promise<TaskList> {
   const list = await readList(project.root, file);
-  const open = list.tasks.filter(({ ticked }) => !ticked);
+  const open = list.tasks.filter(({ state }) => state === 'open');
   await refuseIfDenied(project, file, open);
   if (open.length > 0) return list;
   throw new Error([`Every task to run in ${file} is already ticked.`, ...list.warnings].join(' '));
 }
 
-/** The branch may have its own version of the list, or none. A start that is refused leaves the checkout as it was. */
-async function listOnBranch(
-  project: Project,
-  file: string,
-  branch: string,
-  goBack: () => Promise<unknown>,
-): Promise<TaskList> {
-  try {
-    return await listToRun(project, file);
-  } catch (error) {
-    const cause = existsSync(resolve(project.root, file)) ? errorMessage(error) : `It has no ${file}.`;
-    const checkout = await goBack().then(
-      () => 'The checkout is back where it was.',
-      (failure) => `The checkout is still on it: ${errorMessage(failure)}`,
-    );
-    throw new Error(`The branch ${branch} exists already. ${cause} ${checkout}`);
-  }
-}
-
 async function resume(session: Session, earlier: Run, request: Request): Promise<Answer[]> {
-  const { check, isUnchecked, commit, commit_message, branch = earlier.branch } = request;
+  const { check, isUnchecked, commit = earlier.commit, commit_message, branch = earlier.branch } = request;
   const { max_iterations = earlier.max_iterations, max_minutes = earlier.max_minutes } = request;
   // A record is no reason to write outside the project. The user's own naming of the file is.
   const { root } = session.project;
@@ -335,20 +282,15 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
   const isOtherCheck = check
     ? redact(check) !== earlier.check
     : isUnchecked && (earlier.check || earlier.default_check);
-  if (isOtherCheck || (commit && !earlier.commit) || branch !== earlier.branch) {
-    const wanted = {
-      ...earlier,
-      commit: commit ?? earlier.commit,
-      branch,
-      ...(isOtherCheck && { check, default_check: null }),
-    };
+  if (isOtherCheck || commit !== earlier.commit || branch !== earlier.branch) {
+    const wanted = { ...earlier, commit, branch, ...(isOtherCheck && { check, default_check: null }) };
     throw new Error(
       `A run's checks, --commit and --branch are fixed. To change them, start afresh: ${restartCommand(wanted)}`,
     );
   }
   const open = earlier.tasks.filter(({ status }) => status === 'open');
   await refuseIfDenied(session.project, earlier.file, [...open, { id: 'the run', check: earlier.default_check }]);
-  takeOver(session, earlier, await clientProcess());
+  await takeOver(session, earlier);
   const resumed = { status: 'active', error: undefined, halted: undefined, ended_at: undefined, announced: undefined };
   const limits = { max_iterations, max_minutes, deadline: deadlineOf({ max_minutes }) };
   const run = changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message }) as Run);
@@ -370,10 +312,8 @@ async function announce({ project }: Session, verb: string, run: Run, more = '')
 
 /** Boxes that were ticked by anyone but us. */
 async function claimsIn({ project }: Session, run: Run): Promise<string[]> {
-  const listed = await readTaskList(project.root, run.file).catch(() => []);
-  return run.tasks.flatMap(({ key, status }) =>
-    status !== 'done' && listed.some((task) => hasKey(task, key) && task.ticked) ? key : [],
-  );
+  const list = await readList(project.root, run.file).catch(() => undefined);
+  return run.tasks.flatMap(({ key, status }) => (status !== 'done' && list?.find(key)?.state === 'done' ? key : []));
 }
 
 function claimsNote(run: Run, keys: string[]): string {
@@ -389,30 +329,26 @@ function locate(word: string, root: string, cwd: string): string {
 }
 
 /** Gives a new file under tasks/, with the plan's secrets masked. If the plan has no steps, the model adds them. */
-async function savePlan({ project }: Session, plan: string): Promise<string> {
-  const { root } = project;
-  const slug =
-    planTitle(plan.replaceAll('[REDACTED]', ''))
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.slice(0, 8)
-      .join('-')
-      .slice(0, 60) ?? 'plan';
+async function savePlan(session: Session): Promise<[file: string, hasTasks: boolean]> {
+  const { root } = session.project;
+  const plan = redact(pendingPlan(session).read().text);
+  const title = planTitle(plan.replaceAll('[REDACTED]', '')).toLowerCase();
+  const slug = (title.match(/[\p{L}\p{N}]+/gu) ?? ['plan']).slice(0, 8).join('-').slice(0, 60);
   let file = `tasks/${slug}.md`;
   for (let copy = 2; existsSync(join(root, file)); copy++) file = `tasks/${slug}-${copy}.md`;
-  await refuseIfDenied(project, file);
-  const list = (await planAsList(plan)) ?? `${plan.trim()}\n`;
-  editText(withinRepository(root, join(root, file)), (text) => text || list);
-  return file;
+  await refuseIfDenied(session.project, file);
+  const list = await planAsList(plan);
+  editText(withinRepository(root, join(root, file)), (text) => text || list || `${plan.trim()}\n`);
+  return [file, Boolean(list)];
 }
 
 /** Loads the list that the model was asked to write. The user never saw its checks, so they are left out. */
 async function takeWrittenList(session: Session): Promise<Answer | undefined> {
   const waiting = activeRun(session);
   if (waiting?.tasks.length !== 0) return undefined;
-  const listed = await readTaskList(session.project.root, waiting.file).catch(() => []);
-  if (listed.length === 0) return undefined;
-  const tasks = asTasks(listed.map((task) => ({ ...task, check: undefined, ticked: false })));
+  const list = await readList(session.project.root, waiting.file).catch(() => undefined);
+  if (!list) return undefined;
+  const tasks = asTasks(list.tasks.map((task) => ({ ...task, check: undefined, state: 'open' })));
   changeRun(session, (run) => run.tasks.length || Object.assign(run, { tasks, prompted: false, idle_stops: 0 }));
   return notice(`Ralph took ${plural(tasks.length, 'task')} from ${waiting.file}.`);
 }

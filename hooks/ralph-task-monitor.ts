@@ -92,10 +92,7 @@ async function settle({ session, options }: Context, isResume = false): Promise<
 
 async function judge(attempt: Attempt): Promise<Verdict> {
   const [lastWords, says] = closingOf(attempt.report);
-  const question: Verdict | false = says === 'QUESTION' && {
-    kind: 'waiting',
-    reason: `The worker asks: ${lastWords}`,
-  };
+  const question = says === 'QUESTION' && waiting(`The worker asks: ${lastWords}`);
   if (!attempt.hasFinished) return notDone('The worker ended without finishing.');
   if (says === 'NOT DONE') return notDone(`The worker said: ${lastWords}`);
   if (attempt.addsSecret) return { kind: 'held', reason: 'Its commit would add the value of a known secret.' };
@@ -110,7 +107,7 @@ async function judge(attempt: Attempt): Promise<Verdict> {
   // No check turned green, so a tick needs the worker's word and a change.
   if (says !== 'DONE')
     return question || notDone('The worker did not end with "RALPH: DONE", and no check turned green.');
-  return attempt.hasChanged ? verdict : { kind: 'waiting', reason: `The worker changed nothing: ${lastWords}` };
+  return attempt.hasChanged ? verdict : waiting(`The worker changed nothing: ${lastWords}`);
 }
 
 /** The end of the report, which has the worker's reason or question, and what its last closing line says. */
@@ -120,3 +117,4 @@ function closingOf(report: string): [text: string, says?: string] {
 }
 
 const notDone = (reason: string): Verdict => ({ kind: 'not_done', reason });
+const waiting = (reason: string): Verdict => ({ kind: 'waiting', reason });

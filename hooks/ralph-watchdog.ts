@@ -57,21 +57,15 @@ export default defineHook(import.meta, {
 });
 
 function flagSilent({ session, options }: HookContext<{ silentMinutes: number }>, tellModel: boolean): Answer[] {
-  const isSilent = (run: Run, worker: Worker): boolean =>
-    !worker.flagged && Date.now() - lastHeard(run, worker) > options.silentMinutes * 60_000;
+  const silentIn = (run: Run): Worker[] =>
+    running(run).filter((each) => !each.flagged && Date.now() - lastHeard(run, each) > options.silentMinutes * 60_000);
   const seen = activeRun(session);
-  if (!seen || !running(seen).some((worker) => isSilent(seen, worker))) return [];
-  const silent = changeRun(session, (run) =>
-    running(run)
-      .filter((worker) => isSilent(run, worker))
-      .map((worker) => Object.assign(worker, { flagged: true })),
-  );
+  if (!seen || silentIn(seen).length === 0) return [];
+  const silent = changeRun(session, (run) => silentIn(run).map((worker) => Object.assign(worker, { flagged: true })));
   return (silent ?? []).flatMap(({ task, agent }) => {
     const text = `Ralph: the worker on ${task ?? 'no task'}${agent ? ` (agent ${agent})` : ''} has been silent for over ${plural(options.silentMinutes, 'minute')}.`;
-    return [
-      notice(text),
-      ...(tellModel ? [context(`${text} If it is stuck, stop it and delegate the task again.`)] : []),
-    ];
+    const advice = context(`${text} If it is stuck, stop it and delegate the task again.`);
+    return tellModel ? [notice(text), advice] : notice(text);
   });
 }
 

@@ -1,17 +1,6 @@
 #!/usr/bin/env -S npx tsx
 /** Restores a Ralph run after a compaction or a resume, offers an interrupted one, and tells how the last one ended. */
-import {
-  type Answer,
-  ago,
-  clientProcess,
-  commandLine,
-  context,
-  DAY_MS,
-  defineHook,
-  notice,
-  type Project,
-  whereIs,
-} from 'hookline';
+import { type Answer, ago, commandLine, context, DAY_MS, defineHook, notice, type Project, whereIs } from 'hookline';
 import {
   briefing,
   changeEndedRun,
@@ -42,9 +31,8 @@ export default defineHook(import.meta, {
     const restored = (await restoreHiddenLines(session)).map((text) => notice(text));
     const own = ownRun(session);
     if (own) {
-      const client = await clientProcess();
       // The user has resumed this very session, perhaps in a new container.
-      if (whereIs(own.client) !== 'here' || !(await hasLiveOwner(own))) takeOver(session, own, client);
+      if (whereIs(own.client) !== 'here' || !(await hasLiveOwner(own))) await takeOver(session, own);
       const run = ownRun(session) ?? own;
       if (run.status === 'paused')
         return [...restored, context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`)];

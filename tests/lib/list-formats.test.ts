@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { hasKey, previewList, readList, readTaskList, tick } from '../../lib/features/ralph/task-list.ts';
+import { previewList, readList, tick } from '../../lib/features/ralph/task-list.ts';
 import { includesAll, includesNone, makeProject, REPO } from '../support/project.ts';
 
 const project = makeProject({ git: false });
@@ -41,7 +41,8 @@ for (const [name, expected] of Object.entries({
 })) {
   test(`${name} is understood, and each task can be ticked and cleared alone`, async () => {
     assert.deepEqual(await shape(fixture(name), name), expected);
-    const states = async () => (await readTaskList(project.root, name)).map(({ key, ticked }) => [key, ticked]);
+    const states = async () =>
+      (await readList(project.root, name)).tasks.map(({ key, state }) => [key, state === 'done']);
     const before = await states();
     for (const [key, ticked] of before) {
       assert.ok(await tick(project.root, name, key, !ticked));
@@ -181,7 +182,7 @@ for (const [before, id, after] of [
 ]) {
   test(`a tick makes ${JSON.stringify(after.replace(/\n +/g, ' '))}`, async () => {
     assert.equal(await afterTick(before, id), after);
-    assert.ok((await read(after)).tasks.find((task) => task.id === id).ticked);
+    assert.equal((await read(after)).tasks.find((task) => task.id === id).state, 'done');
   });
 }
 
@@ -219,7 +220,8 @@ for (const [about, before, id, after] of [
     const edited = after.replace('[x]', '[ ]');
     const { key } = (await read(before)).tasks.find((task) => task.id === id);
     assert.equal(await afterTick(before, id, edited), after);
-    for (const task of (await read(after)).tasks) assert.equal(hasKey(task, key), task.ticked);
+    const { tasks, find } = await read(after);
+    for (const task of tasks) assert.equal(find(key) === task, task.state === 'done');
   });
 }
 
@@ -238,11 +240,8 @@ for (const [key, after] of [
   ['Revoke [REDACTED] #1', `- [x] Revoke ${SECRET}`],
 ]) {
   test(`the key "${key}" of a stored run ticks its own box`, async () => {
-    const { tasks } = await read(after.replace('[x]', '[ ]'));
-    assert.deepEqual(
-      tasks.filter((task) => hasKey(task, key)),
-      [tasks.at(-1)],
-    );
+    const { tasks, find } = await read(after.replace('[x]', '[ ]'));
+    assert.equal(find(key), tasks.at(-1));
     assert.ok(await tick(project.root, 'list.md', key, true));
     assert.equal(project.read('list.md'), after);
   });

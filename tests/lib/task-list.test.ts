@@ -3,13 +3,13 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { planAsList, planSteps } from '../../lib/features/plans/index.ts';
 import { codeWrittenBy, NOTES } from '../../lib/features/ralph/edits.ts';
-import { readList, readTaskList, tick } from '../../lib/features/ralph/task-list.ts';
+import { readList, tick } from '../../lib/features/ralph/task-list.ts';
 import { makeProject } from '../support/project.ts';
 
 const project = makeProject({ git: false });
-function read(text, file = 'list.md') {
+async function read(text, file = 'list.md') {
   project.write(file, text);
-  return readTaskList(project.root, file);
+  return (await readList(project.root, file)).tasks;
 }
 
 test('a nested, numbered checklist gives its leaves, with ids, dependencies and checks', async () => {
@@ -34,7 +34,7 @@ test('a nested, numbered checklist gives its leaves, with ids, dependencies and 
 - [ ] in a comment
 -->`);
   assert.deepEqual(
-    tasks.map(({ id, title, ticked, dependsOn, check }) => [id, title, ticked, dependsOn.join(), check]),
+    tasks.map(({ id, title, state, dependsOn, check }) => [id, title, state === 'done', dependsOn.join(), check]),
     [
       ['1.1', 'Schema', true, '', 'make api'],
       ['1.2', 'Routes', false, '', 'make api'],

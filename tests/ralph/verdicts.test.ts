@@ -356,7 +356,7 @@ test("a start that is refused on the list's branch goes back, and says why", asy
   project.write('prd.json', { branchName: 'ralph/x', userStories: [{ id: 'one', title: 'One', passes: false }] });
   project.commit('Add the list');
   for (const branch of ['main', '']) {
-    includesAll((await say('/ralph prd.json --commit')).block, 'ralph/x', 'It has no prd.json', 'back where it was');
+    includesAll((await say('/ralph prd.json --commit')).block, 'ralph/x', 'no file prd.json', 'back where it was');
     assert.deepEqual([project.git('branch', '--show-current'), project.exists('prd.json')], [branch, true]);
     project.git('switch', '-q', '--detach');
   }

@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { readTaskList } from '../../lib/features/ralph/task-list.ts';
+import { readList } from '../../lib/features/ralph/task-list.ts';
 import { includesAll, installedProject, REPO, readJsonl } from '../support/project.ts';
 import { commands, hooks } from '../support/surface.ts';
 
@@ -109,7 +109,7 @@ test('the examples work', async () => {
   ]) {
     project.write(file, examples(page, language)[0]);
     assert.deepEqual(
-      (await readTaskList(project.root, file)).map(({ dependsOn }) => dependsOn.length),
+      (await readList(project.root, file)).tasks.map(({ dependsOn }) => dependsOn.length),
       [0, 1],
     );
   }

@@ -1,7 +1,7 @@
 /** What a report is made from, and how it is read from a folder. */
 import { basename, join } from 'node:path';
 import { everyLearning, hasLearnings, type Learning, withMemory } from '../../../lib/features/memory/index.ts';
-import { hasLiveOwner, type Review, reviewOf, runsToReview } from '../../../lib/features/ralph/index.ts';
+import { type Review, reviewOf, runsToReview } from '../../../lib/features/ralph/index.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
 import { newCursor } from '../../../lib/files/records.ts';
 import { findLane, openProject, withEachStateDir } from '../../../lib/project.ts';
@@ -69,7 +69,7 @@ export async function fromFiles(root: string, { since = 0, until = Infinity }: F
     sessions,
     damaged_lines,
     learned: experiment ? undefined : learned.map(({ id, at, kind, text }) => ({ id, at, kind, text })),
-    reviews: await Promise.all(runs.map(async (run) => reviewOf(run, await hasLiveOwner(run)))),
+    reviews: await Promise.all(runs.map(reviewOf)),
     experiment,
     timelineOf: (session) => timelineOf(entriesOf(files.get(session) ?? ''), session.active_seconds),
   };

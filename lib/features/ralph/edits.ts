@@ -3,14 +3,9 @@ import { basename, resolve } from 'node:path';
 import { editedFile } from '../../clients/index.ts';
 import { gitSync } from '../../git.ts';
 import { isInside, projectPath } from '../../project.ts';
-import { asText, type Fields } from '../../values.ts';
+import { asText } from '../../values.ts';
 import { shellWrites } from '../transcript/index.ts';
-
-export interface ToolCall {
-  tool_name: string;
-  tool_input: Fields;
-  cwd: string;
-}
+import type { ToolCall } from './delegation.ts';
 
 /** The endings of files that are not code. */
 export const NOTES = ['.md', '.txt', '.rst', '.adoc', '.log'];

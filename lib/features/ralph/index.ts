@@ -20,7 +20,7 @@ export {
   warningLines,
 } from './describe.ts';
 export { codeWrittenBy, NOTES } from './edits.ts';
-export { dropPlan, notePlan, type PendingPlan, pendingPlan } from './plan.ts';
+export { dropPlan, notePlan, pendingPlan } from './plan.ts';
 export { argumentsIn, parseRequest, type Request, USAGE } from './request.ts';
 export { type Review, reviewOf, runsToReview, type TaskReview } from './review.ts';
 export {
@@ -33,7 +33,6 @@ export {
   launch,
   limitReached,
   needsDecision,
-  newRun,
   type Reply,
   type Run,
   readyTasks,
@@ -48,6 +47,7 @@ export {
   changeEndedRun,
   changeRun,
   createRun,
+  currentRuns,
   endedRuns,
   forgetRuns,
   hasLiveOwner,
@@ -59,7 +59,7 @@ export {
   RUN_FORMAT,
   takeOver,
 } from './store.ts';
-export { hasKey, type ListedTask, previewList, readList, readTaskList, type TaskList, tick } from './task-list.ts';
+export { previewList, readList, type TaskList } from './task-list.ts';
 export type { Attempt, Call } from './work/index.ts';
 
 /** Only a run needs what is in work/, so the other events do not load it. */
@@ -72,7 +72,6 @@ export const beforeLaunch: typeof Work.beforeLaunch = async (...args) => (await 
 export const briefing: typeof Work.briefing = async (...args) => (await work()).briefing(...args);
 export const checksToEnd: typeof Work.checksToEnd = async (...args) => (await work()).checksToEnd(...args);
 export const decide: typeof Work.decide = async (...args) => (await work()).decide(...args);
-export const digestOf = async (check?: string): Promise<string | undefined> => (await work()).digestOf(check);
 export const enterWorktree: typeof Work.enterWorktree = async (...args) => (await work()).enterWorktree(...args);
 export const prepareCommits: typeof Work.prepareCommits = async (...args) => (await work()).prepareCommits(...args);
 export const removeSpentWorktrees: typeof Work.removeSpentWorktrees = async (...args) =>

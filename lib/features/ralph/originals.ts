@@ -1,25 +1,19 @@
 /** A stored run is redacted. Workers and checks need the user's own words, so those are read again from their source. */
-
-import { createHash } from 'node:crypto';
 import { lastInTranscript, planInPrompt, proposedPlan } from '../../clients/index.ts';
-import { isCopyOf, isMasked, redact } from '../../redact.ts';
+import { isMasked, redact } from '../../redact.ts';
 import { argumentsIn, wordsIn } from './request.ts';
 import type { Run, Task } from './run.ts';
-import { MAX_STORED_CHARS } from './store.ts';
-import { hasKey, readTaskList } from './task-list.ts';
-
-/** A check may be stored masked, now or once one of its words is a known secret. Checks are fixed at the start, and this shows that one is still the same. */
-export const digestOf = (check: string | undefined): string | undefined =>
-  check && createHash('sha256').update(check).digest('hex').slice(0, 16);
+import { digestOf, MAX_STORED_CHARS } from './store.ts';
+import { readList } from './task-list.ts';
 
 /** A copy of the run, for reading only. What cannot be found again stays masked. */
 export async function withOriginals(root: string, run: Run): Promise<Run> {
   const isAffected = ({ title, details, check }: Task): boolean => [title, check].some(isMasked) || isPartial(details);
-  const listed = run.tasks.some(isAffected) ? await readTaskList(root, run.file).catch(() => []) : [];
-  const planLines = listed.some(({ title, details }) => isMasked(title + details)) ? secretLinesOfPlan(run) : [];
+  const list = run.tasks.some(isAffected) ? await readList(root, run.file).catch(() => undefined) : undefined;
+  const planLines = list?.tasks.some(({ title, details }) => isMasked(title + details)) ? secretLinesOfPlan(run) : [];
   const unmask = (text: string): string => planLines.reduce((all, line) => all.split(redact(line)).join(line), text);
   const tasks = run.tasks.map((task): Task => {
-    const source = isAffected(task) && listed.find((each) => hasKey(each, task.key));
+    const source = isAffected(task) && list?.find(task.key);
     if (!source) return task;
     return {
       ...task,
@@ -46,17 +40,8 @@ const isPartial = (details: string): boolean => isMasked(details) || details.len
 function typedCheck({ check, check_digest, transcript }: Run): string | undefined {
   if (!check || !isMasked(check) || !check_digest || !transcript) return check;
   const typed = lastInTranscript(transcript, /ralph/, (step) => {
-    const words = step.kind === 'prompt' ? wordsAfterCommand(step.text) : [];
-    return words.map((word) => word.replace(/^--check=/, '')).find((word) => isCopyOf(check, word));
+    const words = step.kind === 'prompt' ? wordsIn(argumentsIn(step.text) ?? '') : [];
+    return words.map((word) => word.replace(/^--check=/, '')).find((word) => digestOf(word) === check_digest);
   });
-  return digestOf(typed) === check_digest ? typed : check;
-}
-
-function wordsAfterCommand(prompt: string): string[] {
-  try {
-    return wordsIn(argumentsIn(prompt) ?? '');
-  } catch {
-    // A quote was not closed, so that request started no run.
-    return [];
-  }
+  return typed ?? check;
 }

@@ -2,12 +2,7 @@
 import { redact } from '../../redact.ts';
 import type { Memo, Session } from '../../session.ts';
 
-export interface PendingPlan {
-  text: string;
-  approved_at: string;
-}
-
-export const pendingPlan = (session: Session): Memo<PendingPlan> =>
+export const pendingPlan = (session: Session): Memo<{ text: string; approved_at: string }> =>
   session.memo('plan', { text: '', approved_at: '' }, { kept: true });
 
 export function notePlan(session: Session, text: string): void {

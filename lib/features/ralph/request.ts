@@ -1,19 +1,24 @@
 /** Reads what the user typed after `/ralph`. */
 import { didYouMean } from '../../text.ts';
+import type { Run } from './run.ts';
 
 export const USAGE =
   '/ralph [FILE] [--check "CMD" | --no-check] [--commit] [--branch NAME] [--max-iterations N] [--time-limit 8h], /ralph status or /ralph stop';
 
-export interface Request {
-  word?: string;
-  check?: string;
-  isUnchecked?: boolean;
-  commit?: boolean;
-  commit_message?: string;
-  branch?: string;
-  max_iterations?: number;
-  max_minutes?: number;
-}
+const OPTIONS = {
+  check: { type: 'string' },
+  'no-check': { type: 'boolean' },
+  commit: { type: 'boolean' },
+  branch: { type: 'string' },
+  'max-iterations': { type: 'string' },
+  'time-limit': { type: 'string' },
+} as const;
+
+/** Quotes only group words. Nothing is expanded, and a backslash outside them is part of a Windows path. */
+const QUOTED = /"((?:\\[\s\S]|[^"\\])*)"|'([^']*)'|“([^”]*)”/g;
+
+type Settings = Pick<Run, 'check' | 'commit' | 'commit_message' | 'branch' | 'max_iterations' | 'max_minutes'>;
+export type Request = Settings & { word?: string; isUnchecked?: boolean };
 
 /** The arguments, if the typed text is the command. */
 export function argumentsIn(typed: string): string | undefined {
@@ -22,35 +27,21 @@ export function argumentsIn(typed: string): string | undefined {
 }
 
 export function wordsIn(text: string): string[] {
-  // Quotes only group words. Nothing is expanded, and a backslash outside them is part of a Windows path.
-  const QUOTED = /"((?:\\[\s\S]|[^"\\])*)"|'([^']*)'|“([^”]*)”/g;
   const raw = text.match(new RegExp(`(?:${QUOTED.source}|\\S)+`, 'g')) ?? [];
-  if (raw.some((word) => /["“]|^'/.test(word.replace(QUOTED, '')))) throw new Error('A quote is not closed.');
   return raw.map((word) =>
     word.replace(QUOTED, (_, double, single, curly) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? curly),
   );
 }
 
 export async function parseRequest(text: string): Promise<Request> {
+  if (/["“]|(^|\s)'/.test(text.replace(QUOTED, ''))) throw new Error('A quote is not closed.');
   const args = wordsIn(text);
   const { parseArgs } = await import('node:util');
-  const options = {
-    check: { type: 'string' },
-    'no-check': { type: 'boolean' },
-    commit: { type: 'boolean' },
-    branch: { type: 'string' },
-    'max-iterations': { type: 'string' },
-    'time-limit': { type: 'string' },
-  } as const;
-  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
-  const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(options, token.name));
-  if (unknown)
-    throw new Error(
-      `There is no flag ${args[unknown.index]}.${await didYouMean(
-        args[unknown.index] ?? '',
-        Object.keys(options).map((name) => `--${name}`),
-      )}`,
-    );
+  const { values, positionals, tokens } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });
+  const flags = Object.keys(OPTIONS).map((name) => `--${name}`);
+  const unknown = tokens.find((token) => token.kind === 'option' && !flags.includes(token.rawName));
+  const typed = unknown && args[unknown.index];
+  if (typed) throw new Error(`There is no flag ${typed}.${await didYouMean(typed, flags)}`);
   if (positionals.length > 1)
     throw new Error(
       `Expected one file, but got ${positionals.length} words. Quote a path or command that has spaces. Use ${USAGE}.`,

@@ -3,7 +3,7 @@ import type { Project } from '../../project.ts';
 import { tokensBetween } from '../transcript/index.ts';
 import { stateOf } from './describe.ts';
 import { activityOf, needsDecision, type Run, type Task, type Worker } from './run.ts';
-import { endedRuns, openRuns } from './store.ts';
+import { endedRuns, hasLiveOwner, openRuns } from './store.ts';
 
 export interface TaskReview extends Pick<Task, 'id' | 'title' | 'commit' | 'uncommitted' | 'patch'> {
   verdict: 'verified' | 'unverified' | Exclude<Task['status'], 'done'>;
@@ -35,12 +35,12 @@ export function runsToReview(project: Project): Run[] {
   return latest.filter((run, index) => index === 0 || !run.ending || run.tasks.some(needsDecision));
 }
 
-export function reviewOf(run: Run, isLive = true): Review {
+export async function reviewOf(run: Run): Promise<Review> {
   const { file, session, branch, started_at, ended_at } = run;
   const rank = (task: TaskReview): number => (task.needs_decision ? -1 : ORDER.indexOf(task.verdict));
   const tasks = run.tasks.filter(({ basis }) => basis !== 'ticked').map((task) => reviewTask(run, task));
   tasks.sort((a, b) => rank(a) - rank(b));
-  return { file, session, branch, started_at, ended_at, state: stateOf(run, isLive), tasks };
+  return { file, session, branch, started_at, ended_at, state: stateOf(run, await hasLiveOwner(run)), tasks };
 }
 
 function reviewTask(run: Run, task: Task): TaskReview {

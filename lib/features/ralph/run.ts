@@ -8,7 +8,7 @@ import type { ListedTask } from './task-list.ts';
 export const MAX_ATTEMPTS = 3;
 export const MAX_IDLE_STOPS = 3;
 
-export interface Task extends Omit<ListedTask, 'ticked'> {
+export interface Task extends Omit<ListedTask, 'state'> {
   /** A waiting task needs the user's decision. */
   status: 'open' | 'done' | 'blocked' | 'held' | 'waiting';
   /** How a done task came to be done. `check` is verified. */
@@ -167,22 +167,13 @@ export interface Run {
   updated_at: string;
 }
 
-export function newRun(start: Pick<Run, 'session' | 'client' | 'file'> & Partial<Run>, listed: ListedTask[]): Run {
-  const now = new Date().toISOString();
-  const counts = { iterations: 0, prompted: false, idle_stops: 0 };
-  const known = { fingerprint: '', results: {} };
-  const times = { started_at: now, updated_at: now };
-  return { ...start, status: 'active', tasks: asTasks(listed), ...counts, workers: [], agents: {}, known, ...times };
-}
-
 export function asTasks(listed: ListedTask[]): Task[] {
-  const tasks = listed.map(asTask);
+  const tasks = listed.map(({ state, ...task }): Task => {
+    const isTicked = state === 'done';
+    return { ...task, status: isTicked ? 'done' : 'open', basis: isTicked ? 'ticked' : undefined, failures: 0 };
+  });
   updateBlocked(tasks);
   return tasks;
-}
-
-function asTask({ ticked, ...task }: ListedTask): Task {
-  return { ...task, status: ticked ? 'done' : 'open', basis: ticked ? 'ticked' : undefined, failures: 0 };
 }
 
 export const limitOf = (run: Run): number =>
@@ -257,13 +248,8 @@ export function taskNamedIn(run: Run, prompt: string): Task | undefined {
 export function launch(run: Run, call: string, about: Delegation, hasHappened = false): Worker | undefined {
   const known = run.workers.find((worker) => worker.call === call);
   if (known || (limitReached(run) && !hasHappened)) return known;
-  const worker: Worker = {
-    call,
-    ...about,
-    launched_at: Date.now(),
-    state: 'running',
-    waiting: hasHappened ? undefined : true,
-  };
+  const worker: Worker = { call, ...about, launched_at: Date.now(), state: 'running' };
+  if (!hasHappened) worker.waiting = true;
   if (about.agent) {
     const { tree, base } = run.agents[about.agent] ?? {};
     run.agents[about.agent] = { seen_at: Date.now(), tree, base };
@@ -285,22 +271,30 @@ export interface Verdict {
 }
 
 /** `changes` is the id of what the task's attempts come to. */
-export type Conclusion = Verdict & { task: string; changes: string };
+export type Conclusion = Verdict & { task: string; changes: string; files: string[] };
 
 export const completes = ({ kind }: Verdict): boolean => kind === 'verified' || kind === 'unverified';
 
-export function applyVerdict(task: Task, verdict: Verdict): void {
-  const { kind, reason, runs = task.runs } = verdict;
-  if (completes(verdict)) {
-    const basis = kind === 'verified' ? 'check' : 'unverified';
-    Object.assign(task, { status: 'done', basis, failure: undefined, reason, runs });
-    return;
+/** Settles the workers, applies the verdicts to their tasks, and puts them in the journal. */
+export function recordConclusions(run: Run, workers: Worker[], conclusions: Conclusion[]): void {
+  for (const worker of run.workers.filter(({ call }) => workers.some((each) => each.call === call))) {
+    worker.state = 'settled';
+    Object.assign(activityOf(run, worker) ?? {}, { report: undefined, files: undefined });
   }
-  Object.assign(task, { failure: reason, runs });
+  for (const each of conclusions) applyVerdict(taskOf(run, each.task) as Task, each);
+  updateBlocked(run.tasks);
+  run.conclusions = conclusions;
+}
+
+function applyVerdict(task: Task, conclusion: Conclusion): void {
+  const { kind, reason, files, runs = task.runs } = conclusion;
+  Object.assign(task, { failure: reason, runs, files });
+  const basis = kind === 'verified' ? 'check' : 'unverified';
+  if (completes(conclusion)) Object.assign(task, { status: 'done', basis, failure: undefined, reason });
   if (kind === 'sent_back') task.sent_back = true;
   if (kind === 'held' || kind === 'waiting') task.status = kind;
   if (kind === 'not_done') task.failures++;
-  if (task.failures >= MAX_ATTEMPTS) task.status = 'blocked';
+  if (kind === 'not_done' && task.failures >= MAX_ATTEMPTS) task.status = 'blocked';
 }
 
 /** A task is blocked while it depends, directly or through others, on one that is skipped or needs a decision. */

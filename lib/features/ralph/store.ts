@@ -1,5 +1,6 @@
 /** Runs on disk: one file named for the session that owns it, which moves to `ended/` when the run is over. */
 
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -8,12 +9,12 @@ import { withLock } from '../../files/lock.ts';
 import { moveOwn, removeOwn, writeOwn } from '../../files/own.cjs';
 import { loadRecords } from '../../files/records.ts';
 import { readState, stateIds } from '../../files/state.ts';
-import { isAlive, isRunning, type ProcessId } from '../../processes.ts';
+import { clientProcess, isAlive, isRunning } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { redact, redactDeep } from '../../redact.ts';
 import { LOG_FORMAT, logFile, type Session } from '../../session.ts';
 import { isSafeName, shortHash } from '../../text.ts';
-import { adopt, type Run, type Task } from './run.ts';
+import { adopt, deadlineOf, type Run, type Task } from './run.ts';
 
 export const RUN_FORMAT: Format = {
   name: 'Ralph run',
@@ -65,6 +66,12 @@ export function activeRun(session: Session): Run | undefined {
 export const openRuns = (project: Project): Run[] => runsIn(runDir(project));
 export const endedRuns = (project: Project): Run[] => runsIn(endedDir(project));
 
+/** The open runs, or else the one that ended last. */
+export function currentRuns(project: Project): Run[] {
+  const open = openRuns(project);
+  return open.length > 0 ? open : endedRuns(project).slice(0, 1);
+}
+
 /** Of the ended runs, the one that started last. It reads no other. */
 export function lastEndedRun(project: Project): Run | undefined {
   const name = stateIds(endedDir(project)).sort().at(-1);
@@ -78,19 +85,16 @@ export const hasLiveOwner = async (run: Run): Promise<boolean> =>
 export const isBeingChecked = ({ checking, updated_at }: Run): boolean =>
   Boolean(checking && isRunning(checking, Date.now() - Date.parse(updated_at) < 3_600_000));
 
+type Edit<Result> = (run: Run) => Result;
+
 /** Changes a session's run in place, under the lock that all runs share. Nothing happens if it has none. */
-export const changeRun = <Result>(
-  { project, id }: Pick<Session, 'project' | 'id'>,
-  change: (run: Run) => Result,
-): Result | undefined => changeFile(project, runFile(project, id), change);
+export const changeRun = <Result>({ project, id }: Session, change: Edit<Result>): Result | undefined =>
+  changeFile(project, runFile(project, id), change);
 
-export const changeEndedRun = <Result>(
-  project: Project,
-  ended: Run,
-  change: (run: Run) => Result,
-): Result | undefined => changeFile(project, fileOf(project, ended), change);
+export const changeEndedRun = (project: Project, ended: Run, change: Edit<void>): void =>
+  changeFile(project, fileOf(project, ended), change);
 
-function changeFile<Result>(project: Project, file: string, change: (run: Run) => Result): Result | undefined {
+function changeFile<Result>(project: Project, file: string, change: Edit<Result>): Result | undefined {
   if (!existsSync(file)) return undefined;
   return withRuns(project, () => {
     const run = readRun(file);
@@ -104,18 +108,32 @@ function changeFile<Result>(project: Project, file: string, change: (run: Run) =
   });
 }
 
+/** A check may be stored masked, now or once one of its words is a known secret. Checks are fixed at the start, and this shows that one is still the same. */
+export const digestOf = (check: string | undefined): string | undefined =>
+  check && createHash('sha256').update(check).digest('hex').slice(0, 16);
+
 /** Of several sessions that start one list at once, one gets it, and for the others this throws. */
-export function createRun({ project, id }: Session, run: Run): void {
+export async function createRun(session: Session, start: Pick<Run, 'file' | 'tasks'> & Partial<Run>): Promise<Run> {
+  const { project, id } = session;
+  const owner = { session: id, client: await clientProcess(), transcript: session.transcriptPath };
+  const now = new Date().toISOString();
+  const times = { started_at: now, updated_at: now, deadline: deadlineOf(start) };
+  const counts = { iterations: 0, prompted: false, idle_stops: 0 };
+  const known = { fingerprint: '', results: {} };
+  const run: Run = { ...start, ...owner, ...times, ...counts, status: 'active', workers: [], agents: {}, known };
+  for (const each of [run, ...run.tasks]) each.check_digest = digestOf(each.check);
   withRuns(project, () => {
     const isTaken = openRuns(project).some((other) => other.file === run.file && other.session !== id);
     if (isTaken) throw new Error(`Another live session is running ${run.file}.`);
     save(project, runFile(project, id), run);
   });
+  return run;
 }
 
 /** Moves a run whose owner is gone to this session. Of two sessions that try at once, one gets it. */
-export function takeOver(session: Session, abandoned: Run, client: ProcessId): void {
-  changeRun({ project: session.project, id: abandoned.session }, (run) => {
+export async function takeOver(session: Session, abandoned: Run): Promise<void> {
+  const client = await clientProcess();
+  changeRun({ ...session, id: abandoned.session }, (run) => {
     if (run.client.pid === abandoned.client.pid && run.orphaned === abandoned.orphaned) adopt(run, session.id, client);
   });
 }

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { editText, MIXED, readText } from '../../files/text-file.ts';
 import { markdownParser } from '../markdown/index.ts';
-import type { Understood } from './lists/understand.ts';
+import type { State } from './lists/entry.ts';
 
 export interface ListedTask {
   id: string;
@@ -11,13 +11,13 @@ export interface ListedTask {
   details: string;
   dependsOn: string[];
   check?: string;
-  ticked: boolean;
-  /** Finds the task again after the file has been edited around it. Compare it with `hasKey`. */
+  state: State;
+  /** Finds the task again after the file has been edited around it. */
   key: string;
 }
 
 export interface TaskList {
-  /** In the order to work on them, without the skipped ones. */
+  /** In the order to work on them. */
   tasks: ListedTask[];
   /** Sentences for the user. They name every skipped task. */
   warnings: string[];
@@ -26,35 +26,25 @@ export interface TaskList {
   rules?: string;
   /** The command that the rules name for verifying the work. It only tests, builds or lints. */
   verification?: string;
+  /** The task that a stored key means. That depends on the rest of the list: two tasks can have the same words. */
+  find(key: string): ListedTask | undefined;
 }
 
-type Preview = Omit<TaskList, 'tasks'> & { tasks: Omit<Understood['tasks'][number], 'key' | 'isMeantBy'>[] };
-
-/** Which task a key means depends on the rest of the list: two tasks can have the same words. */
-const keyTests = new WeakMap<ListedTask, (key: string) => boolean>();
-
-/** Throws an error that says what to mend. */
+/** Leaves out the skipped tasks. Throws an error that says what to mend. */
 export async function readList(root: string, file: string): Promise<TaskList> {
-  const { tasks: all, ...list } = await understandFile(root, file);
-  const tasks: ListedTask[] = [];
-  for (const { state, isMeantBy, ...fields } of all) {
-    if (state === 'skipped') continue;
-    const task: ListedTask = { ...fields, ticked: state === 'done' };
-    keyTests.set(task, isMeantBy);
-    tasks.push(task);
-  }
+  const list = await previewList(root, file);
+  const tasks = list.tasks.filter(({ state }) => state !== 'skipped');
   if (tasks.length === 0) throw new Error([`${file} has no tasks to run.`, ...list.warnings].join(' '));
   return { ...list, tasks };
 }
 
-export async function readTaskList(root: string, file: string): Promise<ListedTask[]> {
-  return (await readList(root, file)).tasks;
-}
-
 /** How the list is understood, with the skipped tasks in their places. */
-export async function previewList(root: string, file: string): Promise<Preview> {
-  const list = await understandFile(root, file);
-  return { ...list, tasks: list.tasks.map(({ key, isMeantBy, ...shown }) => shown) };
+export async function previewList(root: string, file: string): Promise<TaskList> {
+  const text = readText(resolve(root, file));
+  if (text === undefined) throw new Error(`There is no file ${file}.`);
+  // PowerShell's `>>` appends UTF-16 to any file.
+  if (text.includes('\0')) throw new Error(`${file} cannot be read: ${MIXED}.`);
+  return (await import('./lists/understand.ts')).understand({ root, file, text }, await markdownParser());
 }
 
 /** Marks one task, and the groups above it that this completes. False if the task is no longer in the file. */
@@ -66,17 +56,4 @@ export async function tick(root: string, file: string, key: string, ticked: bool
     return after ?? text;
   });
   return after !== undefined;
-}
-
-/** Whether a stored key means this task. Give it the task as it was read: a copy knows only its own key. */
-export function hasKey(task: ListedTask, key: string): boolean {
-  return keyTests.get(task)?.(key) ?? task.key === key;
-}
-
-async function understandFile(root: string, file: string): Promise<Understood> {
-  const text = readText(resolve(root, file));
-  if (text === undefined) throw new Error(`There is no file ${file}.`);
-  // PowerShell's `>>` appends UTF-16 to any file.
-  if (text.includes('\0')) throw new Error(`${file} cannot be read: ${MIXED}.`);
-  return (await import('./lists/understand.ts')).understand({ root, file, text }, await markdownParser());
 }

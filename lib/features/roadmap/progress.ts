@@ -1,6 +1,6 @@
 /** Brings the focus's progress in step with its tasks. */
 import type { Project } from '../../project.ts';
-import { endedRuns, hasKey, openRuns, readTaskList } from '../ralph/index.ts';
+import { endedRuns, openRuns, readList } from '../ralph/index.ts';
 import { quote } from './commits.ts';
 import type { Roadmap } from './document.ts';
 import { isFocus, type Tracking } from './file.ts';
@@ -27,10 +27,10 @@ export async function syncTaskFile(project: Project, roadmap: Roadmap, tracking:
   if (!file) return [];
   const run = openRuns(project).find((each) => each.file === file);
   const claims = endedRuns(project).find((each) => each.file === file)?.claims ?? [];
-  const listed = run ? [] : await readTaskList(project.root, file).catch(() => []);
-  const states =
-    run?.tasks.map(({ status }) => status === 'done') ??
-    listed.map((task) => task.ticked && !claims.some((key) => hasKey(task, key)));
+  const list = run ? undefined : await readList(project.root, file).catch(() => undefined);
+  const claimed = claims.map((key) => list?.find(key));
+  const listed = list?.tasks.map((task) => task.state === 'done' && !claimed.includes(task));
+  const states = run?.tasks.map(({ status }) => status === 'done') ?? listed ?? [];
   const closes = file !== tracking.goal?.file || Boolean(tracking.goal.approved_at);
   return applyProgress(roadmap, states.filter(Boolean).length, states.length, closes);
 }

@@ -1,22 +1,8 @@
 /** Carries changes to another state of the files: onto a snapshot, into a patch, or into an index. */
-import { type Change, diffTrees, type Entry, entryOf } from './changes.ts';
+import { type Change, diffTrees, type Files, filesOf, reversed, topTree } from './changes.ts';
 import { isSame, mergeEntry } from './merge.ts';
-import {
-  ask,
-  askBytes,
-  askList,
-  fromFolder,
-  fromTop,
-  gitPath,
-  kept,
-  openRepo,
-  type Place,
-  type Repo,
-  usersOwn,
-  withScratch,
-  writeTree,
-} from './repo.ts';
-import { type Snapshot, topTree } from './take.ts';
+import { ask, askBytes, fromTop, kept, openRepo, type Place, type Repo, withScratch, writeTree } from './repo.ts';
+import type { Snapshot } from './take.ts';
 
 export interface Replayed {
   /** One for each file that ends up different. */
@@ -29,10 +15,7 @@ export interface Replayed {
 export async function replay(place: Place, snapshot: string, changes: Change[]): Promise<Replayed> {
   const trees = kept<Snapshot>(place.store, snapshot)?.trees ?? {};
   const fits = ({ isOpaque, repo }: Change): boolean => !isOpaque && Boolean(trees[repo]);
-  const result: Replayed = {
-    changes: [],
-    conflicts: changes.filter((change) => !fits(change)).map(({ path }) => path),
-  };
+  const result: Replayed = { changes: [], conflicts: changes.flatMap((change) => (fits(change) ? [] : change.path)) };
   for (const [prefix, own] of byRepo(changes.filter(fits))) {
     const repo = await openRepo(place, prefix);
     const replayed = await replayOn(repo, await filesOf(repo, prefix, trees[prefix]), own);
@@ -42,11 +25,7 @@ export async function replay(place: Place, snapshot: string, changes: Change[]):
   return result;
 }
 
-export async function replayOn(
-  repo: Repo,
-  files: Map<string, Entry | undefined>,
-  changes: Change[],
-): Promise<Replayed> {
+export async function replayOn(repo: Repo, files: Files, changes: Change[]): Promise<Replayed> {
   const results = new Map<string, Change>();
   const conflicts = new Set<string>();
   for (const change of changes) {
@@ -56,27 +35,18 @@ export async function replayOn(
     if (after === 'conflict') conflicts.add(change.path);
     else results.set(change.path, { path: change.path, repo: change.repo, before, after });
   }
-  const made = [...results.values()].filter(
-    ({ path, before, after }) => !conflicts.has(path) && !isSame(before, after),
-  );
+  const made = [...results.values()].filter((each) => !conflicts.has(each.path) && !isSame(each.before, each.after));
   return { changes: made, conflicts: [...conflicts] };
 }
 
-/** The files of a tree, or else of an index, by their path in the folder. */
-export async function filesOf(
-  repo: Repo,
-  prefix: string,
-  tree?: string,
-  index?: string,
-): Promise<Map<string, Entry | undefined>> {
-  const command = tree ? ['ls-tree', '-r', '-z', '--end-of-options', tree] : ['ls-files', '--stage', '-z', '--'];
-  const files = new Map<string, Entry | undefined>();
-  for (const line of await askList(repo, [...command, repo.reach], { index })) {
-    const tab = line.indexOf('\t');
-    const fields = line.slice(0, tab).split(' ');
-    files.set(prefix + fromFolder(repo, line.slice(tab + 1)), entryOf(fields[0], fields[tree ? 2 : 1]));
-  }
-  return files;
+/** What `steps` come to together, without what others have done to the same files in between, if that can be told. */
+export async function netOf(place: Place, snapshot: string, steps: Change[]): Promise<Change[]> {
+  const undone = await replay(place, snapshot, reversed(steps));
+  const rough = undone.conflicts.map((path): Change => {
+    const ofFile = steps.filter((step) => step.path === path);
+    return { ...(ofFile.at(-1) as Change), before: ofFile[0]?.before };
+  });
+  return [...reversed(undone.changes), ...rough];
 }
 
 /** A patch for `git apply`. Each file may have one change only. */
@@ -84,47 +54,28 @@ export async function patchOf(place: Place, changes: Change[]): Promise<Buffer> 
   const { scope } = await openRepo(place);
   const parts: Buffer[] = [];
   for (const [prefix, own] of byRepo(changes.filter(({ isOpaque }) => !isOpaque))) {
-    const repo = await openRepo(place, prefix);
-    const treeOf = (side: 'before' | 'after'): Promise<string> =>
-      withScratch(repo, async (index) => {
-        await stage({ ...repo, scope }, own, side, index);
-        return writeTree(repo, index);
-      });
-    const trees = await Promise.all([treeOf('before'), treeOf('after')]);
+    const repo = { ...(await openRepo(place, prefix)), scope };
+    const trees = await Promise.all([treeWith(repo, own, 'before'), treeWith(repo, own, 'after')]);
     parts.push(await askBytes(repo, ['diff-tree', '-p', '--binary', '--no-renames', ...trees]));
   }
   return Buffer.concat(parts);
 }
 
-/** What `git apply` with these flags would change in a snapshot. There are no changes if the patch does not fit. */
-export async function changesByPatch(
-  place: Place,
-  snapshot: string,
-  patch: Buffer,
-  flags: string[],
-): Promise<Change[]> {
+/** What applying a patch, or undoing it, would change in a snapshot. There are no changes if the patch does not fit. */
+export async function changesByPatch(place: Place, snapshot: string, patch: Buffer, undo: boolean): Promise<Change[]> {
   const repo = await openRepo(place);
   const tree = topTree(place, snapshot) ?? '';
+  const flags = undo ? ['--reverse'] : [];
   return withScratch(repo, async (index) => {
     await ask(repo, ['read-tree', tree], { index });
-    await ask(repo, ['apply', '--cached', '--whitespace=nowarn', ...flags], { index, input: patch });
+    await ask(repo, ['apply', '--cached', '--3way', '--whitespace=nowarn', ...flags], { index, input: patch });
     return diffTrees(repo, '', [tree, await writeTree(repo, index)]);
   }).catch(() => []);
 }
 
-/** Copies the new contents from our object folder to the user's. */
-export async function handOver(repo: Repo, changes: Change[]): Promise<void> {
-  const ids = changes.flatMap(({ after }) => (after ? `${after.id}\n` : []));
-  if (ids.length === 0) return;
-  const input = await askBytes(repo, ['pack-objects', '--stdout', '--quiet'], { input: ids.join('') });
-  await ask(usersOwn(repo), ['unpack-objects', '-q'], { input });
-}
-
-/** Stages changes in an index that the user's git will read: the folder's own, if none is given. */
-export async function stageForUser(place: Place, changes: Change[], index?: string): Promise<void> {
-  const repo = await openRepo(place);
-  await handOver(repo, changes);
-  await stage(repo, changes, 'after', index ?? (await gitPath(repo, 'index')));
+/** A tree that holds one side of the changes, and no other file. */
+export function treeWith(repo: Repo, changes: Change[], side: 'before' | 'after'): Promise<string> {
+  return withScratch(repo, (index) => stage(repo, changes, side, index).then(() => writeTree(repo, index)));
 }
 
 /** Puts one side of the changes into an index. */

@@ -1,6 +1,6 @@
-/** What differs between two snapshots. */
+/** Reads snapshots: what one holds, and what differs between two. */
 import { join } from 'node:path';
-import { askBytes, askList, fromFolder, kept, openRepo, type Place, type Repo } from './repo.ts';
+import { askBytes, askList, fromFolder, keep, kept, openRepo, type Place, type Repo, treeOf } from './repo.ts';
 import { foldersAbove, type Snapshot, statOf } from './take.ts';
 
 export interface Entry {
@@ -19,31 +19,27 @@ export interface Change {
   isOpaque?: boolean;
 }
 
-/** The differences, without the files that only began or ceased to be ignored. */
-export async function changesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
-  const differences = await differencesBetween(place, from, to);
-  if (!differences?.length) return differences;
-  const wasIgnored = ignoredIn(kept<Snapshot>(place.store, from));
-  const isIgnored = ignoredIn(kept<Snapshot>(place.store, to));
-  const isStillThere = (path: string): boolean => statOf(join(place.root, path)) !== undefined;
-  const isOnlyApparent = (path: string): boolean => wasIgnored(path) || (isIgnored(path) && isStillThere(path));
-  // A repository is seen whether it is ignored or not.
-  return differences.filter(({ path, repo }) => path === repo || !isOnlyApparent(path));
+/** The files of a tree or an index, by their path in the folder. */
+export type Files = Map<string, Entry | undefined>;
+
+export async function snapshotOfCommit(place: Place, commit: string): Promise<string> {
+  return keep(place.store, { trees: { '': await treeOf(await openRepo(place), commit) }, stamps: {} });
 }
 
-/** Tells whether a file was hidden from a snapshot, by the rules of the innermost repository that holds it. */
-function ignoredIn(snapshot: Snapshot | undefined): (path: string) => boolean {
-  const repos = Object.entries(snapshot?.ignored ?? {})
-    .map(([prefix, paths]) => ({ prefix, hidden: new Set(paths) }))
-    .sort((a, b) => b.prefix.length - a.prefix.length);
-  return (path) => {
-    const repo = repos.find(({ prefix }) => path.startsWith(prefix));
-    return repo !== undefined && [path, ...foldersAbove(path)].some((each) => repo.hidden.has(each));
-  };
+export const snapshotFailure = ({ store }: Place, ...snapshots: (string | undefined)[]): string | undefined =>
+  snapshots.map((snapshot) => kept<Snapshot>(store, snapshot)?.failure).find(Boolean);
+
+/** The tree of the folder's own repository. */
+export const topTree = ({ store }: Place, snapshot: string | undefined): string | undefined =>
+  kept<Snapshot>(store, snapshot)?.trees[''];
+
+/** What an ignore rule hid from a snapshot. A folder ends in a slash. */
+export function ignoredPaths({ store }: Place, snapshot: string | undefined): string[] {
+  return Object.values(kept<Snapshot>(store, snapshot)?.ignored ?? {}).flat();
 }
 
 /** Nothing if a snapshot is unknown, or if git worked for only one of them. */
-async function differencesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
+export async function changesBetween(place: Place, from?: string, to?: string): Promise<Change[] | undefined> {
   const before = kept<Snapshot>(place.store, from);
   const after = kept<Snapshot>(place.store, to);
   if (!before || !after || Boolean(before.trees['']) !== Boolean(after.trees[''])) return undefined;
@@ -51,15 +47,26 @@ async function differencesBetween(place: Place, from?: string, to?: string): Pro
   const changes = new Map<string, Change>();
   for (const prefix of differing(before.trees, after.trees)) {
     const trees = [before.trees[prefix], after.trees[prefix]].filter((tree) => tree !== undefined);
-    if (trees.length === 1) {
-      changes.set(prefix, { path: prefix, repo: prefix, isOpaque: true });
-      continue;
-    }
-    for (const change of await diffTrees(await openRepo(place, prefix), prefix, trees))
-      changes.set(change.path, change);
+    const found = trees.length === 2 ? await diffTrees(await openRepo(place, prefix), prefix, trees) : undefined;
+    for (const change of found ?? [{ path: prefix, repo: prefix, isOpaque: true }]) changes.set(change.path, change);
   }
   for (const path of differing(before.stamps, after.stamps)) changes.set(path, { path, repo: '', isOpaque: true });
-  return [...changes.values()];
+
+  // A file that only began or ceased to be ignored has not changed. A repository is seen whether it is ignored or not.
+  const [wasIgnored, isIgnored] = [ignoredIn(before), ignoredIn(after)];
+  const isOnlyApparent = (path: string) => wasIgnored(path) || (isIgnored(path) && statOf(join(place.root, path)));
+  return [...changes.values()].filter(({ path, repo }) => path === repo || !isOnlyApparent(path));
+}
+
+/** Tells whether a file was hidden from a snapshot, by the rules of the innermost repository that holds it. */
+function ignoredIn(snapshot: Snapshot): (path: string) => boolean {
+  const repos = Object.entries(snapshot.ignored ?? {})
+    .map(([prefix, paths]) => ({ prefix, hidden: new Set(paths) }))
+    .sort((a, b) => b.prefix.length - a.prefix.length);
+  return (path) => {
+    const repo = repos.find(({ prefix }) => path.startsWith(prefix));
+    return repo !== undefined && [path, ...foldersAbove(path)].some((each) => repo.hidden.has(each));
+  };
 }
 
 function differing(a: Record<string, string>, b: Record<string, string>): string[] {
@@ -79,12 +86,29 @@ export async function diffTrees(repo: Repo, prefix: string, trees: string[]): Pr
   return changes;
 }
 
+/** Without a tree, it reads the index. */
+export async function filesOf(repo: Repo, prefix: string, tree?: string, index?: string): Promise<Files> {
+  const command = tree ? ['ls-tree', '-r', '-z', '--end-of-options', tree] : ['ls-files', '--stage', '-z', '--'];
+  const files: Files = new Map();
+  for (const line of await askList(repo, [...command, repo.reach], { index })) {
+    const tab = line.indexOf('\t');
+    const fields = line.slice(0, tab).split(' ');
+    files.set(prefix + fromFolder(repo, line.slice(tab + 1)), entryOf(fields[0], fields[tree ? 2 : 1]));
+  }
+  return files;
+}
+
 /** A submodule's commit is no file: its files are in a tree of their own. */
-export function entryOf(mode = '', id = ''): Entry | undefined {
+function entryOf(mode = '', id = ''): Entry | undefined {
   return /^1[02]/.test(mode) ? { mode, id } : undefined;
 }
 
 export const blobOf = (repo: Repo, { id }: Entry): Promise<Buffer> => askBytes(repo, ['cat-file', 'blob', id]);
+
+/** Each has its line break. Latin-1 keeps every byte, whatever the file's encoding. */
+export async function linesOf(repo: Repo, entry: Entry | undefined): Promise<string[]> {
+  return (entry && (await blobOf(repo, entry)).toString('latin1').match(/[^\n]*\n|[^\n]+/g)) ?? [];
+}
 
 export async function contentOf(place: Place, change: Change, side: 'before' | 'after'): Promise<string | undefined> {
   const entry = change[side];

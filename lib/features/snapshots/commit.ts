@@ -1,27 +1,19 @@
 /** Makes a commit of some changes and nothing else, whatever the user has changed or staged. It moves no branch. */
-import { existsSync, readFileSync } from 'node:fs';
+
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { writeOwn } from '../../files/own.cjs';
 import { gitHookCommand } from '../../git.ts';
 import { someOf, tail } from '../../text.ts';
 import { runBounded } from '../../time-limit.ts';
-import { filesOf, handOver, replayOn, stage } from './carry.ts';
-import { blobOf, type Change, diffTrees, type Entry } from './changes.ts';
-import {
-  ask,
-  copyIndex,
-  gitPath,
-  openRepo,
-  type Place,
-  type Repo,
-  resolveName,
-  treeOf,
-  usersOwn,
-  withScratch,
-  writeTree,
-} from './repo.ts';
-import { takeSnapshot, topTree } from './take.ts';
-import { copiedBy, ignoredGoneSince, movedInSince, uncommittedDeletions } from './uncommitted.ts';
+import { replayOn, stage } from './carry.ts';
+import { blobOf, type Change, changesBetween, diffTrees, filesOf, topTree } from './changes.ts';
+import { stageForUser } from './publish.ts';
+import { isOperationUnderWay, refsOf } from './refs.ts';
+import { ask, openRepo, type Place, type Repo, treeOf, usersOwn, withUsersIndex, writeTree } from './repo.ts';
+import { takeSnapshot } from './take.ts';
+import { copiedBy, ignoredGoneSince, movedInSince, uncommittedDeletions, uncommittedIn } from './uncommitted.ts';
 
 /** A commit before its hooks have run. Store it first: it tells what an interrupted hook may have hidden. */
 export interface Draft {
@@ -38,6 +30,8 @@ interface Finish {
   /** How long each hook may take. */
   seconds: number;
 }
+
+const WATCH_MS = 300;
 
 /** `start` is the snapshot from before the changes. Throws if they would bring along what was uncommitted then. */
 export async function draftCommit(
@@ -56,25 +50,16 @@ export async function draftCommit(
   if (conflicts.length > 0)
     throw new Error(`its changes build on uncommitted work in ${someOf([...new Set(conflicts)], 5)}`);
 
-  await handOver(repo, made);
   const tree = await withIndexOf(usersOwn(repo), base, async (index) => {
-    await stage(usersOwn(repo), made, 'after', index);
+    await stageForUser(place, made, index);
     return writeTree(usersOwn(repo), index);
   });
   return { parent, tree, snapshot: await takeSnapshot(place) };
 }
 
-/** A commit made now would land in the middle of the user's own operation. */
-async function isOperationUnderWay(repo: Repo): Promise<boolean> {
-  const heads = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].map((name) => resolveName(repo, name));
-  const folders = ['rebase-merge', 'rebase-apply'].map(async (name) => existsSync(await gitPath(repo, name)));
-  return (await Promise.all([...heads, ...folders])).some(Boolean);
-}
-
 /** The index starts as a copy of the user's, which keeps their sparse checkout and what git knows of unchanged files. */
 function withIndexOf<Result>(repo: Repo, tree: string, action: (index: string) => Promise<Result>): Promise<Result> {
-  return withScratch(repo, async (index) => {
-    copyIndex(await gitPath(repo, 'index'), index);
+  return withUsersIndex(repo, async (index) => {
     await ask(repo, ['read-tree', '--reset', tree], { index });
     return action(index);
   });
@@ -85,7 +70,7 @@ export async function buildCommit(place: Place, draft: Draft, finish: Finish): P
   const repo = usersOwn(await openRepo(place));
   const base = await treeOf(repo, draft.parent);
   return withIndexOf(repo, draft.tree, async (index) => {
-    const rewrite = await rewritten(repo, finish.rewrite, (await filesOf(repo, '', base)).get(finish.rewrite.path));
+    const rewrite = await rewritten(repo, base, finish.rewrite, dirname(index));
     if (draft.tree === base && rewrite.length === 0) return undefined;
 
     const message = join(dirname(index), 'COMMIT_EDITMSG');
@@ -120,9 +105,38 @@ export async function unstagedBeside(place: Place, { tree, snapshot }: Draft): P
   return diffTrees(await openRepo(place), '', [tree, topTree(place, snapshot) ?? tree]);
 }
 
-/** Whether a stash entry is a hook's backup. Its second parent holds the index that it was made from. */
-export async function isMadeFrom(place: Place, entry: string, { tree }: Draft): Promise<boolean> {
-  return (await treeOf(await openRepo(place), `${entry}^2`)) === tree;
+/** The stash entries that are a hook's backups. An entry's second parent holds the index that it was made from. */
+export async function backupsOf(place: Place, { tree }: Draft, earlier: string[] = []): Promise<string[]> {
+  const repo = await openRepo(place);
+  const entries = (await refsOf(place))?.stash.filter((entry) => !earlier.includes(entry)) ?? [];
+  const indexes = await Promise.all(entries.map((entry) => treeOf(repo, `${entry}^2`)));
+  return entries.filter((_, at) => indexes[at] === tree);
+}
+
+/**
+ * When lint-staged fails it restores its backup, which drops what the user saved while it ran. So this watches for saves.
+ * If `hooks` fails, it gives each file's last version that lasted for two snapshots.
+ */
+export async function savesDuring(place: Place, draft: Draft, hooks: Promise<unknown>): Promise<Change[]> {
+  const ending = hooks.then(() => 'passed').catch(() => 'failed');
+  const snapshots: string[] = [];
+  while (!(await Promise.race([ending, sleep(WATCH_MS, '', { ref: false })])))
+    snapshots.push(await takeSnapshot(place));
+  if ((await ending) === 'passed') return [];
+
+  // Hooks check out the draft and HEAD, and those are no saves.
+  const known = [...(await unstagedBeside(place, draft)), ...(await uncommittedIn(place, draft.snapshot))];
+  const checkedOut = new Set(known.map(({ before }) => before?.id));
+  const saves = new Map<string, Change>();
+  const seen = new Set<string>();
+  for (const snapshot of snapshots) {
+    for (const change of (await changesBetween(place, draft.snapshot, snapshot)) ?? []) {
+      if (!change.before || !change.after || checkedOut.has(change.after.id)) continue;
+      if (seen.has(change.after.id)) saves.set(change.path, change);
+      seen.add(change.after.id);
+    }
+  }
+  return [...saves.values()];
 }
 
 /** Runs one of the repository's hooks, if it has that one. Throws with the output if it fails. */
@@ -137,13 +151,12 @@ export async function runHook(place: Place, [name = '', ...args]: string[], seco
   throw new Error(`${tail(output.trim(), 5000)} (the ${name} hook ${ending})`.trim());
 }
 
-async function rewritten(repo: Repo, { path, edit }: Finish['rewrite'], before: Entry | undefined): Promise<Change[]> {
+async function rewritten(repo: Repo, tree: string, { path, edit }: Finish['rewrite'], temp: string): Promise<Change[]> {
+  const before = (await filesOf(repo, '', tree)).get(path);
   if (!before?.mode.startsWith('100')) return [];
-  return withScratch(repo, async (scratch) => {
-    const copy = join(dirname(scratch), basename(path));
-    writeOwn(copy, await blobOf(repo, before), { durable: false });
-    await edit(copy);
-    const id = await ask(repo, ['hash-object', '-w', '--no-filters', '--stdin'], { input: readFileSync(copy) });
-    return id === before.id ? [] : [{ path, repo: '', before, after: { ...before, id } }];
-  });
+  const copy = join(temp, 'copy', basename(path));
+  writeOwn(copy, await blobOf(repo, before), { durable: false });
+  await edit(copy);
+  const id = await ask(repo, ['hash-object', '-w', '--no-filters', '--stdin'], { input: readFileSync(copy) });
+  return id === before.id ? [] : [{ path, repo: '', before, after: { ...before, id } }];
 }

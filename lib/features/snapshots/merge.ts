@@ -1,5 +1,5 @@
 /** Makes a change to a file that has changed in other ways too. Unlike git's merge, it allows changes on adjacent lines. */
-import { blobOf, type Entry } from './changes.ts';
+import { type Entry, linesOf } from './changes.ts';
 import { ask, type Repo } from './repo.ts';
 
 /** Replaces the base's lines from `start` up to `end`. */
@@ -42,11 +42,6 @@ export async function mergeEntry(
 
 const isSamePlace = (a: Hunk, b: Hunk): boolean => a.start === b.start && a.end === b.end;
 const collide = (a: Hunk, b: Hunk): boolean => isSamePlace(a, b) || (a.start < b.end && b.start < a.end);
-
-/** Latin-1 keeps every byte, whatever the file's encoding. */
-async function linesOf(repo: Repo, entry: Entry): Promise<string[]> {
-  return (await blobOf(repo, entry)).toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
 
 /** Nothing for a binary file. */
 async function hunksOf(repo: Repo, from: Entry, to: Entry): Promise<Hunk[] | undefined> {

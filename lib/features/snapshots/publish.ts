@@ -2,10 +2,10 @@
 import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runGit } from '../../git.ts';
-import { filesOf, replayOn, stageForUser } from './carry.ts';
-import { diffTrees } from './changes.ts';
+import { replayOn, stage } from './carry.ts';
+import { type Change, diffTrees, filesOf } from './changes.ts';
 import type { Refs } from './refs.ts';
-import { ask, copyIndex, gitPath, openRepo, type Place, type Repo, treeOf, withScratch } from './repo.ts';
+import { ask, askBytes, gitPath, openRepo, type Place, type Repo, treeOf, usersOwn, withUsersIndex } from './repo.ts';
 
 /** How long another git command may keep the index or the branch busy. */
 const WAIT_MS = 3000;
@@ -20,8 +20,7 @@ export async function publishCommit(place: Place, refs: Refs, commit: string): P
   for (;;) {
     while (existsSync(`${original}.lock`) && Date.now() < deadline) await sleep(POLL_MS);
     try {
-      return await withScratch(repo, async (index) => {
-        const copied = copyIndex(original, index);
+      return await withUsersIndex(repo, async (index, copied) => {
         // What the user had staged stays staged on top of the commit. An older version of the task's own lines does not.
         const { changes, conflicts } = await replayOn(repo, await filesOf(repo, '', undefined, index), committed);
         await stageForUser(place, [...changes, ...committed.filter(({ path }) => conflicts.includes(path))], index);
@@ -73,4 +72,14 @@ function replaceIndex(file: string, expected: Buffer | undefined, contents: Buff
     rmSync(lock);
     throw error;
   }
+}
+
+/** Stages changes in an index that the user's git will read: the folder's own, if none is given. */
+export async function stageForUser(place: Place, changes: Change[], index?: string): Promise<void> {
+  const repo = await openRepo(place);
+  // The new contents are copied from our object folder to the user's.
+  const ids = changes.flatMap(({ after }) => (after ? `${after.id}\n` : [])).join('');
+  const input = ids && (await askBytes(repo, ['pack-objects', '--stdout', '--quiet'], { input: ids }));
+  if (input) await ask(usersOwn(repo), ['unpack-objects', '-q'], { input });
+  await stage(repo, changes, 'after', index ?? (await gitPath(repo, 'index')));
 }

@@ -1,7 +1,8 @@
 /** Where HEAD, the branch and the stash are, and which files differ between two such states. */
+import { existsSync } from 'node:fs';
 import { gitHead, type Head } from '../../git.ts';
 import { diffTrees } from './changes.ts';
-import { ask, openRepo, type Place, treeOf } from './repo.ts';
+import { ask, gitPath, openRepo, type Place, type Repo, resolveName, treeOf } from './repo.ts';
 
 export interface Refs extends Head {
   /** The commits of the stash, newest first. */
@@ -40,4 +41,11 @@ export async function commandsSince(place: Place, commit: string | null): Promis
   const entries = (await ask(await openRepo(place), args).catch(() => '')).split('\n');
   const count = entries.findIndex((entry, index) => index > 0 && commit && entry.startsWith(commit));
   return entries.slice(0, count < 0 ? undefined : count).map((entry) => entry.split(/[ :]/)[1] ?? '');
+}
+
+/** A commit made now would land in the middle of the user's own operation. */
+export async function isOperationUnderWay(repo: Repo): Promise<boolean> {
+  const heads = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].map((name) => resolveName(repo, name));
+  const folders = ['rebase-merge', 'rebase-apply'].map(async (name) => existsSync(await gitPath(repo, name)));
+  return (await Promise.all([...heads, ...folders])).some(Boolean);
 }

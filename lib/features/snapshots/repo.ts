@@ -118,14 +118,21 @@ export const writeTree = (repo: Repo, index: string): Promise<string> =>
 export const gitPath = async (repo: Repo, name: string): Promise<string> =>
   resolve(repo.top, await ask(repo, ['rev-parse', '--git-path', name]));
 
-/** Gives what it copied. The copy keeps the file's time, by which git tells which entries are too new to trust. */
-export function copyIndex(original: string, copy: string): Buffer | undefined {
-  if (!existsSync(original)) return undefined;
-  const seconds = Math.floor(statSync(original).mtimeMs / 1000);
-  const contents = readFileSync(original);
-  writeOwn(copy, contents, { durable: false });
-  utimesSync(copy, seconds, seconds);
-  return contents;
+/** Lends `action` a copy of the user's index, and what was copied. */
+export function withUsersIndex<Result>(
+  repo: Repo,
+  action: (index: string, copied?: Buffer) => Promise<Result>,
+): Promise<Result> {
+  return withScratch(repo, async (index) => {
+    const original = await gitPath(repo, 'index');
+    if (!existsSync(original)) return action(index);
+    // The copy keeps the file's time, by which git tells which entries are too new to trust.
+    const seconds = Math.floor(statSync(original).mtimeMs / 1000);
+    const contents = readFileSync(original);
+    writeOwn(index, contents, { durable: false });
+    utimesSync(index, seconds, seconds);
+    return action(index, contents);
+  });
 }
 
 /** Lends `action` the path of a file that does not exist yet. */

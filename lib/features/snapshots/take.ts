@@ -4,21 +4,7 @@ import { join } from 'node:path';
 import { findCheckout } from '../../files/folders.cjs';
 import { entriesOf, projectFiles } from '../../git.ts';
 import { errorMessage } from '../../values.ts';
-import {
-  ask,
-  askList,
-  copyIndex,
-  fromFolder,
-  gitPath,
-  keep,
-  kept,
-  openRepo,
-  type Place,
-  type Repo,
-  treeOf,
-  withScratch,
-  writeTree,
-} from './repo.ts';
+import { ask, askList, fromFolder, keep, openRepo, type Place, type Repo, withUsersIndex, writeTree } from './repo.ts';
 
 export interface Snapshot {
   /** By the repository's path in the folder, which is empty or ends in a slash. */
@@ -52,37 +38,16 @@ export async function takeSnapshot(place: Place): Promise<string> {
   }
 }
 
-export async function snapshotOfCommit(place: Place, commit: string): Promise<string> {
-  return keep(place.store, { trees: { '': await treeOf(await openRepo(place), commit) }, stamps: {} });
-}
-
-export const snapshotFailure = ({ store }: Place, snapshot: string | undefined): string | undefined =>
-  kept<Snapshot>(store, snapshot)?.failure;
-
-/** The tree of the folder's own repository. */
-export const topTree = ({ store }: Place, snapshot: string | undefined): string | undefined =>
-  kept<Snapshot>(store, snapshot)?.trees[''];
-
-/** What an ignore rule hid from a snapshot. A folder ends in a slash. */
-export function ignoredPaths({ store }: Place, snapshot: string | undefined): string[] {
-  return Object.values(kept<Snapshot>(store, snapshot)?.ignored ?? {}).flat();
-}
-
 async function addRepo(place: Place, prefix: string, snapshot: Snapshot): Promise<void> {
   const repo = await openRepo(place, prefix);
   const inFolder = (path: string): string => prefix + fromFolder(repo, path);
-  const nested = await withScratch(repo, async (index) => {
-    // The user's index spares git the reading of unchanged files.
-    copyIndex(await gitPath(repo, 'index'), index);
+  // The user's index spares git the reading of unchanged files.
+  const nested = await withUsersIndex(repo, async (index) => {
     const { files, unwatched, folders, ignored } = await survey(repo, index);
     snapshot.ignored = { ...snapshot.ignored, [prefix]: ignored.map(inFolder) };
     const stamped = new Set([...unwatched, ...tooLarge(repo, files)]);
     for (const path of stamped) snapshot.stamps[inFolder(path)] = stampOf(statOf(join(repo.top, path)));
-    await updateIndex(
-      repo,
-      index,
-      files.filter((path) => !stamped.has(path)),
-    );
+    await updateIndex(repo, index, new Set(files.filter((path) => !stamped.has(path))));
     snapshot.trees[prefix] = await writeTree(repo, index);
     return folders.flatMap((folder) => reposAt(repo.top, folder, CLONE_DEPTH));
   });
@@ -90,19 +55,15 @@ async function addRepo(place: Place, prefix: string, snapshot: Snapshot): Promis
 }
 
 /** Git refuses a path that has become a folder, or whose folder has become a file or a link. Those are removed by force. */
-async function updateIndex(repo: Repo, index: string, paths: string[]): Promise<void> {
-  const all = new Set(paths);
-  const isFile = (path: string): boolean => statOf(join(repo.top, path))?.isDirectory() === false;
-  const isBelowFile = (path: string): boolean =>
-    foldersAbove(path).some((folder) => all.has(folder.slice(0, -1)) && isFile(folder.slice(0, -1)));
-  const present = new Set(paths.filter((path) => isFile(path) && !isBelowFile(path)));
+async function updateIndex(repo: Repo, index: string, paths: Set<string>): Promise<void> {
+  const isFile = (path: string): boolean => paths.has(path) && statOf(join(repo.top, path))?.isDirectory() === false;
+  const isBelowFile = (path: string): boolean => foldersAbove(path).some((folder) => isFile(folder.slice(0, -1)));
+  const gone = new Set([...paths].filter((path) => !isFile(path) || isBelowFile(path)));
+  const present = [...paths].filter((path) => !gone.has(path));
   const update = (flags: string[], list: string[]): Promise<string> | false =>
     list.length > 0 && ask(repo, ['update-index', ...flags, '-z', '--stdin'], { index, input: `${list.join('\0')}\0` });
-  await update(
-    ['--force-remove'],
-    paths.filter((path) => !present.has(path)),
-  );
-  await update(['--add', '--remove', '--replace'], [...present]);
+  await update(['--force-remove'], [...gone]);
+  await update(['--add', '--remove', '--replace'], present);
 }
 
 interface Survey {
@@ -152,24 +113,18 @@ export const foldersAbove = (path: string): string[] =>
   [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
 
 function tooLarge(repo: Repo, paths: string[]): string[] {
-  const large: string[] = [];
-  const folders = new Map<string, { paths: string[]; bytes: number }>();
-  for (const path of paths) {
+  const totals = new Map<string, typeof MAX_FOLDER>();
+  const sized = paths.map((path) => {
     const size = statOf(join(repo.top, path))?.size ?? 0;
-    if (size > MAX_FILE_BYTES) {
-      large.push(path);
-      continue;
-    }
-    const name = /^(?:\.\.\/)*[^/]*\//.exec(fromFolder(repo, path))?.[0] ?? '';
-    const folder = folders.get(name) ?? { paths: [], bytes: 0 };
-    folder.paths.push(path);
-    folder.bytes += size;
-    folders.set(name, folder);
-  }
-  const full = [...folders.values()].filter(
-    (folder) => folder.paths.length > MAX_FOLDER.files || folder.bytes > MAX_FOLDER.bytes,
-  );
-  return [...large, ...full.flatMap((folder) => folder.paths)];
+    const folder = /^(?:\.\.\/)*[^/]*\//.exec(fromFolder(repo, path))?.[0] ?? '';
+    const { files = 0, bytes = 0 } = totals.get(folder) ?? {};
+    if (size <= MAX_FILE_BYTES) totals.set(folder, { files: files + 1, bytes: bytes + size });
+    return { path, size, folder };
+  });
+  const isFull = ({ files = 0, bytes = 0 } = {}): boolean => files > MAX_FOLDER.files || bytes > MAX_FOLDER.bytes;
+  return sized
+    .filter(({ size, folder }) => size > MAX_FILE_BYTES || isFull(totals.get(folder)))
+    .map(({ path }) => path);
 }
 
 /** The repositories at or below a folder. A linked worktree is someone else's place of work. */

@@ -1,21 +1,18 @@
 /** What a snapshot holds that no commit does, and whether later changes copy or undo it. */
 import { join } from 'node:path';
-import { filesOf, replay, replayOn, stage } from './carry.ts';
-import { blobOf, type Change, diffTrees, type Entry, reversed } from './changes.ts';
+import { netOf, replay, replayOn, treeWith } from './carry.ts';
 import {
-  ask,
-  askList,
-  fromTop,
-  keptAt,
-  openRepo,
-  type Place,
-  type Repo,
-  resolveName,
-  treeOf,
-  withScratch,
-  writeTree,
-} from './repo.ts';
-import { ignoredPaths, snapshotOfCommit, statOf, topTree } from './take.ts';
+  type Change,
+  diffTrees,
+  type Files,
+  filesOf,
+  ignoredPaths,
+  linesOf,
+  snapshotOfCommit,
+  topTree,
+} from './changes.ts';
+import { ask, askList, fromTop, keptAt, openRepo, type Place, type Repo, resolveName, treeOf } from './repo.ts';
+import { statOf } from './take.ts';
 
 /** Two files can share this much by chance, as two empty `__init__.py` do. */
 const MAX_CHANCE_CHARS = 15;
@@ -37,34 +34,29 @@ export async function leftOutOfCommit(place: Place, snapshot: string, own: Chang
   return all.map((change) => (committed.has(change.path) ? { ...change, before: committed.get(change.path) } : change));
 }
 
-/** The changes from HEAD to what `changes` found in their files. */
-export async function uncommittedBefore(place: Place, changes: Change[]): Promise<Change[]> {
-  const repo = await openRepo(place);
-  if (!repo.gitDir) return [];
+/** Those of `changes` of which a snapshot has nothing left, whatever else has happened to their files. */
+export async function undoneIn(place: Place, snapshot: string, changes: Change[]): Promise<Change[]> {
+  const rewrites = changes.filter(({ before, after }) => before?.id !== after?.id);
+  const remaining = new Set((await netOf(place, snapshot, rewrites)).map(({ path }) => path));
+  return rewrites.filter(({ path }) => !remaining.has(path));
+}
+
+/** The changes from HEAD to the versions of files that `changes` replaced. A file that was moved is not replaced. */
+async function replacedBy(repo: Repo, changes: Change[]): Promise<Change[]> {
+  const moved = new Set(changes.map(({ after }) => after?.id));
+  const own = changes.filter((change) => change.repo === '' && change.before && !moved.has(change.before.id));
+  if (own.length === 0 || !repo.gitDir) return [];
   const committed = await filesOf(repo, '', await treeOf(repo, 'HEAD'));
-  const own = changes.filter(({ repo }) => repo === '');
   const all = own.map(({ path, before }) => ({ path, repo: '', before: committed.get(path), after: before }));
   return all.filter(({ before, after }) => before?.id !== after?.id);
 }
 
-/** Those of `changes` of which a snapshot has nothing left, whatever else has happened to their files. */
-export async function undoneIn(place: Place, snapshot: string, changes: Change[]): Promise<Change[]> {
-  const rewrites = changes.filter(({ before, after }) => before?.id !== after?.id);
-  const undoing = await replay(place, snapshot, reversed(rewrites));
-  const remaining = new Set([...undoing.conflicts, ...undoing.changes.map(({ path }) => path)]);
-  return rewrites.filter(({ path }) => !remaining.has(path));
-}
-
-/** For each file of which a snapshot lacks some of `changes`, a change that has it. Lines that `others` added are not missed. */
-export async function discardedIn(
-  place: Place,
-  snapshot: string,
-  changes: Change[],
-  others: Change[],
-): Promise<Change[]> {
+/** For each file in which `own` undid uncommitted work, a change that has it. Lines that `others` added are not missed. */
+export async function discardedBy(place: Place, snapshot: string, own: Change[], others: Change[]): Promise<Change[]> {
   const tree = topTree(place, snapshot);
-  if (!tree || changes.length === 0) return [];
-  const repo = await openRepo(place);
+  const repo = tree && (await openRepo(place));
+  const changes = repo ? await replacedBy(repo, own) : [];
+  if (!repo || changes.length === 0) return [];
   const files = await filesOf(repo, '', tree);
   const discarded = new Map<string, Change>();
   for (const change of changes) {
@@ -90,12 +82,13 @@ export function movedInSince(place: Place, snapshot: string | undefined, changes
   return changes.filter(({ path, after }) => after && !seen.has(after.id) && isOlder(path)).map(({ path }) => path);
 }
 
+/** A file of which `changes` may hold the only copy, because no snapshot covers where it was. */
+export function onlyCopyIn(place: Place, start: string | undefined, changes: Change[]): string | undefined {
+  return ignoredGoneSince(place, start).find((path) => !path.endsWith('/')) ?? movedInSince(place, start, changes)[0];
+}
+
 /** The deleted files that were never committed. One that was moved would have its contents committed under the new name. */
-export async function uncommittedDeletions(
-  repo: Repo,
-  committed: Map<string, Entry | undefined>,
-  changes: Change[],
-): Promise<string[]> {
+export async function uncommittedDeletions(repo: Repo, committed: Files, changes: Change[]): Promise<string[]> {
   const paths: string[] = [];
   for (const { path, before, after } of changes) {
     if (!before || after || committed.get(path)) continue;
@@ -136,14 +129,11 @@ async function ignoredFiles(place: Place, repo: Repo, snapshot: string | undefin
 
 /** Has git pair each target with the source that it is most like. In the two trees, a file is named by its position. */
 async function similarFiles(repo: Repo, sources: Change[], targets: Change[]): Promise<[Change, Change][]> {
-  const numbered = (changes: Change[], folder: string): Promise<string> =>
-    withScratch(repo, async (index) => {
-      const files = changes.flatMap((change, at) => (change.after ? { ...change, path: `${folder}/${at}` } : []));
-      await stage({ ...repo, scope: '' }, files, 'after', index);
-      return writeTree(repo, index);
-    });
   if (sources.length === 0) return [];
-  const trees = [await numbered(sources, 'source'), await numbered(targets, 'target')];
+  const numbered = (changes: Change[], folder: string): Change[] =>
+    changes.map((change, at) => ({ ...change, path: `${folder}/${at}` }));
+  const sides = [numbered(sources, 'source'), numbered(targets, 'target')];
+  const trees = await Promise.all(sides.map((files) => treeWith({ ...repo, scope: '' }, files, 'after')));
   const flags = ['-r', '-z', '--name-status', `--find-copies=${MIN_SIMILARITY}`, '--diff-filter=CR'];
   const fields = await askList(repo, ['diff-tree', ...flags, ...trees]);
   const named = (changes: Change[], name = ''): Change => changes[Number(name.split('/')[1])] as Change;
@@ -154,13 +144,6 @@ async function similarFiles(repo: Repo, sources: Change[], targets: Change[]): P
 }
 
 async function linesAddedBy(repo: Repo, { before, after }: Change): Promise<Set<string>> {
-  const linesOf = async (entry?: Entry): Promise<string[]> =>
-    entry
-      ? (await blobOf(repo, entry))
-          .toString('latin1')
-          .split('\n')
-          .map((line) => line.trim())
-      : [];
-  const old = new Set(await linesOf(before));
-  return new Set((await linesOf(after)).filter((line) => !old.has(line)));
+  const old = new Set((await linesOf(repo, before)).map((line) => line.trim()));
+  return new Set((await linesOf(repo, after)).map((line) => line.trim()).filter((line) => !old.has(line)));
 }

@@ -30,18 +30,15 @@ export function keysOf({ entries, tag }: Reading): Map<Entry, string> {
 /** Undefined for a key that Hookline 0.1 stored, which is plain text. */
 export const parseKey = (text: string): Key | undefined => parseFields(text) as Key | undefined;
 
-/** The function that it gives remembers its answers, since each key is tried on every task. */
 export function entryFinder({ entries, tag }: Reading): (key: string) => Entry | undefined {
   const index = byWords(entries);
-  const known = new Map<string, Entry | undefined>();
-  const find = (text: string): Entry | undefined => {
+  return (text) => {
     const key = parseKey(text);
     if (!key) return withPlainKey(entries, text);
     if (key.tag && tag && !isCopyOf(key.tag, tag)) return undefined;
     const namesakes = index.get(wordsOf(key.title));
     return namesakes ? among(namesakes, key) : reworded(entries, key);
   };
-  return (key) => (known.has(key) ? known : known.set(key, find(key))).get(key);
 }
 
 /** A JSON task's id, or `<label or title> #<n>` for the nth box of that name. */

@@ -7,19 +7,15 @@ import type { ListedTask, TaskList } from '../task-list.ts';
 import { allOf } from './checks.ts';
 import { collect } from './collect.ts';
 import { findCycle, resolveDependencies } from './dependencies.ts';
-import type { Entry, ListFile, State } from './entry.ts';
+import type { Entry, ListFile } from './entry.ts';
 import { readJson } from './json.ts';
 import { entryFinder, keysOf, parseKey } from './keys.ts';
 import { readMarkdown } from './markdown.ts';
 import { quoted } from './status.ts';
 
-export interface Understood extends Omit<TaskList, 'tasks'> {
-  tasks: (Omit<ListedTask, 'ticked'> & { state: State; isMeantBy(key: string): boolean })[];
-}
-
 const isJson = (file: string): boolean => /\.jsonc?$/i.test(file);
 
-export function understand(list: ListFile, parse: MarkdownParser): Understood {
+export function understand(list: ListFile, parse: MarkdownParser): TaskList {
   const { file } = list;
   const reading = isJson(file) ? readJson(list) : readMarkdown(list, parse);
   const { entries, branchName, rules } = reading;
@@ -34,15 +30,16 @@ export function understand(list: ListFile, parse: MarkdownParser): Understood {
   if (cycle) throw new Error(`${file} has a dependency cycle: ${cycle.map(({ id }) => id).join(' → ')}.`);
 
   const keys = keysOf(reading);
-  const find = entryFinder(reading);
-  const tasks = entries.map((entry) => {
+  const tasks = entries.map((entry): ListedTask => {
     const { id, title, state, details, check } = entry;
     const dependsOn = dependencies.get(entry)?.map((other) => other.id) ?? [];
-    const isMeantBy = (key: string): boolean => find(key) === entry;
-    return { id, title, state, details, dependsOn, check, key: keys.get(entry) as string, isMeantBy };
+    return { id, title, state, details, dependsOn, check, key: keys.get(entry) as string };
   });
+  const entryOf = entryFinder(reading);
+  const find = (key: string): ListedTask | undefined => tasks[entries.indexOf(entryOf(key) as Entry)];
   const warnings = [...reading.warnings, ...warningsAbout(entries)].map((warning) => oneLine(redact(warning)));
-  return { tasks, warnings, branchName, rules: rules || undefined, verification: allOf(verificationIn(parse(rules))) };
+  const verification = allOf(verificationIn(parse(rules)));
+  return { tasks, warnings, branchName, rules: rules || undefined, verification, find };
 }
 
 /** The text with one task marked. Nothing if the key finds none. A fault elsewhere in the list does not stop it. */

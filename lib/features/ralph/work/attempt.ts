@@ -1,18 +1,9 @@
 /** The evidence on one attempt at a task, as the script that judges it gets it. */
 import { bashToolShell } from '../../../clients/index.ts';
 import { knownSecretIn, redact } from '../../../redact.ts';
-import { oneLine } from '../../../text.ts';
 import { openGate } from '../../permissions/index.ts';
-import {
-  type Change,
-  leftOutOfCommit,
-  type Place,
-  patchOf,
-  replay,
-  reversed,
-  takeSnapshot,
-} from '../../snapshots/index.ts';
-import { type Verification, verifyChange } from '../../verify/index.ts';
+import { type Change, leftOutOfCommit, netOf, type Place, patchOf, takeSnapshot } from '../../snapshots/index.ts';
+import { quoteLine, type Verification, verifyChange } from '../../verify/index.ts';
 import { activityOf, type CheckRun, type Verdict, type Worker } from '../run.ts';
 import { type Failures, failureOf } from './checks.ts';
 import { checksFor, type Site, type Step, taskAt } from './site.ts';
@@ -60,9 +51,10 @@ export async function judgeAttempt(site: Site, worker: Worker, work: Work, setti
   const { judge, failures, isAlone, bringIn } = setting;
   const { id, start, earned, sent_back } = taskAt(site.run, worker.task as string);
   const { report = '', wrote = false } = activityOf(site.run, worker) ?? {};
-  const changes = await netOf(work);
+  const changes = await netOf(work.place, work.snapshot, work.steps);
   const hasChanged = changes.length > 0 || Boolean(earned);
-  const stillFails = (): boolean => checksFor(site, id).some((check) => failures.get(check));
+  const checks = checksFor(site, id);
+  const stillFails = (): boolean => checks.some((check) => failures.get(check));
   const inCopy: CheckRun[] = [];
   const verdict = await judge({
     hasFinished: worker.state === 'ended',
@@ -75,9 +67,9 @@ export async function judgeAttempt(site: Site, worker: Worker, work: Work, setti
     hasTurnedGreen: () => Boolean(start?.failing.length) && !stillFails() && isAlone && (hasChanged || wrote),
     verify: async (seconds) => (stillFails() ? STILL_FAILS : verify(site, id, work.steps, seconds, inCopy)),
   });
-  const inCheckout = checksFor(site, id).filter((check) => failures.has(check));
+  const inCheckout = checks.filter((check) => failures.has(check));
   const runs = inCheckout.map((check) => ({ check: redact(check), on: 'the checkout', passed: !failures.get(check) }));
-  return { ...verdict, runs: [...runs, ...inCopy] };
+  return { ...verdict, runs: checks.length > 0 ? [...runs, ...inCopy] : [] };
 }
 
 /** The default check fails no task that it failed before. */
@@ -105,7 +97,7 @@ async function verify(site: Site, id: string, steps: Step[], limit: number, runs
   const task = [title, details, ...replies.flatMap(({ kind, text }) => (kind === 'answer' ? text : []))].join('\n');
   if (snapshot_failure) return { kind: 'unverified', reason: 'A snapshot failed.' };
   const snapshot = await takeSnapshot(place);
-  const changes = await netOf({ place, snapshot, steps });
+  const changes = await netOf(place, snapshot, steps);
   const undo = run.commit ? await leftOutOfCommit(place, snapshot, changes) : [];
   const shared = { place, changes, undo, seconds, deadline, signal, shell: bashToolShell(), passedInCheckout: true };
   const results: Verification[] = [];
@@ -115,7 +107,8 @@ async function verify(site: Site, id: string, steps: Step[], limit: number, runs
     const passedBefore = checks.length === 0 || start?.passing?.includes(redact(check));
     const result = await verifyChange({ ...shared, check, passedBefore, task });
     results.push(result);
-    if (checks.length > 0) runs.push(...runsOf(redact(check), result));
+    for (const { tests, code, exitCode, counts } of result.runs)
+      runs.push({ check: redact(check), on: `${tests} tests, ${code} code`, passed: exitCode === 0, counts });
   }
 
   const held = results.find(({ verdict }) => verdict === 'held');
@@ -127,28 +120,7 @@ async function verify(site: Site, id: string, steps: Step[], limit: number, runs
   return { kind: 'verified', reason: verified.reason };
 }
 
-const runsOf = (check: string, { runs }: Verification): CheckRun[] =>
-  runs.map(({ tests, code, exitCode, counts }) => ({
-    check,
-    on: `${tests} tests, ${code} code`,
-    passed: exitCode === 0,
-    counts,
-  }));
-
 async function quotesOf({ session }: Site, { quotes }: Verification): Promise<string[]> {
   const ruleAgainst = await openGate(session.project);
-  return quotes.map(({ path, line, text }) => {
-    const where = line ? `${path}:${line}` : path;
-    return ruleAgainst('Read', path) ? where : `${where}: ${oneLine(text, 160)}`;
-  });
-}
-
-/** What the steps come to together, without what others have done to the same files in between, if that can be told. */
-export async function netOf({ place, snapshot, steps }: Work): Promise<Change[]> {
-  const undone = await replay(place, snapshot, reversed(steps));
-  const rough = undone.conflicts.map((path): Change => {
-    const ofFile = steps.filter((step) => step.path === path);
-    return { ...(ofFile.at(-1) as Step), before: ofFile[0]?.before };
-  });
-  return [...reversed(undone.changes), ...rough];
+  return quotes.map((quote) => (ruleAgainst('Read', quote.path) ? `${quote.path}:${quote.line}` : quoteLine(quote)));
 }

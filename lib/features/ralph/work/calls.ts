@@ -54,12 +54,12 @@ export async function afterCall(session: Session, call: Call): Promise<void> {
   if (!snapshot) return;
 
   const before = run.agents[agent]?.snapshot ?? run.known.fingerprint;
-  const changes = await workBetween({ session, run, place }, before, snapshot, { edited: file ? [file] : [] });
+  const changes = await workBetween({ session, run, place }, before, snapshot, file ? [file] : []);
   const own = changes?.filter(({ path }) => {
     if (file) return isSamePath(join(place.root, path), file);
     return !movedByOthers.has(path) && (!call.isTestRun || isTestPath(path));
   });
-  const failure = snapshotFailure(place, before) ?? snapshotFailure(place, snapshot);
+  const failure = snapshotFailure(place, before, snapshot);
   changeRun(session, (latest) => {
     Object.assign(latest.agents[agent] ?? {}, { snapshot });
     if (own?.length === 0 && !failure) return;

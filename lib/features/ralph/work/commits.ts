@@ -4,17 +4,23 @@ import { git, gitHead } from '../../../git.ts';
 import { redact } from '../../../redact.ts';
 import { oneLine, someOf, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
-import { buildCommit, type Change, changesBetween, draftCommit, publishCommit } from '../../snapshots/index.ts';
-import { tick } from '../task-list.ts';
-import { keepingSaves, notePublished, recoverCommit } from './commit-recovery.ts';
+import {
+  buildCommit,
+  type Change,
+  changesBetween,
+  draftCommit,
+  publishCommit,
+  savesDuring,
+} from '../../snapshots/index.ts';
+import { type TaskList, tick } from '../task-list.ts';
+import { notePublished, putBack, recoverCommit } from './commit-recovery.ts';
 import { haltIfMoved } from './moves.ts';
 import { changePath, Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 
-/** Goes to the run's branch, which is made if it is new, and gives the way back. Throws if no commit could be made. */
-export async function prepareCommits(
-  root: string,
-  branch: string | undefined,
-): Promise<(() => Promise<unknown>) | undefined> {
+type Reader = () => Promise<TaskList | undefined>;
+
+/** Throws if no commit could be made. If it goes to the run's branch, it gives that branch's own version of the list. */
+export async function prepareCommits(root: string, branch: string | undefined, readList: Reader): ReturnType<Reader> {
   const head = await gitHead(root);
   if (!head) throw new Error('--commit needs a git repository.');
   // An older `git update-ref --stdin` does not answer until its input ends.
@@ -31,7 +37,13 @@ export async function prepareCommits(
   const switchTo = (...target: string[]): Promise<unknown> =>
     git(root, ['switch', '--no-overwrite-ignore', ...target], { throws: true, timeoutSeconds: 45 });
   await switchTo(...(exists ? [] : ['--create']), branch);
-  return () => (head.branch === 'HEAD' ? switchTo('--detach', '-') : switchTo(head.branch));
+  // A start that is refused leaves the checkout as it was.
+  return readList().catch(async (error) => {
+    const checkout = await switchTo(...(head.branch === 'HEAD' ? ['--detach', '-'] : [head.branch]))
+      .then(() => 'The checkout is back where it was.')
+      .catch((failure) => `The checkout is still on that branch: ${errorMessage(failure)}`);
+    throw new Error(`The list cannot be run on the branch ${branch}. ${errorMessage(error)} ${checkout}`);
+  });
 }
 
 /** `net` is what the tree still holds of the task's changes. What cannot be committed stays in the tree. */
@@ -86,7 +98,9 @@ async function makeCommit(site: Site, id: string, parent: string | null, changes
     edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
   };
   const commit = buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds });
-  return keepingSaves(site, changes, commit);
+  // In a file of the commit, a formatter's change cannot be told from the user's.
+  await putBack(site, `${id}.saved`, await savesDuring(place, draft, commit), changes);
+  return commit;
 }
 
 /** A change that no call of the worker made may be the user's, or a lockfile that the commit needs. */

@@ -4,19 +4,10 @@ import { resolve } from 'node:path';
 import { redact } from '../../../redact.ts';
 import { oneLine, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
-import { type Change, keep, kept, runHook } from '../../snapshots/index.ts';
-import {
-  activityOf,
-  applyVerdict,
-  type Conclusion,
-  MAX_ATTEMPTS,
-  type Task,
-  updateBlocked,
-  type Verdict,
-  type Worker,
-} from '../run.ts';
+import { type Change, keep, kept, netOf, runHook } from '../../snapshots/index.ts';
+import { type Conclusion, MAX_ATTEMPTS, recordConclusions, type Task, type Verdict, type Worker } from '../run.ts';
 import { tick } from '../task-list.ts';
-import { netOf, type Work } from './attempt.ts';
+import type { Work } from './attempt.ts';
 import { commitNote, commitTask } from './commits.ts';
 import { haltIfMoved } from './moves.ts';
 import { saveDiscarded, setAside } from './patches.ts';
@@ -29,28 +20,14 @@ export async function conclude(
   given: Map<string, Verdict>,
   elsewhere?: Work,
 ): Promise<void> {
-  const { place } = site;
+  const { place, snapshot } = elsewhere ?? { place: site.place, snapshot: site.run.known.fingerprint };
   const conclusions: Conclusion[] = [];
-  const files = new Map<string, string[]>();
   for (const [task, { kind, reason, runs }] of given) {
-    const work = elsewhere ?? { place, snapshot: site.run.known.fingerprint, steps: stepsOf(site, task) };
-    const net = await netOf(work);
-    files.set(
-      task,
-      net.map(({ path }) => path),
-    );
-    conclusions.push({ task, kind, reason: redact(reason), runs, changes: keep(place.store, net) });
+    const net = await netOf(place, snapshot, elsewhere?.steps ?? stepsOf(site, task));
+    const files = net.map(({ path }) => path);
+    conclusions.push({ task, kind, reason: redact(reason), runs, files, changes: keep(place.store, net) });
   }
-  update(site, (run) => {
-    for (const worker of run.workers.filter(({ call }) => workers.some((each) => each.call === call))) {
-      worker.state = 'settled';
-      Object.assign(activityOf(run, worker) ?? {}, { report: undefined, files: undefined });
-    }
-    for (const each of conclusions)
-      applyVerdict(Object.assign(taskAt(run, each.task), { files: files.get(each.task) }), each);
-    updateBlocked(run.tasks);
-    run.conclusions = conclusions;
-  });
+  update(site, (run) => recordConclusions(run, workers, conclusions));
   for (const { task, http_status } of workers.filter(({ task, http_status }) => task && http_status))
     site.notices.push(
       `Ralph: an API error (${http_status}) ended the worker on ${task}. It costs the task no attempt.`,

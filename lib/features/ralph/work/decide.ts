@@ -36,16 +36,13 @@ export async function decide(project: Project, run: Run, id: string, reply?: Rep
     return await atSite(session, COMMIT_HOOK_SECONDS, (site) => actOnDecision(site, id, reply));
   } finally {
     changeRun(session, (latest) => {
+      const ending = endingByTasks(latest) ?? run.ending;
       // The tasks that the decision opened get the whole iteration limit.
       if (openIn(latest) > openIn(run)) latest.iterations = 0;
-      else if (run.ending || endingByTasks(latest)) endUnlessPending(latest, endingByTasks(latest) ?? run.ending);
+      // A commit that could not be made yet keeps the run open, so that the next try finishes it.
+      else if (ending && !latest.conclusions?.length) end(latest, ending);
     });
   }
-}
-
-/** A commit that could not be made yet keeps the run open, so that the next try finishes it. */
-function endUnlessPending(run: Run, ending: Run['ending']): void {
-  if (!run.conclusions?.length) end(run, ending);
 }
 
 /** An ended run has dropped its snapshots. It comes back paused and with no owner, so that /ralph resumes it. */
@@ -79,7 +76,7 @@ async function savedWork({ session, run, place }: Site, id: string, snapshot: st
   const file = resolve(session.project.root, patch);
   if (!existsSync(file)) throw new Error(`The changes of ${id} were saved in ${patch}, which is gone.`);
   for (const isInTree of steps?.length ? [true, false] : [false, true]) {
-    const changes = await changesByPatch(place, snapshot, readFileSync(file), ['--3way', ...(isInTree ? ['-R'] : [])]);
+    const changes = await changesByPatch(place, snapshot, readFileSync(file), isInTree);
     if (changes.length > 0) return { changes: isInTree ? reversed(changes) : changes, isInTree };
   }
   return undefined;

@@ -1,5 +1,4 @@
 /** What a run does with the project: it takes snapshots, runs checks, verifies changes and commits them. */
-export { digestOf } from '../originals.ts';
 export type { Attempt } from './attempt.ts';
 export { beforeLaunch, tryDefaultCheck } from './baseline.ts';
 export { assignment, briefing } from './briefing.ts';
@@ -8,5 +7,4 @@ export { prepareCommits } from './commits.ts';
 export { decide } from './decide.ts';
 export { recoverCommitOf, recoverRun, settleWorkers } from './settle.ts';
 export { checksToEnd } from './site.ts';
-export { removeSpentWorktrees } from './tidy.ts';
-export { enterWorktree } from './worktrees.ts';
+export { enterWorktree, removeSpentWorktrees } from './worktrees.ts';

@@ -3,16 +3,7 @@ import { join } from 'node:path';
 import { projectPath } from '../../../files/folders.cjs';
 import { writeOwn } from '../../../files/own.cjs';
 import { safeName, someOf } from '../../../text.ts';
-import {
-  type Change,
-  discardedIn,
-  ignoredGoneSince,
-  movedInSince,
-  patchOf,
-  reversed,
-  takeSnapshot,
-  uncommittedBefore,
-} from '../../snapshots/index.ts';
+import { type Change, discardedBy, onlyCopyIn, patchOf, reversed, takeSnapshot } from '../../snapshots/index.ts';
 import { patchDir } from '../store.ts';
 import { type Site, stepsOf, taskAt, update } from './site.ts';
 import { carryIn } from './worktrees.ts';
@@ -37,9 +28,7 @@ export async function setAside(site: Site, id: string, net: Change[]): Promise<s
   const steps = stepsOf(site, id);
   if (steps.length === 0) return `${saved}, and are not in the tree.`;
   if (!run.commit) return `${saved}, and are still in the tree.`;
-  const start = taskAt(run, id).start?.snapshot;
-  const ignored = ignoredGoneSince(place, start).filter((path) => !path.endsWith('/'));
-  const [unseen] = [...ignored, ...movedInSince(place, start, net)];
+  const unseen = onlyCopyIn(place, taskAt(run, id).start?.snapshot, net);
   const own = steps.filter(({ isOpaque, isShared }) => !isOpaque && !isShared);
   const obstacle = unseen ? `they may hold the only copy of ${unseen}` : await carryIn(site, reversed(own));
   if (obstacle) return `${saved}. They are still in the tree, because ${obstacle}.`;
@@ -55,23 +44,12 @@ export async function setAside(site: Site, id: string, net: Change[]): Promise<s
 /** A worker can wipe uncommitted work, as `git checkout FILE` does. Gives what the user is told, unless they know it. */
 export async function saveDiscarded(site: Site, id: string): Promise<string> {
   const { discarded } = taskAt(site.run, id);
-  const lost = await lostTo(site, id);
+  const others = site.run.tasks.flatMap((task) => (task.id === id ? [] : stepsOf(site, task.id)));
+  const lost = await discardedBy(site.place, site.run.known.fingerprint, stepsOf(site, id), others);
   const paths = lost.map(({ path }) => path);
   if (paths.length === 0) return '';
   const patch = await savePatch(site, `${id}.discarded`, lost);
   update(site, (run) => Object.assign(taskAt(run, id), { discarded: { paths, patch } }));
   if (paths.every((path) => discarded?.paths.includes(path))) return '';
   return `Its worker discarded or replaced uncommitted work in ${someOf(paths, 5)}. That is saved in ${patch}.`;
-}
-
-async function lostTo(site: Site, id: string): Promise<Change[]> {
-  const { place, run } = site;
-  const own = stepsOf(site, id);
-  const moved = new Set(own.map(({ after }) => after?.id));
-  // A file that was moved is not lost.
-  const replaced = own.filter(({ before }) => before && !moved.has(before.id));
-  if (replaced.length === 0) return [];
-  const atRisk = await uncommittedBefore(place, replaced);
-  const others = run.tasks.flatMap((task) => (task.id === id ? [] : stepsOf(site, task.id)));
-  return discardedIn(place, run.known.fingerprint, atRisk, others);
 }

@@ -9,7 +9,6 @@ import { conclude, finishConclusions } from './conclude.ts';
 import { acceptMove, haltIfMoved } from './moves.ts';
 import { atSite, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 import { assignCalls, joined } from './steps.ts';
-import { holdsOnlyWork } from './tidy.ts';
 import { carryIn, takeBack, worktreeOf } from './worktrees.ts';
 
 export interface Rules {
@@ -103,7 +102,7 @@ async function settleIsolated(site: Site, worker: Worker, { judge }: Rules): Pro
 
   const arrived = kept<Step[]>(site.place.store, taskAt(site.run, id).arrived) ?? [];
   const all = await joined(site, [...stepsOf(site, id), ...arrived], snapshot, site.run.known.fingerprint);
-  const spent = worktree && (await holdsOnlyWork(worktree)) ? worktree.snapshot : undefined;
+  const spent = worktree?.holdsOnlyWork ? worktree.snapshot : undefined;
   update(site, (run) => {
     Object.assign(taskAt(run, id), { steps: all, arrived: undefined });
     Object.assign(activityOf(run, worker) ?? {}, { base: worktree?.snapshot, spent });

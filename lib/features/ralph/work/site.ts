@@ -112,10 +112,10 @@ export const changePath = (root: string, file: string): string =>
 
 /** The changes that count as work: not the list's ticks, not edits to the roadmap, and not what a check leaves behind. */
 export async function workBetween(
-  { session, run, place: own }: Pick<Site, 'session' | 'run' | 'place'>,
+  { session, run, place }: Pick<Site, 'session' | 'run' | 'place'>,
   from: string | undefined,
   to: string,
-  { place = own, edited = [] }: { place?: Place; edited?: string[] } = {},
+  edited: string[] = [],
 ): Promise<Change[] | undefined> {
   const editedPaths = edited.map((file) => changePath(place.root, file));
   const litter = new Set(run.litter?.filter((path) => !editedPaths.includes(path)));

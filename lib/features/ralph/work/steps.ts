@@ -15,11 +15,11 @@ export async function assignCalls(site: Site, workers: Worker[], snapshot: strin
     const steps = [...stepsOf(site, id), ...own.flatMap((worker) => stepsBy(site, worker, workers))];
     const calls = own.flatMap((worker) => callsOf(run, worker, workers));
     const unseen = await Promise.all(own.map((worker) => hasUnseenChanges(site, worker, snapshot)));
-    const failures = [start?.snapshot, snapshot].map((each) => snapshotFailure(place, each));
+    const failures = [snapshotFailure(place, start?.snapshot, snapshot), ...calls.map(({ failure }) => failure)];
     learned.set(id, {
       steps: await joined(site, steps, start?.snapshot, snapshot),
       earned: earned || calls.some(({ changes }) => !changes) || unseen.includes(true),
-      snapshot_failure: [snapshot_failure, ...failures, ...calls.map(({ failure }) => failure)].find(Boolean),
+      snapshot_failure: snapshot_failure ?? failures.find(Boolean),
     });
   }
   update(site, (latest) => {

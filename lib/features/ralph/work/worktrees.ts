@@ -1,6 +1,10 @@
-/** Workers in worktrees of their own: what they start from, and how their work reaches the run's tree. */
-import { join } from 'node:path';
+/** Workers in worktrees of their own: what they start from, how their work reaches the run's tree, and what is left. */
+
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { findCheckout } from '../../../files/folders.cjs';
 import { inTurn } from '../../../files/lock.ts';
+import { removeOwn } from '../../../files/own.cjs';
 import { git, gitHead } from '../../../git.ts';
 import { redact } from '../../../redact.ts';
 import type { Session } from '../../../session.ts';
@@ -12,6 +16,7 @@ import {
   type Change,
   changesBetween,
   contentOf,
+  ignoredPaths,
   keep,
   kept,
   type Place,
@@ -29,6 +34,8 @@ import { haltIfMoved } from './moves.ts';
 import { type Site, stepsOf, taskAt, update, workBetween } from './site.ts';
 
 const WAIT_MS = 300_000;
+/** The run's summary waits for the removal of worktrees. */
+const REMOVAL_MS = 30_000;
 
 /**
  * Called before an agent's first tool call in a worktree. The client makes one from a commit, so it would lack the
@@ -57,8 +64,8 @@ async function fill({ project }: Session, run: Run, place: Place): Promise<Chang
   const ruleAgainst = await openGate(project);
   const byTasks = new Set(run.tasks.flatMap(({ id }) => stepsOf({ run, place }, id).map(({ path }) => path)));
   const missing: Change[] = [];
-  for (const change of (await changesBetween(place, await snapshotOfCommit(place, 'HEAD'), run.known.fingerprint)) ??
-    []) {
+  const head = await snapshotOfCommit(place, 'HEAD');
+  for (const change of (await changesBetween(place, head, run.known.fingerprint)) ?? []) {
     if (change.repo !== '' || change.isOpaque || ruleAgainst('Read', change.path)) continue;
     // An untracked file of the user's that holds a secret stays in their checkout.
     const text = change.before || byTasks.has(change.path) ? '' : ((await contentOf(place, change, 'after')) ?? '');
@@ -73,8 +80,8 @@ export interface Worktree {
   place: Place;
   snapshot: string;
   changes: Change[];
-  /** The snapshot that the worker started from. */
-  base?: string;
+  /** Whether `changes` are all that the worker left: no ignored file, and no edit to the list or the roadmap. */
+  holdsOnlyWork: boolean;
   /** Why its changes must not be brought in. */
   objection?: string;
 }
@@ -87,9 +94,11 @@ export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree |
   const place = { ...site.place, root };
   const snapshot = await takeSnapshot(place);
   const base = activity.base ?? (await forkPoint(site, place));
-  const changes = (await workBetween(site, base, snapshot, { place, edited: activity.files })) ?? [];
-  const worktree = { place, snapshot, changes, base };
-  const failure = snapshotFailure(place, base) ?? snapshotFailure(place, snapshot);
+  const changes = (await workBetween({ ...site, place }, base, snapshot, activity.files)) ?? [];
+  const isAll = (await changesBetween(place, base, snapshot))?.length === changes.length;
+  const holdsOnlyWork = isAll && ignoredPaths(place, snapshot).every((path) => isRebuildable(join(root, path)));
+  const worktree = { place, snapshot, changes, holdsOnlyWork };
+  const failure = snapshotFailure(place, base, snapshot);
   if (failure) return { ...worktree, objection: `a snapshot failed: ${failure}` };
 
   // A reset cannot be told from a removal that the task asks for, and it would cost the user's work or another task's.
@@ -99,6 +108,10 @@ export async function worktreeOf(site: Site, worker: Worker): Promise<Worktree |
   const objection = `it discards what the run's tree has in ${someOf(undone, 5)}, which only a worker without isolation may do`;
   return undone.length > 0 ? { ...worktree, objection } : worktree;
 }
+
+/** Cargo, pytest, ruff, mypy and uv mark their folders with CACHEDIR.TAG. */
+const isRebuildable = (path: string): boolean =>
+  basename(path) === 'node_modules' || existsSync(join(path, 'CACHEDIR.TAG'));
 
 async function forkPoint(site: Site, place: Place): Promise<string | undefined> {
   const head = (await gitHead(site.place.root))?.commit;
@@ -138,4 +151,19 @@ export async function takeBack(site: Site, id: string): Promise<void> {
   const files = someOf(conflicts, 5);
   if (stuck.length > 0)
     site.notices.push(`Ralph: ${id}'s changes to ${files} were not taken out again: the same lines changed meanwhile.`);
+}
+
+/** Removes those that provably hold nothing of their own. Until the run ends, a message can resume a worker in one. */
+export async function removeSpentWorktrees({ project }: Session, run: Run): Promise<void> {
+  const deadline = Date.now() + REMOVAL_MS;
+  const store = snapshotDir(project, run);
+  for (const [agent, { tree, spent }] of Object.entries(run.agents)) {
+    const top = tree && spent && existsSync(tree) && findCheckout(tree)?.top;
+    if (!top || basename(top) !== `agent-${agent}` || Date.now() > deadline) continue;
+    if ((await takeSnapshot({ root: tree, store })) !== spent) continue;
+    // Git refuses a worktree that is locked, and a branch with commits of its own.
+    await git(project.root, ['worktree', 'remove', '--force', top], { timeoutSeconds: 20 });
+    await git(project.root, ['branch', '--delete', `worktree-agent-${agent}`]);
+  }
+  removeOwn(store);
 }
