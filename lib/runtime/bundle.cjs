@@ -179,6 +179,13 @@ function entryForScripts(loaders) {
     export const start = (launch) => main({ ...launch, scripts: [${scripts}] });`;
 }
 
+/**
+ * Pure ASCII is the fastest to read back, and esbuild escapes all but regex literals.
+ * @type {(code: string, units: RegExp) => string}
+ */
+const escaped = (code, units) =>
+  code.replace(units, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** esbuild looks from its working folder upwards for a Yarn Plug'n'Play map, which would hide our packages. */
 const WORKING_FOLDER = parse(install).root;
 
@@ -213,9 +220,7 @@ async function compile(contents, inputs) {
     });
     const outputText = (/** @type {string} */ ending) =>
       outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
-    // esbuild escapes all but regex literals. Pure ASCII is the fastest to read back.
-    const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    return { code: outputText('.js').replace(/[\u0080-\uffff]/g, escaped), map: outputText('.map') };
+    return { code: escaped(outputText('.js'), /[\u0080-\uffff]/g), map: outputText('.map') };
   } catch (error) {
     const [first] = /** @type {import('esbuild').BuildFailure} */ (error).errors ?? [];
     if (!first?.location) throw error;
@@ -280,13 +285,13 @@ const withLazyFunctions = (text) =>
   });
 
 /**
- * The text to compile in place of a file's own, if any. A file gets the `import.meta` that it would have unbundled.
- * @type {(path: string, text: string) => string | undefined}
+ * The text to compile in place of a file's own. A file gets the `import.meta` that it would have unbundled.
+ * @type {(path: string, text: string) => string}
  */
 function rewritten(path, text) {
   if (path === TOOLCHAINS) return withLazyFunctions(text);
   if (path.endsWith('.cjs') && isInLibrary(path) && isSource(path)) return asModule(text);
-  if (extname(path) === '.json' || !text.includes('import.meta')) return undefined;
+  if (!text.includes('import.meta')) return text;
   const meta = JSON.stringify({ url: pathToFileURL(path).href, filename: path, dirname: dirname(path) });
   return `const __hooklineMeta = ${meta};${text.replace(/^\ufeff?#!/, '//')}`;
 }
@@ -383,8 +388,11 @@ const plugin = ({ sources, packages, isOfOtherInstall }) => ({
     // Each source is stamped before it is read.
     builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, ({ path }) => {
       if (isSource(path)) sources.set(path, stampOf(path));
-      const contents = rewritten(path, fs.readFileSync(path, 'utf8'));
-      return contents ? { contents, loader: path.endsWith('ts') ? 'ts' : 'js' } : undefined;
+      if (extname(path) === '.json') return undefined;
+      const text = fs.readFileSync(path, 'utf8');
+      // An escape that is made only after the compile shifts the columns of the source map.
+      const contents = escaped(rewritten(path, text), /(?<!\\)[^\0-\x7f\s]/g);
+      return contents === text ? undefined : { contents, loader: path.endsWith('ts') ? 'ts' : 'js' };
     });
   },
 });

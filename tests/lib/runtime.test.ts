@@ -83,6 +83,7 @@ test('an edit to a script, or to a file that it imports, changes the next answer
 for (const [name, body, report] of [
   ['does not compile', 'PreToolUse() {\nreturn deny(;\n},', /bad\.ts:5\): Unexpected ";"/],
   ['throws', "PreToolUse() {\n\nthrow new Error('oops');\n},", /bad\.ts:6\): oops/],
+  ['throws after a regex in Greek', `Stop: () => /${'αβ'.repeat(99)}/,\nPreToolUse() { null.x; },`, /bad\.ts:5\)/],
   ['throws after an await', 'async PreToolUse() { await 0;\nnull.x; },', /bad\.ts:5\): Cannot read/],
   ['throws while loading', 'options: missing(),', /bad\.ts:4\): missing is not defined/],
   [
