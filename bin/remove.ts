@@ -22,7 +22,7 @@ import {
   usersFile,
 } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
-import { isManifestEdited } from './support/install/packages.ts';
+import { isManifestEdited, stopCompiler } from './support/install/packages.ts';
 import { namesIn, takeOut } from './support/install/selection.ts';
 import { isEmptyJson, unwire } from './support/install/settings.ts';
 import { hashOnDisk, recordedFiles } from './support/install/shipped.ts';
@@ -45,6 +45,7 @@ export default new Command('remove')
     takeLinesBack(target, receipt?.lines ?? {});
     takeExceptionsBack(target);
     if (existsSync(join(target.configDir, LOCAL_OPTIONS_FILE))) excludeLocalOptions(target.root);
+    await stopCompiler();
     removeFiles(target, receipt);
     removeCache(target);
     removeIfEmpty(ownFolder(target.configDir, '.'));

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { Command } from 'commander';
 import { languageOf, MAX_SOURCE_BYTES } from '../lib/features/languages/index.ts';
 import {
@@ -56,7 +56,7 @@ async function filesAt(path: string): Promise<string[]> {
   if (statSync(path).isFile()) return [path];
   return (await projectFiles(resolve(path)))
     .filter((file) => !file.startsWith('.claude/'))
-    .map((file) => join(path, file));
+    .map((file) => posix.join(path, file));
 }
 
 /** A pattern need not be valid in every language, but it must be in one. */

@@ -98,7 +98,8 @@ export async function runBounded(
     // A process that left the group may still hold the pipes open.
     setTimeout(() => child.stdio.map((stream) => stream?.destroy()), 1000).unref();
     try {
-      if (isWindows) void execa('taskkill', ['/T', '/F', '/PID', String(child.pid)], { reject: false });
+      // If taskkill fails, the child itself is still ended, so that the wait ends.
+      if (isWindows) execa('taskkill', ['/T', '/F', '/PID', String(child.pid)]).catch(() => child.kill());
       else if (child.pid) process.kill(-child.pid, 'SIGKILL');
     } catch {
       // They have all gone already.

@@ -172,7 +172,7 @@ function swapIn(file, contents, { mode = 0o600, durable = true, isStillWanted = 
       fs.closeSync(descriptor);
     }
     if (!isStillWanted()) return false;
-    rename(temporary, file);
+    whenFree(() => fs.renameSync(temporary, file));
     return true;
   } finally {
     unlink(temporary);
@@ -182,30 +182,30 @@ function swapIn(file, contents, { mode = 0o600, durable = true, isStillWanted = 
 /** @type {(file: string) => void} */
 function unlink(file) {
   try {
-    if (fs.lstatSync(file, { throwIfNoEntry: false })) fs.unlinkSync(file);
+    if (fs.lstatSync(file, { throwIfNoEntry: false })) whenFree(() => fs.unlinkSync(file));
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
   }
 }
 
 /**
- * Windows refuses to rename over a file while another process, often a virus scanner, has it open.
- * @type {(from: string, to: string, triesLeft?: number) => void}
+ * Windows refuses to replace or delete a file while another process, often a virus scanner, has it open.
+ * @type {(change: () => void, triesLeft?: number) => void}
  */
-function rename(from, to, triesLeft = 20) {
+function whenFree(change, triesLeft = 80) {
   try {
-    fs.renameSync(from, to);
+    change();
   } catch (error) {
     if (process.platform !== 'win32' || !triesLeft || !/^E(PERM|BUSY|ACCES)$/.test(codeOf(error))) throw error;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
-    rename(from, to, triesLeft - 1);
+    whenFree(change, triesLeft - 1);
   }
 }
 
 /** @type {(from: string, to: string) => void} */
 function moveOwn(from, to) {
   ensureFolder(dirname(ownPath(to)));
-  rename(ownPath(from), to);
+  whenFree(() => fs.renameSync(ownPath(from), to));
 }
 
 /**

@@ -8,6 +8,7 @@ import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { listOwn, moveOwn, ownPath, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { readText } from '../../../lib/files/text-file.ts';
 import { trackedPaths } from '../../../lib/files/tracked.ts';
+import { requireUnbundled } from '../../../lib/launch.cjs';
 import { packageProblem } from '../../../lib/runtime/installed.cjs';
 import { nativesToFetch } from '../../../lib/runtime/natives.cjs';
 import { asFields, type Fields, parseFields } from '../../../lib/values.ts';
@@ -66,6 +67,7 @@ export async function installPackages(target: Target, changed = new Map<string, 
   const staging = clearStaging(target);
   try {
     await stagePackages(target, staging, changed);
+    await stopCompiler();
     const folder = ownFile(target, 'node_modules');
     // A worktree's link goes, and the main checkout's packages stay as that checkout needs them.
     if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) moveOwn(folder, join(staging, 'replaced'));
@@ -76,6 +78,11 @@ export async function installPackages(target: Target, changed = new Map<string, 
   } finally {
     clearStaging(target);
   }
+}
+
+/** Windows cannot delete a running program, and this command may have started the install's esbuild. */
+export async function stopCompiler(): Promise<void> {
+  if (process.platform === 'win32') await requireUnbundled('esbuild').stop();
 }
 
 async function stagePackages(target: Target, staging: string, changed: Map<string, string | Buffer>): Promise<void> {
