@@ -57,7 +57,7 @@ test('a local file that git tracks is not written to', () => {
 
 test("a user-wide install runs no command that a clone's local file names", () => {
   const project = installedProject({ init: ['--user'] });
-  project.write(LOCAL, { 'post-edit-diagnostics': { trust: true } });
+  project.write(LOCAL, { 'post-edit-diagnostics': { trust: ['mypy'] } });
   includesAll(project.cliFails('doctor'), 'runs no command that a project names');
 });
 

@@ -71,6 +71,17 @@ test('init from a tarball sets up a Python project, and a teammate is told once 
   assert.equal(teammate.git('status', '--porcelain'), '');
 });
 
+test("the README's command installs where npm refuses git packages, as npm 12 does by default", () => {
+  const project = pythonProject();
+  const [command] = /^npx .* init/m.exec(projectAt(REPO).read('README.md'));
+  const env = { ...envOf(project), npm_config_allow_git: 'none', npm_config_prefer_offline: 'true' };
+  const run = (line) => execSync(line.replace(/git\+file:\S+/, gitUrl), { cwd: project.root, env, stdio: 'pipe' });
+  assert.throws(() => run(command.replace('--allow-git=all', '')), /EALLOWGIT/);
+  run(command);
+  project.fire('SessionStart');
+  assert.equal(project.log().length, 1);
+});
+
 test('init from a git URL does the same', async () => {
   const project = pythonProject();
   project.write('big.py', 'def work():\n'.concat('    print("a line of work")\n'.repeat(900)));

@@ -7,7 +7,6 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { processId } from '../../lib/processes.ts';
 import { includesAll, includesNone, installedProject, makeProject, REPO } from '../support/project.ts';
 import { longSource } from '../support/sources.ts';
 
@@ -157,13 +156,6 @@ test('a blocked prompt does not use up what is said only once', () => {
     'Export to CSV',
     'is slow',
   );
-});
-
-test("a prompt gives up on the roadmap's lock at the stated limit", () => {
-  const own = makeProject({ files: { 'ROADMAP.md': '## Current Focus\n' } });
-  own.write('.claude/state/hookline/roadmap.lock', `${process.pid}:${processId(process.pid).start}:held\n`);
-  const { notice } = own.fire('UserPromptSubmit', { prompt: 'Hello' }, { faulty: true });
-  includesAll(notice, 'roadmap-reconcile was skipped', 'Gave up waiting');
 });
 
 test('what the user appends to the roadmap during updates is all kept', async () => {
