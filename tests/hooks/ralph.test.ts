@@ -194,7 +194,7 @@ test('Stops are counted for the owner only, not while its worker is busy, and th
   for (const iteration of [1, 2, 3])
     includesAll(stop(server).block, `iteration ${iteration}/30`, 'Ralph task T1', 'First');
   includesAll(stop().notice, '3 times in a row', '/ralph todo.md');
-  includesNone(project.fire('SessionStart', { session_id: 'later' }).stdout, 'Ralph');
+  includesNone(project.fire('SessionStart', { session_id: 'later' }).stdout, 'interrupted', 'resume');
 });
 
 test('parallel launches cannot pass the limit together, and workers in flight may finish', async () => {

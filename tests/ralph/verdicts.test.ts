@@ -344,7 +344,7 @@ test("commits go to the list's branch, a failing hook loses nothing, and blocked
   assert.deepEqual([project.read('a'), project.exists('half')], ['a\nmine\n', false]);
   includesAll(await attempt('two', { two: 'unlinted' }), 'not committed', '+unlinted');
   includesAll(await attempt('three', { three: 'x' }), 'three passed its check', 'Committed as');
-  includesAll((await send('Stop')).notice, 'Not committed: two', 'one.patch', '--commit');
+  includesAll((await send('Stop')).notice, 'Not committed: two', 'one.patch', 'ralph review');
   assert.equal(project.git('log', '--format=%s', 'main..ralph/x'), 'three');
   project.git('apply', stored().tasks[0].patch);
   assert.deepEqual(['a', 'half', 'two'].map(project.read), ['2\na\nmine\n', '3', 'unlinted']);
