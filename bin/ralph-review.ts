@@ -38,7 +38,7 @@ function taskLines(task: TaskReview): string[] {
   const { quotes, lines } = evidenceOf(task);
   const details = [
     ...wrap(reason, WIDTH),
-    ...quotes.map((line) => `> ${line}`),
+    ...quotes.flatMap((line) => wrap(line, WIDTH - 2)).map((line) => `> ${line}`),
     ...lines.flatMap((line) => wrap(line, WIDTH)),
   ];
   const heading = oneLine(`${id} ${task.needs_decision ? verdict.toUpperCase() : verdict}: ${title}`, WIDTH);

@@ -39,10 +39,12 @@ import {
   createRun,
   currentRuns,
   deadlineOf,
+  decisionLines,
   dropPlan,
   finishInterrupted,
   hasLiveOwner,
   limitText,
+  needsDecision,
   nextStep,
   notePlan,
   openRuns,
@@ -57,6 +59,7 @@ import {
   removeSpentWorktrees,
   restartCommand,
   running,
+  runsToReview,
   stopRun,
   summary,
   type TaskList,
@@ -181,6 +184,8 @@ async function obey(text: string, session: Session, cwd: string, commit_message:
   if (earlier) return resume(session, earlier, request);
   if (runs.live.length)
     throw new Error(`The run here belongs to another live session. ${ifGone(session, runs.live)}Use ${USAGE}.`);
+  const review = `To go on with the last run, decide on its tasks: ${commandLine(session.project.root, 'ralph review')}`;
+  if (currentRuns(session.project)[0]?.tasks.some(needsDecision)) throw new Error(review);
   throw new Error(`There is no run to resume and no approved plan. Use ${USAGE}.`);
 }
 
@@ -233,9 +238,7 @@ async function startRun(session: Session, request: Request, runs: Runs, cwd: str
   if (request.commit) list = (await prepareCommits(project.root, branch, read)) ?? list;
 
   for (const run of replaced) await stopRun({ ...session, id: run.session });
-  const answered = replaced.flatMap((each) => (each.file === file ? each.tasks.filter(({ replies }) => replies) : []));
-  const tasks = asTasks(list?.tasks ?? []);
-  for (const task of tasks) task.replies = answered.find(({ key }) => key === task.key)?.replies;
+  const tasks = asTasks(list?.tasks ?? [], runsToReview(project).find((run) => run.file === file)?.tasks);
   const warnings = list?.warnings.map((warning) => redact(warning));
   const run = await createRun(session, { ...settings, file, tasks, default_check, branch, warnings });
   dropPlan(session);
@@ -295,13 +298,26 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
   const limits = { max_iterations, max_minutes, deadline: deadlineOf({ max_minutes }) };
   const run = changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message }) as Run);
   if (!run) throw new Error('Another session has just taken the run.');
-  return announce(session, 'resumed', run, claimsNote(run, await claimsIn(session, run)));
+  return announce(
+    session,
+    'resumed',
+    run,
+    claimsNote(run, await claimsIn(session, run)) + (await additionsNote(root, run)),
+  );
+}
+
+/** A run reads its list once. */
+async function additionsNote(root: string, run: Run): Promise<string> {
+  const list = await readList(root, run.file).catch(() => undefined);
+  const known = new Set(run.tasks.map(({ key }) => list?.find(key)));
+  const count = list?.tasks.filter((task) => task.state === 'open' && !known.has(task)).length;
+  return count ? `\nThe list has gained ${plural(count, 'task')}. To run all of it: ${restartCommand(run)}` : '';
 }
 
 async function announce({ project }: Session, verb: string, run: Run, more = ''): Promise<Answer[]> {
   const open = plural(run.tasks.filter(({ status }) => status === 'open').length, 'open task');
   const commits = run.commit ? [`Each completed task is committed${run.branch ? ` on ${run.branch}` : ''}.`] : [];
-  const notes = [checkList(run), ...commits, ...warningLines(run)].join('\n');
+  const notes = [checkList(run), ...commits, ...decisionLines(run), ...warningLines(run)].join('\n');
   return [
     notice(
       `Ralph ${verb} on ${run.file}: ${run.tasks.length ? open : 'the model will write the list'}, at most ${limitText(run)}.\n${notes}${more}`,

@@ -324,7 +324,8 @@ function whatIsLeft(handoff: Handoff, later: Handoff[], dirty: Set<string>, isFe
 
 /** Work that passed its checks, or that the model handed back with no next step, is finished even if uncommitted. */
 function isUnfinished(handoff: Handoff, { tasks, failing, uncommitted, isTakenOver }: Left): boolean {
-  if (isTakenOver) return false;
+  // session-start-recovery speaks for a Ralph run, whose failed work may have left the tree.
+  if (isTakenOver || /^\/(?:hookline:)?ralph\b/.test(goalOf(handoff))) return false;
   if (tasks.length > 0 || failing.length > 0) return true;
   if (endsVerified(handoff)) return false;
   if (uncommitted.length > 0) return !handoff.endedInReply || namesNextStep(handoff) || announcesStep(handoff);

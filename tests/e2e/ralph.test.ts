@@ -70,15 +70,16 @@ test('the morning after: the next start names a waiting task, and its answer rea
   const project = installedProject({ files: { 'todo.md': LIST, 'package.json': { scripts: { test: 'exit 1' } } } });
   const night = await runClient(project, '/ralph todo.md --branch night --time-limit 8h', {
     main: manager(false),
-    agents: { 'TRY-T1': [write(project, 'one', 'x')], 'TRY-T2': ['RALPH: QUESTION: Which port?'] },
+    agents: { 'TRY-T1': [write(project, 'one', 'x')], 'TRY-T2': [bash('npm test'), 'RALPH: QUESTION: Which port?'] },
   });
   includesAll(night.notices.join('\n'), 'or 480 minutes', 'committed on night', '`npm test` already fails');
   const start = await runClient(project, 'Good morning', { main: ['Hello.'] });
   includesAll(start.notices.join('\n'), 'Waiting for you: T2. Blocked: T3.', 'hookline.mjs ralph review');
+  includesNone(start.notices.join('\n'), 'Unfinished work');
   const [{ tasks }] = JSON.parse(project.cli('ralph', 'review', '--json'));
   const tokens = Object.fromEntries(tasks.map(({ id, tokens }) => [id, tokens]));
-  // T1's worker had two turns of the model, and T2's had one.
-  assert.ok(tokens.T2 > 0 && tokens.T1 === 2 * tokens.T2, JSON.stringify(tokens));
+  // Both workers had two turns of the model, and T3 had no worker.
+  assert.ok(tokens.T2 > 0 && tokens.T1 === tokens.T2 && tokens.T3 === null, JSON.stringify(tokens));
 
   project.cli('ralph', 'answer', 'T2', 'Use port 8080');
   const { requests } = await runClient(project, '/ralph', {

@@ -89,7 +89,7 @@ test('after accept, /ralph in a new session runs the tasks that it unblocked, an
 test('accept changes nothing when the user has edited the same line', async () => {
   const { refusal, project, stored } = await night('--commit');
   project.write('sum.js', CODE.replace('a + b', 'b + a'));
-  includesAll(refusal('accept', 'T1'), 'nothing changed', 'T1.patch');
+  includesAll(refusal('accept', 'T1'), 'nothing changed', 'do not fit sum.js', 'T1.patch');
   assert.equal(project.read('sum.js'), CODE.replace('a + b', 'b + a'));
   assert.equal(project.read('sum.test.js'), TEST);
   assert.deepEqual([stored().ending, stored().tasks[0].status], ['blocked', 'held']);
@@ -139,6 +139,76 @@ test("reject takes the work out, keeps the user's edit and the patch, and tells 
   assert.ok(existsSync(project.at(patch)));
   await say('/ralph');
   includesAll((await launch('T1')).prompt, 'The user rejected an earlier attempt: Keep the test on', patch);
+});
+
+test('without --commit, accept does not bring back a skip that the user has undone', async () => {
+  const { cli, project } = await night();
+  project.write('sum.test.js', TEST);
+  includesAll(cli('accept', 'T1'), 'Your version of sum.test.js stays');
+  assert.deepEqual([project.read('sum.js'), project.read('sum.test.js')], [CHEAT['sum.js'], TEST]);
+});
+
+test('a patch that the user has applied in part is refused, and --as-is only ticks the task', async () => {
+  const { cli, refusal, project, stored } = await night('--commit');
+  project.git('apply', '--include=sum.js', stored().tasks[0].patch);
+  includesAll(refusal('accept', 'T1'), 'do not fit sum.test.js', '--as-is');
+  cli('accept', 'T1', '--as-is');
+  assert.deepEqual(committedFiles(project), ['todo.md']);
+  assert.deepEqual([project.read('sum.js'), project.read('sum.test.js')], [CHEAT['sum.js'], TEST]);
+});
+
+test('accept claims no loss when the user has committed the patch', async () => {
+  const { cli, project, stored } = await night('--commit');
+  project.git('apply', stored().tasks[0].patch);
+  project.git('commit', '-qam', 'Mine');
+  includesNone(cli('accept', 'T1'), 'discarded');
+  assert.deepEqual(committedFiles(project), ['todo.md']);
+});
+
+test('reject takes out the weakened test, also when the user has edited another file of the task', async () => {
+  const { cli, project } = await night();
+  project.write('sum.js', CODE.replace('a + b', 'b + a'));
+  includesAll(cli('reject', 'T1', 'No skips'), 'Check sum.js');
+  assert.deepEqual([project.read('sum.js'), project.read('sum.test.js')], [CODE.replace('a + b', 'b + a'), TEST]);
+});
+
+test("once the run's branch is merged and deleted, decisions go to the present branch", async () => {
+  const { cli, project, say } = await night('--branch night');
+  for (const command of ['switch -q main', 'merge -q night', 'branch -d night']) project.git(...command.split(' '));
+  cli('accept', 'T1');
+  assert.equal(project.git('log', '-1', '--format=%s', 'main'), 'Tidy the sum');
+  includesAll((await say('/ralph')).notice, 'committed on main');
+});
+
+test('a rename that a set-aside task had staged leaves the index with its work', async () => {
+  const { project, say, launch } = ralphIn({ 'todo.md': LIST, LICENSE: 'MIT\n', 'mine.txt': '' });
+  project.write('mine.txt', 'staged');
+  project.git('add', 'mine.txt');
+  await say('/ralph todo.md --commit');
+  const worker = await launch('T1');
+  await worker.bash('git mv LICENSE COPYING', () => project.git('mv', 'LICENSE', 'COPYING'));
+  includesAll(await worker.end('RALPH: QUESTION: this name?'), 'taken out of the tree');
+  assert.equal(project.git('status', '--short', '--', ':!.claude'), 'M  mine.txt');
+});
+
+test('a held task stays held when its list is started again', async () => {
+  const { say, statuses, cli, project } = await night();
+  includesAll((await say('/ralph')).block, 'ralph review');
+  includesAll((await say('/ralph todo.md')).notice, 'Held: T1.');
+  assert.deepEqual(statuses(), ['held', 'blocked', 'open', 'done']);
+  await say('Wait');
+  cli('reject', 'T1', 'No skips');
+  assert.equal(project.read('sum.test.js'), TEST);
+});
+
+test('a second answer is added to the first, and a resume names tasks that the list has gained', async () => {
+  const { cli, say, project } = await night();
+  cli('answer', 'T3', 'Use 80');
+  cli('answer', 'T3', 'No, use 8080');
+  includesAll(cli('review'), 'You answered: Use 80', 'You answered: No, use 8080');
+  includesAll(project.cli('status', '--line'), 'paused');
+  project.write('todo.md', `${project.read('todo.md')}- [ ] Add a logo\n`);
+  includesAll((await say('/ralph')).notice, 'gained 1 task');
 });
 
 test('an answer reaches the next worker with its question, and the earlier work counts as a change', async () => {

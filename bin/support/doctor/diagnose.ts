@@ -4,6 +4,7 @@ import { invalidSettings } from '../../../lib/clients/claude-code/settings.ts';
 import { changedAt } from '../../../lib/files/state.ts';
 import type { Project } from '../../../lib/project.ts';
 import { lastEventAt } from '../../../lib/runtime/last-event.ts';
+import { EVERY_HOOK, loadConfig, switchOf } from '../../../lib/runtime/options.ts';
 import { ago, plural } from '../../../lib/text.ts';
 import { shownPath } from '../cli/print.ts';
 import { runningInstall } from '../install/target.ts';
@@ -25,6 +26,8 @@ export async function diagnose(project: Project): Promise<{ findings: Finding[];
 
   const errors = countErrors();
   if (errors) return { findings, errors, verdict: `${plural(errors, 'problem')} to fix.` };
+  if (switchOf(loadConfig(project), EVERY_HOOK) === false)
+    return { findings, errors, verdict: 'Hookline is switched off.' };
   const unconfirmed = 'Not confirmed: no hook has run under the present settings.';
   return { findings, errors, verdict: evidence[0]?.level === 'ok' ? 'Hookline is working.' : unconfirmed };
 }

@@ -14,8 +14,9 @@ export function describeRun({ file, state, branch, started_at, tasks }: Review):
 
 /** The lines that the task's reason quotes, and what else is known of it. */
 export function evidenceOf(task: TaskReview): { quotes: string[]; lines: string[] } {
-  const { quotes, files, commit, uncommitted, patch } = task;
+  const { quotes, files, commit, uncommitted, patch, replies = [] } = task;
   const lines = [
+    ...replies.map(({ kind, text }) => `You ${kind}ed: ${oneLine(text, 300)}`),
     ...runLines(task),
     files.length > 0 && `Changed: ${someOf(files, 6)}`,
     uncommitted && `Not committed: ${uncommitted}`,

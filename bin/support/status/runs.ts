@@ -16,9 +16,10 @@ export function runStatuses(project: Project, checkouts = [project]): Promise<Ru
   const runs = open.length ? open : [lastEndedRun(project) ?? []].flat();
   return Promise.all(
     runs.map(async (run) => {
-      const { file, tasks, updated_at } = run;
+      const { file, tasks } = run;
+      const updated_at = (run.ending && run.ended_at) || run.updated_at;
       const count = (status: Task['status']): number => tasks.filter((task) => task.status === status).length;
-      const state = run.status === 'ended' || (await hasLiveOwner(run)) ? run.status : 'interrupted';
+      const state = run.status !== 'active' || (await hasLiveOwner(run)) ? run.status : 'interrupted';
       const undecided = { held: count('held'), waiting: count('waiting'), blocked: count('blocked') };
       return { file, state, updated_at, done: count('done'), total: tasks.length, ...undecided };
     }),

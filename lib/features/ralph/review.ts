@@ -5,7 +5,7 @@ import { stateOf } from './describe.ts';
 import { activityOf, needsDecision, type Run, type Task, type Worker } from './run.ts';
 import { endedRuns, hasLiveOwner, openRuns } from './store.ts';
 
-export interface TaskReview extends Pick<Task, 'id' | 'title' | 'commit' | 'uncommitted' | 'patch'> {
+export interface TaskReview extends Pick<Task, 'id' | 'title' | 'commit' | 'uncommitted' | 'patch' | 'replies'> {
   verdict: 'verified' | 'unverified' | Exclude<Task['status'], 'done'>;
   needs_decision: boolean;
   reason: string;
@@ -44,7 +44,7 @@ export async function reviewOf(run: Run): Promise<Review> {
 }
 
 function reviewTask(run: Run, task: Task): TaskReview {
-  const { id, title, status, basis, commit, uncommitted, patch, runs = [], files = [] } = task;
+  const { id, title, status, basis, commit, uncommitted, patch, replies, runs = [], files = [] } = task;
   const quotes = (task.failure ?? task.reason ?? '').split('\n');
   // A failed check's output comes before the line that says how it ended.
   const reason = (status === 'blocked' || (status === 'open' && task.failures) ? quotes.pop() : quotes.shift()) ?? '';
@@ -61,6 +61,7 @@ function reviewTask(run: Run, task: Task): TaskReview {
     commit,
     uncommitted,
     patch: status === 'done' ? undefined : patch,
+    replies,
     files,
     attempts: workers.length,
     seconds: total(workers.map(({ launched_at, ended_at }) => ended_at && Math.round((ended_at - launched_at) / 1000))),

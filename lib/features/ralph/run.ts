@@ -43,6 +43,7 @@ export interface Task extends Omit<ListedTask, 'state'> {
   files?: string[];
   /** What the user said when they sent it back, and where the attempt before that is saved. */
   replies?: Reply[];
+  accepted?: boolean;
 }
 
 /** One run of a check. `on` names the state of the files, such as "old tests, new code". */
@@ -167,10 +168,15 @@ export interface Run {
   updated_at: string;
 }
 
-export function asTasks(listed: ListedTask[]): Task[] {
+/** What the user said of a task in an `earlier` run of the list still holds. A held task still awaits their decision. */
+export function asTasks(listed: ListedTask[], earlier: Task[] = []): Task[] {
+  const byKey = new Map(earlier.map((task) => [task.key, task]));
   const tasks = listed.map(({ state, ...task }): Task => {
-    const isTicked = state === 'done';
-    return { ...task, status: isTicked ? 'done' : 'open', basis: isTicked ? 'ticked' : undefined, failures: 0 };
+    if (state === 'done') return { ...task, status: 'done', basis: 'ticked', failures: 0 };
+    const before = byKey.get(task.key);
+    return before?.status === 'held'
+      ? { ...before, ...task }
+      : { ...task, status: 'open', failures: 0, replies: before?.replies };
   });
   updateBlocked(tasks);
   return tasks;

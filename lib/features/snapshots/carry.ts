@@ -61,16 +61,34 @@ export async function patchOf(place: Place, changes: Change[]): Promise<Buffer> 
   return Buffer.concat(parts);
 }
 
-/** What applying a patch, or undoing it, would change in a snapshot. There are no changes if the patch does not fit. */
-export async function changesByPatch(place: Place, snapshot: string, patch: Buffer, undo: boolean): Promise<Change[]> {
+/** How a snapshot stands to each file of a patch. */
+export interface PatchState {
+  /** The changes that it lacks, and those that it has. */
+  missing: Change[];
+  present: Change[];
+  /** The files that have a part of their changes, or other edits to the same lines. */
+  edited: string[];
+}
+
+export async function stateOfPatch(place: Place, snapshot: string, patch: Buffer): Promise<PatchState> {
   const repo = await openRepo(place);
   const tree = topTree(place, snapshot) ?? '';
-  const flags = undo ? ['--reverse'] : [];
-  return withScratch(repo, async (index) => {
-    await ask(repo, ['read-tree', tree], { index });
-    await ask(repo, ['apply', '--cached', '--3way', '--whitespace=nowarn', ...flags], { index, input: patch });
-    return diffTrees(repo, '', [tree, await writeTree(repo, index)]);
-  }).catch(() => []);
+  const apply = (section: string, ...flags: string[]): Promise<Change[]> =>
+    withScratch(repo, async (index) => {
+      await ask(repo, ['read-tree', tree], { index });
+      const input = Buffer.from(section, 'latin1');
+      await ask(repo, ['apply', '--cached', '--3way', '--whitespace=nowarn', ...flags], { index, input });
+      return diffTrees(repo, '', [tree, await writeTree(repo, index)]);
+    }).catch(() => []);
+  const state: PatchState = { missing: [], present: [], edited: [] };
+  for (const section of patch.toString('latin1').split(/(?<=\n)(?=diff --git )/)) {
+    // Applying stores the file's new version, which the merge in the other direction needs.
+    const [forward, backward] = [await apply(section), await apply(section, '--reverse')];
+    if (forward.length === backward.length) state.edited.push(/ "?b\/(.*?)"?\n/.exec(section)?.[1] ?? '');
+    else if (forward.length > 0) state.missing.push(...forward);
+    else state.present.push(...reversed(backward));
+  }
+  return state;
 }
 
 /** A tree that holds one side of the changes, and no other file. */

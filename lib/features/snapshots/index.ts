@@ -1,6 +1,6 @@
 /** Snapshots of a working folder, and the changes between them. They are kept apart from the user's repository. */
 export { applyChanges } from './apply.ts';
-export { changesByPatch, netOf, patchOf } from './carry.ts';
+export { netOf, type PatchState, patchOf, stateOfPatch } from './carry.ts';
 export {
   type Change,
   changesBetween,
@@ -11,7 +11,7 @@ export {
   snapshotOfCommit,
 } from './changes.ts';
 export { backupsOf, buildCommit, type Draft, draftCommit, runHook, savesDuring, unstagedBeside } from './commit.ts';
-export { isPublished, publishCommit, stageForUser } from './publish.ts';
+export { isPublished, publishCommit, stageForUser, unstage } from './publish.ts';
 export { commandsSince, pathsMovedBetween, type Refs, refsOf } from './refs.ts';
 export { keep, kept, type Place, SNAPSHOT_FORMAT } from './repo.ts';
 export { takeSnapshot } from './take.ts';

@@ -3,7 +3,7 @@ import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync, writ
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runGit } from '../../git.ts';
 import { replayOn, stage } from './carry.ts';
-import { type Change, diffTrees, filesOf } from './changes.ts';
+import { type Change, diffTrees, filesOf, reversed } from './changes.ts';
 import type { Refs } from './refs.ts';
 import { ask, askBytes, gitPath, openRepo, type Place, type Repo, treeOf, usersOwn, withUsersIndex } from './repo.ts';
 
@@ -72,6 +72,16 @@ function replaceIndex(file: string, expected: Buffer | undefined, contents: Buff
     rmSync(lock);
     throw error;
   }
+}
+
+/** Undoes in the user's index what it has staged of `changes`, as after a worker's `git mv`. */
+export async function unstage(place: Place, changes: Change[]): Promise<void> {
+  const repo = await openRepo(place);
+  if (!repo.gitDir) return;
+  const [staged, committed] = [await filesOf(repo, ''), await filesOf(repo, '', await treeOf(repo, 'HEAD'))];
+  const own = changes.filter(({ path }) => staged.get(path)?.id !== committed.get(path)?.id);
+  const undoing = (await replayOn(repo, staged, reversed(own))).changes;
+  if (undoing.length > 0) await stageForUser(place, undoing);
 }
 
 /** Stages changes in an index that the user's git will read: the folder's own, if none is given. */

@@ -52,11 +52,11 @@ export async function finishConclusions(site: Site): Promise<void> {
 
 /** Gives what the user is told. */
 async function actOn(site: Site, id: string, changes: Change[]): Promise<string[]> {
-  const { status, commit } = taskAt(site.run, id);
+  const { status, commit, accepted } = taskAt(site.run, id);
   // Changes that are taken out of the tree take their discarding with them.
   if (status !== 'open' && status !== 'done')
     return [await updateList(site, id), await setAside(site, id, changes), await saveDiscarded(site, id)];
-  const discarded = commit ? '' : await saveDiscarded(site, id);
+  const discarded = commit || accepted ? '' : await saveDiscarded(site, id);
   if (status !== 'done' || !site.run.commit) return [discarded, await updateList(site, id)];
   if (!commit) await commitTask(site, id, changes);
   return [discarded, await updateList(site, id), await commitNote(site, id)];

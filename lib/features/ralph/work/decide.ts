@@ -1,10 +1,22 @@
 /** Acts on the user's decision about a held, waiting or blocked task. Its work is found again from its patch. */
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { git } from '../../../git.ts';
 import type { Project } from '../../../project.ts';
 import { redact } from '../../../redact.ts';
 import { openSession } from '../../../session.ts';
-import { type Change, changesByPatch, keep, kept, refsOf, reversed, takeSnapshot } from '../../snapshots/index.ts';
+import { someOf } from '../../../text.ts';
+import {
+  type Change,
+  keep,
+  kept,
+  type PatchState,
+  refsOf,
+  reversed,
+  stateOfPatch,
+  takeSnapshot,
+  unstage,
+} from '../../snapshots/index.ts';
 import { end, endingByTasks, needsDecision, type Reply, type Run, unsettled, updateBlocked } from '../run.ts';
 import { changeEndedRun, changeRun, hasLiveOwner, ownRun } from '../store.ts';
 import { addsSecret } from './attempt.ts';
@@ -16,11 +28,13 @@ import { carryIn } from './worktrees.ts';
 
 const COMMIT_HOOK_SECONDS = 300;
 
-/** A task's changes, and whether the run's tree has them now. */
-type SavedWork = { changes: Change[]; isInTree: boolean };
+const NO_WORK: PatchState = { missing: [], present: [], edited: [] };
 
-/** Without a reply, the task is accepted. Gives what the user is told. */
-export async function decide(project: Project, run: Run, id: string, reply?: Reply): Promise<string[]> {
+/** Without a reply, the task is accepted. With `asIs`, its patch is left aside. */
+export type Decision = { reply?: Reply; asIs?: boolean };
+
+/** Gives what the user is told. */
+export async function decide(project: Project, run: Run, id: string, decision: Decision): Promise<string[]> {
   const session = openSession(project, run.session);
   if (run.ending && ownRun(session))
     throw new Error('The session of this run has started another. Let that end first.');
@@ -33,7 +47,7 @@ export async function decide(project: Project, run: Run, id: string, reply?: Rep
   if (run.ending) changeEndedRun(project, run, reopen);
   const openIn = ({ tasks }: Run): number => tasks.filter(({ status }) => status === 'open').length;
   try {
-    return await atSite(session, COMMIT_HOOK_SECONDS, (site) => actOnDecision(site, id, reply));
+    return await atSite(session, COMMIT_HOOK_SECONDS, (site) => actOnDecision(site, id, decision));
   } finally {
     changeRun(session, (latest) => {
       const ending = endingByTasks(latest) ?? run.ending;
@@ -54,75 +68,89 @@ function reopen(run: Run): void {
     Object.assign(task, { start: undefined, steps: undefined, arrived: undefined });
 }
 
-async function actOnDecision(site: Site, id: string, reply: Reply | undefined): Promise<void> {
-  const branch = site.run.commit && site.run.refs?.branch;
-  if (branch && branch !== (await refsOf(site.place))?.branch)
-    throw new Error(`The run commits on ${branch}. Switch to that branch first.`);
+async function actOnDecision(site: Site, id: string, { reply, asIs }: Decision): Promise<void> {
+  await followMerge(site);
   const wasPending = site.run.conclusions?.some(({ task }) => task === id);
   await recover(site, true);
   const task = taskAt(site.run, id);
   if (wasPending && task.status === 'done') return;
+  if (reply && task.status === 'open') return addReply(site, id, reply);
   if (!needsDecision(task)) throw new Error(`${id} is ${task.status}, and needs no decision. ${task.failure ?? ''}`);
 
   const snapshot = await takeSnapshot(site.place);
-  const work = await savedWork(site, id, snapshot);
+  const file = task.patch && resolve(site.session.project.root, task.patch);
+  if (file && !asIs && !existsSync(file)) throw new Error(`The patch of ${id} is gone: ${task.patch}`);
+  const work = file && !asIs ? await stateOfPatch(site.place, snapshot, readFileSync(file)) : NO_WORK;
   await (reply ? sendBack(site, id, reply, work) : accept(site, id, snapshot, work));
 }
 
-/** Nothing if the patch fits neither way. The user may have applied or reverted it by hand. */
-async function savedWork({ session, run, place }: Site, id: string, snapshot: string): Promise<SavedWork | undefined> {
-  const { patch, steps } = taskAt(run, id);
-  if (!patch) return { changes: [], isInTree: true };
-  const file = resolve(session.project.root, patch);
-  if (!existsSync(file)) throw new Error(`The changes of ${id} were saved in ${patch}, which is gone.`);
-  for (const isInTree of steps?.length ? [true, false] : [false, true]) {
-    const changes = await changesByPatch(place, snapshot, readFileSync(file), isInTree);
-    if (changes.length > 0) return { changes: isInTree ? reversed(changes) : changes, isInTree };
-  }
-  return undefined;
+/** A run that commits goes on from the present branch once its own is merged there, or deleted. */
+async function followMerge(site: Site): Promise<void> {
+  const branch = site.run.commit && site.run.refs?.branch;
+  const refs = await refsOf(site.place);
+  if (!branch || branch === refs?.branch) return;
+  if (await git(site.place.root, ['branch', '--list', '--no-merged', 'HEAD', branch]))
+    throw new Error(`The run commits on ${branch}. Switch to that branch first, or merge it.`);
+  update(site, (run) => Object.assign(run, { refs, branch: run.branch && refs?.branch }));
 }
 
-async function accept(site: Site, id: string, snapshot: string, work: SavedWork | undefined): Promise<void> {
+/** The user may have applied, edited or undone some of the work. Their version is never changed. */
+async function accept(
+  site: Site,
+  id: string,
+  snapshot: string,
+  { missing, present, edited }: PatchState,
+): Promise<void> {
   const { place, run } = site;
-  const { patch, steps, files } = taskAt(run, id);
-  const refusal = (cause: string | undefined): Error =>
-    new Error(`${id} was not accepted, and nothing changed: ${cause}. Reject it, or take what you need from ${patch}.`);
-  // Work that was left in the tree, and edited there since, only needs its tick.
-  if (!work && (run.commit || !steps?.length)) throw refusal('its changes conflict with later ones');
-  if (run.commit && work && (await addsSecret(site, work.changes)))
+  const { patch, steps, files, status } = taskAt(run, id);
+  const refusal = (cause: string): Error =>
+    new Error(
+      `${id} was not accepted, and nothing changed: ${cause}. Take what you need from ${patch}, and add --as-is.`,
+    );
+  const isInTree = Boolean(steps?.length) || present.length > 0;
+  const differing = [...edited, ...(isInTree ? missing.map(({ path }) => path) : [])];
+  // Work that is in the tree needs only its tick, unless it is to be committed.
+  if (differing.length > 0 && (run.commit || !isInTree))
+    throw refusal(`its changes do not fit ${someOf(differing, 5)}`);
+  if (run.commit && (await addsSecret(site, [...missing, ...present])))
     throw refusal('its commit would add a known secret');
-  const obstacle = work?.isInTree === false && (await carryIn(site, work.changes, id));
+  const obstacle = !isInTree && (await carryIn(site, missing, id));
   if (obstacle) throw refusal(obstacle);
 
   await noteChecks(site, await takeSnapshot(place), new Map());
-  const changes = kept<Change[]>(place.store, taskAt(site.run, id).arrived) ?? work?.changes ?? [];
+  const changes = kept<Change[]>(place.store, taskAt(site.run, id).arrived) ?? present;
   const fields = { steps: [keep(place.store, changes)], start: { snapshot, failing: [] }, arrived: undefined };
-  update(site, (latest) => Object.assign(taskAt(latest, id), fields));
-  await conclude(site, [], new Map([[id, { kind: 'unverified', reason: 'You accepted it.' }]]));
-  if (!work) update(site, (latest) => Object.assign(taskAt(latest, id), { files }));
+  update(site, (latest) => Object.assign(taskAt(latest, id), fields, { accepted: true }));
+  const reason = `It was ${status}, and you accepted it with no check.`;
+  await conclude(site, [], new Map([[id, { kind: 'unverified', reason }]]));
+  update(site, (latest) => Object.assign(taskAt(latest, id), { files }));
+  if (differing.length > 0) site.notices.push(`Your version of ${someOf(differing, 5)} stays.`);
 }
 
 /** Rejected work leaves the tree. Work that waited for an answer stays, and is judged with the next attempt. */
-async function sendBack(site: Site, id: string, reply: Reply, work: SavedWork | undefined): Promise<void> {
-  const { patch, steps } = taskAt(site.run, id);
-  let inTree = work?.isInTree ? work.changes : [];
-  if (reply.kind === 'reject' && inTree.length > 0) {
-    const obstacle = await carryIn(site, reversed(inTree));
+async function sendBack(site: Site, id: string, reply: Reply, { present, edited }: PatchState): Promise<void> {
+  const { patch, steps, status, failure } = taskAt(site.run, id);
+  const staying = reply.kind === 'answer' ? present : [];
+  if (reply.kind === 'reject' && present.length > 0) {
+    const obstacle = await carryIn(site, reversed(present));
     if (obstacle) throw new Error(`${id} was not rejected, and nothing changed: ${obstacle}.`);
-    site.notices.push(`The changes of ${id} were taken out of the tree. They are saved in ${patch}.`);
-    inTree = [];
+    await unstage(site.place, present);
+    site.notices.push(`The changes of ${id} were taken out of the tree. They are saved in ${patch}`);
   }
-  const isStuck = !work && Boolean(steps?.length);
-  if (isStuck) site.notices.push(`The changes of ${id} stay in the tree, because the same lines were edited since.`);
+  if (edited.length > 0 && (steps?.length || present.length > 0))
+    site.notices.push(`Check ${someOf(edited, 5)}: the lines of ${id} were edited since, so they stay as they are.`);
   update(site, (run) => {
-    const task = taskAt(run, id);
-    const question = task.status === 'waiting' ? `\n(${task.failure})` : '';
-    const saved = inTree.length > 0 || isStuck ? undefined : patch;
-    task.replies = [...(task.replies ?? []), { ...reply, text: redact(reply.text) + question, patch: saved }];
-    task.steps = inTree.length > 0 ? [keep(site.place.store, inTree)] : undefined;
-    Object.assign(task, { status: 'open', failures: 0, failure: undefined, start: undefined, patch: undefined });
-    Object.assign(task, { runs: undefined, files: undefined, sent_back: undefined });
+    const task = Object.assign(taskAt(run, id), { status: 'open', failures: 0, failure: undefined, start: undefined });
+    Object.assign(task, { patch: undefined, runs: undefined, files: undefined, sent_back: undefined });
+    task.steps = staying.length > 0 ? [keep(site.place.store, staying)] : undefined;
     updateBlocked(run.tasks);
   });
-  site.notices.push(`${id} is open again, and its next worker gets your words.`);
+  const text = status === 'waiting' ? `${reply.text}\n(${failure})` : reply.text;
+  addReply(site, id, { ...reply, text, patch: staying.length > 0 ? undefined : patch });
+}
+
+function addReply(site: Site, id: string, reply: Reply): void {
+  const replies = [...(taskAt(site.run, id).replies ?? []), { ...reply, text: redact(reply.text) }];
+  update(site, (run) => Object.assign(taskAt(run, id), { replies }));
+  site.notices.push(`${id} is open, and its next worker gets your words.`);
 }

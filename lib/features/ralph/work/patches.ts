@@ -3,7 +3,15 @@ import { join } from 'node:path';
 import { projectPath } from '../../../files/folders.cjs';
 import { writeOwn } from '../../../files/own.cjs';
 import { safeName, someOf } from '../../../text.ts';
-import { type Change, discardedBy, onlyCopyIn, patchOf, reversed, takeSnapshot } from '../../snapshots/index.ts';
+import {
+  type Change,
+  discardedBy,
+  onlyCopyIn,
+  patchOf,
+  reversed,
+  takeSnapshot,
+  unstage,
+} from '../../snapshots/index.ts';
 import { patchDir } from '../store.ts';
 import { type Site, stepsOf, taskAt, update } from './site.ts';
 import { carryIn } from './worktrees.ts';
@@ -32,6 +40,7 @@ export async function setAside(site: Site, id: string, net: Change[]): Promise<s
   const own = steps.filter(({ isOpaque, isShared }) => !isOpaque && !isShared);
   const obstacle = unseen ? `they may hold the only copy of ${unseen}` : await carryIn(site, reversed(own));
   if (obstacle) return `${saved}. They are still in the tree, because ${obstacle}.`;
+  await unstage(place, own);
   const fingerprint = await takeSnapshot(place);
   update(site, (latest) => {
     Object.assign(taskAt(latest, id), { steps: [], discarded: undefined });
