@@ -137,7 +137,7 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     const seen = activeRun(session);
     if (!seen) return;
     const started = await takeWrittenList(session);
-    const claims = await claimsIn(session, seen);
+    const claims = claimsIn(await listNow(session, seen), seen);
     const scheduled = session_crons.map(({ prompt }) => markOf(prompt));
     const { run, verdict } =
       changeRun(session, (run) => ({ run: Object.assign(run, { claims, scheduled }), verdict: atStop(run) })) ?? {};
@@ -298,17 +298,16 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
   const limits = { max_iterations, max_minutes, deadline: deadlineOf({ max_minutes }) };
   const run = changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message }) as Run);
   if (!run) throw new Error('Another session has just taken the run.');
-  return announce(
-    session,
-    'resumed',
-    run,
-    claimsNote(run, await claimsIn(session, run)) + (await additionsNote(root, run)),
-  );
+  const listed = await listNow(session, run);
+  return announce(session, 'resumed', run, claimsNote(run, claimsIn(listed, run)) + additionsNote(listed, run));
 }
 
+/** Nothing if the list has gone, or is half written. */
+const listNow = ({ project }: Session, { file }: Run): Promise<TaskList | undefined> =>
+  readList(project.root, file).catch(() => undefined);
+
 /** A run reads its list once. */
-async function additionsNote(root: string, run: Run): Promise<string> {
-  const list = await readList(root, run.file).catch(() => undefined);
+function additionsNote(list: TaskList | undefined, run: Run): string {
   const known = new Set(run.tasks.map(({ key }) => list?.find(key)));
   const count = list?.tasks.filter((task) => task.state === 'open' && !known.has(task)).length;
   return count ? `\nThe list has gained ${plural(count, 'task')}. To run all of it: ${restartCommand(run)}` : '';
@@ -327,8 +326,7 @@ async function announce({ project }: Session, verb: string, run: Run, more = '')
 }
 
 /** Boxes that were ticked by anyone but us. */
-async function claimsIn({ project }: Session, run: Run): Promise<string[]> {
-  const list = await readList(project.root, run.file).catch(() => undefined);
+function claimsIn(list: TaskList | undefined, run: Run): string[] {
   return run.tasks.flatMap(({ key, status }) => (status !== 'done' && list?.find(key)?.state === 'done' ? key : []));
 }
 
@@ -362,7 +360,7 @@ async function savePlan(session: Session): Promise<[file: string, hasTasks: bool
 async function takeWrittenList(session: Session): Promise<Answer | undefined> {
   const waiting = activeRun(session);
   if (waiting?.tasks.length !== 0) return undefined;
-  const list = await readList(session.project.root, waiting.file).catch(() => undefined);
+  const list = await listNow(session, waiting);
   if (!list) return undefined;
   const tasks = asTasks(list.tasks.map((task) => ({ ...task, check: undefined, state: 'open' })));
   changeRun(session, (run) => run.tasks.length || Object.assign(run, { tasks, prompted: false, idle_stops: 0 }));

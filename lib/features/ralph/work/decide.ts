@@ -6,17 +6,7 @@ import type { Project } from '../../../project.ts';
 import { redact } from '../../../redact.ts';
 import { openSession } from '../../../session.ts';
 import { someOf } from '../../../text.ts';
-import {
-  type Change,
-  keep,
-  kept,
-  type PatchState,
-  refsOf,
-  reversed,
-  stateOfPatch,
-  takeSnapshot,
-  unstage,
-} from '../../snapshots/index.ts';
+import { type Change, keep, kept, type PatchState, refsOf, stateOfPatch, takeSnapshot } from '../../snapshots/index.ts';
 import { end, endingByTasks, needsDecision, type Reply, type Run, unsettled, updateBlocked } from '../run.ts';
 import { changeEndedRun, changeRun, hasLiveOwner, ownRun } from '../store.ts';
 import { addsSecret } from './attempt.ts';
@@ -24,7 +14,7 @@ import { noteChecks } from './checks.ts';
 import { conclude } from './conclude.ts';
 import { recover } from './settle.ts';
 import { atSite, type Site, taskAt, update } from './site.ts';
-import { carryIn } from './worktrees.ts';
+import { carryIn, takeOut } from './worktrees.ts';
 
 const COMMIT_HOOK_SECONDS = 300;
 
@@ -95,12 +85,8 @@ async function followMerge(site: Site): Promise<void> {
 }
 
 /** The user may have applied, edited or undone some of the work. Their version is never changed. */
-async function accept(
-  site: Site,
-  id: string,
-  snapshot: string,
-  { missing, present, edited }: PatchState,
-): Promise<void> {
+async function accept(site: Site, id: string, snapshot: string, work: PatchState): Promise<void> {
+  const { missing, present, edited } = work;
   const { place, run } = site;
   const { patch, steps, files, status } = taskAt(run, id);
   const refusal = (cause: string): Error =>
@@ -132,9 +118,8 @@ async function sendBack(site: Site, id: string, reply: Reply, { present, edited 
   const { patch, steps, status, failure } = taskAt(site.run, id);
   const staying = reply.kind === 'answer' ? present : [];
   if (reply.kind === 'reject' && present.length > 0) {
-    const obstacle = await carryIn(site, reversed(present));
+    const obstacle = await takeOut(site, present);
     if (obstacle) throw new Error(`${id} was not rejected, and nothing changed: ${obstacle}.`);
-    await unstage(site.place, present);
     site.notices.push(`The changes of ${id} were taken out of the tree. They are saved in ${patch}`);
   }
   if (edited.length > 0 && (steps?.length || present.length > 0))

@@ -3,18 +3,10 @@ import { join } from 'node:path';
 import { projectPath } from '../../../files/folders.cjs';
 import { writeOwn } from '../../../files/own.cjs';
 import { safeName, someOf } from '../../../text.ts';
-import {
-  type Change,
-  discardedBy,
-  onlyCopyIn,
-  patchOf,
-  reversed,
-  takeSnapshot,
-  unstage,
-} from '../../snapshots/index.ts';
+import { type Change, discardedBy, onlyCopyIn, patchOf, takeSnapshot } from '../../snapshots/index.ts';
 import { patchDir } from '../store.ts';
 import { type Site, stepsOf, taskAt, update } from './site.ts';
-import { carryIn } from './worktrees.ts';
+import { takeOut } from './worktrees.ts';
 
 /** Gives the patch's path. */
 export async function savePatch({ session, run, place }: Site, name: string, changes: Change[]): Promise<string> {
@@ -38,9 +30,8 @@ export async function setAside(site: Site, id: string, net: Change[]): Promise<s
   if (!run.commit) return `${saved}, and are still in the tree.`;
   const unseen = onlyCopyIn(place, taskAt(run, id).start?.snapshot, net);
   const own = steps.filter(({ isOpaque, isShared }) => !isOpaque && !isShared);
-  const obstacle = unseen ? `they may hold the only copy of ${unseen}` : await carryIn(site, reversed(own));
+  const obstacle = unseen ? `they may hold the only copy of ${unseen}` : await takeOut(site, own);
   if (obstacle) return `${saved}. They are still in the tree, because ${obstacle}.`;
-  await unstage(place, own);
   const fingerprint = await takeSnapshot(place);
   update(site, (latest) => {
     Object.assign(taskAt(latest, id), { steps: [], discarded: undefined });

@@ -26,6 +26,7 @@ import {
   stageForUser,
   takeSnapshot,
   undoneIn,
+  unstage,
 } from '../../snapshots/index.ts';
 import { isMadeFor, treeAt } from '../delegation.ts';
 import { activityOf, type Run, type Worker } from '../run.ts';
@@ -135,6 +136,13 @@ export async function carryIn(site: Site, changes: Change[], id?: string): Promi
     await haltIfMoved(site);
     return errorMessage(error);
   }
+}
+
+/** Undoes the changes in the run's tree and in the user's index, or does nothing and says why. */
+export async function takeOut(site: Site, changes: Change[]): Promise<string | undefined> {
+  const obstacle = await carryIn(site, reversed(changes));
+  if (!obstacle) await unstage(site.place, changes);
+  return obstacle;
 }
 
 /** Undoes what was brought in for a task, and keeps what was saved since. Where the two collide, the change stays. */
