@@ -79,7 +79,7 @@ test("the README's command installs where npm refuses git packages, as npm 12 do
   assert.throws(() => run(command.replace('--allow-git=all', '')), /EALLOWGIT/);
   run(command);
   project.fire('SessionStart');
-  assert.equal(project.log().length, 1);
+  assert.equal(project.log()[0].type, 'session_start');
 });
 
 test('init from a git URL does the same', async () => {

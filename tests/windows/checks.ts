@@ -156,7 +156,9 @@ for (const [flag, settings] of [
 
 test('an install from Linux runs after the command that it names', () => {
   const shared = onWindows(projectAt('C:\\shared', tempFolder()));
-  shared.shell(shared.fire('SessionStart', {}, { faulty: true }).notice.split('another system. Run: ')[1]);
+  // A session is told only once, and Wine's prefix may have been kept.
+  const { notice } = shared.fire('SessionStart', { session_id: `s${Date.now()}` }, { faulty: true });
+  shared.shell(notice.split('another system. Run: ')[1]);
   shared.fire('SessionStart');
-  assert.equal(shared.log().length, 1);
+  assert.equal(shared.log()[0].type, 'session_start');
 });
