@@ -264,6 +264,9 @@ function ownFilesUnder(path) {
   return listOwn(path).flatMap((name) => ownFilesUnder(join(path, name)));
 }
 
+/** @type {(target: string, link: string) => void} */
+const linkOwn = (target, link) => fs.symlinkSync(target, ownPath(link), 'junction');
+
 /** @type {(error: unknown) => string} */
 const codeOf = (error) => /** @type {NodeJS.ErrnoException} */ (error).code ?? '';
 
@@ -271,6 +274,7 @@ module.exports = {
   ensureFolder,
   isOwn,
   lendFolder,
+  linkOwn,
   listFolder,
   listOwn,
   moveOwn,

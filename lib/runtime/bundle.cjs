@@ -1,10 +1,11 @@
 /** Builds and stores the launcher's bundles. */
 const fs = require('node:fs');
 const { createRequire, isBuiltin, SourceMap } = require('node:module');
-const { basename, dirname, extname, join, parse, relative, resolve, sep } = require('node:path');
+const { tmpdir } = require('node:os');
+const { basename, dirname, extname, join, relative, resolve, sep } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
-const { ensureFolder, openOwn, removeOwn, writeOwn } = require('../files/own.cjs');
+const { ensureFolder, linkOwn, openOwn, ownFolder, removeOwn, writeOwn } = require('../files/own.cjs');
 const {
   cacheFileOf,
   FILES,
@@ -17,6 +18,7 @@ const {
   requireUnbundled,
   stampOf,
 } = require('../launch.cjs');
+const { libraryIn } = require('./installed.cjs');
 const { hasReceipt, installCache, isAsShipped, packageHome, requirePackages } = require('./packages.cjs');
 
 /**
@@ -44,13 +46,25 @@ const isInLibrary = (file) => file.startsWith(library + sep);
 /** @type {(script: string) => boolean} */
 const isInOtherInstall = (script) => !isInInstall(script) && hasReceipt(dirname(dirname(script)));
 
+/** In an entry that is written here, this prefix starts a path from the library. */
+const LIBRARY = 'hookline:';
+
 /**
- * The file of `hookline` or `hookline/FEATURE`.
+ * Only a path from the library or the install also leads there through `compileApart`'s link.
+ * @type {(file: string) => string}
+ */
+function specifierOf(file) {
+  if (isInLibrary(file)) return LIBRARY + relative(library, file);
+  return isInInstall(file) ? `./${relative(install, file)}` : file;
+}
+
+/**
+ * The path from the library of `hookline`, `hookline/FEATURE` or `hookline:PATH`.
  * @type {(specifier: string) => string}
  */
-function entryFileOf(specifier) {
-  const feature = specifier.slice('hookline/'.length);
-  return join(library, 'lib', feature ? `features/${feature}` : '', 'index.ts');
+function libraryPathOf(specifier) {
+  if (specifier.startsWith(LIBRARY)) return specifier.slice(LIBRARY.length);
+  return specifier === 'hookline' ? 'lib/index.ts' : `lib/features/${specifier.slice('hookline/'.length)}/index.ts`;
 }
 
 /**
@@ -107,8 +121,7 @@ async function build(names) {
   const [first = '', ...rest] = names;
   let compiled;
   if (first.startsWith(PACKAGE)) {
-    const name = first.slice(PACKAGE.length);
-    const specifier = JSON.stringify(name.startsWith('.') ? join(library, name) : name);
+    const specifier = JSON.stringify(first.slice(PACKAGE.length).replace(/^\.\//, LIBRARY));
     compiled = await compile(`import * as all from ${specifier}; export const start = () => all;`, inputs);
   } else if (first === FILES) {
     inputs.isOfOtherInstall = rest.some(isInOtherInstall);
@@ -146,7 +159,7 @@ async function compileEach(files, inputs, entryFor) {
   const loaderOf = (file) => {
     const failure = broken.get(file);
     if (failure) return `() => Promise.reject(${JSON.stringify(failure)})`;
-    return `() => import(${JSON.stringify(file)})`;
+    return `() => import(${JSON.stringify(specifierOf(file))})`;
   };
   /** @type {(some: string[]) => Promise<{ code: string, map: string }>} */
   const attempt = (some) => compile(entryFor(new Map(some.map((file) => [file, loaderOf(file)]))), inputs);
@@ -175,7 +188,7 @@ function entryForScripts(loaders) {
     const fields = JSON.stringify({ name, file, isAsShipped: isAsShipped(install, `hooks/${name}.ts`) });
     return `{ ...${fields}, load: ${loader} }`;
   });
-  return `import { main } from ${JSON.stringify(join(library, 'lib', 'runtime', 'main.ts'))};
+  return `import { main } from '${LIBRARY}lib/runtime/main.ts';
     export const start = (launch) => main({ ...launch, scripts: [${scripts}] });`;
 }
 
@@ -186,16 +199,46 @@ function entryForScripts(loaders) {
 const escaped = (code, units) =>
   code.replace(units, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-/** esbuild looks from its working folder upwards for a Yarn Plug'n'Play map, which would hide our packages. */
-const WORKING_FOLDER = parse(install).root;
-
 /** @type {(contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>} */
-async function compile(contents, inputs) {
+const compile = (contents, inputs) =>
+  compileFrom(install, contents, inputs).catch((failure) =>
+    failure.isFromOutside ? compileApart(contents, inputs) : Promise.reject(failure),
+  );
+
+/**
+ * esbuild reads the manifests in every folder above its sources, and stops at a package.json with conflict markers or
+ * obeys a Yarn Plug'n'Play map. Reached through a link in a folder of our own, the install has none above it.
+ * @type {(contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>}
+ */
+async function compileApart(contents, inputs) {
+  const scratch = ownFolder(fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'hookline-'))), '.');
+  try {
+    linkOwn(install, join(scratch, 'hookline'));
+    return await compileFrom(join(scratch, 'hookline'), contents, inputs);
+  } finally {
+    removeOwn(scratch);
+  }
+}
+
+/**
+ * `top` is the install, or a link to it.
+ * @type {(top: string, contents: string, inputs: Inputs) => Promise<{ code: string, map: string }>}
+ */
+async function compileFrom(top, contents, inputs) {
+  const linkedLibrary = install === library ? top : libraryIn(top);
+  const libraryTop = top === install ? library : linkedLibrary;
+  /** @type {(path: string) => string} */
+  const realPath = (path) => {
+    if (path.startsWith(libraryTop + sep)) return library + path.slice(libraryTop.length);
+    return path.startsWith(top + sep) ? install + path.slice(top.length) : path;
+  };
   try {
     const { outputFiles } = await /** @type {typeof import('esbuild')} */ (requireUnbundled('esbuild')).build({
-      stdin: { contents, resolveDir: install },
-      absWorkingDir: WORKING_FOLDER,
-      outfile: join(install, 'bundle.js'),
+      stdin: { contents, resolveDir: top },
+      // esbuild would follow a link that is its working folder.
+      absWorkingDir: dirname(top),
+      preserveSymlinks: top !== install,
+      outfile: join(top, 'bundle.js'),
       write: false,
       bundle: true,
       platform: 'node',
@@ -216,7 +259,7 @@ async function compile(contents, inputs) {
       sourcesContent: false,
       tsconfigRaw: '{}',
       logLevel: 'silent',
-      plugins: [plugin(inputs)],
+      plugins: [plugin(inputs, libraryTop, realPath)],
     });
     const outputText = (/** @type {string} */ ending) =>
       outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
@@ -224,7 +267,12 @@ async function compile(contents, inputs) {
   } catch (error) {
     const [first] = /** @type {import('esbuild').BuildFailure} */ (error).errors ?? [];
     if (!first?.location) throw error;
-    throw { message: first.text, place: `${resolve(WORKING_FOLDER, first.location.file)}:${first.location.line}` };
+    const fileAt = (/** @type {{ file: string } | null} */ location) => resolve(dirname(top), location?.file ?? top);
+    const isOuterManifest = (/** @type {string} */ file) =>
+      relative(top, file).startsWith('..') && /^(package\.json|\.pnp\.)/.test(basename(file));
+    const isFromOutside = [first, ...first.notes].some(({ location }) => isOuterManifest(fileAt(location)));
+    const place = `${realPath(fileAt(first.location))}:${first.location.line}`;
+    throw { message: first.text, place, isFromOutside };
   }
 }
 
@@ -296,8 +344,8 @@ function rewritten(path, text) {
   return `const __hooklineMeta = ${meta};${text.replace(/^\ufeff?#!/, '//')}`;
 }
 
-/** @type {(inputs: Inputs) => import('esbuild').Plugin} */
-const plugin = ({ sources, packages, isOfOtherInstall }) => ({
+/** @type {(inputs: Inputs, libraryTop: string, realPath: (path: string) => string) => import('esbuild').Plugin} */
+const plugin = ({ sources, packages, isOfOtherInstall }, libraryTop, realPath) => ({
   name: 'hookline',
   setup(builder) {
     builder.onResolve({ filter: /^(signal-exit|os|util|@neon-rs\/load|detect-libc)$/ }, ({ path, importer }) =>
@@ -326,17 +374,17 @@ const plugin = ({ sources, packages, isOfOtherInstall }) => ({
 
     // The bundle of a command compiles others through the launcher, which must be the real one.
     builder.onResolve({ filter: /\/launch\.cjs$/ }, ({ path, resolveDir }) => ({
-      path: join(resolveDir, path),
+      path: realPath(join(resolveDir, path)),
       external: true,
     }));
 
     const isLibraryImport = (/** @type {import('esbuild').OnResolveArgs} */ { kind, importer }) =>
-      kind === 'import-statement' && importer.startsWith(join(library, 'lib', sep));
+      kind === 'import-statement' && realPath(importer).startsWith(join(library, 'lib', sep));
     // Each of these takes up to 5 ms to load, and most events call none of them.
     builder.onResolve({ filter: /^node:(child_process|crypto|module|os|timers\/promises)$/ }, (args) =>
       isLibraryImport(args) ? { path: LAZY + args.path, external: true } : undefined,
     );
-    const fastPaths = join(library, 'lib', 'runtime', 'fast-paths.ts');
+    const fastPaths = join(libraryTop, 'lib', 'runtime', 'fast-paths.ts');
     builder.onResolve({ filter: /^node:path$/ }, (args) =>
       isLibraryImport(args) && args.importer !== fastPaths ? { path: fastPaths } : undefined,
     );
@@ -346,24 +394,25 @@ const plugin = ({ sources, packages, isOfOtherInstall }) => ({
      * @type {(file: string, args: import('esbuild').OnResolveArgs) => import('esbuild').OnResolveResult | undefined}
      */
     const onDemand = (file, { kind, namespace, importer }) => {
-      const isLate = kind === 'dynamic-import' && namespace === 'file' && sources.has(importer);
+      const isLate = kind === 'dynamic-import' && namespace === 'file' && sources.has(realPath(importer));
       if (!isLate || !file.startsWith(join(library, 'lib', 'features', sep)) || !fs.existsSync(file)) return undefined;
       const name = `./${relative(library, file)}`;
       packages.add(name);
       return { path: name, namespace: 'on-demand' };
     };
-    builder.onResolve({ filter: /^\..*\.ts$/ }, (args) => onDemand(join(args.resolveDir, args.path), args));
+    builder.onResolve({ filter: /^\..*\.ts$/ }, (args) => onDemand(realPath(join(args.resolveDir, args.path)), args));
 
-    builder.onResolve({ filter: /^hookline($|\/)/ }, (args) => {
-      const file = entryFileOf(args.path);
-      return !isOfOtherInstall && fs.existsSync(file) ? (onDemand(file, args) ?? { path: file }) : undefined;
+    builder.onResolve({ filter: /^hookline($|[/:])/ }, (args) => {
+      const file = join(libraryTop, libraryPathOf(args.path));
+      const isOurs = args.path.startsWith(LIBRARY) || !isOfOtherInstall;
+      return isOurs && fs.existsSync(file) ? (onDemand(realPath(file), args) ?? { path: file }) : undefined;
     });
 
     // Awaiting a module that exports `then` gives whatever that resolves to: here, the package's own bundle.
     builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, importer }) => {
-      const isLate =
-        kind === 'dynamic-import' || (kind === 'require-call' && importer.startsWith(join(library, 'lib')));
-      if (!isLate || !sources.has(importer) || !isOurPackage(path, importer) || NATIVE.test(path)) return undefined;
+      const source = realPath(importer);
+      const isLate = kind === 'dynamic-import' || (kind === 'require-call' && source.startsWith(join(library, 'lib')));
+      if (!isLate || !sources.has(source) || !isOurPackage(path, source) || NATIVE.test(path)) return undefined;
       packages.add(path);
       return { path, namespace: kind === 'dynamic-import' ? 'on-demand' : 'when-required' };
     });
@@ -379,14 +428,15 @@ const plugin = ({ sources, packages, isOfOtherInstall }) => ({
     const home = packageHome(install);
     if (home !== install) {
       builder.onResolve({ filter: /^[\w@][^:]*$/ }, ({ path, kind, resolveDir }) => {
-        const folder = resolveDir + sep;
+        const folder = realPath(resolveDir + sep);
         const isOurs = isInInstall(folder) && !folder.startsWith(home + sep) && isOurPackage(path, folder);
         return isOurs ? builder.resolve(path, { kind, resolveDir: home }) : undefined;
       });
     }
 
     // Each source is stamped before it is read.
-    builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, ({ path }) => {
+    builder.onLoad({ filter: /\.([cm]?[jt]s|json)$/ }, (loading) => {
+      const path = realPath(loading.path);
       if (isSource(path)) sources.set(path, stampOf(path));
       if (extname(path) === '.json') return undefined;
       const text = fs.readFileSync(path, 'utf8');

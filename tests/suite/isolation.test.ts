@@ -91,24 +91,19 @@ test('an event is answered once it is whole, and a part of one is given up', asy
   includesAll(partial, 'did not come in 5 s');
 });
 
-test("the hooks compile in a project that uses Yarn Plug'n'Play", (t) => {
+test("the hooks compile whatever state the project's own manifests are in", () => {
   const plain = script('plain', 'Stop: () => block(import.meta.filename)');
-  const map = '{"packageRegistryData":[[null,[[null,{"packageLocation":"./","packageDependencies":[]}]]]]}';
-  project.write('.pnp.data.json', map);
-  t.after(() => fs.rmSync(project.at('.pnp.data.json')));
-  assert.equal(project.fire('Stop', {}, { only: [plain] }).block, project.at('.claude/hookline/hooks/plain.ts'));
-});
-
-test("beside conflict markers in the project's package.json, compiled hooks run and an edited one names the line", () => {
-  const fire = (faulty) => project.fire('Stop', {}, { only: ['merged'], faulty });
-  script('merged', "Stop: () => block('first')");
-  fire();
-  project.write('package.json', '{\n<<<<<<< HEAD\n"version": "1"\n=======\n"version": "2"\n>>>>>>> other\n}\n');
-  assert.equal(fire().block, 'first');
-  script('merged', "Stop: () => block('edited')");
-  includesAll(fire(true).notice, `Hookline is off: ${project.at('package.json')}:2`);
-  fs.rmSync(project.at('package.json'));
-  assert.equal(fire().block, 'edited');
+  for (const [file, contents] of [
+    ['package.json', '{\n<<<<<<< HEAD\n"version": "1"\n=======\n"version": "2"\n>>>>>>> other\n}\n'],
+    ['.pnp.data.json', '{"packageRegistryData":[[null,[[null,{"packageLocation":"./","packageDependencies":[]}]]]]}'],
+  ]) {
+    project.write(file, contents);
+    project.edit('.claude/hookline/hooks/plain.ts', /$/, '\n');
+    assert.equal(project.fire('Stop', {}, { only: [plain] }).block, project.at('.claude/hookline/hooks/plain.ts'));
+    fs.rmSync(project.at(file));
+  }
+  project.edit('.claude/hookline/hooks/plain.ts', 'import.meta.filename', "'edited'");
+  assert.equal(project.fire('Stop', {}, { only: [plain] }).block, 'edited');
 });
 
 test('a grammar that is damaged, or has no binary here, switches off its language alone', () => {

@@ -57,11 +57,12 @@ test('hooks killed midway, 50 times, leave no process and no lock in the way', {
   assert.equal(project.log('killed').findLast(({ type }) => type !== 'hook').type, 'session_start');
 });
 
-test('a corrupt cache and database are rebuilt', () => {
+test('a corrupt cache and database are rebuilt, and doctor names them until then', () => {
   const own = installedProject();
   own.fire('SessionStart');
   for (const file of filesUnder(own.at('.claude/state/cache')))
     if (!file.endsWith('.gitignore')) fs.writeFileSync(file, 'garbage '.repeat(600));
+  includesAll(own.cliFails('doctor'), 'sessions.db is corrupt', 'tree.json is damaged');
   includesAll(own.fire('SessionStart', { session_id: 's2' }).context, '1 other live session');
   includesAll(own.cli('doctor'), 'Hookline is working');
 });

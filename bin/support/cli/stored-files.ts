@@ -26,7 +26,7 @@ const FORMATS: [RegExp, Format][] = [
   [/\/ralph\/snapshots\/[^/]+\/[^/]+\.json$/, SNAPSHOT_FORMAT],
 ];
 
-const isCache = (file: string): boolean => /[\\/]cache[\\/]hookline[\\/]/.test(file);
+export const isCache = (file: string): boolean => /[\\/]cache[\\/]hookline[\\/]/.test(file);
 
 /** Nothing for a cache, or for a file of no known format. */
 export const formatOf = (file: string): Format | undefined =>

@@ -1,20 +1,19 @@
 /** Checks that the logs, the state and the caches can be written and read. */
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { getSystemErrorMap } from 'node:util';
 import { sharedRecords } from '../../../lib/features/memory/index.ts';
 import { allRecords } from '../../../lib/features/registry/index.ts';
-import { isOwn, objectionTo, ownFilesUnder, ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
+import { isOwn, objectionTo, ownFolder, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { listFolder } from '../../../lib/files/state.ts';
 import { trackedPaths, withinRepository } from '../../../lib/files/tracked.ts';
 import { git } from '../../../lib/git.ts';
 import type { Project } from '../../../lib/project.ts';
 import { recentFaults } from '../../../lib/runtime/run-script.ts';
 import { ago, DAY_MS, plural, someOf } from '../../../lib/text.ts';
-import { asFields, errorMessage } from '../../../lib/values.ts';
+import { errorCode, errorMessage } from '../../../lib/values.ts';
 import { listLogs } from '../cli/logs.ts';
 import { shownPath } from '../cli/print.ts';
-import { damagedRecords } from '../cli/stored-files.ts';
+import { damagedRecords, isCache } from '../cli/stored-files.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 const MAX_NAMED = 10;
@@ -33,8 +32,8 @@ export async function checkData(project: Project): Promise<Finding[]> {
     findings.push(...checkOwnership(paths), ...(await checkIgnored(logDir, folders)));
 
     const recentLogs = listLogs(project).slice(0, 20);
-    // A damaged cache or index is rebuilt when it is next used.
-    findings.push(...[...ownFilesUnder(sharedStateDir), ...recentLogs.map(({ file }) => file)].flatMap(checkFile));
+    const files = [...folders.flatMap(pathsFrom), ...recentLogs.map(({ file }) => file)];
+    for (const file of files.filter(isOwn)) findings.push(...(await checkFile(file)));
     // This throws if a teammate has shared a learning in a newer format.
     sharedRecords(project);
     const ahead = allRecords(project).find(({ started_at }) => Date.parse(started_at) > Date.now() + DAY_MS);
@@ -62,8 +61,13 @@ function checkWritable(folder: string): Finding[] {
     if (isOwn(folder)) writeOwn(probe, Buffer.alloc(8192));
     return [];
   } catch (error) {
-    const [, cause = errorMessage(error)] = getSystemErrorMap().get(Number(asFields(error).errno)) ?? [];
-    return [problem(`Cannot write to ${shownPath(folder)}: ${cause}.`)];
+    const causes: Record<string, string> = {
+      ENOSPC: 'the disk is full',
+      EROFS: 'it is read-only',
+      EACCES: 'it is read-only for this user',
+      ENOTDIR: `${shownPath(existing)} is not a folder`,
+    };
+    return [problem(`Cannot write to ${shownPath(folder)}: ${causes[errorCode(error)] ?? errorMessage(error)}.`)];
   } finally {
     if (existsSync(probe)) removeOwn(probe);
   }
@@ -106,12 +110,31 @@ async function checkIgnored(logDir: string, folders: string[]): Promise<Finding[
   return findings;
 }
 
-function checkFile(file: string): Finding[] {
+async function checkFile(file: string): Promise<Finding[]> {
   if (file.endsWith('.damaged'))
     return [warning(`${shownPath(file)} was damaged and set aside. Delete it when you have no use for it.`)];
+  if (file.endsWith('.db')) return checkDatabase(file);
   const damaged = /\.jsonl?$/.test(file) && existsSync(file) ? damagedRecords(file) : 0;
   if (damaged === 0) return [];
   if (file.endsWith('.jsonl'))
     return [warning(`${shownPath(file)} has ${plural(damaged, 'damaged line')}, which readers skip.`)];
+  if (isCache(file)) return [warning(`${shownPath(file)} is damaged, and will be rebuilt.`)];
   return [problem(`${shownPath(file)} is damaged. Repair or delete it.`)];
+}
+
+async function checkDatabase(file: string): Promise<Finding[]> {
+  // An install whose hooks use no database lacks the driver.
+  const Database = (await import('libsql').catch(() => undefined))?.default;
+  if (!Database) return [];
+  let verdict: unknown;
+  try {
+    const database = new Database(file, { timeout: 5000 });
+    verdict = (database.prepare('PRAGMA quick_check').get() as { quick_check: string }).quick_check;
+    database.close();
+  } catch (error) {
+    verdict = errorMessage(error);
+  }
+  return verdict === 'ok'
+    ? []
+    : [problem(`The database ${shownPath(file)} is corrupt (${verdict}). Delete it: it is rebuilt with nothing lost.`)];
 }
