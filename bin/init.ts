@@ -45,8 +45,7 @@ export default new Command('init')
     if (flags.client) lines.push(...(flags.dryRun ? ['Would wire Codex'] : await wireCodex(target)));
     print(...(lines.length ? lines : ['Hookline is already installed and up to date.']));
     if (flags.dryRun) return;
-    const scripts = (await loadScripts(target)).filter(({ isOn }) => isOn);
-    for (const line of await adviceFor(target, scripts)) print('', line);
+    for (const line of await adviceFor(target, await loadScripts(target))) print('', line);
     print('', 'Next:', ...(await nextSteps(target, flags)).map((step, index) => `${index + 1}. ${step}`));
   });
 

@@ -95,7 +95,8 @@ export async function startCodexModel({ main = [], agent = [] }) {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  // A test that fails before it closes the server must not keep its process alive.
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
