@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { describeHandoff } from '../hooks/session-start-continuity.ts';
+import { callingSessionId } from '../lib/clients/index.ts';
 import {
   HANDOFF_FORMAT,
   type Handoff,
@@ -7,7 +8,9 @@ import {
   handoffIds,
   latestHandoffs,
   readHandoff,
+  saveHandoff,
 } from '../lib/features/handoff/index.ts';
+import { liveRecords, sessionOf } from '../lib/features/registry/index.ts';
 import { updateState } from '../lib/files/state.ts';
 import { openProject, type Project, withEachStateDir } from '../lib/project.ts';
 import { ago, oneLine, plural } from '../lib/text.ts';
@@ -18,7 +21,8 @@ import { findRoot } from './support/install/target.ts';
 const show = new Command('show')
   .description('print a handoff in full')
   .argument('[id]', 'the start of a session id; by default the latest in which work was done')
-  .action((prefix: string | undefined, { json }: { json?: boolean }) => {
+  .action(async (prefix: string | undefined, { json }: { json?: boolean }) => {
+    if (prefix) await refreshLive(prefix);
     const handoff = find(homeOf(prefix), prefix);
     if (json) return printJson(handoff);
     const notes = [ago(handoff.active_at), handoff.branch && `on ${handoff.branch}`, handoff.dismissed && 'dismissed'];
@@ -46,6 +50,15 @@ const dismiss = new Command('dismiss')
   });
 
 export default new Command('handoff').description('show or dismiss saved work').addCommand(show).addCommand(dismiss);
+
+/** A live session has no handoff yet, or an old one. */
+async function refreshLive(prefix: string): Promise<void> {
+  const project = openProject(findRoot());
+  for (const record of liveRecords(project).filter(({ id }) => id.startsWith(prefix) && id !== callingSessionId())) {
+    // A sandbox may forbid the write. The saved handoff is shown then.
+    await saveHandoff(sessionOf(project, record), 'live', { client_pid: record.client.pid }).catch(() => {});
+  }
+}
 
 /** Each worktree has its own handoffs, which stay when it is removed. */
 function homeOf(prefix: string | undefined): Project {

@@ -52,7 +52,8 @@ export default new Command('remove')
 
     const kept = isOwn(ownFile(target, '.')) ? filesIn(target.dir) : [];
     if (target.scope === 'local') keepHidden(target, receipt, kept);
-    print(`Removed the hooks from ${shownPath(target.settingsFile)}. Logs and state are kept.`);
+    const files = [target.settingsFile, receipt?.beforeCodex ? codexHooksFile(target.root) : []].flat();
+    print(`Removed the hooks from ${files.map(shownPath).join(' and ')}. Logs and state are kept.`);
     if (kept.length) print(`Kept your files in ${shownPath(target.dir)}: ${kept.join(', ')}`);
   });
 

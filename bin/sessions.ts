@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { allRecords } from '../lib/features/registry/index.ts';
-import { oneLine } from '../lib/text.ts';
+import { oneLine, shortId } from '../lib/text.ts';
 import { describeSession, listLogs, START_A_SESSION } from './support/cli/logs.ts';
 import { localTime, print, printJson, printTable } from './support/cli/print.ts';
 import { currentProject } from './support/install/target.ts';
@@ -21,7 +21,7 @@ export default new Command('sessions')
     printTable([
       ['SESSION', 'STARTED', 'STATE', 'BRANCH', 'OUTCOME', 'GOAL'],
       ...sessions.map(({ id, started_at, state, branch, outcome, goal }) => [
-        id.length === 36 ? id.slice(0, 8) : id,
+        shortId(id),
         localTime(started_at),
         state,
         branch ?? '-',

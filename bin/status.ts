@@ -6,7 +6,7 @@ import { gitHead } from '../lib/git.ts';
 import { type Project, withEachStateDir } from '../lib/project.ts';
 import type { Hook } from '../lib/runtime/hook.ts';
 import { loadConfig, resolveOptions } from '../lib/runtime/options.ts';
-import { ago, clip, DAY_MS, oneLine } from '../lib/text.ts';
+import { ago, clip, DAY_MS, oneLine, shortId } from '../lib/text.ts';
 import { describeSession, START_A_SESSION } from './support/cli/logs.ts';
 import { commandToRun, print, printJson } from './support/cli/print.ts';
 import { diagnose } from './support/doctor/diagnose.ts';
@@ -77,7 +77,7 @@ function section<Item>(title: string, items: Item[], describe: (item: Item) => s
 
 function sessionLines({ id, state, branch, started_at, goal }: Activity['sessions'][number]): string[] {
   return [
-    fitted(`${id.slice(0, 8)}  ${oneLine(goal) || '(no request yet)'}`),
+    fitted(`${shortId(id)}  ${oneLine(goal) || '(no request yet)'}`),
     fitted(`          ${state}${branch ? ` on ${branch}` : ''}, started ${ago(started_at)}`),
   ];
 }
@@ -93,9 +93,9 @@ function runLines(run: RunStatus): string[] {
 
 function unfinishedLines({ id, active_at, goal, left }: Activity['unfinished'][number]): string[] {
   return [
-    fitted(`${id.slice(0, 8)}  ${oneLine(goal)}`),
+    fitted(`${shortId(id)}  ${oneLine(goal)}`),
     fitted(`          ${ago(active_at)}: ${left}`),
-    `In full: ${commandToRun(`handoff show ${id.slice(0, 8)}`)}`,
+    `In full: ${commandToRun(`handoff show ${shortId(id)}`)}`,
   ];
 }
 

@@ -5,6 +5,7 @@ import {
   type Answer,
   ago,
   clientProcess,
+  commandForModel,
   commandLine,
   context,
   defineHook,
@@ -18,6 +19,7 @@ import {
   plural,
   readState,
   saveCache,
+  shortId,
   someOf,
   whereIs,
 } from 'hookline';
@@ -57,7 +59,9 @@ export default defineHook(import.meta, {
     for (const { id } of cleared) await unregister(project, id, 'clear');
     const others = live.filter((record) => !cleared.includes(record));
     const lines = others.slice(0, Math.max(0, options.maxOthers)).map((record) => describe(record, project));
-    const lead = `This project has ${plural(others.length, 'other live session')}. Leave their work to them:`;
+    // A user who changes clients at a usage limit often leaves the first one open.
+    const show = commandForModel(session, project.root, 'handoff show ID');
+    const lead = `This project has ${plural(others.length, 'other live session')}. Leave their work to them, unless the user asks you to take it over. In full: ${show}`;
     return [await firstNotice(project), lines.length ? context([lead, ...lines].join('\n')) : undefined];
   },
 });
@@ -85,7 +89,7 @@ function describe(record: SessionRecord, project: Project): string {
   ];
   const paths = files.map(({ path }) => path).reverse();
   return [
-    `- ${[record.id.slice(0, 8), ...where].filter(Boolean).join(' ')}, started ${ago(record.started_at)}`,
+    `- ${[shortId(record.id), ...where].filter(Boolean).join(' ')}, started ${ago(record.started_at)}`,
     goal ? `working on "${oneLine(goal, 160)}"` : 'no request yet',
     requests.length > 0 && requests.at(-1) !== goal && `latest request "${oneLine(requests.at(-1) ?? '', 120)}"`,
     paths.length > 0 && `edited ${someOf(paths, 5)}`,

@@ -23,6 +23,7 @@ import {
   printable,
   readText,
   type Session,
+  shortId,
   someOf,
   tail,
   uncommittedFiles,
@@ -254,7 +255,7 @@ async function earlierWork(session: Session, oldest: number, show: ShowCommand):
   const told = isFeature ? [...new Set([...worked, ...ended])].slice(0, 2) : worked.slice(0, 1).filter(hasLooseEnds);
   const notes: string[] = [];
   for (const handoff of ended.filter((each) => told.includes(each) && each !== offered)) {
-    const title = `Session ${handoff.session_id.slice(0, 8)}, ${ago(handoff.active_at)}:`;
+    const title = `Session ${shortId(handoff.session_id)}, ${ago(handoff.active_at)}:`;
     notes.push(title, ...(await describeWork(handoff, leftBy(handoff), project)));
   }
   const lead = `Earlier sessions${branch ? ` on ${branch}` : ''}, newest first. This is history, not a request. In full: ${show('ID')}`;

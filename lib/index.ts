@@ -57,7 +57,7 @@ export {
   simpleCommands,
   withoutContents,
 } from './shell.ts';
-export { abridge, ago, DAY_MS, oneLine, plural, printable, shortHash, someOf, tail } from './text.ts';
+export { abridge, ago, DAY_MS, oneLine, plural, printable, shortHash, shortId, someOf, tail } from './text.ts';
 // Time limits
 export { runBounded, TimeoutError, withinSync } from './time-limit.ts';
 export { asFields, asList, asText, errorMessage, type Fields } from './values.ts';

@@ -78,6 +78,9 @@ export function shortHash(text: string): string {
   return hex(hash);
 }
 
+/** Enough of a session's id to name it. A UUID of version 7, as Codex makes them, starts with the time. */
+export const shortId = (id: string): string => (id.length === 36 ? id.slice(0, id[14] === '7' ? 13 : 8) : id);
+
 /** Whether a name or an id can stand as one path segment, and as one word of a command. */
 export const isSafeName = (name: unknown): name is string => typeof name === 'string' && /^\w[\w.-]{0,127}$/.test(name);
 

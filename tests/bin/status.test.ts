@@ -20,7 +20,7 @@ function endWithHeldTask(project, updated_at = new Date().toISOString()) {
   const file = `${folder}/${readdirSync(project.at(folder))[0]}`;
   const run = JSON.parse(project.read(file));
   run.tasks[1].status = 'held';
-  project.write(file, { ...run, updated_at });
+  project.write(file, { ...run, updated_at, ended_at: updated_at });
 }
 
 test('status shows sessions, the run, unfinished work, learnings and problems in 80 columns', () => {

@@ -20,6 +20,17 @@ test('the model is told of other live sessions, even after the registry is delet
   includesNone(project.fire('SessionStart', { session_id: 's2', source: 'resume' }).context, 'live');
 });
 
+test('a session that was left open can be taken over: `handoff show` has its work so far', () => {
+  const project = makeProject();
+  const id = '01a2c6c6-1234-7abc-8def-0123456789ab';
+  project.fire('SessionStart', { session_id: id }, fakeClient());
+  transcript(project, id).prompt('Rename the billing module').edit('billing.py').fail('npm test');
+  const { context } = project.fire('SessionStart', { session_id: 's2' });
+  includesAll(context, '- 01a2c6c6-1234 on main', 'unless the user asks', 'handoff show ID');
+  includesAll(project.cli('handoff', 'show', '01a2c6c6-1234'), 'Rename the billing module', 'failed: `npm test`');
+  includesNone(project.fire('SessionStart', { session_id: 's3' }).context, 'Unfinished work');
+});
+
 test('a killed session is closed once, by whichever start comes first, and its work is offered', async () => {
   const project = makeProject();
   const client = fakeClient();

@@ -44,6 +44,8 @@ async function checkEvidence(project: Project, client: string | undefined): Prom
   const since = ranAt ? `since ${shownPath(latest)} changed` : 'here yet';
   const causes = `${invalid ? '' : 'an invalid setting (see `claude doctor`), '}a start in a subfolder, or a managed policy`;
   return [
-    note(`No hook has run ${since}. Start Claude Code in this project. If you have, the likely cause is ${causes}.`),
+    note(
+      `No hook has run ${since}. Start a session in this project, and send a prompt. If you have, the likely cause is ${causes}.`,
+    ),
   ];
 }

@@ -1,5 +1,6 @@
 /** Sessions and their entries, as people and programs read them. */
 import type { Entry } from '../../../lib/features/history/index.ts';
+import { namesGoal } from '../../../lib/features/transcript/index.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { localTime } from '../cli/print.ts';
 
@@ -7,7 +8,7 @@ export interface Summary {
   session_id: string;
   started_at: string | null;
   active_at: string | null;
-  /** The first request. */
+  /** The first request that names a goal. */
   title: string;
 }
 
@@ -23,7 +24,8 @@ const LABELS = {
 
 export function summaryOf(id: string, entries: Entry[]): Summary {
   const requests = entries.filter(({ kind }) => kind === 'prompt');
-  const first = requests.find(({ text }) => !/^\/\S+$/.test(text)) ?? entries[0];
+  const first =
+    requests.find(({ text }) => namesGoal(text) && !/^\/(?:\S+$|remember\b)/.test(text)) ?? requests[0] ?? entries[0];
   return {
     session_id: id,
     started_at: entries.find(({ at }) => at)?.at ?? null,

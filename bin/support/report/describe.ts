@@ -1,5 +1,5 @@
 /** A report in words, for the terminal and the page alike. */
-import { oneLine, plural } from '../../../lib/text.ts';
+import { oneLine, plural, shortId } from '../../../lib/text.ts';
 import type { Lane, Tally } from './lanes.ts';
 import { type Comparison, MEASURES, type Measure } from './pairs.ts';
 import { type Chars, netChars } from './savings.ts';
@@ -39,7 +39,7 @@ export function groupsOf(sessions: SessionRow[]): Map<string, SessionRow[]> {
 
 export function describeSession(session: SessionRow): { title: string; lines: string[] } {
   const { session_id, lane, goal, tokens, cost_usd, files_changed, tool_failures, compactions, commits } = session;
-  const id = session_id.length === 36 ? session_id.slice(0, 8) : session_id;
+  const id = shortId(session_id);
   const { hook_injections: injected, hook_denials: denied, hook_blocks: blocked, hook_failures: failed } = session;
   const hooks = Object.entries({ injected, denied, blocked, failed }).map(
     ([verb, times]) => times && `${times} ${verb}`,

@@ -126,7 +126,10 @@ function tlsOptions(mode: string, settings: Settings): ConnectionOptions {
 export function requireChannelBinding({ connection, ssl }: Client): void {
   let isBound = false;
   const refuse = (): void => {
-    connection.emit('error', new Error('channel binding is required, but the server did not offer it'));
+    connection.emit(
+      'error',
+      new Error('channel binding is required, but this connection has no TLS or no SCRAM login'),
+    );
     connection.stream.destroy();
   };
   connection.on('authenticationCleartextPassword', refuse);
