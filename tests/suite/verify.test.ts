@@ -293,8 +293,8 @@ test('a check that reads only an ignored build is not held for a changed expecta
 });
 
 test('a check can use a folder beside the checkout', async () => {
-  const project = changed(RED, { ...GREEN, '../shared/file': '' });
-  assert.equal((await verify(project, { check: `cat ../shared/file && ${CHECK}` })).verdict, 'verified');
+  const project = changed(RED, { ...GREEN, '../common/file': '' });
+  assert.equal((await verify(project, { check: `cat ../common/file && ${CHECK}` })).verdict, 'verified');
 });
 
 test('a check can commit in the copy of a worktree, from a subfolder', async () => {

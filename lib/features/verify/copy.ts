@@ -79,7 +79,7 @@ export async function copyCheckout(folder: string, temp: string, checkpoint: () 
   };
   await copyFolder(top);
 
-  // A check may need what is beside or above the checkout, such as `../shared` or a parent's node_modules.
+  // A check may need what is beside or above the checkout, such as `../common` or a parent's node_modules.
   for (let inner = top; dirname(inner) !== inner; inner = dirname(inner)) {
     const others = entriesOf(dirname(inner)).filter(({ name }) => name !== basename(inner) && name !== '.git');
     for (const path of others.map(({ name }) => join(dirname(inner), name))) unlessUnreadable(() => link(path, path));
