@@ -71,6 +71,10 @@ import {
 import { typedText } from 'hookline/transcript';
 import * as z from 'zod/mini';
 
+/** A task is blocked after this many failed attempts. */
+const MAX_ATTEMPTS = 3;
+/** A run ends after this many turns in a row with no delegation. */
+const MAX_IDLE_STOPS = 3;
 /** The client wraps its own notices in a tag, and adds new kinds over time. */
 const TAGGED_NOTICE = /^<[a-z][\s\S]*(<\/[\w:-]+|\/)>$/i;
 
@@ -139,8 +143,11 @@ prompt. If there are none, tell the user that the ralph-loop hook is not running
     const started = await takeWrittenList(session);
     const claims = claimsIn(await listNow(session, seen), seen);
     const scheduled = session_crons.map(({ prompt }) => markOf(prompt));
-    const { run, verdict } =
-      changeRun(session, (run) => ({ run: Object.assign(run, { claims, scheduled }), verdict: atStop(run) })) ?? {};
+    const stop = (run: Run) => ({
+      run: Object.assign(run, { claims, scheduled }),
+      verdict: atStop(run, MAX_IDLE_STOPS),
+    });
+    const { run, verdict } = changeRun(session, stop) ?? {};
     if (!run || verdict === 'wait') return;
     if (verdict === 'ask') return [started, keepGoing(`${progressLine(run)}.\n${nextStep(run)}`)];
     await removeSpentWorktrees(session, run);
@@ -171,7 +178,7 @@ interface Runs {
 }
 
 async function obey(text: string, session: Session, cwd: string, commit_message: string): Promise<Answer[]> {
-  const request = { ...(await parseRequest(text)), commit_message };
+  const request = { ...(await parseRequest(text)), commit_message, max_attempts: MAX_ATTEMPTS };
   if (isMasked(request.check)) throw new Error('The check has a masked secret. Type it as it was.');
   const runs = await runsSeenBy(session);
   if (request.word === 'status') return [block(statusOf(session, runs))];

@@ -22,6 +22,7 @@ import {
   type Session,
   SHELL_TOOLS,
   simpleCommands,
+  tail,
 } from 'hookline';
 import { agentResultOf, apiErrorIn } from 'hookline/client';
 import {
@@ -37,6 +38,7 @@ import {
   enterWorktree,
   launch,
   ownRun,
+  type Reply,
   type Run,
   running,
   treeAt,
@@ -45,6 +47,9 @@ import {
 import { checkOf, taskNotifications } from 'hookline/transcript';
 
 type Ended = EventOf<'PostToolUse'> | EventOf<'PostToolUseFailure'>;
+
+/** How much a worker is given of its task, the list's own text and the last failure. */
+const MAX_CHARS = { task: 30_000, rules: 12_000, failure: 1500 };
 
 export default defineHook(import.meta, {
   onlyIn: 'Claude Code',
@@ -118,10 +123,34 @@ async function beforeDelegation(session: Session, event: EventOf<'PreToolUse'>):
     return context(
       'This agent is not working on a Ralph task that is ready, so it completes none. A prompt for a task starts with "Ralph task ID".',
     );
-  const text = await assignment(session.project.root, run, worker.task);
+  const text = await workerPrompt(session.project.root, run, worker.task);
   const input = asFields(event.tool_input);
   const field = event.tool_name === 'SendMessage' ? 'message' : 'prompt';
   return text ? replaceInput({ ...input, [field]: `${asText(input[field])}\n\n${text}` }) : undefined;
+}
+
+async function workerPrompt(root: string, run: Run, id: string): Promise<string | undefined> {
+  const given = await assignment(root, run, id, MAX_CHARS.task);
+  if (!given) return undefined;
+  const { task, text, rules, checks } = given;
+  const lines = [
+    `Your task, from ${run.file}:`,
+    text,
+    rules && `\nThe list's own text, which holds for every task:\n${abridge(rules, MAX_CHARS.rules)}\n`,
+    `The whole list is in ${run.file}. Read it if you need more, and do only your task.`,
+    ...(task.replies ?? []).map(replyText),
+    task.failure && `\nThe last attempt was not accepted:\n${tail(task.failure, MAX_CHARS.failure)}`,
+    checks,
+    `Do not skip or weaken tests, or change the check, unless the task asks for it. Do not tick the list${run.commit ? ' or commit: Ralph does both' : ''}.`,
+    'Leave changes that were there before you, unless the task is about them.',
+    'End your report with one line: "RALPH: DONE", or "RALPH: NOT DONE" and the reason, or "RALPH: QUESTION" and what the user must decide.',
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function replyText({ kind, text, patch }: Reply): string {
+  const lead = kind === 'answer' ? 'The user has decided' : 'The user rejected an earlier attempt';
+  return `\n${lead}: ${text}${patch ? `\nThat attempt is not in the tree. It is saved in ${patch}.` : ''}`;
 }
 
 async function beforeAgentsCall(session: Session, agent: string, event: EventOf<'PreToolUse'>): Promise<undefined> {

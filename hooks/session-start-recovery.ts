@@ -36,9 +36,7 @@ export default defineHook(import.meta, {
       const run = ownRun(session) ?? own;
       if (run.status === 'paused')
         return [...restored, context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`)];
-      // The task's failure is left to ralph-retry-reminder.
-      const tasks = run.tasks.map((task) => ({ ...task, failure: undefined }));
-      const next = await briefing(project.root, { ...run, tasks });
+      const next = await briefing(project.root, run);
       return [...restored, context(`You are managing a Ralph run on ${run.file}.\n${next}`)];
     }
     if (source === 'compact') return restored;

@@ -19,7 +19,7 @@ import {
   replaceOutput,
 } from 'hookline';
 import { grammarsFor, languageOf, MAX_SOURCE_BYTES } from 'hookline/languages';
-import type { Subject } from 'hookline/outlines';
+import type { OutlineText, Subject } from 'hookline/outlines';
 import * as z from 'zod/mini';
 
 type Context = HookContext<{ mode: string; minBytes: number; maxChars: number }>;
@@ -63,7 +63,7 @@ export default defineHook(import.meta, {
     const { outlineFor, noteOutline } = await outlines();
     const outline = await outlineFor(hook.session, subject, Math.min(hook.options.maxChars, 8000));
     if (!outline || !noteOutline(hook.session, subject, outline)) return;
-    return context(`${outline.text}\nRead a range with offset and limit.`, { avoided_chars: 0 });
+    return context(`${introduced(outline, subject)}\nRead a range with offset and limit.`, { avoided_chars: 0 });
   },
 
   async advise({ project }) {
@@ -100,6 +100,9 @@ async function filePrintedByCat({ command }: Fields, { stdout }: Fields, cwd: st
   return mayBeCat ? (await outlines()).fileOfCat(asText(command), cwd) : '';
 }
 
+const introduced = ({ text, lines }: OutlineText, { path }: Subject): string =>
+  `${path} has ${lines} lines, so here is its outline, with line ranges.\n${text}`;
+
 const hasOutline = ({ key }: Subject, { session }: Context): boolean => once(session, 'outlines').has(key);
 
 /** An agent that names a range, insists on the whole file or has edited it knows what it is after. */
@@ -116,7 +119,7 @@ async function replaceResult(subject: Subject, input: Fields, response: Fields, 
 
   // The oldest clients answer a repeat of the same Read with "file unchanged", so the way to the whole file is a range.
   const lines = [
-    outline.text,
+    introduced(outline, subject),
     `Read a range with offset and limit. For the whole file, Read ${wayToWhole(subject.file, outline.lines, response)}.`,
   ];
   if (response.file) lines.push('The first column counts the lines of this answer, not those of the file.');
@@ -162,5 +165,5 @@ async function denyRead(subject: Subject, input: Fields, hook: Context): Promise
   if (!outline || !noteOutline(session, subject, outline, { isDenial: true })) return;
   const next =
     'Read a range with offset and limit, which also lets you Edit. For the whole file, repeat the same Read.';
-  return deny(`${outline.text}\n${next}`, { avoided_chars: outline.fileChars });
+  return deny(`${introduced(outline, subject)}\n${next}`, { avoided_chars: outline.fileChars });
 }

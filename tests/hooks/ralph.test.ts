@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning } from '../../lib/processes.ts';
-import { fakeClient, includesAll, includesNone, makeProject } from '../support/project.ts';
+import { fakeClient, includesAll, includesNone, installedProject, makeProject } from '../support/project.ts';
 import { notification } from '../support/transcript.ts';
 
 const LIST = '- [ ] First\n- [ ] Second (dependsOn: T1)\n';
 let serial = 0;
 
-function setUp(files = {}, settings = {}) {
-  const project = makeProject({ files: { 'todo.md': LIST, ...files }, ...settings });
+function setUp(files = {}, settings = {}, make = makeProject) {
+  const project = make({ files: { 'todo.md': LIST, ...files }, ...settings });
   const say = (prompt, fields, options) => project.fire('UserPromptSubmit', { prompt, ...fields }, options);
   const stop = (fields, options) => project.fire('Stop', fields, options);
   const edit = (fields) =>
@@ -269,4 +269,21 @@ test('an agent that only explores, or whose task is not ready, completes nothing
   });
   delegate('Ralph task T2')('a.py');
   assert.equal(project.read('todo.md'), LIST);
+});
+
+test("the number of attempts and the worker's prompt are changed in the hooks alone", () => {
+  const { project, say, stop, delegate } = setUp({}, {}, installedProject);
+  for (const [name, before, after] of [
+    ['ralph-loop', 'MAX_ATTEMPTS = 3', 'MAX_ATTEMPTS = 1'],
+    ['ralph-monitor', 'Your task, from', 'Your mission, from'],
+  ]) {
+    const file = `.claude/hookline/hooks/${name}.ts`;
+    project.write(file, project.read(file).replace(before, after));
+  }
+  say('/ralph todo.md');
+  includesAll(delegate('Ralph task T1')().notice, 'failed attempt 1 of 1 and is blocked');
+  includesAll(stop().notice, 'Blocked: T1', 'ralph review');
+  say('/ralph todo.md');
+  const call = { tool_name: 'Agent', tool_use_id: 'again', tool_input: { prompt: 'Ralph task T1' } };
+  includesAll(project.fire('PreToolUse', call).stdout, 'Your mission, from todo.md');
 });

@@ -30,7 +30,7 @@ const BODY_SHARE = 2 / 3;
 /** Nothing where an outline would not help, or a rule denies the file. */
 export async function outlineFor(
   session: Session,
-  { file, path, agent }: Subject,
+  { file, agent }: Subject,
   maxChars: number,
 ): Promise<OutlineText | undefined> {
   if (await denyingRule(session.project, 'Read', file)) return undefined;
@@ -48,8 +48,7 @@ export async function outlineFor(
   if (renderOutline(outline, maxChars).length > fileChars / 2) return undefined;
   const bodies = bodiesOf(wantedSymbols(outline.symbols, interestsOf(session, agent)), source, room * BODY_SHARE);
   const rows = renderOutline(outline, room - bodies.join('\n').length);
-  const head = `${path} has ${outline.lines} lines, so here is its outline, with line ranges.`;
-  return { text: [head, rows, ...bodies].join('\n'), lines: outline.lines, fileChars };
+  return { text: [rows, ...bodies].join('\n'), lines: outline.lines, fileChars };
 }
 
 const linesIn = (symbols: CodeSymbol[]): number =>

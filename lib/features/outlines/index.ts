@@ -2,7 +2,7 @@
 
 export { charsShown, showsFile, wayToWhole, wholeFile, withText } from '../../clients/index.ts';
 export { liesInProject } from '../permissions/index.ts';
-export { outlineFor, type Subject } from './answer.ts';
+export { type OutlineText, outlineFor, type Subject } from './answer.ts';
 export { fileOfCat } from './cat.ts';
 export { chargeRead, linesSeen, noteOutline } from './lines-seen.ts';
 export { outlinesPaused } from './score.ts';

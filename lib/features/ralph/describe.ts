@@ -3,17 +3,7 @@ import { existsSync } from 'node:fs';
 import { commandLine } from '../../project.ts';
 import { oneLine, plural, printable, someOf, tail } from '../../text.ts';
 import { isMadeFor } from './delegation.ts';
-import {
-  limitOf,
-  limitReached,
-  MAX_ATTEMPTS,
-  MAX_IDLE_STOPS,
-  needsDecision,
-  type Run,
-  readyTasks,
-  type Task,
-  unsettled,
-} from './run.ts';
+import { limitOf, limitReached, needsDecision, type Run, readyTasks, type Task, unsettled } from './run.ts';
 
 export const nameOf = ({ id, title }: Task): string => `${id} "${oneLine(title, 100)}"`;
 const having = (run: Run, status: Task['status']): Task[] => run.tasks.filter((task) => task.status === status);
@@ -55,10 +45,6 @@ export function alsoReady(run: Run): string | false {
 
 export const lines = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n');
 
-export function retryNote(task: Task): string {
-  return `Task ${task.id} needs attempt ${task.failures + 1} of ${MAX_ATTEMPTS}. Its worker will be given the last failure:\n${tail(task.failure ?? '', 1500)}`;
-}
-
 /** The commands that the run will execute, in full, for the user. */
 export function checkList(run: Run): string {
   const own = run.tasks.flatMap(({ id, check, status }) =>
@@ -89,12 +75,13 @@ const ENDINGS = {
   blocked: 'ended: the tasks that remain need you',
   limit: 'ended: it reached its iteration limit',
   time: 'ended: it reached its time limit',
-  stalled: `ended: the model stopped ${MAX_IDLE_STOPS} times in a row without launching a worker`,
   stopped: 'was stopped',
 };
 
 export function stateOf(run: Run, isLive = true): string {
   if (run.ending === 'done' && run.warnings?.length) return 'finished the tasks that it took from the list';
+  if (run.ending === 'stalled')
+    return `ended: the model stopped ${run.idle_stops} times in a row without launching a worker`;
   if (run.ending) return ENDINGS[run.ending];
   if (!isLive && run.status === 'active') return 'is interrupted';
   if (run.halted) return `is paused, because ${run.halted.replace(/\.$/, '')}`;

@@ -17,8 +17,9 @@ const OPTIONS = {
 /** Quotes only group words. Nothing is expanded, and a backslash outside them is part of a Windows path. */
 const QUOTED = /"((?:\\[\s\S]|[^"\\])*)"|'([^']*)'|“([^”]*)”/g;
 
-type Settings = Pick<Run, 'check' | 'commit' | 'commit_message' | 'branch' | 'max_iterations' | 'max_minutes'>;
-export type Request = Settings & { word?: string; isUnchecked?: boolean };
+type Limits = Pick<Run, 'max_iterations' | 'max_minutes' | 'max_attempts'>;
+export type Request = Pick<Run, 'check' | 'commit' | 'commit_message' | 'branch'> &
+  Limits & { word?: string; isUnchecked?: boolean };
 
 /** The arguments, if the typed text is the command. */
 export function argumentsIn(typed: string): string | undefined {

@@ -5,9 +5,6 @@ import type { Draft, Refs } from '../snapshots/index.ts';
 import { collect } from './lists/collect.ts';
 import type { ListedTask } from './task-list.ts';
 
-export const MAX_ATTEMPTS = 3;
-export const MAX_IDLE_STOPS = 3;
-
 export interface Task extends Omit<ListedTask, 'state'> {
   /** A waiting task needs the user's decision. */
   status: 'open' | 'done' | 'blocked' | 'held' | 'waiting';
@@ -149,6 +146,7 @@ export interface Run {
   tasks: Task[];
   /** Absent for the default. */
   max_iterations?: number;
+  max_attempts?: number;
   /** The time limit, and when it runs out. A resume starts it again. */
   max_minutes?: number;
   deadline?: number;
@@ -182,8 +180,10 @@ export function asTasks(listed: ListedTask[], earlier: Task[] = []): Task[] {
   return tasks;
 }
 
+/** A run that was stored without this limit had three. */
+export const attemptsOf = (run: Run): number => run.max_attempts ?? 3;
 export const limitOf = (run: Run): number =>
-  run.max_iterations ?? Math.max(30, MAX_ATTEMPTS * run.tasks.filter(({ basis }) => basis !== 'ticked').length);
+  run.max_iterations ?? Math.max(30, attemptsOf(run) * run.tasks.filter(({ basis }) => basis !== 'ticked').length);
 export const deadlineOf = ({ max_minutes }: Partial<Run>): number | undefined =>
   max_minutes && Date.now() + max_minutes * 60_000;
 
@@ -195,7 +195,7 @@ export function limitReached(run: Run): 'limit' | 'time' | undefined {
 
 /** A task that is blocked only by another needs no decision of its own. */
 export const needsDecision = ({ status, failures }: Task): boolean =>
-  status === 'held' || status === 'waiting' || (status === 'blocked' && failures >= MAX_ATTEMPTS);
+  status === 'held' || status === 'waiting' || (status === 'blocked' && failures > 0);
 
 export const taskOf = (run: Run, id: string | undefined): Task | undefined => run.tasks.find((task) => task.id === id);
 export const checksOf = (run: Run, task: Task): string[] => [
@@ -287,12 +287,13 @@ export function recordConclusions(run: Run, workers: Worker[], conclusions: Conc
     worker.state = 'settled';
     Object.assign(activityOf(run, worker) ?? {}, { report: undefined, files: undefined });
   }
-  for (const each of conclusions) applyVerdict(taskOf(run, each.task) as Task, each);
+  for (const each of conclusions) applyVerdict(run, each);
   updateBlocked(run.tasks);
   run.conclusions = conclusions;
 }
 
-function applyVerdict(task: Task, conclusion: Conclusion): void {
+function applyVerdict(run: Run, conclusion: Conclusion): void {
+  const task = taskOf(run, conclusion.task) as Task;
   const { kind, reason, files, runs = task.runs } = conclusion;
   Object.assign(task, { failure: reason, runs, files });
   const basis = kind === 'verified' ? 'check' : 'unverified';
@@ -300,7 +301,7 @@ function applyVerdict(task: Task, conclusion: Conclusion): void {
   if (kind === 'sent_back') task.sent_back = true;
   if (kind === 'held' || kind === 'waiting') task.status = kind;
   if (kind === 'not_done') task.failures++;
-  if (kind === 'not_done' && task.failures >= MAX_ATTEMPTS) task.status = 'blocked';
+  if (kind === 'not_done' && task.failures >= attemptsOf(run)) task.status = 'blocked';
 }
 
 /** A task is blocked while it depends, directly or through others, on one that is skipped or needs a decision. */
@@ -322,12 +323,12 @@ export function updateBlocked(tasks: Task[]): void {
 }
 
 /** What to do at a Stop: keep quiet, ask for more work, or end the run. */
-export function atStop(run: Run): 'wait' | 'ask' | 'end' {
+export function atStop(run: Run, maxIdleStops: number): 'wait' | 'ask' | 'end' {
   if (running(run).length > 0) return 'wait';
   if (run.prompted) Object.assign(run, { iterations: run.iterations + 1, idle_stops: run.idle_stops + 1 });
   if (endingByTasks(run)) end(run, endingByTasks(run));
   else if (limitReached(run)) end(run, limitReached(run));
-  else if (run.idle_stops >= MAX_IDLE_STOPS) end(run, 'stalled');
+  else if (run.idle_stops >= maxIdleStops) end(run, 'stalled');
   run.prompted = run.status !== 'ended';
   return run.prompted ? 'ask' : 'end';
 }

@@ -5,7 +5,7 @@ import { redact } from '../../../redact.ts';
 import { oneLine, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
 import { type Change, keep, kept, netOf, runHook } from '../../snapshots/index.ts';
-import { type Conclusion, MAX_ATTEMPTS, recordConclusions, type Task, type Verdict, type Worker } from '../run.ts';
+import { attemptsOf, type Conclusion, recordConclusions, type Task, type Verdict, type Worker } from '../run.ts';
 import { tick } from '../task-list.ts';
 import type { Work } from './attempt.ts';
 import { commitNote, commitTask } from './commits.ts';
@@ -43,7 +43,9 @@ export async function finishConclusions(site: Site): Promise<void> {
     const task = taskAt(site.run, conclusion.task);
     if (task.snapshot_failure) notes.push(`A snapshot failed: ${oneLine(redact(task.snapshot_failure), 300)}`);
     log(site, task, conclusion);
-    site.notices.push([`Ralph: ${task.id} ${told(task, conclusion)}`, ...notes].filter(Boolean).join('\n'));
+    site.notices.push(
+      [`Ralph: ${task.id} ${told(task, conclusion, attemptsOf(site.run))}`, ...notes].filter(Boolean).join('\n'),
+    );
     update(site, (run) => run.conclusions?.shift());
     // Git also ignores how this hook ends.
     if (task.commit) await runHook(site.place, ['post-commit'], site.seconds).catch(() => {});
@@ -76,14 +78,14 @@ async function updateList({ session, run, place }: Site, id: string): Promise<st
   }
 }
 
-function told({ status, failures }: Task, { kind, reason }: Verdict): string {
+function told({ status, failures }: Task, { kind, reason }: Verdict, attempts: number): string {
   if (kind === 'verified') return `passed its check and is verified. ${reason}`;
   if (kind === 'unverified') return `is done, unverified. ${reason}`;
   if (kind === 'waiting') return `waits for your decision. ${reason}`;
   if (kind === 'sent_back') return `is sent back. ${reason}`;
   if (kind === 'held') return `is held for review, and not ticked. ${reason}`;
   const why = tail(reason.split('\n').at(-1) ?? '', 200);
-  return `failed attempt ${failures} of ${MAX_ATTEMPTS}${status === 'blocked' ? ' and is blocked' : ''}. ${why}`;
+  return `failed attempt ${failures} of ${attempts}${status === 'blocked' ? ' and is blocked' : ''}. ${why}`;
 }
 
 function log({ session, run }: Site, task: Task, { kind, reason }: Verdict): void {
