@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { Command } from 'commander';
 import { callingSessionId } from '../lib/clients/environment.ts';
@@ -48,6 +49,7 @@ export default new Command('history')
   // A question may begin with a dash.
   .allowUnknownOption()
   .action(async (words: string[], flags: Flags) => {
+    if (isImport(words, flags)) return importFrom(words.slice(1));
     const query = queryOf(words);
     if (!query && !flags.file && !flags.session)
       throw new Error('Give words to search for, --file PATH or --session ID.');
@@ -67,6 +69,19 @@ export default new Command('history')
       print(query ? 'Nothing matches. Try other words.' : `No archived session changed ${flags.file}.`);
     else print(`No session is archived yet. To bring in earlier ones: ${commandLine(process.cwd(), 'import')}`);
   });
+
+/** `history import [PATH…]` is another name for `import`. With any other word or option, it is a search. */
+function isImport([first, ...paths]: string[], { file, session }: Flags): boolean {
+  const isSearch = file || session || process.argv.includes('--');
+  return first === 'import' && !isSearch && paths.every((path) => existsSync(path));
+}
+
+async function importFrom(paths: string[]): Promise<void> {
+  // The model may run `history` without a permission prompt, and a path could name another project's transcripts.
+  if (paths.length && callingSessionId())
+    throw new Error(`In a session, name transcripts with: ${commandLine(process.cwd(), 'import PATH')}`);
+  await (await import('./import.ts')).importTranscripts(paths);
+}
 
 function queryOf(words: string[]): string {
   const flag = process.argv.includes('--') ? undefined : words.find((word) => /^--?[a-z][\w=-]*$/i.test(word));

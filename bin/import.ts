@@ -19,46 +19,48 @@ export default new Command('import')
     '[paths...]',
     'transcripts, or folders of them; by default those that Claude Code and Codex keep for this project',
   )
-  .action(async (paths: string[]) => {
-    const project = currentProject();
-    const files = paths.length ? paths.flatMap(transcriptsAt) : await transcriptsOf(project);
-    const all = files.map((file) => ({ id: sessionId(sessionIdOf(file)), file: resolve(file) }));
-    const sessions = all.filter(({ id }) => !isForgotten(project, id));
-    const isArchiveOn = switchOf(loadConfig(project, userConfigDir()), 'session-archive') !== false;
+  .action(importTranscripts);
 
-    const lessons: Lesson[] = [];
-    const failures: string[] = [];
-    let archived = 0;
-    const progress = progressBar(sessions.length);
-    for (const { id, file } of sessions) {
-      const session = openSession(project, id, file);
-      try {
-        if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
-        lessons.push(...sessionFacts(session).lessons.map((lesson) => ({ ...lesson, session: id })));
-      } catch (error) {
-        failures.push(`${file}: ${errorMessage(error)}`);
-      }
-      progress();
+export async function importTranscripts(paths: string[]): Promise<void> {
+  const project = currentProject();
+  const files = paths.length ? paths.flatMap(transcriptsAt) : await transcriptsOf(project);
+  const all = files.map((file) => ({ id: sessionId(sessionIdOf(file)), file: resolve(file) }));
+  const sessions = all.filter(({ id }) => !isForgotten(project, id));
+  const isArchiveOn = switchOf(loadConfig(project, userConfigDir()), 'session-archive') !== false;
+
+  const lessons: Lesson[] = [];
+  const failures: string[] = [];
+  let archived = 0;
+  const progress = progressBar(sessions.length);
+  for (const { id, file } of sessions) {
+    const session = openSession(project, id, file);
+    try {
+      if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
+      lessons.push(...sessionFacts(session).lessons.map((lesson) => ({ ...lesson, session: id })));
+    } catch (error) {
+      failures.push(`${file}: ${errorMessage(error)}`);
     }
-    // Indexing now spares the first search the wait.
-    if (hasHistory(project)) await withHistory(project, () => {});
+    progress();
+  }
+  // Indexing now spares the first search the wait.
+  if (hasHistory(project)) await withHistory(project, () => {});
 
-    const added = (await learn(project, lessons)).filter(({ status }) => status === 'new');
-    print(
-      ...added.map(({ id, text }) => `${id}  ${oneLine(text, 400)}`),
-      `Learned ${plural(added.length, 'new thing')} from ${plural(sessions.length - failures.length, 'transcript')}.`,
+  const added = (await learn(project, lessons)).filter(({ status }) => status === 'new');
+  print(
+    ...added.map(({ id, text }) => `${id}  ${oneLine(text, 400)}`),
+    `Learned ${plural(added.length, 'new thing')} from ${plural(sessions.length - failures.length, 'transcript')}.`,
+  );
+  if (added.length) print(`To drop one: ${commandLine(process.cwd(), 'forget ID')}`);
+  // The client's own folders are full of sessions in which nothing was said, so only named ones are checked.
+  if (isArchiveOn) print(archivedLine(archived), ...withoutConversation(project, paths.length ? sessions : []));
+  else print('Nothing was archived, as session-archive is disabled.');
+  if (all.length > sessions.length) print(`Left out ${plural(all.length - sessions.length, 'forgotten session')}.`);
+  if (failures.length) {
+    throw new Error(
+      [`Could not import ${plural(failures.length, 'transcript')}:`, ...failures.slice(0, 10)].join('\n'),
     );
-    if (added.length) print(`To drop one: ${commandLine(process.cwd(), 'forget ID')}`);
-    // The client's own folders are full of sessions in which nothing was said, so only named ones are checked.
-    if (isArchiveOn) print(archivedLine(archived), ...withoutConversation(project, paths.length ? sessions : []));
-    else print('Nothing was archived, as session-archive is disabled.');
-    if (all.length > sessions.length) print(`Left out ${plural(all.length - sessions.length, 'forgotten session')}.`);
-    if (failures.length) {
-      throw new Error(
-        [`Could not import ${plural(failures.length, 'transcript')}:`, ...failures.slice(0, 10)].join('\n'),
-      );
-    }
-  });
+  }
+}
 
 function archivedLine(count: number): string {
   if (count === 0) return 'There was nothing new to archive.';

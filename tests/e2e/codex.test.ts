@@ -132,7 +132,7 @@ describe('work passes between the clients', () => {
 
   test("import reads Codex's sessions, each with its subagents", () => {
     project.cli('forget', '--all');
-    includesAll(project.cli('import'), 'Archived 4 sessions', 'Invoices are in euros');
+    includesAll(project.cli('history', 'import'), 'Archived 4 sessions', 'Invoices are in euros');
     const session = project.cli('history', '--session', runs.codex.id);
     includesAll(
       session,

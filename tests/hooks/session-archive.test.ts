@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { fakeClient, filesUnder, includesAll, includesNone, makeProject } from '../support/project.ts';
+import { CLI, fakeClient, filesUnder, includesAll, includesNone, makeProject } from '../support/project.ts';
 import { transcript } from '../support/transcript.ts';
 
 const only = ['session-archive'];
@@ -130,4 +130,20 @@ test("import needs no install, and finds the project's worktrees and subfolders 
   assert.deepEqual(archived(project), ['below', 'main', 'removed', 'side']);
   assert.deepEqual(found(project, '--file', project.at('a.ts')).sort(), ['main', 'removed', 'side']);
   assert.equal(project.git('status', '--porcelain'), '?? vendored/');
+});
+
+test('`history import` imports, and with other words or after -- it searches', () => {
+  const project = makeProject();
+  const { file } = transcript(project).prompt('Mend the import cycle');
+  includesAll(project.cli('history', 'import', file), 'Archived 1 session');
+  assert.deepEqual(found(project, 'import', 'cycle'), ['s1']);
+  assert.deepEqual(found(project, '--', 'import'), ['s1']);
+});
+
+test('`history import` takes no path from the model, which may run `history` unasked', () => {
+  const project = makeProject();
+  const { file } = transcript(project).prompt('Of another project');
+  const { stderr } = project.node([CLI, 'history', 'import', file], { env: { CLAUDE_CODE_SESSION_ID: 's2' } });
+  includesAll(stderr, 'import PATH');
+  assert.ok(!project.exists(ARCHIVE));
 });
