@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Command } from 'commander';
+import { instructionsAbove } from '../lib/clients/claude-code/headless.ts';
 import { ownFolder, removeOwn, writeOwn } from '../lib/files/own.cjs';
 import { listFolder } from '../lib/files/state.ts';
 import { gitOrThrow } from '../lib/git.ts';
-import { isInside, MANIFEST_FORMAT, userConfigDir } from '../lib/project.ts';
+import { isInside, MANIFEST_FORMAT } from '../lib/project.ts';
 import { redact } from '../lib/redact.ts';
 import type { Fields } from '../lib/values.ts';
 import { commandToRun, print, shownPath } from './support/cli/print.ts';
@@ -113,12 +114,4 @@ function printNextSteps(dir: string): void {
       (file) => `Warning: every lane also reads ${shownPath(file)}, since it lies above them.`,
     ),
   );
-}
-
-/** The client loads these from each folder on the way up. */
-function instructionsAbove(dir: string): string[] {
-  const found = ['CLAUDE.md', 'CLAUDE.local.md', '.claude/CLAUDE.md']
-    .map((name) => join(dir, name))
-    .filter((file) => dirname(file) !== userConfigDir() && existsSync(file));
-  return dirname(dir) === dir ? found : [...found, ...instructionsAbove(dirname(dir))];
 }

@@ -2,17 +2,20 @@
 import { join } from 'node:path';
 import { gitOrThrow } from '../../../lib/git.ts';
 import { redact } from '../../../lib/redact.ts';
+import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
 import { abridge } from '../../../lib/text.ts';
 import { runBounded } from '../../../lib/time-limit.ts';
 import { buildBundles } from '../install/bundles.ts';
 import { installPackages } from '../install/packages.ts';
 import { syncInstall } from '../install/sync.ts';
 import { isStarted, projectInstall, targetIn } from '../install/target.ts';
-import { LOGGERS } from './client.ts';
 import type { LaneRequest } from './lane-flags.ts';
+import type { LanePlan } from './manifest.ts';
 import { layOver } from './mirror.ts';
 
 const SETUP_SECONDS = 3600;
+/** The scripts that stay on in a lane without Hookline's helpers. They tell the model nothing. */
+const LOGGERS = ['capture-session-event', 'session-outcome'];
 
 /** Gives its commit. It has no remote, so nothing that a model does there can reach the source. */
 export async function cloneLane(dir: string, name: string, source: string, base: string): Promise<string> {
@@ -48,6 +51,15 @@ async function installHooks(lane: string, { helpers }: LaneRequest): Promise<voi
   const committed = projectInstall(lane);
   if (committed && isStarted(committed)) await installPackages(committed).then(() => buildBundles(committed));
   else await syncInstall(targetIn(lane, 'local'), helpers === false ? { only: LOGGERS } : {});
+}
+
+/** A lane without helpers switches them off, since the project may have committed all of the hooks. */
+export function environmentOf({ env, helpers }: LanePlan): Record<string, string> {
+  if (helpers !== false) return env;
+  const shipped = new Set(readEntries(TEMPLATE).flatMap(({ names }) => names));
+  const off = [...shipped].filter((name) => !LOGGERS.includes(name));
+  const offAlready = env.HOOKLINE_DISABLE ?? process.env.HOOKLINE_DISABLE ?? [];
+  return { ...env, HOOKLINE_DISABLE: off.concat(offAlready).join() };
 }
 
 async function runSetup(cwd: string, { name, env }: LaneRequest, command: string, signal: AbortSignal): Promise<void> {

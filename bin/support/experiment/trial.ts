@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Ending, runClient } from '../../../lib/clients/claude-code/headless.ts';
 import { quoteLine, verifySince } from '../../../lib/features/verify/index.ts';
 import { ensureFolder, moveOwn, removeOwn, writeOwn } from '../../../lib/files/own.cjs';
 import { loadRecords } from '../../../lib/files/records.ts';
@@ -16,9 +17,9 @@ import { someOf, tail } from '../../../lib/text.ts';
 import { runBounded } from '../../../lib/time-limit.ts';
 import { testCommandIn } from '../../../lib/toolchains/index.ts';
 import { changedSince, restore, type Snapshot, saveDiff, takeSnapshot } from './checkout.ts';
-import { type Ending, runClient } from './client.ts';
 import { RESULT_FORMAT, UNFINISHED_FORMAT } from './formats.ts';
 import { type LanePlan, privateRoot } from './manifest.ts';
+import { environmentOf } from './prepare.ts';
 import { type Result, runFolder, runsRoot } from './results.ts';
 import type { Trial } from './schedule.ts';
 import { type Task, withCheck } from './tasks.ts';
@@ -81,8 +82,9 @@ export async function runTrial(experiment: Experiment, trial: Trial, budget: num
 
   try {
     const hidden = hiddenFrom(lane, experiment);
-    const launch = { cwd, sessionId: session.id, prompt: task.prompt, args, hidden, budget, seconds, signal };
-    const client = await runClient(lane, launch);
+    const launch = { cwd, sessionId: session.id, prompt: task.prompt, hidden, budget, seconds, signal };
+    const setup = { model: lane.model, env: environmentOf(lane), args: [...args, ...lane.args] };
+    const client = await runClient({ ...launch, ...setup });
     useSecretsOf(() => session.project);
     unfinished.cost_usd = client.cost;
     updateState(marker, UNFINISHED_FORMAT, () => unfinished);

@@ -1,18 +1,18 @@
 /** Starts `claude -p` for one run, and reads what it says that the run cost. */
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { readEntries, TEMPLATE } from '../../../lib/runtime/wiring.ts';
-import { runBounded } from '../../../lib/time-limit.ts';
-import { asFields, asList, asText, type Fields } from '../../../lib/values.ts';
-import type { LanePlan } from './manifest.ts';
-
-/** The scripts that stay on in a lane without Hookline's helpers. They tell the model nothing. */
-export const LOGGERS = ['capture-session-event', 'session-outcome'];
+import { userConfigDir } from '../../project.ts';
+import { runBounded } from '../../time-limit.ts';
+import { asFields, asList, asText, type Fields } from '../../values.ts';
 
 /** Only the client can end the model's commands, which would otherwise go on writing in the lane. */
 const GRACE_SECONDS = 5;
 
 interface Launch {
   cwd: string;
+  model: string;
+  env: Record<string, string>;
   sessionId: string;
   prompt: string;
   args: string[];
@@ -37,9 +37,8 @@ export interface Ending {
   isOutOfBudget: boolean;
 }
 
-export async function runClient(lane: LanePlan, launch: Launch): Promise<Ending> {
-  const { cwd, sessionId, prompt, hidden, budget, seconds, signal } = launch;
-  const args = [...launch.args, ...lane.args];
+export async function runClient(launch: Launch): Promise<Ending> {
+  const { cwd, model, sessionId, prompt, args, hidden, budget, seconds, signal } = launch;
   // Only the JSON formats have the cost. Of two values for one flag, the client takes the last.
   const options = { 'output-format': { type: 'string' }, 'max-budget-usd': { type: 'string' } } as const;
   const given = parseArgs({ args, options, strict: false }).values;
@@ -47,13 +46,14 @@ export async function runClient(lane: LanePlan, launch: Launch): Promise<Ending>
   const isCapped = budget < Number(given['max-budget-usd'] ?? Infinity);
   const command = [
     ...['claude', '-p', '--disallowedTools', ...hidden.map(readRule)],
-    ...['--model', lane.model, '--session-id', sessionId, ...args],
+    ...['--model', model, '--session-id', sessionId, ...args],
     ...(wantsText ? ['--output-format', 'json'] : []),
     ...(isCapped ? ['--max-budget-usd', String(budget)] : []),
   ];
 
   const began = performance.now();
-  const env = environmentOf(lane, cwd);
+  // The client has a memory of its own, which would carry one repeat's findings into the next.
+  const env = { CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1', ...launch.env, CLAUDE_PROJECT_DIR: cwd };
   const ran = await runBounded(command, { cwd, seconds, env, signal, input: prompt, graceSeconds: GRACE_SECONDS });
   const { line, result } = lastResult(ran.output, sessionId) ?? {};
   const cost = ran.exitCode === undefined ? undefined : result?.total_cost_usd;
@@ -65,19 +65,6 @@ export async function runClient(lane: LanePlan, launch: Launch): Promise<Ending>
     cost: typeof cost === 'number' ? cost : null,
     isCostGuessed: Object.values(asFields(result?.modelUsage)).some((use) => asFields(use).costBasis === 'unknown'),
     isOutOfBudget: isCapped && result?.subtype === 'error_max_budget_usd',
-  };
-}
-
-function environmentOf({ env, helpers }: LanePlan, cwd: string): Record<string, string> {
-  // The client has a memory of its own, which would carry one repeat's findings into the next.
-  const all = { CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1', ...env, CLAUDE_PROJECT_DIR: cwd };
-  if (helpers !== false) return all;
-  // The project may have committed all of the hooks.
-  const shipped = new Set(readEntries(TEMPLATE).flatMap(({ names }) => names));
-  const off = [...shipped].filter((name) => !LOGGERS.includes(name));
-  return {
-    ...all,
-    HOOKLINE_DISABLE: [...off, env.HOOKLINE_DISABLE ?? process.env.HOOKLINE_DISABLE ?? []].flat().join(),
   };
 }
 
@@ -103,4 +90,12 @@ function messagesIn(line: string): Fields[] {
     // Warnings come through the same pipe.
     return [];
   }
+}
+
+/** The client loads these instruction files from each folder on the way up. */
+export function instructionsAbove(dir: string): string[] {
+  const found = ['CLAUDE.md', 'CLAUDE.local.md', '.claude/CLAUDE.md']
+    .map((name) => join(dir, name))
+    .filter((file) => dirname(file) !== userConfigDir() && existsSync(file));
+  return dirname(dir) === dir ? found : [...found, ...instructionsAbove(dirname(dir))];
 }
