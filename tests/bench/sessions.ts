@@ -1,10 +1,11 @@
+import { resolve } from 'node:path';
 import { stepsOf } from '../../lib/clients/claude-code/transcript.ts';
 import { readRecords } from '../../lib/files/records.ts';
 import { filesUnder } from '../support/project.ts';
 
 /** The transcripts in a folder, each with its steps, oldest first. */
 export function sessionsIn(folder) {
-  const sessions = filesUnder(folder).map((file) => {
+  const sessions = filesUnder(resolve(folder)).map((file) => {
     const waiting = [];
     return { file, steps: [...readRecords(file)].flatMap((record) => stepsOf(record, waiting)) };
   });

@@ -72,6 +72,7 @@ test('a close variant that passes is a standing note from the third session, wha
 for (const [isVariant, name, build] of [
   [true, 'another option', (t) => t.fail('gh pr diff 3 --stat').pass('gh pr diff 3 --name-only')],
   [true, 'a variable', (t) => t.fail('pytest').pass('DB_URL=sqlite pytest')],
+  [true, 'a step before it', (t) => t.fail('pytest').pass('nvm use && pytest').pass('nvm use && pytest')],
   [true, 'a launcher', (t) => t.fail('pytest -x').pass('uv run pytest -x')],
   [true, 'another version of the program', (t) => t.fail('python a.py').pass('python3 a.py')],
   [false, 'another check', (t) => t.fail('npm run test').pass('npm run build')],
@@ -84,6 +85,11 @@ for (const [isVariant, name, build] of [
   ],
   [false, 'a pass after an edit', (t) => t.edit('a.py').fail('pytest').edit('a.py').pass('pytest -q')],
   [false, 'a command that later passes too', (t) => t.fail('pytest').pass('pytest -q').pass('pytest')],
+  [
+    false,
+    'a cure, after which the command passes in a longer line',
+    (t) => t.fail('npm run lint').pass('npm run lint:fix').pass('npm run lint && npm test'),
+  ],
   [false, 'a lifted safeguard', (t) => t.fail('git add dist').pass('git add -f dist')],
 ]) {
   test(`${name} is ${isVariant ? 'a' : 'no'} close variant`, async () => {

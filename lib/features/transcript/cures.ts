@@ -1,5 +1,6 @@
 /** Tells a command that may have cured an error from one that only ran before the error went away. */
 import { onlyReads, type SimpleCommand } from '../../shell.ts';
+import { errorLines } from './errors.ts';
 import type { ShellRun } from './runs.ts';
 import { bashWrites } from './writes.ts';
 
@@ -24,6 +25,13 @@ function isBystander(part: SimpleCommand): boolean {
   return onlyReads(part) || (program === 'git' && /^(?:add|commit|push)$/.test(args[0] ?? ''));
 }
 
-/** A pass after any other command may be chance. */
-export const SETS_UP =
+const SETS_UP =
   /(?:^|[\s:-])(?:install|i|ci|add|get|sync|tidy|download|migrate|generate|codegen|build|rebuild|setup|bootstrap|init|up|start|restart|login|activate|chmod|clean)(?![\w./])/;
+
+/** Whether the command sets something up, or names what the error names. */
+export function isTiedTo(command: string, output: string): boolean {
+  const error = errorLines(output).join(' ').toLowerCase();
+  const names = command.toLowerCase().match(/\w{4,}/g) ?? [];
+  const isNamed = (name: string): boolean => !/^(?:tests?|error|python|node)$/.test(name) && error.includes(name);
+  return SETS_UP.test(command) || names.some(isNamed);
+}

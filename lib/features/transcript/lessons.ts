@@ -5,11 +5,11 @@ import { redact } from '../../redact.ts';
 import { commitIn, onlyReads, type SimpleCommand } from '../../shell.ts';
 import { oneLine, shortHash } from '../../text.ts';
 import { runnerNeverStarted, strongestKind } from '../../toolchains/index.ts';
-import { effectOf, liftsSafeguard, SETS_UP } from './cures.ts';
+import { effectOf, isTiedTo, liftsSafeguard } from './cures.ts';
 import { errorKeys, errorLines } from './errors.ts';
 import { brokenRules } from './lint.ts';
 import type { ShellRun } from './runs.ts';
-import { changeBetween, plainCommand } from './variants.ts';
+import { changeBetween, plainCommand, unaidedSteps } from './variants.ts';
 
 /** What a transcript shows that a later session may want to know. */
 export interface Finding {
@@ -149,9 +149,10 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
   if (!passed) return undefined;
 
   // A command that passes as it was written needs no variant.
-  const hash = shortHash(command);
-  state.found = state.found.filter(({ replaces }) => replaces !== hash);
-  state.failures = state.failures.filter((failure) => failure !== same);
+  const passes = [command, ...unaidedSteps(command)];
+  const hashes = passes.map((each) => shortHash(each));
+  state.found = state.found.filter(({ replaces = '' }) => !hashes.includes(replaces));
+  state.failures = state.failures.filter((failure) => !passes.includes(failure.command));
   if (!looksOnly(parts)) for (const failure of state.failures) noteBetween(failure, run);
   if (same) return cureOf(same);
   return state.failures.map((failure) => variantOf(failure, command)).findLast(Boolean);
@@ -182,7 +183,7 @@ function variantOf(failure: Failure, command: string): Fix | undefined {
 }
 
 function cureOf(failure: Failure): Fix | undefined {
-  const { command, ran, edits, isUnclear } = failure;
+  const { command, output, ran, edits, isUnclear } = failure;
   const files = [...new Set(edits.map(({ file }) => file))];
   const changes = files.length + ran.length;
   // A linter or a type checker that is answered with an edit has explained itself.
@@ -199,7 +200,7 @@ function cureOf(failure: Failure): Fix | undefined {
   const error = keyOf(failure);
   const topic = `cure ${error} ${shortHash([...ran, ...files.map((file) => basename(file))].join())}`;
   const text = `${failedWith(failure)}; it passed after ${steps.join(' and ')}.`;
-  const mayBeChance = edits.length === 0 && !ran.some((each) => SETS_UP.test(each));
+  const mayBeChance = edits.length === 0 && !ran.some((each) => isTiedTo(each, output));
   return { text, files, error, topic, mustRecur: mayBeChance || undefined };
 }
 

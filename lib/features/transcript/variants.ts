@@ -8,6 +8,13 @@ const MAX_CHANGED_WORDS = 2;
 export const plainCommand = (command: string): string =>
   command.replace(/^cd (?:\/\S+|"\/[^"]*") && | 2>&1| \| (?:tail|head)(?: -n)?(?: -?\d+)?$/g, '').trim();
 
+/** The steps of `a && b` that follow nothing but checks. A step after `cd` or `source` may pass because of that. */
+export function unaidedSteps(command: string): string[] {
+  const steps = command.split(' && ');
+  const firstAid = steps.length > 1 ? steps.findIndex((step) => checksIn(step).length === 0) : 0;
+  return firstAid < 0 ? steps : steps.slice(0, firstAid + 1);
+}
+
 /** What `passed` changes in `failed`, in words that another session would share. Nothing if it is no close variant. */
 export function changeBetween(failed: string, passed: string): string | undefined {
   const before = failed.split(/\s+/);
