@@ -92,6 +92,15 @@ test('an outline that is too long drops detail, and says what', () => {
   }
 });
 
+test('a shortened outline keeps a short constant whose members it lists', () => {
+  const constants = Array.from({ length: 60 }, (_, n) => `const filler${n} = ${n};\n`).join('');
+  const source = `interface Logger {}\nconst quiet = freeze({\n  warn: () => {},\n});\n${constants}`;
+  assert.match(
+    renderOutline(outline('log.ts', source), 400),
+    /^1 interface Logger.*\n2-4 const quiet.*\n 3 warn.*\nLeft out/,
+  );
+});
+
 test('calls are found in every language, with the function that makes them', () => {
   const { hits } = searchName(folder, readdirSync(folder), 'helper', ['callers']);
   assert.deepEqual(hits.map(({ file }) => file).sort(), Object.keys(EXPECTED).sort());

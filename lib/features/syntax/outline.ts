@@ -66,7 +66,7 @@ export function renderOutline({ imports, symbols }: Outline, maxChars = Infinity
       '\n',
     );
   for (const detail of DETAILS) {
-    const kept = symbols.filter(detail.keeps);
+    const kept = withParents(symbols, detail.keeps);
     const text = render(kept, detail, detail.omits);
     if (text.length <= maxChars && (kept.length > 0 || symbols.length === 0)) return text;
   }
@@ -75,6 +75,15 @@ export function renderOutline({ imports, symbols }: Outline, maxChars = Infinity
   const longest = longestWithin(symbols, maxChars - render([], BAREST, omitting(symbols.length)).length);
   const kept = symbols.filter((symbol) => longest.has(symbol));
   return render(kept, BAREST, omitting(symbols.length - kept.length));
+}
+
+/** Without its parent, a member would seem to belong to the symbol above it. */
+function withParents(symbols: CodeSymbol[], keeps: Detail['keeps']): CodeSymbol[] {
+  const kept: CodeSymbol[] = [];
+  for (const symbol of symbols.toReversed()) {
+    if (keeps(symbol) || symbol.depth < (kept.at(-1)?.depth ?? 0)) kept.push(symbol);
+  }
+  return kept.reverse();
 }
 
 /** What holds a symbol is at least as long, so it is never left out before it. */
