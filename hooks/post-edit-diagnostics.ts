@@ -139,8 +139,8 @@ async function afterCall(event: Call, hook: Hook): Promise<(Answer | undefined)[
   const lines = verdicts.flatMap((verdict) => {
     const { job, isRunning } = verdict;
     const isNews = files.length > 0 && isRunning && !running.some(({ checker }) => checker === job.checker);
-    const waiting = isNews ? [`Not checked yet: ${job.checker} is still running. You will hear of any errors.`] : [];
-    return [...describeErrors(verdict, hook), ...describeUnchecked(verdict, event, hook), ...waiting];
+    const waiting = `Not checked yet: ${job.checker} is still running. You will hear of errors that it finds, but silence is no pass.`;
+    return [...describeErrors(verdict, hook), ...describeUnchecked(verdict, event, hook), ...(isNews ? [waiting] : [])];
   });
   const causes = [...gaps, ...causesOfOff(verdicts)];
   // A subagent has not heard what the main thread was told.

@@ -35,7 +35,11 @@ export async function checkTypeScript(job: Job, { cache, run }: Tools): Promise<
   const recordFiles = projects.map(({ path }) => `${stemOf(path, cache)}.tsbuildinfo`);
   const started = new Date();
   const outcome = await run([program, ...command, '--pretty', 'false']).finally(() => backdate(recordFiles, started));
+  // A message may name the config, and the user knows only their own.
+  const withOwnConfigs = (message: string): string =>
+    projects.reduce((text, { path }) => text.replaceAll(`${stemOf(path, cache)}.json`, path), message);
   const found = errorsOnly(parseLines(outcome.output, cwd));
+  for (const error of found) error.message = withOwnConfigs(error.message);
 
   // After an error in its options, tsc looks at no types at all.
   const isInConfig = ({ file }: Diagnostic): boolean => /[\\/](tsconfig[^\\/]*|[0-9a-f]{8})\.json$/.test(file);
