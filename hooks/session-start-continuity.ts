@@ -157,12 +157,13 @@ function describe(handoff: Handoff, scale: number, whole: Handoff): string {
     const shown = omitted > 0 ? [...lines.slice(0, -omitted), `- and ${omitted} more`] : lines;
     return lines.length ? `## ${title}\n${shown.join('\n')}` : '';
   };
-  const ran = ({ command, ok, output = '', failing = [], assertion, isInDoubt }: Command): string => {
+  const ran = ({ command, ok, output = '', failing = [], assertion, isInDoubt, isPart, check }: Command): string => {
+    const passed = isPart ? `${check ? `the ${check}` : 'one'} step passed in` : 'passed';
     const names = failing.map((name) => short(name, NAME_CHARS));
     const ending =
       !assertion && names.length === 0 && tail(oneLine(output.replace(/([-=_*~^])\1{3,}/g, '')), size(CHARS.output));
     return [
-      `- ${ok ? 'passed' : 'failed'}: \`${short(command, CHARS.command)}\``,
+      `- ${ok ? passed : 'failed'}: \`${short(command, CHARS.command)}\``,
       isInDoubt && '  It was run again, with an unknown result.',
       names.length > 0 && `  failing tests: ${someOf(names, Math.max(3, size(ITEMS.tests)))}`,
       assertion && `  first assertion: ${short(assertion, CHARS.output)}`,
@@ -357,7 +358,7 @@ async function describeWork(handoff: Handoff, left: Left, project: Project): Pro
     uncommitted.length > 0 && `- Edits still uncommitted: ${someOf(uncommitted, 8)}`,
     committed.length > 0 && `- ${uncommitted.length ? 'Also changed' : 'Changed'}: ${someOf(committed, 6)}`,
     commits.length > 0 && `- Committed: ${someOf(commits.map((commit) => `"${oneLine(commit, 60)}"`).reverse(), 2)}`,
-    endsVerified(handoff) && '- Its last check passed.',
+    endsVerified(handoff) && left.failing.length === 0 && '- Its last check passed.',
   ].flatMap((line) => line || []);
 }
 

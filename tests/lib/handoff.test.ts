@@ -81,6 +81,26 @@ test('a command before a pipe is not said to have passed', async () => {
   includesNone(await told(), 'passed');
 });
 
+test('of a line that failed, only the step that passed is said to have passed', async () => {
+  const { writer, told } = setUp();
+  writer.prompt(CSV).fail('npm test && npm run lint', '# pass 3\n# fail 0\nlint found a problem');
+  includesAll(await told(), '- the test step passed in: `npm test && npm run lint`', '- failed: `npm test &&');
+  includesNone(await told(), '- passed:');
+});
+
+test('a commit through a wrapper and a revert are listed, and a command that only prints one is not', async () => {
+  const { writer, saved } = setUp();
+  writer.prompt(CSV).pass('wrap git commit -m "Add it"').pass('echo git commit -m Never');
+  writer.pass('git revert -m 1 HEAD', '[main abc1234] Revert "Add it"').pass('git revert --no-commit HEAD');
+  assert.deepEqual((await saved()).commits, ['Add it', 'abc1234 Revert "Add it"']);
+});
+
+test('words about the offer itself do not replace the goal', async () => {
+  const { writer, saved } = setUp();
+  writer.prompt(CSV).edit('csv.ts').prompt('pick up the unfinished work from yesterday').edit('csv.ts');
+  assert.equal((await saved()).current, CSV);
+});
+
 test("a tool's wrapper is not part of the goal", async () => {
   const { writer, saved } = setUp();
   writer.prompt(`<system_instruction>You run in a workspace.</system_instruction>\n${CSV}\n[Image: source: /a.png]`);

@@ -94,7 +94,7 @@ export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|md
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
 const FACTS: Fold<State> = {
-  name: 'facts-8',
+  name: 'facts-9',
   start: () => ({
     conversation: newConversation(),
     files: [],
@@ -140,7 +140,8 @@ function noteShell(state: State, result: Result, run: ShellRun): void {
   const command = run.command.includes('<<') ? withoutContents(run.command) : run.command;
   state.isStashed = run.isStashed;
   noteUnknown(state, unknown, result.status === 'ok');
-  if (ok || passing.length > 0) noteCommand(state.history, { command, ok: true, at, checks: passing });
+  if (ok) noteCommand(state.history, { command, ok, at, checks: passing });
+  else if (passing.length > 0) noteCommand(state.history, { command, ok: true, at, checks: passing, isPart: true });
   if (ok === false) {
     const failure = { output: text, failing: failingTestsIn(text), assertion: firstAssertionIn(text) || undefined };
     noteCommand(state.history, { command, ok, at, checks: failing, ...failure });

@@ -2,7 +2,7 @@
 import { isCommon, termsOf } from '../words/index.ts';
 
 const GO_AHEAD =
-  /^(?:y|yes|yeah|yep|yup|ok|okay|k|sure|fine|good|great|perfect|nice|cool|thanks|thank|you|please|pls|go|on|ahead|and|for|it|its|do|that|continue|proceed|carry|keep|going|next|resume|sounds|looks|lgtm|lets|hi|hello|hey|yo|there|claude|morning|afternoon|evening|\d+)$/;
+  /^(?:y|yes|yeah|yep|yup|ok|okay|k|sure|fine|good|great|perfect|nice|cool|thanks|thank|you|please|pls|go|on|ahead|and|for|it|its|do|that|continue|proceed|carry|keep|going|next|resume|unfinished|earlier|yesterdays?|sounds|looks|lgtm|lets|hi|hello|hey|yo|there|claude|morning|afternoon|evening|\d+)$/;
 
 const wordsIn = (request: string): string[] =>
   request

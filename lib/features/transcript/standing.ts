@@ -12,6 +12,8 @@ export interface Command {
   /** The checks that `ok` speaks of, and the strongest kind among them. */
   checks?: Check[];
   check?: CheckKind;
+  /** Only `checks` are known to have passed, and not the whole command. */
+  isPart?: boolean;
   /** It was run again with an unknown result, which may differ. */
   isInDoubt?: boolean;
 }
