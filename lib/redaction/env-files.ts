@@ -103,9 +103,13 @@ export function variablesInEnvironment(): Variable[] {
 }
 
 /** The password in a URL counts whatever the variable is called. */
-function candidate(name: string, value: string): Variable | [] {
+function candidate(name: string, value: string): Variable[] {
   if (value.length < MIN_LENGTH) return [];
   const urlPassword = value.includes('@') && /^[\w+:]+:\/\/[^\s/:]*:([^\s/]+)@/.exec(value)?.[1];
-  if (urlPassword) return { name: 'password', value: urlPassword };
-  return hasAny(name.toLowerCase(), NAME_CLUES) ? { name, value } : [];
+  if (urlPassword) return [urlPassword, percentDecoded(urlPassword)].map((value) => ({ name: 'password', value }));
+  return hasAny(name.toLowerCase(), NAME_CLUES) ? [{ name, value }] : [];
 }
+
+/** Unlike `decodeURIComponent`, this takes a stray `%`. */
+const percentDecoded = (text: string): string =>
+  new URLSearchParams(`text=${text.replace(/[+&]/g, encodeURIComponent)}`).get('text') ?? text;

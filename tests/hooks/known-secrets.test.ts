@@ -41,6 +41,7 @@ const SAVED_AS = {
   'spaces around the sign': `  db.password = ${SECRET} \n`,
   'a value of several lines before it': `NOTE="one\ntwo"\nDB_PASSWORD=${SECRET}\n`,
   'the password in a URL': `DATABASE_URL=postgres://me:${SECRET}@db/app\n`,
+  'the same, percent-encoded': `DATABASE_URL=postgres://me:${Buffer.from(SECRET).toString('hex').replace(/../g, '%$&')}@db/app\n`,
 };
 for (const [how, contents] of Object.entries(SAVED_AS)) {
   test(`an env file is read: ${how}`, async () => assert.ok(await knows(projectWith({ '.env': contents }))));
