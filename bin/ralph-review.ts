@@ -1,6 +1,12 @@
 import { Command } from 'commander';
-import { type Review, reviewOf, runsToReview, type TaskReview } from '../lib/features/ralph/index.ts';
-import { openProject, withEachStateDir } from '../lib/project.ts';
+import {
+  type Review,
+  reviewOf,
+  runsToReview,
+  type TaskReview,
+  withOtherWorktrees,
+} from '../lib/features/ralph/index.ts';
+import { openProject } from '../lib/project.ts';
 import { withCommandNames } from '../lib/runtime/user-wide.ts';
 import { oneLine } from '../lib/text.ts';
 import { commandToRun, print, printJson, wrap } from './support/cli/print.ts';
@@ -16,18 +22,21 @@ export default new Command('review')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
     const own = runsToReview(project);
-    // With no run of its own, a checkout shows those of the other worktrees, removed ones included.
-    const runs = own.length > 0 ? own : withEachStateDir(project).flatMap(runsToReview);
+    const runs = withOtherWorktrees(project, own);
     const reviews = await Promise.all(runs.map(reviewOf));
     if (json) return printJson(reviews);
     if (reviews.length === 0) return print(withCommandNames(NO_RUN));
 
     print(...reviews.flatMap((review) => ['', ...reviewLines(review)]).slice(1));
-    const undecided = reviews.flatMap(({ tasks }) => tasks).filter((task) => task.needs_decision);
-    if (undecided.length > 0) print('', own.length ? 'To decide:' : "To decide, in the run's worktree:");
-    for (const command of decisionsFor(undecided)) print(`  ${commandToRun(`ralph ${command}`)}`);
+    printDecisions('To decide:', reviews.slice(0, own.length));
+    printDecisions("To decide, in the run's worktree (if that is gone, apply the patch):", reviews.slice(own.length));
     if (runs.some(({ status }) => status === 'paused')) print('', withCommandNames('To go on: /ralph'));
   });
+
+function printDecisions(heading: string, reviews: Review[]): void {
+  const commands = decisionsFor(reviews.flatMap(({ tasks }) => tasks).filter((task) => task.needs_decision));
+  if (commands.length > 0) print('', heading, ...commands.map((command) => `  ${commandToRun(`ralph ${command}`)}`));
+}
 
 function reviewLines(review: Review): string[] {
   return [...describeRun(review).flatMap((line) => wrap(line)), ...review.tasks.flatMap(taskLines)];

@@ -1,8 +1,16 @@
 import { Command } from 'commander';
-import { currentRuns, dropPlan, hasLiveOwner, openRuns, stopRun, summary } from '../lib/features/ralph/index.ts';
+import {
+  currentRuns,
+  dropPlan,
+  hasLiveOwner,
+  openRuns,
+  stopRun,
+  summary,
+  withOtherWorktrees,
+} from '../lib/features/ralph/index.ts';
 import { listOwn } from '../lib/files/own.cjs';
 import { stateIds } from '../lib/files/state.ts';
-import { openProject, withEachStateDir } from '../lib/project.ts';
+import { openProject } from '../lib/project.ts';
 import { withCommandNames } from '../lib/runtime/user-wide.ts';
 import { keptRoot, memoRoot, openSession } from '../lib/session.ts';
 import { accept, answer, reject } from './ralph-decide.ts';
@@ -15,9 +23,7 @@ const status = new Command('status')
   .description('show the open runs, or else the last one')
   .action(async ({ json }: { json?: boolean }) => {
     const project = openProject(findRoot());
-    const own = currentRuns(project);
-    // With no run of its own, a checkout shows those of the other worktrees, removed ones included.
-    const runs = own.length > 0 ? own : withEachStateDir(project).flatMap(currentRuns);
+    const runs = withOtherWorktrees(project, currentRuns(project));
     if (json) return printJson(runs);
     if (runs.length === 0) print(NO_RUN);
     for (const run of runs) print(withCommandNames(summary(run, await hasLiveOwner(run))));

@@ -42,6 +42,7 @@ import {
   decisionLines,
   dropPlan,
   finishInterrupted,
+  goOnAfterMove,
   hasLiveOwner,
   limitText,
   needsDecision,
@@ -303,10 +304,14 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
   await takeOver(session, earlier);
   const resumed = { status: 'active', error: undefined, halted: undefined, ended_at: undefined, announced: undefined };
   const limits = { max_iterations, max_minutes, deadline: deadlineOf({ max_minutes }) };
-  const run = changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message }) as Run);
+  changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message }));
+  const told = earlier.halted ? await goOnAfterMove(session) : [];
+  const run = ownRun(session);
   if (!run) throw new Error('Another session has just taken the run.');
+  if (run.halted) return [block(told.join('\n'))];
   const listed = await listNow(session, run);
-  return announce(session, 'resumed', run, claimsNote(run, claimsIn(listed, run)) + additionsNote(listed, run));
+  const notes = claimsNote(run, claimsIn(listed, run)) + additionsNote(listed, run);
+  return announce(session, 'resumed', run, [notes, ...told].join('\n'));
 }
 
 /** Nothing if the list has gone, or is half written. */

@@ -51,7 +51,9 @@ test('work that the user stashes is done again, and costs no attempt', async () 
   await worker.write('new.txt', 'x');
   project.git('stash');
   await worker.end();
-  await say('/ralph');
+  const { notice, context } = await say('/ralph');
+  includesAll(notice, "some of T1's work has left the tree");
+  includesAll(context, 'Delegate task T1');
   assert.deepEqual([stored().tasks[0].status, stored().tasks[0].failures], ['open', 0]);
   await attempt('T1', { 'a.txt': EDITED });
   assert.deepEqual(committedFiles(project), ['a.txt', 'new.txt', 'todo.md']);
@@ -61,7 +63,7 @@ test('no commit lands on a branch that the user switched to', async () => {
   const { project, say, worker, launch } = await workerAtWork();
   project.git('switch', '-qc', 'other');
   includesAll(await worker.end(), 'the branch changed from main to other');
-  includesAll((await say('/ralph')).notice, 'Switch back', '/ralph todo.md --commit');
+  includesAll((await say('/ralph')).block, 'Switch back', '/ralph todo.md --commit');
   assert.equal(await launch('T2'), undefined);
   project.git('switch', '-q', 'main');
   await say('/ralph');
@@ -249,4 +251,40 @@ test('a file that appeared during a check is saved as a patch when a worker dele
   await second.write('two', 'x');
   includesAll(await second.end(), 'uncommitted work in draft', 'Committed as');
   includesAll(project.read(stored().tasks[1].discarded.patch), '+mine');
+});
+
+test("a line that is saved during a commit hook and staged by it is named, and a formatter's change is not", async () => {
+  const { project, worker, attempt } = await workerAtWork();
+  writeHook(project, 'pre-commit', 'echo mine >> a.txt; git add a.txt');
+  includesAll(await worker.end(), "T1's commit also has a change to a.txt");
+  writeHook(project, 'pre-commit', 'echo "two( );" > two.js; git add two.js');
+  includesNone(await attempt('T2', { 'two.js': 'two()\n' }), 'also has a change');
+});
+
+test("lines that the user's own commit changed are not said to be discarded", async () => {
+  const { project, say, worker } = await workerAtWork();
+  project.edit('a.txt', '5', 'five');
+  project.commit('Mine');
+  await worker.end();
+  const { notice } = await say('/ralph');
+  includesAll(notice, 'T1 is done');
+  includesNone(notice, 'discarded');
+});
+
+test('a pulled file is not said to be lacking from the commit', async () => {
+  const { project, say, worker } = await workerAtWork((project) => pullable(project, { 'mate.txt': 'x' }));
+  project.git('pull', '-q', '--ff-only');
+  await worker.end();
+  const { notice } = await say('/ralph');
+  includesAll(notice, 'Committed as');
+  includesNone(notice, 'It lacks');
+});
+
+test("a commit hook's output is left out if it names a denied file", async () => {
+  const { project, worker, stored } = await workerAtWork((project) =>
+    project.write('.claude/settings.json', { permissions: { deny: ['Read(./mine.txt)'] } }),
+  );
+  writeHook(project, 'pre-commit', 'grep -H old mine.txt; exit 1');
+  includesAll(await worker.end(), 'not committed', 'Read(./mine.txt) denies');
+  includesNone(JSON.stringify(stored()), 'mine.txt:old');
 });

@@ -47,6 +47,21 @@ test('the work of a task that was blocked in a linked worktree applies after the
   main.git('worktree', 'remove', '--force', project.root);
   main.git('apply', patch);
   assert.equal(main.read('rows.txt'), 'the only copy\n');
+
+  main.fire('UserPromptSubmit', { prompt: '/ralph todo.md', session_id: 'own' });
+  includesAll(main.cli('ralph', 'review'), 'T1 open', 'T1 BLOCKED', 'apply the patch');
+  includesAll(main.cli('ralph', 'status'), patch);
+});
+
+test('a session of a removed worktree is listed with its goal', () => {
+  const main = makeProject();
+  const side = projectAt(main.at('../side'), main.home);
+  main.git('worktree', 'add', '-q', side.root);
+  side.fire('SessionStart');
+  transcript(side).prompt('Export the rows');
+  side.fire('SessionEnd');
+  main.git('worktree', 'remove', '--force', side.root);
+  includesAll(main.cli('sessions'), 'Export the rows');
 });
 
 test('lanes that are worktrees of one repository share nothing', () => {

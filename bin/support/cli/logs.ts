@@ -1,13 +1,13 @@
 /** Finds and describes the sessions that a command is about. */
 
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { callingSessionId } from '../../../lib/clients/environment.ts';
-import { readHandoff } from '../../../lib/features/handoff/index.ts';
+import { handoffFile, readHandoff } from '../../../lib/features/handoff/index.ts';
 import { allRecords, type SessionRecord, sessionOf, standingOf } from '../../../lib/features/registry/index.ts';
 import { sessionFacts } from '../../../lib/features/transcript/index.ts';
 import { listOwn } from '../../../lib/files/own.cjs';
 import { loadRecords } from '../../../lib/files/records.ts';
-import type { Project } from '../../../lib/project.ts';
+import { type Project, withEachStateDir } from '../../../lib/project.ts';
 import { LOG_FORMAT, logFile } from '../../../lib/session.ts';
 import { isSafeName, someOf } from '../../../lib/text.ts';
 import { asFields, asText, type Fields } from '../../../lib/values.ts';
@@ -65,7 +65,10 @@ export function pickId(ids: string[], prefix: string | undefined, noun: string):
 /** The goal in the session's handoff. An open session may have none yet, so its transcript is read. */
 export function goalOf(project: Project, id: string, record: SessionRecord | undefined): string {
   const session = record && sessionOf(project, record);
-  const saved = isSafeName(id) ? readHandoff(session?.project ?? project, id)?.goal : undefined;
+  // A removed worktree's handoffs stay in a store of their own.
+  const homes = isSafeName(id) ? [session?.project ?? project, ...withEachStateDir(project)] : [];
+  const home = homes.find((each) => existsSync(handoffFile(each, id)));
+  const saved = home && readHandoff(home, id)?.goal;
   return saved ?? (session && !record.ended_at ? sessionFacts(session).goal : '');
 }
 

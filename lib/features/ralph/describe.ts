@@ -133,7 +133,7 @@ export function summary(run: Run, isLive = true): string {
     ...(run.conclusions ?? []).map(({ task }) => `Judged, but not yet ticked, committed or set aside: ${task}`),
     run.tree && `The run's tree is ${run.tree}`,
     worktrees.length > 0 &&
-      `Worktrees kept under .claude/worktrees, which may hold more work: ${someOf(worktrees, 10)}`,
+      `Worktrees kept under .claude/worktrees, which may hold more work: ${someOf(worktrees, 10)}. Drop one with git worktree remove.`,
     open.length > 0 && `Open: ${someOf(open.map(nameOf), 5)}`,
     ...warningLines(run),
     isUndecided && `To decide: ${commandLine(process.cwd(), 'ralph review')}`,

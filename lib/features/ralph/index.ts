@@ -21,7 +21,7 @@ export {
 export { codeWrittenBy, NOTES } from './edits.ts';
 export { dropPlan, notePlan, pendingPlan } from './plan.ts';
 export { argumentsIn, parseRequest, type Request, USAGE } from './request.ts';
-export { type Review, reviewOf, runsToReview, type TaskReview } from './review.ts';
+export { type Review, reviewOf, runsToReview, type TaskReview, withOtherWorktrees } from './review.ts';
 export {
   type Activity,
   asTasks,
@@ -73,6 +73,7 @@ export const briefing: typeof Work.briefing = async (...args) => (await work()).
 export const checksToEnd: typeof Work.checksToEnd = async (...args) => (await work()).checksToEnd(...args);
 export const decide: typeof Work.decide = async (...args) => (await work()).decide(...args);
 export const enterWorktree: typeof Work.enterWorktree = async (...args) => (await work()).enterWorktree(...args);
+export const goOnAfterMove: typeof Work.goOnAfterMove = async (...args) => (await work()).goOnAfterMove(...args);
 export const prepareCommits: typeof Work.prepareCommits = async (...args) => (await work()).prepareCommits(...args);
 export const removeSpentWorktrees: typeof Work.removeSpentWorktrees = async (...args) =>
   (await work()).removeSpentWorktrees(...args);

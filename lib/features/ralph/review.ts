@@ -1,5 +1,5 @@
 /** What a run came to, task by task, for the terminal and for the HTML report. */
-import type { Project } from '../../project.ts';
+import { type Project, withEachStateDir } from '../../project.ts';
 import { tokensBetween } from '../transcript/index.ts';
 import { stateOf } from './describe.ts';
 import { activityOf, needsDecision, type Run, type Task, type Worker } from './run.ts';
@@ -33,6 +33,12 @@ export function runsToReview(project: Project): Run[] {
   const all = [...openRuns(project), ...endedRuns(project)].sort((a, b) => b.started_at.localeCompare(a.started_at));
   const latest = all.filter((run) => run === all.find(({ file }) => file === run.file));
   return latest.filter((run, index) => index === 0 || !run.ending || run.tasks.some(needsDecision));
+}
+
+/** `own`, and the other worktrees' runs that await a decision. Without runs of its own, a checkout shows all of theirs. */
+export function withOtherWorktrees(project: Project, own: Run[]): Run[] {
+  const others = withEachStateDir(project).filter(({ stateDir }) => stateDir !== project.stateDir);
+  return [...own, ...others.flatMap(runsToReview).filter((run) => own.length === 0 || run.tasks.some(needsDecision))];
 }
 
 export async function reviewOf(run: Run): Promise<Review> {

@@ -17,8 +17,8 @@ export interface Task extends Omit<ListedTask, 'state'> {
   earned?: boolean;
   /** Why a snapshot failed during one of its attempts. */
   snapshot_failure?: string;
-  /** The snapshot that its first attempt started from, the checks that passed there, and those that fail still. */
-  start?: { snapshot: string; passing?: string[]; failing: string[] };
+  /** The snapshot and HEAD that its first attempt started from, the checks that passed there, and those that fail still. */
+  start?: { snapshot: string; commit?: string | null; passing?: string[]; failing: string[] };
   /** The ids of its attempts' changes that lie in the run's tree. */
   steps?: string[];
   /** The id of the changes that were brought in from a worktree, until they are accepted or taken out again. */

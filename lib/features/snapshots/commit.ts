@@ -100,6 +100,10 @@ async function refuseSweep(place: Place, draft: Draft, index: string): Promise<v
   if (swept.length > 0) throw new Error(`a commit hook staged ${someOf(swept, 5)}, where there is uncommitted work`);
 }
 
+export async function changedByHooks(place: Place, { tree }: Draft, commit: string): Promise<Change[]> {
+  return diffTrees(await openRepo(place), '', [tree, commit]);
+}
+
 /** What the user's files held beyond the draft. lint-staged and pre-commit hide this while they run. */
 export async function unstagedBeside(place: Place, { tree, snapshot }: Draft): Promise<Change[]> {
   return diffTrees(await openRepo(place), '', [tree, topTree(place, snapshot) ?? tree]);

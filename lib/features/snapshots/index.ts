@@ -10,9 +10,18 @@ export {
   snapshotFailure,
   snapshotOfCommit,
 } from './changes.ts';
-export { backupsOf, buildCommit, type Draft, draftCommit, runHook, savesDuring, unstagedBeside } from './commit.ts';
+export {
+  backupsOf,
+  buildCommit,
+  changedByHooks,
+  type Draft,
+  draftCommit,
+  runHook,
+  savesDuring,
+  unstagedBeside,
+} from './commit.ts';
 export { isPublished, publishCommit, stageForUser, unstage } from './publish.ts';
 export { commandsSince, pathsMovedBetween, type Refs, refsOf } from './refs.ts';
 export { keep, kept, type Place, SNAPSHOT_FORMAT } from './repo.ts';
 export { takeSnapshot } from './take.ts';
-export { discardedBy, leftOutOfCommit, onlyCopyIn, undoneIn } from './uncommitted.ts';
+export { discardedBy, leftOutOfCommit, onlyCopyIn, uncommittedIn, undoneIn } from './uncommitted.ts';

@@ -41,21 +41,27 @@ export async function undoneIn(place: Place, snapshot: string, changes: Change[]
   return rewrites.filter(({ path }) => !remaining.has(path));
 }
 
-/** The changes from HEAD to the versions of files that `changes` replaced. A file that was moved is not replaced. */
-async function replacedBy(repo: Repo, changes: Change[]): Promise<Change[]> {
+/** The changes from the commit `base` to the versions of files that `changes` replaced. A file that was moved is not replaced. */
+async function replacedBy(repo: Repo, changes: Change[], base: string): Promise<Change[]> {
   const moved = new Set(changes.map(({ after }) => after?.id));
   const own = changes.filter((change) => change.repo === '' && change.before && !moved.has(change.before.id));
   if (own.length === 0 || !repo.gitDir) return [];
-  const committed = await filesOf(repo, '', await treeOf(repo, 'HEAD'));
+  const committed = await filesOf(repo, '', await treeOf(repo, base));
   const all = own.map(({ path, before }) => ({ path, repo: '', before: committed.get(path), after: before }));
   return all.filter(({ before, after }) => before?.id !== after?.id);
 }
 
 /** For each file in which `own` undid uncommitted work, a change that has it. Lines that `others` added are not missed. */
-export async function discardedBy(place: Place, snapshot: string, own: Change[], others: Change[]): Promise<Change[]> {
+export async function discardedBy(
+  place: Place,
+  snapshot: string,
+  own: Change[],
+  others: Change[],
+  base: string,
+): Promise<Change[]> {
   const tree = topTree(place, snapshot);
   const repo = tree && (await openRepo(place));
-  const changes = repo ? await replacedBy(repo, own) : [];
+  const changes = repo ? await replacedBy(repo, own, base) : [];
   if (!repo || changes.length === 0) return [];
   const files = await filesOf(repo, '', tree);
   const discarded = new Map<string, Change>();

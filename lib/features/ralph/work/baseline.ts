@@ -76,6 +76,6 @@ function release(run: Run, call: string): void {
   if (task?.status !== 'open' || run.halted) return;
   const { fingerprint, results } = run.known;
   const having = (result: boolean): string[] => checksOf(run, task).filter((check) => results[check] === result);
-  task.start ??= { snapshot: fingerprint, passing: having(true), failing: having(false) };
+  task.start ??= { snapshot: fingerprint, commit: run.refs?.commit, passing: having(true), failing: having(false) };
   task.start.failing = task.start.failing.filter((check) => !results[check]);
 }

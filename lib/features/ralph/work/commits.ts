@@ -4,18 +4,22 @@ import { git, gitHead } from '../../../git.ts';
 import { redact } from '../../../redact.ts';
 import { oneLine, someOf, tail } from '../../../text.ts';
 import { errorMessage } from '../../../values.ts';
+import { openGate, ruleAgainstOutput } from '../../permissions/index.ts';
 import {
   buildCommit,
   type Change,
+  changedByHooks,
   changesBetween,
   draftCommit,
   publishCommit,
   savesDuring,
+  uncommittedIn,
 } from '../../snapshots/index.ts';
 import { type TaskList, tick } from '../task-list.ts';
 import { notePublished, putBack, recoverCommit } from './commit-recovery.ts';
 import { haltIfMoved } from './moves.ts';
 import { changePath, Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
+import { isOnlyReformatted } from './steps.ts';
 
 type Reader = () => Promise<TaskList | undefined>;
 
@@ -62,7 +66,9 @@ export async function commitTask(site: Site, id: string, net: Change[]): Promise
       throw new Error(`the checkout is no longer on ${site.run.branch}`);
     commit = await makeCommit(site, id, refs.commit, steps.filter(isOurs));
   } catch (error) {
-    uncommitted = tail(oneLine(redact(errorMessage(error))), 400);
+    const cause = redact(errorMessage(error));
+    const rule = ruleAgainstOutput(await openGate(site.session.project), cause, site.place.root);
+    uncommitted = rule ? `the cause is left out, as it names a file that ${rule} denies` : tail(oneLine(cause), 400);
     if (uncommitted.includes('the commit-msg hook')) uncommitted += '. The option commitMessage sets the subject.';
     await recoverCommit(site);
     await haltIfMoved(site);
@@ -100,7 +106,14 @@ async function makeCommit(site: Site, id: string, parent: string | null, changes
   const commit = buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds });
   // In a file of the commit, a formatter's change cannot be told from the user's.
   await putBack(site, `${id}.saved`, await savesDuring(place, draft, commit), changes);
-  return commit;
+  const made = await commit;
+  for (const change of made ? await changedByHooks(place, draft, made) : []) {
+    if (change.path === rewrite.path || (await isOnlyReformatted(site, change))) continue;
+    site.notices.push(
+      `Ralph: ${id}'s commit also has a change to ${change.path} by a commit hook, or saved during one.`,
+    );
+  }
+  return made;
 }
 
 /** A change that no call of the worker made may be the user's, or a lockfile that the commit needs. */
@@ -110,7 +123,9 @@ export async function commitNote(site: Site, id: string): Promise<string> {
   const during = (await changesBetween(place, start?.snapshot, run.known.fingerprint)) ?? [];
   const ofTasks = run.tasks.flatMap((task) => stepsOf(site, task.id)).map(({ path }) => path);
   const known = new Set([...ofTasks, changePath(session.project.root, run.file)]);
-  const lacking = during.map(({ path }) => path).filter((path) => !known.has(path));
+  const byOthers = during.map(({ path }) => path).filter((path) => !known.has(path));
+  const dirty = byOthers.length > 0 ? await uncommittedIn(place, run.known.fingerprint) : [];
+  const lacking = byOthers.filter((path) => dirty.some((change) => change.path === path));
   const notes = [
     commit && `Committed as ${commit}.`,
     commit && lacking.length > 0 && `It lacks what a check or someone else wrote to ${someOf(lacking, 5)}.`,

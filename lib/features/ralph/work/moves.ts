@@ -70,6 +70,7 @@ export async function acceptMove(site: Site): Promise<void> {
       task.arrived = arrived && keep(place.store, arrived);
       if (gone.length > 0) retry(run, id);
     });
+    if (gone.length > 0) site.notices.push(`Ralph: some of ${id}'s work has left the tree, so it is done again.`);
   }
   update(site, (run) => Object.assign(run, { refs, known: { fingerprint: snapshot, results: {} } }));
 }

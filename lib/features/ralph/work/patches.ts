@@ -43,9 +43,12 @@ export async function setAside(site: Site, id: string, net: Change[]): Promise<s
 
 /** A worker can wipe uncommitted work, as `git checkout FILE` does. Gives what the user is told, unless they know it. */
 export async function saveDiscarded(site: Site, id: string): Promise<string> {
-  const { discarded } = taskAt(site.run, id);
+  const { discarded, start } = taskAt(site.run, id);
   const others = site.run.tasks.flatMap((task) => (task.id === id ? [] : stepsOf(site, task.id)));
-  const lost = await discardedBy(site.place, site.run.known.fingerprint, stepsOf(site, id), others);
+  const steps = stepsOf(site, id);
+  // After the user's commit, what was uncommitted is measured from where HEAD was before.
+  const base = (steps.some(({ isShared }) => isShared) && start?.commit) || 'HEAD';
+  const lost = await discardedBy(site.place, site.run.known.fingerprint, steps, others, base);
   const paths = lost.map(({ path }) => path);
   if (paths.length === 0) return '';
   const patch = await savePatch(site, `${id}.discarded`, lost);

@@ -30,12 +30,19 @@ export const recoverRun = (session: Session): Promise<string[]> => atSite(sessio
 
 /** Finishes or undoes what a killed process left half done. It judges nothing. */
 export async function recover(site: Site, isResume = false): Promise<void> {
-  await recoverCommit(site);
-  if (sharingIn(site).length > 0) await assignCalls(site, sharingIn(site), await takeSnapshot(site.place));
-  if (isResume) await acceptMove(site);
+  await catchUp(site, isResume);
   await haltIfMoved(site);
   for (const { id } of site.run.tasks.filter(({ arrived }) => arrived)) await takeBack(site, id);
   await finishConclusions(site);
+}
+
+/** A move may reopen a task, so a resume has to know of it before it names the next one. */
+export const goOnAfterMove = (session: Session): Promise<string[]> => atSite(session, 0, (site) => catchUp(site, true));
+
+async function catchUp(site: Site, isResume: boolean): Promise<void> {
+  await recoverCommit(site);
+  if (sharingIn(site).length > 0) await assignCalls(site, sharingIn(site), await takeSnapshot(site.place));
+  if (isResume) await acceptMove(site);
 }
 
 export async function settleAll(site: Site, rules: Rules): Promise<void> {
