@@ -20,7 +20,8 @@ export function parseJsonc(text: string, file: string): Fields {
   if (errors[0]) {
     const line = text.slice(0, errors[0].offset).split('\n').length;
     const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
-    throw new Error(`${file}:${line} is not valid JSON (${cause.toLowerCase()})`);
+    // `recovered` is what the parser could still make out.
+    throw Object.assign(new Error(`${file}:${line} is not valid JSON (${cause.toLowerCase()})`), { recovered: value });
   }
   if (value !== undefined && !isFields(value)) throw new Error(`${file} must hold a JSON object`);
   return value ?? {};

@@ -41,7 +41,13 @@ export function loadConfig(project: Project, userDir?: string): Config {
       const values = readJsonc(file);
       if (values) config.layers.push({ file, values, mayNameCommands: !userDir || file === usersFile });
     } catch (error) {
-      config.problems.push(`${errorMessage(error)}. Its options are ignored.`);
+      config.problems.push(`${errorMessage(error)}. Its options are ignored, apart from "enabled": false.`);
+      // A typo must not undo an opt-out.
+      const off = Object.entries(asFields(asFields(error).recovered)).filter(
+        ([, own]) => asFields(own).enabled === false,
+      );
+      const values = Object.fromEntries(off.map(([name]) => [name, { enabled: false }]));
+      config.layers.push({ file, values, mayNameCommands: false });
     }
   }
   return config;

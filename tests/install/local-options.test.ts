@@ -110,3 +110,16 @@ export default defineHook(import.meta, { SessionStart: () => context('Hello') })
   }
   assert.equal(project.cli('sessions', '--json'), '[]\n');
 });
+
+test('a typo in the local file does not undo an opt-out', () => {
+  const project = teamProject();
+  project.write(LOCAL, '{ "all": { "enabled": false }\n  "session-register": { "maxOthers": 1 } }');
+  includesAll(project.fire('SessionStart', {}, { faulty: true }).notice, 'not valid JSON');
+  assert.deepEqual(project.log(), []);
+});
+
+test('enabling one hook while all are off names that switch', () => {
+  const project = teamProject();
+  project.cli('disable', 'all', '--local');
+  includesAll(project.cli('enable', 'session-archive', '--local'), 'where "all" is disabled');
+});

@@ -5,7 +5,7 @@ import { parseJsonc } from '../../../lib/files/jsonc.ts';
 import { editText } from '../../../lib/files/text-file.ts';
 import { trackedPaths, withinRepository } from '../../../lib/files/tracked.ts';
 import { openProject } from '../../../lib/project.ts';
-import { LOCAL_OPTIONS_FILE, optionsFileOf, switchIn } from '../../../lib/runtime/options.ts';
+import { EVERY_HOOK, LOCAL_OPTIONS_FILE, optionsFileOf, switchIn } from '../../../lib/runtime/options.ts';
 import { asFields } from '../../../lib/values.ts';
 import { shownPath } from '../cli/print.ts';
 import { buildBundles } from './bundles.ts';
@@ -27,7 +27,8 @@ export function setEnabled(target: Target, name: string, enabled: boolean, whose
   const said = `${enabled ? 'Enabled' : 'Disabled'} ${name} in ${shownPath(file)}`;
   const decisive = switchIn(configOf(target), name);
   if (!decisive || decisive.isOn === enabled) return [said];
-  return [said, `Warning: it stays ${enabled ? 'off' : 'on'} here, because of ${shownPath(decisive.file)}`];
+  const ofAll = switchIn(configOf(target), EVERY_HOOK)?.isOn === false ? `, where "${EVERY_HOOK}" is disabled` : '';
+  return [said, `Warning: it stays ${enabled ? 'off' : 'on'} here, because of ${shownPath(decisive.file)}${ofAll}`];
 }
 
 function optionsFileFor({ scope, root }: Target, { user, local }: Whose): string {
