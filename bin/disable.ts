@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { EVERY_HOOK } from '../lib/runtime/options.ts';
-import { print } from './support/cli/print.ts';
+import { print, printAdvice } from './support/cli/print.ts';
 import { loadScripts, requireScript, unmetNeed } from './support/install/scripts.ts';
 import { setEnabled, type Whose } from './support/install/switch.ts';
 import { findRoot, requireInstall, runningInstall } from './support/install/target.ts';
@@ -14,5 +14,5 @@ export default new Command('disable')
     const target = runningInstall(findRoot()) ?? requireInstall();
     if (name !== EVERY_HOOK) await requireScript(target.dir, name);
     print(...setEnabled(target, name, false, whose));
-    for (const unmet of unmetNeed(await loadScripts(target), name)) print(`Warning: ${unmet}`);
+    for (const unmet of unmetNeed(await loadScripts(target), name)) printAdvice(`Warning: ${unmet}`);
   });

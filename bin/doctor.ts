@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { print, printJson } from './support/cli/print.ts';
+import { print, printAdvice, printJson } from './support/cli/print.ts';
 import { diagnose } from './support/doctor/diagnose.ts';
 import { currentProject } from './support/install/target.ts';
 
@@ -9,5 +9,6 @@ export default new Command('doctor')
     const { findings, errors, verdict } = await diagnose(currentProject());
     if (errors) process.exitCode = 1;
     if (json) return printJson(findings);
-    print(...findings.map(({ level, message }) => `${level.padEnd(8)}${message}`), '', verdict);
+    for (const { level, message } of findings) printAdvice(message, level.padEnd(8));
+    print('', verdict);
   });

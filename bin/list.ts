@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { LOCAL_OPTIONS_FILE, OPTIONS_FILE, switchIn } from '../lib/runtime/options.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
-import { commandToRun, print, printJson, printTable, shownPath } from './support/cli/print.ts';
+import { commandToRun, print, printAdvice, printJson, printTable, shownPath } from './support/cli/print.ts';
 import { configOf, loadScripts, purposeOf, requireScript, type Script } from './support/install/scripts.ts';
 import { hashOnDisk } from './support/install/shipped.ts';
 import {
@@ -33,7 +33,8 @@ export default new Command('list')
     const one = hooks.find(({ name }) => name === chosen);
     if (json) return printJson(one ?? hooks);
     if (one) {
-      print(`${one.name} (${one.state}): ${one.purpose}`, '');
+      printAdvice(`${one.name} (${one.state}): ${one.purpose}`);
+      print('');
       const rows = one.options.map(({ name, value, from }) => [name, JSON.stringify(value) ?? 'unset', from]);
       printTable([['OPTION', 'VALUE', 'FROM'], ...rows]);
       return print('', `Set them in .claude/${OPTIONS_FILE}, or your own in .claude/${LOCAL_OPTIONS_FILE}`);
@@ -45,7 +46,8 @@ export default new Command('list')
     if (!running) print('', pointerToPlugin('list') ?? `None is installed here. Run: ${commandToRun('init')}`);
   });
 
-function optionsOf(target: Target, { name, isOn, options = {}, sources = {} }: Script) {
+function optionsOf(target: Target, { name, isOn, failure, options = {}, sources = {} }: Script) {
+  if (failure) return [];
   const files: Record<string, string | undefined> = { ...sources, enabled: switchIn(configOf(target), name)?.file };
   return Object.entries({ enabled: isOn, ...options }).map(([key, value]) => {
     const file = files[key];

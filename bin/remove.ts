@@ -22,6 +22,7 @@ import {
   usersFile,
 } from './support/install/files.ts';
 import { takeLinesBack } from './support/install/ignore-lists.ts';
+import { CONFIGS_BESIDE } from './support/install/linters.ts';
 import { isManifestEdited, stopCompiler } from './support/install/packages.ts';
 import { namesIn, takeOut } from './support/install/selection.ts';
 import { isEmptyJson, unwire } from './support/install/settings.ts';
@@ -42,6 +43,8 @@ export default new Command('remove')
     restoreSettings(target, target.settingsFile, asFields(receipt?.before));
     if (receipt?.beforeCodex) restoreSettings(target, codexHooksFile(target.root), asFields(receipt.beforeCodex));
     keepInLocalSettings(target, {});
+    const wasUnlinted =
+      receipt?.lines || Object.keys(recordedFiles(target, receipt)).some((path) => path in CONFIGS_BESIDE);
     takeLinesBack(target, receipt?.lines ?? {});
     takeExceptionsBack(target);
     if (existsSync(join(target.configDir, LOCAL_OPTIONS_FILE))) excludeLocalOptions(target.root);
@@ -55,6 +58,8 @@ export default new Command('remove')
     const files = [target.settingsFile, receipt?.beforeCodex ? codexHooksFile(target.root) : []].flat();
     print(`Removed the hooks from ${files.map(shownPath).join(' and ')}. Logs and state are kept.`);
     if (kept.length) print(`Kept your files in ${shownPath(target.dir)}: ${kept.join(', ')}`);
+    if (wasUnlinted && (kept.length || existsSync(join(target.configDir, 'state'))))
+      print('Your linters and formatters no longer skip what is kept in .claude. Ignore it there, or delete it.');
   });
 
 async function removeSome(target: Target, names: string[]): Promise<void> {

@@ -8,7 +8,7 @@ import type { Hook } from '../lib/runtime/hook.ts';
 import { loadConfig, resolveOptions } from '../lib/runtime/options.ts';
 import { ago, clip, DAY_MS, oneLine, shortId } from '../lib/text.ts';
 import { describeSession, START_A_SESSION } from './support/cli/logs.ts';
-import { commandToRun, print, printJson } from './support/cli/print.ts';
+import { commandToRun, print, printAdvice, printJson } from './support/cli/print.ts';
 import { diagnose } from './support/doctor/diagnose.ts';
 import { currentProject } from './support/install/target.ts';
 import { statusLine } from './support/status/line.ts';
@@ -72,7 +72,11 @@ function section<Item>(title: string, items: Item[], describe: (item: Item) => s
   if (items.length === 0) return;
   const lines = items.slice(0, MAX_ROWS).flatMap(describe);
   if (items.length > MAX_ROWS) lines.push(`${items.length - MAX_ROWS} more: ${commandToRun(fullList)}`);
-  print(title, ...lines.map((line) => `  ${line}`), '');
+  print(title);
+  for (const line of lines)
+    if (line === fitted(line)) print(`  ${line}`);
+    else printAdvice(line, '  ');
+  print('');
 }
 
 function sessionLines({ id, state, branch, started_at, goal }: Activity['sessions'][number]): string[] {

@@ -10,7 +10,7 @@ export default defineHook(import.meta, {
   // It changes an everyday flow, so the user has to ask for it.
   enabled: false,
   options: {
-    /** The endings of files that may still be written. */
+    /** The endings of files that may still be written. The default is .md, .txt, .rst, .adoc and .log. */
     notes: z._default(z.array(z.string()), NOTES),
   },
   needs: ['ralph-loop'],

@@ -8,7 +8,7 @@ export default defineHook(import.meta, {
   onlyIn: 'Claude Code',
   tools: [...EDIT_TOOLS, ...SHELL_TOOLS],
   options: {
-    /** The endings of files that the main thread may still write. */
+    /** The endings of files that the main thread may still write. The default is .md, .txt, .rst, .adoc and .log. */
     notes: z._default(z.array(z.string()), NOTES),
   },
   needs: ['ralph-loop'],

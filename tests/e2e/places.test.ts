@@ -123,7 +123,7 @@ test('init and doctor say that a new worktree has no hooks, for as long as that 
   origin.git('config', 'receive.denyCurrentBranch', 'ignore');
   const project = projectAt(origin.at('../clone'), origin.home);
   origin.git('clone', '-q', '.', project.root);
-  const advice = "push it to origin's default branch";
+  const advice = "push to origin's default branch";
   const hooksIn = async (name) => (await runClient(project, 'Hello', {}, { args: ['--worktree', name] })).hooks.length;
 
   includesAll(project.install(...ONLY), advice);

@@ -5,6 +5,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { listIn } from '../../bin/support/install/ignore-lists.ts';
+import { usesOf } from '../../bin/support/install/linters.ts';
 import { includesAll, includesNone, makeProject, REPO } from '../support/project.ts';
 import { RELEASES, releasedPackage } from '../support/release.ts';
 
@@ -47,14 +48,16 @@ test('Prettier, Biome 1 and ESLint 9 stay clean, and remove takes back what that
       'index.ts': 'export const one = 1;\n',
     },
   });
-  includesNone(installAndUse(project), 'Warning');
+  const installed = installAndUse(project);
+  includesNone(installed, 'Warning');
+  includesAll(installed, 'Commit .claude/ and biome.json and eslint.config.mjs');
   project.write('.claude/hookline-learnings/a.json', { v: 1, text: 'Shared' });
   assertClean(project, 'prettier', 'biome1', 'eslint9', 'tsc');
   assert.ok(!project.exists('.prettierignore'));
   includesAll(project.git('check-attr', 'linguist-vendored', '.claude/hookline/lib/index.ts'), ': set');
 
   includesNone(project.cli('doctor'), 'warning');
-  project.cli('remove');
+  includesAll(project.cli('remove'), 'no longer skip what is kept');
   assert.equal(project.git('status', '--porcelain', '-uall'), '?? .claude/hookline-learnings/a.json');
 });
 
@@ -161,4 +164,10 @@ test('remove takes back the lines that an earlier release added', () => {
   project.cli('update');
   project.cli('remove');
   assert.equal(project.git('status', '--porcelain'), '');
+});
+
+test("Prettier's -c names no config, and ESLint's does", () => {
+  const scripts = { lint: 'eslint -c other.mjs . && prettier -c src' };
+  const { root } = makeProject({ files: { 'package.json': { scripts } } });
+  assert.deepEqual([usesOf(root, 'prettier')[0].namesConfig, usesOf(root, 'eslint')[0].namesConfig], [false, true]);
 });

@@ -47,6 +47,15 @@ export function printWrapped(text: string, lead = ''): void {
   print(lead + indented);
 }
 
+/** Wraps only on a terminal. A command at the end stays whole, so that it can be pasted. */
+export function printAdvice(text: string, lead = ''): void {
+  const [prose = '', ...commands] = text.split(/(?<=:)\s+(?=(?:node|npm|npx|sudo|claude|hookline) )/);
+  if (process.stdout.isTTY && !collected) {
+    printWrapped(prose, lead);
+    print(...commands.map((command) => ' '.repeat(lead.length) + command));
+  } else print(lead + text);
+}
+
 export function printTable(rows: (string | number)[][]): void {
   const cells = rows.map((row) => row.map((cell) => oneLine(String(cell))));
   const widths: number[] = [];

@@ -6,6 +6,7 @@ import type { Project } from '../../../lib/project.ts';
 import { lastEventAt } from '../../../lib/runtime/last-event.ts';
 import { EVERY_HOOK, loadConfig, switchOf } from '../../../lib/runtime/options.ts';
 import { ago, plural } from '../../../lib/text.ts';
+import { listLogs } from '../cli/logs.ts';
 import { shownPath } from '../cli/print.ts';
 import { runningInstall } from '../install/target.ts';
 import { checkData } from './data.ts';
@@ -41,7 +42,7 @@ async function checkEvidence(project: Project, client: string | undefined): Prom
   const file = runningInstall(project.root)?.settingsFile ?? shared;
   const invalid = await invalidSettings(project.root, file, client);
   if (invalid?.length) return invalid.map((cause) => problem(`Claude Code ignores ${shownPath(file)}: ${cause}.`));
-  const since = ranAt ? `since ${shownPath(latest)} changed` : 'here yet';
+  const since = ranAt || listLogs(project).length ? `since ${shownPath(latest)} changed` : 'here yet';
   const causes = `${invalid ? '' : 'an invalid setting (see `claude doctor`), '}a start in a subfolder, or a managed policy`;
   return [
     note(

@@ -11,7 +11,7 @@ import { GIT_TIMEOUT_MS, git, runGit } from '../../../lib/git.ts';
 import { LOCAL_OPTIONS_FILE } from '../../../lib/runtime/options.ts';
 import { withBlock } from './block.ts';
 import { deleteAndTidy, ownFile } from './files.ts';
-import type { Target } from './target.ts';
+import { readReceipt, type Target } from './target.ts';
 
 const HEADING = '# hookline: a clone needs these';
 
@@ -52,14 +52,16 @@ export async function whyUnshared({ root, configDir, settingsFile }: Target): Pr
 }
 
 /** What to do so that a worktree of the client's has the hooks, or nothing if it would have them. */
-export async function worktreeAdvice({ root, scope, settingsFile }: Target): Promise<string | undefined> {
+export async function worktreeAdvice(target: Target): Promise<string | undefined> {
+  const { root, scope, settingsFile } = target;
   if (scope !== 'project' || !findCheckout(root)) return undefined;
   const refs = (await git(root, ['for-each-ref', '--format=%(refname)', 'refs/remotes/origin']))?.split('\n');
   const base = worktreeBases(root).find((ref) => refs?.includes(ref)) ?? 'HEAD';
   const settings = await git(root, ['cat-file', 'blob', `${base}:./${CONFIG_FOLDER}/${basename(settingsFile)}`]);
   if (settings?.includes('launch.cjs')) return undefined;
-  const push = base === 'HEAD' ? '' : " and push it to origin's default branch";
-  return `Commit ${CONFIG_FOLDER}/${push}. Until then, a new worktree has no hooks.`;
+  const push = base === 'HEAD' ? '' : ", and push to origin's default branch";
+  const paths = [`${CONFIG_FOLDER}/`, ...Object.keys(readReceipt(target)?.lines ?? {})].join(' and ');
+  return `Commit ${paths}${push}. Until then, a new worktree has no hooks.`;
 }
 
 /**

@@ -69,7 +69,9 @@ export function usesOf(folder: string, tool: keyof typeof CONFIG_NAMES): Use[] {
   const { dependencies, devDependencies } = parseFields(manifest) ?? {};
   const installed = parseFields(textIn(folder, `node_modules/${tool}/package.json`))?.version;
   const version = asText(installed ?? asFields(devDependencies)[tool] ?? asFields(dependencies)[tool]);
-  const namesConfig = new RegExp(`\\b${tool} ([^&|;"]* )?(-c|--config|--no-config)[ =]`).test(manifest);
+  // Prettier's `-c` is `--check`.
+  const flags = tool === 'prettier' ? '--config|--no-config' : '-c|--config|--no-config';
+  const namesConfig = new RegExp(`\\b${tool} ([^&|;"]* )?(${flags})[ =]`).test(manifest);
   return [{ folder, config, major: Number(/^[\^~>=v ]*(\d*)/.exec(version)?.[1]), namesConfig }, ...above];
 }
 
