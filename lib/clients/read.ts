@@ -1,15 +1,30 @@
 /** Finds either client's transcripts, and reads one as a stream of steps. */
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Cursor, jsonlFilesUnder, newCursor, readRecords, skimRecords } from '../files/records.ts';
 import { changedAt, listFolder } from '../files/state.ts';
 import { memoize } from '../text.ts';
 import { asFields, asList, asText, type Fields, parseFields } from '../values.ts';
 import { userConfigDir } from './claude-code/paths.cjs';
+import { sessionSummarisedIn } from './claude-code/prompts.ts';
 import { EDIT_TOOLS } from './claude-code/tools.ts';
 import { type Call, type Step, stepsOf } from './claude-code/transcript.ts';
 import { isRollout, rolloutSteps, rolloutStore, subagentRollouts, threadOf } from './codex/transcript.ts';
 
 export const transcriptStores = (): string[] => [join(userConfigDir(), 'projects'), rolloutStore()];
+
+/** A session in a container names its transcript by the path at which the home is mounted there. */
+export function transcriptHere(path: string): string {
+  const inStore = !existsSync(path) && /.*[\\/](?:projects|sessions)[\\/](.+)/.exec(path)?.[1];
+  const places = inStore ? transcriptStores().map((store) => join(store, inStore)) : [];
+  return places.find(existsSync) ?? path;
+}
+
+/** The id of a fork's parent, if this record names it. Codex copies none of the parent's records. */
+export const parentSessionIn = (record: Fields): string | undefined =>
+  record.type === 'session_meta'
+    ? asText(asFields(record.payload).forked_from_id) || undefined
+    : sessionSummarisedIn(record);
 
 export const sessionIdOf = (file: string): string => (isRollout(file) && threadOf(file).id) || basename(file, '.jsonl');
 

@@ -63,3 +63,15 @@ test('16 sessions that start at once in a new project are all registered', async
   );
   includesAll(project.fire('SessionStart').context, '16 other live');
 });
+
+test("a session's transcript is found under this side's home, wherever its own side had that mounted", async () => {
+  const project = makeProject();
+  const client = fakeClient();
+  project.fire('SessionStart', { transcript_path: '/home/node/.claude/projects/-app/s1.jsonl' }, client);
+  transcript(project, 's1', `${project.home}/.claude/projects/-app/s1.jsonl`)
+    .prompt('Export invoices')
+    .fail('npm test');
+  await client.kill();
+  includesAll(project.fire('SessionStart', { session_id: 's2' }).context, 'Unfinished work', 'Export invoices');
+  includesAll(project.cli('history', 'invoices'), 'user: Export invoices');
+});

@@ -23,7 +23,7 @@ export function planInPrompt(prompt: string): string {
   return plan.replace(/\s*If you need specific details from before exiting plan mode[\s\S]*/, '');
 }
 
-/** For the record of a compaction's summary: the id of the session whose transcript it points to. */
+/** A fork that was made after a compaction opens with a summary. This gives the session that it points to. */
 export function sessionSummarisedIn(record: Fields): string | undefined {
   const summary = record.isCompactSummary ? contentText(asFields(record.message).content) : '';
   return [...summary.matchAll(/read the full transcript at: .*[\\/]([\w-]+)\.jsonl/g)].at(-1)?.[1];

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { transcriptHere } from '../../clients/index.ts';
 import type { Format } from '../../files/format.ts';
 import { removeOwn, writeOwn } from '../../files/own.cjs';
 import { changedAt, readState, stateIds } from '../../files/state.ts';
@@ -48,7 +49,7 @@ export async function pendingSessions(project: Project, except?: string): Promis
   for (const id of stateIds(pendingDir(project))) {
     if (id === except) continue;
     const mark = readState<Mark>(markFile(project, id), PENDING_FORMAT);
-    const session = openSession(project, id, asText(mark?.transcript_path));
+    const session = openSession(project, id, transcriptHere(asText(mark?.transcript_path)));
     found.push({
       session,
       isLive: mark?.client ? await isAlive(mark.client, changedAt(markFile(project, id))) : false,

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { transcriptHere } from '../../clients/index.ts';
 import { type Database, withIndex } from '../../files/database.ts';
 import { findStore } from '../../files/folders.cjs';
 import type { Format } from '../../files/format.ts';
@@ -87,7 +88,7 @@ const isInPlace = ({ main, dataRoot }: Project, { root }: SessionRecord): boolea
 export function sessionOf(project: Project, record: SessionRecord): Session {
   const root = isInPlace(project, record) ? record.root : project.main;
   const lane = record.lane ? checkedLane(record.lane, root) : null;
-  const session = openSession(openProject(root, lane), record.id, asText(record.transcript_path));
+  const session = openSession(openProject(root, lane), record.id, transcriptHere(asText(record.transcript_path)));
   return root === record.root ? session : { ...session, formerRoot: record.root };
 }
 

@@ -5,11 +5,11 @@ import {
   follow,
   isClientCommand,
   newChain,
+  parentSessionIn,
   planInPrompt,
   proposedPlan,
   type Result,
   type Step,
-  sessionSummarisedIn,
   startTurn,
   type Task,
   tasksAfter,
@@ -99,8 +99,7 @@ export function dialogueOf(state: Conversation, editedAt = ''): Dialogue {
 
 export function noteRecord(state: Conversation, record: Fields): void {
   undo(state, follow(state.chain, record));
-  // The transcript of a fork that was made after a compaction opens with its parent's summary.
-  if (!state.first) state.continues ??= sessionSummarisedIn(record);
+  if (!state.first) state.continues ??= parentSessionIn(record);
 }
 
 /** For the steps of the main thread. */
