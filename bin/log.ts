@@ -46,7 +46,10 @@ function describe(entry: Fields): [string, string] {
     case 'ralph_verdict':
       return ['ralph', `${entry.task} ${asText(entry.verdict).replace('_', ' ')}: ${summary}`];
     case 'session_outcome':
-      return ['outcome', `${entry.outcome} (${entry.corrected ? 'set by the user' : evidenceOf(entry)})`];
+      return [
+        'outcome',
+        `${entry.outcome} (${entry.corrected ? 'set by the user' : evidenceOf(entry) || 'no evidence'})`,
+      ];
     case 'experiment_run':
       return [
         'experiment',

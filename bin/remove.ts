@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { codexHooksFile } from '../lib/clients/codex/settings.ts';
+import { readJsonc } from '../lib/files/jsonc.ts';
 import { isOwn, listOwn, ownFolder, removeIfEmpty, removeOwn } from '../lib/files/own.cjs';
 import { editText, readText } from '../lib/files/text-file.ts';
 import { leadsOut } from '../lib/files/tracked.ts';
@@ -40,6 +41,9 @@ export default new Command('remove')
     if (only !== undefined) return removeSome(target, namesIn(only));
     clearStaging(target);
     const receipt = readReceipt(target);
+    const files = [target.settingsFile, receipt?.beforeCodex ? codexHooksFile(target.root) : []].flat();
+    // This throws for a file that is not valid, before any has changed.
+    for (const file of files) readJsonc(usersFile(target, file));
     restoreSettings(target, target.settingsFile, asFields(receipt?.before));
     if (receipt?.beforeCodex) restoreSettings(target, codexHooksFile(target.root), asFields(receipt.beforeCodex));
     keepInLocalSettings(target, {});
@@ -55,7 +59,6 @@ export default new Command('remove')
 
     const kept = isOwn(ownFile(target, '.')) ? filesIn(target.dir) : [];
     if (target.scope === 'local') keepHidden(target, receipt, kept);
-    const files = [target.settingsFile, receipt?.beforeCodex ? codexHooksFile(target.root) : []].flat();
     print(`Removed the hooks from ${files.map(shownPath).join(' and ')}. Logs and state are kept.`);
     if (kept.length) print(`Kept your files in ${shownPath(target.dir)}: ${kept.join(', ')}`);
     if (wasUnlinted && (kept.length || existsSync(join(target.configDir, 'state'))))

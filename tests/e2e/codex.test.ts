@@ -254,6 +254,32 @@ test('a session is live while its Codex runs', async () => {
   includesAll(told, '1 other live session', 'Paint the fence');
 });
 
+test('a command that Codex kills as it exits is no failed check', async () => {
+  const project = codexProject(
+    { 'ok.test.js': "require('node:test')('works', () => {});\n" },
+    'session-outcome',
+    'capture-session-event',
+  );
+  const main = [shell('node --test ok.test.js'), shell('node --test --watch ok.test.js', { yield_time_ms: 500 })];
+  const { id } = await runCodex(project, 'Watch the tests', { main });
+  await ended(project, id);
+  assert.equal(entriesOf(project, id, 'session_outcome')[0].outcome, 'succeeded');
+});
+
+test('a fork inherits the goal', async () => {
+  const project = codexProject({});
+  const parent = await runCodex(project, 'Build the invoice parser', { main: [patch('*** Add File: a.txt', '+a')] });
+  await ended(project, parent.id);
+  const fork = await runCodex(
+    project,
+    'go on',
+    { main: [patch('*** Add File: b.txt', '+b')] },
+    { args: ['fork', parent.id] },
+  );
+  await ended(project, fork.id);
+  assert.match(project.cli('handoff', 'show', fork.id), /Current goal.*\nBuild the invoice parser/);
+});
+
 describe('the install', () => {
   const OWN = '{\n\t"hooks": {\n\t\t"Stop": [{ "hooks": [{ "type": "command", "command": "true" }] }]\n\t}\n}\n';
   let project;
@@ -283,6 +309,23 @@ describe('the install', () => {
     project.cli('update');
     project.install('--client', 'codex');
     assert.equal(project.read(HOOKS), wired);
+  });
+
+  test('has doctor name an entry that is gone', () => {
+    const wired = project.read(HOOKS);
+    const { PreToolUse, ...hooks } = JSON.parse(wired).hooks;
+    project.write(HOOKS, { hooks });
+    assert.match(doctor(), /^warning +No hook runs in Codex at PreToolUse\. Run: .* init --client codex/m);
+    project.write(HOOKS, wired);
+  });
+
+  test('is not half removed when its file is not valid', () => {
+    const wired = project.read(HOOKS);
+    project.write(HOOKS, '{ bad');
+    includesAll(doctor(), 'No hook runs in Codex:', 'not valid JSON');
+    includesAll(project.cliFails('remove'), 'not valid JSON');
+    includesAll(project.read('.claude/settings.json'), 'launch.cjs');
+    project.write(HOOKS, wired);
   });
 
   test("is removed without a change to the user's own entries", () => {

@@ -11,7 +11,7 @@ import { textOf } from './model.ts';
 import { REPO } from './project.ts';
 
 const exec = (code) => ({ type: 'custom_tool_call', name: 'exec', input: `text(await ${code})` });
-export const shell = (cmd) => exec(`tools.exec_command(${JSON.stringify({ cmd })})`);
+export const shell = (cmd, more) => exec(`tools.exec_command(${JSON.stringify({ cmd, ...more })})`);
 export const patch = (...lines) =>
   exec(`tools.apply_patch(${JSON.stringify(['*** Begin Patch', ...lines, '*** End Patch'].join('\n'))})`);
 export const collaborate = (name, input) => ({

@@ -1,7 +1,7 @@
 /** Checks the hooks that run in a project, be they a copy's or the plugin's. */
 import { dirname } from 'node:path';
 import { switchedOff } from '../../../lib/clients/claude-code/settings.ts';
-import { codexHooksFile, countTrusted } from '../../../lib/clients/codex/settings.ts';
+import { codexEntries, codexHooksFile, countTrusted } from '../../../lib/clients/codex/settings.ts';
 import { git } from '../../../lib/git.ts';
 import { type Config, EVERY_HOOK, LOCAL_OPTIONS_FILE, switchIn, unknownHooks } from '../../../lib/runtime/options.ts';
 import { pluginData } from '../../../lib/runtime/packages.cjs';
@@ -9,7 +9,7 @@ import { isPlugin } from '../../../lib/runtime/user-wide.ts';
 import { readEntries } from '../../../lib/runtime/wiring.ts';
 import { plural } from '../../../lib/text.ts';
 import { errorMessage } from '../../../lib/values.ts';
-import { shownPath } from '../cli/print.ts';
+import { commandToRun, shownPath } from '../cli/print.ts';
 import { buildBundles } from '../install/bundles.ts';
 import { requireOwnInstall } from '../install/files.ts';
 import { VERSION } from '../install/library.ts';
@@ -33,10 +33,13 @@ export async function checkHooks(root: string): Promise<Finding[]> {
       const unbuilt = await buildBundles(target);
       if (unbuilt) throw new Error(unbuilt);
     }
-    findings.push(...(await checkScripts(target)), ...(await checkCodex(target)));
+    findings.push(...(await checkScripts(target)));
   } catch (error) {
     findings.push(problem(`Hookline cannot run: ${errorMessage(error)}`));
   }
+  findings.push(
+    ...(await checkCodex(target).catch((error) => [problem(`No hook runs in Codex: ${errorMessage(error)}`)])),
+  );
   if (findings.some(({ level }) => level === 'error')) return findings;
   const kind = target.isPlugin ? `plugin, ${VERSION}` : `${target.scope}, ${readReceipt(target)?.version}`;
   const events = plural(readEntries(target.settingsFile).length, 'event');
@@ -80,9 +83,14 @@ async function checkLocalOptions(config: Config): Promise<Finding[]> {
 }
 
 /** Codex skips an entry that the user has not trusted, and `codex exec` does not say so. */
-async function checkCodex({ root }: Target): Promise<Finding[]> {
+async function checkCodex({ root, dir }: Target): Promise<Finding[]> {
   const entries = readEntries(codexHooksFile(root));
   if (entries.length === 0) return [];
+  const missing = codexEntries(root, dir).flatMap(([event]) =>
+    entries.some((each) => each.event === event) ? [] : event,
+  );
+  const init = commandToRun('init --client codex', dir);
+  if (missing.length) return [warning(`No hook runs in Codex at ${missing.join(', ')}. Run: ${init}`)];
   const trusted = await countTrusted(root, entries[0]?.fields.command);
   if (trusted === undefined) return [note('Codex is wired, but did not say whether it trusts the hooks.')];
   if (trusted >= entries.length) return [ok('Codex trusts the hooks')];

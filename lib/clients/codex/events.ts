@@ -17,7 +17,7 @@ export function translateEvent(event: Fields): Fields[] {
 function afterCommand({ tool_response, ...event }: Fields): Fields {
   const id = asText(event.tool_use_id);
   const error = lastInTranscript(asText(event.transcript_path), new RegExp(id.replace(/\W/g, '.')), (step) =>
-    step.kind === 'result' && step.call.id === id && step.status === 'failed' ? step.text : undefined,
+    step.kind === 'result' && step.call.id === id && step.status !== 'ok' ? step.text : undefined,
   );
   if (error) return { ...event, hook_event_name: 'PostToolUseFailure', error };
   return { ...event, tool_response: { stdout: asText(tool_response), stderr: '', interrupted: false } };

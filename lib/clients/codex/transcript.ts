@@ -7,6 +7,9 @@ import { asFields, asList, asNumber, asText, type Fields } from '../../values.ts
 import { contentText } from '../claude-code/tools.ts';
 import type { Call, Status, Step } from '../claude-code/transcript.ts';
 
+/** The exit codes of a command that Codex has killed. */
+const KILLED: unknown[] = [137, -1];
+
 export const rolloutStore = (): string => join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'sessions');
 export const isRollout = (file: string): boolean => basename(file).startsWith('rollout-');
 
@@ -76,6 +79,7 @@ function callsIn(item: Fields): (Omit<Call, 'id'> & { status: Status; text: stri
   const call = { name: 'Bash', input: { command: asList(command).at(-1) }, cwd };
   const output = asText(aggregated_output).trim();
   if (exit_code === 0) return [{ ...call, status: 'ok', text: output }];
-  // A command that was not approved has no exit code.
-  return [{ ...call, status: exit_code ? 'failed' : 'refused', text: `Exit code ${exit_code}\n${output}`.trim() }];
+  // A command that was not approved has no exit code. Codex kills one that still runs when it exits.
+  const status = exit_code && !KILLED.includes(exit_code) ? 'failed' : 'refused';
+  return [{ ...call, status, text: `Exit code ${exit_code}\n${output}`.trim() }];
 }
