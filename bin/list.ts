@@ -22,7 +22,8 @@ export default new Command('list')
     const target = running ?? thisPackage(root);
     const entries = readEntries(target.settingsFile);
     if (chosen) await requireScript(target.dir, chosen);
-    const hooks = (await loadScripts(target)).map((script) => {
+    const scripts = await loadScripts(target);
+    const hooks = scripts.map((script) => {
       const { name } = script;
       const events = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
       const state = running ? stateOf(script, events) : 'available';
@@ -37,6 +38,8 @@ export default new Command('list')
       print('');
       const rows = one.options.map(({ name, value, from }) => [name, JSON.stringify(value) ?? 'unset', from]);
       printTable([['OPTION', 'VALUE', 'FROM'], ...rows]);
+      const { problems = [], failure = [] } = scripts.find(({ name }) => name === chosen) ?? {};
+      for (const problem of configOf(target).problems.concat(problems, failure)) printAdvice(`Warning: ${problem}`);
       return print('', `Set them in .claude/${OPTIONS_FILE}, or your own in .claude/${LOCAL_OPTIONS_FILE}`);
     }
     const rows = hooks.map(({ name, state, origin, events }) => {

@@ -123,3 +123,9 @@ test('enabling one hook while all are off names that switch', () => {
   project.cli('disable', 'all', '--local');
   includesAll(project.cli('enable', 'session-archive', '--local'), 'where "all" is disabled');
 });
+
+test('list says why an option that is set does not apply', () => {
+  const project = teamProject();
+  project.write(LOCAL, { 'session-register': { maxOthers: '2' } });
+  includesAll(project.cli('list', 'session-register'), 'option "maxOthers" of session-register is ignored');
+});
