@@ -63,7 +63,7 @@ test('a full disk, then a read-only one', (t) => {
 
   assert.throws(() => project.write('filler', Buffer.alloc(41 << 20)), /ENOSPC/);
   includesAll(playSession(project, 'full'), 'ENOSPC');
-  includesAll(project.cliFails('doctor'), 'no space left on device');
+  includesAll(project.cliFails('doctor'), 'the disk is full');
   fs.rmSync(project.at('filler'));
   includesAll(playSession(project, 'after', {}), 'hates tabs');
 
@@ -74,7 +74,7 @@ test('a full disk, then a read-only one', (t) => {
       .denial,
     '',
   );
-  includesAll(project.cliFails('doctor'), 'read-only file system');
+  includesAll(project.cliFails('doctor'), 'it is read-only');
   assert.deepEqual([project.log('before'), project.read('ROADMAP.md')], [logged, roadmap]);
 });
 
