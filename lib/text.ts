@@ -104,3 +104,6 @@ export function memoize<Result>(max: number, compute: (text: string) => Result):
     return results.set(copy, compute(copy)).get(copy) as Result;
   };
 }
+
+/** Orders ISO times. `localeCompare` would load a locale, which takes over 10 ms. */
+export const compareTimes = (a: string, b: string): number => (a < b ? -1 : Number(a > b));

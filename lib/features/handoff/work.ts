@@ -4,6 +4,7 @@ import { isAbsolute, join } from 'node:path';
 import { uncommittedFiles } from '../../git.ts';
 import type { Project } from '../../project.ts';
 import type { Session } from '../../session.ts';
+import { compareTimes } from '../../text.ts';
 import { type Command, type Facts, failingChecks, isCode, sessionFacts } from '../transcript/index.ts';
 
 export function workOf(session: Session): Promise<Facts> {
@@ -40,7 +41,7 @@ async function withShellChanges(root: string, { files, shellTimes = [] }: Facts)
     const during = time && shellTimes.find(([start, end]) => start <= time && time <= end);
     return during ? { path, at: during[1], byShell: true } : [];
   });
-  return [...files, ...written].sort((a, b) => a.at.localeCompare(b.at));
+  return [...files, ...written].sort((a, b) => compareTimes(a.at, b.at));
 }
 
 type Work = Pick<Facts, 'files' | 'commands'>;

@@ -8,7 +8,7 @@ import { isOwn } from '../../files/own.cjs';
 import { readOwnRecords } from '../../files/records.ts';
 import { listFolder, readState, stateIds } from '../../files/state.ts';
 import type { Project } from '../../project.ts';
-import { isSafeName } from '../../text.ts';
+import { compareTimes, isSafeName } from '../../text.ts';
 import { asText } from '../../values.ts';
 import { type Entry, KINDS } from './entries.ts';
 
@@ -64,7 +64,7 @@ export function* storedEntries(project: Project, id: string): Generator<Entry> {
 export function readArchive(project: Project, id: string): Entry[] {
   const stored = [...storedEntries(project, id)];
   const ofAgents = stored.filter(({ agent }) => agent);
-  const latestFirst = ofAgents.sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at))).reverse();
+  const latestFirst = ofAgents.sort((a, b) => compareTimes(a.at, b.at)).reverse();
   const entries: Entry[] = [];
   for (const entry of stored.filter(({ agent }) => !agent)) {
     while ((latestFirst.at(-1)?.at ?? entry.at) < entry.at) entries.push(latestFirst.pop() as Entry);

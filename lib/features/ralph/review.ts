@@ -1,5 +1,6 @@
 /** What a run came to, task by task, for the terminal and for the HTML report. */
 import { type Project, withEachStateDir } from '../../project.ts';
+import { compareTimes } from '../../text.ts';
 import { tokensBetween } from '../transcript/index.ts';
 import { stateOf } from './describe.ts';
 import { activityOf, needsDecision, type Run, type Task, type Worker } from './run.ts';
@@ -30,7 +31,7 @@ const ORDER = ['open', 'blocked', 'unverified', 'verified'];
 
 /** The newest run, and the last run of any other list that is open or awaits a decision. */
 export function runsToReview(project: Project): Run[] {
-  const all = [...openRuns(project), ...endedRuns(project)].sort((a, b) => b.started_at.localeCompare(a.started_at));
+  const all = [...openRuns(project), ...endedRuns(project)].sort((a, b) => compareTimes(b.started_at, a.started_at));
   const latest = all.filter((run) => run === all.find(({ file }) => file === run.file));
   return latest.filter((run, index) => index === 0 || !run.ending || run.tasks.some(needsDecision));
 }

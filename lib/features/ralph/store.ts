@@ -13,7 +13,7 @@ import { clientProcess, isAlive, isRunning } from '../../processes.ts';
 import type { Project } from '../../project.ts';
 import { redact, redactDeep } from '../../redact.ts';
 import { LOG_FORMAT, logFile, type Session } from '../../session.ts';
-import { isSafeName, shortHash } from '../../text.ts';
+import { compareTimes, isSafeName, shortHash } from '../../text.ts';
 import { adopt, deadlineOf, type Run, type Task } from './run.ts';
 
 export const RUN_FORMAT: Format = {
@@ -52,7 +52,7 @@ const readRun = (file: string): Run | undefined => readState<Run>(file, RUN_FORM
 
 function runsIn(folder: string): Run[] {
   const runs = stateIds(folder).flatMap((id) => readRun(join(folder, `${id}.json`)) ?? []);
-  return runs.sort((a, b) => b.updated_at.localeCompare(a.updated_at));
+  return runs.sort((a, b) => compareTimes(b.updated_at, a.updated_at));
 }
 
 /** The session's own run, active or paused. */

@@ -16,6 +16,7 @@ import {
 import { projectPath } from '../../project.ts';
 import type { Memo, Session } from '../../session.ts';
 import { onlyReads, withoutContents } from '../../shell.ts';
+import { compareTimes } from '../../text.ts';
 import { type Check, checksIn, failingTestsIn, firstAssertionIn, strongestKind } from '../../toolchains/index.ts';
 import { keepLatest } from '../../values.ts';
 import { commitOf } from './commits.ts';
@@ -68,7 +69,7 @@ export function sessionFacts(session: Session): Facts {
   const own = foldTranscript(session, forkedAt ? { ...FACTS, name: `${FACTS.name}-fork`, step } : FACTS);
   const all = [own, ...subagentTranscripts(session.transcriptPath).map((file) => foldTranscript(session, FACTS, file))];
   const inOrder = <Item extends { at: string }>(pick: (state: State) => Item[]): Item[] =>
-    all.length > 1 ? all.flatMap(pick).sort((a, b) => a.at.localeCompare(b.at)) : pick(own);
+    all.length > 1 ? all.flatMap(pick).sort((a, b) => compareTimes(a.at, b.at)) : pick(own);
 
   const files: Facts['files'] = [];
   for (const file of inOrder((state) => state.files)) {
