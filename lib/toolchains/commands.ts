@@ -42,7 +42,7 @@ export function testCommandIn(folder: string, top = folder): string | undefined 
 /** The usual commands of each toolchain that has a manifest in `folder`. */
 function defaultsIn(folder: string, top: string): ProjectCommand[] {
   const names = listFolder(folder);
-  const present = TOOLCHAINS.filter((toolchain) => names.some((name) => isManifest(name, [toolchain])));
+  const present = TOOLCHAINS.filter((toolchain) => names.some((name) => isManifest(name, toolchain)));
   return present.flatMap(({ language, defaultCommands }) =>
     Object.entries(defaultCommands?.(folder, top) ?? {}).flatMap(([kind, commands]) =>
       commands.flatMap((command) => (command ? { command, kind: kind as Kind, language } : [])),

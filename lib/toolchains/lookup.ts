@@ -85,15 +85,16 @@ export function taskCallOf({ program, args }: Invocation): TaskCall | undefined 
 export const interpreterOf = (program: string): Toolchain | undefined =>
   TOOLCHAINS.find(({ interpreter }) => interpreter?.test(program));
 
-const manifestEntry = ({ manifests = {} }: Toolchain, path: string) =>
-  Object.entries(manifests).find(([name]) => name === basename(path) || name === `*${extname(path)}`)?.[1];
+/** By a manifest's name, or by a pattern such as `*.csproj`. The map asks about every file of a project. */
+const MANIFESTS = new Map(TOOLCHAINS.flatMap(({ manifests = {} }) => Object.entries(manifests)));
+const manifestKey = (path: string): string => (MANIFESTS.has(basename(path)) ? basename(path) : `*${extname(path)}`);
 
-export const isManifest = (path: string, among = TOOLCHAINS): boolean =>
-  among.some((toolchain) => manifestEntry(toolchain, path));
+export const isManifest = (path: string, toolchain?: Toolchain): boolean =>
+  toolchain ? manifestKey(path) in (toolchain.manifests ?? {}) : MANIFESTS.has(manifestKey(path));
 
 /** The package manager for the manifest `name` in `folder`. `top` is the project's root. */
 export function packageManagerOf(name: string, folder: string, top: string): string | undefined {
-  const manager = TOOLCHAINS.map((toolchain) => manifestEntry(toolchain, name)).find(Boolean);
+  const manager = MANIFESTS.get(manifestKey(name));
   return typeof manager === 'function' ? manager(folder, top) : manager;
 }
 
