@@ -70,7 +70,10 @@ export default new Command('history')
     else print(`No session is archived yet. To bring in earlier ones: ${commandLine(process.cwd(), 'import')}`);
   });
 
-/** `history import [PATH…]` is another name for `import`. With any other word or option, it is a search. */
+/**
+ * `history import [PATH…]` is another name for `import`.
+ * A word that is no path, `--file`, `--session` or `--` makes it a search.
+ */
 function isImport([first, ...paths]: string[], { file, session }: Flags): boolean {
   const isSearch = file || session || process.argv.includes('--');
   return first === 'import' && !isSearch && paths.every((path) => existsSync(path));

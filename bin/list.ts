@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { LOCAL_OPTIONS_FILE, OPTIONS_FILE, switchIn } from '../lib/runtime/options.ts';
+import { type Config, LOCAL_OPTIONS_FILE, OPTIONS_FILE, switchIn } from '../lib/runtime/options.ts';
 import { readEntries } from '../lib/runtime/wiring.ts';
 import { commandToRun, print, printAdvice, printJson, printTable, shownPath } from './support/cli/print.ts';
 import { configOf, loadScripts, purposeOf, requireScript, type Script } from './support/install/scripts.ts';
@@ -23,12 +23,13 @@ export default new Command('list')
     const entries = readEntries(target.settingsFile);
     if (chosen) await requireScript(target.dir, chosen);
     const scripts = await loadScripts(target);
+    const config = configOf(target);
     const hooks = scripts.map((script) => {
       const { name } = script;
       const events = entries.filter(({ names }) => names.includes(name)).map(({ event }) => event);
       const state = running ? stateOf(script, events) : 'available';
       const origin = running && !running.isPlugin ? originOf(running, name) : 'shipped';
-      return { name, state, origin, events, purpose: purposeOf(target.dir, name), options: optionsOf(target, script) };
+      return { name, state, origin, events, purpose: purposeOf(target.dir, name), options: optionsOf(config, script) };
     });
 
     const one = hooks.find(({ name }) => name === chosen);
@@ -39,7 +40,7 @@ export default new Command('list')
       const rows = one.options.map(({ name, value, from }) => [name, JSON.stringify(value) ?? 'unset', from]);
       printTable([['OPTION', 'VALUE', 'FROM'], ...rows]);
       const { problems = [], failure = [] } = scripts.find(({ name }) => name === chosen) ?? {};
-      for (const problem of configOf(target).problems.concat(problems, failure)) printAdvice(`Warning: ${problem}`);
+      for (const problem of config.problems.concat(problems, failure)) printAdvice(`Warning: ${problem}`);
       return print('', `Set them in .claude/${OPTIONS_FILE}, or your own in .claude/${LOCAL_OPTIONS_FILE}`);
     }
     const rows = hooks.map(({ name, state, origin, events }) => {
@@ -49,9 +50,9 @@ export default new Command('list')
     if (!running) print('', pointerToPlugin('list') ?? `None is installed here. Run: ${commandToRun('init')}`);
   });
 
-function optionsOf(target: Target, { name, isOn, failure, options = {}, sources = {} }: Script) {
+function optionsOf(config: Config, { name, isOn, failure, options = {}, sources = {} }: Script) {
   if (failure) return [];
-  const files: Record<string, string | undefined> = { ...sources, enabled: switchIn(configOf(target), name)?.file };
+  const files: Record<string, string | undefined> = { ...sources, enabled: switchIn(config, name)?.file };
   return Object.entries({ enabled: isOn, ...options }).map(([key, value]) => {
     const file = files[key];
     return { name: key, value, from: file ? shownPath(file) : 'default' };

@@ -65,9 +65,10 @@ export function pickId(ids: string[], prefix: string | undefined, noun: string):
 /** The goal in the session's handoff. An open session may have none yet, so its transcript is read. */
 export function goalOf(project: Project, id: string, record: SessionRecord | undefined): string {
   const session = record && sessionOf(project, record);
+  const own = session?.project ?? project;
+  const hasIt = (each: Project): boolean => isSafeName(id) && existsSync(handoffFile(each, id));
   // A removed worktree's handoffs stay in a store of their own.
-  const homes = isSafeName(id) ? [session?.project ?? project, ...withEachStateDir(project)] : [];
-  const home = homes.find((each) => existsSync(handoffFile(each, id)));
+  const home = hasIt(own) ? own : withEachStateDir(project).find(hasIt);
   const saved = home && readHandoff(home, id)?.goal;
   return saved ?? (session && !record.ended_at ? sessionFacts(session).goal : '');
 }

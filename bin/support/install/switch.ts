@@ -25,9 +25,10 @@ export function setEnabled(target: Target, name: string, enabled: boolean, whose
     asFields(parseJsonc(text, file)[name]).enabled === enabled ? text : putJson(text, [name, 'enabled'], enabled),
   );
   const said = `${enabled ? 'Enabled' : 'Disabled'} ${name} in ${shownPath(file)}`;
-  const decisive = switchIn(configOf(target), name);
+  const config = configOf(target);
+  const decisive = switchIn(config, name);
   if (!decisive || decisive.isOn === enabled) return [said];
-  const ofAll = switchIn(configOf(target), EVERY_HOOK)?.isOn === false ? `, where "${EVERY_HOOK}" is disabled` : '';
+  const ofAll = switchIn(config, EVERY_HOOK)?.isOn === false ? `, where "${EVERY_HOOK}" is disabled` : '';
   return [said, `Warning: it stays ${enabled ? 'off' : 'on'} here, because of ${shownPath(decisive.file)}${ofAll}`];
 }
 

@@ -22,8 +22,15 @@ export async function briefing(root: string, stored: Run): Promise<string> {
   );
 }
 
+type Assignment = { task: Task; rules: string | undefined; text: string; checks: string | false };
+
 /** What a worker needs to know, in the user's own words. Nothing if the task is not open. */
-export async function assignment(root: string, stored: Run, id: string, maxChars: number) {
+export async function assignment(
+  root: string,
+  stored: Run,
+  id: string,
+  maxChars: number,
+): Promise<Assignment | undefined> {
   const run = await withOriginals(root, stored);
   const task = taskOf(run, id);
   if (task?.status !== 'open') return undefined;
