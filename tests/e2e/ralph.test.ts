@@ -128,6 +128,33 @@ test('a --commit run in a repository with commit hooks goes on beside a user who
   includesAll(project.git('diff'), '-5\n+mine');
 });
 
+test('on a branch that the user switched to, /ralph is refused and does not reach the model', async () => {
+  const project = installedProject({ files: { 'todo.md': LIST } });
+  project.commit('Install');
+  const switchAway = () => [project.git('switch', '-qc', 'other'), 'RALPH: DONE'][1];
+  const agents = { 'TRY-T1': [write(project, 'one', 'x'), switchAway] };
+  await runClient(project, '/ralph todo.md --commit', { main: manager(false), agents });
+
+  const { main, hooks } = await runClient(project, '/ralph', { main: manager(false) }, { args: ['--continue'] });
+  includesAll(JSON.stringify(hooks), 'Switch back');
+  assert.deepEqual([main.length, project.git('log', '-1', '--format=%s')], [0, 'Install']);
+});
+
+test('after the user has stashed its work, /ralph has the model delegate the task again', async () => {
+  const project = installedProject({ files: { 'todo.md': '- [ ] Write one\n', 'a.txt': 'old\n' } });
+  project.commit('Install');
+  const stash = () => [project.git('stash'), 'RALPH: DONE'][1];
+  const { notices } = await runClient(project, ['/ralph todo.md --commit', '/ralph'], {
+    main: manager(false),
+    agents: {
+      'TRY-T1-1': [bash('echo first > a.txt && echo x > new.txt'), stash],
+      'TRY-T1-2': [bash('echo second > a.txt')],
+    },
+  });
+  includesAll(notices.join('\n'), "some of T1's work has left the tree", 'all tasks are done');
+  assert.equal(project.git('show', 'HEAD:a.txt'), 'second');
+});
+
 test("the user's edit is not the work of a worker that made no call", async () => {
   const project = installedProject({ files: { 'todo.md': LIST } });
   const { notices } = await runClient(project, '/ralph todo.md --commit --max-iterations=1', {
