@@ -12,7 +12,6 @@ import {
   openRuns,
   ownRun,
   progressLine,
-  restoreHiddenLines,
   stateOf,
   takeOver,
 } from 'hookline/ralph';
@@ -28,18 +27,16 @@ export default defineHook(import.meta, {
   timeoutSeconds: 30,
 
   async SessionStart({ source }, { session, project, options }) {
-    const restored = (await restoreHiddenLines(session)).map((text) => notice(text));
     const own = ownRun(session);
     if (own) {
       // The user has resumed this very session, perhaps in a new container.
       if (whereIs(own.client) !== 'here' || !(await hasLiveOwner(own))) await takeOver(session, own);
       const run = ownRun(session) ?? own;
       if (run.status === 'paused')
-        return [...restored, context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`)];
-      const next = await briefing(project.root, run);
-      return [...restored, context(`You are managing a Ralph run on ${run.file}.\n${next}`)];
+        return context(`A Ralph run on ${run.file} is paused. Only the user resumes it, with /ralph.`);
+      return context(`You are managing a Ralph run on ${run.file}.\n${await briefing(project.root, run)}`);
     }
-    if (source === 'compact') return restored;
+    if (source === 'compact') return;
 
     for (const run of openRuns(project)) {
       if (Date.now() - Date.parse(run.updated_at) > options.maxAgeDays * DAY_MS || (await hasLiveOwner(run))) continue;
@@ -49,12 +46,11 @@ export default defineHook(import.meta, {
         ...decisionLines(run),
       ].join(' ');
       return [
-        ...restored,
         notice(`${offer} Type /ralph to resume it, or /ralph stop to drop it.`),
         context(`${offer} Only the user resumes it, with /ralph.`),
       ];
     }
-    return [...restored, tellEnding(project, options.maxAgeDays)];
+    return tellEnding(project, options.maxAgeDays);
   },
 
   // After /clear the client lives on, so its pid alone would not show that the run has lost its owner.

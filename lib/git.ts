@@ -154,17 +154,18 @@ export function gitSync(cwd: string, args: string[]): string | undefined {
   return status === 0 ? stdout : undefined;
 }
 
-/** The command that runs one of a repository's hooks. `git hook run` came with git 2.36, and Ubuntu 22.04 has 2.34. */
+/** The command that runs one of a repository's hooks, if it has that one. */
 export async function gitHookCommand(top: string, name: string): Promise<string[] | undefined> {
-  const builtins = (await gitOrThrow(top, ['--list-cmds=builtins'])).split('\n');
-  if (builtins.includes('hook')) return ['git', 'hook', 'run', '--ignore-missing', name, '--'];
+  const command = ['git', 'hook', 'run', name, '--'];
   const file = resolve(top, await gitOrThrow(top, ['rev-parse', '--git-path', `hooks/${name}`]));
   try {
     accessSync(file, constants.X_OK);
-    return [file];
   } catch {
-    return undefined;
+    // A newer git also takes hooks from its configuration, and only such a git can list them.
+    return (await runGit(top, ['hook', 'list', name])).failure ? undefined : command;
   }
+  // `git hook` came with git 2.36, and Ubuntu 22.04 has 2.34.
+  return (await gitOrThrow(top, ['--list-cmds=builtins'])).split('\n').includes('hook') ? command : [file];
 }
 
 export interface Head {

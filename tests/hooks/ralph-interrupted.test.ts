@@ -18,9 +18,23 @@ for (const [seed, kind] of KINDS.entries()) {
   });
 }
 
+test("a settle that is killed at a git call leaves a hook's formatting in both the commit and the file", async () => {
+  const ralph = await readyToSettle('done', 'sed -i s/task/TASK/ new.txt; git add new.txt');
+  await atEachCall(ralph, 'kill -9 $HOOK', KINDS.length, async () => {
+    if (ralph.stored().workers.at(-1).state === 'running') await ralph.worker.end();
+    await ralph.say('/ralph');
+    assertSettled(ralph, 'done');
+    assert.equal(ralph.project.read('new.txt'), 'TASK\n');
+  });
+});
+
 test('/ralph stop finishes a settle that was killed', async () => {
   const ralph = await readyToSettle('done');
-  writeHook(ralph.project, 'pre-commit', 'rm "$0"; git checkout a.txt; kill -9 $HOOK');
+  writeHook(
+    ralph.project,
+    'pre-commit',
+    `rm "${ralph.project.at('.git/hooks/pre-commit')}"; git checkout a.txt; kill -9 $HOOK`,
+  );
   ralph.settle();
   await ralph.say('/ralph stop');
   assertSettled(ralph, 'done');

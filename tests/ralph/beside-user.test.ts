@@ -85,7 +85,11 @@ test('work that the user has committed is not taken out of the tree', async () =
 
 test("a commit that the user makes during Ralph's commit hook stands", async () => {
   const { project, say, worker } = await workerAtWork();
-  writeHook(project, 'pre-commit', 'rm "$0"; unset GIT_INDEX_FILE; echo mine > mine.txt; git commit -qm Mine mine.txt');
+  writeHook(
+    project,
+    'pre-commit',
+    `cd "${project.root}"; rm .git/hooks/pre-commit; echo mine > mine.txt; git commit -qm Mine mine.txt`,
+  );
   includesAll(await worker.end(), 'HEAD moved');
   includesAll(project.read('todo.md'), '[ ] One');
   await say('/ralph');
@@ -253,12 +257,28 @@ test('a file that appeared during a check is saved as a patch when a worker dele
   includesAll(project.read(stored().tasks[1].discarded.patch), '+mine');
 });
 
-test("a line that is saved during a commit hook and staged by it is named, and a formatter's change is not", async () => {
-  const { project, worker, attempt } = await workerAtWork();
-  writeHook(project, 'pre-commit', 'echo mine >> a.txt; git add a.txt');
-  includesAll(await worker.end(), "T1's commit also has a change to a.txt");
-  writeHook(project, 'pre-commit', 'echo "two( );" > two.js; git add two.js');
-  includesNone(await attempt('T2', { 'two.js': 'two()\n' }), 'also has a change');
+test('a line that the user saves during a hook that stages its file stays out of the commit', async () => {
+  const { project, worker } = await workerAtWork();
+  writeHook(project, 'pre-commit', `echo mine >> "${project.at('a.txt')}"; sed -i s/task/TASK/ a.txt; git add a.txt`);
+  includesAll(await worker.end(), 'Committed as');
+  assert.deepEqual(
+    [project.git('show', 'HEAD:a.txt'), project.read('a.txt'), project.git('diff', '--cached')],
+    ['TASK\n2\n3\n4\n5', 'TASK\n2\n3\n4\n5\nmine\n', ''],
+  );
+});
+
+test("a hook's formatting does not replace a line that the user saves meanwhile", async () => {
+  const { project, worker } = await workerAtWork();
+  writeHook(
+    project,
+    'pre-commit',
+    `sed -i s/task/mine/ "${project.at('a.txt')}"; sed -i s/task/TASK/ a.txt; git add a.txt`,
+  );
+  includesAll(await worker.end(), 'Committed as', 'not in your files', 'conflict in a.txt');
+  assert.deepEqual(
+    [project.git('show', 'HEAD:a.txt'), project.read('a.txt')],
+    ['TASK\n2\n3\n4\n5', 'mine\n2\n3\n4\n5\n'],
+  );
 });
 
 test("lines that the user's own commit changed are not said to be discarded", async () => {

@@ -1,7 +1,7 @@
 /** What a task's commit holds, and what the user is told of the rest. */
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { renameSync, rmSync } from 'node:fs';
+import { chmodSync, renameSync, rmSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -101,6 +101,41 @@ test("what a hook formats is committed, unless the hook also stages the user's l
   assert.equal(project.git('show', 'HEAD:b'), 'task\nformatted');
   includesAll(await attempt('T2', { a: 'task\n2\nmine\n' }), 'a commit hook staged a');
   assert.deepEqual([subjects(project), project.git('diff', '--cached')], ['One\nStart', '']);
+});
+
+test('a hook that is not committed yet runs with the ignored files, and its new file reaches the checkout', async () => {
+  const { project, attempt } = await started({ '.gitignore': 'tools/\n' }, (project) => {
+    project.write('tools/make.sh', 'echo made > made.txt');
+    chmodSync(
+      project.write('hooks/pre-commit', '#!/bin/sh\ncd "$(dirname "$0")/.."; sh tools/make.sh; git add made.txt'),
+      0o755,
+    );
+    project.git('config', 'core.hooksPath', 'hooks');
+  });
+  await attempt('T1', { one: 'x' });
+  assert.deepEqual(committedFiles(project), ['made.txt', 'one', 'todo.md']);
+  assert.deepEqual([project.read('made.txt'), project.git('status', '--short')], ['made\n', '?? hooks/']);
+});
+
+test("in a linked worktree, the main checkout's pre-commit hook runs on the task's changes", async () => {
+  const { project, say, attempt } = ralphIn({}, { git: false });
+  const main = projectAt(project.at('../main'), project.home);
+  main.write('todo.md', LIST);
+  main.git('init', '-q');
+  main.commit('Start');
+  main.git('worktree', 'add', '-q', '-b', 'side', project.root);
+  writeHook(main, 'pre-commit', 'git branch --show-current; git diff --cached --name-only; exit 1');
+  await say('/ralph todo.md --commit');
+  includesAll(await attempt('T1', { one: 'x' }), 'not committed: side one (the pre-commit hook exited with 1)');
+});
+
+test("a pre-commit hook from git's configuration runs", { skip: lacksConfigHooks() }, async () => {
+  const { env, attempt } = await started({}, (project) => {
+    project.git('config', 'hook.lint.event', 'pre-commit');
+    project.git('config', 'hook.lint.command', 'echo unlinted; false');
+  });
+  env.PATH = NEW_GIT_PATH;
+  includesAll(await attempt('T1', { one: 'x' }), 'not committed: unlinted');
 });
 
 test('an untracked file that the task moved is not committed', async () => {
@@ -246,4 +281,9 @@ function hasReftable() {
   return spawnSync('git', ['init', '-h'], { encoding: 'utf8', env: { PATH: NEW_GIT_PATH } }).stdout.includes(
     'ref-format',
   );
+}
+
+function lacksConfigHooks() {
+  const { stdout } = spawnSync('git', ['hook', '-h'], { encoding: 'utf8', env: { PATH: NEW_GIT_PATH } });
+  return !stdout.includes('hook list') && 'It needs a git with `git hook list`, on PATH or in HOOKLINE_TEST_NEW_GIT';
 }

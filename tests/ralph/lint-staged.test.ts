@@ -1,16 +1,21 @@
 /** The real lint-staged as a commit hook loses none of the user's lines. */
 import assert from 'node:assert/strict';
+import { symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertSettled, readyToSettle } from '../support/interrupt.ts';
 import { includesAll, REPO } from '../support/project.ts';
 import { writeHook } from '../support/ralph.ts';
 
+/** The hook runs in a copy. A task saves files through this link, as the user would in their checkout. */
+const CHECKOUT = '"$HOME/checkout"';
+
 /** The real lint-staged runs `task` on the worker's file, which also has an unstaged line of the user's. */
 async function withLintStaged(task) {
   const ralph = await readyToSettle('done');
   const { project } = ralph;
-  project.write('.git/task.sh', `grep -q mine a.txt || touch .git/was-hidden; ${task}\n`);
+  project.write('.git/task.sh', `grep -q mine a.txt || touch "$HOME/was-hidden"; ${task}\n`);
   project.write('.git/lint-staged.json', { 'a.txt': 'sh .git/task.sh' });
+  symlinkSync(project.root, `${project.home}/checkout`);
   const lintStaged = `'${process.execPath}' '${REPO}/node_modules/lint-staged/bin/lint-staged.js'`;
   writeHook(project, 'pre-commit', `${lintStaged} --cwd . --config .git/lint-staged.json`);
   return ralph;
@@ -18,30 +23,31 @@ async function withLintStaged(task) {
 
 const WITH_USERS_LINE = 'task\n2\n3\n4\nmine\n';
 
-test("the user's unstaged line is back after lint-staged times out", async () => {
+test("the user's unstaged line and stash are untouched when lint-staged times out", async () => {
   const { project, settle, send, stored } = await withLintStaged('sleep 60');
   project.options({ 'ralph-task-monitor': { checkTimeoutSeconds: 8 } });
-  includesAll(settle(), 'put back', 'its backup in the stash', 'was ended after 8 s');
-  assert.deepEqual([project.exists('.git/was-hidden'), project.read('a.txt')], [true, WITH_USERS_LINE]);
+  includesAll(settle(), 'was ended after 8 s');
+  assert.ok(project.exists(`${project.home}/was-hidden`));
+  assert.deepEqual([project.read('a.txt'), project.git('stash', 'list')], [WITH_USERS_LINE, '']);
   await send('Stop');
   assert.equal(stored().ending, 'done');
 });
 
-test("the user's unstaged line is back at the next session's start after lint-staged is killed with Ralph", async () => {
-  const ralph = await withLintStaged('rm .git/hooks/pre-commit; kill -9 $HOOK; sleep 60');
-  const { project, settle, send, say } = ralph;
+test("the user's unstaged line is untouched when lint-staged is killed with Ralph", async () => {
+  const ralph = await withLintStaged(`rm ${CHECKOUT}/.git/hooks/pre-commit; kill -9 $HOOK; sleep 60`);
+  const { project, settle, say } = ralph;
   settle();
-  assert.equal(project.read('a.txt'), 'task\n2\n3\n4\n5\n');
-  includesAll((await send('SessionStart', { session_id: 's2', source: 'startup' })).notice, 'put back');
-  assert.equal(project.read('a.txt'), WITH_USERS_LINE);
+  assert.deepEqual([project.exists(`${project.home}/was-hidden`), project.read('a.txt')], [true, WITH_USERS_LINE]);
   await say('/ralph');
   assertSettled(ralph, 'done');
 });
 
-test('what the user saves while a failing lint-staged runs is put back', async () => {
-  const { project, settle } = await withLintStaged('echo saved >> mine.txt; sleep 4; exit 1');
-  includesAll(settle(), 'put back', 'not committed');
-  assert.deepEqual([project.read('mine.txt'), project.read('a.txt')], ['old\nsaved\n', WITH_USERS_LINE]);
+test('what the user saves just before lint-staged fails is kept', async () => {
+  const { project, settle } = await withLintStaged(
+    `echo saved | tee -a ${CHECKOUT}/mine.txt >> ${CHECKOUT}/a.txt; exit 1`,
+  );
+  includesAll(settle(), 'not committed');
+  assert.deepEqual([project.read('mine.txt'), project.read('a.txt')], ['old\nsaved\n', `${WITH_USERS_LINE}saved\n`]);
 });
 
 test("what lint-staged formats is committed without the user's line in that file", async () => {

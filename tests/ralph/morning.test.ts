@@ -113,7 +113,7 @@ test('accept is refused on another branch than the run committed on', async () =
 
 test('an accept that could not commit is finished by the next one', async () => {
   const { cli, refusal, project } = await night('--commit');
-  writeHook(project, 'pre-commit', 'touch .git/index.lock');
+  writeHook(project, 'pre-commit', `touch "${project.at('.git/index.lock')}"`);
   includesAll(refusal('accept', 'T1'), 'index.lock');
   rmSync(project.at('.git/index.lock'));
   rmSync(project.at('.git/hooks/pre-commit'));

@@ -9,7 +9,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { includesAll } from './project.ts';
-import { pullable, ralphIn } from './ralph.ts';
+import { pullable, ralphIn, writeHook } from './ralph.ts';
 
 const IS_FULL = process.env.HOOKLINE_TEST_FULL === '1';
 const GIT = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
@@ -17,10 +17,10 @@ const FILES = { 'todo.md': '- [ ] One\n', 'a.txt': '1\n2\n3\n4\n5\n', 'mine.txt'
 
 /**
  * Logs git's calls, and runs $ACTION before call number $AT. `busy` has a line for each call that starts or ends.
- * Calls in verify's copy of the checkout are left out, since verify has a kill test of its own.
+ * Calls in a copy of the checkout are left out, since they change nothing of the user's.
  */
 const SHIM = `#!/bin/sh
-case "$PWD $*" in */hookline-verify-*) exec '${GIT}' "$@" ;; esac
+case "$PWD $*" in */hookline-copy-*) exec '${GIT}' "$@" ;; esac
 echo start >> "$HOME/busy"
 echo "$$ $*" >> "$HOME/calls"
 count=0
@@ -40,10 +40,11 @@ exit $status
 export const reportOf = (kind) => (kind === 'blocked' ? 'RALPH: NOT DONE' : 'RALPH: DONE');
 
 /** A worker that is about to end, beside an unstaged line of the user's in its file. It can be replayed from there. */
-export async function readyToSettle(kind) {
+export async function readyToSettle(kind, preCommit = '') {
   const ralph = ralphIn(FILES);
   const { project, say, launch, attempt } = ralph;
   pullable(project, { 'mate.txt': 'mate\n' });
+  if (preCommit) writeHook(project, 'pre-commit', preCommit);
   project.write('a.txt', '1\n2\n3\n4\nmine\n');
   await say('/ralph todo.md --commit --check "test -f new.txt"');
   if (kind === 'blocked') for (const _ of [1, 2]) await attempt('T1', {}, 'RALPH: NOT DONE');
@@ -91,8 +92,6 @@ export async function atEachCall(ralph, action, seed, check) {
   const [sample] = fc.sample(fc.subarray(all, { minLength: 1, maxLength: 1 }), { seed, numRuns: 1 });
   for (const at of IS_FULL ? all : sample) {
     await replay(at, action);
-    // A slow commit is watched with more snapshots, so the number of calls varies a little.
-    if (callsMade().length < at) continue;
     assert.equal(project.read(`${project.home}/acted`), '0\n', `the action failed at call ${at}: ${calls[at - 1]}`);
     await check().catch((error) => assert.fail(`At call ${at} (${calls[at - 1]}): ${error.message}`));
   }

@@ -2,7 +2,7 @@
 
 import type { Session } from '../../session.ts';
 import { end, type Run } from './run.ts';
-import { changeRun, isBeingChecked, openRuns, ownRun } from './store.ts';
+import { changeRun, isBeingChecked, ownRun } from './store.ts';
 import type * as Work from './work/index.ts';
 
 export { testCommandIn } from '../../toolchains/index.ts';
@@ -84,14 +84,6 @@ export const tryDefaultCheck: typeof Work.tryDefaultCheck = async (...args) => (
 export async function finishInterrupted(session: Session): Promise<void> {
   const run = ownRun(session);
   if (run?.checking ? !isBeingChecked(run) : run?.conclusions?.length) await (await work()).recoverRun(session);
-}
-
-/** Puts back the lines that a commit hook had hidden when its client was killed. Gives what the user is told. */
-export async function restoreHiddenLines(session: Session): Promise<string[]> {
-  const notices: string[] = [];
-  for (const run of openRuns(session.project).filter((each) => each.committing && !isBeingChecked(each)))
-    notices.push(...(await (await work()).recoverCommitOf({ ...session, id: run.session })));
-  return notices;
 }
 
 export async function stopRun(session: Session): Promise<Run | undefined> {

@@ -1,7 +1,7 @@
 /** A Ralph run and its rules. These functions change the run in place and touch nothing else. */
 import { isSameProcess, type ProcessId, whereIs } from '../../processes.ts';
 import type { TestCounts } from '../../toolchains/index.ts';
-import type { Draft, Refs } from '../snapshots/index.ts';
+import type { Refs } from '../snapshots/index.ts';
 import { collect } from './lists/collect.ts';
 import type { ListedTask } from './task-list.ts';
 
@@ -32,6 +32,8 @@ export interface Task extends Omit<ListedTask, 'state'> {
   /** With `--commit`: its commit, and why some or all of its changes are not in one. */
   commit?: string;
   uncommitted?: string;
+  /** The id of the changes that the pre-commit hook made to its commit. */
+  by_hook?: string;
   /** A hash of the check as it was written. The stored one may be masked. */
   check_digest?: string;
   /** For the review: why it counts as done, the runs behind its last verdict, and the files that it changed. */
@@ -139,9 +141,9 @@ export interface Run {
   calls?: { agent: string; changes?: string; failure?: string }[];
   /** When the client last reported an agent's tool call, or ended an agent whose transcript it had written. */
   observed_at?: number;
-  /** The journal: verdicts that are not fully acted on, and the commit that is being made. */
+  /** The journal: verdicts that are not fully acted on, and a commit that may not be on its branch yet. */
   conclusions?: Conclusion[];
-  committing?: Draft & { task: string; commit?: string };
+  committing?: { task: string; commit: string };
   /** Empty while the model is still to write the list. */
   tasks: Task[];
   /** Absent for the default. */

@@ -10,16 +10,8 @@ export {
   snapshotFailure,
   snapshotOfCommit,
 } from './changes.ts';
-export {
-  backupsOf,
-  buildCommit,
-  changedByHooks,
-  type Draft,
-  draftCommit,
-  runHook,
-  savesDuring,
-  unstagedBeside,
-} from './commit.ts';
+export { buildCommit } from './commit.ts';
+export { runHook } from './commit-hooks.ts';
 export { isPublished, publishCommit, stageForUser, unstage } from './publish.ts';
 export { commandsSince, pathsMovedBetween, type Refs, refsOf } from './refs.ts';
 export { keep, kept, type Place, SNAPSHOT_FORMAT } from './repo.ts';

@@ -4,8 +4,8 @@ import { ownFolder } from '../../files/own.cjs';
 import { redact } from '../../redact.ts';
 import { oneLine } from '../../text.ts';
 import { errorMessage } from '../../values.ts';
+import { copyCheckout, withTempFolder } from '../copy/index.ts';
 import { applyChanges, type Change, type Place, reversed } from '../snapshots/index.ts';
-import { copyCheckout, withTempFolder } from './copy.ts';
 import { editsOf, type Quote } from './edits.ts';
 import { judge } from './judge.ts';
 import { mayChangeTests, splitChange } from './mixes.ts';
@@ -41,16 +41,12 @@ export async function verifyChange(request: Request): Promise<Verification> {
   if (passedBefore && !(await mayChangeTests(place, changes, check)))
     return { ...judged('unverified', 'The check already passed before this change, and no test changed.'), runs: [] };
   const runs: Run[] = [];
-  const checkpoint = (): void => {
-    signal.throwIfAborted();
-    if (deadline && Date.now() > deadline) throw new Error('the time ran out while the checkout was being copied');
-  };
   const { verdict, reason, quotes } = await withTempFolder(async (temp) => {
-    const copy = await copyCheckout(place.root, temp, checkpoint);
+    const copy = await copyCheckout(place.root, temp, deadline, signal);
     await applyChanges({ ...place, root: copy.root }, reversed(undo));
     const files = await splitChange(copy, place.store, changes, check);
     const edits = { tests: editsOf(files, 'tests'), code: editsOf(files, 'code') };
-    return judge({ ...(await runnerFor(copy, files, request, runs)), ...edits, task }, Boolean(passedInCheckout));
+    return judge({ ...runnerFor(copy, files, request, runs), ...edits, task }, Boolean(passedInCheckout));
   }).catch((error) => {
     signal.throwIfAborted();
     const isBroken = runs.some(({ tests, code, exitCode }) => tests === 'old' && code === 'new' && exitCode !== 0);

@@ -3,8 +3,8 @@ import * as fs from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { isInside } from '../../files/folders.cjs';
 import { isAllTests, isCheckConfig, tasksIn, withTestParts } from '../../toolchains/index.ts';
+import type { Copy } from '../copy/index.ts';
 import { applyChanges, type Change, contentOf, type Place, reversed } from '../snapshots/index.ts';
-import type { Copy } from './copy.ts';
 
 export type Side = 'old' | 'new';
 

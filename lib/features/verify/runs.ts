@@ -3,8 +3,8 @@ import { git, projectFiles } from '../../git.ts';
 import { redact } from '../../redact.ts';
 import { printable, tail } from '../../text.ts';
 import { runBounded } from '../../time-limit.ts';
-import { envForCopy, failingTestsIn, isAllTests, type TestCounts, testCountsIn } from '../../toolchains/index.ts';
-import type { Copy } from './copy.ts';
+import { failingTestsIn, isAllTests, type TestCounts, testCountsIn } from '../../toolchains/index.ts';
+import type { Copy } from '../copy/index.ts';
 import type { Edit } from './edits.ts';
 import { differs, type MixedFile, type Side, SOURCE_FILE, type Version, writeVersions } from './mixes.ts';
 
@@ -45,20 +45,13 @@ export const passes = (run: Run): boolean => run.exitCode === 0;
 export const count = (run: Run, outcome: keyof TestCounts): number => run.counts?.[outcome] ?? 0;
 export const ran = (run: Run): number => count(run, 'passed') + count(run, 'failed');
 
-/** These would tie a check to the user's repository, or to a test runner that started us. */
-const UNSET = /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|NODE_TEST_CONTEXT)$/;
 const MAX_OUTPUT_CHARS = 2000;
 
 /** Each run is added to `runs`. */
-export async function runnerFor(copy: Copy, files: MixedFile[], limits: Limits, runs: Run[]): Promise<Runner> {
+export function runnerFor(copy: Copy, files: MixedFile[], limits: Limits, runs: Run[]): Runner {
   type Mix = Map<string, Version | undefined>;
   const { seconds, deadline = Infinity, signal, shell } = limits;
   const check = copy.relocate(limits.check);
-  const inherited = Object.entries(process.env).map(([name, value = '']) => [
-    name,
-    UNSET.test(name) ? undefined : copy.relocate(value),
-  ]);
-  const env = { ...Object.fromEntries(inherited), ...(await envForCopy(copy.root, copy.relocate)) };
   const mixes = new Map<Run, Mix>();
   const untracked = async (): Promise<string[]> =>
     (await git(copy.root, ['ls-files', '-z', '--others', '--exclude-standard']))?.split('\0').filter(Boolean) ?? [];
@@ -76,7 +69,7 @@ export async function runnerFor(copy: Copy, files: MixedFile[], limits: Limits, 
     const ended = await runBounded(shell ? [shell, '-c', check] : check, {
       cwd: copy.root,
       seconds: left,
-      env,
+      env: copy.env,
       signal,
     });
     signal.throwIfAborted();

@@ -8,18 +8,17 @@ import { openGate, ruleAgainstOutput } from '../../permissions/index.ts';
 import {
   buildCommit,
   type Change,
-  changedByHooks,
   changesBetween,
-  draftCommit,
+  isPublished,
+  keep,
+  kept,
   publishCommit,
-  savesDuring,
   uncommittedIn,
 } from '../../snapshots/index.ts';
 import { type TaskList, tick } from '../task-list.ts';
-import { notePublished, putBack, recoverCommit } from './commit-recovery.ts';
 import { haltIfMoved } from './moves.ts';
 import { changePath, Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
-import { isOnlyReformatted } from './steps.ts';
+import { carryIn } from './worktrees.ts';
 
 type Reader = () => Promise<TaskList | undefined>;
 
@@ -70,12 +69,11 @@ export async function commitTask(site: Site, id: string, net: Change[]): Promise
     const rule = ruleAgainstOutput(await openGate(site.session.project), cause, site.place.root);
     uncommitted = rule ? `the cause is left out, as it names a file that ${rule} denies` : tail(oneLine(cause), 400);
     if (uncommitted.includes('the commit-msg hook')) uncommitted += '. The option commitMessage sets the subject.';
-    await recoverCommit(site);
     await haltIfMoved(site);
   }
   update(site, (run) => {
     taskAt(run, id).uncommitted = uncommitted;
-    run.committing = commit && run.committing ? { ...run.committing, commit } : undefined;
+    run.committing = commit ? { task: id, commit } : undefined;
   });
   if (!commit || !refs) return;
 
@@ -88,12 +86,24 @@ export async function commitTask(site: Site, id: string, net: Change[]): Promise
   notePublished(site, id, commit);
 }
 
+/** A process that was killed may have moved the branch, and not recorded it. */
+export async function recoverCommit(site: Site): Promise<void> {
+  const { task = '', commit } = site.run.committing ?? {};
+  if (commit && (await isPublished(site.place, commit))) notePublished(site, task, commit);
+}
+
+function notePublished(site: Site, id: string, commit: string): void {
+  update(site, (run) => {
+    taskAt(run, id).commit = commit.slice(0, 7);
+    Object.assign(run.refs ?? {}, { commit });
+    run.committing = undefined;
+  });
+}
+
 async function makeCommit(site: Site, id: string, parent: string | null, changes: Step[]): Promise<string | undefined> {
   const { session, run, place, seconds } = site;
   const { key, title, basis, earned, snapshot_failure, start } = taskAt(run, id);
   if (earned || snapshot_failure) throw new Error("its changes cannot be told from the user's");
-  const draft = await draftCommit(place, parent, changes, start?.snapshot);
-  update(site, (latest) => Object.assign(latest, { committing: { task: id, ...draft } }));
 
   const fields: Record<string, string> = { '{id}': id, '{title}': oneLine(redact(title), 72) };
   const subject = (run.commit_message ?? '{title}').replace(/\{(id|title)\}/g, (name) => fields[name] ?? name);
@@ -103,17 +113,18 @@ async function makeCommit(site: Site, id: string, parent: string | null, changes
     path: changePath(session.project.root, run.file),
     edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
   };
-  const commit = buildCommit(place, draft, { message: `${subject}\n\n${body}\n`, rewrite, seconds });
-  // In a file of the commit, a formatter's change cannot be told from the user's.
-  await putBack(site, `${id}.saved`, await savesDuring(place, draft, commit), changes);
-  const made = await commit;
-  for (const change of made ? await changedByHooks(place, draft, made) : []) {
-    if (change.path === rewrite.path || (await isOnlyReformatted(site, change))) continue;
-    site.notices.push(
-      `Ralph: ${id}'s commit also has a change to ${change.path} by a commit hook, or saved during one.`,
-    );
-  }
-  return made;
+  const message = `${subject}\n\n${body}\n`;
+  const made = await buildCommit(place, { parent, changes, start: start?.snapshot, message, rewrite, seconds });
+  update(site, (latest) => Object.assign(taskAt(latest, id), { by_hook: made && keep(place.store, made.byHook) }));
+  return made?.commit;
+}
+
+/** The pre-commit hook ran in a copy, so the user's files lack what it formatted. Gives what the user is told. */
+export async function applyHookChanges(site: Site, id: string): Promise<string> {
+  const { commit, by_hook } = taskAt(site.run, id);
+  const changes = (commit && kept<Change[]>(site.place.store, by_hook)) || [];
+  const obstacle = changes.length > 0 && (await carryIn(site, changes));
+  return obstacle ? `The pre-commit hook's changes are in the commit, but not in your files: ${obstacle}.` : '';
 }
 
 /** A change that no call of the worker made may be the user's, or a lockfile that the commit needs. */

@@ -8,7 +8,7 @@ import { type Change, keep, kept, netOf, runHook } from '../../snapshots/index.t
 import { attemptsOf, type Conclusion, recordConclusions, type Task, type Verdict, type Worker } from '../run.ts';
 import { tick } from '../task-list.ts';
 import type { Work } from './attempt.ts';
-import { commitNote, commitTask } from './commits.ts';
+import { applyHookChanges, commitNote, commitTask } from './commits.ts';
 import { haltIfMoved } from './moves.ts';
 import { saveDiscarded, setAside } from './patches.ts';
 import { type Site, stepsOf, taskAt, update } from './site.ts';
@@ -61,7 +61,8 @@ async function actOn(site: Site, id: string, changes: Change[]): Promise<string[
   const discarded = commit || accepted ? '' : await saveDiscarded(site, id);
   if (status !== 'done' || !site.run.commit) return [discarded, await updateList(site, id)];
   if (!commit) await commitTask(site, id, changes);
-  return [discarded, await updateList(site, id), await commitNote(site, id)];
+  const formatted = await applyHookChanges(site, id);
+  return [discarded, await updateList(site, id), await commitNote(site, id), formatted];
 }
 
 /** A box that the worker ticked for a task that is not done is cleared again. */

@@ -5,6 +5,6 @@ export { assignment, briefing } from './briefing.ts';
 export { afterCall, beforeCall, type Call } from './calls.ts';
 export { prepareCommits } from './commits.ts';
 export { decide } from './decide.ts';
-export { goOnAfterMove, recoverCommitOf, recoverRun, settleWorkers } from './settle.ts';
+export { goOnAfterMove, recoverRun, settleWorkers } from './settle.ts';
 export { checksToEnd } from './site.ts';
 export { enterWorktree, removeSpentWorktrees } from './worktrees.ts';

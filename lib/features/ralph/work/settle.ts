@@ -4,7 +4,7 @@ import { kept, takeSnapshot } from '../../snapshots/index.ts';
 import { activityOf, completes, isIsolated, taskOf, unsettled, type Verdict, type Worker } from '../run.ts';
 import { type Attempt, judgeAttempt } from './attempt.ts';
 import { type Failures, noteChecks } from './checks.ts';
-import { recoverCommit } from './commit-recovery.ts';
+import { recoverCommit } from './commits.ts';
 import { conclude, finishConclusions } from './conclude.ts';
 import { acceptMove, haltIfMoved } from './moves.ts';
 import { atSite, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
@@ -22,8 +22,6 @@ export interface Rules {
 /** Gives what the user is to be told. While a worker is editing the run's tree, the others wait for it. */
 export const settleWorkers = (session: Session, rules: Rules): Promise<string[]> =>
   atSite(session, rules.seconds, (site) => settleAll(site, rules));
-
-export const recoverCommitOf = (session: Session): Promise<string[]> => atSite(session, 0, recoverCommit);
 
 /** For a run that is about to end. The user is waiting, so commit hooks get little time. */
 export const recoverRun = (session: Session): Promise<string[]> => atSite(session, 45, recover);

@@ -92,7 +92,7 @@ export async function joined(site: Site, steps: Step[], start: string | undefine
 }
 
 /** A formatter changes spacing, quotes, separators and the order of imports. It may also have emptied the file just then. */
-export async function isOnlyReformatted({ place }: Site, change: Change): Promise<boolean> {
+async function isOnlyReformatted({ place }: Site, change: Change): Promise<boolean> {
   if (!change.before || !change.after || change.before.id === change.after.id)
     return change.before?.id === change.after?.id;
   const [before, after] = await Promise.all([contentOf(place, change, 'before'), contentOf(place, change, 'after')]);

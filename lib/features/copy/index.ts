@@ -1,23 +1,28 @@
 /** A throwaway copy of a checkout, with its ignored files and its repository. Nothing in it leads back to the checkout. */
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { findCheckout, isInside } from '../../files/folders.cjs';
 import { entriesOf, git, projectFiles } from '../../git.ts';
 import { isRunning, pidSpace } from '../../processes.ts';
+import { envForCopy } from '../../toolchains/index.ts';
 
 export interface Copy {
   top: string;
   root: string;
   /** Replaces the checkout's path with the copy's. */
   relocate: (text: string) => string;
+  /** For a program that runs in the copy. */
+  env: Record<string, string>;
 }
 
 const NOT_COPIED = /[\\/](?:\.git|__pycache__|\.claude[\\/](?:worktrees|state|logs))$/;
 const NOT_COPIED_FROM_GIT = ['objects', 'worktrees', 'modules', 'hooks', 'logs', 'lfs', 'hookline', 'index.lock'];
 /** Installers write absolute paths into these. */
 const INSTALLED = /\.(?:pth|egg-link)$|__editable__|[\\/]\.?bin[\\/]|CMake/;
+/** These would tie a program to the user's repository, or to a test runner that started us. */
+const UNSET = /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|NODE_TEST_CONTEXT)$/;
 const MAX_RELOCATED_BYTES = 1 << 20;
 const MIN_FREE_BYTES = 256 << 20;
 
@@ -27,15 +32,20 @@ export async function withTempFolder<Result>(action: (folder: string) => Promise
   // A check may leave files that we cannot delete.
   const remove = (path: string) => fs.promises.rm(path, { recursive: true, force: true }).catch(() => {});
   for (const { name } of entriesOf(temp)) {
-    const [, pid, space] = /^hookline-verify-(\d+)-([\w.]+)-\w{6}$/.exec(name) ?? [];
+    const [, pid, space] = /^hookline-copy-(\d+)-([\w.]+)-\w{6}$/.exec(name) ?? [];
     if (pid && !isRunning({ pid: Number(pid), start: '', space })) await remove(join(temp, name));
   }
-  const folder = fs.mkdtempSync(join(temp, `hookline-verify-${process.pid}-${pidSpace()}-`));
+  const folder = fs.mkdtempSync(join(temp, `hookline-copy-${process.pid}-${pidSpace()}-`));
   return action(folder).finally(() => remove(folder));
 }
 
-/** Copies the repository around `folder` into `temp`. `checkpoint` is called often, and may throw to stop the copying. */
-export async function copyCheckout(folder: string, temp: string, checkpoint: () => void): Promise<Copy> {
+/** Copies the repository around `folder` into `temp`. Throws at the `deadline`, a value of `Date.now()`, or the `signal`. */
+export async function copyCheckout(
+  folder: string,
+  temp: string,
+  deadline = Infinity,
+  signal?: AbortSignal,
+): Promise<Copy> {
   const root = fs.realpathSync(folder);
   const enclosing = findCheckout(root)?.top ?? root;
   // A repository of dotfiles, or one that ignores this folder, is not the project.
@@ -65,8 +75,8 @@ export async function copyCheckout(folder: string, temp: string, checkpoint: () 
   };
   const copyFolder = async (from: string): Promise<void> => {
     await setImmediate();
-    checkpoint();
-    requireRoom(temp);
+    signal?.throwIfAborted();
+    requireTimeAndRoom(temp, deadline);
     fs.mkdirSync(inCopy(from), { recursive: true });
     copyRepository(from, inCopy(from));
     for (const entry of entriesOf(from)) {
@@ -84,10 +94,16 @@ export async function copyCheckout(folder: string, temp: string, checkpoint: () 
     const others = entriesOf(dirname(inner)).filter(({ name }) => name !== basename(inner) && name !== '.git');
     for (const path of others.map(({ name }) => join(dirname(inner), name))) unlessUnreadable(() => link(path, path));
   }
-  return { top: inCopy(top), root: join(inCopy(top), relative(top, root)), relocate };
+  const inherited = Object.entries(process.env).map(([name, value = '']) => [
+    name,
+    UNSET.test(name) ? undefined : relocate(value),
+  ]);
+  const env = { ...Object.fromEntries(inherited), ...(await envForCopy(inCopy(root), relocate)) };
+  return { top: inCopy(top), root: inCopy(root), relocate, env };
 }
 
-function requireRoom(temp: string): void {
+function requireTimeAndRoom(temp: string, deadline: number): void {
+  if (Date.now() > deadline) throw new Error('the time ran out while the checkout was being copied');
   const { bavail, bsize } = fs.statfsSync(temp);
   if (bavail * bsize < MIN_FREE_BYTES) throw new Error(`${dirname(temp)} has no room for a copy of the checkout`);
 }
