@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { sessionIdOf } from '../lib/clients/index.ts';
 import { archivedIds, archiveSession, hasHistory, isForgotten, withHistory } from '../lib/features/history/index.ts';
 import { type Lesson, learn } from '../lib/features/memory/index.ts';
-import { sessionFacts } from '../lib/features/transcript/index.ts';
+import { sessionLessons } from '../lib/features/transcript/index.ts';
 import { commandLine, type Project, userConfigDir } from '../lib/project.ts';
 import { loadConfig, switchOf } from '../lib/runtime/options.ts';
 import { openSession, sessionId } from '../lib/session.ts';
@@ -36,7 +36,7 @@ export async function importTranscripts(paths: string[]): Promise<void> {
     const session = openSession(project, id, file);
     try {
       if (isArchiveOn && archiveSession(session, { durable: false }) > 0) archived++;
-      lessons.push(...sessionFacts(session).lessons.map((lesson) => ({ ...lesson, session: id })));
+      lessons.push(...sessionLessons(session).map((lesson) => ({ ...lesson, session: id })));
     } catch (error) {
       failures.push(`${file}: ${errorMessage(error)}`);
     }

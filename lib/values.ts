@@ -24,8 +24,8 @@ export function parseFields(json: string): Fields | undefined {
 }
 
 /** Adds `item` at the end, and drops an earlier one like it, and the oldest beyond `max`. */
-export function keepLatest<Item>(items: Item[], item: Item, max: number, isSame = (_other: Item) => false): void {
-  const index = items.findLastIndex(isSame);
+export function keepLatest<Item>(items: Item[], item: Item, max: number, isSame?: (other: Item) => boolean): void {
+  const index = isSame ? items.findLastIndex(isSame) : -1;
   if (index >= 0) items.splice(index, 1);
   items.push(item);
   if (items.length > max) items.shift();

@@ -87,7 +87,9 @@ let clients: Client[] | undefined;
 
 export function findInCommands(text: string): Span[] {
   clients ??= listClients();
-  const spans = clients.flatMap((client) => (hasAny(text, client.programs) ? findArguments(text, client) : []));
+  // Most strings of a record, such as times and paths, are one word. A command with arguments is not.
+  const named = text.includes(' ') ? clients.filter(({ programs }) => hasAny(text, programs)) : [];
+  const spans = named.flatMap((client) => findArguments(text, client));
   if (!hasAny(text, ['|', '<<']) || !hasAny(text, READER_CLUES)) return spans;
   return spans.concat(findPiped(text), findHereStrings(text));
 }

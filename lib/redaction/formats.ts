@@ -171,7 +171,7 @@ let formats: Format[] | undefined;
 
 export function findInFormats(text: string, lower: string): Span[] {
   formats ??= [inAddresses, inHeaders, inSql, inCalls, inProse].flatMap((build) => build());
-  const spans = formats.flatMap((format) => (hasAny(lower, format.clues) ? findFormat(text, format) : []));
+  const spans = formats.filter(({ clues }) => hasAny(lower, clues)).flatMap((format) => findFormat(text, format));
   return lower.includes('insert into') ? spans.concat(findInserted(text)) : spans;
 }
 

@@ -1,5 +1,5 @@
 /** Recognises commands that test, build or lint, and tells how much of the project each one looks at. */
-import { type SimpleCommand, simpleCommands } from '../shell.ts';
+import { onlyReads, type SimpleCommand, simpleCommands } from '../shell.ts';
 import {
   commandText,
   type Invocation,
@@ -57,7 +57,7 @@ export function checksAmong(commands: SimpleCommand[]): Map<SimpleCommand, Check
   for (const command of commands) {
     if (command.program === 'cd')
       folder = /^(?:[/~$-]|\.\.|\w:)/.test(command.args[0] ?? '~') ? '' : `${command.args[0]}`;
-    const own = checksOf(command).map((check) => limitedTo(folder, check));
+    const own = onlyReads(command) ? [] : checksOf(command).map((check) => limitedTo(folder, check));
     if (own.length > 0) checks.set(command, own);
   }
   return checks;

@@ -42,8 +42,9 @@ const LABEL = Object.values(LABELS).join('|');
 const COUNT = new RegExp(`\\b(\\d+) (${LABEL})\\b|\\b(${LABEL})[:= ] *(\\d+)`, 'gi');
 
 function countsOf({ totals, counted }: Summary, text: string): TestCounts | undefined {
+  // `matchAll` copies its pattern, which costs more than a search that finds nothing.
   const printed = [
-    ...(totals ? [...text.matchAll(totals)].map(([whole, part = whole]) => part) : []),
+    ...(totals && text.search(totals) >= 0 ? [...text.matchAll(totals)].map(([whole, part = whole]) => part) : []),
     ...(counted?.sign.test(text) ? [...text.matchAll(counted.line)].map(([, label]) => `1 ${label}`) : []),
   ];
   if (printed.length === 0) return undefined;

@@ -41,7 +41,8 @@ export const withoutFileText = ({ content, old_string, new_string, new_source, e
 export function contentText(content: unknown): string {
   if (typeof content === 'string') return content;
   return (isFields(content) ? [content] : asList(content))
-    .flatMap((block) => asText(asFields(block).text) || [])
+    .map((block) => asText(asFields(block).text))
+    .filter(Boolean)
     .join('\n');
 }
 

@@ -87,8 +87,11 @@ function assistantSteps(source: Source): Step[] {
 function userSteps(source: Source): Step[] {
   const { record } = source;
   const results = blocksOf(record, 'tool_result');
-  if (results.length > 0) return results.flatMap((block) => resultSteps(source, block));
-  return textSteps(source, contentText(asFields(record.message).content), !record.isMeta);
+  if (results.length === 0) return textSteps(source, contentText(asFields(record.message).content), !record.isMeta);
+  // `flatMap` is several times slower, and this runs for half of all records.
+  const steps: Step[] = [];
+  for (const block of results) steps.push(...resultSteps(source, block));
+  return steps;
 }
 
 function callStep({ record, at, inSubagent, waiting }: Source, block: Fields): Step {

@@ -8,6 +8,7 @@ import {
   isAgentTool,
   isClientFile,
   type Result,
+  type Step,
   shellCommand,
   subagentTranscripts,
   type Task,
@@ -90,12 +91,18 @@ export function sessionFacts(session: Session): Facts {
   };
 }
 
+/** For `import`, which needs no other fact. Gathering and redacting those would add a third to its time. */
+export function sessionLessons(session: Session): Finding[] {
+  const files = [session.transcriptPath, ...subagentTranscripts(session.transcriptPath)];
+  return files.flatMap((file) => foldTranscript(session, LESSONS, file).learning.found);
+}
+
 export const forkTime = (session: Session): Memo<{ at: string }> => session.memo('fork', { at: '' }, { kept: true });
 export const isCode = (path: string): boolean => !isAbsolute(path) && !/\.(md|mdx|rst|txt|log)$/i.test(path);
 export const openTasks = (tasks: Task[]): Task[] => tasks.filter(({ status }) => status !== 'completed');
 
 const FACTS: Fold<State> = {
-  name: 'facts-9',
+  name: 'facts-10',
   start: () => ({
     conversation: newConversation(),
     files: [],
@@ -108,7 +115,7 @@ const FACTS: Fold<State> = {
   }),
   record: (state, record) => noteRecord(state.conversation, record),
   step(state, step) {
-    const run = step.kind === 'result' ? shellRunOf(step, state.isStashed) : undefined;
+    const run = followShell(state, step);
     noteLessons(state.learning, step, run);
     if (!step.inSubagent) noteTalk(state.conversation, step);
 
@@ -121,17 +128,30 @@ const FACTS: Fold<State> = {
   },
 };
 
+const LESSONS: Fold<Pick<State, 'learning' | 'isStashed'>> = {
+  name: `lessons-of-${FACTS.name}`,
+  start: () => ({ learning: newLessonState() }),
+  step: (state, step) => noteLessons(state.learning, step, followShell(state, step)),
+};
+
+/** Gives how a step's shell call went, and notes whether the work is now in a stash. */
+function followShell(state: Pick<State, 'isStashed'>, step: Step): ShellRun | undefined {
+  if (step.kind !== 'result') return undefined;
+  const run = shellRunOf(step, state.isStashed);
+  if (run) state.isStashed = run.isStashed;
+  // A stash that stays while the work goes on is not the work.
+  else if (state.isStashed && step.status === 'ok' && editedFile(step.call.name, step.call.input))
+    state.isStashed = false;
+  return run;
+}
+
 function noteResult(state: State, result: Result, run: ShellRun | undefined): void {
   const { call, at } = result;
   if (run) noteShell(state, result, run);
   else if (shellCommand(call)) noteUnknown(state, checksIn(shellCommand(call)), true);
   if (result.status !== 'ok') return;
   const path = editedFile(call.name, call.input);
-  if (path) {
-    noteFile(state.files, { path, at });
-    // A stash that stays while the work goes on is not the work.
-    state.isStashed = false;
-  }
+  if (path) noteFile(state.files, { path, at });
   if (!result.inSubagent && isAgentTool(call.name)) noteAgent(state, result);
 }
 
@@ -139,7 +159,6 @@ function noteShell(state: State, result: Result, run: ShellRun): void {
   const { text, at } = result;
   const { passing, failing, unknown, passed: ok } = run;
   const command = run.command.includes('<<') ? withoutContents(run.command) : run.command;
-  state.isStashed = run.isStashed;
   noteUnknown(state, unknown, result.status === 'ok');
   if (ok) noteCommand(state.history, { command, ok, at, checks: passing });
   else if (passing.length > 0) noteCommand(state.history, { command, ok: true, at, checks: passing, isPart: true });

@@ -4,7 +4,7 @@ export { readSteps, type Step, taskNotifications, tasksAfter, typedText } from '
 export { checkOf } from '../../toolchains/index.ts';
 export { commitOf } from './commits.ts';
 export { errorKeys, errorLines } from './errors.ts';
-export { type AgentRun, type Facts, forkTime, isCode, openTasks, sessionFacts } from './facts.ts';
+export { type AgentRun, type Facts, forkTime, isCode, openTasks, sessionFacts, sessionLessons } from './facts.ts';
 export { type Fold, foldTranscript, forgottenUntil, seamOf } from './fold.ts';
 export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';

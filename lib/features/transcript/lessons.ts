@@ -150,8 +150,7 @@ function noteCommand(state: LessonState, { text }: Result, run: ShellRun): Fix |
 
   // A command that passes as it was written needs no variant.
   const passes = [command, ...unaidedSteps(command)];
-  const hashes = passes.map((each) => shortHash(each));
-  state.found = state.found.filter(({ replaces = '' }) => !hashes.includes(replaces));
+  state.found = state.found.filter(({ replaces }) => !replaces || !passes.some((each) => shortHash(each) === replaces));
   state.failures = state.failures.filter((failure) => !passes.includes(failure.command));
   if (!looksOnly(parts)) for (const failure of state.failures) noteBetween(failure, run);
   if (same) return cureOf(same);

@@ -39,26 +39,28 @@ export function shellRunOf(result: Result, wasStashed = false): ShellRun | undef
 
   const { parts, named, owners } = parsed(command);
   const summary = named.size > 0 || parts.some(mayRunTests) ? testResultIn(text) : undefined;
-  const checkedNothing = !summary && text.length < 2000 && (runnerNeverStarted(text) || ranNoTests(text));
+  const mayHaveRunNothing = named.size > 0 && !summary && text.length < 2000;
+  const checkedNothing = mayHaveRunNothing && (runnerNeverStarted(text) || ranNoTests(text));
   const checks = checkedNothing ? new Map<SimpleCommand, Check[]>() : withTests(named, parts, summary);
-  const results = sortChecks({ parts, checks, owners, summary, output: text, exitedOk: status === 'ok' }, wasStashed);
-  const run = { command, parts, ...results };
-  if (status === 'failed' || run.failing.length > 0) return { ...run, passed: false };
+  const evidence = { parts, checks, owners, summary, output: text, exitedOk: status === 'ok' };
+  const run = sortChecks(command, evidence, wasStashed);
   const hidesExitCode = parts.some((part) => part.next && !onlyReads(part) && !checks.has(part));
-  return hidesExitCode || run.unknown.length > 0 || (checkedNothing && named.size > 0) ? run : { ...run, passed: true };
+  if (status === 'failed' || run.failing.length > 0) run.passed = false;
+  else if (!hidesExitCode && run.unknown.length === 0 && !checkedNothing) run.passed = true;
+  return run;
 }
 
-function sortChecks(evidence: Evidence, wasStashed: boolean): Omit<ShellRun, 'command' | 'parts'> {
-  let isStashed = wasStashed;
-  const results: { check: Check; passed?: boolean }[] = [];
-  for (const part of evidence.parts) {
-    isStashed = isStashedAfter(part, isStashed);
-    const checks = isStashed ? [] : (evidence.checks.get(part) ?? []);
-    results.push(...checks.map((check) => ({ check, passed: resultOf(check, part, evidence) })));
+function sortChecks(command: string, evidence: Evidence, isStashed: boolean): ShellRun {
+  const run: ShellRun = { command, parts: evidence.parts, passing: [], failing: [], unknown: [], isStashed };
+  for (const part of run.parts) {
+    run.isStashed = isStashedAfter(part, run.isStashed);
+    for (const check of run.isStashed ? [] : (evidence.checks.get(part) ?? [])) {
+      const passed = resultOf(check, part, evidence);
+      if (passed === undefined) run.unknown.push(check);
+      else (passed ? run.passing : run.failing).push(check);
+    }
   }
-  const having = (result?: boolean): Check[] =>
-    results.flatMap(({ check, passed }) => (passed === result ? check : []));
-  return { passing: having(true), failing: having(false), unknown: having(undefined), isStashed };
+  return run;
 }
 
 type Checks = Map<SimpleCommand, Check[]>;

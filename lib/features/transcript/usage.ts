@@ -5,28 +5,34 @@ import { readSteps, TOKEN_FIELDS, type Usage } from '../../clients/index.ts';
 const MAX_MESSAGES = 2000;
 
 export interface Tally {
-  /** The counts of each message by its id, oldest first. */
-  messages: Record<string, number[]>;
+  /** The counts of the latest messages by their id, and those of as many messages before them. */
+  recent: Record<string, number[]>;
+  earlier: Record<string, number[]>;
   count: number;
   older: number[];
 }
 
-export const newTally = (): Tally => ({ messages: {}, count: 0, older: [] });
+export const newTally = (): Tally => ({ recent: {}, earlier: {}, count: 0, older: [] });
 
 export function addUsage(tally: Tally, messageId: string, counts: number[]): void {
   const id = messageId || `unnamed ${tally.count}`;
-  const isNew = !tally.messages[id];
+  const messages = tally.earlier[id] ? tally.earlier : tally.recent;
+  const isNew = !messages[id];
   // Only a message's last line has its true usage.
-  tally.messages[id] = counts;
+  messages[id] = counts;
   if (!isNew || ++tally.count % MAX_MESSAGES !== 0) return;
-  const entries = Object.entries(tally.messages);
-  tally.older = sum([tally.older, ...entries.slice(0, -MAX_MESSAGES).map(([, each]) => each)]);
-  tally.messages = Object.fromEntries(entries.slice(-MAX_MESSAGES));
+  Object.assign(tally, {
+    older: sum([tally.older, ...Object.values(tally.earlier)]),
+    earlier: tally.recent,
+    recent: {},
+  });
 }
 
 /** Nothing if no message has its usage. The main thread's tally comes first, and its copy of a message counts. */
 export function sumUsage(tallies: Tally[]): Usage | undefined {
-  const messages = new Map(tallies.toReversed().flatMap((tally) => Object.entries(tally.messages)));
+  const messages = new Map(
+    tallies.toReversed().flatMap(({ earlier, recent }) => Object.entries({ ...earlier, ...recent })),
+  );
   if (messages.size === 0) return undefined;
   const totals = sum([...messages.values(), ...tallies.map(({ older }) => older)]);
   return Object.fromEntries(TOKEN_FIELDS.map((name, field) => [name, totals[field]])) as Usage;
