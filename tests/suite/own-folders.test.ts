@@ -236,20 +236,31 @@ test('only these files write to the disk', () => {
   const WRITES = /\b(writeFile|appendFile|rm|rmdir|unlink|rename|mkdir|symlink|copyFile|cp)(Sync)?\((?!descriptor)/;
   const sources = ['hooks', 'lib', 'bin'].flatMap((folder) => filesUnder(join(REPO, folder)));
   const writers = sources.filter((file) => WRITES.test(fs.readFileSync(file, 'utf8')));
-  assert.deepEqual(writers.map((file) => file.split('/').at(-1)).sort(), [
-    'apply.ts', // a task's changes to the user's files
-    'copy.ts', // in its own temporary folder
-    'demo.ts', // in its own temporary folder
-    'experiment-init.ts', // the folder that the user named
-    'installed.cjs', // a worktree's link to the packages, before the library is there
-    'launch.cjs', // in the temporary folder, that a session was told of a missing library
-    'mirror.ts', // in the lanes of an experiment, which are clones that we made
-    'mixes.ts', // in that copy
-    'others.ts', // the Cargo.lock that a check has just made
-    'own.cjs',
-    'path.ts', // the file that the client names for the model's environment
-    'publish.ts', // git's index, under git's own lock
-    'report.ts', // the file that the user named
-    'text-file.ts',
-  ]);
+  assert.deepEqual(
+    writers
+      .map((file) =>
+        file
+          .replace(/\/index\.ts$/, '')
+          .split('/')
+          .at(-1),
+      )
+      .sort(),
+    [
+      'apply.ts', // a task's changes to the user's files
+      'commit-hooks.ts', // in a copy of the checkout
+      'copy', // in its own temporary folder
+      'demo.ts', // in its own temporary folder
+      'experiment-init.ts', // the folder that the user named
+      'installed.cjs', // a worktree's link to the packages, before the library is there
+      'launch.cjs', // in the temporary folder, that a session was told of a missing library
+      'mirror.ts', // in the lanes of an experiment, which are clones that we made
+      'mixes.ts', // in that copy
+      'others.ts', // the Cargo.lock that a check has just made
+      'own.cjs',
+      'path.ts', // the file that the client names for the model's environment
+      'publish.ts', // git's index, under git's own lock
+      'report.ts', // the file that the user named
+      'text-file.ts',
+    ],
+  );
 });
