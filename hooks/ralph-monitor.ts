@@ -190,8 +190,10 @@ function writingCall(agent: string, { tool_name, tool_input, cwd }: EventOf<'Pre
   const all = isShellTool(tool_name) ? simpleCommands(asText(tool_input.command)) : [];
   const commands = all.filter((command) => !onlyReads(command));
   if (!edited && commands.length === 0 && !tool_name.startsWith('mcp__')) return undefined;
-  const isTestRun = commands.length > 0 && commands.every((command) => checkOf(command)?.kind === 'test');
-  return { agent, file: edited && resolve(cwd, edited), commands, isTestRun };
+  const kinds = commands.map((command) => checkOf(command)?.kind);
+  const isCheck = kinds.length > 0 && kinds.every(Boolean);
+  const isTestRun = isCheck && kinds.every((kind) => kind === 'test');
+  return { agent, file: edited && resolve(cwd, edited), commands, isCheck, isTestRun };
 }
 
 function noteTree(run: Run, activity: Activity, root: string, cwd: string): void {

@@ -128,6 +128,19 @@ test("the user's edits beside a worker are not committed, even in its file or du
   includesAll(project.read('a.txt'), 'mine');
 });
 
+test("what the user saves to their own files during a worker's build is not the task's", async () => {
+  const { project, worker } = await workerAtWork((project) => project.write('mine.txt', 'draft\n'));
+  project.write('mine.test.js', 'draft\n');
+  await worker.bash('npm run build && npm test', () => {
+    for (const path of ['mine.txt', 'mine.test.js']) project.write(path, 'saved\n');
+    project.write('generated.txt', 'x');
+    project.edit('a.txt', 'task', 'fixed');
+  });
+  includesNone(await worker.end(), 'discarded', 'not committed');
+  assert.deepEqual(committedFiles(project), ['a.txt', 'generated.txt', 'todo.md']);
+  assert.equal(project.git('status', '--short'), 'M mine.txt\n?? mine.test.js');
+});
+
 test("the user's edits beside a worker stay when its task is blocked", async () => {
   const { project, worker, attempt } = await workerAtWork();
   project.write('a.txt', EDITED.replace('5', 'mine'));

@@ -4,12 +4,16 @@ import type { Session } from '../../../session.ts';
 import { gitArguments, type SimpleCommand } from '../../../shell.ts';
 import { isTestPath } from '../../../toolchains/index.ts';
 import {
+  type Change,
   commandsSince,
   keep,
+  kept,
+  type Place,
   pathsMovedBetween,
   refsOf,
   snapshotFailure,
   takeSnapshot,
+  uncommittedIn,
 } from '../../snapshots/index.ts';
 import { isSamePath } from '../delegation.ts';
 import { editing, type Run } from '../run.ts';
@@ -23,7 +27,9 @@ export interface Call {
   file?: string;
   /** The commands, for a shell tool. */
   commands: SimpleCommand[];
-  /** Test runs are long, and the user goes on working. Only test files, such as snapshots, count as their changes. */
+  /** Tests, builds and linters take long, and the user goes on working. The user's own files do not count as their changes. */
+  isCheck: boolean;
+  /** Of a test run's changes, only test files such as snapshots count. */
   isTestRun: boolean;
 }
 
@@ -55,9 +61,10 @@ export async function afterCall(session: Session, call: Call): Promise<void> {
 
   const before = run.agents[agent]?.snapshot ?? run.known.fingerprint;
   const changes = await workBetween({ session, run, place }, before, snapshot, file ? [file] : []);
+  const users = call.isCheck && changes?.length ? await usersFilesIn(place, run, before) : [];
   const own = changes?.filter(({ path }) => {
     if (file) return isSamePath(join(place.root, path), file);
-    return !movedByOthers.has(path) && (!call.isTestRun || isTestPath(path));
+    return !movedByOthers.has(path) && !users.includes(path) && (!call.isTestRun || isTestPath(path));
   });
   const failure = snapshotFailure(place, before, snapshot);
   changeRun(session, (latest) => {
@@ -65,6 +72,13 @@ export async function afterCall(session: Session, call: Call): Promise<void> {
     if (own?.length === 0 && !failure) return;
     latest.calls = [...(latest.calls ?? []), { agent, changes: own && keep(place.store, own), failure }];
   });
+}
+
+/** The files that have uncommitted changes in a snapshot, and that no worker has changed. */
+async function usersFilesIn(place: Place, run: Run, snapshot: string): Promise<string[]> {
+  const ids = [...run.tasks.flatMap(({ steps = [] }) => steps), ...(run.calls ?? []).map(({ changes }) => changes)];
+  const byWorkers = new Set(ids.flatMap((id) => kept<Change[]>(place.store, id) ?? []).map(({ path }) => path));
+  return (await uncommittedIn(place, snapshot)).map(({ path }) => path).filter((path) => !byWorkers.has(path));
 }
 
 /** Notes what the call's own git commands did to HEAD and the stash. Gives the files that any other move changed meanwhile. */

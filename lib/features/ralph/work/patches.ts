@@ -9,7 +9,7 @@ import { type Site, stepsOf, taskAt, update } from './site.ts';
 import { takeOut } from './worktrees.ts';
 
 /** Gives the patch's path. */
-export async function savePatch({ session, run, place }: Site, name: string, changes: Change[]): Promise<string> {
+async function savePatch({ session, run, place }: Site, name: string, changes: Change[]): Promise<string> {
   const file = join(patchDir(session.project, run), `${safeName(name)}.patch`);
   writeOwn(file, await patchOf(place, changes));
   return projectPath(session.project.root, file);
