@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { plural } from '../lib/text.ts';
+import { compareTimes, plural } from '../lib/text.ts';
 import { endOfDate, startOfDate } from './support/cli/arguments.ts';
 import { print, printJson, printTable, printWrapped, wrap } from './support/cli/print.ts';
 import { findRoot } from './support/install/target.ts';
@@ -43,7 +43,7 @@ export default new Command('report')
 
 async function show({ timelineOf, ...source }: Source, { json, csv, html }: Flags): Promise<void> {
   const { sessions, damaged_lines } = source;
-  sessions.sort((a, b) => a.started_at.localeCompare(b.started_at) || a.session_id.localeCompare(b.session_id));
+  sessions.sort((a, b) => compareTimes(a.started_at, b.started_at) || a.session_id.localeCompare(b.session_id));
   const report: Report = { ...source, ...compareLanes(sessions) };
   if (html) {
     const page = { plotting: await loadPlotting(findRoot()), timelines: new Map(), folder: resolve(dirname(html)) };

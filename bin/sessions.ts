@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { allRecords } from '../lib/features/registry/index.ts';
-import { oneLine, shortId } from '../lib/text.ts';
+import { compareTimes, oneLine, shortId } from '../lib/text.ts';
 import { describeSession, listLogs, START_A_SESSION } from './support/cli/logs.ts';
 import { localTime, print, printJson, printTable } from './support/cli/print.ts';
 import { currentProject } from './support/install/target.ts';
@@ -14,7 +14,7 @@ export default new Command('sessions')
     const ids = [...new Set([...listLogs(project).map(({ id }) => id), ...records.keys()])];
     const shown = all ? ids : ids.slice(0, 20);
     const sessions = await Promise.all(shown.map((id) => describeSession(project, id, records.get(id))));
-    sessions.sort((a, b) => b.started_at.localeCompare(a.started_at));
+    sessions.sort((a, b) => compareTimes(b.started_at, a.started_at));
 
     if (json) return printJson(sessions);
     if (sessions.length === 0) return print(`No sessions yet. ${START_A_SESSION}`);

@@ -6,7 +6,7 @@ import { gitHead } from '../lib/git.ts';
 import { type Project, withEachStateDir } from '../lib/project.ts';
 import type { Hook } from '../lib/runtime/hook.ts';
 import { loadConfig, resolveOptions } from '../lib/runtime/options.ts';
-import { ago, clip, DAY_MS, oneLine, shortId } from '../lib/text.ts';
+import { ago, clip, compareTimes, DAY_MS, oneLine, shortId } from '../lib/text.ts';
 import { describeSession, START_A_SESSION } from './support/cli/logs.ts';
 import { commandToRun, print, printAdvice, printJson } from './support/cli/print.ts';
 import { diagnose } from './support/doctor/diagnose.ts';
@@ -47,7 +47,7 @@ async function activityIn(project: Project) {
   // A killed session stays open until the next start saves its work.
   const open = allRecords(project).filter(({ ended_at }) => !ended_at);
   const sessions = await Promise.all(open.map((record) => describeSession(project, record.id, record)));
-  sessions.sort((a, b) => b.started_at.localeCompare(a.started_at));
+  sessions.sort((a, b) => compareTimes(b.started_at, a.started_at));
   const live = sessions.flatMap(({ id, state }) => (state === 'live' ? id : []));
   const all = hasLearnings(project) ? await withMemory(project, everyLearning) : [];
   const recent = all.filter(({ at }) => Date.now() - Date.parse(at) < LATELY_MS).reverse();

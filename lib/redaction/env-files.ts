@@ -1,6 +1,7 @@
 /** The variables that may hold a secret, in the environment and in the env files that git ignores. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
 import { CONFIG_FOLDER } from '../clients/claude-code/paths.cjs';
 import { findCheckout } from '../files/folders.cjs';
 import { readState, saveCache } from '../files/state.ts';
@@ -109,7 +110,3 @@ function candidate(name: string, value: string): Variable[] {
   if (urlPassword) return [urlPassword, percentDecoded(urlPassword)].map((value) => ({ name: 'password', value }));
   return hasAny(name.toLowerCase(), NAME_CLUES) ? [{ name, value }] : [];
 }
-
-/** Unlike `decodeURIComponent`, this takes a stray `%`. */
-const percentDecoded = (text: string): string =>
-  new URLSearchParams(`text=${text.replace(/[+&]/g, encodeURIComponent)}`).get('text') ?? text;

@@ -10,7 +10,7 @@ export { type Interests, interestsOf } from './interests.ts';
 export { rememberedIn } from './lessons.ts';
 export { namesGoal, subjectCount } from './requests.ts';
 export { type ShellRun, shellRunOf } from './runs.ts';
-export { type Command, failingChecks, reran, standingCommands } from './standing.ts';
+export { type Command, failingChecks, reran } from './standing.ts';
 export { tokensBetween } from './usage.ts';
 export { plainCommand } from './variants.ts';
 export { isOneFile, shellWrites } from './writes.ts';
