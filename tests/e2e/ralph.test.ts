@@ -96,6 +96,11 @@ test('a --commit run in a repository with commit hooks goes on beside a user who
   project.commit('Install');
   pullable(project, { 'mate.txt': 'x' });
   writeHook(project, 'commit-msg', 'grep -q ^feat: "$1"');
+  writeHook(
+    project,
+    'pre-commit',
+    'if git diff --cached --name-only | grep -x two; then echo X > two; git add two; fi',
+  );
   /** The user acts while the model is thinking. */
   const after = (action, reply) => () => [action(), reply][1];
   const edit = call('Edit', { file_path: project.at('a.txt'), old_string: '1', new_string: 'task' });
@@ -126,6 +131,7 @@ test('a --commit run in a repository with commit hooks goes on beside a user who
   ]);
   assert.deepEqual([project.git('status', '--short'), project.read('mate.txt')], ['M a.txt', 'x']);
   includesAll(project.git('diff'), '-5\n+mine');
+  assert.equal(project.read('two'), 'X\n');
 });
 
 test('on a branch that the user switched to, /ralph is refused and does not reach the model', async () => {
