@@ -9,7 +9,7 @@ import { type Change, changesBetween, kept, type Place } from '../../snapshots/i
 import { treeAt } from '../delegation.ts';
 import { withOriginals } from '../originals.ts';
 import { checksOf, editing, type Run, type Task, taskOf } from '../run.ts';
-import { changeRun, isBeingChecked, ownRun, runId, snapshotDir } from '../store.ts';
+import { changeRun, isBeingChecked, openRuns, ownRun, runId, snapshotDir } from '../store.ts';
 
 export interface Site {
   session: Session;
@@ -68,8 +68,9 @@ export async function atSite(
     if (halted !== run.halted) notices.push(`Ralph is paused, and has left the tree as it is: ${halted}`);
   } finally {
     clearInterval(watch);
-    if (isOver()) removeOwn(place.store);
-    else changeRun(session, (latest) => Object.assign(latest, { checking: null }));
+    if (!isOver()) changeRun(session, (latest) => Object.assign(latest, { checking: null }));
+    // Another session may have taken the run over, and then it needs the snapshots.
+    else if (!openRuns(session.project).some((other) => runId(other) === runId(run))) removeOwn(place.store);
   }
   return notices;
 }
