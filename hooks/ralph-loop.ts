@@ -304,7 +304,8 @@ async function resume(session: Session, earlier: Run, request: Request): Promise
   await takeOver(session, earlier);
   const resumed = { status: 'active', error: undefined, halted: undefined, ended_at: undefined, announced: undefined };
   const limits = { max_iterations, max_minutes, deadline: deadlineOf({ max_minutes }) };
-  changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message }));
+  const untold = earlier.untold?.filter((text) => !earlier.halted || !text.endsWith(earlier.halted));
+  changeRun(session, (run) => Object.assign(run, resumed, limits, { commit_message, untold }));
   const told = earlier.halted ? await goOnAfterMove(session) : [];
   const run = ownRun(session);
   if (!run) throw new Error('Another session has just taken the run.');

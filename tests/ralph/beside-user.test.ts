@@ -2,6 +2,10 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openRuns, takeOver } from '../../lib/features/ralph/index.ts';
+import { openProject } from '../../lib/project.ts';
+import { openSession } from '../../lib/session.ts';
 import { includesAll, includesNone } from '../support/project.ts';
 import { committedFiles, pullable, ralphIn, writeHook } from '../support/ralph.ts';
 
@@ -88,15 +92,42 @@ test("a commit that the user makes during Ralph's commit hook stands", async () 
   writeHook(
     project,
     'pre-commit',
-    `cd "${project.root}"; rm .git/hooks/pre-commit; echo mine > mine.txt; git commit -qm Mine mine.txt`,
+    `cd "${project.root}"; rm .git/hooks/pre-commit; unset GIT_INDEX_FILE; echo mine > mine.txt; git commit -qm Mine mine.txt`,
   );
   includesAll(await worker.end(), 'HEAD moved');
   includesAll(project.read('todo.md'), '[ ] One');
-  await say('/ralph');
+  includesNone((await say('/ralph')).notice, 'is paused');
   assert.deepEqual(
     [project.git('log', '--format=%s'), project.git('show', 'HEAD:mine.txt'), project.git('status', '--short')],
     ['One\nMine\nStart', 'mine', ''],
   );
+});
+
+/** A worker has ended, and its commit is in a slow pre-commit hook. */
+async function inSlowHook() {
+  const ralph = await workerAtWork();
+  const { project, worker } = ralph;
+  writeHook(project, 'pre-commit', 'rm .git/hooks/pre-commit; touch "$HOME/began"; sleep 60; touch "$HOME/ended"');
+  const settling = worker.end();
+  while (!project.exists(`${project.home}/began`)) await sleep(50);
+  return { ...ralph, settling };
+}
+
+test('/ralph stop ends a commit hook, and the review says that the task is not committed', async () => {
+  const { project, say, settling } = await inSlowHook();
+  await say('/ralph stop');
+  await settling;
+  assert.equal(project.exists(`${project.home}/ended`), false);
+  includesAll(project.cli('ralph', 'review'), 'Not committed');
+});
+
+test("a session that takes the run over during a commit hook makes the task's commit", async () => {
+  const { project, client, send, say, settling } = await inSlowHook();
+  await send('SessionEnd');
+  client.session_id = 's2';
+  await takeOver(openSession(openProject(project.root), 's2'), openRuns(openProject(project.root))[0]);
+  await settling;
+  includesAll((await say('/ralph')).notice, 'Committed as');
 });
 
 test('a commit between two tasks does not pause the run', async () => {

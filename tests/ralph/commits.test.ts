@@ -1,7 +1,7 @@
 /** What a task's commit holds, and what the user is told of the rest. */
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -88,19 +88,94 @@ test('a file that a later attempt had git ignore is not committed', async () => 
   assert.deepEqual(committedFiles(project), ['.gitignore', 'todo.md']);
 });
 
-test("what a hook formats is committed, unless the hook also stages the user's lines", async () => {
-  const { project, attempt } = await started({ a: '1\n2\n', b: '1\n' }, (project) =>
-    project.write('a', '1\n2\nmine\n'),
+const FORMAT = 'for f in $(git diff --cached --name-only); do sed -i s/task/TASK/ $f; git add $f; done';
+const withUsersLine = () => started({ a: '1\n2\n', b: '1\n' }, (project) => project.write('a', '1\n2\nmine\n'));
+
+test("a hook that formats and stages a whole file commits none of the user's lines in it", async () => {
+  const { project, attempt } = await withUsersLine();
+  writeHook(project, 'pre-commit', FORMAT);
+  await attempt('T1', { a: 'task\n2\nmine\n' });
+  assert.deepEqual([project.git('show', 'HEAD:a'), project.read('a')], ['TASK\n2', 'TASK\n2\nmine\n']);
+});
+
+for (const [kind, hook, written] of [
+  ['stages everything', 'git add -u; echo more >> a', { b: 'task\n' }],
+  ['works in the checkout itself', `cd "$HOME/checkout"; ${FORMAT}`, { a: 'task\n2\nmine\n' }],
+]) {
+  test(`a hook that ${kind} does not get the user's line committed or staged`, async () => {
+    const { project, attempt } = await withUsersLine();
+    symlinkSync(project.root, `${project.home}/checkout`);
+    writeHook(project, 'pre-commit', hook);
+    includesAll(await attempt('T1', written), 'a commit hook staged a');
+    assert.deepEqual([subjects(project), project.git('diff', '--cached')], ['Start', '']);
+  });
+}
+
+test('a hook that fixes a file and then fails is run again on its fix', async () => {
+  const { project, attempt } = await started({});
+  writeHook(project, 'pre-commit', 'if grep -q task one; then sed -i s/task/TASK/ one; exit 1; fi');
+  await attempt('T1', { one: 'task\n' });
+  assert.deepEqual([project.git('show', 'HEAD:one'), project.git('status', '--short')], ['TASK', '']);
+});
+
+test('a hook that formats the list keeps both its change and the tick', async () => {
+  const { project, attempt } = await started({ 'todo.md': '* [ ] One\n* [ ] Two\n' });
+  writeHook(project, 'pre-commit', 'sed -i "s/^[*]/-/" todo.md; git add -u');
+  await attempt('T1', { one: 'x' });
+  assert.deepEqual(
+    [project.git('show', 'HEAD:todo.md'), project.git('status', '--short')],
+    ['- [x] One\n- [ ] Two', ''],
   );
-  writeHook(
-    project,
-    'pre-commit',
-    'for f in $(git diff --cached --name-only); do echo formatted >> $f; git add $f; done',
+});
+
+test("a file that names the checkout's path is not changed for a hook", async () => {
+  const { project, attempt } = await started({});
+  project.write('paths', project.root);
+  project.commit('Paths');
+  writeHook(project, 'pre-commit', 'git diff --exit-code');
+  includesAll(await attempt('T1', { one: project.root }), 'Committed as');
+});
+
+for (const [kind, hook, told] of [
+  ['the path of the copy', 'pwd > made; git add made', 'wrote a temporary path into made'],
+  ['an ignored secret', 'git add -f .env', 'staged a known secret'],
+]) {
+  test(`nothing is committed if a hook stages ${kind}`, async () => {
+    const secret = (project) => project.write('.env', 'DB_PASSWORD=hunter2-mauve-41\n');
+    const { project, attempt } = await started({ '.gitignore': '.env\n' }, secret);
+    writeHook(project, 'pre-commit', hook);
+    includesAll(await attempt('T1', { one: 'x' }), told);
+    assert.equal(subjects(project), 'Start');
+  });
+}
+
+test("a global hook sees the repository's own hooks, and the author", async () => {
+  const { project, attempt } = await started({});
+  writeHook(project, 'pre-commit', 'echo "refused for $GIT_AUTHOR_EMAIL"; exit 1');
+  chmodSync(
+    project.write(`${project.home}/hooks/pre-commit`, '#!/bin/sh\n"$(git rev-parse --git-dir)/hooks/pre-commit"'),
+    0o755,
   );
-  await attempt('T1', { b: 'task\n' });
-  assert.equal(project.git('show', 'HEAD:b'), 'task\nformatted');
-  includesAll(await attempt('T2', { a: 'task\n2\nmine\n' }), 'a commit hook staged a');
-  assert.deepEqual([subjects(project), project.git('diff', '--cached')], ['One\nStart', '']);
+  project.git('config', '--global', 'core.hooksPath', `${project.home}/hooks`);
+  includesAll(await attempt('T1', { one: 'x' }), `refused for ${project.git('config', 'user.email')}`);
+});
+
+test("in a submodule, a hook formats the copy and not the user's files", async () => {
+  const { project, attempt } = await withUsersLine();
+  project.git('config', 'core.worktree', project.root);
+  writeHook(project, 'pre-commit', FORMAT);
+  includesAll(await attempt('T1', { a: 'task\n2\nmine\n' }), 'Committed as');
+  assert.equal(project.git('show', 'HEAD:a'), 'TASK\n2');
+});
+
+test("a hook does not commit the user's move of a submodule", async () => {
+  const { project, attempt } = await started({});
+  project.git('clone', '-q', '.', 'inner');
+  project.commit('Add inner');
+  project.git('-C', 'inner', 'commit', '--allow-empty', '-m', 'Mine');
+  writeHook(project, 'pre-commit', 'git add -u');
+  await attempt('T1', { one: 'x' });
+  assert.deepEqual([committedFiles(project), project.git('diff', '--cached')], [['one', 'todo.md'], '']);
 });
 
 test('a hook that is not committed yet runs with the ignored files, and its new file reaches the checkout', async () => {

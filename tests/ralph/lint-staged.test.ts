@@ -23,12 +23,12 @@ async function withLintStaged(task) {
 
 const WITH_USERS_LINE = 'task\n2\n3\n4\nmine\n';
 
-test("the user's unstaged line and stash are untouched when lint-staged times out", async () => {
+test("when lint-staged times out, the user's unstaged line is untouched and the run goes on", async () => {
   const { project, settle, send, stored } = await withLintStaged('sleep 60');
   project.options({ 'ralph-task-monitor': { checkTimeoutSeconds: 8 } });
-  includesAll(settle(), 'was ended after 8 s');
+  includesAll(settle(), 'its backup in the stash', 'was ended after 8 s');
   assert.ok(project.exists(`${project.home}/was-hidden`));
-  assert.deepEqual([project.read('a.txt'), project.git('stash', 'list')], [WITH_USERS_LINE, '']);
+  assert.equal(project.read('a.txt'), WITH_USERS_LINE);
   await send('Stop');
   assert.equal(stored().ending, 'done');
 });

@@ -28,6 +28,7 @@ const MIN_FREE_BYTES = 256 << 20;
 
 /** Lends `action` a temporary folder. It also deletes those that killed processes have left. */
 export async function withTempFolder<Result>(action: (folder: string) => Promise<Result>): Promise<Result> {
+  if (!fs.existsSync(tmpdir())) throw new Error(`the temporary folder ${tmpdir()} does not exist`);
   const temp = fs.realpathSync(tmpdir());
   // A check may leave files that we cannot delete.
   const remove = (path: string) => fs.promises.rm(path, { recursive: true, force: true }).catch(() => {});
@@ -39,13 +40,17 @@ export async function withTempFolder<Result>(action: (folder: string) => Promise
   return action(folder).finally(() => remove(folder));
 }
 
-/** Copies the repository around `folder` into `temp`. Throws at the `deadline`, a value of `Date.now()`, or the `signal`. */
-export async function copyCheckout(
-  folder: string,
-  temp: string,
-  deadline = Infinity,
-  signal?: AbortSignal,
-): Promise<Copy> {
+interface Options {
+  /** When to give up, as a value of `Date.now()`. */
+  deadline?: number;
+  signal: AbortSignal;
+  /** Leaves the checkout's path as it is in the files that git sees. */
+  keepsSources?: boolean;
+}
+
+/** Copies the repository around `folder` into `temp`. */
+export async function copyCheckout(folder: string, temp: string, options: Options): Promise<Copy> {
+  const { deadline = Infinity, signal, keepsSources } = options;
   const root = fs.realpathSync(folder);
   const enclosing = findCheckout(root)?.top ?? root;
   // A repository of dotfiles, or one that ignores this folder, is not the project.
@@ -67,7 +72,8 @@ export async function copyCheckout(
   const copyFile = (from: string): void => {
     const to = inCopy(from);
     const { size, mode, mtime } = fs.statSync(from);
-    const bytes = size <= MAX_RELOCATED_BYTES && (!isAmbiguous || INSTALLED.test(from)) && fs.readFileSync(from);
+    const mayChange = !(keepsSources && sources.has(from)) && (!isAmbiguous || INSTALLED.test(from));
+    const bytes = mayChange && size <= MAX_RELOCATED_BYTES && fs.readFileSync(from);
     if (!bytes) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
     else fs.writeFileSync(to, bytes.includes(top) && isUtf8Text(bytes) ? relocate(bytes.toString()) : bytes, { mode });
     // Build output has the checkout's path compiled in, so the sources must look newer than it.
@@ -75,7 +81,7 @@ export async function copyCheckout(
   };
   const copyFolder = async (from: string): Promise<void> => {
     await setImmediate();
-    signal?.throwIfAborted();
+    signal.throwIfAborted();
     requireTimeAndRoom(temp, deadline);
     fs.mkdirSync(inCopy(from), { recursive: true });
     copyRepository(from, inCopy(from));
@@ -104,8 +110,9 @@ export async function copyCheckout(
 
 function requireTimeAndRoom(temp: string, deadline: number): void {
   if (Date.now() > deadline) throw new Error('the time ran out while the checkout was being copied');
-  const { bavail, bsize } = fs.statfsSync(temp);
-  if (bavail * bsize < MIN_FREE_BYTES) throw new Error(`${dirname(temp)} has no room for a copy of the checkout`);
+  const { bavail, blocks, bsize } = fs.statfsSync(temp);
+  if (bavail < Math.min(MIN_FREE_BYTES / bsize, blocks / 4))
+    throw new Error(`${dirname(temp)} has no room for a copy of the checkout (TMPDIR can name another folder)`);
 }
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -51,7 +51,8 @@ export async function reviewOf(run: Run): Promise<Review> {
 }
 
 function reviewTask(run: Run, task: Task): TaskReview {
-  const { id, title, status, basis, commit, uncommitted, patch, replies, runs = [], files = [] } = task;
+  const { id, title, status, basis, commit, patch, replies, runs = [], files = [] } = task;
+  const isPending = run.commit && status === 'done' && !commit && run.conclusions?.some((each) => each.task === id);
   const quotes = (task.failure ?? task.reason ?? '').split('\n');
   // A failed check's output comes before the line that says how it ended.
   const reason = (status === 'blocked' || (status === 'open' && task.failures) ? quotes.pop() : quotes.shift()) ?? '';
@@ -66,7 +67,7 @@ function reviewTask(run: Run, task: Task): TaskReview {
     quotes: quotes.filter((line) => line.trim()),
     runs,
     commit,
-    uncommitted,
+    uncommitted: isPending ? 'the run has not come as far as its commit' : task.uncommitted,
     patch: status === 'done' ? undefined : patch,
     replies,
     files,

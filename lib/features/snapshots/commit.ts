@@ -3,15 +3,15 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { writeOwn } from '../../files/own.cjs';
 import { someOf } from '../../text.ts';
-import { replayOn } from './carry.ts';
+import { replayOn, stage } from './carry.ts';
 import { blobOf, type Change, type Files, filesOf } from './changes.ts';
-import { runHook, runPreCommit } from './commit-hooks.ts';
+import { type PreCommit, runHook, runPreCommit } from './commit-hooks.ts';
 import { stageForUser } from './publish.ts';
 import { isOperationUnderWay } from './refs.ts';
 import { ask, openRepo, type Place, type Repo, treeOf, usersOwn, withUsersIndex, writeTree } from './repo.ts';
 import { copiedBy, ignoredGoneSince, movedInSince, uncommittedDeletions } from './uncommitted.ts';
 
-interface Draft {
+interface Draft extends PreCommit {
   parent: string | null;
   changes: Change[];
   /** The snapshot from before the changes. */
@@ -19,8 +19,6 @@ interface Draft {
   message: string;
   /** An edit to the committed version of one file. `edit` gets the path of a copy. */
   rewrite: { path: string; edit(copy: string): Promise<unknown> };
-  /** How long each hook may take. */
-  seconds: number;
 }
 
 /** `byHook` is what the pre-commit hook changed in the commit. The user's files do not have that yet. */
@@ -35,18 +33,24 @@ export async function buildCommit(place: Place, draft: Draft): Promise<Built | u
   const changes = await changesTo(files, place, draft);
   // A copy of the user's index keeps their sparse checkout, and what git knows of unchanged files.
   return withUsersIndex(repo, async (index) => {
-    const rewrite = await rewritten(repo, files, draft.rewrite, dirname(index));
-    if (changes.length + rewrite.length === 0) return undefined;
+    const rewriteOf = (version: Files): Promise<Change[]> => rewritten(repo, version, draft.rewrite, dirname(index));
+    // A hook that stashes and pops needs something staged, or it would pop an entry of the user's.
+    const staged = changes.length > 0 ? changes : await rewriteOf(files);
+    if (staged.length === 0) return undefined;
     await ask(repo, ['read-tree', '--reset', base], { index });
-    await stageForUser(place, changes, index);
-    const byHook = await runPreCommit(place, index, draft.seconds);
-    await stageForUser(place, [...byHook, ...rewrite], index);
+    await stageForUser(place, staged, index);
+    const hooksIndex = `${index}-pre-commit`;
+    writeOwn(hooksIndex, readFileSync(index), { durable: false });
+    // Only the hook's changes to files are taken. A submodule's commit stays as it was.
+    const byHook = await runPreCommit(place, hooksIndex, staged, draft);
+    await stage(repo, byHook, 'after', index);
+    await stage(repo, await rewriteOf(await filesOf(repo, '', undefined, index)), 'after', index);
     const tree = await writeTree(repo, index);
 
     const message = join(dirname(index), 'COMMIT_EDITMSG');
     writeOwn(message, draft.message, { durable: false });
-    await runHook(place, ['prepare-commit-msg', message, 'message'], draft.seconds, { GIT_INDEX_FILE: index });
-    await runHook(place, ['commit-msg', message], draft.seconds, { GIT_INDEX_FILE: index });
+    await runHook(place, ['prepare-commit-msg', message, 'message'], draft, { GIT_INDEX_FILE: index });
+    await runHook(place, ['commit-msg', message], draft, { GIT_INDEX_FILE: index });
     const signs = (await ask(repo, ['config', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';
     const flags = [...(draft.parent ? ['-p', draft.parent] : []), ...(signs ? ['-S'] : [])];
     return { commit: await ask(repo, ['commit-tree', ...flags, '-F', message, tree]), byHook };

@@ -87,13 +87,9 @@ export async function unstage(place: Place, changes: Change[]): Promise<void> {
 /** Stages changes in an index that the user's git will read: the folder's own, if none is given. */
 export async function stageForUser(place: Place, changes: Change[], index?: string): Promise<void> {
   const repo = await openRepo(place);
-  await copyObjects(repo, usersOwn(repo), changes);
-  await stage(repo, changes, 'after', index ?? (await gitPath(repo, 'index')));
-}
-
-/** Copies the new contents of `changes` from one object folder to another. */
-export async function copyObjects(from: Repo, to: Repo, changes: Change[]): Promise<void> {
+  // The new contents are copied from our object folder to the user's.
   const ids = changes.flatMap(({ after }) => (after ? `${after.id}\n` : [])).join('');
-  const input = ids && (await askBytes(from, ['pack-objects', '--stdout', '--quiet'], { input: ids }));
-  if (input) await ask(to, ['unpack-objects', '-q'], { input });
+  const input = ids && (await askBytes(repo, ['pack-objects', '--stdout', '--quiet'], { input: ids }));
+  if (input) await ask(usersOwn(repo), ['unpack-objects', '-q'], { input });
+  await stage(repo, changes, 'after', index ?? (await gitPath(repo, 'index')));
 }

@@ -111,7 +111,7 @@ export const treeOf = async (repo: Repo, commit: string | null): Promise<string>
   (commit && (await resolveName(repo, `${commit}^{tree}`))) || ask(repo, ['mktree']);
 
 /** Without `--missing-ok`, git would fetch every blob that a partial clone lacks. */
-export const writeTree = (repo: Repo, index?: string): Promise<string> =>
+export const writeTree = (repo: Repo, index: string): Promise<string> =>
   ask(repo, ['write-tree', '--missing-ok'], { index });
 
 /** Where git keeps one of its own files. */

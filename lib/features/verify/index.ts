@@ -37,12 +37,12 @@ const MAX_QUOTES = 12;
 
 /** Rejects only when `signal` aborts. Whatever else keeps the runs from deciding gives `unverified`. */
 export async function verifyChange(request: Request): Promise<Verification> {
-  const { place, changes, check, task = '', undo = [], passedInCheckout, passedBefore, signal, deadline } = request;
+  const { place, changes, check, task = '', undo = [], passedInCheckout, passedBefore, signal } = request;
   if (passedBefore && !(await mayChangeTests(place, changes, check)))
     return { ...judged('unverified', 'The check already passed before this change, and no test changed.'), runs: [] };
   const runs: Run[] = [];
   const { verdict, reason, quotes } = await withTempFolder(async (temp) => {
-    const copy = await copyCheckout(place.root, temp, deadline, signal);
+    const copy = await copyCheckout(place.root, temp, request);
     await applyChanges({ ...place, root: copy.root }, reversed(undo));
     const files = await splitChange(copy, place.store, changes, check);
     const edits = { tests: editsOf(files, 'tests'), code: editsOf(files, 'code') };

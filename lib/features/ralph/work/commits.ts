@@ -16,6 +16,7 @@ import {
   uncommittedIn,
 } from '../../snapshots/index.ts';
 import { type TaskList, tick } from '../task-list.ts';
+import { addsSecret } from './attempt.ts';
 import { haltIfMoved } from './moves.ts';
 import { changePath, Halt, type Site, type Step, stepsOf, taskAt, update } from './site.ts';
 import { carryIn } from './worktrees.ts';
@@ -101,7 +102,7 @@ function notePublished(site: Site, id: string, commit: string): void {
 }
 
 async function makeCommit(site: Site, id: string, parent: string | null, changes: Step[]): Promise<string | undefined> {
-  const { session, run, place, seconds } = site;
+  const { session, run, place, seconds, signal } = site;
   const { key, title, basis, earned, snapshot_failure, start } = taskAt(run, id);
   if (earned || snapshot_failure) throw new Error("its changes cannot be told from the user's");
 
@@ -114,7 +115,13 @@ async function makeCommit(site: Site, id: string, parent: string | null, changes
     edit: (copy: string) => tick(dirname(copy), basename(copy), key, true).catch(() => false),
   };
   const message = `${subject}\n\n${body}\n`;
-  const made = await buildCommit(place, { parent, changes, start: start?.snapshot, message, rewrite, seconds });
+  const onBackup = (entry: string): void => {
+    update(site, (latest) => Object.assign(latest, { own_stash: [...(latest.own_stash ?? []), entry] }));
+    site.notices.push(`Ralph: a commit hook left its backup in the stash, as ${entry.slice(0, 7)}. You can drop it.`);
+  };
+  const draft = { parent, changes, start: start?.snapshot, message, rewrite, onBackup };
+  const made = await buildCommit(place, { ...draft, seconds, signal });
+  if (made && (await addsSecret(site, made.byHook))) throw new Error('a commit hook staged a known secret');
   update(site, (latest) => Object.assign(taskAt(latest, id), { by_hook: made && keep(place.store, made.byHook) }));
   return made?.commit;
 }

@@ -48,7 +48,7 @@ export async function finishConclusions(site: Site): Promise<void> {
     );
     update(site, (run) => run.conclusions?.shift());
     // Git also ignores how this hook ends.
-    if (task.commit) await runHook(site.place, ['post-commit'], site.seconds).catch(() => {});
+    if (task.commit) await runHook(site.place, ['post-commit'], site).catch(() => {});
   }
 }
 
