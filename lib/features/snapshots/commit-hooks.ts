@@ -36,9 +36,8 @@ export async function runHook(
   const { top } = await openRepo(place);
   const command = await gitHookCommand(top, name);
   if (!command) return;
-  const [GIT_AUTHOR_NAME = '', GIT_AUTHOR_EMAIL = ''] = (await gitOrThrow(top, ['var', 'GIT_AUTHOR_IDENT'])).split(
-    / <|>/,
-  );
+  const author = await gitOrThrow(top, ['var', 'GIT_AUTHOR_IDENT']);
+  const [GIT_AUTHOR_NAME = '', GIT_AUTHOR_EMAIL = ''] = author.split(/ <|>/);
   const { seconds, signal } = limits;
   const settings = { cwd: top, seconds, signal, env: { ...env, GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, GIT_EDITOR: ':' } };
   const { exitCode, timedOut, output } = await runBounded([...command, ...args], settings);
@@ -101,7 +100,7 @@ async function unstagedIn(repo: Repo, index: string): Promise<string[]> {
 /** Links the copy to the user's repository, which has the hook's configuration and LFS objects. Gives the hook's variables. */
 async function shareRepository(repo: Repo, copy: Copy): Promise<Repo['env']> {
   const link = join(copy.top, '.git');
-  if (!repo.gitDir || !existsSync(link)) throw new Error('a pre-commit hook of a repository in your home is not run');
+  if (!repo.gitDir || !existsSync(link)) throw new Error('the pre-commit hook needs a copy of your home folder');
   rmSync(link, { recursive: true });
   symlinkSync(repo.gitDir, link, 'junction');
   // A submodule's configuration names its folder, and a file system monitor watches only the user's files.
