@@ -3,7 +3,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { editedFile } from '../../../lib/clients/claude-code/tools.ts';
-import { type Cursor, loadRecords, newCursor } from '../../../lib/files/records.ts';
+import { loadRecord } from '../../../lib/files/format.ts';
+import { type Cursor, newCursor, readRecords } from '../../../lib/files/records.ts';
 import { listFolder } from '../../../lib/files/state.ts';
 import { openProject } from '../../../lib/project.ts';
 import { redact } from '../../../lib/redact.ts';
@@ -41,9 +42,11 @@ export function logsOf(root: string): string[] {
 /** Once all are read, `cursor.damaged` counts the lines that were no entries. */
 export function* entriesOf(file: string, cursor: Cursor = newCursor()): Generator<TimedEntry> {
   let previousTime: number | undefined;
-  for (const entry of loadRecords(file, LOG_FORMAT, cursor)) {
-    const time = Date.parse(asText(entry.timestamp));
-    if (!entry.type || Number.isNaN(time) || time < 0) {
+  for (const stored of readRecords(file, cursor)) {
+    // The schema asks only for a type, and running it on a million entries is slow.
+    const entry = (stored.v ?? 1) === LOG_FORMAT.version ? stored : loadRecord(stored, LOG_FORMAT, file);
+    const time = Date.parse(asText(entry?.timestamp));
+    if (!entry || !asText(entry.type) || Number.isNaN(time) || time < 0) {
       cursor.damaged++;
       continue;
     }

@@ -49,7 +49,7 @@ function totalsOf(groups: Iterable<EntryGroup>) {
     if (entry.type !== 'tool_use') continue;
     edits.lines_added += asNumber(entry.lines_added);
     edits.lines_removed += asNumber(entry.lines_removed);
-    for (const path of files.filter(Boolean)) edits.files.add(path);
+    for (const path of files) if (path) edits.files.add(path);
   }
   return { counts, last, edits, chars, ralphCommits, activeMs };
 }

@@ -3,9 +3,14 @@
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 export const count = (value: number): string => Math.round(value).toLocaleString('en');
 
-/** Such as `12.3K` or `1.2M`. A formatter made at load would slow every command that imports this file. */
-export const compact = (value: number): string =>
-  value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 });
+/** Made at first use, or it would slow every command that imports this file. */
+let compactFormat: Intl.NumberFormat | undefined;
+
+/** Such as `12.3K` or `1.2M`. */
+export function compact(value: number): string {
+  compactFormat ??= new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+  return compactFormat.format(value);
+}
 
 /** A run can cost less than a cent, and must not look free. */
 export function dollars(amount: number): string {
