@@ -50,6 +50,17 @@ test("a stash that the user pops is not committed as the task's", async () => {
   assert.deepEqual([committedFiles(project), project.git('status', '--short')], [['a.txt', 'todo.md'], 'M mine.txt']);
 });
 
+test("a stash entry that a commit hook pops can be applied from the pause's message", async () => {
+  const { project, worker } = await workerAtWork((project) => [
+    project.write('mine.txt', 'mine\n'),
+    project.git('stash'),
+  ]);
+  writeHook(project, 'pre-commit', 'git stash pop');
+  const [, hash] = /no longer has (\w+)/.exec(await worker.end());
+  project.git('stash', 'apply', hash);
+  assert.equal(project.read('mine.txt'), 'mine\n');
+});
+
 test('work that the user stashes is done again, and costs no attempt', async () => {
   const { project, say, worker, attempt, stored } = await workerAtWork();
   await worker.write('new.txt', 'x');

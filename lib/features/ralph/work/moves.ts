@@ -16,7 +16,10 @@ function whatMoved({ refs, own_stash = [], agents }: Run, now: Refs | undefined)
     in_call === 'stash' && !ended && Date.now() - seen_at < LONGEST_CALL_MS;
   if (Object.values(agents).some(isStashing)) return undefined;
   const usersStash = ({ stash }: Refs): string => stash.filter((entry) => !own_stash.includes(entry)).join();
-  return usersStash(now) === usersStash(refs) ? undefined : 'the stash changed';
+  if (usersStash(now) === usersStash(refs)) return undefined;
+  // A commit hook may have popped the entry into its copy of the files. `git stash apply` takes the hash.
+  const gone = refs.stash.filter((entry) => !now.stash.includes(entry)).map((entry) => entry.slice(0, 7));
+  return `the stash changed${gone.length > 0 ? ` (it no longer has ${gone.join(', ')})` : ''}`;
 }
 
 const short = ({ commit }: Refs): string => commit?.slice(0, 7) ?? 'no commit';
