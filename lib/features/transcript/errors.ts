@@ -1,5 +1,5 @@
 /** Keys by which an error is known again in another session. */
-import { oneLine, printable, shortHash } from '../../text.ts';
+import { oneLine, shortHash } from '../../text.ts';
 
 const ERROR =
   /error|exception|fatal|cannot|can't|could not|couldn't|not found|no such|missing|denied|refused|unknown|invalid|not set|required|failed to|unable/i;
@@ -13,10 +13,8 @@ const INCIDENTAL =
 
 /** The lines that say what went wrong, the most telling first. */
 export function errorLines(output: string): string[] {
-  const ends = output.length > 8000 ? `${output.slice(0, 4000)}\n${output.slice(-4000)}` : output;
-  const lines = printable(ends)
+  const lines = (output.length > 8000 ? `${output.slice(0, 4000)}\n${output.slice(-4000)}` : output)
     .split('\n')
-    .filter((line) => ERROR.test(line))
     .map((line) => oneLine(line, 400));
   const telling = lines.filter((line) => ERROR.test(line) && !GENERIC.test(line) && line.split(/\W+/).length > 2);
   const named = telling.filter((line) => /\b\w*(Error|Exception|error|ERROR|fatal)\b[^:]{0,12}:/.test(line));
