@@ -61,6 +61,18 @@ test("a stash entry that a commit hook pops can be applied from the pause's mess
   assert.equal(project.read('mine.txt'), 'mine\n');
 });
 
+test("the user's earlier stash of the same changes is not called a failed hook's backup", async () => {
+  const { project, worker } = await workerAtWork((project) => {
+    project.write('a.txt', EDITED);
+    project.git('add', 'a.txt');
+    project.git('stash');
+  });
+  writeHook(project, 'pre-commit', 'exit 1');
+  const notice = await worker.end();
+  includesAll(notice, 'not committed');
+  includesNone(notice, 'backup');
+});
+
 test('work that the user stashes is done again, and costs no attempt', async () => {
   const { project, say, worker, attempt, stored } = await workerAtWork();
   await worker.write('new.txt', 'x');

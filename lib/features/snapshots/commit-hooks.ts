@@ -66,11 +66,12 @@ export async function runPreCommit(place: Place, index: string, changes: Change[
     await ask(inCopy, ['update-index', '-q', '--refresh'], { index });
     const usersInCopy = await unstagedIn(inCopy, index);
 
+    const earlier = (await refsOf(place))?.stash;
     const run = (): Promise<void> => runHook({ ...place, root: copy.root }, ['pre-commit'], call, env);
     await run().catch(async (failure) => {
       // A stash entry's second parent holds the index that it was made from.
       const [entry] = (await refsOf(place))?.stash ?? [];
-      const isBackup = entry && (await treeOf(repo, `${entry}^2`)) === drafted;
+      const isBackup = entry && !earlier?.includes(entry) && (await treeOf(repo, `${entry}^2`)) === drafted;
       if (isBackup) call.onBackup(entry);
       // The formatters of the pre-commit framework fix files and then fail. Their users stage the fixes and try again.
       await ask(inCopy, ['update-index', '--remove', '-z', '--stdin'], { index, input });

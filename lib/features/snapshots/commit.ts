@@ -45,6 +45,7 @@ export async function buildCommit(place: Place, draft: Draft): Promise<Built | u
     const byHook = await runPreCommit(place, hooksIndex, staged, draft);
     await stage(repo, byHook, 'after', index);
     await stage(repo, await rewriteOf(await filesOf(repo, '', undefined, index)), 'after', index);
+    await ask(repo, ['update-index', '-q', '--refresh'], { index });
     const tree = await writeTree(repo, index);
 
     const message = join(dirname(index), 'COMMIT_EDITMSG');
