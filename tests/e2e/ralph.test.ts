@@ -134,6 +134,19 @@ test('a --commit run in a repository with commit hooks goes on beside a user who
   assert.equal(project.read('two'), 'X\n');
 });
 
+test("what the user saves during a worker's build stays out of the task's commit", async () => {
+  // The build script stands in for the user's editor.
+  const scripts = { build: 'echo saved > mine.txt && echo x > built.txt' };
+  const project = installedProject({ files: { 'todo.md': '- [ ] Build\n', 'package.json': { scripts } } });
+  project.commit('Install');
+  project.write('mine.txt', 'draft\n');
+  const agents = { 'TRY-T1': [bash('npm run build'), 'RALPH: DONE'] };
+  const { notices } = await runClient(project, '/ralph todo.md --commit --no-check', { main: manager(false), agents });
+  includesAll(notices.at(-1), 'all tasks are done');
+  assert.equal(project.git('show', '--name-only', '--format='), 'built.txt\ntodo.md');
+  assert.deepEqual([project.git('status', '--short'), project.read('mine.txt')], ['?? mine.txt', 'saved\n']);
+});
+
 test('on a branch that the user switched to, /ralph is refused and does not reach the model', async () => {
   const project = installedProject({ files: { 'todo.md': LIST } });
   project.commit('Install');

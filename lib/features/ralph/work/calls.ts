@@ -18,7 +18,7 @@ import {
 import { isSamePath } from '../delegation.ts';
 import { editing, type Run } from '../run.ts';
 import { changeRun, ownRun } from '../store.ts';
-import { placeOf, workBetween } from './site.ts';
+import { placeOf, stepsOf, workBetween } from './site.ts';
 
 /** A call of an agent that can change files. */
 export interface Call {
@@ -76,8 +76,9 @@ export async function afterCall(session: Session, call: Call): Promise<void> {
 
 /** The files that have uncommitted changes in a snapshot, and that no worker has changed. */
 async function usersFilesIn(place: Place, run: Run, snapshot: string): Promise<string[]> {
-  const ids = [...run.tasks.flatMap(({ steps = [] }) => steps), ...(run.calls ?? []).map(({ changes }) => changes)];
-  const byWorkers = new Set(ids.flatMap((id) => kept<Change[]>(place.store, id) ?? []).map(({ path }) => path));
+  const byTasks = run.tasks.flatMap(({ id }) => stepsOf({ run, place }, id));
+  const byCalls = (run.calls ?? []).flatMap(({ changes }) => kept<Change[]>(place.store, changes) ?? []);
+  const byWorkers = new Set([...byTasks, ...byCalls].map(({ path }) => path));
   return (await uncommittedIn(place, snapshot)).map(({ path }) => path).filter((path) => !byWorkers.has(path));
 }
 
